@@ -1,0 +1,55 @@
+# make logbook   install what is missing, build, and run the starter lab
+# make test      install what the tests need, and run them
+# make build     bin/hdf5lab and bin/hdf5_iotest, with the HDF5 and MPI at hand
+BIN ?= bin
+LAB ?= lab
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS = -X hdf5lab/internal/version.Version=$(VERSION)
+GOLANGCI_LINT = .tools/golangci-lint
+GOLANGCI_LINT_VERSION = v2.15.0
+C_WARNINGS = -Wall -Wextra -Werror
+
+.PHONY: build logbook test test-matrix lint bench docs charts clean
+
+build: charts
+	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
+	scripts/with-hdf5 go build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5_iotest
+
+logbook:
+	scripts/install-packages run
+	$(MAKE) build
+	$(BIN)/hdf5lab -C '$(LAB)' run all
+
+test:
+	scripts/install-packages test
+	$(MAKE) build
+	scripts/with-hdf5 go test -count=1 -timeout 20m ./...
+
+test-matrix: charts
+	scripts/test-matrix
+
+lint: $(GOLANGCI_LINT)
+	scripts/with-hdf5 go vet ./...
+	scripts/with-hdf5 $(GOLANGCI_LINT) run
+	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS $$(git ls-files "*.c")'
+
+$(GOLANGCI_LINT):
+	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+bench: build
+	go run ./bench/peer -ours $(BIN)/hdf5_iotest -peer '$(PEER)'
+
+docs:
+	go test ./reports -run TestSettingsPage -update
+
+# Without npm or a network the build goes on, and the logbook says why it has no charts.
+charts:
+	@$(MAKE) --no-print-directory -s templates/vendor/echarts.min.js || echo 'warning: could not fetch ECharts with npm; logbooks will have tables but no charts' >&2
+
+templates/vendor/echarts.min.js: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	cd node_modules/echarts && cat NOTICE LICENSE licenses/LICENSE-d3 ../zrender/LICENSE > '$(CURDIR)/templates/vendor/NOTICE'
+	cp node_modules/echarts/dist/echarts.min.js $@
+
+clean:
+	rm -rf bin dist .tools node_modules templates/vendor/echarts.min.js templates/vendor/NOTICE

@@ -1,0 +1,97 @@
+// Command hdf5lab runs the HDF5 tuning logbook. It holds flags, wiring and exit statuses, and links neither MPI nor HDF5.
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/version"
+	"hdf5lab/reports"
+)
+
+const (
+	statusFailed   = 1
+	statusBadInput = 2
+)
+
+// errReported is a failure that the command has already described.
+var errReported = errors.New("failed")
+
+// An app is the state that all commands share.
+type app struct {
+	dir            string
+	json           bool
+	stdout, stderr io.Writer
+	// parsed is set once the command line is known to be good.
+	parsed bool
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	a := &app{stdout: os.Stdout, stderr: os.Stderr}
+	status := a.status(a.root().ExecuteContext(ctx))
+	stop()
+	os.Exit(status)
+}
+
+func (a *app) status(err error) int {
+	errs := reports.NewTerminal(a.stderr)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+		return statusFailed
+	case !a.parsed:
+		errs.Line("hdf5lab: %v\nSee `hdf5lab help`.", err)
+		return statusBadInput
+	case errors.As(err, new(usertext.Problems)):
+		errs.Line("%v", err)
+		return statusBadInput
+	}
+	errs.Line("hdf5lab: %v", err)
+	return statusFailed
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "hdf5lab",
+		Short: "Find out why HDF5 I/O is slow, and prove a fix",
+		Long: "hdf5lab measures an HDF5 workload, diagnoses it, tests fixes, and writes one HTML logbook.\n" +
+			"Start with `hdf5lab run phase1` in an empty directory on the file system that you want to measure.",
+		Version: version.Version, SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "lab", "C", ".", "the lab's `directory`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on stdout")
+	root.AddCommand(a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(), a.exportCommand(), a.doctorCommand())
+	root.SetHelpCommand(a.helpCommand())
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	return root
+}
+
+// answer prints a command's result: the value under --json, and otherwise what forPeople prints.
+func (a *app) answer(value any, forPeople func(reports.Terminal)) error {
+	if a.json {
+		return reports.JSON(a.stdout, value)
+	}
+	forPeople(reports.NewTerminal(a.stdout))
+	return nil
+}
+
+// inLab makes a command that starts with hdf5lab work from where the user is.
+func (a *app) inLab(command string) string {
+	if rest, ours := strings.CutPrefix(command, "hdf5lab "); ours && a.dir != "." {
+		return "hdf5lab -C " + shellquote.Join(a.dir) + " " + rest
+	}
+	return command
+}

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/usertext"
+	"hdf5lab/phases"
+	"hdf5lab/reports"
+)
+
+const logbookName = "logbook.html"
+
+func (a *app) openLogbook() (*phases.Lab, *outcome.Logbook, error) {
+	lab, err := phases.Open(a.dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	book, err := lab.Logbook()
+	return lab, book, err
+}
+
+// publish writes the logbook, then answers with the value, or with the details and the overview.
+func (a *app) publish(lab *phases.Lab, book *outcome.Logbook, details func(reports.Terminal), value any) error {
+	path := filepath.Join(a.dir, logbookName)
+	if err := writeWhole(path, func(w io.Writer) error { return reports.HTML(w, book, lab.Evidence()) }); err != nil {
+		return err
+	}
+	return a.answer(value, func(t reports.Terminal) {
+		details(t)
+		t.Overview(book.Overview)
+		t.Line("Logbook: %s", path)
+		t.Next(a.inLab(book.Next))
+	})
+}
+
+// writeWhole replaces a file only once all of the new one is written.
+func writeWhole(path string, write func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err == nil {
+		defer file.Cleanup() //nolint:errcheck // after a failure, that failure is the one to report
+		buffered := bufio.NewWriter(file)
+		if err = write(buffered); err == nil {
+			err = buffered.Flush()
+		}
+	}
+	if err == nil {
+		err = file.CloseAtomicallyReplace()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "status", Short: "Show each block's state and the answer so far", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, book, err := a.openLogbook()
+			if err != nil {
+				return err
+			}
+			return a.answer(book, func(t reports.Terminal) {
+				t.Blocks(book.Blocks)
+				t.Overview(book.Overview)
+				t.Next(a.inLab(book.Next))
+			})
+		},
+	}
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "report", Short: "Write the logbook again from the recorded runs", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			lab, book, err := a.openLogbook()
+			if err != nil {
+				return err
+			}
+			return a.publish(lab, book, func(reports.Terminal) {}, map[string]string{"logbook": filepath.Join(a.dir, logbookName)})
+		},
+	}
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var format string
+	command := &cobra.Command{
+		Use: "export", Short: "Print every run with its settings and metrics", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if format = strings.ToLower(format); a.json && !cmd.Flags().Changed("format") {
+				format = "json"
+			}
+			if format != "json" && (format != "csv" || a.json) {
+				return usertext.Errorf("--format %s: give csv or json, and csv without --json", format)
+			}
+			runs, damaged, err := phases.Export(a.dir)
+			if err != nil {
+				return err
+			}
+			for _, message := range damaged {
+				reports.NewTerminal(a.stderr).Line("%s", message)
+			}
+			if format == "json" {
+				return reports.JSON(a.stdout, runs)
+			}
+			return reports.CSV(a.stdout, runs)
+		},
+	}
+	command.Flags().StringVar(&format, "format", "csv", "csv or json")
+	return command
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Show what is installed and what is missing", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			checkup := phases.Doctor(cmd.Context(), a.dir)
+			err := a.answer(checkup, func(t reports.Terminal) {
+				if t.Checkup(checkup); len(checkup.Problems) == 0 {
+					t.Next(a.inLab("hdf5lab run phase1"))
+				}
+			})
+			if err == nil && len(checkup.Problems) > 0 {
+				return errReported
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,225 @@
+// Package config holds the settings table, and turns INI text into validated cases.
+// It starts nothing and measures nothing.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// LibraryDefault is the value of a size that is left to HDF5.
+const LibraryDefault = -1
+
+// A Case has one value for every setting. Sizes are in bytes. Make one with Default and With.
+type Case struct {
+	Steps, Arrays, Rows, Columns int64
+	ProcessRows, ProcessColumns  int64
+	Scaling                      string
+	Delay                        time.Duration
+	ReadPattern                  string
+	ReadPadding, IdleRanks       int64
+	FileType                     string
+	Userblock                    int64
+
+	DatasetRank                            int64
+	SlowestDimension, Layout, Chunk        string
+	ChunkCache                             int64
+	FillValues                             bool
+	AllocationTime                         string
+	Gzip                                   int64
+	Szip                                   string
+	MPIIO, CollectiveMetadataRead          string
+	CollectiveMetadataWrite                bool
+	AlignmentIncrement, AlignmentThreshold int64
+	MetaBlockSize, MetadataCache           int64
+	SieveBuffer, ConversionBuffer          int64
+	FileSpace                              string
+	PageSize, PageBuffer                   int64
+	LibverLow, LibverHigh, SingleProcess   string
+	Split, Subfiling, Async                bool
+	FileGroups, StripeCount, StripeSize    int64
+
+	Repeats, MaxRanks, Seed int64
+	Timeout                 time.Duration
+	Sync, ColdRead, Verify  bool
+	Scratch, Launcher       string
+	HDF5File, CSVFile       string
+	OneCase                 int64
+	Restart                 bool
+	version                 int64
+
+	// named holds the canonical text of every setting that was given a value. It is the only
+	// home of the open-ended ones, such as hint.NAME. Copies share it, so it is never changed in place.
+	named map[string]string
+}
+
+var defaults = func() Case {
+	var c Case
+	for _, s := range table {
+		if s.prefix() == "" {
+			if err := s.value.parse(&c, s.Default); err != nil {
+				panic(fmt.Sprintf("default of %s: %v", s.Key, err))
+			}
+		}
+	}
+	return c
+}()
+
+// Default returns the case in which no setting is named.
+func Default() Case { return defaults }
+
+// With returns the case with one setting changed. The error gives the value and the remedy.
+func (c Case) With(key, text string) (Case, error) {
+	c.named = maps.Clone(c.named)
+	err := c.set(key, text)
+	return c, err
+}
+
+// WithAll returns the case with several settings changed.
+func (c Case) WithAll(settings map[string]string) (Case, error) {
+	c.named = maps.Clone(c.named)
+	var errs []error
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		errs = append(errs, c.set(key, settings[key]))
+	}
+	return c, errors.Join(errs...)
+}
+
+// Like returns the case with the given settings as another case has them, named or not.
+func (c Case) Like(other Case, keys ...string) Case {
+	c.named = maps.Clone(c.named)
+	for _, key := range keys {
+		_ = c.set(key, other.Text(key)) // canonical text always parses
+		if !other.Names(key) {
+			delete(c.named, key)
+		}
+	}
+	return c
+}
+
+func (c *Case) set(key, text string) error {
+	s, key, err := lookup(key)
+	if err != nil {
+		return err
+	}
+	if c.named == nil {
+		c.named = map[string]string{}
+	}
+	canonical, err := s.assign(c, key, strings.TrimSpace(text))
+	switch {
+	case err != nil:
+		return err
+	case canonical == "" && s.prefix() != "":
+		delete(c.named, key)
+	default:
+		c.named[key] = canonical
+	}
+	return nil
+}
+
+// Names reports whether the setting was given a value, even its default.
+func (c Case) Names(key string) bool {
+	_, named := c.named[key]
+	return named
+}
+
+// Text returns a setting's canonical value: lower case, sizes in plain bytes.
+func (c Case) Text(key string) string {
+	if s := byKey[key]; s != nil && s.prefix() == "" {
+		return s.value.format(&c)
+	}
+	return c.named[key]
+}
+
+// Family returns the open-ended settings under a prefix such as "hint.", keyed by the rest of their name.
+func (c Case) Family(prefix string) map[string]string {
+	family := map[string]string{}
+	for key, text := range c.named {
+		if name, ok := strings.CutPrefix(key, prefix); ok {
+			family[name] = text
+		}
+	}
+	return family
+}
+
+// Keys returns the keys of all settings of the case, in the order of the table.
+func (c Case) Keys() []string {
+	keys := make([]string, 0, len(table))
+	for _, s := range table {
+		if prefix := s.prefix(); prefix == "" {
+			keys = append(keys, s.Key)
+		} else {
+			for _, name := range slices.Sorted(maps.Keys(c.Family(prefix))) {
+				keys = append(keys, prefix+name)
+			}
+		}
+	}
+	return keys
+}
+
+// Settings returns every setting as canonical text. Default().WithAll reverses it.
+func (c Case) Settings() map[string]string {
+	settings := map[string]string{}
+	for _, key := range c.Keys() {
+		settings[key] = c.Text(key)
+	}
+	return settings
+}
+
+// Idle says why a setting can have no effect on this case, or returns "".
+func (c Case) Idle(key string) string {
+	if s := rowOf(key); s.idle != nil {
+		return s.idle(c)
+	}
+	return ""
+}
+
+// Identity is equal for two cases exactly when they measure the same thing. It leaves out
+// defaults, so that a setting added to the table later does not orphan the runs made before it.
+func (c Case) Identity() string {
+	var identity strings.Builder
+	for _, key := range c.Differences(defaults) {
+		if c.Idle(key) == "" {
+			fmt.Fprintf(&identity, "%s=%q ", key, c.Text(key))
+		}
+	}
+	return identity.String()
+}
+
+// Differences returns the keys, in table order, in which two cases differ, bookkeeping aside.
+func (c Case) Differences(other Case) []string {
+	keys := c.Keys()
+	for _, key := range slices.Sorted(maps.Keys(other.named)) {
+		if byKey[key] == nil && !c.Names(key) {
+			keys = append(keys, key)
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool {
+		return c.Text(key) == other.Text(key) || rowOf(key).bookkeeping
+	})
+}
+
+// Assignment returns the INI line that gives a setting its value in this case, with readable units.
+func (c Case) Assignment(key string) string {
+	return key + " = " + c.Readable(key)
+}
+
+// Readable returns a setting's value as a person would type it.
+func (c Case) Readable(key string) string {
+	return rowOf(key).readable(key, c.Text(key))
+}
+
+// INI returns a file that holds this case alone.
+func (c Case) INI() string {
+	lines := []string{"[DEFAULT]"}
+	for _, key := range c.Keys() {
+		if c.Text(key) != defaults.Text(key) || rowOf(key).Role == Workload {
+			lines = append(lines, c.Assignment(key))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}

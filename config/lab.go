@@ -1,0 +1,140 @@
+package config
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/usertext"
+)
+
+const (
+	baselineSection = "baseline"
+	varsSection     = "vars"
+)
+
+// Lab is a parsed lab.ini.
+type Lab struct {
+	// Baseline is [baseline], or [DEFAULT] without one. It is a single case.
+	Baseline Section
+	// Experiments are the other sections, in file order. Their names are in lower case.
+	Experiments []Section
+	Vars        map[string]string
+}
+
+// Section finds an experiment or the baseline by name, in any letter case.
+func (l Lab) Section(name string) (Section, bool) {
+	for _, s := range append([]Section{l.Baseline}, l.Experiments...) {
+		if strings.EqualFold(s.Name, name) {
+			return s, true
+		}
+	}
+	return Section{}, false
+}
+
+// ParseLab reads the text of a lab.ini; file names it in messages.
+// With an error, which lists every fault, it still returns what could be read.
+func ParseLab(file, text string) (Lab, error) {
+	var problems usertext.Problems
+	heads, entries := groupBySection(file, scan(file, text, &problems), &problems)
+	lab := Lab{Vars: parseVars(file, entries[varsSection], &problems)}
+	shared := Section{Name: defaultSection, file: file}
+	shared.extend(entries["default"], &problems)
+	lab.Baseline = shared
+	for _, head := range heads {
+		section := Section{Name: head.section, file: file, line: head.line, axes: shared.axes}
+		section.extend(entries[head.section], &problems)
+		if section.Name == baselineSection {
+			lab.Baseline = section
+		} else {
+			lab.Experiments = append(lab.Experiments, section)
+		}
+	}
+	for _, key := range lab.Baseline.SweptKeys() {
+		a, _ := lab.Baseline.axis(key)
+		problems.Add(file, a.line, "the baseline is one case, but %s has %d values; give it one in [baseline], or move the list to another section", key, len(a.values))
+	}
+	return lab, problems.Err()
+}
+
+// groupBySection returns the heads of the experiments, and the keys of every section by its name in lower case.
+func groupBySection(file string, all []entry, problems *usertext.Problems) ([]entry, map[string][]entry) {
+	var heads []entry
+	entries, firstLine := map[string][]entry{}, map[string]int{}
+	for _, e := range all {
+		e.section = strings.ToLower(e.section)
+		switch {
+		case e.key != "":
+			entries[e.section] = append(entries[e.section], e)
+		case firstLine[e.section] > 0:
+			problems.Add(file, e.line, "[%s] already stands on line %d; merge the two, or rename one", e.section, firstLine[e.section])
+		case e.section == "":
+			problems.Add(file, e.line, "this section has no name; give it one")
+		default:
+			firstLine[e.section] = e.line
+			if e.section != "default" && e.section != varsSection {
+				heads = append(heads, e)
+			}
+		}
+	}
+	return heads, entries
+}
+
+func (s *Section) extend(entries []entry, problems *usertext.Problems) {
+	firstLine := map[string]int{}
+	for _, e := range entries {
+		a, errs := parseAxis(e)
+		for _, err := range errs {
+			problems.Add(s.file, e.line, "%v", err)
+		}
+		if len(errs) > 0 {
+			continue
+		}
+		if line := firstLine[a.key]; line > 0 {
+			problems.Add(s.file, e.line, "%s is already set on line %d; keep one, or write a comma list to sweep it", a.key, line)
+		} else if reason := unfitForLab(a); reason != "" {
+			problems.Add(s.file, e.line, "%s = %s: %s", a.key, e.text, reason)
+		} else {
+			firstLine[a.key] = e.line
+			s.put(a)
+			s.own++
+		}
+	}
+}
+
+// unfitForLab rejects what only makes sense when hdf5_iotest runs by itself.
+func unfitForLab(a axis) string {
+	text := a.values[0]
+	switch a.key {
+	case "one-case":
+		return when(text != "0", "a lab names its cases by their settings; remove this line")
+	case "restart":
+		return when(text != "false", "a lab always resumes; remove this line")
+	case "hdf5-file":
+		return when(text != filepath.Base(text) || strings.HasPrefix(text, "."), "give a plain file name here, and its directory as `scratch`")
+	case "csv-file":
+		return when(text != "" && (text != filepath.Base(text) || !strings.EqualFold(filepath.Ext(text), ".csv")),
+			"each run keeps its own CSV; give a plain file name that ends in .csv")
+	case "scratch":
+		return when(slices.ContainsFunc(a.values, func(dir string) bool { return dir == "" || strings.ContainsAny(dir[:1], "~$") }),
+			"write the directory out; no shell expands it")
+	case "launcher":
+		return when(text != "auto" && !strings.Contains(text, "{ranks}"), "put {ranks} where the number of ranks goes, as in `mpiexec -n {ranks}`")
+	}
+	return ""
+}
+
+func parseVars(file string, entries []entry, problems *usertext.Problems) map[string]string {
+	vars, firstLine := map[string]string{}, map[string]int{}
+	for _, e := range entries {
+		if _, err := checkName(e.key); err != nil {
+			problems.Add(file, e.line, "%v, since a shell block gets it as a variable", err)
+		} else if line := firstLine[strings.ToLower(e.key)]; line > 0 {
+			problems.Add(file, e.line, "%s is already set on line %d; keep one", e.key, line)
+		} else {
+			firstLine[strings.ToLower(e.key)] = e.line
+			vars[e.key] = unquote(e.text)
+		}
+	}
+	return vars
+}

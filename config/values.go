@@ -1,0 +1,252 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/internal/usertext"
+)
+
+// unset is the word for "leave it to the library".
+const unset = "default"
+
+var errNotText = errors.New("it holds a character that is not text; save the file as UTF-8")
+
+// A value ties the text of a setting to its field in Case.
+type value struct {
+	takes  string
+	parse  func(c *Case, text string) error
+	format func(c *Case) string
+	// member is set, in place of parse and format, for an open-ended family.
+	member *family
+	// single: a comma is part of the value, not a sweep. words: quotes are, too.
+	single, words bool
+	// numeric values are checked for commas that belong to a number; size ones are shown with units.
+	numeric, size bool
+}
+
+func bind[T any](takes string, field func(*Case) *T, parse func(string) (T, error), format func(T) string) value {
+	return value{
+		takes: takes,
+		parse: func(c *Case, text string) error {
+			parsed, err := parse(text)
+			if err == nil {
+				*field(c) = parsed
+			}
+			return err
+		},
+		format: func(c *Case) string { return format(*field(c)) },
+	}
+}
+
+func expected(takes string) error { return errors.New("give " + takes) }
+
+func decimal(n int64) string { return strconv.FormatInt(n, 10) }
+
+func same(text string) string { return text }
+
+func whole(low, high int64, field func(*Case) *int64) value {
+	takes := fmt.Sprintf("a whole number from %d to %d", low, high)
+	if low == high {
+		takes = decimal(low)
+	}
+	v := bind(takes, field, func(text string) (int64, error) {
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || n < low || n > high {
+			return 0, expected(takes)
+		}
+		return n, nil
+	}, decimal)
+	v.numeric = true
+	return v
+}
+
+// orWord lets one word stand for a number outside the range of a numeric value.
+func orWord(word string, meaning int64, field func(*Case) *int64, v value) value {
+	parse, format := v.parse, v.format
+	v.takes += ", or " + word
+	v.parse = func(c *Case, text string) error {
+		if strings.EqualFold(text, word) {
+			*field(c) = meaning
+		} else if parse(c, text) != nil {
+			return expected(v.takes)
+		}
+		return nil
+	}
+	v.format = func(c *Case) string {
+		if *field(c) == meaning {
+			return word
+		}
+		return format(c)
+	}
+	return v
+}
+
+func wholeOr(word string, meaning, low, high int64, field func(*Case) *int64) value {
+	return orWord(word, meaning, field, whole(low, high, field))
+}
+
+func size(low, high int64, field func(*Case) *int64) value {
+	takes := fmt.Sprintf("a size from %s to %s", readableSize(decimal(low)), readableSize(decimal(high)))
+	v := bind(takes, field, func(text string) (int64, error) {
+		n, ok := parseSize(text)
+		if !ok || n < low || n > high {
+			return 0, expected(takes + ", in bytes or with a unit such as KiB or MiB")
+		}
+		return n, nil
+	}, decimal)
+	v.numeric, v.size = true, true
+	return v
+}
+
+func optionalSize(low, high int64, field func(*Case) *int64) value {
+	return orWord(unset, LibraryDefault, field, size(low, high, field))
+}
+
+var sizeText = regexp.MustCompile(`(?i)^(\d+(\.\d+)?)\s*(b|[kmgt]i?b?)?$`)
+
+// parseSize reads a bare K, M, G or T as binary, like lfs, fio and IOR; kB and MB are decimal.
+func parseSize(text string) (int64, bool) {
+	m := sizeText.FindStringSubmatch(text)
+	if m == nil {
+		return 0, false
+	}
+	number, fraction, unit := m[1], m[2], strings.ToLower(m[3])
+	if fraction != "" && (unit == "" || unit == "b") {
+		return 0, false
+	}
+	if len(unit) == 1 && unit != "b" {
+		unit += "ib"
+	}
+	n, err := humanize.ParseBytes(number + unit)
+	return int64(n), err == nil && n <= math.MaxInt64
+}
+
+func readableSize(text string) string {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 4096 {
+		return text
+	}
+	unit := ""
+	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB"} {
+		if n%1024 != 0 {
+			break
+		}
+		n, unit = n/1024, larger
+	}
+	return decimal(n) + unit
+}
+
+var (
+	durationWords = strings.NewReplacer(" ", "", "seconds", "s", "second", "s", "sec", "s",
+		"minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h")
+	bareNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
+)
+
+func parseDuration(text string) (time.Duration, bool) {
+	if bareNumber.MatchString(text) {
+		text += "s"
+	}
+	d, err := time.ParseDuration(durationWords.Replace(strings.ToLower(text)))
+	return d, err == nil && d >= 0
+}
+
+func duration(low time.Duration, field func(*Case) *time.Duration) value {
+	takes := "a time such as 500ms, 2s or 10m"
+	v := bind(takes, field, func(text string) (time.Duration, error) {
+		d, ok := parseDuration(text)
+		if !ok || d < low {
+			return 0, expected(takes)
+		}
+		return d, nil
+	}, time.Duration.String)
+	v.numeric = true
+	return v
+}
+
+var truthWords = map[string]bool{"true": true, "yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false}
+
+func truth(field func(*Case) *bool) value {
+	const takes = "true or false"
+	return bind(takes, field, func(text string) (bool, error) {
+		b, ok := truthWords[strings.ToLower(text)]
+		if !ok {
+			return false, expected(takes)
+		}
+		return b, nil
+	}, strconv.FormatBool)
+}
+
+func choose(text string, choices []string) (string, error) {
+	word := strings.ToLower(text)
+	if b, ok := truthWords[word]; ok && slices.Contains(choices, "true") {
+		word = strconv.FormatBool(b)
+	}
+	if slices.Contains(choices, word) {
+		return word, nil
+	}
+	return "", errors.New(usertext.Suggest(word, choices, "give one of "+strings.Join(choices, ", ")))
+}
+
+func choice(field func(*Case) *string, choices ...string) value {
+	return bind(strings.Join(choices, ", "), field, func(text string) (string, error) { return choose(text, choices) }, same)
+}
+
+func path(field func(*Case) *string) value {
+	v := bind("a path", field, func(text string) (string, error) { return text, nil }, same)
+	v.single = true
+	return v
+}
+
+// commandLine is split into words by shell rules; no shell ever runs it.
+func commandLine(field func(*Case) *string) value {
+	v := bind("a command line", field, func(text string) (string, error) {
+		if _, err := shellquote.Split(text); err != nil {
+			return "", errors.New("close its quotes")
+		}
+		return text, nil
+	}, same)
+	v.single, v.words = true, true
+	return v
+}
+
+var shapeText = regexp.MustCompile(`^[1-9]\d{0,9}(x[1-9]\d{0,9}){1,3}$`)
+
+func chunkShape(field func(*Case) *string) value {
+	const takes = "auto, tile, or two to four extents such as 1x100x200"
+	return bind(takes, field, func(text string) (string, error) {
+		text = strings.NewReplacer(" ", "", "×", "x").Replace(strings.ToLower(text))
+		if text != "auto" && text != "tile" && !shapeText.MatchString(text) {
+			return "", expected(takes)
+		}
+		return text, nil
+	}, same)
+}
+
+var szipText = regexp.MustCompile(`^(?:H5_SZIP_)?(NN|EC)(?:_OPTION_MASK)?[ ,]+(\d{1,2})$`)
+
+func szipOptions(field func(*Case) *string) value {
+	const takes = "off, or H5_SZIP_NN_OPTION_MASK or H5_SZIP_EC_OPTION_MASK, a comma, and an even block size up to 32"
+	v := bind(takes, field, func(text string) (string, error) {
+		if strings.EqualFold(text, "off") {
+			return "off", nil
+		}
+		if m := szipText.FindStringSubmatch(strings.ToUpper(text)); m != nil {
+			if pixels, _ := strconv.Atoi(m[2]); pixels > 0 && pixels <= 32 && pixels%2 == 0 {
+				return fmt.Sprintf("H5_SZIP_%s_OPTION_MASK, %d", m[1], pixels), nil
+			}
+		}
+		return "", expected(takes)
+	}, same)
+	v.single = true
+	return v
+}

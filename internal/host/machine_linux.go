@@ -1,0 +1,62 @@
+package host
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
+)
+
+// AvailableMemory is the bytes that a job may take without swapping, within the limit of its control group.
+func AvailableMemory() (bytes float64, known bool) {
+	fs, err := procfs.NewDefaultFS()
+	if err != nil {
+		return 0, false
+	}
+	info, err := fs.Meminfo()
+	if err != nil || info.MemAvailableBytes == nil {
+		return 0, false
+	}
+	bytes = float64(*info.MemAvailableBytes)
+	if text, err := os.ReadFile("/sys/fs/cgroup/memory.max"); err == nil {
+		if limit, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil {
+			bytes = min(bytes, limit)
+		}
+	}
+	return bytes, true
+}
+
+// Cores counts the physical cores that this process may use; launchers give one rank to each.
+func Cores() int64 {
+	var usable unix.CPUSet
+	cores := map[string]bool{}
+	if unix.SchedGetaffinity(0, &usable) == nil {
+		for cpu, seen := 0, 0; seen < usable.Count(); cpu++ {
+			if !usable.IsSet(cpu) {
+				continue
+			}
+			seen++
+			if siblings, err := os.ReadFile(fmt.Sprintf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu)); err == nil {
+				cores[string(siblings)] = true
+			}
+		}
+	}
+	if len(cores) == 0 {
+		return int64(runtime.NumCPU())
+	}
+	return int64(len(cores))
+}
+
+// Load is the one-minute load average, or nil.
+func Load() *float64 {
+	var info unix.Sysinfo_t
+	if unix.Sysinfo(&info) != nil {
+		return nil
+	}
+	const fixedPoint = 1 << 16
+	return new(float64(info.Loads[0]*100/fixedPoint) / 100)
+}

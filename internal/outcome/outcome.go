@@ -1,0 +1,225 @@
+// Package outcome is what a lab shows, in a form that says nothing of HTML or terminals.
+// Every number in it is final: phases computes, and reports only lays out.
+package outcome
+
+import "hdf5lab/internal/notebook"
+
+// A State is how far a block or a phase has come.
+type State string
+
+// The states.
+const (
+	Pending State = "pending"
+	Partial State = "partial"
+	// Stale: it was measured, but with other settings or on another site.
+	Stale   State = "stale"
+	Done    State = "done"
+	Skipped State = "skipped"
+	Failed  State = "failed"
+)
+
+// A Block is what one live block of the notebook shows.
+type Block struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Phase int    `json:"phase"`
+	State State  `json:"state"`
+	// Left counts the launches that are known to be left.
+	Left     int      `json:"launches_left"`
+	Summary  string   `json:"summary"`
+	Warnings []string `json:"warnings,omitempty"`
+	Parts    []Part   `json:"-"`
+}
+
+// Add appends parts.
+func (b *Block) Add(parts ...Part) { b.Parts = append(b.Parts, parts...) }
+
+// A Part has one of its fields set.
+type Part struct {
+	Text  string
+	Facts []Fact
+	Table *Table
+	Chart *Chart
+	Raw   *Raw
+}
+
+// A Fact is a named value.
+type Fact struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Raw is a program's output, or code. It is folded unless Open.
+type Raw struct {
+	Title, Text string
+	Open        bool
+}
+
+// A Table is folded under its title if Folded.
+type Table struct {
+	Title   string
+	Columns []string
+	Rows    []Row
+	Folded  bool
+}
+
+// A Row leads to the runs that its numbers come from.
+type Row struct {
+	Cells []Cell
+	Runs  []string
+}
+
+// Add appends a row.
+func (t *Table) Add(runs []string, cells ...Cell) { t.Rows = append(t.Rows, Row{cells, runs}) }
+
+// A Cell with a Value is a number, in bytes or seconds, and sorts by it. Note is set beside it, smaller.
+type Cell struct {
+	Text, Note string
+	Value      *float64
+}
+
+// Text returns a cell of words.
+func Text(text string) Cell { return Cell{Text: text} }
+
+// Number returns a cell that words a value with one of the functions of package units.
+func Number(value float64, word func(float64) string) Cell {
+	return Cell{Text: word(value), Value: &value}
+}
+
+// A Chart has a one-sentence reading and the table of its numbers. An axis with categories takes their indexes as coordinates.
+type Chart struct {
+	Title, Reading string
+	X, Y           Axis
+	Series         []Series
+	Marks          []Mark
+	Table          *Table
+}
+
+// An Axis of values starts at zero unless it is logarithmic. Its title gives the unit.
+type Axis struct {
+	Title      string
+	Categories []string
+	Log        bool
+}
+
+// A Style is how a series is drawn.
+type Style int
+
+// The styles. The points of Intervals come in pairs.
+const (
+	Dots Style = iota
+	Medians
+	Intervals
+	Bars
+	Stack
+	Line
+	Ideal
+)
+
+// A Series is drawn in the palette's colour of the given index. Series of one name share a legend entry.
+type Series struct {
+	Name   string
+	Style  Style
+	Colour int
+	Points []Point
+}
+
+// A Point of a series.
+type Point struct{ X, Y float64 }
+
+// A Mark is a named line across a chart at a value of X.
+type Mark struct {
+	Name string
+	X    float64
+}
+
+// A Phase sums up its blocks.
+type Phase struct {
+	Number int    `json:"number"`
+	Title  string `json:"title"`
+	State  State  `json:"state"`
+}
+
+// Overview is the first screen, and the terminal's answer.
+type Overview struct {
+	Where []Fact `json:"where"`
+	// Headline is the one answer; Detail backs it.
+	Headline string   `json:"headline"`
+	Detail   string   `json:"detail,omitempty"`
+	Caveats  []string `json:"caveats"`
+	Chart    *Chart   `json:"-"`
+	Phases   []Phase  `json:"phases"`
+	// Next is the command to type next.
+	Next string `json:"next"`
+}
+
+// Logbook is all that a lab shows.
+type Logbook struct {
+	Overview
+	Blocks []Block        `json:"blocks"`
+	Prose  notebook.Prose `json:"-"`
+}
+
+// A Run is one row of the export. Metrics are in bytes and seconds; one that was not measured is absent.
+type Run struct {
+	ID       string             `json:"id"`
+	Block    string             `json:"block"`
+	Kind     string             `json:"kind"`
+	Label    string             `json:"label"`
+	Status   string             `json:"status"`
+	Message  string             `json:"message,omitempty"`
+	Started  string             `json:"started"`
+	Host     string             `json:"host"`
+	Policy   string             `json:"policy,omitempty"`
+	Settings map[string]string  `json:"settings"`
+	Metrics  map[string]float64 `json:"metrics"`
+}
+
+// Evidence is a run as the logbook's appendix shows it.
+type Evidence struct {
+	ID, Label, Status, Summary string
+	Files                      []Raw
+}
+
+// A Plan lists launches, by block.
+type Plan struct {
+	Blocks   []PlannedBlock `json:"blocks"`
+	Launches int            `json:"launches"`
+	// WrittenBytes is the total over all launches, and PeakBytes the most that is on disk at once.
+	WrittenBytes int64 `json:"written_bytes"`
+	PeakBytes    int64 `json:"peak_bytes"`
+}
+
+// A PlannedBlock has no cases if it only reads the record, or if earlier blocks make its runs.
+type PlannedBlock struct {
+	Name  string        `json:"name"`
+	Phase int           `json:"phase"`
+	Note  string        `json:"note,omitempty"`
+	Cases []PlannedCase `json:"cases"`
+}
+
+// A PlannedCase is a trial with the number of its launches.
+type PlannedCase struct {
+	Label    string            `json:"label"`
+	Kind     string            `json:"kind"`
+	Ranks    int64             `json:"ranks"`
+	Launches int               `json:"launches"`
+	Bytes    int64             `json:"bytes"`
+	Settings map[string]string `json:"settings"`
+}
+
+// A Tool is one line of the doctor's report.
+type Tool struct {
+	Name      string `json:"name"`
+	Purpose   string `json:"purpose"`
+	Essential bool   `json:"essential"`
+	Path      string `json:"path,omitempty"`
+	Remedy    string `json:"remedy,omitempty"`
+}
+
+// Checkup is the doctor's report.
+type Checkup struct {
+	Facts    []Fact   `json:"facts"`
+	Tools    []Tool   `json:"tools"`
+	Problems []string `json:"problems"`
+}

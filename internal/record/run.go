@@ -1,0 +1,201 @@
+// Package record writes and loads the runs of a lab: one directory each, never changed once it has ended.
+// It stores evidence and derives nothing from it.
+package record
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/host"
+)
+
+// Format is the version of what this package writes. It rises when an older release would misread a run.
+const Format = 1
+
+// A Site is the machine and the build that a run was made on.
+type Site struct {
+	Host string `json:"host"`
+	// Slots is the number of ranks that can run with a core each.
+	Slots   int64          `json:"slots"`
+	Library config.Library `json:"library"`
+	// Variables are those of the caller's environment that change I/O.
+	Variables map[string]string `json:"variables,omitempty"`
+	// Tools has the path of each outside tool that was found.
+	Tools map[string]string `json:"tools"`
+}
+
+// Comparable reports whether runs from two sites may be pooled.
+func (s Site) Comparable(other Site) bool {
+	return s.Host == other.Host && s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI && maps.Equal(s.Variables, other.Variables)
+}
+
+// A Command is one process of a trial. Its output is kept as NAME.out and NAME.err.
+type Command struct {
+	Name string   `json:"name"`
+	Argv []string `json:"argv"`
+	// Env is added to the caller's environment.
+	Env map[string]string `json:"env,omitempty"`
+	// Ranks above 0 start the command through the launcher, with Env given to the ranks alone.
+	Ranks int64 `json:"ranks,omitempty"`
+	// Optional: its failure is not the run's. InLab: it starts in the lab, not in the run's scratch directory.
+	Optional bool `json:"optional,omitempty"`
+	InLab    bool `json:"in_lab,omitempty"`
+}
+
+// A Purpose is what a run is for. Runs with equal purposes and equal cases are repeats of each other.
+type Purpose struct {
+	Kind string `json:"kind"`
+	// Params has what decides the measurement besides the settings, such as a script or a size.
+	Params map[string]string `json:"params,omitempty"`
+}
+
+// A Trial is a run that is yet to be made.
+type Trial struct {
+	Purpose
+	Block, Label string
+	Case         config.Case
+	// Repeat counts from 0 among the trials with one key.
+	Repeat   int
+	Commands []Command
+	// Inputs are written to the scratch directory, and kept. Keep has patterns for the files to keep from there afterwards.
+	Inputs map[string]string
+	Keep   []string
+	// DiskBytes and RankMemoryBytes estimate what it needs.
+	DiskBytes, RankMemoryBytes float64
+}
+
+// Key is equal for trials and runs that are repeats of each other. It is derived, never stored.
+func Key(p Purpose, c config.Case) string {
+	return fmt.Sprintf("%s %q %s", p.Kind, p.Params, c.Identity())
+}
+
+// Ranks is the size of the trial's largest launch, and 1 if it has none.
+func (t Trial) Ranks() int64 {
+	ranks := int64(1)
+	for _, command := range t.Commands {
+		ranks = max(ranks, command.Ranks)
+	}
+	return ranks
+}
+
+// Start is start.json.
+type Start struct {
+	Format int    `json:"format"`
+	ID     string `json:"id"`
+	Block  string `json:"block"`
+	Label  string `json:"label"`
+	Purpose
+	Settings map[string]string `json:"settings"`
+	// Commands are as they were started, launcher included.
+	Commands []Command `json:"commands"`
+	Site     Site      `json:"site"`
+	// Environment has the allow-listed variables that give context.
+	Environment map[string]string `json:"environment,omitempty"`
+	Mount       host.Mount        `json:"mount"`
+	Load        *float64          `json:"load,omitempty"`
+	// Scratch is the directory made for the run; relative to the lab, unless it is absolute.
+	Scratch string    `json:"scratch"`
+	Started time.Time `json:"started"`
+}
+
+// A Status is how a run ended.
+type Status string
+
+// The statuses.
+const (
+	OK          Status = "ok"
+	Failed      Status = "failed"
+	Timeout     Status = "timeout"
+	Interrupted Status = "interrupted"
+)
+
+// An Exit is how one command ended. Problem is empty if it succeeded.
+type Exit struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
+	Problem string  `json:"problem,omitempty"`
+}
+
+// End is end.json, which is written last.
+type End struct {
+	Status  Status `json:"status"`
+	Message string `json:"message,omitempty"`
+	Exits   []Exit `json:"exits,omitempty"`
+}
+
+// ElapsedS is the time that the commands took.
+func (e End) ElapsedS() (seconds float64) {
+	for _, exit := range e.Exits {
+		seconds += exit.Seconds
+	}
+	return seconds
+}
+
+// Exit finds how a command ended; ok is false if it never started.
+func (e End) Exit(name string) (exit Exit, ok bool) {
+	for _, exit := range e.Exits {
+		if exit.Name == name {
+			return exit, true
+		}
+	}
+	return Exit{}, false
+}
+
+// A Run is a trial that was started. Its Settings are held as Case.
+type Run struct {
+	Start
+	End
+	Case config.Case
+	// Number rises in the order in which runs were started.
+	Number int
+	Dir    string
+}
+
+// maxEvidenceBytes bounds a file that is read whole.
+const maxEvidenceBytes = 256 << 20
+
+// Open opens a file of the run. A link that leads out of the run is refused, since the lab may be someone else's.
+func (r *Run) Open(name string) (*os.File, error) {
+	info, err := os.Stat(filepath.Join(r.Dir, name))
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a plain file", name)
+	}
+	return os.OpenInRoot(r.Dir, name)
+}
+
+// Read returns a whole file of the run.
+func (r *Run) Read(name string) ([]byte, error) {
+	file, err := r.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxEvidenceBytes+1))
+	if len(data) > maxEvidenceBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxEvidenceBytes>>20)
+	}
+	return data, err
+}
+
+// Excerpt returns at most about limit bytes of a file, from its start and its end; "" if there is none.
+func (r *Run) Excerpt(name string, limit int64) string {
+	file, err := r.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd)
+	part := func(offset, length int64) string {
+		text, _ := io.ReadAll(io.NewSectionReader(file, offset, length)) // what could be read will do
+		return string(text)
+	}
+	if size <= limit {
+		return part(0, size)
+	}
+	return fmt.Sprintf("%s\n[... %d bytes more in runs/%s/%s ...]\n%s", part(0, limit*3/4), size-limit, r.ID, name, part(size-limit/4, limit/4))
+}

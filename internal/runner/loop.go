@@ -1,0 +1,107 @@
+// Package runner starts processes; no other package does. It holds the one loop, "plan, run, append",
+// and neither chooses trials nor reads their output.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"hdf5lab/internal/host"
+	"hdf5lab/internal/record"
+)
+
+// A Runner adds runs to a store, whose lock the caller holds.
+type Runner struct {
+	Store *record.Store
+	Site  record.Site
+	// Plan returns the trials that are left, next first.
+	Plan func() []record.Trial
+	// Starting gets the plan before each run, and Finished the run after it.
+	Starting func(left []record.Trial)
+	Finished func(*record.Run)
+}
+
+// ErrInterrupted says that the loop was told to stop, and left the record whole.
+var ErrInterrupted = errors.New("interrupted; the same command goes on from here")
+
+// Loop runs until the plan is empty. A run that fails is evidence, not an error.
+func (r Runner) Loop(ctx context.Context) error {
+	for _, run := range r.Store.Runs {
+		if run.Status == record.Interrupted {
+			cleanUpAfter(r.Store.Lab, run)
+		}
+	}
+	for left := r.Plan(); len(left) > 0; left = r.Plan() {
+		if ctx.Err() != nil {
+			return ErrInterrupted
+		}
+		r.Starting(left)
+		run, err := r.execute(ctx, left[0])
+		if run != nil {
+			r.Finished(run)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, error) {
+	scratch := newScratch(r.Store.Lab, trial.Case.Scratch)
+	start := record.Start{
+		Block: trial.Block, Label: trial.Label, Purpose: trial.Purpose, Site: r.Site, Scratch: scratch.recorded,
+		Mount: host.MountOf(scratch.parent()), Load: host.Load(), Started: time.Now().UTC().Truncate(time.Millisecond),
+	}
+	_, start.Environment = host.Variables()
+	for _, command := range trial.Commands {
+		start.Commands = append(start.Commands, launch(command, trial.Case.Launcher, r.Site))
+	}
+	files := map[string]string{"command.sh": script(start.Commands, trial.Inputs)}
+	maps.Copy(files, trial.Inputs)
+
+	// The run is recorded first, so that whatever a kill leaves behind can be found.
+	run, err := r.Store.Begin(start, trial.Case, files)
+	if err != nil {
+		return nil, err
+	}
+	var end record.End
+	if err := scratch.create(trial.Inputs); err != nil {
+		end = record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
+	} else {
+		end, err = r.runCommands(ctx, run, scratch)
+		if err = errors.Join(err, scratch.keep(trial.Keep, run.Dir)); err != nil {
+			return run, errors.Join(fmt.Errorf("cannot keep the output of run %s: %w", run.ID, err), scratch.remove())
+		}
+	}
+	removeErr := scratch.remove()
+	return run, errors.Join(run.Finish(end), removeErr)
+}
+
+// runCommands stops at the first command that fails. Its error is a failure to keep their output.
+func (r Runner) runCommands(ctx context.Context, run *record.Run, scratch scratch) (record.End, error) {
+	end := record.End{Status: record.OK}
+	for _, command := range run.Commands {
+		dir := scratch.path
+		if command.InLab {
+			dir = r.Store.Lab
+		}
+		exit, status, err := process{command, dir, run.Dir, scratch, run.Case.Timeout}.run(ctx)
+		if err != nil {
+			return end, err
+		}
+		end.Exits = append(end.Exits, exit)
+		if status == record.OK || command.Optional && status != record.Interrupted {
+			continue
+		}
+		end.Status, end.Message = status, command.Name+" "+exit.Problem
+		if status == record.Failed && scratch.full() {
+			end.Message += "; the disk under " + scratch.parent() + " is full"
+		}
+		break
+	}
+	return end, nil
+}

@@ -1,0 +1,133 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"hdf5lab/internal/record"
+)
+
+// scratchVariable names the run's scratch directory to every process of the run, and so marks them as the run's.
+const scratchVariable = "HDF5LAB_SCRATCH"
+
+// grace is how long a launcher gets to end its ranks before all are killed.
+const grace = 5 * time.Second
+
+type process struct {
+	command        record.Command
+	dir, outputDir string
+	scratch        scratch
+	timeout        time.Duration
+}
+
+// run's error is a failure to keep the output; the command's own failure is in the exit.
+func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
+	limited, cancel := context.WithTimeout(ctx, p.timeout)
+	defer cancel()
+	stdout := &cappedFile{path: filepath.Join(p.outputDir, p.command.Name+".out")}
+	stderr := &cappedFile{path: filepath.Join(p.outputDir, p.command.Name+".err")}
+	cmd := exec.CommandContext(limited, p.command.Argv[0], p.command.Argv[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = p.dir, stdout, stderr
+	cmd.Env = append(append(cmd.Environ(), assignments(p.command.Env)...), scratchVariable+"="+p.scratch.path)
+	cmd.SysProcAttr = ownGroup()
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = grace
+
+	// The kernel signals the child when the thread that started it ends, not the process.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	start := time.Now()
+	err := cmd.Run()
+	exit := record.Exit{Name: p.command.Name, Seconds: time.Since(start).Seconds()}
+	if err != nil {
+		killMarked(p.scratch.path)
+	}
+	status := record.Failed
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		status = record.OK
+	case ctx.Err() != nil:
+		status, exit.Problem = record.Interrupted, "was interrupted"
+	case limited.Err() != nil:
+		status, exit.Problem = record.Timeout, fmt.Sprintf("did not end within timeout = %s", p.timeout)
+	default:
+		exit.Problem = describeFailure(err)
+	}
+	return exit, status, errors.Join(stdout.Close(), stderr.Close())
+}
+
+func describeFailure(err error) string {
+	var exit *exec.ExitError
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return "is not installed"
+	case !errors.As(err, &exit):
+		return fmt.Sprintf("could not start: %v", err)
+	case exit.Exited():
+		return fmt.Sprintf("exited with status %d", exit.ExitCode())
+	}
+	return "was ended by a " + exit.String()
+}
+
+// Output runs a short query, such as a version, that is no measurement and leaves no run.
+func Output(ctx context.Context, argv ...string) (string, error) {
+	const patience = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %s", argv[0], describeFailure(err), strings.TrimSpace(stderr.String()))
+	}
+	return string(out), nil
+}
+
+// A cappedFile keeps the start and the end of a stream of any length. It makes no file for an empty one.
+type cappedFile struct {
+	path          string
+	file          *os.File
+	tail          []byte
+	kept, dropped int64
+	err           error
+}
+
+const headBytes, tailBytes = 8 << 20, 64 << 10
+
+// Write never fails, so that the process is not disturbed; Close reports.
+func (c *cappedFile) Write(data []byte) (int, error) {
+	if c.file == nil && c.err == nil {
+		c.file, c.err = os.Create(c.path)
+	}
+	head := data[:min(int64(len(data)), headBytes-c.kept)]
+	if c.kept += int64(len(head)); c.err == nil && len(head) > 0 {
+		_, c.err = c.file.Write(head)
+	}
+	c.tail = append(c.tail, data[len(head):]...)
+	if excess := len(c.tail) - tailBytes; excess > tailBytes {
+		c.dropped += int64(excess)
+		c.tail = append(c.tail[:0], c.tail[excess:]...)
+	}
+	return len(data), nil
+}
+
+func (c *cappedFile) Close() error {
+	if c.file == nil {
+		return c.err
+	}
+	if c.dropped > 0 {
+		c.tail = append(fmt.Appendf(nil, "\n[... %d bytes were not kept ...]\n", c.dropped), c.tail...)
+	}
+	_, err := c.file.Write(c.tail)
+	return errors.Join(c.err, err, c.file.Sync(), c.file.Close())
+}

@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/google/uuid"
+
+	"hdf5lab/internal/host"
+	"hdf5lab/internal/record"
+)
+
+// A scratch directory belongs to one run. Its name is unique, and is all that marks it as the tool's.
+type scratch struct {
+	// recorded is relative to the lab where the setting is, so that a moved lab still finds it.
+	recorded, path string
+}
+
+const scratchPrefix = "hdf5lab-scratch-"
+
+var scratchName = regexp.MustCompile(`^` + scratchPrefix + `[0-9a-f-]{36}$`)
+
+func newScratch(lab, setting string) scratch {
+	recorded := filepath.Join(setting, scratchPrefix+uuid.NewString())
+	return scratch{recorded, InLab(lab, recorded)}
+}
+
+// InLab resolves a path of lab.ini, which is relative to the lab.
+func InLab(lab, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(lab, path)
+}
+
+func (s scratch) parent() string { return filepath.Dir(s.path) }
+
+func (s scratch) create(inputs map[string]string) error {
+	if err := os.Mkdir(s.path, 0o777); err != nil {
+		return err
+	}
+	var err error
+	for name, text := range inputs {
+		err = errors.Join(err, os.WriteFile(filepath.Join(s.path, name), []byte(text), 0o666))
+	}
+	return err
+}
+
+func (s scratch) full() bool {
+	const nextToNothing = 1 << 20
+	free, err := host.FreeBytes(s.path)
+	return err == nil && free < nextToNothing
+}
+
+// keep copies the files that match into the run, under their base names.
+func (s scratch) keep(patterns []string, runDir string) error {
+	var err error
+	for _, pattern := range patterns {
+		names, globErr := fs.Glob(os.DirFS(s.path), pattern)
+		err = errors.Join(err, globErr)
+		for _, name := range names {
+			err = errors.Join(err, copyFile(filepath.Join(s.path, name), filepath.Join(runDir, filepath.Base(name))))
+		}
+	}
+	return err
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Sync(), target.Close())
+}
+
+func (s scratch) remove() error { return os.RemoveAll(s.path) }
+
+// cleanUpAfter ends the processes and removes the scratch data that a killed hdf5lab left.
+// The record may be someone else's, so only a directory with a name of the tool's making is touched.
+func cleanUpAfter(lab string, run *record.Run) {
+	left := scratch{path: InLab(lab, run.Scratch)}
+	if _, err := os.Lstat(left.path); err == nil && scratchName.MatchString(filepath.Base(left.path)) {
+		killMarked(left.path)
+		_ = left.remove() // tried again at the next start
+	}
+}

@@ -1,0 +1,79 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"hdf5lab/internal/host"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools"
+)
+
+// Survey finds this machine's tools, and asks the benchmark what it is linked with.
+// paths has the tool.NAME settings, resolved. With an error, the site lacks the benchmark.
+func Survey(ctx context.Context, paths map[string]string) (record.Site, error) {
+	site := record.Site{Slots: host.Cores(), Tools: map[string]string{}}
+	site.Host, _ = os.Hostname() // a host with no name is still one host
+	site.Variables, _ = host.Variables()
+	for _, tool := range tools.All {
+		if path := find(tool, paths[tool.Name]); path != "" {
+			site.Tools[tool.Name] = path
+		}
+	}
+	benchmark := site.Tools[tools.Benchmark]
+	if benchmark == "" {
+		return site, nil
+	}
+	var linked result.Description
+	text, err := Output(ctx, benchmark, "--describe")
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &linked)
+	}
+	if err != nil {
+		delete(site.Tools, tools.Benchmark)
+		return site, fmt.Errorf("the benchmark does not start; load the HDF5 and MPI that it was built with, or build it again: %w", err)
+	}
+	site.Library = linked.Library
+	if own := ownMpiexec(linked); own != "" && paths["mpiexec"] == "" {
+		site.Tools["mpiexec"] = own
+	}
+	return site, nil
+}
+
+func find(tool tools.Tool, setting string) string {
+	candidates := []string{tool.Name}
+	if self, err := os.Executable(); err == nil && tool.Name == tools.Benchmark {
+		candidates = []string{filepath.Join(filepath.Dir(self), tool.Name), tool.Name}
+	}
+	if setting != "" {
+		candidates = []string{setting}
+	}
+	return firstProgram(candidates...)
+}
+
+func firstProgram(candidates ...string) string {
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// ownMpiexec finds the launcher of the linked MPI. Another MPI's would start one-rank jobs and report success.
+func ownMpiexec(linked result.Description) string {
+	if dir := filepath.Dir(linked.MPILibrary); !strings.HasPrefix(dir, "/usr/lib") && !strings.HasPrefix(dir, "/lib") {
+		return firstProgram(filepath.Join(dir, "..", "bin", "mpiexec"))
+	}
+	// Debian installs both MPIs side by side, and its plain mpiexec may be either.
+	if linked.IsOpenMPI() {
+		return firstProgram("mpiexec.openmpi")
+	}
+	return firstProgram("mpiexec.mpich")
+}

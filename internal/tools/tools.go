@@ -1,0 +1,44 @@
+// Package tools knows the outside programs: a file for each, with its command line and its parser. It starts none of them.
+package tools
+
+import "slices"
+
+// Benchmark is the name of hdf5_iotest.
+const Benchmark = "hdf5_iotest"
+
+// A Tool is an outside program. Its name is also the NAME of its tool.NAME setting.
+type Tool struct {
+	Name, Purpose string
+	// Remedy says how to get it.
+	Remedy string
+	// Essential: without it, nothing can be measured.
+	Essential bool
+}
+
+// All lists the tools.
+var All = []Tool{
+	{Name: Benchmark, Purpose: "the benchmark", Essential: true, Remedy: "run `make build` with a parallel HDF5 loaded, and keep hdf5_iotest beside hdf5lab"},
+	{Name: "mpiexec", Purpose: "starts the ranks", Essential: true, Remedy: "install openmpi-bin, or load your MPI module"},
+	{Name: "fio", Purpose: "measures the ceiling of the storage", Remedy: "install the package fio"},
+	{Name: "h5dump", Purpose: "shows the structure of the file", Remedy: "install hdf5-tools, or load your HDF5 module"},
+	{Name: "h5stat", Purpose: "counts the metadata of the file", Remedy: "install hdf5-tools, or load your HDF5 module"},
+	{Name: "lfs", Purpose: "sets Lustre striping", Remedy: "it comes with the Lustre client, and is needed only there"},
+}
+
+// Named finds a tool.
+func Named(name string) (Tool, bool) {
+	i := slices.IndexFunc(All, func(t Tool) bool { return t.Name == name })
+	if i < 0 {
+		return Tool{}, false
+	}
+	return All[i], true
+}
+
+// A Transfer is what a tool moved in one direction.
+type Transfer struct{ Bytes, Seconds float64 }
+
+// A Measurement is what a tool wrote and read. A direction that it did not report is nil.
+type Measurement struct {
+	Version     string
+	Write, Read *Transfer
+}

@@ -1,0 +1,62 @@
+package phases
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/host"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/runner"
+	"hdf5lab/internal/tools"
+)
+
+// Doctor reports what is installed and what is missing. It uses the lab in dir, if there is one.
+func Doctor(ctx context.Context, dir string) outcome.Checkup {
+	checkup := outcome.Checkup{Problems: []string{}}
+	l := &Lab{dir: dir}
+	if Exists(dir) {
+		if opened, err := Open(dir); err != nil {
+			checkup.Problems = append(checkup.Problems, err.Error())
+		} else {
+			l = opened
+		}
+	}
+	site, err := l.survey(ctx)
+	if err != nil {
+		checkup.Problems = append(checkup.Problems, err.Error())
+	}
+	baseline := l.config.Baseline.First()
+	v := &view{site: site, baseline: baseline}
+	for _, tool := range tools.All {
+		line := outcome.Tool{Name: tool.Name, Purpose: tool.Purpose, Essential: tool.Essential, Path: site.Tools[tool.Name]}
+		if line.Path == "" {
+			line.Remedy = tool.Remedy
+		}
+		if lacking := v.lacking(tool.Name); lacking != "" && tool.Essential {
+			checkup.Problems = append(checkup.Problems, lacking)
+		}
+		checkup.Tools = append(checkup.Tools, line)
+	}
+	scratch := runner.InLab(l.dir, baseline.Scratch)
+	if err := host.CheckWritable(scratch); err != nil {
+		checkup.Problems = append(checkup.Problems, err.Error())
+	}
+	checkup.Facts = libraryFacts(site.Library, []outcome.Fact{
+		{Name: "Cores", Value: fmt.Sprint(site.Slots)}, {Name: "Scratch", Value: cmp.Or(host.MountOf(scratch).Type, "unknown")},
+	})
+	return checkup
+}
+
+func libraryFacts(lib config.Library, facts []outcome.Fact) []outcome.Fact {
+	if lib.HDF5 == "" {
+		return facts
+	}
+	facts = append(facts, outcome.Fact{Name: "MPI", Value: lib.MPI}, outcome.Fact{Name: "HDF5", Value: lib.HDF5 + " with " + strings.Join(lib.Features, ", ")})
+	if lib.IgnoresFileMetadataReads() {
+		facts = append(facts, outcome.Fact{Name: "Known fault", Value: "this HDF5 ignores collective-metadata-read = true; per-dataset works"})
+	}
+	return facts
+}

@@ -1,0 +1,123 @@
+package phases
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools"
+	"hdf5lab/internal/units"
+)
+
+// A probe is a command whose output describes the machine. One that is not installed is left out.
+type probe struct {
+	name, title string
+	argv        []string
+}
+
+// No probe lists mount options: those of a network file system can hold credentials.
+var probes = []probe{
+	{"scratch", "The file system under scratch", []string{"df", "-hT", "."}},
+	{"mounts", "Mounts", []string{"findmnt", "--real", "--list", "-o", "TARGET,SOURCE,FSTYPE,SIZE,AVAIL"}},
+	{"devices", "Block devices", []string{"lsblk", "-o", "NAME,TYPE,SIZE,ROTA,SCHED,PHY-SEC,MODEL,MOUNTPOINT"}},
+	{"cpu", "CPU", []string{"lscpu"}},
+	{"memory", "Memory", []string{"grep", "-E", "^(MemTotal|MemAvailable|Cached|Dirty|SwapTotal):", "/proc/meminfo"}},
+	{"kernel", "Kernel", []string{"uname", "-srm"}},
+	{"os", "Operating system", []string{"cat", "/etc/os-release"}},
+	{"compiler", "Compiler", []string{"cc", "--version"}},
+}
+
+func newEnvironment(definition) (block, error) {
+	return measuring{title: "Environment", wants: func(v *view) []want { return []want{v.environmentWant()} }, show: showEnvironment}, nil
+}
+
+func (v *view) environmentWant() want {
+	keys := []string{"scratch", "launcher"}
+	for name := range v.baseline.Family("mca.") {
+		keys = append(keys, "mca."+name)
+	}
+	// Only opening a file shows which MPI-IO layer takes it.
+	tiny, _ := v.only(keys...).WithAll(map[string]string{"steps": "1", "arrays": "1", "single-process": "mpi-io-uni"})
+	trial := v.benchmark("environment", tiny)
+	trial.Kind = "environment"
+	trial.Commands = append(trial.Commands, record.Command{Name: "libraries", Argv: []string{v.program(tools.Benchmark), "--describe"}})
+	for _, p := range probes {
+		trial.Commands = append(trial.Commands, record.Command{Name: p.name, Argv: p.argv})
+	}
+	for i := range trial.Commands {
+		trial.Commands[i].Optional = true
+	}
+	return want{trial, 1}
+}
+
+func showEnvironment(_ *view, samples []sample, b *outcome.Block) {
+	r := samples[0].newest()
+	b.Summary = fmt.Sprintf("%s with %s; scratch on %s.", r.Site.Host, units.Plural(r.Site.Slots, "core"), cmp.Or(r.Mount.Type, "an unknown file system"))
+	b.Add(outcome.Part{Facts: environmentFacts(r)})
+
+	variables := &outcome.Table{Title: "Variables that affect I/O", Columns: []string{"Variable", "Value"}}
+	all := map[string]string{}
+	maps.Copy(all, r.Site.Variables)
+	maps.Copy(all, r.Environment)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		variables.Add(nil, outcome.Text(name), outcome.Text(all[name]))
+	}
+	if len(all) > 0 {
+		b.Add(outcome.Part{Table: variables})
+	} else {
+		b.Add(outcome.Part{Text: "No variable that affects I/O is set."})
+	}
+
+	var linked result.Description
+	if data, err := r.Read("libraries.out"); err == nil && json.Unmarshal(data, &linked) == nil {
+		b.Add(outcome.Part{Raw: &outcome.Raw{Title: "MPI", Text: linked.MPIVersion}}, outcome.Part{Raw: &outcome.Raw{Title: "HDF5 build options", Text: linked.BuildSettings}})
+	}
+	for _, p := range probes {
+		if text := r.Excerpt(p.name+".out", excerptBytes); text != "" {
+			b.Add(outcome.Part{Raw: &outcome.Raw{Title: p.title, Text: text}})
+		}
+	}
+}
+
+func environmentFacts(r *run) []outcome.Fact {
+	field := func(probe, pattern string) string {
+		if m := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(r.Excerpt(probe+".out", excerptBytes)); m != nil {
+			return strings.TrimSpace(m[1])
+		}
+		return ""
+	}
+	var memory, layer string
+	var kibibytes float64
+	if _, err := fmt.Sscan(field("memory", `^MemTotal:\s*(\d+)`), &kibibytes); err == nil {
+		memory = units.Bytes(kibibytes * 1024)
+	}
+	if full, err := r.result(); err == nil {
+		layer = cmp.Or(full.Layer, "this MPI cannot tell")
+	}
+	facts := []outcome.Fact{
+		{Name: "Host", Value: r.Site.Host},
+		{Name: "CPU", Value: field("cpu", `^Model name:(.*)`)},
+		{Name: "Cores", Value: units.Count(float64(r.Site.Slots))},
+		{Name: "Memory", Value: memory},
+		{Name: "Operating system", Value: field("os", `^PRETTY_NAME="?([^"\n]*)`)},
+		{Name: "Kernel", Value: field("kernel", `(.+)`)},
+		{Name: "Scratch", Value: strings.TrimSuffix(r.Mount.Type+" on "+r.Mount.Source, " on ")},
+		{Name: "Compiler", Value: field("compiler", `(.+)`)},
+		{Name: "MPI", Value: r.Site.Library.MPI},
+		{Name: "MPI-IO layer", Value: layer},
+		{Name: "HDF5", Value: r.Site.Library.HDF5},
+		{Name: "HDF5 features", Value: strings.Join(r.Site.Library.Features, ", ")},
+		{Name: "Modules", Value: cmp.Or(strings.ReplaceAll(r.Environment["LOADEDMODULES"], ":", ", "), "none loaded")},
+	}
+	for i := range facts {
+		facts[i].Value = cmp.Or(facts[i].Value, "not found")
+	}
+	return facts
+}

@@ -1,0 +1,156 @@
+package phases
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools"
+)
+
+// The metrics of a run, as the export names them.
+const (
+	wallS        = "wall_s"
+	writeS       = "write_s"
+	readS        = "read_s"
+	totalS       = "total_s"
+	payloadBytes = "payload_bytes"
+	readBytes    = "read_bytes"
+	fileBytes    = "file_bytes"
+)
+
+// A run is a recorded run with what its output says. That is derived on every load, so a mended parser mends old labs.
+type run struct {
+	*record.Run
+	metrics map[string]float64
+	// policy says whether the times are cached or durable, for a run that has times.
+	policy string
+}
+
+// readers fill in a run that ended well, by its kind. An error makes it a failed run.
+var readers = map[string]func(*run) error{
+	benchmarkKind: readBenchmark,
+	fioKind:       readFio,
+}
+
+func derive(recorded *record.Run) *run {
+	own := *recorded
+	r := &run{Run: &own, metrics: map[string]float64{}}
+	if len(r.Exits) > 0 && r.Status == record.OK {
+		r.metrics[wallS] = r.ElapsedS()
+	}
+	if read := readers[r.Kind]; read != nil && r.Status == record.OK {
+		if err := read(r); err != nil {
+			r.Status, r.Message, r.metrics = record.Failed, "its output cannot be used: "+err.Error(), map[string]float64{}
+		}
+	}
+	return r
+}
+
+const resultFile = "result.json"
+
+// result reads the benchmark's full account. It is not kept: it grows with the ranks.
+func (r *run) result() (*result.Result, error) {
+	data, err := r.Read(resultFile)
+	if err != nil {
+		return nil, err
+	}
+	var full result.Result
+	if err := json.Unmarshal(data, &full); err != nil {
+		return nil, fmt.Errorf("%s: %w", resultFile, err)
+	}
+	if full.Write.Seconds <= 0 || full.Read.Seconds <= 0 || len(full.Ranks) == 0 {
+		return nil, errors.New(resultFile + " holds no times")
+	}
+	return &full, nil
+}
+
+func readBenchmark(r *run) error {
+	full, err := r.result()
+	if err != nil {
+		return err
+	}
+	r.setTransfers(tools.Measurement{
+		Write: &tools.Transfer{Bytes: float64(full.Write.PayloadBytes), Seconds: full.Write.Seconds},
+		Read:  &tools.Transfer{Bytes: float64(full.Read.PayloadBytes), Seconds: full.Read.Seconds},
+	})
+	r.metrics[wallS], r.metrics[fileBytes], r.policy = full.WallS, float64(full.FileBytes), result.Policy(full.Durable, full.Cold)
+	return nil
+}
+
+func (r *run) setTransfers(m tools.Measurement) {
+	if m.Write != nil {
+		r.metrics[writeS], r.metrics[payloadBytes] = m.Write.Seconds, m.Write.Bytes
+	}
+	if m.Read != nil {
+		r.metrics[readS], r.metrics[readBytes] = m.Read.Seconds, m.Read.Bytes
+	}
+	if m.Write != nil && m.Read != nil {
+		r.metrics[totalS] = m.Write.Seconds + m.Read.Seconds
+	}
+	r.policy = result.Policy(r.Case.Sync && !r.Mount.InMemory(), r.Case.ColdRead && !r.Mount.InMemory())
+}
+
+// failure is the run's message with the first lines of what its last command complained of.
+func (r *run) failure() string {
+	message := "run " + r.ID + ": " + r.Message
+	if len(r.Exits) == 0 {
+		return message
+	}
+	const lookAt, show = 4096, 3
+	var lines []string
+	for line := range strings.Lines(r.Excerpt(r.Exits[len(r.Exits)-1].Name+".err", lookAt)) {
+		if line = strings.Trim(line, "-= \t\n"); line != "" && len(lines) < show {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == 0 {
+		return message
+	}
+	return message + ": " + strings.Join(lines, " ")
+}
+
+// evidence is all runs of a lab, oldest first, with indexes.
+type evidence struct {
+	runs   []*run
+	byKey  map[string][]*run
+	blocks map[string]bool
+}
+
+func newEvidence(recorded []*record.Run) *evidence {
+	e := &evidence{byKey: map[string][]*run{}, blocks: map[string]bool{}}
+	for _, r := range recorded {
+		e.add(r)
+	}
+	return e
+}
+
+func (e *evidence) add(recorded *record.Run) *run {
+	r, key := derive(recorded), record.Key(recorded.Purpose, recorded.Case)
+	e.runs, e.byKey[key] = append(e.runs, r), append(e.byKey[key], r)
+	e.blocks[r.Block] = e.blocks[r.Block] || r.Status == record.OK
+	return r
+}
+
+func ids(runs []*run) []string {
+	names := make([]string, len(runs))
+	for i, r := range runs {
+		names[i] = r.ID
+	}
+	return names
+}
+
+// distinct returns the different answers that the runs give, sorted.
+func distinct(runs []*run, of func(*run) string) []string {
+	seen := map[string]bool{}
+	for _, r := range runs {
+		seen[of(r)] = true
+	}
+	delete(seen, "")
+	return slices.Sorted(maps.Keys(seen))
+}

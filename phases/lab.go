@@ -1,0 +1,165 @@
+// Package phases gives the notebook's blocks their meaning. Each kind of block has a file, with a
+// pure Plan (what is left to run) and a pure Assess (what the runs show). Lab ties them to a directory.
+package phases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/notebook"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/runner"
+	"hdf5lab/internal/usertext"
+)
+
+const iniName, notebookName = "lab.ini", "doit.md"
+
+// A Lab is an open lab directory.
+type Lab struct {
+	dir      string
+	config   config.Lab
+	notebook *notebook.Notebook
+	steps    []step
+	store    *record.Store
+	evidence *evidence
+}
+
+// Exists reports whether a directory has a lab's files, or at least one of them.
+func Exists(dir string) bool {
+	for _, name := range []string{iniName, notebookName} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Open reads a lab, and reports every fault of its two files at once. It starts no process.
+func Open(dir string) (*Lab, error) {
+	if !Exists(dir) {
+		return nil, usertext.Errorf("there is no lab in %s; make one with `hdf5lab init`, or pick one with -C", dir)
+	}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := &Lab{dir: absolute}
+	iniFile, notebookFile := filepath.Join(dir, iniName), filepath.Join(dir, notebookName)
+	iniText, iniErr := readOwnFile(iniFile, config.MaxFileBytes)
+	markdown, notebookErr := readOwnFile(notebookFile, notebook.MaxBytes)
+	if err := usertext.Join(iniErr, notebookErr); err != nil {
+		return nil, err
+	}
+	l.config, iniErr = config.ParseLab(iniFile, iniText)
+	l.notebook, notebookErr = notebook.Parse(notebookFile, markdown, l.config.Vars)
+	l.steps, err = buildSteps(notebookFile, l.notebook.Blocks, l.config)
+	if err := usertext.Join(iniErr, notebookErr, err, checkSections(l.config, config.Library{})); err != nil {
+		return nil, err
+	}
+	return l, l.load()
+}
+
+func readOwnFile(path string, limit int64) (string, error) {
+	text, err := usertext.Read(path, limit)
+	if errors.Is(err, os.ErrNotExist) {
+		return "", fmt.Errorf("%s is missing; `hdf5lab init` writes it, and leaves the rest of the lab alone", path)
+	}
+	return text, err
+}
+
+func (l *Lab) load() (err error) {
+	if l.store, err = record.Load(l.dir); err == nil {
+		l.evidence = newEvidence(l.store.Runs)
+	}
+	return err
+}
+
+// survey returns the site that runs would be made on now.
+func (l *Lab) survey(ctx context.Context) (record.Site, error) {
+	paths := l.config.Baseline.First().Family("tool.")
+	for name, path := range paths {
+		paths[name] = runner.InLab(l.dir, path)
+	}
+	return runner.Survey(ctx, paths)
+}
+
+// recordedSite is the site of the newest run. Reports use it, so that they read the same on any machine.
+func (l *Lab) recordedSite() record.Site {
+	if runs := l.store.Runs; len(runs) > 0 {
+		return runs[len(runs)-1].Site
+	}
+	return record.Site{}
+}
+
+// A Starter says what a new lab measures.
+type Starter struct {
+	// From is an hdf5-iotest INI file to take as the baseline.
+	From string
+	// Ranks is the size of the built-in workload; 0 means 2.
+	Ranks int64
+	// Notebook is the text of doit.md.
+	Notebook string
+}
+
+// Init writes those of a lab's two files that are missing, and returns their paths.
+func Init(dir string, starter Starter) (written []string, err error) {
+	iniText, err := starter.ini()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Lstat(filepath.Join(dir, iniName)); err == nil && (starter.From != "" || starter.Ranks != 0) {
+		return nil, usertext.Errorf("%s exists, and hdf5lab never changes it; edit it, or name a new directory", filepath.Join(dir, iniName))
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	for _, file := range [][2]string{{iniName, iniText}, {notebookName, starter.Notebook}} {
+		path := filepath.Join(dir, file[0])
+		if err := writeNew(path, file[1]); err == nil {
+			written = append(written, path)
+		} else if !errors.Is(err, os.ErrExist) {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+func (s Starter) ini() (string, error) {
+	if s.From == "" {
+		_, err := config.Default().With("process-columns", fmt.Sprint(cmp.Or(s.Ranks, 2)))
+		return config.Starter(cmp.Or(s.Ranks, 2)), usertext.Join(err)
+	}
+	if s.Ranks != 0 {
+		return "", usertext.Errorf("-n and --from both set the ranks; change the grid in lab.ini afterwards instead")
+	}
+	text, err := usertext.Read(s.From, config.MaxFileBytes)
+	if err != nil {
+		return "", usertext.Join(err)
+	}
+	section, err := config.ParseIotest(s.From, text)
+	if err != nil {
+		return "", err
+	}
+	workDir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return config.StarterFrom(section, workDir)
+}
+
+func writeNew(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}

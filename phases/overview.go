@@ -1,0 +1,93 @@
+package phases
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+var phaseTitles = []string{"Data gathering", "Diagnosis", "Plan", "Execution"}
+
+func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overview {
+	baseline := v.sample(v.baselineWant())
+	o := outcome.Overview{Where: where(v, baseline), Caveats: append([]string{}, damaged...), Next: "hdf5lab report"}
+	for number := len(phaseTitles); number >= 1; number-- {
+		phase := outcome.Phase{Number: number, Title: phaseTitles[number-1], State: phaseState(blocks, number)}
+		o.Phases = slices.Insert(o.Phases, 0, phase)
+		if phase.State != outcome.Done && phase.State != outcome.Skipped {
+			o.Next = fmt.Sprintf("hdf5lab run phase%d", number)
+		}
+	}
+	for _, state := range []outcome.State{outcome.Failed, outcome.Stale} {
+		var names []string
+		for _, b := range blocks {
+			if b.State == state {
+				names = append(names, b.Name)
+			}
+		}
+		if names != nil {
+			o.Caveats = append(o.Caveats, fmt.Sprintf("%s: %s.", map[outcome.State]string{outcome.Failed: "Failed", outcome.Stale: "Stale"}[state], strings.Join(names, ", ")))
+		}
+	}
+	if others := len(slices.DeleteFunc(slices.Clone(v.runs), func(r *run) bool { return r.Site.Comparable(v.site) })); others > 0 {
+		o.Caveats = append(o.Caveats, fmt.Sprintf("The environment changed: %s from another host, build or set of variables left out.", units.Plural(others, "run")))
+	}
+	if len(baseline.runs) == 0 {
+		o.Headline, o.Detail = "The baseline has not been measured yet.", "Phase 1 measures the storage and the workload; the later phases look for a fix and test it."
+		return o
+	}
+	o.Caveats = append(o.Caveats, baseline.caveats()...)
+	baselineAnswer(v, baseline, &o)
+	return o
+}
+
+func baselineAnswer(v *view, baseline sample, o *outcome.Overview) {
+	r, seconds := baseline.typical(), baseline.time(total)
+	o.Headline = fmt.Sprintf("The baseline takes %s to write and read %s.", units.Seconds(seconds.Median), units.Bytes(r.metrics[payloadBytes]))
+	o.Detail = fmt.Sprintf("Median %s; %s. No change has been confirmed yet.", medianText(seconds, units.Seconds), r.policy)
+	o.Chart = dotChart("Time to write and read", timeAxis, []dotRow{baseline.timeRow("baseline", total)})
+	o.Chart.Reading = "Each dot is one launch, timed by its slowest rank."
+	if ideal, ok := v.ceiling(total, r.metrics[payloadBytes]); ok {
+		o.Chart.Marks = append(o.Chart.Marks, outcome.Mark{Name: "ceiling", X: ideal})
+		o.Chart.Reading = fmt.Sprintf("The baseline reaches %s of the ceiling that fio measured.", units.Percent(ideal/seconds.Median))
+	}
+}
+
+func where(v *view, baseline sample) []outcome.Fact {
+	if len(v.runs) == 0 {
+		return []outcome.Fact{}
+	}
+	last := v.runs[len(v.runs)-1]
+	mount := last.Mount
+	if len(baseline.runs) > 0 {
+		mount = baseline.newest().Mount
+	}
+	return []outcome.Fact{
+		{Name: "Host", Value: v.site.Host}, {Name: "File system", Value: cmp.Or(mount.Type, "unknown")},
+		{Name: "Ranks", Value: units.Count(float64(baseline.Ranks()))},
+		{Name: "HDF5", Value: cmp.Or(v.site.Library.HDF5, "unknown")}, {Name: "MPI", Value: cmp.Or(v.site.Library.MPI, "unknown")},
+		{Name: "Date", Value: last.Started.UTC().Format(time.DateOnly)},
+	}
+}
+
+// phaseState is the state that most needs attention. A phase with no blocks, or only skipped ones, is skipped.
+func phaseState(blocks []outcome.Block, phase int) outcome.State {
+	has := map[outcome.State]bool{}
+	for _, b := range blocks {
+		has[b.State] = has[b.State] || b.Phase == phase
+	}
+	if has[outcome.Pending] && has[outcome.Done] {
+		has[outcome.Partial] = true
+	}
+	for _, state := range []outcome.State{outcome.Failed, outcome.Stale, outcome.Partial, outcome.Pending, outcome.Done} {
+		if has[state] {
+			return state
+		}
+	}
+	return outcome.Skipped
+}

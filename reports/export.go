@@ -1,0 +1,66 @@
+package reports
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/outcome"
+)
+
+// JSON writes one value.
+func JSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// metricColumns keep their places; a metric that was not measured is an empty cell.
+var metricColumns = []string{"wall_s", "write_s", "read_s", "total_s", "payload_bytes", "read_bytes", "file_bytes"}
+
+// CSV writes a row for each run, with a column for each metric and setting.
+func CSV(w io.Writer, runs []outcome.Run) error {
+	keys, open := config.Default().Keys(), map[string]bool{}
+	for _, r := range runs {
+		for key := range r.Settings {
+			if strings.Contains(key, ".") {
+				open[key] = true
+			}
+		}
+	}
+	keys = append(keys, slices.Sorted(maps.Keys(open))...)
+	out := csv.NewWriter(w)
+	_ = out.Write(slices.Concat([]string{"id", "block", "kind", "label", "status", "started", "host", "policy"}, metricColumns, keys)) // Error reports it
+	for _, r := range runs {
+		row := []string{r.ID, r.Block, r.Kind, r.Label, r.Status, r.Started, r.Host, r.Policy}
+		for _, name := range metricColumns {
+			row = append(row, "")
+			if value, measured := r.Metrics[name]; measured {
+				row[len(row)-1] = strconv.FormatFloat(value, 'f', -1, 64)
+			}
+		}
+		for _, key := range keys {
+			row = append(row, r.Settings[key])
+		}
+		for i := range row {
+			row[i] = inert(row[i])
+		}
+		_ = out.Write(row)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// inert keeps a spreadsheet from taking a cell as a formula.
+func inert(cell string) string {
+	cell = printable(cell)
+	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(strings.TrimLeft(cell, " \t\n"), "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

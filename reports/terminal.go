@@ -1,0 +1,159 @@
+package reports
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+// printable replaces what could steer a terminal or reorder a line, so that text from files and programs stays text.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// A Terminal prints outcomes as aligned lines.
+type Terminal struct {
+	out    io.Writer
+	colour bool
+}
+
+// NewTerminal uses colour only on a terminal, and never under NO_COLOR.
+func NewTerminal(out io.Writer) Terminal {
+	return Terminal{out, isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Line prints one line.
+func (t Terminal) Line(format string, args ...any) {
+	fmt.Fprintln(t.out, printable(fmt.Sprintf(format, args...)))
+}
+
+// ANSI codes of equal length, so that painted columns still align.
+const bold, green, yellow, red, plain = "01", "32", "33", "31", "39"
+
+func (t Terminal) paint(code, text string) string {
+	if text = printable(text); !t.colour {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (t Terminal) state(s outcome.State) string {
+	code, ok := map[outcome.State]string{outcome.Done: green, outcome.Failed: red, outcome.Stale: yellow, outcome.Partial: yellow}[s]
+	if !ok {
+		code = plain
+	}
+	return t.paint(code, string(s))
+}
+
+// columns prints rows indented and aligned. Their cells must be printable already.
+func (t Terminal) columns(rows [][]string) {
+	var aligned strings.Builder
+	w := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(w, "  "+strings.Join(row, "\t"))
+	}
+	_ = w.Flush() // a Builder cannot fail
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(t.out, strings.TrimRight(line, " \n"))
+	}
+}
+
+// cells makes text fit for one row.
+func cells(texts ...string) []string {
+	for i, text := range texts {
+		texts[i] = strings.Join(strings.Fields(printable(text)), " ")
+	}
+	return texts
+}
+
+// Blocks prints each block's state and summary.
+func (t Terminal) Blocks(blocks []outcome.Block) {
+	var rows [][]string
+	for _, b := range blocks {
+		summary := b.Summary
+		if summary == "" && b.Left > 0 {
+			summary = units.Plural(b.Left, "launch") + " left."
+		}
+		row := cells(b.Name, "", summary)
+		row[1] = t.state(b.State)
+		rows = append(rows, row)
+	}
+	t.columns(rows)
+}
+
+// Overview prints the answer of the logbook's first screen, and the next command.
+func (t Terminal) Overview(o outcome.Overview) {
+	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, o.Headline))
+	t.Line("%s", o.Detail)
+	for _, caveat := range o.Caveats {
+		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+caveat))
+	}
+	var phases []string
+	for _, phase := range o.Phases {
+		phases = append(phases, fmt.Sprintf("phase%d %s", phase.Number, t.state(phase.State)))
+	}
+	fmt.Fprintf(t.out, "\n%s\n", strings.Join(phases, "   "))
+}
+
+// Next names the command to type next.
+func (t Terminal) Next(command string) { fmt.Fprintln(t.out, "Next: "+t.paint(bold, command)) }
+
+// Plan prints the cases of each block with their launches and bytes.
+func (t Terminal) Plan(p outcome.Plan) {
+	rows := [][]string{{"block", "case", "ranks", "launches", "each writes"}}
+	var notes []string
+	for _, b := range p.Blocks {
+		for _, c := range b.Cases {
+			rows = append(rows, cells(b.Name, c.Label, fmt.Sprint(c.Ranks), fmt.Sprint(c.Launches), units.Bytes(float64(c.Bytes))))
+		}
+		if b.Note != "" {
+			notes = append(notes, b.Name+": "+b.Note)
+		}
+	}
+	if p.Launches > 0 {
+		t.columns(rows)
+	}
+	for _, note := range notes {
+		t.Line("  %s", note)
+	}
+	t.Line("%s, writing %s in all; at most %s is on disk at once.", units.Plural(p.Launches, "launch"), units.Bytes(float64(p.WrittenBytes)), units.Bytes(float64(p.PeakBytes)))
+}
+
+// Checkup prints the doctor's report.
+func (t Terminal) Checkup(c outcome.Checkup) {
+	var facts, tools [][]string
+	for _, fact := range c.Facts {
+		facts = append(facts, cells(fact.Name, fact.Value))
+	}
+	for _, tool := range c.Tools {
+		row := cells(tool.Name, "", tool.Path)
+		if row[1] = t.paint(green, "found"); tool.Path == "" {
+			row[1], row[2] = t.paint(yellow, "missing"), tool.Purpose+"; "+tool.Remedy
+		}
+		tools = append(tools, row)
+	}
+	t.columns(facts)
+	t.Line("")
+	t.columns(tools)
+	for _, problem := range c.Problems {
+		fmt.Fprintln(t.out, t.paint(red, problem))
+	}
+}

@@ -1,0 +1,9 @@
+// Package hdf5lab holds the starter notebook, which stands at the top of the repository to be read there too.
+package hdf5lab
+
+import _ "embed" // for the notebook
+
+// Notebook is the doit.md that a new lab gets.
+//
+//go:embed doit.md
+var Notebook string

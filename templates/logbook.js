@@ -1,0 +1,121 @@
+"use strict";
+// The page is complete without this script, but for its charts. Text from the lab is never treated as markup here.
+(() => {
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+  const root = document.documentElement;
+
+  function element(tag, properties) {
+    return Object.assign(document.createElement(tag), properties);
+  }
+
+  function drawChart(box) {
+    const style = getComputedStyle(root);
+    const themed = (key, value) =>
+      /color$/i.test(key) && typeof value === "string" && value.startsWith("var(")
+        ? style.getPropertyValue(value.slice(4, -1)).trim()
+        : value;
+    const option = JSON.parse(box.nextElementSibling.textContent, themed);
+    const muted = style.getPropertyValue("--muted").trim();
+    option.textStyle = { color: muted, fontFamily: "system-ui, sans-serif" };
+    option.legend.pageTextStyle = { color: muted };
+    Object.assign(option.tooltip, { renderMode: "richText", confine: true });
+    Object.assign(option.yAxis[0].axisLabel, { width: box.clientWidth * 0.42, overflow: "truncate" });
+    echarts.dispose(box);
+    echarts.init(box, null, { renderer: "svg" }).setOption(option);
+    // With a view box, the chart scales to the paper when the page is printed.
+    box.querySelector("svg").setAttribute("viewBox", `0 0 ${box.clientWidth} ${box.clientHeight}`);
+  }
+
+  const drawCharts = () => all(".chart").filter((box) => box.clientWidth > 0).forEach(drawChart);
+
+  function setTheme(dark) {
+    root.classList.toggle("dark", dark);
+    drawCharts();
+  }
+
+  function sortBy(header) {
+    const table = header.closest("table");
+    const ascending = header.getAttribute("aria-sort") !== "ascending";
+    all("th", table).forEach((other) => other.removeAttribute("aria-sort"));
+    header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+    const compare = (a, b) =>
+      header.classList.contains("number")
+        ? Number(a.dataset.value ?? Number.MAX_VALUE) - Number(b.dataset.value ?? Number.MAX_VALUE)
+        : a.textContent.localeCompare(b.textContent, "en", { numeric: true });
+    const column = header.cellIndex;
+    const rows = [...table.tBodies[0].rows].sort((a, b) => (ascending ? 1 : -1) * compare(a.cells[column], b.cells[column]));
+    table.tBodies[0].append(...rows);
+  }
+
+  // Numbers are saved in bytes and seconds. A leading quote keeps a spreadsheet from taking text as a formula.
+  function saveCSV(table, name) {
+    const field = (cell) => {
+      const text = cell.matches("td.evidence") ? cell.parentElement.dataset.runs ?? "" : cell.textContent;
+      return cell.dataset.value ?? `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
+    };
+    const lines = [...table.rows].filter((row) => !row.hidden).map((row) => [...row.cells].map(field).join(","));
+    const href = "data:text/csv;charset=utf-8," + encodeURIComponent("\ufeff" + lines.join("\r\n") + "\r\n");
+    element("a", { href, download: name.replace(/\W+/g, "-") + ".csv" }).click();
+  }
+
+  function filterRows(table, query) {
+    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+    const names = [...table.tHead.rows[0].cells].map((cell) => cell.textContent);
+    for (const row of table.tBodies[0].rows) {
+      const text = [...row.cells].map((cell, i) => `${names[i]}=${cell.textContent}`).join(" ").toLowerCase();
+      row.hidden = !words.every((word) => text.includes(word));
+    }
+  }
+
+  function equipTable(box) {
+    const filterFrom = 9;
+    const table = box.firstElementChild;
+    const name = box.getAttribute("aria-label");
+    for (const header of all("th:not(.evidence)", table)) {
+      header.replaceChildren(element("button", { type: "button", textContent: header.textContent, onclick: () => sortBy(header) }));
+    }
+    const tools = element("div", { className: "tools" });
+    if (table.tBodies[0].rows.length >= filterFrom) {
+      const filter = element("input", { type: "search", placeholder: "Filter: word, or column=value", size: 28, ariaLabel: `Filter ${name}` });
+      filter.oninput = () => filterRows(table, filter.value);
+      tools.append(filter);
+    }
+    tools.append(element("button", { type: "button", textContent: "Save as CSV", onclick: () => saveCSV(table, name) }));
+    box.after(tools);
+  }
+
+  function showRuns(event) {
+    const row = event.target.closest("td.number, td.evidence a")?.closest("tr[data-runs]");
+    if (!row) return;
+    event.preventDefault();
+    const copies = row.dataset.runs.split(" ").flatMap((id) => document.getElementById(`run-${id}`)?.cloneNode(true) ?? []);
+    copies.forEach((copy, i) => {
+      copy.removeAttribute("id");
+      copy.open = i === 0;
+    });
+    const dialog = document.getElementById("evidence");
+    dialog.lastElementChild.replaceChildren(...copies);
+    dialog.showModal();
+  }
+
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  prefersDark.onchange = () => setTheme(prefersDark.matches);
+  Object.assign(document.getElementById("theme"), { hidden: false, onclick: () => setTheme(!root.classList.contains("dark")) });
+  document.getElementById("contents").open = !matchMedia("(max-width: 860px)").matches;
+  all(".table").forEach(equipTable);
+  document.addEventListener("click", showRuns);
+
+  // Paper is white, whatever the screen shows.
+  let darkOnScreen = false;
+  addEventListener("beforeprint", () => {
+    darkOnScreen = root.classList.contains("dark");
+    setTheme(false);
+  });
+  addEventListener("afterprint", () => setTheme(darkOnScreen));
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (width !== innerWidth) drawCharts();
+    width = innerWidth;
+  });
+  setTheme(prefersDark.matches);
+})();
