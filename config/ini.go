@@ -35,12 +35,12 @@ func scan(file, text string, problems *usertext.Problems) []entry {
 	var entries []entry
 	section := defaultSection
 	for i, line := range strings.Split(text, "\n") {
-		line = cutComment(strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " ")), ';')
-		if line == "" || line[0] == '#' {
+		line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " "))
+		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
 		if line[0] == '[' {
-			line = cutComment(line, '#')
+			line = cutComment(line, iniQuoting, ";#")
 		}
 		parsed, err := ini.LoadSources(iniOptions, []byte(line))
 		switch {
@@ -59,13 +59,17 @@ func scan(file, text string, problems *usertext.Problems) []entry {
 	return entries
 }
 
-var quotedOrMark = regexp.MustCompile(`\\.|"(?:[^"\\]|\\.)*"|\B'[^']*'|(?:^|\s)[;#]`)
+// These find what is quoted, and the marks outside it that could start a comment.
+var (
+	iniQuoting   = regexp.MustCompile(`(?:^|,)\s*(?:"(?:[^"]|"")*"|'[^']*')|(?:^|\s)([;#])`)
+	shellQuoting = regexp.MustCompile(`\\.|"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)([;#])`)
+)
 
-// cutComment drops the text from a mark that starts the line or follows white space, outside quotes.
-func cutComment(text string, mark byte) string {
-	for _, span := range quotedOrMark.FindAllStringIndex(text, -1) {
-		if text[span[1]-1] == mark && text[span[0]] != '\\' {
-			return strings.TrimSpace(text[:span[0]])
+// cutComment drops the text from one of the marks, if it starts the text or follows white space, outside quotes.
+func cutComment(text string, quoting *regexp.Regexp, marks string) string {
+	for _, span := range quoting.FindAllStringSubmatchIndex(text, -1) {
+		if mark := span[2]; mark >= 0 && strings.Contains(marks, text[mark:mark+1]) {
+			return strings.TrimSpace(text[:mark])
 		}
 	}
 	return text
@@ -79,15 +83,13 @@ var (
 // splitValues returns the values on one line: several if it is a sweep.
 func splitValues(s *Setting, key, text string) ([]string, error) {
 	if s.value.words {
-		return []string{text}, nil
+		return []string{cutComment(text, shellQuoting, ";")}, nil
 	}
 	if s.value.single {
-		if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
-			text = cutComment(text, '#')
-		}
-		return []string{unquote(text)}, nil
+		// In the name of the HDF5 file, # stands for the case.
+		return []string{unquote(cutComment(text, iniQuoting, map[bool]string{true: ";", false: ";#"}[key == "hdf5-file"]))}, nil
 	}
-	text = cutComment(text, '#')
+	text = cutComment(text, iniQuoting, ";#")
 	numeric := s.value.numeric || knownHints[strings.TrimPrefix(key, "hint.")].size
 	if numeric && (groupedDigits.MatchString(text) || decimalComma.MatchString(text)) {
 		return nil, fmt.Errorf("%s = %s could be one number or a sweep; write a number with no comma, or put a space after each comma of a sweep", key, text)

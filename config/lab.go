@@ -93,7 +93,7 @@ func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 		if line := firstLine[a.key]; line > 0 {
 			problems.Add(s.file, e.line, "%s is already set on line %d; keep one, or write a comma list to sweep it", a.key, line)
 		} else if reason := unfitForLab(a); reason != "" {
-			problems.Add(s.file, e.line, "%s = %s: %s", a.key, e.text, reason)
+			problems.Add(s.file, e.line, "%s = %s: %s", a.key, strings.Join(a.values, ", "), reason)
 		} else {
 			firstLine[a.key] = e.line
 			s.put(a)
@@ -133,7 +133,7 @@ func parseVars(file string, entries []entry, problems *usertext.Problems) map[st
 			problems.Add(file, e.line, "%s is already set on line %d; keep one", e.key, line)
 		} else {
 			firstLine[strings.ToLower(e.key)] = e.line
-			vars[e.key] = unquote(e.text)
+			vars[e.key] = unquote(cutComment(e.text, iniQuoting, ";"))
 		}
 	}
 	return vars

@@ -116,6 +116,7 @@ func (r *refusals) file(c Case, lib Library) {
 	r.add(c.PageBuffer > 0 && (!paged || c.PageBuffer < c.PageSize), "page-buffer",
 		"page-buffer needs file-space = page, and room for at least one page")
 	r.add(c.PageBuffer > 0 && c.UsesMPIIO(), "page-buffer", "HDF5 has no page buffer under MPI-IO; set page-buffer = 0")
+	r.add(c.PageBuffer > 0 && !lib.AtLeast(1, 14, 6), "page-buffer", "a parallel build of HDF5 %s has no page buffer, even for one rank; set page-buffer = 0", lib.HDF5)
 	r.add(c.StripeSize > 0 && c.StripeSize%(64*kib) != 0, "stripe-size", "stripe-size = %d must be a multiple of 64KiB", c.StripeSize)
 }
 
@@ -135,6 +136,8 @@ func (r *refusals) drivers(c Case, lib Library) {
 	r.add(c.Subfiling && lib.lacks("subfiling"), "subfiling", "HDF5 %s was built without the subfiling driver", lib.HDF5)
 	r.add(c.Subfiling && (c.Split || c.Userblock > 0 || c.Filtered()), "subfiling", "subfiling does not combine with split, userblock or compression")
 	r.add(c.Split && c.UsesMPIIO() && c.MPIIO == "collective", "split mpi-io", "the split driver cannot transfer collectively; set mpi-io = independent")
+	r.add(c.Split && c.FileRanks() > 1 && (c.Verify || c.IdleRanks > 0), "split verify idle-ranks",
+		"under the split driver, ranks that share a file overwrite each other's data, so it cannot be verified or have idle ranks; set file-groups = %d", c.Ranks())
 	r.add(c.Split && (c.Userblock > 0 || c.FileSpace == "page"), "split userblock file-space", "the split driver does not combine with userblock or paging")
 	for _, name := range slices.Sorted(maps.Keys(c.Family("mca."))) {
 		r.add(lib.MPI != "" && !lib.IsOpenMPI(), "mca."+name, "mca.%s is for Open MPI, and this is %s", name, lib.MPI)

@@ -137,7 +137,7 @@ func (s *Setting) readable(key, text string) string {
 		return readableSize(text)
 	case s.value.words:
 		return text
-	case strings.ContainsAny(text, `;"`) || !s.value.single && strings.ContainsAny(text, ",#"):
+	case strings.ContainsAny(text, ";#'`\"") || !s.value.single && strings.Contains(text, ","):
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text

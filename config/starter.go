@@ -19,7 +19,7 @@ const starterHead = `# What to measure. Every section inherits [DEFAULT]; [basel
 
 const starterWorkload = `# Each step writes "arrays" arrays of doubles; each rank holds a tile of rows x columns of each.
 steps = 4
-arrays = 100
+arrays = 50
 rows = 100
 columns = 200
 process-rows = 1

@@ -92,7 +92,7 @@ var table = []Setting{
 	{Key: "single-process", Role: Knob, Effort: PropertyCall, Default: "posix", idle: whenShared, value: choice(func(c *Case) *string { return &c.SingleProcess }, "posix", "core", "mpi-io-uni", "direct"),
 		Help: "The driver for a file that one rank has to itself. core builds the file in memory; direct bypasses the page cache."},
 	{Key: "split", Role: Knob, Effort: NewLayout, Default: "false", value: truth(func(c *Case) *bool { return &c.Split }),
-		Help: "The split driver: metadata in NAME-m.h5 and data in NAME-r.h5. Independent transfers only."},
+		Help: "The split driver: metadata in NAME-m.h5 and data in NAME-r.h5. Independent transfers only. HDF5 does not coordinate ranks under it, so the data of a shared file is unsound."},
 	{Key: "subfiling", Role: Knob, Effort: NewLayout, Default: "false", value: truth(func(c *Case) *bool { return &c.Subfiling }),
 		Help: "The subfiling driver, where HDF5 was built with it. Adjust it with env.H5FD_SUBFILING_STRIPE_SIZE and its like."},
 	{Key: "async", Role: Knob, Effort: NewLayout, Default: "false", value: truth(func(c *Case) *bool { return &c.Async }),

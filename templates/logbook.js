@@ -19,7 +19,7 @@
     option.textStyle = { color: muted, fontFamily: "system-ui, sans-serif" };
     option.legend.pageTextStyle = { color: muted };
     Object.assign(option.tooltip, { renderMode: "richText", confine: true });
-    Object.assign(option.yAxis[0].axisLabel, { width: box.clientWidth * 0.42, overflow: "truncate" });
+    Object.assign(option.yAxis[0].axisLabel, { width: box.clientWidth * 0.42, overflow: "truncate", fontFamily: option.textStyle.fontFamily });
     echarts.dispose(box);
     echarts.init(box, null, { renderer: "svg" }).setOption(option);
     // With a view box, the chart scales to the paper when the page is printed.

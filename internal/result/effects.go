@@ -81,6 +81,8 @@ func (r *Result) effect(c config.Case, key string) (EffectState, string) {
 	asked := c.Text(key)
 	inForce, known := r.InForce[key]
 	switch {
+	case key == "split" && c.Split && c.FileRanks() > 1:
+		return NotInEffect, "HDF5 does not coordinate the ranks under this driver: the times are real, but the ranks overwrite each other's data"
 	case key == "mpi-io":
 		return r.modeEffect(asked)
 	case key == "collective-metadata-read" && asked == "true" && r.Library.IgnoresFileMetadataReads():

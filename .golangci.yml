@@ -1,0 +1,18 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, gocritic, misspell, nolintlint, predeclared, unconvert, unparam, usetesting, wastedassign]
+  settings:
+    errcheck:
+      # Nothing can be done about a failure to print, or to close what was only read.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, os.RemoveAll]
+    gocritic:
+      # cgo generates code that this check misreads.
+      disabled-checks: [dupSubExpr]
+    nolintlint:
+      require-explanation: true
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/testbed"
+)
+
+// The starter is shrunk only in its workload and repeats.
+func TestStarterLab(t *testing.T) {
+	l := lab{t, t.TempDir()}
+	l.hdf5lab("run", "phase1", "--dry-run").Expect(t, 0, "Wrote the starter lab")
+	l.edit("lab.ini", "arrays = 50", "arrays = 5")
+	l.edit("lab.ini", "repeats = 6", "max-ranks = 2\nrepeats = 2")
+	l.ok("run", "all")
+	l.expectNoScratch()
+	for name, state := range l.states() {
+		if state != outcome.Done {
+			t.Errorf("%s is %s", name, state)
+		}
+	}
+	first := l.read("logbook.html")
+	if l.ok("report"); first != l.read("logbook.html") || len(first) > 3e6 {
+		t.Errorf("the page has %d bytes, and rendering it again gave %d", len(first), len(l.read("logbook.html")))
+	}
+
+	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
+	page.expectChartsDrawn(10)
+	page.expect(`document.getElementById("answer").getBoundingClientRect().bottom <= 768`, "true")
+	page.expect(`all("a[href^='#']").filter((a) => !document.getElementById(a.hash.slice(1))).map((a) => a.hash)`, "")
+	page.expect(`all(".tick.done").length > 3`, "true")
+	testbed.Contains(t, page.eval(`all("[data-block=scaling-weak] svg")[0].textContent`), "ideal write", "rate (MiB/s)")
+
+	const ranking = `[data-block=sweep-layouts] [aria-label=Ranking] `
+	page.do(chromedp.Click(ranking+"th button"), chromedp.Click(ranking+"th button"))
+	page.expect(`all("`+ranking+`td:first-child").map((cell) => cell.textContent)`, "6,5,4,3,2,1")
+	page.do(chromedp.Click(ranking + "td.number"))
+	testbed.Contains(t, page.eval(`all("dialog[open]")[0].innerText`), "hdf5_iotest --exact", "process-columns = 2")
+	page.do(chromedp.Click("dialog button"))
+
+	page.load(testbed.Read(t, testbed.Root(), "node_modules/axe-core/axe.min.js"))
+	for _, paper := range []string{"rgb(255, 255, 255)", "rgb(20, 24, 31)"} {
+		page.expect(`getComputedStyle(document.body).backgroundColor`, paper)
+		page.expectChartsDrawn(10)
+		page.expect(`axe.run().then((r) => r.violations.filter((v) => /serious|critical/.test(v.impact)).map((v) => v.id + ": " + v.nodes[0].html))`, "")
+		page.do(chromedp.Click("#theme"))
+	}
+	page.do(chromedp.EmulateViewport(375, 700), chromedp.Reload())
+	page.expect(`document.documentElement.scrollWidth <= 375`, "true")
+	page.expectChartsDrawn(10)
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	const hostile = `</script><img src=x onerror=console.error(1)>{a|b}`
+	l := newLab(t, tiny+"[odd]\nenv.A = "+hostile+", b\n[vars]\nname = "+hostile+"\n", "sweep odd", "sh\necho \"$name\"; printf '\\033[31mred\\377' >&2; false")
+	l.edit("doit.md", "# Test", "# {{name}}\n"+hostile+"\n")
+	l.hdf5lab("run", "all").Expect(t, 1, "\uFFFD[31mred")
+	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
+	page.expectChartsDrawn(1)
+	page.expect(`all("img").length`, "0")
+	page.expect(`document.title`, hostile)
+	testbed.Contains(t, page.eval(`all("[aria-label=Ranking]")[0].innerText`), hostile)
+	testbed.Contains(t, page.eval(`all("[data-block=sh]")[0].innerText`), hostile)
+}
