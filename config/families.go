@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hdf5lab/internal/units"
 	"hdf5lab/internal/usertext"
 )
 
@@ -70,7 +71,7 @@ var hints = value{takes: "any text; sizes of known hints take units", member: &f
 	canonical: func(name, text string) (string, error) {
 		switch form := knownHints[name]; {
 		case form.size:
-			if n, ok := parseSize(text); ok && n > 0 && n < 2*gib {
+			if n, ok := units.ParseSize(text); ok && n > 0 && n < 2*gib {
 				return decimal(n), nil
 			}
 			return "", expected("a size below 2GiB, such as 16MiB")

@@ -3,16 +3,15 @@ package config
 import (
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/kballard/go-shellquote"
 
+	"hdf5lab/internal/units"
 	"hdf5lab/internal/usertext"
 )
 
@@ -98,7 +97,7 @@ func wholeOr(word string, meaning, low, high int64, field func(*Case) *int64) va
 func size(low, high int64, field func(*Case) *int64) value {
 	takes := fmt.Sprintf("a size from %s to %s", readableSize(decimal(low)), readableSize(decimal(high)))
 	v := bind(takes, field, func(text string) (int64, error) {
-		n, ok := parseSize(text)
+		n, ok := units.ParseSize(text)
 		if !ok || n < low || n > high {
 			return 0, expected(takes + ", in bytes or with a unit such as KiB or MiB")
 		}
@@ -110,25 +109,6 @@ func size(low, high int64, field func(*Case) *int64) value {
 
 func optionalSize(low, high int64, field func(*Case) *int64) value {
 	return orWord(unset, LibraryDefault, field, size(low, high, field))
-}
-
-var sizeText = regexp.MustCompile(`(?i)^(\d+(\.\d+)?)\s*(b|[kmgt]i?b?)?$`)
-
-// parseSize reads a bare K, M, G or T as binary, like lfs, fio and IOR; kB and MB are decimal.
-func parseSize(text string) (int64, bool) {
-	m := sizeText.FindStringSubmatch(text)
-	if m == nil {
-		return 0, false
-	}
-	number, fraction, unit := m[1], m[2], strings.ToLower(m[3])
-	if fraction != "" && (unit == "" || unit == "b") {
-		return 0, false
-	}
-	if len(unit) == 1 && unit != "b" {
-		unit += "ib"
-	}
-	n, err := humanize.ParseBytes(number + unit)
-	return int64(n), err == nil && n <= math.MaxInt64
 }
 
 func readableSize(text string) string {
@@ -146,24 +126,10 @@ func readableSize(text string) string {
 	return decimal(n) + unit
 }
 
-var (
-	durationWords = strings.NewReplacer(" ", "", "seconds", "s", "second", "s", "sec", "s",
-		"minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h")
-	bareNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
-)
-
-func parseDuration(text string) (time.Duration, bool) {
-	if bareNumber.MatchString(text) {
-		text += "s"
-	}
-	d, err := time.ParseDuration(durationWords.Replace(strings.ToLower(text)))
-	return d, err == nil && d >= 0
-}
-
 func duration(low time.Duration, field func(*Case) *time.Duration) value {
 	takes := "a time such as 500ms, 2s or 10m"
 	v := bind(takes, field, func(text string) (time.Duration, error) {
-		d, ok := parseDuration(text)
+		d, ok := units.ParseDuration(text)
 		if !ok || d < low {
 			return 0, expected(takes)
 		}

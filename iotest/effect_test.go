@@ -62,7 +62,7 @@ func TestConversionIsNamedAsTheCause(t *testing.T) {
 	const converting = "process-columns=2 steps=1 rows=600 columns=600 mpi-io=collective file-type=float32 "
 	r, c := one(t, converting)
 	const want = "asked for collective, ran independently: type conversion"
-	if effect := r.Effect(c, "mpi-io"); effect.State != result.NotInEffect || effect.Detail != want || r.Ranks[1].Write.Mode() != want {
+	if effect := r.Effect(c, "mpi-io"); !effect.Disappoints() || !strings.Contains(effect.Detail, want) || r.Ranks[1].Write.Mode() != want {
 		t.Errorf("got %v", effect)
 	}
 	if r, _ := one(t, converting+"file-type=float64"); r.Write.Mode() != "collective" {
@@ -88,7 +88,7 @@ func TestIdleRanksJoinCollectiveCalls(t *testing.T) {
 
 func TestFillValuesAndChunkCacheShowInTheBytes(t *testing.T) {
 	written := func(settings string) float64 {
-		r, c := one(t, twoRanks+"layout=chunked "+settings)
+		r, c := one(t, twoRanks+"arrays=30 layout=chunked "+settings)
 		return float64(r.Write.System.WrittenBytes) / float64(c.PayloadBytes())
 	}
 	if with, without := written("fill-values=true"), written(""); with < 2 || without > 1.1 {

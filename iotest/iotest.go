@@ -27,6 +27,8 @@ type Options struct {
 	Exact bool
 	// Profiled leaves out the extra opening of the file that reads the settings back, which a profiler would count.
 	Profiled bool
+	// Gperftools is the path of libprofiler, to sample each rank with.
+	Gperftools string
 	// DetailsFile gets a line of JSON for each case. If empty, it is named after the CSV.
 	DetailsFile string
 }
@@ -105,7 +107,7 @@ func (j *job) run(text string, readErr error, threaded bool) error {
 	if err := j.agree(err); err != nil {
 		return err
 	}
-	return j.runCases(cases, out)
+	return j.sampled(func() error { return j.runCases(cases, out) })
 }
 
 // runCases takes the output on rank 0, and nil elsewhere.

@@ -40,13 +40,26 @@ var kinds = []kind{
 	{name: "sweep", argument: "SECTION", build: newSweep},
 	{name: "h5dump", build: newH5dump},
 	{name: "h5stat", build: newH5stat},
+	{name: "ior", build: newIOR},
+	{name: "h5perf", build: newH5perf},
+	{name: "stack", build: newStack},
+	{name: "gperftools", build: newGperftools},
+	{name: "darshan", build: newDarshan},
+	{name: "recorder", build: newRecorder},
+	{name: "expect", argument: "[NAME]", hasBody: true, build: newExpectations},
+	{name: "symptoms", argument: "[NAME]", hasBody: true, build: newSymptoms},
+	{name: "contradictions", build: newContradictions},
+	{name: "profile", build: newProfile},
+	{name: "effects", argument: "SECTION", build: newEffects},
+	{name: "findings", build: newFindings},
+	{name: "imports", build: newImports},
 }
 
 // A definition is what a block is built from.
 type definition struct {
 	notebook.Block
-	argument string
-	lab      config.Lab
+	file, argument string
+	lab            config.Lab
 }
 
 func (d definition) section() (config.Section, error) {
@@ -73,7 +86,7 @@ func buildSteps(file string, fences []notebook.Block, lab config.Lab) ([]step, e
 	var errs []error
 	uses := map[string]int{}
 	for _, fence := range fences {
-		d := definition{Block: fence, argument: strings.ToLower(strings.Join(fence.Words[1:], " ")), lab: lab}
+		d := definition{Block: fence, file: file, argument: strings.ToLower(strings.Join(fence.Words[1:], " ")), lab: lab}
 		b, err := buildBlock(d)
 		if err != nil && !errors.As(err, new(usertext.Problems)) {
 			err = usertext.Problem{File: file, Line: fence.Line, Message: err.Error()}
@@ -122,7 +135,7 @@ func choose(steps []step, target string) ([]step, error) {
 		func(s step) bool { return s.name == target },
 		func(s step) bool { return s.kind == target || target != "" && blockName(s.argument) == target },
 	} {
-		if chosen := slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !matches(s) }); len(chosen) > 0 {
+		if chosen := without(steps, func(s step) bool { return !matches(s) }); len(chosen) > 0 {
 			return chosen, nil
 		}
 	}

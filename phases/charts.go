@@ -14,8 +14,10 @@ type scale struct {
 }
 
 var (
-	timeAxis = scale{"time (s)", 1, units.Seconds}
-	rateAxis = scale{"rate (MiB/s)", units.MiB, units.Rate}
+	timeAxis    = scale{"time (s)", 1, units.Seconds}
+	rateAxis    = scale{"rate (MiB/s)", units.MiB, units.Rate}
+	speedupAxis = scale{"speed-up (×)", 1, units.Factor}
+	shareAxis   = scale{"share (%)", 0.01, units.Percent}
 )
 
 // A dotRow is one line of a dot chart: a value for each of its runs.

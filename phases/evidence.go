@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
@@ -30,12 +31,20 @@ type run struct {
 	metrics map[string]float64
 	// policy says whether the times are cached or durable, for a run that has times.
 	policy string
+	// remark qualifies a run that counts although something went wrong in it.
+	remark string
+	// profiled keeps the run's profile once it has been asked for.
+	profiled *diagnose.Profile
 }
 
 // readers fill in a run that ended well, by its kind. An error makes it a failed run.
 var readers = map[string]func(*run) error{
 	benchmarkKind: readBenchmark,
 	fioKind:       readFio,
+	iorKind:       readIOR,
+	h5perfKind:    readH5perf,
+	darshanKind:   func(r *run) error { _, err := r.profile(); return err },
+	recorderKind:  readRecorder,
 }
 
 func derive(recorded *record.Run) *run {
@@ -137,12 +146,13 @@ func (e *evidence) add(recorded *record.Run) *run {
 	return r
 }
 
+// measured leaves out the imports, which say nothing of the machine that they were imported on.
+func (e *evidence) measured() []*run {
+	return without(e.runs, func(r *run) bool { return r.Kind == importKind })
+}
+
 func ids(runs []*run) []string {
-	names := make([]string, len(runs))
-	for i, r := range runs {
-		names[i] = r.ID
-	}
-	return names
+	return distinct(runs, func(r *run) string { return r.ID })
 }
 
 // distinct returns the different answers that the runs give, sorted.
@@ -153,4 +163,9 @@ func distinct(runs []*run, of func(*run) string) []string {
 	}
 	delete(seen, "")
 	return slices.Sorted(maps.Keys(seen))
+}
+
+// without returns a copy of a list, less some of its items.
+func without[T any](list []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), drop)
 }

@@ -79,6 +79,18 @@ func (l *Lab) load() (err error) {
 	return err
 }
 
+// lock loads the runs again, since another command may have added some between opening and locking.
+func (l *Lab) lock() (unlock func(), err error) {
+	if unlock, err = record.Lock(l.dir); err != nil {
+		return nil, err
+	}
+	if err := l.load(); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
 // survey returns the site that runs would be made on now.
 func (l *Lab) survey(ctx context.Context) (record.Site, error) {
 	paths := l.config.Baseline.First().Family("tool.")
@@ -90,8 +102,8 @@ func (l *Lab) survey(ctx context.Context) (record.Site, error) {
 
 // recordedSite is the site of the newest run. Reports use it, so that they read the same on any machine.
 func (l *Lab) recordedSite() record.Site {
-	if runs := l.store.Runs; len(runs) > 0 {
-		return runs[len(runs)-1].Site
+	if measured := l.evidence.measured(); len(measured) > 0 {
+		return measured[len(measured)-1].Site
 	}
 	return record.Site{}
 }

@@ -15,7 +15,7 @@ var phaseTitles = []string{"Data gathering", "Diagnosis", "Plan", "Execution"}
 
 func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overview {
 	baseline := v.sample(v.baselineWant())
-	o := outcome.Overview{Where: where(v, baseline), Caveats: append([]string{}, damaged...), Next: "hdf5lab report"}
+	o := outcome.Overview{Where: where(v, baseline), Caveats: append([]string{}, damaged...), Findings: []outcome.Finding{}, Next: "hdf5lab report"}
 	for number := len(phaseTitles); number >= 1; number-- {
 		phase := outcome.Phase{Number: number, Title: phaseTitles[number-1], State: phaseState(blocks, number)}
 		o.Phases = slices.Insert(o.Phases, 0, phase)
@@ -34,7 +34,7 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 			o.Caveats = append(o.Caveats, fmt.Sprintf("%s: %s.", map[outcome.State]string{outcome.Failed: "Failed", outcome.Stale: "Stale"}[state], strings.Join(names, ", ")))
 		}
 	}
-	if others := len(slices.DeleteFunc(slices.Clone(v.runs), func(r *run) bool { return r.Site.Comparable(v.site) })); others > 0 {
+	if others := len(slices.DeleteFunc(v.measured(), func(r *run) bool { return r.Site.Comparable(v.site) })); others > 0 {
 		o.Caveats = append(o.Caveats, fmt.Sprintf("The environment changed: %s from another host, build or set of variables left out.", units.Plural(others, "run")))
 	}
 	if len(baseline.runs) == 0 {
@@ -43,6 +43,7 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 	}
 	o.Caveats = append(o.Caveats, baseline.caveats()...)
 	baselineAnswer(v, baseline, &o)
+	o.Findings = costliest(v.findings())
 	return o
 }
 
@@ -59,10 +60,11 @@ func baselineAnswer(v *view, baseline sample, o *outcome.Overview) {
 }
 
 func where(v *view, baseline sample) []outcome.Fact {
-	if len(v.runs) == 0 {
+	measured := v.measured()
+	if len(measured) == 0 {
 		return []outcome.Fact{}
 	}
-	last := v.runs[len(v.runs)-1]
+	last := measured[len(measured)-1]
 	mount := last.Mount
 	if len(baseline.runs) > 0 {
 		mount = baseline.newest().Mount

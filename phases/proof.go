@@ -33,7 +33,7 @@ func effects(full *result.Result, c config.Case) []result.Effect {
 func idleSettings(full *result.Result, r *run) []string {
 	var warnings []string
 	for _, effect := range effects(full, r.Case) {
-		if effect.State == result.NotInEffect && r.Case.Idle(effect.Key) == "" && r.Case.Text(effect.Key) != config.Default().Text(effect.Key) {
+		if effect.Disappoints() && r.Case.Idle(effect.Key) == "" && r.Case.Text(effect.Key) != config.Default().Text(effect.Key) {
 			warnings = append(warnings, fmt.Sprintf("%s: %s.", r.Case.Assignment(effect.Key), effect.Detail))
 		}
 	}

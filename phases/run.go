@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
@@ -65,28 +66,19 @@ func (l *Lab) Run(ctx context.Context, options RunOptions) (*outcome.Logbook, []
 		return nil, nil, err
 	}
 	logbook, assessErr := l.logbook(l.view(v.site))
-	var blocks []outcome.Block
-	for i, s := range l.steps {
-		for _, chosen := range steps {
-			if chosen.name == s.name {
-				blocks = append(blocks, logbook.Blocks[i])
-			}
-		}
-	}
+	blocks := without(logbook.Blocks, func(b outcome.Block) bool {
+		return !slices.ContainsFunc(steps, func(s step) bool { return s.name == b.Name })
+	})
 	return logbook, blocks, errors.Join(err, assessErr)
 }
 
 // measure runs the one loop over some steps. The view is nil if it did not start.
 func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*view, error) {
-	unlock, err := record.Lock(l.dir)
+	unlock, err := l.lock()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	// Another command may have added runs between opening and locking.
-	if err := l.load(); err != nil {
-		return nil, err
-	}
 	v, err := l.prepare(ctx, steps, options.Again)
 	if err != nil {
 		return nil, err

@@ -93,10 +93,10 @@ const noisySpread = 0.5
 
 // caveats are the reasons to distrust a sample's times. They name no case, so that those of many samples fold into one.
 func (s sample) caveats() []string {
-	var caveats []string
+	caveats := distinct(s.runs, func(r *run) string { return r.remark })
 	policies := distinct(s.runs, func(r *run) string { return r.policy })
 	if len(policies) == 0 {
-		return nil
+		return caveats
 	}
 	add := func(holds bool, format string, args ...any) {
 		if holds {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/host"
@@ -17,6 +16,7 @@ type view struct {
 	*evidence
 	lab      config.Lab
 	baseline config.Case
+	steps    []step
 	// site is where runs count from; the zero site, of a lab with no runs, lacks no tool.
 	site record.Site
 	// Runs numbered from firstNew on are this command's own. Their failures are not tried again,
@@ -26,7 +26,7 @@ type view struct {
 }
 
 func (l *Lab) view(site record.Site) *view {
-	return &view{evidence: l.evidence, lab: l.config, baseline: l.config.Baseline.First(), site: site, firstNew: math.MaxInt}
+	return &view{evidence: l.evidence, lab: l.config, steps: l.steps, baseline: l.config.Baseline.First(), site: site, firstNew: math.MaxInt}
 }
 
 // program returns the path of a tool, or its bare name if the site is not known.
@@ -53,7 +53,7 @@ type want struct {
 
 // matching returns the finished runs of a trial on this site, oldest first.
 func (v *view) matching(t record.Trial) []*run {
-	return slices.DeleteFunc(slices.Clone(v.byKey[record.Key(t.Purpose, t.Case)]), func(r *run) bool {
+	return without(v.byKey[record.Key(t.Purpose, t.Case)], func(r *run) bool {
 		return r.Status == record.Interrupted || !r.Site.Comparable(v.site)
 	})
 }

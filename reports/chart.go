@@ -27,7 +27,7 @@ func colour(index int) string {
 // chartHeight is in pixels.
 func chartHeight(c *outcome.Chart) int {
 	const frame, row, plot = 92, 30, 300
-	if rows := len(c.Y.Categories); rows > 0 {
+	if rows := len(c.Y.Categories); rows > 0 && (c.X.Categories == nil || rows < 8) {
 		return frame + row*min(rows, 24)
 	}
 	return plot
@@ -43,6 +43,12 @@ func chartOption(c *outcome.Chart) any {
 			continue
 		}
 		chart.MultiSeries = append(chart.MultiSeries, series(s))
+		if s.Style == outcome.Heat {
+			chart.SetGlobalOptions(charts.WithVisualMapOpts(opts.VisualMap{
+				Max: 100, Orient: "horizontal", Left: "center", Top: "0", Text: []string{"most bytes", "fewest"},
+				InRange: &opts.VisualMapInRange{Color: []string{ruleColour, colour(0)}}, TextStyle: &opts.TextStyle{Color: mutedColour},
+			}))
+		}
 		if !slices.Contains(legend, s.Name) {
 			legend = append(legend, s.Name)
 		}
@@ -99,6 +105,10 @@ func series(s outcome.Series) charts.SingleSeries {
 		drawn.Type, drawn.Stack, drawn.BarMaxWidth = "bar", "parts", "22"
 	case outcome.Line:
 		drawn.Type, drawn.SymbolSize = "line", 7
+	case outcome.Specks:
+		drawn.SymbolSize, fill.Opacity = 3, opts.Float(0.8)
+	case outcome.Heat:
+		drawn.Type, drawn.ItemStyle = "heatmap", nil
 	case outcome.Ideal:
 		drawn.Type, drawn.Symbol, fill.Opacity = "line", "none", opts.Float(0)
 		drawn.LineStyle = &opts.LineStyle{Color: fill.Color, Type: "dashed", Width: 1.5}
@@ -114,8 +124,12 @@ func points(s outcome.Series) []any {
 	}
 	var data []any
 	for i, p := range s.Points {
-		if sum := p.X + p.Y; !math.IsNaN(sum) && !math.IsInf(sum, 0) {
-			data = append(data, []float64{short(p.X), short(p.Y)})
+		point := []float64{short(p.X), short(p.Y)}
+		if s.Style == outcome.Heat {
+			point = append(point, short(p.Z))
+		}
+		if sum := p.X + p.Y + p.Z; !math.IsNaN(sum) && !math.IsInf(sum, 0) {
+			data = append(data, point)
 		}
 		if s.Style == outcome.Intervals && i%2 == 1 {
 			data = append(data, "-")

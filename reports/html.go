@@ -64,7 +64,7 @@ func writePage(w io.Writer, files fs.FS, book *outcome.Logbook, runs []outcome.E
 	}
 	layout, err := template.New("logbook.html").Funcs(template.FuncMap{
 		"chartOption": chartOption, "chartHeight": chartHeight, "join": strings.Join, "plural": units.Plural[int],
-		"text": printable, "hasCharts": func() bool { return p.ECharts != "" }, "hasRuns": hasRuns, "isNumeric": isNumeric,
+		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" }, "hasRuns": hasRuns, "isNumeric": isNumeric,
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err

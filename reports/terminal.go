@@ -106,11 +106,45 @@ func (t Terminal) Overview(o outcome.Overview) {
 	for _, caveat := range o.Caveats {
 		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+caveat))
 	}
+	t.Findings(o.Findings, false)
 	var phases []string
 	for _, phase := range o.Phases {
 		phases = append(phases, fmt.Sprintf("phase%d %s", phase.Number, t.state(phase.State)))
 	}
 	fmt.Fprintf(t.out, "\n%s\n", strings.Join(phases, "   "))
+}
+
+// Findings prints each finding's cost, evidence and settings to try; in full, also the basis of the cost and the advice.
+func (t Terminal) Findings(findings []outcome.Finding, full bool) {
+	for i, f := range findings {
+		cost := map[bool]string{true: "at least ", false: "about "}[f.LowerBound] + units.Seconds(f.CostS)
+		fmt.Fprintf(t.out, "\n%d. %s, %s (%s)\n", i+1, t.paint(bold, f.Title), cost, f.Rule)
+		t.Line("   %s", f.Evidence)
+		if full {
+			t.Line("   Cost: %s.%s\n   %s", f.Basis, strings.TrimSuffix(" Also counted under "+f.Overlaps+".", " Also counted under ."), f.Advice)
+		}
+		if len(f.Try) > 0 {
+			t.Line("   Try: %s", strings.Join(f.Try, "   or   "))
+		}
+	}
+}
+
+// Diagnosis prints what one file shows.
+func (t Terminal) Diagnosis(d outcome.Diagnosis) {
+	fmt.Fprintf(t.out, "%s\n", t.paint(bold, d.File+": "+d.Summary))
+	for _, note := range d.Notes {
+		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+note))
+	}
+	var cheap []string
+	for _, part := range d.Block.Parts {
+		t.Findings(part.Findings, true)
+		for _, f := range part.Cheap {
+			cheap = append(cheap, f.Rule)
+		}
+	}
+	if cheap != nil {
+		t.Line("\nToo cheap to matter: %s.", strings.Join(cheap, ", "))
+	}
 }
 
 // Next names the command to type next.

@@ -10,10 +10,8 @@
 
   function drawChart(box) {
     const style = getComputedStyle(root);
-    const themed = (key, value) =>
-      /color$/i.test(key) && typeof value === "string" && value.startsWith("var(")
-        ? style.getPropertyValue(value.slice(4, -1)).trim()
-        : value;
+    const resolve = (colour) => (colour.startsWith("var(") ? style.getPropertyValue(colour.slice(4, -1)).trim() : colour);
+    const themed = (key, value) => (key !== "color" ? value : Array.isArray(value) ? value.map(resolve) : resolve(value));
     const option = JSON.parse(box.nextElementSibling.textContent, themed);
     const muted = style.getPropertyValue("--muted").trim();
     option.textStyle = { color: muted, fontFamily: "system-ui, sans-serif" };
@@ -85,7 +83,7 @@
   }
 
   function showRuns(event) {
-    const row = event.target.closest("td.number, td.evidence a")?.closest("tr[data-runs]");
+    const row = event.target.closest("td.number, .evidence a")?.closest("[data-runs]");
     if (!row) return;
     event.preventDefault();
     const copies = row.dataset.runs.split(" ").flatMap((id) => document.getElementById(`run-${id}`)?.cloneNode(true) ?? []);

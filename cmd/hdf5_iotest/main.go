@@ -16,6 +16,7 @@ func main() {
 	flag.BoolVar(&options.Exact, "exact", false, "run the one case that the file describes, with no sweep")
 	flag.BoolVar(&options.Profiled, "profiled", false, "do not open the file again to read the settings back, which a profiler would count")
 	flag.StringVar(&options.DetailsFile, "details", "", "write each case's details to this `file` instead of beside the CSV")
+	flag.StringVar(&options.Gperftools, "gperftools", "", "sample each rank with this libprofiler `library`, into rank-N.pb.gz")
 	describe := flag.Bool("describe", false, "print the linked HDF5 and MPI as JSON")
 	showVersion := flag.Bool("version", false, "print the version")
 	flag.Usage = func() {

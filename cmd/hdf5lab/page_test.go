@@ -19,7 +19,7 @@ func TestStarterLab(t *testing.T) {
 	l.ok("run", "all")
 	l.expectNoScratch()
 	for name, state := range l.states() {
-		if state != outcome.Done {
+		if optional := map[string]bool{"ior": true, "darshan": true, "recorder": true, "imports": true}[name]; state != outcome.Done && (!optional || state != outcome.Skipped) {
 			t.Errorf("%s is %s", name, state)
 		}
 	}

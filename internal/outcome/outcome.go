@@ -36,11 +36,60 @@ func (b *Block) Add(parts ...Part) { b.Parts = append(b.Parts, parts...) }
 
 // A Part has one of its fields set.
 type Part struct {
-	Text  string
-	Facts []Fact
-	Table *Table
-	Chart *Chart
-	Raw   *Raw
+	Heading string
+	Text    string
+	Facts   []Fact
+	Table   *Table
+	Chart   *Chart
+	Raw     *Raw
+	Flame   *Flame
+	// Findings are ranked, and Cheap are those to fold away.
+	Findings, Cheap []Finding
+}
+
+// A Finding is a fault that a rule saw.
+type Finding struct {
+	Rule     string `json:"rule"`
+	Title    string `json:"title"`
+	Source   string `json:"source"`
+	Evidence string `json:"evidence"`
+	// CostS estimates the run time that it costs, on the given Basis. LowerBound: the profile is incomplete.
+	CostS      float64 `json:"cost_s"`
+	Basis      string  `json:"basis"`
+	LowerBound bool    `json:"lower_bound"`
+	// Overlaps names a rule that counts the same seconds, so that the two costs do not add up.
+	Overlaps string `json:"overlaps,omitempty"`
+	Minor    bool   `json:"minor"`
+	Advice   string `json:"advice"`
+	// Each element of Try is one idea, as the arguments of hdf5lab try.
+	Try  []string `json:"try"`
+	Runs []string `json:"-"`
+}
+
+// A Flame is a call tree drawn downwards, each frame as wide as its share of the samples.
+type Flame struct {
+	Title  string
+	Depth  int
+	Frames []FlameFrame
+}
+
+// A FlameFrame has its Left and Width in percent.
+type FlameFrame struct {
+	Name, Detail  string
+	Depth, Colour int
+	Left, Width   float64
+}
+
+// A Diagnosis explains one file, or the files of one trace, without a lab.
+type Diagnosis struct {
+	File     string             `json:"file"`
+	Format   string             `json:"format"`
+	NProcs   int                `json:"nprocs"`
+	Totals   map[string]float64 `json:"totals"`
+	Findings []Finding          `json:"findings"`
+	Summary  string             `json:"summary"`
+	Notes    []string           `json:"notes"`
+	Block    Block              `json:"-"`
 }
 
 // A Fact is a named value.
@@ -114,6 +163,9 @@ const (
 	Stack
 	Line
 	Ideal
+	// Specks are small dots. Heat colours the cells of two category axes by Z, from 0 to 100.
+	Specks
+	Heat
 )
 
 // A Series is drawn in the palette's colour of the given index. Series of one name share a legend entry.
@@ -125,7 +177,7 @@ type Series struct {
 }
 
 // A Point of a series.
-type Point struct{ X, Y float64 }
+type Point struct{ X, Y, Z float64 }
 
 // A Mark is a named line across a chart at a value of X.
 type Mark struct {
@@ -148,7 +200,9 @@ type Overview struct {
 	Detail   string   `json:"detail,omitempty"`
 	Caveats  []string `json:"caveats"`
 	Chart    *Chart   `json:"-"`
-	Phases   []Phase  `json:"phases"`
+	// Findings are the costliest, with none that counts another's seconds again.
+	Findings []Finding `json:"findings"`
+	Phases   []Phase   `json:"phases"`
 	// Next is the command to type next.
 	Next string `json:"next"`
 }

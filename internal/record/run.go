@@ -5,9 +5,11 @@ package record
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"hdf5lab/config"
@@ -180,6 +182,13 @@ func (r *Run) Read(name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxEvidenceBytes>>20)
 	}
 	return data, err
+}
+
+// Files returns the names of the run's files that match a pattern, shortest first, so that numbers in them are in order.
+func (r *Run) Files(pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(r.Dir), pattern) // the patterns are the tool's own
+	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
+	return names
 }
 
 // Excerpt returns at most about limit bytes of a file, from its start and its end; "" if there is none.

@@ -127,7 +127,7 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 	staging := filepath.Join(s.Lab, DirName, ".starting")
 	err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o777))
 	for name, text := range files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(staging, name), []byte(text), 0o666))
+		err = errors.Join(err, renameio.WriteFile(filepath.Join(staging, name), []byte(text), 0o666, renameio.WithTempDir(staging)))
 	}
 	if err == nil {
 		err = writeJSON(filepath.Join(staging, startFile), start)

@@ -12,9 +12,10 @@ type EffectState string
 
 // The states.
 const (
-	InEffect    EffectState = "in effect"
-	NotInEffect EffectState = "not in effect"
-	Unconfirmed EffectState = "cannot tell"
+	InEffect       EffectState = "in effect"
+	NotInEffect    EffectState = "not in effect"
+	PartlyInEffect EffectState = "partly in effect"
+	Unconfirmed    EffectState = "cannot tell"
 )
 
 // An Effect is what became of one setting.
@@ -107,11 +108,17 @@ func (r *Result) modeEffect(asked string) (EffectState, string) {
 	if write != read {
 		detail = "writes: " + write + "; reads: " + read
 	}
-	if asked == "collective" && r.Write.SampledCollective+r.Read.SampledCollective == 0 {
+	switch collective := r.Write.SampledCollective + r.Read.SampledCollective; {
+	case asked != "collective" || collective == r.Write.Sampled+r.Read.Sampled:
+		return InEffect, detail
+	case collective == 0:
 		return NotInEffect, detail
 	}
-	return InEffect, detail
+	return PartlyInEffect, detail
 }
+
+// Disappoints reports a setting that is known not to have done all that was asked.
+func (e Effect) Disappoints() bool { return e.State == NotInEffect || e.State == PartlyInEffect }
 
 func (r *Result) hintEffect(name, asked string) (EffectState, string) {
 	inForce, known := r.Hints[name]

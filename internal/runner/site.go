@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hdf5lab/internal/host"
@@ -47,6 +48,9 @@ func Survey(ctx context.Context, paths map[string]string) (record.Site, error) {
 }
 
 func find(tool tools.Tool, setting string) string {
+	if tool.Library != "" {
+		return findLibrary(tool, setting)
+	}
 	candidates := []string{tool.Name}
 	if self, err := os.Executable(); err == nil && tool.Name == tools.Benchmark {
 		candidates = []string{filepath.Join(filepath.Dir(self), tool.Name), tool.Name}
@@ -55,6 +59,29 @@ func find(tool tools.Tool, setting string) string {
 		candidates = []string{setting}
 	}
 	return firstProgram(candidates...)
+}
+
+// findLibrary looks beside the tool's programs, then where the loader would.
+func findLibrary(tool tools.Tool, setting string) string {
+	var dirs []string
+	if program := firstProgram(tool.Companion); program != "" {
+		prefix := filepath.Dir(filepath.Dir(program))
+		dirs = []string{filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64")}
+	}
+	system, _ := filepath.Glob("/usr/lib/*-linux-gnu") // the pattern is good
+	var candidates []string
+	for _, dir := range slices.Concat(dirs, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), system, []string{"/usr/lib64", "/usr/local/lib"}) {
+		candidates = append(candidates, filepath.Join(dir, tool.Library))
+	}
+	if setting != "" {
+		candidates = []string{setting}
+	}
+	for _, candidate := range candidates {
+		if info, err := os.Stat(candidate); err == nil && info.Mode().IsRegular() && filepath.IsAbs(candidate) {
+			return candidate
+		}
+	}
+	return ""
 }
 
 func firstProgram(candidates ...string) string {

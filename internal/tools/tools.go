@@ -13,6 +13,8 @@ type Tool struct {
 	Remedy string
 	// Essential: without it, nothing can be measured.
 	Essential bool
+	// Library is the file name of a tool that is loaded, not started. Companion is a program that is installed with it.
+	Library, Companion string
 }
 
 // All lists the tools.
@@ -22,6 +24,15 @@ var All = []Tool{
 	{Name: "fio", Purpose: "measures the ceiling of the storage", Remedy: "install the package fio"},
 	{Name: "h5dump", Purpose: "shows the structure of the file", Remedy: "install hdf5-tools, or load your HDF5 module"},
 	{Name: "h5stat", Purpose: "counts the metadata of the file", Remedy: "install hdf5-tools, or load your HDF5 module"},
+	{Name: "ior", Purpose: "measures POSIX, MPI-IO and HDF5 apart", Remedy: "load your site's IOR module, or build github.com/hpc/ior with HDF5"},
+	{Name: "h5perf", Purpose: "HDF5's own parallel benchmark", Remedy: "it comes with a parallel HDF5 built from source"},
+	{Name: "h5perf_serial", Purpose: "HDF5's own serial benchmark", Remedy: "install hdf5-tools, or load your HDF5 module"},
+	{Name: "gperftools", Library: "libprofiler.so.0", Purpose: "samples where the time goes", Remedy: "install libgoogle-perftools-dev"},
+	{Name: "darshan", Library: "libdarshan.so", Companion: "darshan-config", Purpose: "counts the I/O of each layer",
+		Remedy: "load your site's Darshan module, or set tool.darshan to a libdarshan.so built for this MPI and HDF5"},
+	{Name: "recorder", Library: "librecorder.so", Companion: "recorder2text", Purpose: "traces every I/O call",
+		Remedy: "build github.com/uiuc-hpc/Recorder for this MPI and HDF5, and put its bin on PATH"},
+	{Name: "recorder2text", Purpose: "turns Recorder's trace into text", Remedy: "it comes with Recorder"},
 	{Name: "lfs", Purpose: "sets Lustre striping", Remedy: "it comes with the Lustre client, and is needed only there"},
 }
 

@@ -1,4 +1,4 @@
-// Package units words numbers for people. Everything else keeps bytes and seconds.
+// Package units words numbers for people, and reads those that people write. Everything else keeps bytes and seconds.
 package units
 
 import (

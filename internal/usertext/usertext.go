@@ -3,6 +3,7 @@
 package usertext
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -30,8 +31,18 @@ func Read(path string, limit int64) (string, error) {
 	if int64(len(raw)) > limit {
 		return "", fmt.Errorf("%s is larger than the limit of %d MiB; is it the right file?", path, limit>>20)
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(raw))
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), err
+	return Text(raw), nil
+}
+
+// Decode turns a stream into UTF-8, by its byte-order mark if it has one.
+func Decode(raw io.Reader) io.Reader {
+	return transform.NewReader(raw, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
+// Text returns bytes as UTF-8 with Unix line ends.
+func Text(raw []byte) string {
+	text, _ := io.ReadAll(Decode(bytes.NewReader(raw))) // what is not text becomes U+FFFD
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 }
 
 // A Problem is one fault in what a user typed. Line is 0 where no single line is to blame.

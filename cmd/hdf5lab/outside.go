@@ -1,0 +1,85 @@
+package main
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"hdf5lab/internal/usertext"
+	"hdf5lab/phases"
+	"hdf5lab/reports"
+)
+
+const outsideFormats = "a Darshan log, the text of recorder2text (its files or their directory), JSON from IOR or fio, or a CSV of hdf5-iotest"
+
+func (a *app) diagnoseCommand() *cobra.Command {
+	var page string
+	command := &cobra.Command{
+		Use: "diagnose FILE...", Short: "Explain a Darshan log or another tool's output, with no lab", Args: cobra.MinimumNArgs(1),
+		Long: "Explain " + outsideFormats + ".\nWith --json, one file gives an object and several give an array.",
+		RunE: func(_ *cobra.Command, args []string) error {
+			diagnoses, book, err := phases.Diagnose(args)
+			if err == nil && page != "" {
+				if err = refuseOverwriting(page, args); err == nil {
+					err = writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, nil) })
+				}
+			}
+			if err != nil {
+				return err
+			}
+			var value any = diagnoses
+			if len(diagnoses) == 1 {
+				value = diagnoses[0]
+			}
+			return a.answer(value, func(t reports.Terminal) {
+				for _, d := range diagnoses {
+					t.Diagnosis(d)
+					t.Line("")
+				}
+				if page == "" {
+					t.Next("hdf5lab diagnose --html diagnosis.html " + shellquote.Join(args...))
+				} else {
+					t.Line("Page: %s", page)
+					t.Next("hdf5lab run phase1")
+				}
+			})
+		},
+	}
+	command.Flags().StringVar(&page, "html", "", "also write a page with charts to this `file`")
+	return command
+}
+
+func refuseOverwriting(output string, inputs []string) error {
+	target, _ := os.Stat(output) // one that does not exist is the same as none
+	for _, input := range inputs {
+		if source, _ := os.Stat(input); os.SameFile(target, source) {
+			return usertext.Errorf("--html %s would overwrite the file being read; name another", output)
+		}
+	}
+	return nil
+}
+
+func (a *app) importCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "import FILE...", Short: "Add a Darshan log or another tool's output to the lab", Args: cobra.MinimumNArgs(1),
+		Long: "Add to the lab " + outsideFormats + ".\nThe notebook's imports block shows them.",
+		RunE: func(_ *cobra.Command, args []string) error {
+			lab, err := phases.Open(a.dir)
+			if err != nil {
+				return err
+			}
+			ids, err := lab.Import(args)
+			if err != nil {
+				return err
+			}
+			book, err := lab.Logbook()
+			if err != nil {
+				return err
+			}
+			return a.publish(lab, book, func(t reports.Terminal) { t.Line("In the lab as %s.", strings.Join(ids, ", ")) }, map[string][]string{"runs": ids})
+		},
+	}
+}

@@ -1,0 +1,97 @@
+package diagnose
+
+import (
+	"hdf5lab/config"
+	"hdf5lab/internal/darshan"
+	"hdf5lab/internal/result"
+)
+
+// FromBenchmark fills a profile from the benchmark's own counters. They do not time the system
+// calls, so the POSIX layer gets the time of the HDF5 calls that made them.
+func FromBenchmark(r *result.Result, c config.Case) *Profile {
+	p := &Profile{
+		Source: "the benchmark's counters", Ranks: len(r.Ranks), RunS: r.WallS, IOSeconds: r.Write.Seconds + r.Read.Seconds,
+		MeanSizesOnly: true, Shared: c.FileRanks() > 1, DatasetCount: float64(c.Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
+	}
+	p.HDF5.Write.add(float64(r.Write.Calls), float64(r.Write.PayloadBytes))
+	p.HDF5.Read.add(float64(r.Read.Calls), float64(r.Read.PayloadBytes))
+	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = r.Write.TransferS, r.Read.TransferS
+	// Creating a dataset also writes its fill values, so opening it stands in for the rest of that cost.
+	creating := r.Write.OpenS
+	if c.FillValues {
+		creating = min(creating, 2*r.Read.OpenS)
+	}
+	p.HDF5.MetaS = creating + r.Write.CloseS + r.Read.OpenS + r.Read.CloseS
+	if w, rd := r.Write.System, r.Read.System; w != nil && rd != nil {
+		p.POSIX.Write.add(float64(w.Writes), float64(w.WrittenBytes))
+		p.POSIX.Read.add(float64(rd.Reads), float64(rd.ReadBytes))
+		p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = r.Write.TransferS+r.Write.OpenS-creating, r.Read.TransferS
+	} else {
+		p.Notes = append(p.Notes, "This kernel keeps no I/O counters, so the system calls are not known.")
+	}
+	for _, phase := range []result.Phase{r.Write, r.Read} {
+		if phase.Sampled > 0 {
+			p.Collective.Asked += float64(phase.Calls)
+			p.Collective.Declined += float64(phase.Calls) * (1 - float64(phase.SampledCollective)/float64(phase.Sampled))
+			p.Collective.Causes |= phase.Causes
+		}
+	}
+	p.Datasets, p.Files = []Dataset{benchmarkDataset(p, c)}, []File{benchmarkFile(p, c)}
+	p.addRanks(r)
+	if p.Shared && (c.CollectiveMetadataRead == "false" || r.Effect(c, "collective-metadata-read").State == result.NotInEffect) {
+		// Every rank reads at least the header of each dataset, where one rank would do.
+		p.Metadata.Calls = float64(c.Datasets() * c.Ranks())
+		p.Metadata.Seconds = r.Read.OpenS * (1 - 1/float64(c.FileRanks()))
+	}
+	return p
+}
+
+func floats(extents []int64) []float64 {
+	var converted []float64
+	for _, extent := range extents {
+		converted = append(converted, float64(extent))
+	}
+	return converted
+}
+
+func benchmarkDataset(p *Profile, c config.Case) Dataset {
+	rows, columns := c.Tile()
+	d := Dataset{
+		Name: "each dataset", ElementBytes: float64(c.ElementBytes()), Chunk: floats(c.ChunkShape()), Selection: floats([]int64{rows, columns}),
+		Collective: p.Collective.Asked > p.Collective.Declined, Calls: p.HDF5.Calls(), Seconds: p.HDF5.Write.Seconds + p.HDF5.Read.Seconds,
+		WrittenBytes: p.HDF5.Write.Bytes, ReadBytes: p.HDF5.Read.Bytes, CacheBytes: float64(max(0, c.ChunkCache)),
+	}
+	if _, gridColumns := c.FileGrid(); d.Chunk == nil && gridColumns > 1 && rows > 1 {
+		d.RowBytes = float64(columns) * d.ElementBytes
+	}
+	return d
+}
+
+func benchmarkFile(p *Profile, c config.Case) File {
+	f := File{
+		Name: "the file", Ranks: int(c.FileRanks()), Write: p.POSIX.Write, Read: p.POSIX.Read, ReadExtent: float64(p.Result.FileBytes),
+		Stripes: darshan.Striping{Count: max(0, c.StripeCount), Size: max(0, c.StripeSize)},
+	}
+	if f.Alignment = float64(f.Stripes.Size); f.Alignment == 0 && p.Result.FileSystem == "lustre" {
+		f.Alignment = 1 << 20 // Lustre's default stripe size
+	}
+	if f.Alignment > 0 && c.AlignmentIncrement%int64(f.Alignment) != 0 {
+		f.Unaligned = p.POSIX.Calls()
+	}
+	for _, rank := range p.Result.Ranks {
+		// A rank that is no aggregator still writes a little metadata.
+		if s := rank.Write.System; s != nil && float64(s.WrittenBytes) > f.Write.Bytes/float64(10*p.Ranks) {
+			f.Writers++
+		}
+	}
+	return f
+}
+
+func (p *Profile) addRanks(r *result.Result) {
+	seconds, bytes, hosts := map[int]float64{}, map[int]float64{}, map[string]bool{}
+	for i, rank := range r.Ranks {
+		seconds[i], bytes[i] = rank.Write.TransferS+rank.Read.TransferS, float64(rank.Write.PayloadBytes+rank.Read.PayloadBytes)
+		hosts[rank.Host] = true
+	}
+	p.Nodes, p.Balance = len(hosts), balanceOf(p.Ranks, seconds, bytes)
+}

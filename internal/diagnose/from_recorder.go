@@ -1,0 +1,149 @@
+package diagnose
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/darshan"
+	"hdf5lab/internal/tools"
+)
+
+// A Tracer fills a profile from Recorder's calls, one rank after another, in bounded memory.
+type Tracer struct {
+	profile        Profile
+	files          map[string]*File
+	seconds, bytes map[int]float64
+	unsized        [tools.RecorderLayers]bool
+	// The rest is about the rank being read. heat has its bytes by bin of time.
+	times   [tools.RecorderLayers][3]float64
+	reached map[string]float64
+	heat    [][]float64
+	binS    float64
+}
+
+// NewTracer returns an empty Tracer.
+func NewTracer() *Tracer {
+	return &Tracer{profile: Profile{Source: "Recorder"}, files: map[string]*File{}, seconds: map[int]float64{}, bytes: map[int]float64{}, binS: 1e-3}
+}
+
+// StartRank must come before each rank's calls.
+func (t *Tracer) StartRank() {
+	t.endRank()
+	t.profile.Ranks++
+	t.times, t.reached, t.heat = [tools.RecorderLayers][3]float64{}, map[string]float64{}, append(t.heat, make([]float64, heatBins))
+}
+
+func (t *Tracer) layers() map[int]*Layer {
+	return map[int]*Layer{tools.RecorderPOSIX: &t.profile.POSIX, tools.RecorderMPIIO: &t.profile.MPIIO, tools.RecorderHDF5: &t.profile.HDF5}
+}
+
+// endRank gives each layer the times of its slowest rank so far.
+func (t *Tracer) endRank() {
+	for kind, layer := range t.layers() {
+		if own := t.times[kind]; own[0]+own[1]+own[2] > layer.Seconds() {
+			layer.Write.Seconds, layer.Read.Seconds, layer.MetaS = own[0], own[1], own[2]
+		}
+	}
+}
+
+// Add takes one call of the current rank.
+func (t *Tracer) Add(call tools.RecorderCall) {
+	p, rank, seconds := &t.profile, t.profile.Ranks-1, call.EndS-call.StartS
+	p.RunS = max(p.RunS, call.EndS)
+	layer := [tools.RecorderLayers]*Layer{tools.RecorderPOSIX: &p.POSIX, tools.RecorderMPIIO: &p.MPIIO, tools.RecorderHDF5: &p.HDF5}[call.Layer]
+	if layer == nil || call.Layer == tools.RecorderHDF5 && call.Depth > 0 || call.Layer == tools.RecorderPOSIX && notTheProgram.MatchString(call.File) {
+		return
+	}
+	if !call.Transfers {
+		t.times[call.Layer][2] += seconds
+		if strings.HasPrefix(call.Function, "H5Dcreate") && rank == 0 {
+			p.DatasetCount++
+		}
+		return
+	}
+	flow, direction := &layer.Read, 1
+	if call.Writes {
+		flow, direction = &layer.Write, 0
+	}
+	t.times[call.Layer][direction] += seconds
+	if call.Bytes < 0 {
+		flow.Calls++ // of a size that the trace does not give
+		t.unsized[call.Layer] = true
+	} else {
+		flow.add(1, call.Bytes)
+	}
+	if strings.Contains(call.Function, "_all") {
+		flow.Collective++
+	}
+	if call.Depth == 0 {
+		t.seconds[rank] += seconds
+	}
+	if call.Layer == tools.RecorderPOSIX && call.Bytes >= 0 {
+		t.addPOSIX(call, flow, rank)
+	}
+}
+
+const heatBins = 128
+
+func (t *Tracer) addPOSIX(call tools.RecorderCall, flow *Flow, rank int) {
+	t.bytes[rank] += call.Bytes
+	if t.files[call.File] == nil {
+		t.files[call.File] = &File{Name: call.File}
+	}
+	f := t.files[call.File]
+	reached, used := t.reached[call.File]
+	if !used {
+		f.Ranks++
+	}
+	if call.Offset >= 0 && call.Offset < reached {
+		flow.Backward++
+	}
+	t.reached[call.File] = call.Offset + call.Bytes
+	own := &f.Write
+	if !call.Writes {
+		own, f.ReadExtent = &f.Read, max(f.ReadExtent, call.Offset+call.Bytes)
+	}
+	own.add(1, call.Bytes)
+	own.Seconds += call.EndS - call.StartS
+
+	for ; call.StartS >= t.binS*heatBins; t.binS *= 2 {
+		for _, row := range t.heat {
+			for i := range heatBins / 2 {
+				row[i] = row[2*i] + row[2*i+1]
+			}
+			clear(row[heatBins/2:])
+		}
+	}
+	t.heat[rank][int(call.StartS/t.binS)] += call.Bytes
+}
+
+// Profile returns the profile of the calls so far.
+func (t *Tracer) Profile() *Profile {
+	t.endRank()
+	p := t.profile
+	// A sum that leaves some calls out would make the layer below look amplified.
+	for kind, layer := range map[int]*Layer{tools.RecorderMPIIO: &p.MPIIO, tools.RecorderHDF5: &p.HDF5} {
+		if t.unsized[kind] {
+			layer.Write.Bytes, layer.Read.Bytes = 0, 0
+		}
+	}
+	p.IOSeconds = max(p.POSIX.Seconds(), p.MPIIO.Seconds(), p.HDF5.Seconds())
+	p.Balance = balanceOf(p.Ranks, t.seconds, t.bytes)
+	for _, f := range slices.SortedFunc(maps.Values(t.files), func(a, b *File) int { return cmp.Compare(a.Name, b.Name) }) {
+		file := *f
+		file.Write.Seconds, file.Read.Seconds = f.Write.Seconds/float64(f.Ranks), f.Read.Seconds/float64(f.Ranks)
+		p.Shared, p.Files = p.Shared || f.Ranks > 1, append(p.Files, file)
+	}
+	p.Heat = darshan.Heat{BinS: t.binS, Bytes: make([][]float64, min(p.Ranks, darshan.HeatRows))}
+	for rank, own := range t.heat {
+		row := &p.Heat.Bytes[rank*len(p.Heat.Bytes)/p.Ranks]
+		*row = append(*row, make([]float64, heatBins-len(*row))...)
+		for i, bytes := range own {
+			(*row)[i] += bytes
+		}
+	}
+	p.Notes = []string{"Recorder gives no sizes of HDF5 calls, and does not see the vector calls that OMPIO makes."}
+	return &p
+}

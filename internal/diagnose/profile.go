@@ -1,0 +1,178 @@
+// Package diagnose has the one profile model that every source fills, and the rules that read it.
+// It reads no file and runs nothing.
+package diagnose
+
+import (
+	"maps"
+	"slices"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/darshan"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools"
+)
+
+// A Profile is the I/O of one job. What its source could not see is zero or nil, and a rule that needs it stays silent.
+// Counts and bytes are summed over the ranks; seconds are those of the slowest rank, so they compare with the run time.
+type Profile struct {
+	Source       string
+	Ranks, Nodes int
+	// RunS is the whole job, and IOSeconds its time in I/O at the highest layer seen.
+	RunS, IOSeconds float64
+	// Notes say what limits the profile.
+	Notes []string
+
+	POSIX, MPIIO, HDF5, STDIO Layer
+	// MeanSizesOnly: the source counts the system calls and their bytes, but neither sizes nor times them one by one.
+	MeanSizesOnly bool
+	// Shared: several ranks use one file.
+	Shared bool
+	// Collective has the number of HDF5 transfers that asked to be collective, those of them that were not, and why.
+	Collective struct {
+		Asked, Declined float64
+		Causes          uint32
+	}
+	// Metadata is HDF5's metadata traffic that each rank made for itself.
+	Metadata struct{ Calls, Seconds float64 }
+
+	// Datasets has the groups of like datasets that moved the most bytes; DatasetCount counts all.
+	Datasets     []Dataset
+	DatasetCount float64
+	Files        []File
+	Balance      Balance
+
+	// These are known only in a lab.
+	Case      *config.Case
+	Result    *result.Result
+	Library   config.Library
+	FileSpace *tools.FileSpace
+	Scaling   []ScalingPoint
+
+	Heat     darshan.Heat
+	Requests []darshan.Segment
+}
+
+// A Layer is one level of the I/O stack.
+type Layer struct {
+	Write, Read Flow
+	// MetaS is the time in calls that move no data, and Opens the number of files or datasets opened.
+	MetaS, Opens float64
+	// Incomplete: the profiler ran out of room, so the figures are lower bounds.
+	Incomplete bool
+}
+
+// Seconds is all of the layer's time.
+func (l Layer) Seconds() float64 { return l.Write.Seconds + l.Read.Seconds + l.MetaS }
+
+// Bytes is all that the layer moved.
+func (l Layer) Bytes() float64 { return l.Write.Bytes + l.Read.Bytes }
+
+// Calls counts its transfers.
+func (l Layer) Calls() float64 { return l.Write.Calls + l.Read.Calls }
+
+// A Flow is the transfers of one layer in one direction.
+type Flow struct {
+	Calls, Bytes, Seconds float64
+	Collective            float64
+	// Backward counts the calls that did not go on past the one before.
+	Backward float64
+	// Sizes counts the calls by SizeEdges. Where only the mean size is known, all calls are in its bin.
+	Sizes [len(SizeEdges) + 1]float64
+}
+
+// SizeEdges are the inclusive upper bounds of Darshan's size bins.
+var SizeEdges = [...]float64{100, 1 << 10, 10 << 10, 100 << 10, 1 << 20, 4 << 20, 10 << 20, 100 << 20, 1 << 30}
+
+func (f *Flow) add(calls, bytes float64) {
+	if calls <= 0 {
+		return
+	}
+	bin := 0
+	for bin < len(SizeEdges) && bytes/calls > SizeEdges[bin] {
+		bin++
+	}
+	f.Calls, f.Bytes, f.Sizes[bin] = f.Calls+calls, f.Bytes+bytes, f.Sizes[bin]+calls
+}
+
+// upTo counts the calls in the bins that end at or below a size.
+func (f Flow) upTo(size float64) (calls float64) {
+	for bin, edge := range SizeEdges {
+		if edge <= size {
+			calls += f.Sizes[bin]
+		}
+	}
+	return calls
+}
+
+// A Dataset stands for all datasets that are stored and accessed alike.
+type Dataset struct {
+	Name         string
+	ElementBytes float64
+	// Chunk is nil for a contiguous dataset. Selection is the commonest one. Both have the slowest dimension first.
+	Chunk, Selection []float64
+	// RowBytes is the length of the pieces that a selection of a contiguous dataset falls into, if it is not one piece.
+	RowBytes   float64
+	Collective bool
+	// CacheBytes is the chunk cache, if known.
+	CacheBytes              float64
+	Calls, Seconds          float64
+	WrittenBytes, ReadBytes float64
+}
+
+func (d Dataset) bytesOf(shape []float64) float64 {
+	bytes := d.ElementBytes
+	for _, extent := range shape {
+		bytes *= extent
+	}
+	return bytes
+}
+
+// A File is one file, or one rank's use of it.
+type File struct {
+	Name        string
+	Ranks       int
+	Write, Read Flow
+	// ReadExtent is the offset after the last byte read.
+	ReadExtent float64
+	// Unaligned counts the requests that did not start at a multiple of Alignment.
+	Unaligned, Alignment float64
+	Stripes              darshan.Striping
+	// Writers estimates the ranks that wrote to the file system themselves.
+	Writers float64
+}
+
+func (f File) seconds() float64 { return f.Write.Seconds + f.Read.Seconds }
+func (f File) bytes() float64   { return f.Write.Bytes + f.Read.Bytes }
+
+// Balance sets the slowest rank against the mean of all.
+type Balance struct {
+	Rank                    int
+	SlowestS, MeanS         float64
+	SlowestBytes, MeanBytes float64
+}
+
+// A ScalingPoint is the total rate, in bytes per second, on some number of ranks.
+type ScalingPoint struct {
+	Ranks           int
+	Rate, Low, High float64
+}
+
+// balanceOf takes the time and bytes of those ranks that have any.
+func balanceOf(ranks int, seconds, bytes map[int]float64) Balance {
+	var b Balance
+	for rank, s := range seconds {
+		if s > b.SlowestS || s == b.SlowestS && rank < b.Rank {
+			b.Rank, b.SlowestS, b.SlowestBytes = rank, s, bytes[rank]
+		}
+	}
+	b.MeanS, b.MeanBytes = sum(seconds)/float64(ranks), sum(bytes)/float64(ranks)
+	return b
+}
+
+// sum adds in the order of the keys, so that the same profile always gives the same digits.
+func sum(values map[int]float64) (total float64) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		total += values[key]
+	}
+	return total
+}

@@ -1,0 +1,130 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"hdf5lab/internal/outcome"
+)
+
+// A rule looks for one fault. It returns nil where the fault is absent, or the profile cannot tell.
+type rule struct {
+	name, title string
+	check       func(*Profile) *outcome.Finding
+}
+
+// Of two findings that cost the same, the earlier rule's ranks first.
+var rules = []rule{
+	{"collective-not-done", "Collective I/O was asked for, but not done", collectiveNotDone},
+	{"small-requests", "Many small independent requests", smallRequests},
+	{"interleaved-selections", "The ranks' selections interleave in the file", interleavedSelections},
+	{"chunk-shape", "The selections fight the chunk shape", chunkShape},
+	{"random-access", "Requests jump back and forth", randomAccess},
+	{"fill-values", "Fill values are written, then overwritten", fillValues},
+	{"chunk-cache", "Chunks are read again and again", chunkCache},
+	{"data-sieving", "Data sieving moves more than was asked for", dataSieving},
+	{"redundant-reads", "Every rank reads the same data", redundantReads},
+	{"many-datasets", "Very many small datasets", manyDatasets},
+	{"independent-metadata", "Each rank makes its own small metadata requests", independentMetadata},
+	{"metadata-overhead", "Metadata takes much of the file", metadataOverhead},
+	{"file-metadata", "Much time goes into opening, seeking and closing", fileMetadata},
+	{"stdio", "Bulk data goes through C streams", bulkStdio},
+	{"misalignment", "Large requests straddle stripes", misalignment},
+	{"few-stripes", "A shared file lies on too few storage targets", fewStripes},
+	{"few-aggregators", "Too few ranks write for the others", fewAggregators},
+	{"slow-ost", "One storage target is slow", slowOST},
+	{"stragglers", "One rank holds the others up", stragglers},
+	{"scaling-cliff", "More ranks make it slower", scalingCliff},
+	{"library-fault", "A known fault of this HDF5 release", libraryFault},
+	{"cached-rates", "These are rates of the page cache, not of storage", cachedRates},
+}
+
+// A finding is minor below these shares of the I/O time and of the run time, or below a time that is mere noise.
+const minorOfIO, minorOfRun, minorS = 0.05, 0.01, 1e-3
+
+// Findings applies every rule, and ranks what they find by cost.
+func Findings(p *Profile) []outcome.Finding {
+	findings := []outcome.Finding{}
+	for _, r := range rules {
+		if f := r.check(p); f != nil {
+			f.Rule, f.Title, f.Source, f.CostS = r.name, r.title, p.Source, min(f.CostS, p.IOSeconds)
+			f.Minor = f.CostS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, minorS)
+			f.Try = append([]string{}, slices.DeleteFunc(f.Try, func(try string) bool { return try == "" })...)
+			findings = append(findings, *f)
+		}
+	}
+	for i := range findings {
+		if !slices.ContainsFunc(findings, func(other outcome.Finding) bool { return other.Rule == findings[i].Overlaps }) {
+			findings[i].Overlaps = ""
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b outcome.Finding) int { return cmp.Compare(b.CostS, a.CostS) })
+	return findings
+}
+
+// requestCost is the fixed cost of one request, as the bytes that could be moved in the same time.
+// It is a few KiB on a local disk and far more over a network, so this errs low on a cluster.
+const requestCost = 16 << 10
+
+const requestBasis = "the requests' share of the measured time, if each costs as much as moving 16 KiB more"
+
+// overheadOf is the part of a flow's time that goes into the fixed cost of some of its calls.
+func (f Flow) overheadOf(calls float64) float64 {
+	if f.Calls == 0 {
+		return 0
+	}
+	return f.Seconds * min(calls, f.Calls) * requestCost / (f.Calls*requestCost + f.Bytes)
+}
+
+// manyCalls is the fewest calls that are worth a finding.
+const manyCalls = 1000
+
+// tryIf keeps advice only where it can apply.
+func tryIf(applies bool, settings string, args ...any) string {
+	if !applies {
+		return ""
+	}
+	return fmt.Sprintf(settings, args...)
+}
+
+// tileChunks gives each transfer a chunk of its own. Only the benchmark knows the word tile.
+func (p *Profile) tileChunks() string {
+	if p.Case != nil {
+		return "layout=chunked chunk=tile"
+	}
+	if len(p.Datasets) == 0 || len(p.busiestDataset().Selection) < 2 || len(p.busiestDataset().Selection) > 4 {
+		return ""
+	}
+	return "layout=chunked chunk=" + shapeText(p.busiestDataset().Selection)
+}
+
+func (p *Profile) busiestDataset() Dataset {
+	return slices.MaxFunc(p.Datasets, func(a, b Dataset) int { return cmp.Compare(a.WrittenBytes+a.ReadBytes, b.WrittenBytes+b.ReadBytes) })
+}
+
+func shapeText(shape []float64) (text string) {
+	for _, extent := range shape {
+		text += fmt.Sprintf("x%.0f", extent)
+	}
+	return text[min(1, len(text)):]
+}
+
+// costliest applies a check to each item, and keeps the finding that costs the most.
+func costliest[T any](items []T, check func(T) *outcome.Finding) (worst *outcome.Finding) {
+	for _, item := range items {
+		if f := check(item); f != nil && (worst == nil || f.CostS > worst.CostS) {
+			worst = f
+		}
+	}
+	return worst
+}
+
+// powerOfTwo rounds up, to at least 1 MiB, and words the size as a setting.
+func powerOfTwo(bytes float64) string {
+	mebibytes := 1
+	for float64(mebibytes)*(1<<20) < min(bytes, 1<<39) {
+		mebibytes *= 2
+	}
+	return fmt.Sprintf("%dMiB", mebibytes)
+}

@@ -1,0 +1,111 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+// amplified reports whether clearly more bytes moved than were asked for. The margin is above MPI's own writes to shared memory.
+func amplified(moved, asked float64) bool {
+	return asked > 0 && moved >= 1.5*asked && moved-asked > 1<<20
+}
+
+const bytesBasis = "the extra bytes' share of the measured time"
+
+// belowHDF5 is the layer that HDF5 calls. ok is false if either is incomplete, since a ratio to a lower bound means nothing.
+func (p *Profile) belowHDF5() (below Layer, ok bool) {
+	if below = p.POSIX; p.MPIIO.Bytes() > 0 {
+		below = p.MPIIO
+	}
+	return below, !p.HDF5.Incomplete && !below.Incomplete
+}
+
+func fillValues(p *Profile) *outcome.Finding {
+	below, ok := p.belowHDF5()
+	moved, asked := below.Write.Bytes, p.HDF5.Write.Bytes
+	if !ok || !amplified(moved, asked) || p.Case != nil && !p.Case.FillValues {
+		return nil
+	}
+	// Filling writes each byte once more at most.
+	extra := min(moved-asked, asked)
+	cost, basis := below.Write.Seconds*extra/moved, bytesBasis
+	if r := p.Result; r != nil && p.Case.UsesMPIIO() {
+		cost, basis = p.POSIX.Write.Seconds-r.Write.TransferS, "the time in creating the datasets, which is when HDF5 fills them"
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s were written for %s of data: %s.", units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked)),
+		CostS:    cost, Basis: basis, Advice: "If the program writes every element, tell HDF5 never to fill.", Try: []string{"fill-values=false"},
+	}
+}
+
+func (p *Profile) chunkedReads() bool {
+	return len(p.Datasets) > 0 && p.busiestDataset().Chunk != nil
+}
+
+func chunkCache(p *Profile) *outcome.Finding {
+	below, ok := p.belowHDF5()
+	if !ok || !p.chunkedReads() {
+		return nil
+	}
+	// Compressed chunks are smaller than their data, so the file's own size can be the better measure.
+	moved, asked := below.Read.Bytes, p.HDF5.Read.Bytes
+	if r := p.Result; r != nil && r.FileBytes > 0 {
+		asked *= min(1, float64(r.FileBytes)/p.HDF5.Write.Bytes)
+	}
+	if !amplified(moved, asked) {
+		return nil
+	}
+	d := p.busiestDataset()
+	need := d.bytesOf(d.Chunk) * d.chunksTouched()
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s were read for %s of stored data: %s. One selection touches %s of chunks of %s.",
+			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk)),
+		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
+		Advice: "Make the chunk cache hold all chunks that one selection touches, or shape the chunks like the selections.",
+		Try:    []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
+	}
+}
+
+func dataSieving(p *Profile) *outcome.Finding {
+	above, inMPI := p.MPIIO, true
+	read := p.POSIX.Read.Bytes
+	if r := p.Result; r != nil && !p.chunkedReads() && r.Write.System != nil {
+		// The benchmark does not see MPI-IO, but knows that it reads nothing while it writes.
+		above, inMPI, read = p.HDF5, p.Case.UsesMPIIO(), read+float64(r.Write.System.ReadBytes)
+	}
+	asked := max(above.Read.Bytes, min(above.Write.Bytes, read/2))
+	if above.Incomplete || above.Bytes() < p.POSIX.Write.Bytes/100 || !amplified(read, asked) {
+		return nil
+	}
+	extra := read - above.Read.Bytes
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s were read from the file system, where the layer above asked for %s.", units.Bytes(read), units.Bytes(above.Read.Bytes)),
+		CostS:    (p.POSIX.Read.Seconds + p.POSIX.Write.Seconds) * extra / (read + p.POSIX.Write.Bytes), Basis: bytesBasis,
+		Advice: "Sieving reads whole blocks to reach scattered pieces. Turn it off, or make the pieces adjacent.",
+		Try: []string{
+			tryIf(inMPI, "hint.romio_ds_write=disable hint.romio_ds_read=disable"), tryIf(inMPI && p.mostlyIndependent(), "mpi-io=collective"),
+			tryIf(!inMPI, "sieve-buffer=0"),
+		},
+	}
+}
+
+func redundantReads(p *Profile) *outcome.Finding {
+	return costliest(p.Files, func(f File) *outcome.Finding {
+		// If the layer above asked for less, the cause is sieving or the chunk cache.
+		asked := f.Read.Bytes
+		if above := max(p.HDF5.Read.Bytes, p.MPIIO.Read.Bytes); p.HDF5.Bytes()+p.MPIIO.Bytes() > 0 && !p.HDF5.Incomplete {
+			asked = min(asked, above)
+		}
+		if f.Ranks < 2 || f.ReadExtent <= 1 || !amplified(asked, f.ReadExtent) {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("%d ranks read %s from the %s of %s.", f.Ranks, units.Bytes(f.Read.Bytes), units.Bytes(f.ReadExtent), f.Name),
+			CostS:    f.Read.Seconds * (1 - f.ReadExtent/asked), Basis: bytesBasis,
+			Advice: "Read once and broadcast. HDF5 does that itself for a collective read of a whole contiguous dataset.",
+			Try:    []string{"mpi-io=collective layout=contiguous"},
+		}
+	})
+}

@@ -1,0 +1,93 @@
+package diagnose
+
+import (
+	"fmt"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+func manyDatasets(p *Profile) *outcome.Finding {
+	const many, smallDataset = 200, 1 << 20
+	each := max(p.HDF5.Write.Bytes, p.HDF5.Read.Bytes) / max(1, p.DatasetCount)
+	if p.DatasetCount < many || each > smallDataset {
+		return nil
+	}
+	size := ""
+	if each > 0 {
+		size = " of " + units.Bytes(each)
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s datasets%s take %s to create, open and close.", units.Count(p.DatasetCount), size, units.Seconds(p.HDF5.MetaS)),
+		CostS:    p.HDF5.MetaS, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
+		Advice: "Stack them into a few datasets with one more dimension.",
+		Try:    []string{tryIf(p.Case != nil, "dataset-rank=4"), "libver-bound-low=latest", "meta-block-size=1MiB"},
+	}
+}
+
+func (p *Profile) collectiveMetadataReads() string {
+	if p.Library.IgnoresFileMetadataReads() {
+		return "collective-metadata-read=per-dataset"
+	}
+	return "collective-metadata-read=true"
+}
+
+func independentMetadata(p *Profile) *outcome.Finding {
+	if p.Metadata.Calls < manyCalls {
+		return nil
+	}
+	basis := requestBasis
+	if p.Result != nil {
+		basis = "the time in opening datasets, less the share of the one rank that would still read"
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s small metadata requests were made independently by %d ranks.", units.Count(p.Metadata.Calls), p.Ranks),
+		CostS:    p.Metadata.Seconds, Basis: basis, Overlaps: "many-datasets",
+		Advice: "Let one rank read metadata for all, which needs all ranks to open the same objects, and write it collectively.",
+		Try:    []string{p.collectiveMetadataReads(), tryIf(p.Case == nil || !p.Case.CollectiveMetadataWrite, "collective-metadata-write=true")},
+	}
+}
+
+func metadataOverhead(p *Profile) *outcome.Finding {
+	var metadata, size float64
+	if s := p.FileSpace; s != nil {
+		metadata, size = s.Metadata, s.Metadata+s.Raw
+	} else if c := p.Case; p.Result != nil && !c.Filtered() && c.AlignmentIncrement == 1 && c.IdleRanks == 0 && c.FileSpace != "page" && c.Layout == "contiguous" {
+		// With no holes and no padding, whatever is not data is metadata.
+		size = float64(p.Result.FileBytes - c.Userblock*c.FileGroups)
+		metadata = size - p.HDF5.Write.Bytes
+	}
+	if metadata < 64<<10 || metadata < size/10 {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s of the file's %s is metadata: %s.", units.Bytes(metadata), units.Bytes(size), units.Percent(metadata/size)),
+		CostS:    p.IOSeconds * metadata / size, Basis: "the metadata's share of the file, as a share of the time", Overlaps: "many-datasets",
+		Advice: "Use fewer and larger datasets and chunks; the newer file format also indexes them more compactly.",
+		Try:    []string{"libver-bound-low=latest", tryIf(p.Case != nil && p.Case.DatasetRank < 4, "dataset-rank=4")},
+	}
+}
+
+func fileMetadata(p *Profile) *outcome.Finding {
+	seconds := p.POSIX.MetaS + p.STDIO.MetaS
+	opens := p.POSIX.Opens + p.STDIO.Opens
+	if opens < manyCalls || seconds < p.IOSeconds/5 {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s opens, with their seeks, stats and closes, take %s of %s.", units.Count(opens), units.Seconds(seconds), units.Seconds(p.IOSeconds)),
+		CostS:    seconds, Basis: "the measured time in those calls", LowerBound: p.POSIX.Incomplete,
+		Advice: "Use fewer files, keep them open, and let one rank read what all need.",
+	}
+}
+
+func libraryFault(p *Profile) *outcome.Finding {
+	if p.Case == nil || !p.Shared || p.Case.CollectiveMetadataRead != "true" || !p.Library.IgnoresFileMetadataReads() {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("HDF5 %s ignores collective metadata reads that are set on the file, so all %d ranks read the metadata.", p.Library.HDF5, p.Ranks),
+		CostS:    p.Metadata.Seconds, Basis: "the time in opening datasets, less the share of the one rank that would still read", Overlaps: "independent-metadata",
+		Advice: "Set it on each dataset as well, or move to HDF5 1.10.9, 1.12.2 or later.", Try: []string{p.collectiveMetadataReads()},
+	}
+}

@@ -1,0 +1,163 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/units"
+)
+
+// smallSize is the largest request that counts as small: the edge of a size bin.
+const smallSize = 10 << 10
+
+func (p *Profile) smallCalls() float64 {
+	return p.POSIX.Write.upTo(smallSize) + p.POSIX.Read.upTo(smallSize)
+}
+
+func (p *Profile) smallCost() float64 {
+	return p.POSIX.Write.overheadOf(p.POSIX.Write.upTo(smallSize)) + p.POSIX.Read.overheadOf(p.POSIX.Read.upTo(smallSize))
+}
+
+func (p *Profile) mostlyIndependent() bool {
+	if p.MPIIO.Calls() > 0 {
+		return p.MPIIO.Write.Collective+p.MPIIO.Read.Collective < p.MPIIO.Calls()/2
+	}
+	return p.Collective.Asked-p.Collective.Declined <= p.HDF5.Calls()/2
+}
+
+func smallRequests(p *Profile) *outcome.Finding {
+	small := p.smallCalls()
+	if small < manyCalls || small < p.POSIX.Calls()/10 {
+		return nil
+	}
+	evidence := fmt.Sprintf("%s of %s requests to the file system are of 10 KiB or less; the mean request is %s",
+		units.Count(small), units.Count(p.POSIX.Calls()), units.Bytes(p.POSIX.Bytes()/p.POSIX.Calls()))
+	if p.MeanSizesOnly {
+		evidence = fmt.Sprintf("%s HDF5 calls became %s requests to the file system, of %s on average",
+			units.Count(p.HDF5.Calls()), units.Count(p.POSIX.Calls()), units.Bytes(p.POSIX.Bytes()/p.POSIX.Calls()))
+	}
+	if p.MPIIO.Calls() > 0 {
+		evidence += fmt.Sprintf(", and %s MPI-IO calls are independent", units.Count(p.MPIIO.Calls()-p.MPIIO.Write.Collective-p.MPIIO.Read.Collective))
+	}
+	f := &outcome.Finding{
+		Evidence: evidence + ".", CostS: p.smallCost(), Basis: requestBasis, LowerBound: p.POSIX.Incomplete,
+		Advice: "Join the requests: transfer collectively, or store together what one call moves.", Overlaps: "collective-not-done",
+	}
+	ownCallsSmall := p.HDF5.Bytes() > 0 && p.HDF5.Bytes()/p.HDF5.Calls() <= smallSize
+	f.Try = []string{
+		tryIf(!ownCallsSmall && p.tileChunks() != "", "%s", p.tileChunks()),
+		tryIf(p.Shared && p.mostlyIndependent() && p.Collective.Asked == 0, "mpi-io=collective"),
+		tryIf(!p.Shared && p.MPIIO.Calls() == 0 && p.HDF5.Calls() > 0, "sieve-buffer=4MiB"),
+	}
+	return f
+}
+
+func collectiveNotDone(p *Profile) *outcome.Finding {
+	c := p.Collective
+	if c.Asked == 0 || c.Declined < c.Asked/2 {
+		return nil
+	}
+	cause := "the log does not say why; a type conversion is the usual cause"
+	if p.Result != nil {
+		cause = result.CauseText(c.Causes)
+	}
+	converting, need := c.Causes&result.CauseConversion != 0 || p.Result == nil, 16.0*(1<<20)
+	for _, d := range p.Datasets {
+		need = max(need, 2*d.bytesOf(d.Selection))
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s of %s transfers asked for collective, ran independently: %s.", units.Count(c.Declined), units.Count(c.Asked), cause),
+		CostS:    p.smallCost(), Basis: requestBasis, LowerBound: p.HDF5.Incomplete,
+		Advice: "Give the data the same type in memory as in the file. From HDF5 1.14.2, a conversion buffer that holds a whole transfer also works.",
+		Try:    []string{tryIf(converting && p.Library.AtLeast(1, 14, 2), "conversion-buffer=%s", powerOfTwo(need))},
+	}
+}
+
+func interleavedSelections(p *Profile) *outcome.Finding {
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		if d.RowBytes == 0 || d.Collective || d.RowBytes > 100<<10 {
+			return nil
+		}
+		pieces := (d.WrittenBytes + d.ReadBytes) / d.RowBytes
+		if pieces < manyCalls {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("A selection of %s in %s falls into %s pieces of %s, with other data between them.",
+				shapeText(d.Selection), d.Name, units.Count(d.bytesOf(d.Selection)/d.RowBytes), units.Bytes(d.RowBytes)),
+			CostS: p.overheadOfPieces(pieces), Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
+			Advice: "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
+			Try:    []string{p.tileChunks(), tryIf(p.Shared && p.Collective.Asked == 0, "mpi-io=collective")},
+		}
+	})
+}
+
+// overheadOfPieces never exceeds the cost of the small requests that the pieces are among.
+func (p *Profile) overheadOfPieces(pieces float64) float64 {
+	all := Flow{Calls: p.POSIX.Calls(), Bytes: p.POSIX.Bytes(), Seconds: p.POSIX.Write.Seconds + p.POSIX.Read.Seconds}
+	if p.smallCalls() >= manyCalls {
+		return min(all.overheadOf(pieces), p.smallCost())
+	}
+	return all.overheadOf(pieces)
+}
+
+// chunksTouched counts the chunks under an aligned selection; the two shapes are matched from their last dimension.
+func (d Dataset) chunksTouched() float64 {
+	chunks := 1.0
+	for i := 1; i <= min(len(d.Chunk), len(d.Selection)); i++ {
+		chunks *= math.Ceil(d.Selection[len(d.Selection)-i] / d.Chunk[len(d.Chunk)-i])
+	}
+	return chunks
+}
+
+func chunkShape(p *Profile) *outcome.Finding {
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		if d.Chunk == nil || len(d.Selection) == 0 || d.ElementBytes == 0 {
+			return nil
+		}
+		width, selected := d.Selection[len(d.Selection)-1], d.bytesOf(d.Selection)
+		pieces := d.chunksTouched()
+		if width < d.Chunk[len(d.Chunk)-1] {
+			pieces = selected / d.ElementBytes / width // each row is cut out of a wider chunk
+		}
+		if pieces < 8 || selected/pieces > smallSize || pieces*d.Calls < manyCalls {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("A selection of %s falls into %s pieces of %s, in chunks of %s of %s.",
+				shapeText(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), shapeText(d.Chunk), d.Name),
+			CostS: Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}.overheadOf((pieces - 1) * d.Calls),
+			Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
+			Advice: "Shape the chunks like the selections.", Try: []string{p.tileChunks()},
+		}
+	})
+}
+
+func randomAccess(p *Profile) *outcome.Finding {
+	w, r := p.POSIX.Write, p.POSIX.Read
+	backward := w.Backward + r.Backward
+	if backward < manyCalls || backward < p.POSIX.Calls()/5 {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s of %s requests start before the end of the one before.", units.Count(backward), units.Count(p.POSIX.Calls())),
+		CostS:    min(w.overheadOf(w.Backward)+r.overheadOf(r.Backward), p.overheadOfPieces(backward)), Basis: requestBasis, LowerBound: p.POSIX.Incomplete, Overlaps: "small-requests",
+		Advice: "Store the data in the order in which it is used, so that read-ahead and write-behind can work.",
+		Try:    []string{tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective")},
+	}
+}
+
+func bulkStdio(p *Profile) *outcome.Finding {
+	const bulk = 16 << 20
+	s := p.STDIO
+	if s.Bytes() < bulk || s.Bytes() < (s.Bytes()+p.POSIX.Bytes())/10 {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s in %s calls went through fwrite, fread and their like.", units.Bytes(s.Bytes()), units.Count(s.Calls())),
+		CostS:    s.Write.overheadOf(s.Write.Calls) + s.Read.overheadOf(s.Read.Calls), Basis: requestBasis, LowerBound: s.Incomplete,
+		Advice: "Move bulk data with HDF5 or MPI-IO, in large calls.",
+	}
+}

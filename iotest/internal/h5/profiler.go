@@ -1,0 +1,45 @@
+package h5
+
+/*
+#include <dlfcn.h>
+#include <signal.h>
+#include <stddef.h>
+
+static void (*stop_profiler)(void);
+
+// Go runs signal handlers on a stack of their own, and crashes under one that was installed without SA_ONSTACK.
+static const char *start_profiler(const char *library, const char *file) {
+  void *handle = dlopen(library, RTLD_NOW);
+  int (*start)(const char *) = handle ? dlsym(handle, "ProfilerStart") : NULL;
+  if (!start || !(stop_profiler = dlsym(handle, "ProfilerStop"))) return dlerror();
+  if (!start(file)) return "ProfilerStart failed";
+  struct sigaction action;
+  sigaction(SIGALRM, NULL, &action);
+  action.sa_flags |= SA_ONSTACK;
+  sigaction(SIGALRM, &action, NULL);
+  return NULL;
+}
+
+static void end_profiler(void) { stop_profiler(); }
+*/
+import "C"
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// StartProfiler has gperftools sample this process by the wall clock until stop is called.
+// Preloading the library gives no samples in a Go program, and it declines a signal that already has a handler.
+func StartProfiler(library, file string) (stop func(), err error) {
+	signal.Ignore(syscall.SIGPROF, syscall.SIGALRM)
+	if err := errors.Join(os.Setenv("CPUPROFILE_REALTIME", "1"), os.Setenv("CPUPROFILE_FREQUENCY", "2000")); err != nil {
+		return nil, err
+	}
+	if problem := C.start_profiler(cString(library), cString(file)); problem != nil {
+		return nil, errors.New("gperftools did not start: " + C.GoString(problem))
+	}
+	return func() { C.end_profiler() }, nil
+}

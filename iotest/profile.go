@@ -1,0 +1,25 @@
+package iotest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"hdf5lab/internal/cpuprofile"
+	"hdf5lab/iotest/internal/h5"
+)
+
+// sampled runs work under gperftools, if the options name it, and leaves this rank's profile as rank-N.pb.gz.
+func (j *job) sampled(work func() error) error {
+	if j.options.Gperftools == "" {
+		return work()
+	}
+	raw := fmt.Sprintf("rank-%d.prof", j.world.Rank)
+	stop, err := h5.StartProfiler(j.options.Gperftools, raw)
+	if err != nil {
+		return err
+	}
+	err = work()
+	stop()
+	return errors.Join(err, cpuprofile.Symbolize(raw, fmt.Sprintf("rank-%d.pb.gz", j.world.Rank)), os.Remove(raw))
+}
