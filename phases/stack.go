@@ -41,15 +41,17 @@ func showStack(v *view, b *outcome.Block) bool {
 	return true
 }
 
-// largestDrop counts a drop only if the intervals are apart.
+// largestDrop says so if the intervals of the two layers overlap.
 func largestDrop(layers []sample, d side) string {
+	const leastLoss = 0.1
 	layers = without(layers, func(s sample) bool { return s.rate(d).N == 0 })
-	reading, largest := fmt.Sprintf("No layer %ss clearly slower than the one below it.", d), 0.0
+	reading, largest := fmt.Sprintf("No layer %ss much slower than the one below it.", d), leastLoss
 	for i := 1; i < len(layers); i++ {
 		below, above := layers[i-1].rate(d), layers[i].rate(d)
-		if lost := 1 - above.Median/below.Median; lost > largest && !below.Overlaps(above) {
+		if lost := 1 - above.Median/below.Median; lost > largest {
 			largest = lost
-			reading = fmt.Sprintf("The most %s bandwidth is lost from %s to %s: %s, from %s to %s.", d, layers[i-1].Label, layers[i].Label, units.Percent(lost), units.Rate(below.Median), units.Rate(above.Median))
+			reading = fmt.Sprintf("The most %s bandwidth is lost from %s to %s: %s, from %s to %s%s.", d, layers[i-1].Label, layers[i].Label, units.Percent(lost),
+				units.Rate(below.Median), units.Rate(above.Median), map[bool]string{true: "; the runs vary too much to be sure of it"}[below.Overlaps(above)])
 		}
 	}
 	return reading

@@ -64,7 +64,7 @@ func writePage(w io.Writer, files fs.FS, book *outcome.Logbook, runs []outcome.E
 	}
 	layout, err := template.New("logbook.html").Funcs(template.FuncMap{
 		"chartOption": chartOption, "chartHeight": chartHeight, "join": strings.Join, "plural": units.Plural[int],
-		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" }, "hasRuns": hasRuns, "isNumeric": isNumeric,
+		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" }, "hasRuns": hasRuns, "numericColumns": numericColumns,
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err
@@ -81,11 +81,12 @@ func hasRuns(t *outcome.Table) bool {
 	return false
 }
 
-func isNumeric(t *outcome.Table, column int) bool {
+func numericColumns(t *outcome.Table) map[int]bool {
+	numeric := map[int]bool{}
 	for _, row := range t.Rows {
-		if column < len(row.Cells) && row.Cells[column].Value != nil {
-			return true
+		for i, cell := range row.Cells {
+			numeric[i] = numeric[i] || cell.Value != nil
 		}
 	}
-	return false
+	return numeric
 }

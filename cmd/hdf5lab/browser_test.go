@@ -105,12 +105,14 @@ func (p tab) expect(script, want string) {
 	}
 }
 
-// expectChartsDrawn looks for marks in the colours of the series, which axes alone do not have.
+// expectChartsDrawn looks for marks in the colours of the series, which axes alone do not have. A heat map mixes its own.
 func (p tab) expectChartsDrawn(least int) {
 	p.Helper()
 	p.expect(fmt.Sprintf(`all(".chart").length >= %d`, least), "true")
-	p.expect(`all(".chart").filter((box) => !box.querySelector('svg path[fill="' + getComputedStyle(box).getPropertyValue("--series-0") + '"], svg path[stroke="' +
-		getComputedStyle(box).getPropertyValue("--series-0") + '"]')).map((box) => box.ariaLabel)`, "")
+	p.expect(`all(".chart").filter((box) => {
+		const colour = getComputedStyle(box).getPropertyValue("--series-0");
+		return !box.querySelector('svg path:is([fill="' + colour + '"], [stroke="' + colour + '"], [fill^="rgb("])');
+	}).map((box) => box.ariaLabel)`, "")
 }
 
 // load runs a library's source in the page.

@@ -43,7 +43,11 @@ func FromDarshan(log *darshan.Log) *Profile {
 	}
 	p.addRequests(log)
 	for _, module := range log.Incomplete {
-		p.Notes = append(p.Notes, fmt.Sprintf("Darshan's %s module ran out of room and is incomplete: its figures are lower bounds.", module))
+		note := fmt.Sprintf("Darshan's %s module ran out of room and is incomplete: its figures are lower bounds.", module)
+		if strings.HasPrefix(module, "DXT") {
+			note = "Darshan's trace of requests ran out of room, and shows only the start of the run."
+		}
+		p.Notes = slices.Compact(append(p.Notes, note))
 	}
 	if len(log.Skipped) > 0 {
 		p.Notes = append(p.Notes, "Not read: "+strings.Join(log.Skipped, ", ")+".")

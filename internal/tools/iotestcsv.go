@@ -125,10 +125,22 @@ func readTable(file, text string, problems *usertext.Problems) (table []csvRow) 
 		case filled <= 1 && strings.Trim(row.cells["steps"], "0123456789") != "", filled == 0: // a note, or an empty row
 		case filled > len(header):
 			problems.Add(file, row.line, "this row has %d cells under a header of %d; put quotes around a number that holds the separator", filled, len(header))
+		case len(cells) <= lastTime(header):
+			problems.Add(file, row.line, "this row has only %d cells under a header of %d; complete it, or delete it", len(cells), len(header))
 		default:
 			table = append(table, row)
 		}
 	}
+}
+
+// lastTime is the index of the last column that hdf5-iotest wrote. The user's own may follow it, and be left out of a row.
+func lastTime(header []string) (index int) {
+	for i, name := range header {
+		if strings.HasSuffix(tidy(name), "[s]") {
+			index = i
+		}
+	}
+	return index
 }
 
 var (
