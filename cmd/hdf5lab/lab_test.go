@@ -33,8 +33,8 @@ func newLab(t *testing.T, ini string, blocks ...string) lab {
 	return l
 }
 
-func (l lab) write(name, text string) string { return testbed.Write(l, l.dir, name, text) }
-func (l lab) read(name string) string        { return testbed.Read(l, l.dir, name) }
+func (l lab) write(name, text string) { testbed.Write(l, l.dir, name, text) }
+func (l lab) read(name string) string { return testbed.Read(l, l.dir, name) }
 
 func (l lab) edit(name, old, text string) {
 	l.Helper()

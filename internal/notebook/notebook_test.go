@@ -21,7 +21,7 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		"x\n```hdf5lab sh\nls\n\n## Prose":              "doit.md:2: this block is never closed",
 		"```hdf5lab sh\nls\n\n```hdf5lab baseline\n```": "doit.md:1: this block is never closed",
 		"```hdf5lab\n```":                               "doit.md:1: this block names no kind",
-		"`{{code}}`\n\n{{nmae}}":                        "doit.md:3: {{nmae}} has no value; did you mean `name`?",
+		"`{{code}}`\n\n{{nane}}":                        "doit.md:3: {{nane}} has no value; did you mean `name`?",
 		strings.Repeat("> ", 100) + "x":                 "doit.md:1: this line is past the limits",
 	} {
 		if _, err := Parse("doit.md", source, map[string]string{"name": "x"}); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -82,7 +82,8 @@ func ParseIotestCSV(file, text string) ([]IotestRow, error) {
 			}
 		}
 		for i, into := range []*float64{&row.WallS, &row.WriteS, &row.ReadS, &row.FileBytes} {
-			cell, err := raw.cells[iotestFigures[i]], error(nil)
+			var err error
+			cell := raw.cells[iotestFigures[i]]
 			if into == &row.FileBytes {
 				cell = plainWhole(cell)
 			}

@@ -90,7 +90,8 @@ func (c Comm) Gather(data []byte) [][]byte {
 		offsets[i+1] = offsets[i] + n
 	}
 	all := make([]byte, offsets[receivers]+1)
-	C.MPI_Gatherv(unsafe.Pointer(&append(data, 0)[0]), length, C.mpi_byte(), unsafe.Pointer(&all[0]), &lengths[0], &offsets[0], C.mpi_byte(), 0, c.handle)
+	data = append(data, 0) // so that it has an address even when empty
+	C.MPI_Gatherv(unsafe.Pointer(&data[0]), length, C.mpi_byte(), unsafe.Pointer(&all[0]), &lengths[0], &offsets[0], C.mpi_byte(), 0, c.handle)
 	if c.Rank != 0 {
 		return nil
 	}
