@@ -24,6 +24,9 @@ type Case struct {
 	ReadPadding, IdleRanks       int64
 	FileType                     string
 	Userblock                    int64
+	// Command, if set, is the user's program in place of the benchmark. ProgramRanks is 0 without a launcher.
+	Command, Directory string
+	ProgramRanks       int64
 
 	DatasetRank                            int64
 	SlowestDimension, Layout, Chunk        string
@@ -51,6 +54,10 @@ type Case struct {
 	OneCase                 int64
 	Restart                 bool
 	version                 int64
+
+	Prepare, Cleanup, Check, Compare string
+	Goal, GoalOn, Effort             string
+	Budget                           budget
 
 	// named holds the canonical text of every setting that was given a value. It is the only
 	// home of the open-ended ones, such as hint.NAME. Copies share it, so it is never changed in place.
@@ -113,7 +120,7 @@ func (c *Case) set(key, text string) error {
 	switch {
 	case err != nil:
 		return err
-	case canonical == "" && s.prefix() != "":
+	case canonical == "" && s.prefix() != "", canonical == asIs && s.Role == Knob:
 		delete(c.named, key)
 	default:
 		c.named[key] = canonical
@@ -128,11 +135,16 @@ func (c Case) Names(key string) bool {
 }
 
 // Text returns a setting's canonical value: lower case, sizes in plain bytes.
+// For a program, a knob that is not named is as-is: it stays as the program has it.
 func (c Case) Text(key string) string {
-	if s := byKey[key]; s != nil && s.prefix() == "" {
+	switch s := byKey[key]; {
+	case s == nil || s.prefix() != "":
+		return c.named[key]
+	case c.Command != "" && s.Role == Knob && !c.Names(key):
+		return asIs
+	default:
 		return s.value.format(&c)
 	}
-	return c.named[key]
 }
 
 // Family returns the open-ended settings under a prefix such as "hint.", keyed by the rest of their name.
@@ -172,7 +184,12 @@ func (c Case) Settings() map[string]string {
 
 // Idle says why a setting can have no effect on this case, or returns "".
 func (c Case) Idle(key string) string {
-	if s := rowOf(key); s.idle != nil {
+	switch s := rowOf(key); {
+	case c.Command != "":
+		return when(s.scope == benchmarkOnly, "it applies to the benchmark, not to a program")
+	case s.scope == programOnly:
+		return "it applies to a program, and command is not set"
+	case s.idle != nil:
 		return s.idle(c)
 	}
 	return ""
@@ -203,6 +220,26 @@ func (c Case) Differences(other Case) []string {
 	})
 }
 
+// Over returns the canonical settings that turn another case into this one.
+func (c Case) Over(other Case) map[string]string {
+	settings := map[string]string{}
+	for _, key := range c.Differences(other) {
+		if c.Text(key) != asIs || other.Names(key) {
+			settings[key] = c.Text(key)
+		}
+	}
+	return settings
+}
+
+// Change words those settings as the arguments of hdf5lab try.
+func (c Case) Change(other Case) string {
+	var words []string
+	for _, key := range c.Differences(other) {
+		words = append(words, key+"="+c.Readable(key))
+	}
+	return strings.Join(words, " ")
+}
+
 // Assignment returns the INI line that gives a setting its value in this case, with readable units.
 func (c Case) Assignment(key string) string {
 	return key + " = " + c.Readable(key)
@@ -217,7 +254,7 @@ func (c Case) Readable(key string) string {
 func (c Case) INI() string {
 	lines := []string{"[DEFAULT]"}
 	for _, key := range c.Keys() {
-		if c.Text(key) != defaults.Text(key) || rowOf(key).Role == Workload {
+		if s := rowOf(key); c.Text(key) != defaults.Text(key) && c.Text(key) != asIs || c.Command == "" && s.Role == Workload && s.scope != programOnly {
 			lines = append(lines, c.Assignment(key))
 		}
 	}

@@ -10,8 +10,13 @@ import (
 
 const doubleBytes = 8
 
-// Ranks is the size of the grid.
-func (c Case) Ranks() int64 { return c.ProcessRows * c.ProcessColumns }
+// Ranks is the size of the grid, or of the program's launch.
+func (c Case) Ranks() int64 {
+	if c.Command != "" {
+		return max(1, c.ProgramRanks)
+	}
+	return c.ProcessRows * c.ProcessColumns
+}
 
 // FileRanks is the number of ranks that share one file.
 func (c Case) FileRanks() int64 { return max(1, c.Ranks()/c.FileGroups) }
@@ -75,7 +80,7 @@ func (c Case) UnlimitedDimension() int {
 // ChunkShape is the extent of a chunk, or nil for a contiguous layout.
 // A shape with more extents than the datasets have is returned as it is, and refused.
 func (c Case) ChunkShape() []int64 {
-	if c.Layout != "chunked" {
+	if c.Layout != "chunked" && (c.Command == "" || !c.Names("chunk") || c.Names("layout")) {
 		return nil
 	}
 	rows, columns := c.Tile()
@@ -91,6 +96,9 @@ func (c Case) ChunkShape() []int64 {
 			n, _ := strconv.ParseInt(extent, 10, 64) // checked when it was set
 			shape = append(shape, n)
 		}
+	}
+	if c.Command != "" {
+		return shape
 	}
 	return append(slices.Repeat([]int64{1}, max(0, int(c.DatasetRank)-len(shape))), shape...)
 }

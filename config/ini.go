@@ -82,6 +82,9 @@ var (
 
 // splitValues returns the values on one line: several if it is a sweep.
 func splitValues(s *Setting, key, text string) ([]string, error) {
+	if s.value.shell {
+		return []string{text}, nil
+	}
 	if s.value.words {
 		return []string{cutComment(text, shellQuoting, ";")}, nil
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 const (
 	baselineSection = "baseline"
 	varsSection     = "vars"
+	searchSection   = "search"
 )
 
 // Lab is a parsed lab.ini.
@@ -19,7 +21,9 @@ type Lab struct {
 	Baseline Section
 	// Experiments are the other sections, in file order. Their names are in lower case.
 	Experiments []Section
-	Vars        map[string]string
+	// Search lists, for some knobs, the only values that the tuner may give them.
+	Search Section
+	Vars   map[string]string
 }
 
 // Section finds an experiment or the baseline by name, in any letter case.
@@ -30,6 +34,33 @@ func (l Lab) Section(name string) (Section, bool) {
 		}
 	}
 	return Section{}, false
+}
+
+// Try returns the baseline with the changes of a command line, each KEY=VALUE. The error lists every fault.
+func (l Lab) Try(changes []string) (Case, error) {
+	c, given := l.Baseline.First(), map[string]bool{}
+	var errs []error
+	for _, change := range changes {
+		key, text, ok := strings.Cut(change, "=")
+		s, key, err := lookup(strings.TrimSpace(key))
+		switch {
+		case !ok:
+			err = fmt.Errorf("cannot read %s; write KEY=VALUE, with no space around the =", usertext.Quote(change))
+		case err != nil:
+		case given[key]:
+			err = fmt.Errorf("%s is given twice; keep one", key)
+		case strings.Contains(text, ",") && !s.value.single && s.value.member == nil:
+			err = fmt.Errorf("%s is a list, and try tests one case; put the list in a section of lab.ini", usertext.Quote(change))
+		default:
+			if c, err = c.With(key, text); err == nil {
+				if reason := unfitForLab(axis{key: key, values: []string{c.Text(key)}}); reason != "" {
+					err = fmt.Errorf("%s: %s", change, reason)
+				}
+			}
+		}
+		given[key], errs = true, append(errs, err)
+	}
+	return c, usertext.Join(errs...)
 }
 
 // ParseLab reads the text of a lab.ini; file names it in messages.
@@ -50,11 +81,30 @@ func ParseLab(file, text string) (Lab, error) {
 			lab.Experiments = append(lab.Experiments, section)
 		}
 	}
+	lab.parseSearch(file, entries[searchSection], &problems)
 	for _, key := range lab.Baseline.SweptKeys() {
 		a, _ := lab.Baseline.axis(key)
 		problems.Add(file, a.line, "the baseline is one case, but %s has %d values; give it one in [baseline], or move the list to another section", key, len(a.values))
 	}
 	return lab, problems.Err()
+}
+
+// parseSearch hands the settings that steer the search to the baseline, where they may also stand.
+func (l *Lab) parseSearch(file string, entries []entry, problems *usertext.Problems) {
+	all := Section{file: file}
+	all.extend(entries, problems)
+	l.Search = Section{Name: searchSection, file: file}
+	for _, a := range all.axes {
+		switch role := rowOf(a.key).Role; {
+		case role == Knob:
+			l.Search.put(a)
+			l.Search.own++
+		case slices.Contains([]string{"goal", "goal-on", "effort", "budget"}, a.key):
+			l.Baseline.put(a)
+		default:
+			problems.Add(file, a.line, "[search] lists values for knobs, and %s is a %s setting, which the tuner never touches; move it to [DEFAULT]", a.key, role)
+		}
+	}
 }
 
 // groupBySection returns the heads of the experiments, and the keys of every section by its name in lower case.
@@ -72,7 +122,7 @@ func groupBySection(file string, all []entry, problems *usertext.Problems) ([]en
 			problems.Add(file, e.line, "this section has no name; give it one")
 		default:
 			firstLine[e.section] = e.line
-			if e.section != "default" && e.section != varsSection {
+			if e.section != "default" && e.section != varsSection && e.section != searchSection {
 				heads = append(heads, e)
 			}
 		}
@@ -115,7 +165,7 @@ func unfitForLab(a axis) string {
 	case "csv-file":
 		return when(text != "" && (text != filepath.Base(text) || !strings.EqualFold(filepath.Ext(text), ".csv")),
 			"each run keeps its own CSV; give a plain file name that ends in .csv")
-	case "scratch":
+	case "scratch", "directory":
 		return when(slices.ContainsFunc(a.values, func(dir string) bool { return dir == "" || strings.ContainsAny(dir[:1], "~$") }),
 			"write the directory out; no shell expands it")
 	case "launcher":

@@ -27,7 +27,6 @@ func (l Library) AtLeast(major, minor, patch int) bool {
 
 // IsOpenMPI reports whether the MPI is Open MPI. The others in use derive from MPICH.
 func (l Library) IsOpenMPI() bool {
-
 	return strings.HasPrefix(l.MPI, "Open MPI")
 }
 

@@ -25,6 +25,15 @@ func (r *refusals) add(broken bool, keys, format string, args ...any) {
 // Refusals lists why the case cannot run on a library. A case without any does not fail halfway for its settings.
 func (c Case) Refusals(lib Library) []Refusal {
 	var r refusals
+	for _, name := range slices.Sorted(maps.Keys(c.Family("mca."))) {
+		r.add(lib.MPI != "" && !lib.IsOpenMPI(), "mca."+name, "mca.%s is for Open MPI, and this is %s", name, lib.MPI)
+	}
+	if c.Command != "" {
+		r.add(c.Names("chunk") && (c.Chunk == "auto" || c.Chunk == "tile"), "chunk", "chunk = %s describes the benchmark; give a program extents, such as 100x200", c.Chunk)
+		r.add(c.Names("layout") && c.Layout == "chunked" && !c.Names("chunk"), "layout", "layout = chunked needs a shape for a program; add chunk, such as 100x200")
+		return r
+	}
+	r.add(c.ProgramRanks > 0, "ranks", "ranks is for a program; set command as well, or size the benchmark with process-rows and process-columns")
 	// The later checks work with the shape, which means nothing until the grid is sound.
 	if r.grid(c); len(r) > 0 {
 		return r
@@ -139,7 +148,4 @@ func (r *refusals) drivers(c Case, lib Library) {
 	r.add(c.Split && c.FileRanks() > 1 && (c.Verify || c.IdleRanks > 0), "split verify idle-ranks",
 		"under the split driver, ranks that share a file overwrite each other's data, so it cannot be verified or have idle ranks; set file-groups = %d", c.Ranks())
 	r.add(c.Split && (c.Userblock > 0 || c.FileSpace == "page"), "split userblock file-space", "the split driver does not combine with userblock or paging")
-	for _, name := range slices.Sorted(maps.Keys(c.Family("mca."))) {
-		r.add(lib.MPI != "" && !lib.IsOpenMPI(), "mca."+name, "mca.%s is for Open MPI, and this is %s", name, lib.MPI)
-	}
 }

@@ -39,13 +39,26 @@ type Setting struct {
 	Key, Default, Help string
 	Role               Role
 	Effort             Effort
+	// Candidates are the values that the tuner tries when no finding points the way, the likeliest first.
+	// An empty one lets the other knobs go ahead.
+	Candidates []string
 
 	value value
+	scope scope
 	// idle says why the setting has no effect on a case, or returns "".
 	idle func(Case) string
 	// bookkeeping marks a setting that does not change what a run measures.
 	bookkeeping bool
 }
+
+// A scope says which workloads a setting applies to.
+type scope int
+
+const (
+	anyWorkload scope = iota
+	benchmarkOnly
+	programOnly
+)
 
 // Settings returns the table.
 func Settings() []Setting { return slices.Clone(table) }
@@ -61,6 +74,11 @@ func Lookup(key string) (Setting, error) {
 
 // Takes describes the values that the setting accepts.
 func (s Setting) Takes() string { return s.value.takes }
+
+// AppliesTo names the workloads that the setting has a hold on.
+func (s Setting) AppliesTo() string {
+	return map[scope]string{anyWorkload: "both", benchmarkOnly: "benchmark", programOnly: "program"}[s.scope]
+}
 
 // oldKeys are names that earlier versions of hdf5-iotest used.
 var oldKeys = map[string]string{"fill-chunks": "fill-values"}
@@ -116,10 +134,12 @@ func (s *Setting) assign(c *Case, key, text string) (canonical string, err error
 	switch {
 	case strings.ContainsAny(text, "\n\x00\uFFFD"):
 		err = errNotText
+	case s.value.member == nil && s.Role == Knob && strings.EqualFold(text, asIs):
+		canonical, err = asIs, s.value.parse(c, s.Default)
 	case s.value.member == nil:
 		err = s.value.parse(c, text)
 		canonical = s.value.format(c)
-	case text != "" && !strings.EqualFold(text, unset):
+	case text != "" && !strings.EqualFold(text, unset) && text != asIs:
 		canonical, err = s.value.member.canonical(strings.TrimPrefix(key, s.prefix()), text)
 	}
 	if err != nil {

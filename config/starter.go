@@ -44,6 +44,15 @@ const starterSections = `
 dataset-rank = 2, 3, 4
 layout = contiguous, chunked
 
+# A section that no block of doit.md names is tested against the baseline in phase 3:
+# [my-idea]
+# mpi-io = collective
+
+[search]
+# goal = 2x                  ; or a time, a rate, or a share of the ceiling
+# budget = 30m               ; or a number of runs
+# layout = contiguous        ; one value fixes a knob, and a list gives its candidates
+
 [vars]
 # Values for doit.md: {{name}} in prose, $name in shell blocks.
 application = a simulation that writes 2D arrays at every time step

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	pathpkg "path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,6 +20,9 @@ import (
 // unset is the word for "leave it to the library".
 const unset = "default"
 
+// asIs is the word for "leave it to the program".
+const asIs = "as-is"
+
 var errNotText = errors.New("it holds a character that is not text; save the file as UTF-8")
 
 // A value ties the text of a setting to its field in Case.
@@ -29,6 +34,8 @@ type value struct {
 	member *family
 	// single: a comma is part of the value, not a sweep. words: quotes are, too.
 	single, words bool
+	// shell: the line has no comment but the shell's own.
+	shell bool
 	// numeric values are checked for commas that belong to a number; size ones are shown with units.
 	numeric, size bool
 }
@@ -183,6 +190,72 @@ func commandLine(field func(*Case) *string) value {
 	}, same)
 	v.single, v.words = true, true
 	return v
+}
+
+// shellLine is given to sh whole, so a semicolon in it starts no comment.
+func shellLine(field func(*Case) *string) value {
+	v := path(field)
+	v.takes, v.words, v.shell = "a line of shell", true, true
+	return v
+}
+
+func patterns(field func(*Case) *string) value {
+	const takes = "patterns such as /fields/* or !/run_id, with spaces between them"
+	v := bind(takes, field, func(text string) (string, error) {
+		words, err := shellquote.Split(text)
+		for _, word := range words {
+			if _, bad := pathpkg.Match(word, ""); bad != nil || strings.HasSuffix(word, ",") {
+				err = pathpkg.ErrBadPattern
+			}
+		}
+		if err != nil {
+			return "", expected(takes)
+		}
+		return text, nil
+	}, same)
+	v.single, v.words = true, true
+	return v
+}
+
+var ofCeiling = regexp.MustCompile(`\s+of (the )?ceiling$`)
+
+func amount(field func(*Case) *string) value {
+	const takes = "none, a time (2s), a rate (500MiB/s), a speed-up (1.5x) or a share of the ceiling (80%)"
+	v := bind(takes, field, func(text string) (string, error) {
+		text = strings.ReplaceAll(ofCeiling.ReplaceAllString(text, ""), " ", "")
+		if _, ok := units.ParseAmount(text); ok {
+			return text, nil
+		} else if strings.EqualFold(text, "none") {
+			return "none", nil
+		}
+		return "", expected(takes)
+	}, same)
+	v.single = true
+	return v
+}
+
+// A budget has at most one of its fields set.
+type budget struct {
+	Runs int64
+	Time time.Duration
+}
+
+var runCount = regexp.MustCompile(`(?i)^([1-9]\d{0,8})\s*(runs?)?$`)
+
+func runsOrTime(field func(*Case) *budget) value {
+	const takes = "auto, a number of runs, or a time such as 30m"
+	return bind(takes, field, func(text string) (budget, error) {
+		if m := runCount.FindStringSubmatch(text); m != nil {
+			runs, err := strconv.ParseInt(m[1], 10, 64)
+			return budget{Runs: runs}, err
+		}
+		if d, ok := units.ParseDuration(text); ok && d > 0 || strings.EqualFold(text, "auto") {
+			return budget{Time: d}, nil
+		}
+		return budget{}, expected(takes)
+	}, func(b budget) string {
+		return cmp.Or(when(b.Runs > 0, decimal(b.Runs)), when(b.Time > 0, b.Time.String()), "auto")
+	})
 }
 
 var shapeText = regexp.MustCompile(`^[1-9]\d{0,9}(x[1-9]\d{0,9}){1,3}$`)

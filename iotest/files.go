@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/result"
 )
 
 // ROMIO takes a file system's name in front of a path.
@@ -123,7 +124,7 @@ func checkUserblock(c config.Case, name string) error {
 	return withFile(localPath(c, name), func(file *os.File) error {
 		text := make([]byte, c.Userblock)
 		if _, err := io.ReadFull(file, text); err != nil || !bytes.Equal(text, userblockText(c)) {
-			return errors.Join(errors.New("verify failed: the user block no longer holds its text"), err)
+			return errors.Join(errors.New(result.VerifyFailed+": the user block no longer holds its text"), err)
 		}
 		return nil
 	})

@@ -40,7 +40,7 @@ func (t *trial) runPhase(writing bool) (phase result.Phase, wall time.Duration, 
 		phase.PayloadBytes = timers.Calls * m.Planes * m.Rows * m.Columns * pass.ElementBytes
 	}
 	if t.c.Verify && !paddingUntouched(replayer.Values, pass.Region) {
-		return phase, 0, errors.New("verify failed: a read changed the ghost cells around its part of the buffer")
+		return phase, 0, errors.New(result.VerifyFailed + ": a read changed the ghost cells around its part of the buffer")
 	}
 	replayer.Close()
 	return phase, wall - timers.Untimed, nil

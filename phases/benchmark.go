@@ -13,7 +13,11 @@ const benchmarkKind = "benchmark"
 
 var benchmarkNeeds = []string{tools.Benchmark, "mpiexec"}
 
-// benchmark is the trial that runs one case.
+// workload is the trial that runs one case.
+func (v *view) workload(label string, c config.Case) record.Trial {
+	return v.benchmark(label, c)
+}
+
 func (v *view) benchmark(label string, c config.Case) record.Trial {
 	const caseFile = "case.ini"
 	c.CSVFile = cmp.Or(c.CSVFile, "hdf5_iotest.csv")
@@ -39,7 +43,7 @@ func (v *view) striping(c config.Case) []record.Command {
 
 // timed wants a case run as often as its repeats say.
 func (v *view) timed(label string, c config.Case) want {
-	return want{v.benchmark(label, c), int(c.Repeats)}
+	return want{v.workload(label, c), int(c.Repeats)}
 }
 
 func (v *view) baselineWant() want { return v.timed("baseline", v.baseline) }

@@ -29,30 +29,49 @@ type kind struct {
 	build    func(d definition) (block, error)
 }
 
-var kinds = []kind{
-	{name: "environment", build: newEnvironment},
-	{name: "sh", argument: "[NAME]", hasBody: true, build: newShell},
-	{name: "fio", build: newFio},
-	{name: "estimate", build: newEstimate},
-	{name: "sequential", build: newSequential},
-	{name: "baseline", build: newBaseline},
-	{name: "scaling", argument: "weak|strong", build: newScaling},
-	{name: "sweep", argument: "SECTION", build: newSweep},
-	{name: "h5dump", build: newH5dump},
-	{name: "h5stat", build: newH5stat},
-	{name: "ior", build: newIOR},
-	{name: "h5perf", build: newH5perf},
-	{name: "stack", build: newStack},
-	{name: "gperftools", build: newGperftools},
-	{name: "darshan", build: newDarshan},
-	{name: "recorder", build: newRecorder},
-	{name: "expect", argument: "[NAME]", hasBody: true, build: newExpectations},
-	{name: "symptoms", argument: "[NAME]", hasBody: true, build: newSymptoms},
-	{name: "contradictions", build: newContradictions},
-	{name: "profile", build: newProfile},
-	{name: "effects", argument: "SECTION", build: newEffects},
-	{name: "findings", build: newFindings},
-	{name: "imports", build: newImports},
+func kindNamed(name string) kind {
+	for _, k := range kinds() {
+		if k.name == name {
+			return k
+		}
+	}
+	return kind{}
+}
+
+func kinds() []kind {
+	return []kind{
+		{name: "environment", build: newEnvironment},
+		{name: "sh", argument: "[NAME]", hasBody: true, build: newShell},
+		{name: "fio", build: newFio},
+		{name: "estimate", build: newEstimate},
+		{name: "sequential", build: newSequential},
+		{name: "baseline", build: newBaseline},
+		{name: "scaling", argument: "weak|strong", build: newScaling},
+		{name: "sweep", argument: "SECTION", build: newSweep},
+		{name: "h5dump", build: newH5dump},
+		{name: "h5stat", build: newH5stat},
+		{name: "ior", build: newIOR},
+		{name: "h5perf", build: newH5perf},
+		{name: "stack", build: newStack},
+		{name: "gperftools", build: newGperftools},
+		{name: "darshan", build: newDarshan},
+		{name: "recorder", build: newRecorder},
+		{name: "expect", argument: "[NAME]", hasBody: true, build: newExpectations},
+		{name: "symptoms", argument: "[NAME]", hasBody: true, build: newSymptoms},
+		{name: "contradictions", build: newContradictions},
+		{name: "profile", build: newProfile},
+		{name: "effects", argument: "SECTION", build: newEffects},
+		{name: "findings", build: newFindings},
+		{name: "imports", build: newImports},
+		{name: "goal", build: newGoal},
+		{name: "fruit", build: newFruit},
+		{name: "proposals", build: newProposals},
+		{name: "hypothesis", argument: "SECTION", build: newHypothesis},
+		{name: hypothesesKind, build: newHypotheses},
+		{name: searchKind, build: newSearch},
+		{name: "pitfalls", build: newPitfalls},
+		{name: conclusionKind, build: newConclusion},
+	}
 }
 
 // A definition is what a block is built from.
@@ -105,14 +124,13 @@ func blockName(words string) string { return strings.ToLower(strings.Join(string
 
 func buildBlock(d definition) (block, error) {
 	var names []string
-	for _, k := range kinds {
+	for _, k := range kinds() {
 		names = append(names, k.name)
 	}
-	i := slices.Index(names, d.Words[0])
-	if i < 0 {
+	k := kindNamed(d.Words[0])
+	if k.build == nil {
 		return nil, fmt.Errorf("unknown block %s; %s", usertext.Quote(d.Words[0]), usertext.Suggest(d.Words[0], names, "the kinds are "+strings.Join(names, ", ")))
 	}
-	k := kinds[i]
 	required := k.argument != "" && !strings.HasPrefix(k.argument, "[")
 	choices := strings.Split(k.argument, "|")
 	switch {

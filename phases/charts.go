@@ -1,6 +1,10 @@
 package phases
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/stats"
 	"hdf5lab/internal/units"
@@ -92,5 +96,35 @@ func columnChart(title, xTitle string, y scale, labels, names []string, values [
 		}
 		chart.Table.Add(runs, cells...)
 	}
+	return chart
+}
+
+// A speedupRow is one line of a speed-up chart.
+type speedupRow struct {
+	label string
+	stats.Comparison
+	runs []*run
+}
+
+// speedupChart draws the best of the rows, each with its interval, and tabulates all.
+func speedupChart(title string, rows []speedupRow) *outcome.Chart {
+	const drawn = 24
+	estimates := outcome.Series{Name: "speed-up", Style: outcome.Medians}
+	intervals := outcome.Series{Name: "95% interval", Style: outcome.Intervals}
+	chart := &outcome.Chart{
+		Title: title, X: outcome.Axis{Title: speedupAxis.title}, Marks: []outcome.Mark{{Name: "no change", X: 1}},
+		Table: &outcome.Table{Title: title, Columns: []string{"Change", "Speed-up"}},
+	}
+	rows = slices.SortedStableFunc(slices.Values(rows), func(a, b speedupRow) int { return cmp.Compare(b.Speedup, a.Speedup) })
+	for i, row := range rows {
+		if chart.Table.Add(ids(row.runs), outcome.Text(row.label), speedupCell(row.Comparison)); i >= drawn {
+			continue
+		}
+		chart.Y.Categories, estimates.Points = append(chart.Y.Categories, row.label), append(estimates.Points, outcome.Point{X: row.Speedup, Y: float64(i)})
+		if row.Bounded {
+			intervals.Points = append(intervals.Points, outcome.Point{X: row.Low, Y: float64(i)}, outcome.Point{X: row.High, Y: float64(i)})
+		}
+	}
+	chart.Series, chart.Reading = []outcome.Series{intervals, estimates}, fmt.Sprintf("The largest is %s, with %s.", speedupText(rows[0].Comparison), rows[0].label)
 	return chart
 }

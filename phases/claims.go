@@ -64,7 +64,7 @@ func (v *view) figures(d side, dimension units.Dimension, runs []*run) []float64
 	}
 	values := d.times(runs)
 	if dimension == units.Share && len(values) > 0 {
-		ideal, ok := v.ceiling(d, runs[0].metrics[payloadBytes])
+		ideal, ok := v.ceilingOf(d, runs[0])
 		if !ok {
 			return nil
 		}

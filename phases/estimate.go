@@ -18,7 +18,7 @@ func showEstimate(v *view, b *outcome.Block) bool {
 	b.Add(outcome.Part{Text: fmt.Sprintf("%s × %s × %s with data × a tile of %d × %d values of %d bytes make %s, in writes of %s.",
 		units.Plural(c.Steps, "step"), units.Plural(c.Arrays, "array"), units.Plural(c.Ranks()-c.IdleRanks, "rank"),
 		rows, columns, c.ElementBytes(), units.Bytes(written), units.Bytes(float64(rows*columns*c.ElementBytes())))})
-	seconds, ok := v.ceiling(total, written)
+	seconds, ok := v.ceiling(total, written, written)
 	if !ok {
 		b.Summary = "The time at the ceiling needs the fio block."
 		if v.lacking("fio") != "" {
@@ -30,7 +30,7 @@ func showEstimate(v *view, b *outcome.Block) bool {
 	fio, baseline := v.sample(v.fioWant()), v.sample(v.baselineWant())
 	table := &outcome.Table{Title: "The workload at the ceiling", Columns: []string{"Phase", "At the ceiling", "Baseline", "Share of the ceiling"}}
 	for _, d := range []side{writing, reading, total} {
-		ideal, _ := v.ceiling(d, written)
+		ideal, _ := v.ceiling(d, written, written)
 		measured, share := baseline.time(d), outcome.Text("")
 		if measured.N > 0 {
 			share = outcome.Number(ideal/measured.Median, units.Percent)

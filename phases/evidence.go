@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
@@ -35,6 +36,8 @@ type run struct {
 	remark string
 	// profiled keeps the run's profile once it has been asked for.
 	profiled *diagnose.Profile
+	// found keeps its findings likewise.
+	found []outcome.Finding
 }
 
 // readers fill in a run that ended well, by its kind. An error makes it a failed run.
@@ -129,10 +132,13 @@ type evidence struct {
 	runs   []*run
 	byKey  map[string][]*run
 	blocks map[string]bool
+	// contests are in the order in which they began.
+	contests []*contest
+	bySeries map[string][]*contest
 }
 
 func newEvidence(recorded []*record.Run) *evidence {
-	e := &evidence{byKey: map[string][]*run{}, blocks: map[string]bool{}}
+	e := &evidence{byKey: map[string][]*run{}, blocks: map[string]bool{}, bySeries: map[string][]*contest{}}
 	for _, r := range recorded {
 		e.add(r)
 	}
@@ -143,6 +149,9 @@ func (e *evidence) add(recorded *record.Run) *run {
 	r, key := derive(recorded), record.Key(recorded.Purpose, recorded.Case)
 	e.runs, e.byKey[key] = append(e.runs, r), append(e.byKey[key], r)
 	e.blocks[r.Block] = e.blocks[r.Block] || r.Status == record.OK
+	if r.Series.Role != "" && r.Status != record.Interrupted {
+		e.addToContest(r)
+	}
 	return r
 }
 

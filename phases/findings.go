@@ -73,6 +73,16 @@ func (v *view) findings() []outcome.Finding {
 	return all
 }
 
+// findings returns what the run's own counters show.
+func (r *run) findings() []outcome.Finding {
+	if r.found == nil {
+		if p, err := r.profile(); err == nil {
+			r.found = diagnose.Findings(p)
+		}
+	}
+	return r.found
+}
+
 // addContext gives the baseline's profile what other blocks have measured.
 func (v *view) addContext(p *diagnose.Profile) {
 	if s := v.sample(v.inspection("h5stat")); len(s.runs) > 0 {

@@ -6,6 +6,7 @@ import (
 
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
+	"hdf5lab/internal/stats"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/units"
 )
@@ -56,18 +57,34 @@ func showFio(v *view, samples []sample, b *outcome.Block) {
 	}
 }
 
-// ceiling is the time that a payload would take at fio's median rates; ok is false before fio has run.
-// However often the ranks read the data, the storage has to deliver it only once.
-func (v *view) ceiling(d side, payload float64) (seconds float64, ok bool) {
+// ceiling is the time that some bytes would take at fio's median rates; ok is false before fio has run.
+func (v *view) ceiling(d side, written, read float64) (seconds float64, ok bool) {
+	return v.atFioRate(d, written, read, stats.Median)
+}
+
+func (v *view) atFioRate(d side, written, read float64, pick func(rates []float64) float64) (seconds float64, ok bool) {
 	fio := v.sample(v.fioWant())
 	if len(fio.runs) == 0 {
 		return 0, false
 	}
 	if d != reading {
-		seconds += payload / fio.rate(writing).Median
+		seconds += written / pick(writing.rates(fio.runs))
 	}
 	if d != writing {
-		seconds += payload / fio.rate(reading).Median
+		seconds += read / pick(reading.rates(fio.runs))
 	}
-	return seconds, true
+	return seconds, seconds > 0
+}
+
+func (v *view) ceilingOf(d side, r *run) (seconds float64, ok bool) {
+	written, read := r.stored()
+	return v.ceiling(d, written, read)
+}
+
+// stored is what a run asks of the storage. However often the benchmark's ranks read the data, it has to be delivered only once.
+func (r *run) stored() (written, read float64) {
+	if r.Case.Command == "" {
+		return r.metrics[payloadBytes], r.metrics[payloadBytes]
+	}
+	return r.metrics[payloadBytes], r.metrics[readBytes]
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/notebook"
@@ -73,10 +74,35 @@ func readOwnFile(path string, limit int64) (string, error) {
 }
 
 func (l *Lab) load() (err error) {
-	if l.store, err = record.Load(l.dir); err == nil {
-		l.evidence = newEvidence(l.store.Runs)
+	if l.store, err = record.Load(l.dir); err != nil {
+		return err
 	}
-	return err
+	l.evidence = newEvidence(l.store.Runs)
+	if len(unnamedSections(l.config, l.steps)) > 0 || slices.ContainsFunc(l.evidence.contests, (*contest).isHypothesis) {
+		l.ensure("Hypotheses", hypothesesKind, 3)
+	}
+	if slices.ContainsFunc(l.evidence.contests, func(c *contest) bool { return !c.isHypothesis() }) {
+		l.ensureSearch()
+	}
+	return nil
+}
+
+// ensure returns the step of a kind. It appends one to a notebook that has none, so that what lab.ini or a command asks for has a place.
+func (l *Lab) ensure(title, kind string, phase int) step {
+	if i := slices.IndexFunc(l.steps, func(s step) bool { return s.kind == kind }); i >= 0 {
+		return l.steps[i]
+	}
+	fence := notebook.Block{Words: []string{kind}, Phase: phase}
+	added, _ := buildSteps(notebookName, []notebook.Block{fence}, l.config) // these kinds take no input
+	l.notebook.Append(title, fence)
+	l.steps = append(l.steps, added...)
+	return added[0]
+}
+
+func (l *Lab) ensureSearch() step {
+	search := l.ensure("Search", searchKind, 4)
+	l.ensure("Conclusion", conclusionKind, 4)
+	return search
 }
 
 // lock loads the runs again, since another command may have added some between opening and locking.

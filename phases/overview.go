@@ -37,26 +37,9 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 	if others := len(slices.DeleteFunc(v.measured(), func(r *run) bool { return r.Site.Comparable(v.site) })); others > 0 {
 		o.Caveats = append(o.Caveats, fmt.Sprintf("The environment changed: %s from another host, build or set of variables left out.", units.Plural(others, "run")))
 	}
-	if len(baseline.runs) == 0 {
-		o.Headline, o.Detail = "The baseline has not been measured yet.", "Phase 1 measures the storage and the workload; the later phases look for a fix and test it."
-		return o
-	}
-	o.Caveats = append(o.Caveats, baseline.caveats()...)
-	baselineAnswer(v, baseline, &o)
+	answer(v, baseline, &o)
 	o.Findings = costliest(v.findings())
 	return o
-}
-
-func baselineAnswer(v *view, baseline sample, o *outcome.Overview) {
-	r, seconds := baseline.typical(), baseline.time(total)
-	o.Headline = fmt.Sprintf("The baseline takes %s to write and read %s.", units.Seconds(seconds.Median), units.Bytes(r.metrics[payloadBytes]))
-	o.Detail = fmt.Sprintf("Median %s; %s. No change has been confirmed yet.", medianText(seconds, units.Seconds), r.policy)
-	o.Chart = dotChart("Time to write and read", timeAxis, []dotRow{baseline.timeRow("baseline", total)})
-	o.Chart.Reading = "Each dot is one launch, timed by its slowest rank."
-	if ideal, ok := v.ceiling(total, r.metrics[payloadBytes]); ok {
-		o.Chart.Marks = append(o.Chart.Marks, outcome.Mark{Name: "ceiling", X: ideal})
-		o.Chart.Reading = fmt.Sprintf("The baseline reaches %s of the ceiling that fio measured.", units.Percent(ideal/seconds.Median))
-	}
 }
 
 func where(v *view, baseline sample) []outcome.Fact {

@@ -63,7 +63,7 @@ func (l *Lab) preflight(site record.Site, trials []record.Trial) error {
 		if old, seen := largest[key]; !seen || t.DiskBytes+t.RankMemoryBytes > old.DiskBytes+old.RankMemoryBytes {
 			largest[key] = t
 		}
-		if t.Repeat == 0 && tools.SetStripeArgs(t.Case, ".") != nil {
+		if t.Case.Command == "" && tools.SetStripeArgs(t.Case, ".") != nil {
 			errs = append(errs, l.checkStriping(site, t))
 		}
 	}

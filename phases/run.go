@@ -61,29 +61,28 @@ func (l *Lab) Run(ctx context.Context, options RunOptions) (*outcome.Logbook, []
 	if err != nil {
 		return nil, nil, err
 	}
-	v, err := l.measure(ctx, steps, options)
-	if v == nil {
+	logbook, _, err := l.measure(ctx, steps, options)
+	if logbook == nil {
 		return nil, nil, err
 	}
-	logbook, assessErr := l.logbook(l.view(v.site))
 	blocks := without(logbook.Blocks, func(b outcome.Block) bool {
 		return !slices.ContainsFunc(steps, func(s step) bool { return s.name == b.Name })
 	})
-	return logbook, blocks, errors.Join(err, assessErr)
+	return logbook, blocks, err
 }
 
-// measure runs the one loop over some steps. The view is nil if it did not start.
-func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*view, error) {
+// measure runs the one loop over some steps, and returns the lab as it then stands. The logbook is nil if it did not start.
+func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*outcome.Logbook, *view, error) {
 	unlock, err := l.lock()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer unlock()
 	v, err := l.prepare(ctx, steps, options.Again)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return v, runner.Runner{
+	err = runner.Runner{
 		Store: l.store, Site: v.site,
 		Plan: func() []record.Trial { return plan(v, steps) },
 		Starting: func(left []record.Trial) {
@@ -98,6 +97,9 @@ func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*v
 			options.Progress.Finished(r.ID, r.summary(), r.Status == record.OK)
 		},
 	}.Loop(ctx)
+	v = l.view(v.site)
+	logbook, assessErr := l.logbook(v)
+	return logbook, v, errors.Join(err, assessErr)
 }
 
 func (r *run) summary() string {

@@ -26,7 +26,11 @@ const (
 	writing side = "write"
 	reading side = "read"
 	total   side = "total"
+	// wall is the whole run of a program, its computing included.
+	wall side = "wall"
 )
+
+func (d side) String() string { return strings.Replace(string(d), string(wall), "whole run", 1) }
 
 func (d side) timeMetric() string { return string(d) + "_s" }
 

@@ -191,3 +191,16 @@ func (t Terminal) Checkup(c outcome.Checkup) {
 		fmt.Fprintln(t.out, t.paint(red, problem))
 	}
 }
+
+// Tested prints a verdict on a change.
+func (t Terminal) Tested(label string, tested outcome.Tested) {
+	code, ok := map[outcome.Verdict]string{outcome.Faster: green, outcome.Unsafe: red, outcome.Crashed: red}[tested.Verdict]
+	if !ok {
+		code = yellow
+	}
+	fmt.Fprintf(t.out, "%s: %s\n", t.paint(bold, label), t.paint(code, string(tested.Verdict)))
+	t.Line("  %s", tested.Summary)
+	for _, warning := range tested.Warnings {
+		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+warning))
+	}
+}

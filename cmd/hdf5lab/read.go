@@ -27,16 +27,23 @@ func (a *app) openLogbook() (*phases.Lab, *outcome.Logbook, error) {
 	return lab, book, err
 }
 
+// writeLogbook does nothing if there is none.
+func (a *app) writeLogbook(lab *phases.Lab, book *outcome.Logbook) error {
+	if book == nil {
+		return nil
+	}
+	return writeWhole(filepath.Join(a.dir, logbookName), func(w io.Writer) error { return reports.HTML(w, book, lab.Evidence()) })
+}
+
 // publish writes the logbook, then answers with the value, or with the details and the overview.
 func (a *app) publish(lab *phases.Lab, book *outcome.Logbook, details func(reports.Terminal), value any) error {
-	path := filepath.Join(a.dir, logbookName)
-	if err := writeWhole(path, func(w io.Writer) error { return reports.HTML(w, book, lab.Evidence()) }); err != nil {
+	if err := a.writeLogbook(lab, book); err != nil {
 		return err
 	}
 	return a.answer(value, func(t reports.Terminal) {
 		details(t)
 		t.Overview(book.Overview)
-		t.Line("Logbook: %s", path)
+		t.Line("Logbook: %s", filepath.Join(a.dir, logbookName))
 		t.Next(a.inLab(book.Next))
 	})
 }

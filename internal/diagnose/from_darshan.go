@@ -3,15 +3,16 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"hdf5lab/internal/darshan"
 )
 
-// notTheProgram matches the standard streams, and the files that Open MPI makes beside the program's.
-var notTheProgram = regexp.MustCompile(`^<STD(IN|OUT|ERR)>$|\.locktest\.\d+$|_cid-.*\.sm$`)
+// notTheProgram reports the standard streams, and the files that Open MPI makes beside the program's.
+func notTheProgram(name string) bool {
+	return strings.HasPrefix(name, "<STD") || strings.Contains(name, ".locktest.") || strings.HasSuffix(name, ".sm") && strings.Contains(name, "_cid-")
+}
 
 // FromDarshan fills a profile from a log.
 func FromDarshan(log *darshan.Log) *Profile {
@@ -20,7 +21,7 @@ func FromDarshan(log *darshan.Log) *Profile {
 		if log.Modules[module] == nil {
 			return nil
 		}
-		return slices.DeleteFunc(slices.Clone(log.Modules[module].Records), func(r darshan.Record) bool { return notTheProgram.MatchString(log.Names[r.ID]) })
+		return slices.DeleteFunc(slices.Clone(log.Modules[module].Records), func(r darshan.Record) bool { return notTheProgram(log.Names[r.ID]) })
 	}
 	for module, layer := range map[string]*Layer{"POSIX": &p.POSIX, "MPI-IO": &p.MPIIO, "H5D": &p.HDF5, "STDIO": &p.STDIO} {
 		*layer = layerOf(records(module), p.Ranks)
@@ -241,7 +242,7 @@ func darshanBalance(records []darshan.Record, ranks int) Balance {
 func (p *Profile) addRequests(log *darshan.Log) {
 	counts, busiest := map[uint64]int{}, uint64(0)
 	for _, s := range log.Segments {
-		if counts[s.File]++; counts[s.File] > counts[busiest] && !notTheProgram.MatchString(log.Names[s.File]) {
+		if counts[s.File]++; counts[s.File] > counts[busiest] && !notTheProgram(log.Names[s.File]) {
 			busiest = s.File
 		}
 	}

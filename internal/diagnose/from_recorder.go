@@ -53,7 +53,7 @@ func (t *Tracer) Add(call tools.RecorderCall) {
 	p, rank, seconds := &t.profile, t.profile.Ranks-1, call.EndS-call.StartS
 	p.RunS = max(p.RunS, call.EndS)
 	layer := [tools.RecorderLayers]*Layer{tools.RecorderPOSIX: &p.POSIX, tools.RecorderMPIIO: &p.MPIIO, tools.RecorderHDF5: &p.HDF5}[call.Layer]
-	if layer == nil || call.Layer == tools.RecorderHDF5 && call.Depth > 0 || call.Layer == tools.RecorderPOSIX && notTheProgram.MatchString(call.File) {
+	if layer == nil || call.Layer == tools.RecorderHDF5 && call.Depth > 0 || call.Layer == tools.RecorderPOSIX && notTheProgram(call.File) {
 		return
 	}
 	if !call.Transfers {

@@ -73,6 +73,17 @@ func Parse(file, source string, vars map[string]string) (*Notebook, error) {
 	return n, problems.Err()
 }
 
+// Append adds a block after the end of the text, under a heading of its own.
+func (n *Notebook) Append(title string, block Block) {
+	heading, fence := ast.NewHeading(2), ast.NewFencedCodeBlock(nil)
+	start := len(n.source)
+	n.source = append(n.source, title...)
+	heading.AppendChild(heading, ast.NewTextSegment(text.NewSegment(start, len(n.source))))
+	n.root.AppendChild(n.root, heading)
+	n.root.AppendChild(n.root, fence)
+	n.Blocks, n.live[fence] = append(n.Blocks, block), true
+}
+
 type walker struct {
 	*Notebook
 	file     string

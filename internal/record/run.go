@@ -54,6 +54,28 @@ type Purpose struct {
 	Kind string `json:"kind"`
 	// Params has what decides the measurement besides the settings, such as a script or a size.
 	Params map[string]string `json:"params,omitempty"`
+	// Series is set for a run that is one side of a comparison. It keeps the run from counting anywhere else.
+	Series Series `json:"series,omitzero"`
+	// Arm is "from" or "to", in a series. WarmUp: its time is not used.
+	Arm    string `json:"arm,omitempty"`
+	WarmUp bool   `json:"warm_up,omitempty"`
+}
+
+// A Series is interleaved runs of two cases.
+type Series struct {
+	// Role is hypothesis, or a stage of the search.
+	Role string `json:"role"`
+	// Attempt counts from 1 the tests of one hypothesis, or the searches. Step counts the series of one search.
+	Attempt int `json:"attempt"`
+	Step    int `json:"step,omitempty"`
+	// On is the time that is compared.
+	On string `json:"on"`
+	// Pairs is the size that was fixed beforehand; 0 where the search decides as it goes.
+	Pairs int `json:"pairs,omitempty"`
+	// Baseline has the settings that differ from the defaults; From and To, those that differ from Baseline.
+	Baseline map[string]string `json:"baseline"`
+	From     map[string]string `json:"from,omitempty"`
+	To       map[string]string `json:"to,omitempty"`
 }
 
 // A Trial is a run that is yet to be made.
@@ -73,7 +95,7 @@ type Trial struct {
 
 // Key is equal for trials and runs that are repeats of each other. It is derived, never stored.
 func Key(p Purpose, c config.Case) string {
-	return fmt.Sprintf("%s %q %s", p.Kind, p.Params, c.Identity())
+	return fmt.Sprintf("%s %q %s %v %s", p.Kind, p.Params, c.Identity(), p.Series, p.Arm)
 }
 
 // Ranks is the size of the trial's largest launch, and 1 if it has none.

@@ -6,6 +6,9 @@ import (
 	"hdf5lab/config"
 )
 
+// VerifyFailed starts the benchmark's message when a value read is not the one written.
+const VerifyFailed = "verify failed"
+
 // Description is the answer of hdf5_iotest --describe.
 type Description struct {
 	config.Library

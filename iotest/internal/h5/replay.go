@@ -9,6 +9,8 @@ import (
 	"os"
 	"time"
 	"unsafe"
+
+	"hdf5lab/internal/result"
 )
 
 // A Selection is what each transfer takes of its dataset.
@@ -133,7 +135,7 @@ type WrongValue struct {
 }
 
 func (w *WrongValue) Error() string {
-	return fmt.Sprintf("verify failed: array %d in file order holds %v at row %d, column %d, but %v was written", w.Array, w.Got, w.Row, w.Column, w.Want)
+	return fmt.Sprintf(result.VerifyFailed+": array %d in file order holds %v at row %d, column %d, but %v was written", w.Array, w.Got, w.Row, w.Column, w.Want)
 }
 
 // Add queues an access, and replays the batch when it is full.

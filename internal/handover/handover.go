@@ -1,0 +1,130 @@
+// Package handover words a change of knobs as what its adopter needs: lines to paste, and side effects. It judges nothing.
+package handover
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/tools"
+)
+
+// A Change leads from the baseline to the fix.
+type Change struct {
+	From, To config.Case
+	Library  config.Library
+}
+
+// A Snippet is the change in one language.
+type Snippet struct{ Title, Text string }
+
+// Snippets leaves out the languages in which the change is nothing.
+func (c Change) Snippets() []Snippet {
+	all := []Snippet{
+		{"lab.ini", c.ini()}, {"C", c.c()}, {"Fortran", c.fortran()}, {"h5py", c.h5py()},
+		{"ROMIO hints file", c.hints()}, {"Environment", c.environment()}, {"Lustre", c.striping()},
+	}
+	return slices.DeleteFunc(all, func(s Snippet) bool { return s.Text == "" })
+}
+
+func (c Change) keys() []string { return c.To.Differences(c.From) }
+
+// calls returns the library calls of the change, once each.
+func (c Change) calls() (all []call) {
+	for _, key := range c.keys() {
+		if knob := knobs[key]; knob.calls != nil && c.To.Text(key) != "default" {
+			for _, one := range knob.calls(c.To) {
+				if !slices.Contains(all, one) {
+					all = append(all, one)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// family returns the changed settings under a prefix, as sorted pairs of name and value.
+func (c Change) family(prefix string) (pairs [][2]string) {
+	for _, key := range c.keys() {
+		if name, ok := strings.CutPrefix(key, prefix); ok {
+			pairs = append(pairs, [2]string{name, c.To.Text(key)})
+		}
+	}
+	return pairs
+}
+
+func (c Change) setHints() [][2]string {
+	return slices.DeleteFunc(c.family("hint."), func(hint [2]string) bool { return hint[1] == "" })
+}
+
+func (c Change) ini() string {
+	text := "[baseline]\n"
+	for _, key := range c.keys() {
+		text += c.To.Assignment(key) + "\n"
+	}
+	return text
+}
+
+func (c Change) hints() string {
+	if len(c.setHints()) == 0 {
+		return ""
+	}
+	return "# Save this, and name the file in ROMIO_HINTS. Open MPI reads it only with its ROMIO component.\n" + HintsFile(c.To)
+}
+
+// HintsFile is a case's hints in the one form that ROMIO reads.
+func HintsFile(c config.Case) (text string) {
+	hints := c.Family("hint.")
+	for _, name := range slices.Sorted(maps.Keys(hints)) {
+		text += name + " " + hints[name] + "\n"
+	}
+	return text
+}
+
+func (c Change) environment() (text string) {
+	for _, family := range [][2]string{{"mca.", "OMPI_MCA_"}, {"env.", ""}} {
+		for _, pair := range c.family(family[0]) {
+			if pair[1] == "" {
+				text += "unset " + family[1] + pair[0] + "\n"
+			} else {
+				text += "export " + family[1] + pair[0] + "=" + shellquote.Join(pair[1]) + "\n"
+			}
+		}
+	}
+	return text
+}
+
+func (c Change) striping() string {
+	args := tools.SetStripeArgs(c.To, "OUTPUT_DIRECTORY")
+	if args == nil || slices.Equal(args, tools.SetStripeArgs(c.From, "OUTPUT_DIRECTORY")) {
+		return ""
+	}
+	return "# It applies to files created afterwards.\nlfs " + strings.Join(args, " ") + "\n"
+}
+
+// SideEffects says what the change means for the program and for those who read its files.
+func (c Change) SideEffects() (effects []string) {
+	for _, key := range c.keys() {
+		if effect := knobs[key].effect; effect != nil && effect(c.To) != "" && !slices.Contains(effects, effect(c.To)) {
+			effects = append(effects, effect(c.To))
+		}
+	}
+	return append(effects, c.readers())
+}
+
+func (c Change) readers() string {
+	oldest := map[string]string{"v18": "1.8", "v110": "1.10", "v112": "1.12", "v114": "1.14", "v200": "2.0", "latest": c.Library.HDF5}[c.To.LibverLow]
+	switch {
+	case slices.Contains(c.keys(), "libver-bound-low") && oldest != "":
+		return fmt.Sprintf("Readers older than HDF5 %s may be unable to open the files.", oldest)
+	case slices.Contains(c.keys(), "file-space"):
+		return "Readers need HDF5 1.10.1 or later."
+	case slices.Contains(c.keys(), "split") || slices.Contains(c.keys(), "subfiling"):
+		return "Readers must open the files with the same driver."
+	}
+	return "Every HDF5 library that opens the baseline's files opens these."
+}

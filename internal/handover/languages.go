@@ -1,0 +1,123 @@
+package handover
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// lists has the property lists in the order in which a program needs them, each with its class and its users.
+var lists = []struct {
+	list         list
+	class, users string
+}{
+	{fcpl, "FILE_CREATE", "H5Fcreate"}, {fapl, "FILE_ACCESS", "H5Fcreate and H5Fopen"}, {dcpl, "DATASET_CREATE", "H5Dcreate"},
+	{dapl, "DATASET_ACCESS", "H5Dcreate and H5Dopen"}, {dxpl, "DATASET_XFER", "H5Dwrite and H5Dread"},
+}
+
+// linesOf returns one language's lines for a list, once each.
+func linesOf(calls []call, l list, language func(call) string) (lines []string) {
+	for _, one := range calls {
+		if line := language(one); one.list == l && line != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// paragraphs starts with the steps that no call makes, as comments.
+func paragraphs(calls []call, comment string, rest []string) string {
+	var all []string
+	for _, step := range linesOf(calls, "", func(one call) string { return one.c }) {
+		all = append(all, fmt.Sprintf(comment, step))
+	}
+	if all = append(all, rest...); len(all) == 0 {
+		return ""
+	}
+	return strings.Join(all, "\n\n") + "\n"
+}
+
+func (c Change) c() string {
+	var parts []string
+	for _, l := range lists {
+		lines := linesOf(c.calls(), l.list, func(one call) string { return one.c })
+		if hints := c.setHints(); l.list == fapl && len(hints) > 0 {
+			lines = append(lines, "MPI_Info info;", "MPI_Info_create(&info);")
+			for _, hint := range hints {
+				lines = append(lines, fmt.Sprintf("MPI_Info_set(info, %q, %q);", hint[0], hint[1]))
+			}
+			lines = append(lines, "H5Pset_fapl_mpio(fapl, MPI_COMM_WORLD, info);")
+		}
+		if lines != nil {
+			head := fmt.Sprintf("/* Pass %[1]s to %[2]s, or make these calls on the list that you pass now. */\nhid_t %[1]s = H5Pcreate(H5P_%[3]s);\n", l.list, l.users, l.class)
+			parts = append(parts, head+strings.Join(lines, "\n"))
+		}
+	}
+	return paragraphs(c.calls(), "/* %s */", parts)
+}
+
+func (c Change) fortran() string {
+	var parts, variables []string
+	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+	integers := "integer :: ierr"
+	for _, l := range lists {
+		lines := linesOf(c.calls(), l.list, func(one call) string { return one.fortran })
+		if hints := c.setHints(); l.list == fapl && len(hints) > 0 {
+			lines, integers = append(lines, "call MPI_Info_create(info, ierr)"), integers+", info"
+			for _, hint := range hints {
+				lines = append(lines, fmt.Sprintf("call MPI_Info_set(info, %s, %s, ierr)", quote(hint[0]), quote(hint[1])))
+			}
+			lines = append(lines, "call h5pset_fapl_mpio_f(fapl, MPI_COMM_WORLD, info, ierr)")
+		}
+		if lines != nil {
+			head := fmt.Sprintf("! Pass %[1]s to %[2]s, or make these calls on the list that you pass now.\ncall h5pcreate_f(H5P_%[3]s_F, %[1]s, ierr)\n", l.list, l.users, l.class)
+			parts, variables = append(parts, head+strings.Join(lines, "\n")), append(variables, string(l.list))
+		}
+	}
+	if parts != nil {
+		parts = slices.Insert(parts, 0, "integer(hid_t) :: "+strings.Join(variables, ", ")+"\n"+integers)
+	}
+	return paragraphs(c.calls(), "! %s", parts)
+}
+
+func (c Change) h5py() string {
+	var parts []string
+	python := func(lists ...list) (lines []string) {
+		for _, l := range lists {
+			lines = append(lines, linesOf(c.calls(), l, func(one call) string { return one.python })...)
+		}
+		return slices.Compact(lines)
+	}
+	lines := python(fapl, dapl, dxpl)
+	if hints := c.setHints(); len(hints) > 0 {
+		lines = append(lines, "info = MPI.Info.Create()")
+		for _, hint := range hints {
+			lines = append(lines, fmt.Sprintf("info.Set(%s, %s)", strconv.Quote(hint[0]), strconv.Quote(hint[1])))
+		}
+		lines = append(lines, "file_options.update(info=info)")
+	}
+	if text := strings.Join(lines, "\n"); strings.Contains(text, "file_options") {
+		parts = append(parts, "# Open the file with h5py.File(name, mode, **file_options).\nfile_options = {}\n"+text)
+	} else if text != "" {
+		parts = append(parts, text)
+	}
+	if lines := python(fcpl); lines != nil {
+		parts = append(parts, "# Create the file with h5py.File(name, \"w\", **create_options).\ncreate_options = {}\n"+strings.Join(lines, "\n"))
+	}
+	if lines := python(dcpl); lines != nil {
+		parts = append(parts, `# Use this in place of group.create_dataset, which resets the fill time if it is given the chunks.
+def create_dataset(group, name, shape, dtype, chunks=None, **options):
+    dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    if chunks:
+        dcpl.set_chunk(chunks)
+    `+strings.Join(lines, "\n    ")+`
+    return group.create_dataset(name, shape, dtype, dcpl=dcpl, **options)`)
+	}
+	if slices.Contains(c.keys(), "mpi-io") && c.To.MPIIO == "collective" {
+		parts = append(parts, "# Every rank must make the call. Reads go inside the same with statement.\ndef write(dataset, where, data):\n    with dataset.collective:\n        dataset[where] = data")
+	} else if slices.Contains(c.keys(), "mpi-io") {
+		parts = append(parts, "# Take the reads and writes out of `with dataset.collective`.")
+	}
+	return paragraphs(c.calls(), "# %s", parts)
+}

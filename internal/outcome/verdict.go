@@ -1,0 +1,47 @@
+package outcome
+
+// A Verdict is what a comparison says of a candidate.
+type Verdict string
+
+// The verdicts. The last three come with no speed-up.
+const (
+	Faster       Verdict = "faster"
+	Slower       Verdict = "slower"
+	Same         Verdict = "same"
+	Inconclusive Verdict = "inconclusive"
+	NotInEffect  Verdict = "not-in-effect"
+	Unsafe       Verdict = "unsafe"
+	Crashed      Verdict = "failed"
+)
+
+// A Speedup is the reference's time over the candidate's, with its interval. One that was not measured is null.
+type Speedup struct {
+	Speedup *float64 `json:"speedup"`
+	Low     *float64 `json:"low"`
+	High    *float64 `json:"high"`
+}
+
+// A Tested change is the answer of try.
+type Tested struct {
+	Verdict Verdict `json:"verdict"`
+	Speedup
+	// On is the time that was compared: write, read or total.
+	On string `json:"on"`
+	// Wall is the speed-up of the whole run, for the user's own program.
+	Wall *Speedup `json:"wall,omitempty"`
+	// Settings are those that differ from the baseline, and Runs counts the launches, warm-ups included.
+	Settings map[string]string `json:"settings"`
+	Runs     int               `json:"runs"`
+	// RepeatsNeeded would decide an inconclusive comparison.
+	RepeatsNeeded int      `json:"repeats_needed,omitempty"`
+	Summary       string   `json:"summary"`
+	Warnings      []string `json:"warnings"`
+}
+
+// Tuned is the answer of tune. Its figures are those of the confirmation.
+type Tuned struct {
+	Tested
+	Confirmed  bool   `json:"confirmed"`
+	Candidates int    `json:"candidates"`
+	Stopped    string `json:"stopped"`
+}

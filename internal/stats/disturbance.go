@@ -1,0 +1,32 @@
+package stats
+
+import "math"
+
+// A shift between two groups of runs is reported if it is this large, and chance would give it this rarely.
+const notableShift, notableChance = 1.1, 0.01
+
+// Shift returns the ratio of the later group's times to the earlier's, and whether that is more than noise.
+func Shift(earlier, later []float64) (ratio float64, notable bool) {
+	if len(earlier) == 0 || len(later) == 0 {
+		return 1, false
+	}
+	ratio, faster := Lead(later, earlier)
+	_, slower := Lead(earlier, later)
+	return ratio, 2*min(faster, slower) <= notableChance && max(ratio, 1/ratio) >= notableShift
+}
+
+// Outliers returns the indexes of the times that are off the median by half, and far outside the usual scatter.
+func Outliers(times []float64) (indexes []int) {
+	const leastRatio, deviations = 1.5, 5
+	median, distances := Median(times), make([]float64, len(times))
+	for i, t := range times {
+		distances[i] = math.Abs(math.Log(t / median))
+	}
+	limit := max(math.Log(leastRatio), deviations*Median(distances))
+	for i, distance := range distances {
+		if distance > limit {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}

@@ -1,0 +1,156 @@
+package tuner
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"hdf5lab/config"
+)
+
+// partners lists the settings that often pay only together: the second goes with the first.
+func (s Search) partners() [][2]string {
+	romio := "mca.io=^ompio"
+	if strings.HasPrefix(s.Library.MPI, "Open MPI 4.") {
+		romio = "mca.io=romio321"
+	}
+	pairs := [][2]string{{"layout=chunked", "fill-values=false"}}
+	if s.Library.IsOpenMPI() {
+		pairs = append(pairs, [2]string{"mpi-io=collective", romio}, [2]string{"", romio})
+	} else {
+		pairs = append(pairs, [2]string{"mpi-io=collective", "hint.romio_cb_write=enable hint.romio_cb_read=enable"})
+	}
+	return pairs
+}
+
+// withPartners follows each move by its pairs.
+func (s Search) withPartners(moves []map[string]string) (all []map[string]string) {
+	for _, move := range moves {
+		all = append(all, move)
+		for _, pair := range s.partners() {
+			if key, value, _ := strings.Cut(pair[0], "="); key != "" && move[key] == value {
+				both := Parse(pair[1])
+				maps.Copy(both, move)
+				all = append(all, both)
+			}
+		}
+	}
+	return all
+}
+
+// suggested returns the moves that have a reason: partners of what has won, the evidence's leads, and the user's lists.
+func (s Search) suggested(best config.Case, gained bool) (moves []map[string]string) {
+	var ideas []string
+	for _, pair := range s.partners() {
+		if key, value, _ := strings.Cut(pair[0], "="); key != "" && best.Text(key) == value && s.Baseline.Text(key) != value {
+			ideas = append(ideas, pair[1])
+		}
+	}
+	moves = append(parseAll(ideas), s.withPartners(s.Leads(best))...)
+	if s.Baseline.Command != "" && s.Baseline.Effort == "auto" {
+		// A new layout is felt by every reader of the program's files, so it is the last resort.
+		slices.SortStableFunc(moves, func(a, b map[string]string) int { return cmp.Compare(EffortOf(a), EffortOf(b)) })
+		moves = slices.DeleteFunc(moves, func(move map[string]string) bool { return gained && s.GoalS == 0 && EffortOf(move) == config.NewLayout })
+	}
+	for _, key := range s.Choices.OwnKeys() {
+		for _, value := range s.Choices.Values(key) {
+			if moves = append(moves, map[string]string{key: value}); strings.HasPrefix(key, "chunk") {
+				moves = append(moves, map[string]string{key: value, "layout": "chunked"})
+			}
+		}
+	}
+	return moves
+}
+
+// blind returns the settings table's candidates. Each knob's first comes before any knob's second.
+func (s Search) blind() []map[string]string {
+	var ideas []string
+	for round, more := 0, true; more; round++ {
+		more = false
+		for _, setting := range config.Settings() {
+			if more = more || round < len(setting.Candidates); round < len(setting.Candidates) && setting.Candidates[round] != "" {
+				ideas = append(ideas, setting.Key+"="+setting.Candidates[round])
+			}
+		}
+		for _, pair := range s.partners() {
+			if round == 0 && pair[0] == "" {
+				ideas = append(ideas, pair[1])
+			}
+		}
+	}
+	return slices.DeleteFunc(s.withPartners(parseAll(ideas)), func(move map[string]string) bool {
+		return s.Baseline.Command != "" && s.Baseline.Effort == "auto" && EffortOf(move) == config.NewLayout
+	})
+}
+
+// Parse reads an idea of the tool's own: assignments with no space in them.
+func Parse(idea string) map[string]string {
+	move := map[string]string{}
+	for _, word := range strings.Fields(idea) {
+		key, value, _ := strings.Cut(word, "=")
+		move[key] = value
+	}
+	return move
+}
+
+func parseAll(ideas []string) (moves []map[string]string) {
+	for _, idea := range ideas {
+		moves = append(moves, Parse(idea))
+	}
+	return moves
+}
+
+// untried returns the first move that is allowed and new. One that lost to an earlier incumbent waits for the others.
+func (s Search) untried(best config.Case, moves []map[string]string, screened []Duel) (next config.Case, found bool) {
+	seen, lost := map[string]bool{s.Baseline.Identity(): true, best.Identity(): true}, map[string]bool{}
+	for _, d := range screened {
+		seen[d.To.Identity()] = true
+		lost[d.To.Change(d.From)] = d.Result() == Lost
+	}
+	for _, move := range moves {
+		to, err := best.WithAll(move)
+		if to = s.tidy(to); err != nil || seen[to.Identity()] || !s.Allows(to) || !s.possible(to) {
+			continue
+		}
+		if !lost[to.Change(best)] {
+			return to, true
+		}
+		if !found {
+			next, found = to, true
+		}
+	}
+	return next, found
+}
+
+// tidy puts back the settings that have no effect on a case.
+func (s Search) tidy(c config.Case) config.Case {
+	return c.Like(s.Baseline, slices.DeleteFunc(c.Differences(s.Baseline), func(key string) bool { return c.Idle(key) == "" })...)
+}
+
+func (s Search) possible(to config.Case) bool {
+	return len(to.Refusals(s.Library)) == 0 && !s.Veto(to)
+}
+
+// Allows reports whether a case differs from the baseline only in knobs, and only as the user lets it.
+func (s Search) Allows(c config.Case) bool {
+	most := map[string]config.Effort{"environment": config.EnvironmentOnly, "property": config.PropertyCall, "layout": config.NewLayout, "auto": config.NewLayout}[s.Baseline.Effort]
+	return !slices.ContainsFunc(c.Differences(s.Baseline), func(key string) bool {
+		setting, _ := config.Lookup(key) // a case holds known keys only
+		listed := s.Choices.Values(key)
+		return setting.Role != config.Knob || setting.Effort > most || listed != nil && !slices.Contains(listed, c.Text(key))
+	})
+}
+
+func effortOf(key string) config.Effort {
+	setting, _ := config.Lookup(key) // an unknown key fails when the move is made
+	return setting.Effort
+}
+
+// EffortOf is the effort of the hardest part of a move.
+func EffortOf(move map[string]string) (effort config.Effort) {
+	for key := range maps.Keys(move) {
+		effort = max(effort, effortOf(key))
+	}
+	return effort
+}
