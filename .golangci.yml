@@ -5,7 +5,7 @@ linters:
   settings:
     errcheck:
       # Nothing can be done about a failure to print, or to close what was only read.
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io/fs.File).Close, (*os.Root).Close, os.RemoveAll]
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io/fs.File).Close, (*os.Root).Close, (io.ReadCloser).Close, os.RemoveAll]
     gocritic:
       # cgo generates code that this check misreads.
       disabled-checks: [dupSubExpr]

@@ -7,3 +7,8 @@ import _ "embed" // for the notebook
 //
 //go:embed doit.md
 var Notebook string
+
+// ProgramNotebook is the one for a lab that runs the user's own program.
+//
+//go:embed doit-program.md
+var ProgramNotebook string

@@ -136,14 +136,17 @@ func (c Case) Names(key string) bool {
 
 // Text returns a setting's canonical value: lower case, sizes in plain bytes.
 // For a program, a knob that is not named is as-is: it stays as the program has it.
-func (c Case) Text(key string) string {
+func (c Case) Text(key string) string { return c.text(key) }
+
+// text takes a pointer so that a loop over the keys copies the case only once.
+func (c *Case) text(key string) string {
 	switch s := byKey[key]; {
 	case s == nil || s.prefix() != "":
 		return c.named[key]
 	case c.Command != "" && s.Role == Knob && !c.Names(key):
 		return asIs
 	default:
-		return s.value.format(&c)
+		return s.value.format(c)
 	}
 }
 
@@ -177,7 +180,7 @@ func (c Case) Keys() []string {
 func (c Case) Settings() map[string]string {
 	settings := map[string]string{}
 	for _, key := range c.Keys() {
-		settings[key] = c.Text(key)
+		settings[key] = c.text(key)
 	}
 	return settings
 }
@@ -216,7 +219,7 @@ func (c Case) Differences(other Case) []string {
 		}
 	}
 	return slices.DeleteFunc(keys, func(key string) bool {
-		return c.Text(key) == other.Text(key) || rowOf(key).bookkeeping
+		return rowOf(key).bookkeeping || c.text(key) == other.text(key)
 	})
 }
 

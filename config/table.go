@@ -43,7 +43,7 @@ var table = []Setting{
 	{Key: "userblock", Role: Workload, scope: benchmarkOnly, Default: "0", value: size(0, gib, func(c *Case) *int64 { return &c.Userblock }),
 		Help: "Bytes of text in front of the superblock: 0, or a power of two from 512."},
 	{Key: "command", Role: Workload, scope: programOnly, value: commandLine(func(c *Case) *string { return &c.Command }),
-		Help: "Your own program, to run in place of the benchmark. It is split into words as by a shell, but no shell runs it."},
+		Help: "Your own program, to run in place of the benchmark. It is split into words as by a shell, but no shell runs it. A JSON array of strings also works."},
 	{Key: "ranks", Role: Workload, scope: programOnly, Default: "none", value: wholeOr("none", 0, 1, maxRanks, func(c *Case) *int64 { return &c.ProgramRanks }),
 		Help: "The ranks that the launcher starts the program on. With none, it is started by itself."},
 	{Key: "directory", Role: Workload, scope: programOnly, Default: ".", value: path(func(c *Case) *string { return &c.Directory }),

@@ -183,10 +183,8 @@ func path(field func(*Case) *string) value {
 // commandLine is split into words by shell rules; no shell ever runs it.
 func commandLine(field func(*Case) *string) value {
 	v := bind("a command line", field, func(text string) (string, error) {
-		if _, err := shellquote.Split(text); err != nil {
-			return "", errors.New("close its quotes")
-		}
-		return text, nil
+		_, err := splitCommand(text)
+		return text, err
 	}, same)
 	v.single, v.words = true, true
 	return v

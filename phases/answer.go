@@ -59,6 +59,9 @@ func confirmedAnswer(v *view, c *contest, o *outcome.Overview) {
 	o.Headline = fmt.Sprintf("The %s is %s faster with %s.", d.doing(), units.Factor(compared.Speedup), strings.Join(lines, ", "))
 	o.Detail = fmt.Sprintf("From %s to %s; the 95%% interval of the speed-up is %s, from %d fresh runs of each, interleaved.",
 		units.Seconds(sample{runs: c.timed(fromArm)}.time(d).Median), units.Seconds(sample{runs: c.timed(toArm)}.time(d).Median), span(compared.Low, compared.High, units.Factor), c.Pairs)
+	if whole := v.compare(c, wall); c.from.Command != "" {
+		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", speedupText(whole), map[bool]string{false: ", which is not sure"}[whole.Verdict == outcome.Faster])
+	}
 	o.Caveats = append(o.Caveats, v.judge(c).Warnings...)
 	o.Chart = c.beforeAndAfter("Time of the "+d.doing(), "with the fix")
 }
@@ -68,7 +71,7 @@ func baselineAnswer(v *view, baseline sample, o *outcome.Overview) {
 	seconds := baseline.time(d)
 	o.Headline = fmt.Sprintf("The baseline's %s takes %s, for %s.", d.doing(), units.Seconds(seconds.Median), r.moved(d))
 	o.Detail = fmt.Sprintf("Median %s; %s. No change has been confirmed yet.", medianText(seconds, units.Seconds), r.policy)
-	if s, ended := v.endedSearch(); ended && (s.Candidates > 0 || v.blocks[searchKind]) {
+	if s, ended := v.endedSearch(); ended {
 		o.Detail = fmt.Sprintf("%s Median %s. The search stopped after %s: %s.", o.Headline, medianText(seconds, units.Seconds), units.Plural(s.Candidates, "candidate"), s.Stopped)
 		o.Headline = "No confirmed gain: keep the baseline."
 	}

@@ -41,6 +41,10 @@ func showTimes(_ *view, samples []sample, b *outcome.Block) {
 }
 
 func showBaseline(v *view, samples []sample, b *outcome.Block) {
+	if v.baseline.Command != "" {
+		showProgram(samples[0], b)
+		return
+	}
 	showTimes(v, samples, b)
 	r := samples[0].typical()
 	if full, err := r.result(); err == nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/tools"
 )
@@ -15,8 +16,13 @@ var benchmarkNeeds = []string{tools.Benchmark, "mpiexec"}
 
 // workload is the trial that runs one case.
 func (v *view) workload(label string, c config.Case) record.Trial {
+	if c.Command != "" {
+		return v.ownProgram(label, inject.Launch{Case: c})
+	}
 	return v.benchmark(label, c)
 }
+
+// benchmark is the trial of hdf5_iotest.
 
 func (v *view) benchmark(label string, c config.Case) record.Trial {
 	const caseFile = "case.ini"

@@ -26,7 +26,9 @@ type kind struct {
 	// argument describes the one word that may follow; in brackets if it is optional.
 	argument string
 	hasBody  bool
-	build    func(d definition) (block, error)
+	// ofBenchmark: it is skipped in a lab that runs the user's program.
+	ofBenchmark bool
+	build       func(d definition) (block, error)
 }
 
 func kindNamed(name string) kind {
@@ -43,17 +45,17 @@ func kinds() []kind {
 		{name: "environment", build: newEnvironment},
 		{name: "sh", argument: "[NAME]", hasBody: true, build: newShell},
 		{name: "fio", build: newFio},
-		{name: "estimate", build: newEstimate},
-		{name: "sequential", build: newSequential},
+		{name: "estimate", ofBenchmark: true, build: newEstimate},
+		{name: "sequential", ofBenchmark: true, build: newSequential},
 		{name: "baseline", build: newBaseline},
-		{name: "scaling", argument: "weak|strong", build: newScaling},
+		{name: "scaling", ofBenchmark: true, argument: "weak|strong", build: newScaling},
 		{name: "sweep", argument: "SECTION", build: newSweep},
 		{name: "h5dump", build: newH5dump},
 		{name: "h5stat", build: newH5stat},
-		{name: "ior", build: newIOR},
-		{name: "h5perf", build: newH5perf},
-		{name: "stack", build: newStack},
-		{name: "gperftools", build: newGperftools},
+		{name: "ior", ofBenchmark: true, build: newIOR},
+		{name: "h5perf", ofBenchmark: true, build: newH5perf},
+		{name: "stack", ofBenchmark: true, build: newStack},
+		{name: "gperftools", ofBenchmark: true, build: newGperftools},
 		{name: "darshan", build: newDarshan},
 		{name: "recorder", build: newRecorder},
 		{name: "expect", argument: "[NAME]", hasBody: true, build: newExpectations},
@@ -138,6 +140,11 @@ func buildBlock(d definition) (block, error) {
 		return nil, fmt.Errorf("cannot read %s; write `%s`", usertext.Quote(strings.Join(d.Words, " ")), strings.TrimSpace("hdf5lab "+k.name+" "+k.argument))
 	case !k.hasBody && strings.TrimSpace(d.Body) != "":
 		return nil, fmt.Errorf("a %s block has no body; move %s to %s or to the prose", k.name, usertext.Quote(strings.TrimSpace(d.Body)), iniName)
+	case k.ofBenchmark && d.lab.Baseline.First().Command != "":
+		return derived{k.name, func(_ *view, b *outcome.Block) bool {
+			b.State, b.Summary = outcome.Skipped, "It is about the benchmark, and this lab runs a program."
+			return false
+		}}, nil
 	}
 	return k.build(d)
 }

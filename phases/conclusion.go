@@ -27,7 +27,6 @@ func (v *view) endedSearch() (search, bool) {
 	return s, s.Next == nil
 }
 
-// searched reports whether a search has ended. One that finds nothing to try leaves no run, so phase 3 may be the last trace of it.
 func (v *view) searched() bool {
 	_, ended := v.endedSearch()
 	return ended
@@ -47,11 +46,14 @@ func showConclusion(v *view, b *outcome.Block) bool {
 	b.Add(outcome.Part{Table: beforeAndAfterTable(v, winner)}, outcome.Part{Table: contributions(v, winner)})
 	showInVain(v, winner, b)
 	b.Add(outcome.Part{Heading: "Side effects"}, outcome.Part{Text: fileSizeEffect(winner)})
-	change := handover.Change{From: winner.from, To: winner.to, Library: v.site.Library}
+	change := handover.Change{From: winner.from, To: winner.to, Library: v.library()}
 	for _, effect := range change.SideEffects() {
 		b.Add(outcome.Part{Text: effect})
 	}
 	b.Add(outcome.Part{Heading: "The fix, ready to paste"})
+	if v.baseline.Command != "" {
+		b.Add(outcome.Part{Raw: &outcome.Raw{Title: "With no change to the program, also inside your own mpiexec or srun line", Text: execLine(v.baseline), Open: true}})
+	}
 	for _, snippet := range change.Snippets() {
 		b.Add(outcome.Part{Raw: &outcome.Raw{Title: snippet.Title, Text: snippet.Text, Open: true}})
 	}

@@ -10,6 +10,7 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
+	"hdf5lab/internal/stats"
 	"hdf5lab/internal/tuner"
 )
 
@@ -121,7 +122,7 @@ func (v *view) trials(c *contest, from, to config.Case) (trials []record.Trial) 
 			one, label = to, cmp.Or(to.Change(v.baseline), "control")
 			one.Timeout = min(one.Timeout, v.patience(c))
 		}
-		if arm == toArm && warmUp && len(one.Refusals(v.site.Library)) == 0 {
+		if arm == toArm && warmUp && one.Command == "" {
 			if verified, _ := one.With("verify", "true"); len(verified.Refusals(v.site.Library)) == 0 {
 				one = verified
 			}
@@ -191,6 +192,9 @@ func onlyKnobs(keys []string) bool {
 func (c *contest) duel() tuner.Duel {
 	d := tuner.Duel{Stage: tuner.Stage(c.Role), From: c.from, To: c.to, Pairs: c.Pairs, Runs: len(c.runs)}
 	d.FromS, d.ToS = c.times(side(c.On))
+	if c.from.Command != "" {
+		d.LeastS = stats.Median(wall.times(c.timed(fromArm))) / 100
+	}
 	if c.fault != nil {
 		d.FromBroken, d.ToBroken = c.fault.ofReference, !c.fault.ofReference
 	}

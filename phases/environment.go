@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
@@ -48,6 +49,9 @@ func (v *view) environmentWant() want {
 	trial := v.benchmark("environment", tiny)
 	trial.Kind = "environment"
 	trial.Commands = append(trial.Commands, record.Command{Name: "libraries", Argv: []string{v.program(tools.Benchmark), "--describe"}})
+	if v.baseline.Command != "" {
+		trial.Inputs, trial.Commands = nil, nil // the benchmark's libraries need not be the program's
+	}
 	for _, p := range probes {
 		trial.Commands = append(trial.Commands, record.Command{Name: p.name, Argv: p.argv})
 	}
@@ -57,10 +61,10 @@ func (v *view) environmentWant() want {
 	return want{trial, 1}
 }
 
-func showEnvironment(_ *view, samples []sample, b *outcome.Block) {
+func showEnvironment(v *view, samples []sample, b *outcome.Block) {
 	r := samples[0].newest()
 	b.Summary = fmt.Sprintf("%s with %s; scratch on %s.", r.Site.Host, units.Plural(r.Site.Slots, "core"), cmp.Or(r.Mount.Type, "an unknown file system"))
-	b.Add(outcome.Part{Facts: environmentFacts(r)})
+	b.Add(outcome.Part{Facts: environmentFacts(r, v.library())})
 
 	variables := &outcome.Table{Title: "Variables that affect I/O", Columns: []string{"Variable", "Value"}}
 	all := map[string]string{}
@@ -86,7 +90,7 @@ func showEnvironment(_ *view, samples []sample, b *outcome.Block) {
 	}
 }
 
-func environmentFacts(r *run) []outcome.Fact {
+func environmentFacts(r *run, lib config.Library) []outcome.Fact {
 	field := func(probe, pattern string) string {
 		if m := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(r.Excerpt(probe+".out", excerptBytes)); m != nil {
 			return strings.TrimSpace(m[1])
@@ -110,14 +114,11 @@ func environmentFacts(r *run) []outcome.Fact {
 		{Name: "Kernel", Value: field("kernel", `(.+)`)},
 		{Name: "Scratch", Value: strings.TrimSuffix(r.Mount.Type+" on "+r.Mount.Source, " on ")},
 		{Name: "Compiler", Value: field("compiler", `(.+)`)},
-		{Name: "MPI", Value: r.Site.Library.MPI},
+		{Name: "MPI", Value: lib.MPI},
 		{Name: "MPI-IO layer", Value: layer},
-		{Name: "HDF5", Value: r.Site.Library.HDF5},
-		{Name: "HDF5 features", Value: strings.Join(r.Site.Library.Features, ", ")},
+		{Name: "HDF5", Value: lib.HDF5},
+		{Name: "HDF5 features", Value: strings.Join(lib.Features, ", ")},
 		{Name: "Modules", Value: cmp.Or(strings.ReplaceAll(r.Environment["LOADEDMODULES"], ":", ", "), "none loaded")},
 	}
-	for i := range facts {
-		facts[i].Value = cmp.Or(facts[i].Value, "not found")
-	}
-	return facts
+	return slices.DeleteFunc(facts, func(f outcome.Fact) bool { return f.Value == "" })
 }

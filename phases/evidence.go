@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
@@ -32,17 +34,21 @@ type run struct {
 	metrics map[string]float64
 	// policy says whether the times are cached or durable, for a run that has times.
 	policy string
+	// library is what a program was seen to use.
+	library config.Library
 	// remark qualifies a run that counts although something went wrong in it.
 	remark string
 	// profiled keeps the run's profile once it has been asked for.
 	profiled *diagnose.Profile
-	// found keeps its findings likewise.
-	found []outcome.Finding
+	// found and observed are kept likewise.
+	observed *inject.Observation
+	found    []outcome.Finding
 }
 
 // readers fill in a run that ended well, by its kind. An error makes it a failed run.
 var readers = map[string]func(*run) error{
 	benchmarkKind: readBenchmark,
+	programKind:   readProgram,
 	fioKind:       readFio,
 	iorKind:       readIOR,
 	h5perfKind:    readH5perf,
@@ -108,15 +114,16 @@ func (r *run) setTransfers(m tools.Measurement) {
 	r.policy = result.Policy(r.Case.Sync && !r.Mount.InMemory(), r.Case.ColdRead && !r.Mount.InMemory())
 }
 
-// failure is the run's message with the first lines of what its last command complained of.
+// failure is the run's message with the first lines of what its failed command complained of.
 func (r *run) failure() string {
 	message := "run " + r.ID + ": " + r.Message
-	if len(r.Exits) == 0 {
+	failed := slices.IndexFunc(r.Exits, func(exit record.Exit) bool { return exit.Problem != "" && strings.HasPrefix(r.Message, exit.Name+" ") })
+	if failed < 0 {
 		return message
 	}
 	const lookAt, show = 4096, 3
 	var lines []string
-	for line := range strings.Lines(r.Excerpt(r.Exits[len(r.Exits)-1].Name+".err", lookAt)) {
+	for line := range strings.Lines(r.Excerpt(r.Exits[failed].Name+".err", lookAt)) {
 		if line = strings.Trim(line, "-= \t\n"); line != "" && len(lines) < show {
 			lines = append(lines, line)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/tuner"
 	"hdf5lab/internal/units"
 )
 
@@ -22,7 +23,11 @@ func onBaseline(title string, show func(v *view, baseline sample, b *outcome.Blo
 }
 
 func newFindings(definition) (block, error) {
-	return onBaseline("Findings", func(v *view, _ sample, b *outcome.Block) { b.Summary = showFindings(v.findings(), b) }), nil
+	return onBaseline("Findings", func(v *view, _ sample, b *outcome.Block) {
+		if b.Summary = showFindings(v.findings(), b); v.baseline.Command != "" && v.library().HDF5 == "" {
+			b.Summary = "Nothing can be diagnosed, since no HDF5 call was seen."
+		}
+	}), nil
 }
 
 func newProfile(definition) (block, error) {
@@ -42,6 +47,7 @@ func (v *view) profiles() []*run {
 
 // showProfile draws the most detailed profile that there is.
 func showProfile(v *view, _ sample, b *outcome.Block) {
+	b.Summary = "There is no profile, since no HDF5 call was seen."
 	for _, r := range slices.Backward(v.profiles()) {
 		if p, err := r.profile(); err == nil {
 			b.Summary = fmt.Sprintf("From %s, in run %s.", p.Source, r.ID)
@@ -55,15 +61,17 @@ func showProfile(v *view, _ sample, b *outcome.Block) {
 // findings are those of the baseline's own counters, whose times are true, and then those that only a profiler sees.
 func (v *view) findings() []outcome.Finding {
 	var all []outcome.Finding
-	for i, r := range v.profiles() {
+	profiles := v.profiles()
+	for i, r := range profiles {
 		p, err := r.profile()
 		if err != nil {
 			continue // its own block reports that
 		}
-		if i == 0 {
+		if i == 0 && v.baseline.Command == "" {
 			v.addContext(p)
 		}
 		for _, f := range diagnose.Findings(p) {
+			f.Try = without(f.Try, func(idea string) bool { return v.unsound(profiles[0], idea) })
 			if f.Runs = []string{r.ID}; !slices.ContainsFunc(all, func(known outcome.Finding) bool { return known.Rule == f.Rule }) {
 				all = append(all, f)
 			}
@@ -71,6 +79,12 @@ func (v *view) findings() []outcome.Finding {
 	}
 	slices.SortStableFunc(all, func(a, b outcome.Finding) int { return cmp.Compare(b.CostS, a.CostS) })
 	return all
+}
+
+// unsound reports an idea that is not to be shown, since it is unsafe for the workload or has no hold on it.
+func (v *view) unsound(baseline *run, idea string) bool {
+	to, err := v.baseline.WithAll(tuner.Parse(idea))
+	return err != nil || baseline.hazard(to) != "" || baseline.pointless(to)
 }
 
 // findings returns what the run's own counters show.

@@ -23,7 +23,11 @@ func (v *view) fioWant() want {
 	const leastBytes = 64 << 20
 	c := v.baseline
 	writers := min(c.Ranks(), v.slots())
-	blocks := max(1, max(c.PayloadBytes()/c.Ranks(), leastBytes/writers)/tools.FioBlockBytes)
+	perRank := c.PayloadBytes() / c.Ranks()
+	if c.Command != "" {
+		perRank = leastBytes // its own bytes are not known beforehand
+	}
+	blocks := max(1, max(perRank, leastBytes/writers)/tools.FioBlockBytes)
 	job := tools.FioJob(writers, blocks*tools.FioBlockBytes, c.Sync, c.ColdRead)
 	return want{record.Trial{
 		Purpose: record.Purpose{Kind: fioKind, Params: map[string]string{"writers": fmt.Sprint(writers), "bytes": fmt.Sprint(blocks * tools.FioBlockBytes)}},

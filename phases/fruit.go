@@ -40,7 +40,9 @@ func (v *view) fruit() (all []fruit) {
 // vetoes reports a case that is not to be proposed for the workload that a run shows.
 func (v *view) vetoes(r *run, to config.Case) bool {
 	restriped := !slices.Equal(tools.SetStripeArgs(to, "."), tools.SetStripeArgs(v.baseline, "."))
-	return r.hazard(to) != "" || restriped && (v.site.Tools["lfs"] == "" || r.Mount.Type != "lustre")
+	// What the user lists is worth a try whatever the profile says.
+	unlisted := to.Like(v.baseline, v.lab.Search.OwnKeys()...)
+	return r.hazard(to) != "" || r.pointless(unlisted) || restriped && (v.site.Tools["lfs"] == "" || r.Mount.Type != "lustre")
 }
 
 func newFruit(definition) (block, error) { return onBaseline("Low-hanging fruit", showFruit), nil }

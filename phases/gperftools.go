@@ -13,7 +13,7 @@ const profilePattern = "rank-*.pb.gz"
 
 func newGperftools(definition) (block, error) {
 	wanted := func(v *view) want {
-		trial := v.profiled("gperftools", nil, "--gperftools", v.program("gperftools"))
+		trial := v.profiled("gperftools", nil, nil, "--gperftools", v.program("gperftools"))
 		trial.Keep = []string{profilePattern}
 		return want{trial, 1}
 	}

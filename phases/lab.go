@@ -3,7 +3,6 @@
 package phases
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -119,11 +118,18 @@ func (l *Lab) lock() (unlock func(), err error) {
 
 // survey returns the site that runs would be made on now.
 func (l *Lab) survey(ctx context.Context) (record.Site, error) {
+	if c := l.config.Baseline.First(); c.Command != "" {
+		return runner.SurveyProgram(ctx, l.toolPaths(), c.Argv(), runner.InLab(l.dir, c.Directory))
+	}
+	return runner.Survey(ctx, l.toolPaths())
+}
+
+func (l *Lab) toolPaths() map[string]string {
 	paths := l.config.Baseline.First().Family("tool.")
 	for name, path := range paths {
 		paths[name] = runner.InLab(l.dir, path)
 	}
-	return runner.Survey(ctx, paths)
+	return paths
 }
 
 // recordedSite is the site of the newest run. Reports use it, so that they read the same on any machine.
@@ -132,72 +138,4 @@ func (l *Lab) recordedSite() record.Site {
 		return measured[len(measured)-1].Site
 	}
 	return record.Site{}
-}
-
-// A Starter says what a new lab measures.
-type Starter struct {
-	// From is an hdf5-iotest INI file to take as the baseline.
-	From string
-	// Ranks is the size of the built-in workload; 0 means 2.
-	Ranks int64
-	// Notebook is the text of doit.md.
-	Notebook string
-}
-
-// Init writes those of a lab's two files that are missing, and returns their paths.
-func Init(dir string, starter Starter) (written []string, err error) {
-	iniText, err := starter.ini()
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Lstat(filepath.Join(dir, iniName)); err == nil && (starter.From != "" || starter.Ranks != 0) {
-		return nil, usertext.Errorf("%s exists, and hdf5lab never changes it; edit it, or name a new directory", filepath.Join(dir, iniName))
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	for _, file := range [][2]string{{iniName, iniText}, {notebookName, starter.Notebook}} {
-		path := filepath.Join(dir, file[0])
-		if err := writeNew(path, file[1]); err == nil {
-			written = append(written, path)
-		} else if !errors.Is(err, os.ErrExist) {
-			return written, err
-		}
-	}
-	return written, nil
-}
-
-func (s Starter) ini() (string, error) {
-	if s.From == "" {
-		_, err := config.Default().With("process-columns", fmt.Sprint(cmp.Or(s.Ranks, 2)))
-		return config.Starter(cmp.Or(s.Ranks, 2)), usertext.Join(err)
-	}
-	if s.Ranks != 0 {
-		return "", usertext.Errorf("-n and --from both set the ranks; change the grid in lab.ini afterwards instead")
-	}
-	text, err := usertext.Read(s.From, config.MaxFileBytes)
-	if err != nil {
-		return "", usertext.Join(err)
-	}
-	section, err := config.ParseIotest(s.From, text)
-	if err != nil {
-		return "", err
-	}
-	workDir, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	return config.StarterFrom(section, workDir)
-}
-
-func writeNew(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
 }

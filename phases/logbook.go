@@ -50,7 +50,7 @@ func (l *Lab) Evidence() []outcome.Evidence {
 		}
 		e.Files = []outcome.Raw{{Title: "Command", Text: commands}}
 		if limit >= leastEach || r.Status != record.OK {
-			for _, input := range []string{"case.ini", "job.fio"} {
+			for _, input := range []string{"case.ini", "job.fio", programScript} {
 				if text := r.Excerpt(input, mostEach); text != "" {
 					e.Files = append(e.Files, outcome.Raw{Title: input, Text: text})
 				}

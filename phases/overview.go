@@ -15,7 +15,7 @@ var phaseTitles = []string{"Data gathering", "Diagnosis", "Plan", "Execution"}
 
 func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overview {
 	baseline := v.sample(v.baselineWant())
-	o := outcome.Overview{Where: where(v, baseline), Caveats: append([]string{}, damaged...), Findings: []outcome.Finding{}, Next: "hdf5lab report"}
+	o := outcome.Overview{Where: where(v, baseline), Caveats: append([]string{}, damaged...), Findings: []outcome.Finding{}, Next: "hdf5lab try KEY=VALUE"}
 	for number := len(phaseTitles); number >= 1; number-- {
 		phase := outcome.Phase{Number: number, Title: phaseTitles[number-1], State: phaseState(blocks, number)}
 		o.Phases = slices.Insert(o.Phases, 0, phase)
@@ -37,6 +37,9 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 	if others := len(slices.DeleteFunc(v.measured(), func(r *run) bool { return r.Site.Comparable(v.site) })); others > 0 {
 		o.Caveats = append(o.Caveats, fmt.Sprintf("The environment changed: %s from another host, build or set of variables left out.", units.Plural(others, "run")))
 	}
+	if v.baseline.Command != "" && v.winner() != nil {
+		o.Next = execLine(v.baseline)
+	}
 	answer(v, baseline, &o)
 	o.Findings = costliest(v.findings())
 	return o
@@ -55,7 +58,7 @@ func where(v *view, baseline sample) []outcome.Fact {
 	return []outcome.Fact{
 		{Name: "Host", Value: v.site.Host}, {Name: "File system", Value: cmp.Or(mount.Type, "unknown")},
 		{Name: "Ranks", Value: units.Count(float64(baseline.Ranks()))},
-		{Name: "HDF5", Value: cmp.Or(v.site.Library.HDF5, "unknown")}, {Name: "MPI", Value: cmp.Or(v.site.Library.MPI, "unknown")},
+		{Name: "HDF5", Value: cmp.Or(v.library().HDF5, "unknown")}, {Name: "MPI", Value: cmp.Or(v.site.Library.MPI, "unknown")},
 		{Name: "Date", Value: last.Started.UTC().Format(time.DateOnly)},
 	}
 }

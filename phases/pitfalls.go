@@ -71,7 +71,9 @@ func loadPitfall(runs []*run) pitfall {
 
 // placePitfall looks at what may differ although the site is the same. Runs on another host or library never share a contest.
 func placePitfall(runs []*run) pitfall {
-	places := distinct(runs, func(r *run) string { return strings.TrimSpace(r.Mount.Type + " " + r.Mount.Source) })
+	places := distinct(runs, func(r *run) string {
+		return strings.TrimSpace(r.Mount.Type + " " + r.Mount.Source + " " + r.library.HDF5)
+	})
 	return checked("Host, library and mount", len(places) > 1,
 		"The runs compared were not all in one place: "+strings.Join(places, "; ")+".", "All runs had the same host, libraries and file system.")
 }

@@ -3,6 +3,7 @@ package phases
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"hdf5lab/config"
@@ -17,6 +18,9 @@ import (
 func checkSections(lab config.Lab, lib config.Library) error {
 	errs := []error{checkToolNames(lab.Baseline)}
 	for _, section := range append([]config.Section{lab.Baseline}, lab.Experiments...) {
+		if (section.First().Command == "") != (lab.Baseline.First().Command == "") {
+			errs = append(errs, blame(section, "command", "of [%s] and the baseline, one runs a program and one the benchmark; set command in [DEFAULT], or use two labs", section.Name))
+		}
 		cases, err := section.Cases()
 		if err != nil || slices.ContainsFunc(cases, func(c config.Case) bool { return len(c.Refusals(lib)) == 0 }) {
 			errs = append(errs, err)
@@ -50,6 +54,13 @@ func blame(section config.Section, key, format string, args ...any) error {
 // preflight refuses, before anything runs, what this machine cannot do of the planned trials.
 func (l *Lab) preflight(site record.Site, trials []record.Trial) error {
 	errs := []error{checkSections(l.config, site.Library)}
+	if c := l.config.Baseline.First(); c.Command != "" && len(trials) > 0 {
+		if info, err := os.Stat(runner.InLab(l.dir, c.Directory)); err != nil || !info.IsDir() {
+			errs = append(errs, blame(l.config.Baseline, "directory", "directory = %s does not exist; name the one that the program starts in, relative to the lab", c.Directory))
+		} else if site.Program.Digest == "" && c.Prepare == "" {
+			errs = append(errs, blame(l.config.Baseline, "command", "%s was not found, or is not executable; a program in its own directory needs ./ in front", usertext.Quote(c.Argv()[0])))
+		}
+	}
 	named := l.config.Baseline.First().Family("tool.")
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if site.Tools[name] == "" {

@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"hdf5lab/internal/darshan"
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/tools"
@@ -22,12 +24,18 @@ import (
 const darshanKind, recorderKind = "darshan", "recorder"
 
 // profiled is the baseline under a profiler. Its own kind keeps it from ever being counted as a timing.
-func (v *view) profiled(kind string, env map[string]string, flags ...string) record.Trial {
-	trial := v.benchmark(kind, v.baseline)
+// The values of files name files in the run's scratch directory. The flags are for the benchmark.
+func (v *view) profiled(kind string, env, files map[string]string, flags ...string) (trial record.Trial) {
+	if v.baseline.Command != "" {
+		trial = v.ownProgram(kind, inject.Launch{Case: v.baseline, Env: env, Files: files})
+	} else {
+		trial = v.benchmark(kind, v.baseline)
+		ranks := &trial.Commands[len(trial.Commands)-1]
+		ranks.Argv = slices.Insert(ranks.Argv, 1, append(flags, "--profiled")...)
+		maps.Copy(ranks.Env, env)
+		maps.Copy(ranks.Env, files)
+	}
 	trial.Kind, trial.Keep = kind, nil
-	ranks := &trial.Commands[len(trial.Commands)-1]
-	ranks.Argv = slices.Insert(ranks.Argv, 1, append(flags, "--profiled")...)
-	maps.Copy(ranks.Env, env)
 	return trial
 }
 
@@ -54,7 +62,11 @@ func newDarshan(definition) (block, error) {
 }
 
 func (v *view) darshanWant() want {
-	trial := v.profiled(darshanKind, tools.DarshanEnv(v.program("darshan")))
+	env, files := tools.DarshanEnv(v.program("darshan"))
+	if v.baseline.Command != "" && v.baseline.ProgramRanks == 0 {
+		env["DARSHAN_ENABLE_NONMPI"] = "1"
+	}
+	trial := v.profiled(darshanKind, env, files)
 	trial.Inputs[tools.DarshanConfigFile], trial.Keep = tools.DarshanConfig, []string{tools.DarshanLog}
 	return want{trial, 1}
 }
@@ -65,7 +77,7 @@ func newRecorder(definition) (block, error) {
 
 func (v *view) recorderWant() want {
 	const dir = "recorder"
-	trial := v.profiled(recorderKind, map[string]string{"LD_PRELOAD": v.program("recorder"), "RECORDER_TRACES_DIR": dir})
+	trial := v.profiled(recorderKind, map[string]string{"LD_PRELOAD": v.program("recorder")}, map[string]string{"RECORDER_TRACES_DIR": dir})
 	trial.Commands = append(trial.Commands, record.Command{Name: "recorder2text", Argv: []string{"sh", "-c", tools.RecorderToText, "sh", v.program("recorder2text"), dir}})
 	trial.Keep = []string{dir + "/*/*/_text/*.txt.gz"}
 	return want{trial, 1}
@@ -93,6 +105,12 @@ func (r *run) profile() (p *diagnose.Profile, err error) {
 		}
 	case recorderKind:
 		p, err = readTraces(r.Open, r.Files("*.txt.gz"))
+	case programKind:
+		o, err := r.observation()
+		if o == nil {
+			return nil, cmp.Or(err, errors.New("no HDF5 call was seen"))
+		}
+		return diagnose.FromProgram(o, r.metrics[wallS]), nil
 	default:
 		full, err := r.result()
 		if err != nil {

@@ -52,20 +52,24 @@ func proofOfEffect(full *result.Result, r *run) []outcome.Part {
 	facts = append(facts, outcome.Fact{Name: "File size", Value: units.Bytes(float64(full.FileBytes))})
 	parts := []outcome.Part{{Facts: facts}}
 
-	asked := &outcome.Table{Title: "Settings, and whether they took effect", Columns: []string{"Asked for", "Outcome", "Detail"}}
-	for _, effect := range effects(full, r.Case) {
-		asked.Add([]string{r.ID}, outcome.Text(r.Case.Assignment(effect.Key)), outcome.Text(string(effect.State)), outcome.Text(effect.Detail))
-	}
 	hints := &outcome.Table{Title: "Hints in force", Columns: []string{"Hint", "Value"}, Folded: true}
 	for _, name := range slices.Sorted(maps.Keys(full.Hints)) {
 		hints.Add(nil, outcome.Text(name), outcome.Text(full.Hints[name]))
 	}
-	for _, table := range []*outcome.Table{asked, systemTable(full, r), rankTable(full, r), hints} {
+	for _, table := range []*outcome.Table{effectTable(r, effects(full, r.Case)), systemTable(full, r), rankTable(full, r), hints} {
 		if len(table.Rows) > 0 {
 			parts = append(parts, outcome.Part{Table: table})
 		}
 	}
 	return append(parts, outcome.Part{Chart: latencyChart(full, r)}, outcome.Part{Chart: stepChart(full, r)})
+}
+
+func effectTable(r *run, effects []result.Effect) *outcome.Table {
+	table := &outcome.Table{Title: "Settings, and whether they took effect", Columns: []string{"Asked for", "Outcome", "Detail"}}
+	for _, effect := range effects {
+		table.Add([]string{r.ID}, outcome.Text(r.Case.Assignment(effect.Key)), outcome.Text(string(effect.State)), outcome.Text(effect.Detail))
+	}
+	return table
 }
 
 func systemTable(full *result.Result, r *run) *outcome.Table {
@@ -82,17 +86,18 @@ func systemTable(full *result.Result, r *run) *outcome.Table {
 func countCell(n int64) outcome.Cell { return outcome.Number(float64(n), units.Count) }
 func bytesCell(n int64) outcome.Cell { return outcome.Number(float64(n), units.Bytes) }
 
+const shownRanks = 32
+
 func rankTable(full *result.Result, r *run) *outcome.Table {
-	const shown = 32
 	table := &outcome.Table{Title: "Each rank", Columns: []string{"Rank", "Host", "In H5Dwrite", "In H5Dread", "Writes ran"}, Folded: true}
 	order := make([]int, len(full.Ranks))
 	for i := range order {
 		order[i] = i
 	}
-	if len(order) > shown {
+	if len(order) > shownRanks {
 		busy := func(i int) float64 { return full.Ranks[i].Write.TransferS + full.Ranks[i].Read.TransferS }
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(busy(b), busy(a)) })
-		table.Title, order = fmt.Sprintf("The %d slowest of %s", shown, units.Plural(len(order), "rank")), order[:shown]
+		table.Title, order = fmt.Sprintf("The %d slowest of %s", shownRanks, units.Plural(len(order), "rank")), order[:shownRanks]
 	}
 	for _, i := range order {
 		rank := full.Ranks[i]

@@ -17,6 +17,7 @@ import (
 type Progress interface {
 	Starting(what string, left int)
 	Finished(id, summary string, ok bool)
+	Note(text string)
 }
 
 // RunOptions say what Run does.
@@ -82,10 +83,12 @@ func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*o
 	if err != nil {
 		return nil, nil, err
 	}
+	announce := announcer(v, steps, options.Progress)
 	err = runner.Runner{
 		Store: l.store, Site: v.site,
 		Plan: func() []record.Trial { return plan(v, steps) },
 		Starting: func(left []record.Trial) {
+			announce(left)
 			what := left[0].Block
 			if left[0].Label != what {
 				what += ": " + left[0].Label
@@ -106,7 +109,9 @@ func (r *run) summary() string {
 	switch {
 	case r.Status != record.OK:
 		return r.Message
-	case r.metrics[totalS] > 0:
+	case r.Kind == programKind && r.remark == "":
+		return fmt.Sprintf("took %s, %s of it in HDF5", units.Seconds(r.metrics[wallS]), units.Seconds(r.metrics[totalS]))
+	case r.metrics[writeS] > 0 && r.metrics[readS] > 0:
 		return fmt.Sprintf("write %s, read %s", units.Seconds(r.metrics[writeS]), units.Seconds(r.metrics[readS]))
 	}
 	return "took " + units.Seconds(r.ElapsedS())

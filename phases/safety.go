@@ -32,6 +32,27 @@ func (c *contest) inspect(r *run) *fault {
 			return f
 		}
 	}
+	return c.inspectOutput(r)
+}
+
+// inspectOutput holds a program's newest output against that of the reference's first run.
+func (c *contest) inspectOutput(r *run) *fault {
+	references, candidates := c.arm(fromArm), c.arm(toArm)
+	if r.Kind != programKind || len(references) == 0 || !comparesData(r.Case) {
+		return nil
+	}
+	if r.Arm == fromArm {
+		if doubt := outputDoubt([]*run{references[0], r}); doubt != "" {
+			return &fault{outcome.Crashed, doubt, r, true}
+		}
+	}
+	if len(candidates) == 0 {
+		return nil
+	}
+	candidate := candidates[len(candidates)-1]
+	if difference := candidate.digest().Difference(references[0].digest()); difference != "" {
+		return &fault{outcome.Unsafe, fmt.Sprintf("it changed the data: in runs %s and %s, %s", references[0].ID, candidate.ID, difference), candidate, false}
+	}
 	return nil
 }
 
@@ -56,27 +77,42 @@ func (c *contest) inspectEffects(r *run) *fault {
 
 // effects tells what became of some of a run's settings.
 func (r *run) effects(keys []string) (effects []result.Effect) {
-	full, err := r.result()
+	var account interface {
+		Effect(config.Case, string) result.Effect
+	}
+	var err error
+	if r.Kind == programKind {
+		account, err = r.observation()
+	} else {
+		account, err = r.result()
+	}
 	for _, key := range keys {
 		if err == nil {
-			effects = append(effects, full.Effect(r.Case, key))
+			effects = append(effects, account.Effect(r.Case, key))
 		}
 	}
 	return effects
 }
 
 func (r *run) changedData() bool {
-	return strings.Contains(r.Excerpt("hdf5_iotest.err", excerptBytes), result.VerifyFailed)
+	return r.Status == record.Failed && strings.HasPrefix(r.Message, checkCommand+" ") || strings.Contains(r.Excerpt("hdf5_iotest.err", excerptBytes), result.VerifyFailed)
 }
 
 // hazard says why the workload that this run shows must not be run with other settings, or returns "".
 func (r *run) hazard(to config.Case) string {
 	changed := func(key string) bool { return slices.Contains(to.Differences(r.Case), key) }
 	switch {
+	case r.Kind == programKind:
+		return r.keptObservation().Hazard(to, to.Differences(r.Case))
 	case changed("fill-values") && !to.FillValues && to.IdleRanks > 0:
 		return "the idle ranks' tiles are never written, and would be undefined without fill values"
 	case changed("split") && to.Split && to.FileRanks() > 1:
 		return "ranks that share a file overwrite each other's data under the split driver"
 	}
 	return ""
+}
+
+// pointless reports a case that changes a knob which has nothing to work on in the program that this run shows.
+func (r *run) pointless(to config.Case) bool {
+	return r.Kind == programKind && slices.ContainsFunc(to.Differences(r.Case), r.keptObservation().Pointless)
 }

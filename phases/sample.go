@@ -111,11 +111,13 @@ func (s sample) caveats() []string {
 	add(s.count < stats.MinForInterval, "repeats = %d is too few for an interval, which needs %d.", s.count, stats.MinForInterval)
 	add(s.time(total).Spread() > noisySpread, "Runs of one case differ widely: an interval is wider than half its median. Raise repeats, or measure when the system is quiet.")
 	add(last.Mount.InMemory(), "scratch is on %s, so these are rates of memory, not of storage.", last.Mount.Type)
-	add(!last.Mount.InMemory() && strings.Contains(policy, "cached write"), "Writes end in the page cache, not on storage; set sync = true.")
-	add(!last.Mount.InMemory() && strings.Contains(policy, "cached read") && !s.Case.ColdRead, "Reads come from the page cache, not from storage; set cold-read = true.")
+	add(!last.Mount.InMemory() && strings.Contains(policy, "cached write") && writing.bytes(last) > 0, "Writes end in the page cache, not on storage; set sync = true.")
+	add(!last.Mount.InMemory() && strings.Contains(policy, "cached read") && reading.bytes(last) > 0 && !s.Case.ColdRead, "Reads come from the page cache, not from storage; set cold-read = true.")
 	add(!last.Mount.InMemory() && strings.Contains(policy, "cached read") && s.Case.ColdRead, "This file system kept the file in the page cache despite cold-read, so reads are cached.")
 	add(s.Ranks() > last.Site.Slots, "Oversubscribed: %d ranks shared %s, so the times include waiting for a processor.", s.Ranks(), units.Plural(last.Site.Slots, "core"))
 	mounts := distinct(s.runs, func(r *run) string { return r.Mount.Type + " " + r.Mount.Source })
 	add(len(mounts) > 1, "Runs of one case were made on different file systems (%s); measure again with --again.", strings.Join(mounts, ", "))
+	releases := distinct(s.runs, func(r *run) string { return r.library.HDF5 })
+	add(len(releases) > 1, "Runs of one case used different releases of HDF5 (%s); measure again with --again.", strings.Join(releases, ", "))
 	return caveats
 }

@@ -118,6 +118,9 @@ func (v *view) unfit(baseline sample) string {
 	case baseline.time(side(v.baseline.GoalOn)).N == 0:
 		return fmt.Sprintf("The baseline has no %s time; change goal-on.", v.baseline.GoalOn)
 	}
+	if doubt := outputDoubt(baseline.runs); doubt != "" {
+		return sentence(doubt)
+	}
 	return ""
 }
 

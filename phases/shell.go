@@ -29,7 +29,7 @@ func newShell(d definition) (block, error) {
 		}
 		return []want{{record.Trial{
 			Purpose: record.Purpose{Kind: "sh", Params: params}, Label: title, Case: c,
-			Commands: []record.Command{{Name: "sh", Argv: []string{"sh", "-e", "-c", d.Body}, Env: d.lab.Vars, InLab: true}},
+			Commands: []record.Command{{Name: "sh", Argv: []string{"sh", "-e", "-c", d.Body}, Env: d.lab.Vars, Dir: "."}},
 		}, 1}}
 	}
 	return shell{measuring{title: title, wants: wants, show: showShell}, d.Body}, nil

@@ -3,6 +3,7 @@ package phases
 import (
 	"fmt"
 
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/tools"
@@ -12,6 +13,14 @@ import (
 // inspection writes the baseline's file once more and runs a tool on it. It is not a timing.
 func (v *view) inspection(tool string, flags ...string) want {
 	c := v.baseline
+	if c.Command != "" {
+		// The list holds a library and then a file, each ended by a zero byte.
+		const onFirstFile = `file=$(tr '\0' '\n' < ` + inject.WrittenFile + ` | sed -n 2p); [ ! -f "$file" ] || exec "$@" "$file"`
+		inspect := record.Command{Name: tool, Argv: append([]string{"sh", "-c", onFirstFile, "sh", v.program(tool)}, flags...)}
+		trial := v.ownProgram(tool, inject.Launch{Case: c}, inspect)
+		trial.Kind, trial.Keep = tool, nil
+		return want{trial, 1}
+	}
 	c.HDF5File = "baseline.h5"
 	c, _ = c.WithAll(map[string]string{"sync": "false", "cold-read": "false", "verify": "false", "delay": "0"})
 	if c.Filtered() {
@@ -30,7 +39,10 @@ func newH5dump(definition) (block, error) {
 		show: func(_ *view, samples []sample, b *outcome.Block) {
 			c := samples[0].Case
 			b.Summary = fmt.Sprintf("The baseline's file: %s of %v, %s.", units.Plural(c.Datasets(), "dataset"), c.Shape(), c.Layout)
-			b.Add(outcome.Part{Raw: &outcome.Raw{Title: "Output of h5dump", Text: samples[0].newest().Excerpt("h5dump.out", excerptBytes)}})
+			if c.Command != "" {
+				b.Summary = "The structure of the program's first file."
+			}
+			showToolOutput("h5dump", samples[0].newest(), b)
 		},
 	}, nil
 }
@@ -57,5 +69,13 @@ func showH5stat(_ *view, samples []sample, b *outcome.Block) {
 	} else {
 		b.Summary = fmt.Sprintf("%s of data and %s of metadata, which is %s of the file.", units.Bytes(space.Raw), units.Bytes(space.Metadata), units.Percent(space.Metadata/space.Total))
 	}
-	b.Add(outcome.Part{Raw: &outcome.Raw{Title: "Output of h5stat", Text: r.Excerpt("h5stat.out", excerptBytes)}})
+	showToolOutput("h5stat", r, b)
+}
+
+func showToolOutput(tool string, r *run, b *outcome.Block) {
+	if text := r.Excerpt(tool+".out", excerptBytes); text != "" {
+		b.Add(outcome.Part{Raw: &outcome.Raw{Title: "Output of " + tool, Text: text}})
+	} else {
+		b.Summary = "No HDF5 file was seen to be written."
+	}
 }

@@ -17,6 +17,9 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 	if err != nil {
 		return nil, nil, err
 	}
+	if (to.Command == "") != (l.config.Baseline.First().Command == "") {
+		return nil, nil, usertext.Errorf("a program cannot be compared with the benchmark; `hdf5lab init DIR -- COMMAND` makes a lab for it")
+	}
 	site, err := l.survey(ctx)
 	if err != nil {
 		return nil, nil, err

@@ -66,7 +66,16 @@ func (v *view) judge(c *contest) outcome.Tested {
 	if family := v.family(c); family > 1 {
 		t.Summary += fmt.Sprintf(", corrected for %d comparisons", family)
 	}
-	switch t.Summary += "."; t.Verdict {
+	t.Summary += "."
+	if c.from.Command != "" {
+		whole := v.compare(c, wall)
+		speedup := speedupOf(whole)
+		t.Wall, t.Summary = &speedup, fmt.Sprintf("%s For the whole run it is %s.", t.Summary, speedupText(whole))
+		if t.Verdict == outcome.Faster && whole.Verdict == outcome.Slower {
+			t.Verdict, t.Summary = outcome.Slower, t.Summary+" The time has only moved out of HDF5."
+		}
+	}
+	switch t.Verdict {
 	case outcome.Same:
 		t.Summary += fmt.Sprintf(" That is within %s either way.", units.Percent(stats.Band-1))
 	case outcome.Inconclusive:

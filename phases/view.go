@@ -14,6 +14,8 @@ import (
 // A view is all that a block may look at.
 type view struct {
 	*evidence
+	// dir is the lab's, for the commands of trials. No block looks at the disk.
+	dir      string
 	lab      config.Lab
 	baseline config.Case
 	steps    []step
@@ -26,7 +28,7 @@ type view struct {
 }
 
 func (l *Lab) view(site record.Site) *view {
-	return &view{evidence: l.evidence, lab: l.config, steps: l.steps, baseline: l.config.Baseline.First(), site: site, firstNew: math.MaxInt}
+	return &view{evidence: l.evidence, dir: l.dir, lab: l.config, steps: l.steps, baseline: l.config.Baseline.First(), site: site, firstNew: math.MaxInt}
 }
 
 // program returns the path of a tool, or its bare name if the site is not known.
@@ -35,7 +37,8 @@ func (v *view) program(name string) string { return cmp.Or(v.site.Tools[name], n
 // lacking says which of the tools is absent and how to get it, or returns "".
 func (v *view) lacking(names ...string) string {
 	for _, name := range names {
-		if name == "mpiexec" && v.baseline.Launcher != "auto" {
+		own := v.baseline.Command != ""
+		if name == "mpiexec" && (v.baseline.Launcher != "auto" || own && v.baseline.ProgramRanks == 0) || name == tools.Benchmark && own {
 			continue
 		}
 		if tool, _ := tools.Named(name); v.site.Tools != nil && v.site.Tools[name] == "" {
@@ -107,4 +110,13 @@ func (v *view) slots() int64 {
 		return host.Cores()
 	}
 	return v.site.Slots
+}
+
+// library is the site's. A program's HDF5 is known only once it has run.
+func (v *view) library() config.Library {
+	if baseline := v.sample(v.baselineWant()); v.baseline.Command != "" && len(baseline.runs) > 0 {
+		seen := baseline.newest().library
+		return config.Library{HDF5: seen.HDF5, MPI: cmp.Or(v.site.Library.MPI, seen.MPI)}
+	}
+	return v.site.Library
 }

@@ -51,3 +51,9 @@ func (p *Progress) Close() {
 		_ = p.bar.Clear()
 	}
 }
+
+// Note prints a line between launches.
+func (p *Progress) Note(text string) {
+	p.Close()
+	fmt.Fprintln(p.out, printable(text))
+}

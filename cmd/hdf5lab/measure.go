@@ -7,52 +7,70 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/usertext"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
 
+// workloadFlags returns the function that reads -n and the command after --, and returns the arguments before it.
+func workloadFlags(command *cobra.Command, starter *phases.Starter, most int) func(args []string) ([]string, error) {
+	command.Flags().Int64VarP(&starter.Ranks, "ranks", "n", 0, "the number of ranks; without it, a program starts with no launcher")
+	return func(args []string) ([]string, error) {
+		if dash := command.ArgsLenAtDash(); dash >= 0 {
+			if args, starter.Command = args[:dash], args[dash:]; len(starter.Command) == 0 {
+				return nil, usertext.Errorf("no command follows --; give the program and its arguments")
+			}
+		}
+		if len(args) > most {
+			return nil, usertext.Errorf("cannot read %s; put -- in front of a program, as in `hdf5lab %s -- ./my_simulation`", usertext.Quote(args[most]), command.Name())
+		}
+		if command.Flags().Changed("ranks") && starter.Ranks < 1 {
+			return nil, usertext.Errorf("-n %d: give at least 1 rank", starter.Ranks)
+		}
+		return args, nil
+	}
+}
+
 func (a *app) initCommand() *cobra.Command {
-	starter := phases.Starter{Notebook: hdf5lab.Notebook}
-	command := &cobra.Command{
-		Use: "init [DIR]", Short: "Write a starter lab", Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("ranks") && starter.Ranks < 1 {
-				return usertext.Errorf("-n %d: give at least 1 rank", starter.Ranks)
+	var starter phases.Starter
+	command := &cobra.Command{Use: "init [DIR] [-- CMD...]", Short: "Write a starter lab, for the benchmark or for your own program"}
+	workload := workloadFlags(command, &starter, 1)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		args, err := workload(args)
+		if err != nil {
+			return err
+		}
+		if len(args) > 0 {
+			a.dir = args[0]
+		}
+		written, err := phases.Init(a.dir, starter)
+		if err != nil {
+			return err
+		}
+		return a.answer(map[string][]string{"written": append([]string{}, written...)}, func(t reports.Terminal) {
+			if len(written) == 0 {
+				t.Line("The lab exists; nothing was changed.")
+			} else {
+				t.Line("Wrote %s.", strings.Join(written, " and "))
 			}
-			if len(args) > 0 {
-				a.dir = args[0]
-			}
-			written, err := phases.Init(a.dir, starter)
-			if err != nil {
-				return err
-			}
-			return a.answer(map[string][]string{"written": append([]string{}, written...)}, func(t reports.Terminal) {
-				if len(written) == 0 {
-					t.Line("The lab exists; nothing was changed.")
-				} else {
-					t.Line("Wrote %s.", strings.Join(written, " and "))
-				}
-				t.Next(a.inLab("hdf5lab run phase1"))
-			})
-		},
+			t.Next(a.inLab("hdf5lab run phase1"))
+		})
 	}
 	command.Flags().StringVar(&starter.From, "from", "", "take this hdf5-iotest INI `file` as the baseline")
-	command.Flags().Int64VarP(&starter.Ranks, "ranks", "n", 0, "the number of ranks (default 2)")
 	return command
 }
 
 // openOrStart opens the lab, and first writes the starter into a directory that has none.
 func (a *app) openOrStart(starter phases.Starter) (*phases.Lab, error) {
-	if !phases.Exists(a.dir) {
-		starter.Notebook = hdf5lab.Notebook
+	if !phases.Exists(a.dir) || starter.Command != nil || starter.Ranks > 0 {
 		written, err := phases.Init(a.dir, starter)
 		if err != nil {
 			return nil, err
 		}
-		reports.NewTerminal(a.stderr).Line("Wrote the starter lab: %s.", strings.Join(written, " and "))
+		if len(written) > 0 {
+			reports.NewTerminal(a.stderr).Line("Wrote the starter lab: %s.", strings.Join(written, " and "))
+		}
 	}
 	return phases.Open(a.dir)
 }

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/units"
+	"hdf5lab/internal/usertext"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -37,24 +40,56 @@ func (a *app) tryCommand() *cobra.Command {
 
 func (a *app) tuneCommand() *cobra.Command {
 	var options phases.RunOptions
+	var starter phases.Starter
 	command := &cobra.Command{
-		Use: "tune", Short: "Diagnose, search for the best settings, and confirm them", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			lab, err := a.openOrStart(phases.Starter{})
-			if err != nil {
-				return err
-			}
-			progress := reports.NewProgress(a.stderr)
-			options.Progress = progress
-			book, tuned, err := lab.Tune(cmd.Context(), options)
-			if progress.Close(); tuned == nil {
-				return errors.Join(err, a.writeLogbook(lab, book))
-			}
-			return a.publish(lab, book, func(t reports.Terminal) {
-				t.Tested("The search stopped after "+units.Plural(tuned.Candidates, "candidate")+" ("+tuned.Stopped+")", tuned.Tested)
-			}, tuned)
-		},
+		Use: "tune [-- CMD...]", Short: "Diagnose, search for the best settings, and confirm them",
+		Example: "  hdf5lab tune -n 4 -- ./my_simulation input.nml\n  hdf5lab tune -- python3 analyse.py",
+	}
+	workload := workloadFlags(command, &starter, 0)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := workload(args); err != nil {
+			return err
+		}
+		lab, err := a.openOrStart(starter)
+		if err != nil {
+			return err
+		}
+		progress := reports.NewProgress(a.stderr)
+		options.Progress = progress
+		book, tuned, err := lab.Tune(cmd.Context(), options)
+		if progress.Close(); tuned == nil {
+			return errors.Join(err, a.writeLogbook(lab, book))
+		}
+		return a.publish(lab, book, func(t reports.Terminal) {
+			t.Tested("The search stopped after "+units.Plural(tuned.Candidates, "candidate")+" ("+tuned.Stopped+")", tuned.Tested)
+		}, tuned)
 	}
 	command.Flags().BoolVar(&options.Again, "again", false, "start over, and measure everything again")
+	return command
+}
+
+func (a *app) execCommand() *cobra.Command {
+	var starter phases.Starter
+	command := &cobra.Command{
+		Use: "exec -- CMD...", Short: "Run a program under the lab's confirmed settings",
+		Long:    "Run a program under the lab's confirmed settings. Nothing is measured or recorded, and the exit status is the program's.",
+		Example: "  hdf5lab exec -n 4 -- ./my_simulation\n  srun hdf5lab -C lab exec -- ./my_simulation",
+	}
+	workload := workloadFlags(command, &starter, 0)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := workload(args); err != nil || starter.Command == nil {
+			return cmp.Or(err, usertext.Errorf("give the program after --, as in `hdf5lab exec -- ./my_simulation`"))
+		}
+		lab, err := phases.Open(a.dir)
+		if err != nil {
+			return err
+		}
+		return lab.Exec(cmd.Context(), starter.Command, starter.Ranks, func(note string) {
+			// Inside a launcher, one rank speaks for all.
+			if cmp.Or(os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("PMI_RANK"), os.Getenv("SLURM_PROCID"), "0") == "0" {
+				reports.NewTerminal(a.stderr).Line("hdf5lab: %s", note)
+			}
+		})
+	}
 	return command
 }

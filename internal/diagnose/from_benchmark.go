@@ -11,7 +11,7 @@ import (
 func FromBenchmark(r *result.Result, c config.Case) *Profile {
 	p := &Profile{
 		Source: "the benchmark's counters", Ranks: len(r.Ranks), RunS: r.WallS, IOSeconds: r.Write.Seconds + r.Read.Seconds,
-		MeanSizesOnly: true, Shared: c.FileRanks() > 1, DatasetCount: float64(c.Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
+		MeanSizesOnly: true, SeesNoMPIIO: true, NeverFills: !c.FillValues, Shared: c.FileRanks() > 1, DatasetCount: float64(c.Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
 	}
 	p.HDF5.Write.add(float64(r.Write.Calls), float64(r.Write.PayloadBytes))
 	p.HDF5.Read.add(float64(r.Read.Calls), float64(r.Read.PayloadBytes))
@@ -26,6 +26,9 @@ func FromBenchmark(r *result.Result, c config.Case) *Profile {
 		p.POSIX.Write.add(float64(w.Writes), float64(w.WrittenBytes))
 		p.POSIX.Read.add(float64(rd.Reads), float64(rd.ReadBytes))
 		p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = r.Write.TransferS+r.Write.OpenS-creating, r.Read.TransferS
+		if c.UsesMPIIO() {
+			p.FillS = r.Write.OpenS - creating
+		}
 	} else {
 		p.Notes = append(p.Notes, "This kernel keeps no I/O counters, so the system calls are not known.")
 	}
@@ -33,7 +36,7 @@ func FromBenchmark(r *result.Result, c config.Case) *Profile {
 		if phase.Sampled > 0 {
 			p.Collective.Asked += float64(phase.Calls)
 			p.Collective.Declined += float64(phase.Calls) * (1 - float64(phase.SampledCollective)/float64(phase.Sampled))
-			p.Collective.Causes |= phase.Causes
+			p.Collective.Causes, p.Collective.Explained = p.Collective.Causes|phase.Causes, true
 		}
 	}
 	p.Datasets, p.Files = []Dataset{benchmarkDataset(p, c)}, []File{benchmarkFile(p, c)}

@@ -25,12 +25,18 @@ type Profile struct {
 	POSIX, MPIIO, HDF5, STDIO Layer
 	// MeanSizesOnly: the source counts the system calls and their bytes, but neither sizes nor times them one by one.
 	MeanSizesOnly bool
+	// SeesNoMPIIO: the source sees HDF5 and the system calls, but not the layer between them.
+	SeesNoMPIIO bool
+	// NeverFills: HDF5 is known to write no fill values. FillS is the time in writing them, where that is measured.
+	NeverFills bool
+	FillS      float64
 	// Shared: several ranks use one file.
 	Shared bool
 	// Collective has the number of HDF5 transfers that asked to be collective, those of them that were not, and why.
 	Collective struct {
 		Asked, Declined float64
 		Causes          uint32
+		Explained       bool
 	}
 	// Metadata is HDF5's metadata traffic that each rank made for itself.
 	Metadata struct{ Calls, Seconds float64 }
@@ -114,7 +120,11 @@ type Dataset struct {
 	RowBytes   float64
 	Collective bool
 	// CacheBytes is the chunk cache, if known.
-	CacheBytes              float64
+	CacheBytes float64
+	// WorkingBytes is the most chunks under one selection, where that is measured.
+	WorkingBytes float64
+	// Decoded has the bytes of filtered chunks under the selections, and of those that the call before touched too.
+	Decoded                 struct{ Bytes, Again float64 }
 	Calls, Seconds          float64
 	WrittenBytes, ReadBytes float64
 }

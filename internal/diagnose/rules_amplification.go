@@ -25,14 +25,14 @@ func (p *Profile) belowHDF5() (below Layer, ok bool) {
 func fillValues(p *Profile) *outcome.Finding {
 	below, ok := p.belowHDF5()
 	moved, asked := below.Write.Bytes, p.HDF5.Write.Bytes
-	if !ok || !amplified(moved, asked) || p.Case != nil && !p.Case.FillValues {
+	if !ok || !amplified(moved, asked) || p.NeverFills {
 		return nil
 	}
 	// Filling writes each byte once more at most.
 	extra := min(moved-asked, asked)
 	cost, basis := below.Write.Seconds*extra/moved, bytesBasis
-	if r := p.Result; r != nil && p.Case.UsesMPIIO() {
-		cost, basis = p.POSIX.Write.Seconds-r.Write.TransferS, "the time in creating the datasets, which is when HDF5 fills them"
+	if p.FillS > 0 {
+		cost, basis = p.FillS, "the time in creating the datasets, which is when HDF5 fills them"
 	}
 	return &outcome.Finding{
 		Evidence: fmt.Sprintf("%s were written for %s of data: %s.", units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked)),
@@ -44,7 +44,25 @@ func (p *Profile) chunkedReads() bool {
 	return len(p.Datasets) > 0 && p.busiestDataset().Chunk != nil
 }
 
+const cacheAdvice = "Make the chunk cache hold all chunks that one selection touches, or shape the chunks like the selections."
+
+// decodedAgain needs no system calls, and so also sees data that compresses to next to nothing.
+func (p *Profile) decodedAgain(d Dataset) *outcome.Finding {
+	if d.WorkingBytes <= d.CacheBytes || !amplified(d.Decoded.Bytes, d.Decoded.Bytes-d.Decoded.Again) {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: a selection of %s touches %s of chunks, and the cache holds %s.",
+			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name, shapeText(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
+		CostS: d.Seconds * d.Decoded.Again / d.Decoded.Bytes, Basis: "the share of the chunks that the call before had decoded too, of the measured time",
+		Advice: cacheAdvice, Try: []string{"chunk-cache=" + powerOfTwo(2*d.WorkingBytes), p.tileChunks()},
+	}
+}
+
 func chunkCache(p *Profile) *outcome.Finding {
+	if f := costliest(p.Datasets, p.decodedAgain); f != nil {
+		return f
+	}
 	below, ok := p.belowHDF5()
 	if !ok || !p.chunkedReads() {
 		return nil
@@ -58,22 +76,26 @@ func chunkCache(p *Profile) *outcome.Finding {
 		return nil
 	}
 	d := p.busiestDataset()
-	need := d.bytesOf(d.Chunk) * d.chunksTouched()
+	need := max(d.WorkingBytes, d.bytesOf(d.Chunk)*d.chunksTouched())
+	if d.Decoded.Bytes > 0 && d.WorkingBytes <= d.CacheBytes && !amplified(moved, d.Decoded.Bytes-d.Decoded.Again) {
+		return nil // each chunk is read once, however little of it is wanted
+	}
 	return &outcome.Finding{
 		Evidence: fmt.Sprintf("%s were read for %s of stored data: %s. One selection touches %s of chunks of %s.",
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk)),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
-		Advice: "Make the chunk cache hold all chunks that one selection touches, or shape the chunks like the selections.",
-		Try:    []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
+		Advice: cacheAdvice, Try: []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
 	}
 }
 
 func dataSieving(p *Profile) *outcome.Finding {
 	above, inMPI := p.MPIIO, true
 	read := p.POSIX.Read.Bytes
-	if r := p.Result; r != nil && !p.chunkedReads() && r.Write.System != nil {
-		// The benchmark does not see MPI-IO, but knows that it reads nothing while it writes.
-		above, inMPI, read = p.HDF5, p.Case.UsesMPIIO(), read+float64(r.Write.System.ReadBytes)
+	if p.SeesNoMPIIO && !p.chunkedReads() {
+		above, inMPI = p.HDF5, p.Shared
+		if r := p.Result; r != nil && r.Write.System != nil {
+			inMPI, read = p.Case.UsesMPIIO(), read+float64(r.Write.System.ReadBytes) // the benchmark reads nothing while it writes
+		}
 	}
 	asked := max(above.Read.Bytes, min(above.Write.Bytes, read/2))
 	if above.Incomplete || above.Bytes() < p.POSIX.Write.Bytes/100 || !amplified(read, asked) {

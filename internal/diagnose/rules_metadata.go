@@ -37,7 +37,7 @@ func independentMetadata(p *Profile) *outcome.Finding {
 		return nil
 	}
 	basis := requestBasis
-	if p.Result != nil {
+	if p.SeesNoMPIIO {
 		basis = "the time in opening datasets, less the share of the one rank that would still read"
 	}
 	return &outcome.Finding{

@@ -60,10 +60,10 @@ func collectiveNotDone(p *Profile) *outcome.Finding {
 		return nil
 	}
 	cause := "the log does not say why; a type conversion is the usual cause"
-	if p.Result != nil {
+	if c.Explained {
 		cause = result.CauseText(c.Causes)
 	}
-	converting, need := c.Causes&result.CauseConversion != 0 || p.Result == nil, 16.0*(1<<20)
+	converting, need := c.Causes&result.CauseConversion != 0 || !c.Explained, 16.0*(1<<20)
 	for _, d := range p.Datasets {
 		need = max(need, 2*d.bytesOf(d.Selection))
 	}

@@ -3,6 +3,8 @@
 package record
 
 import (
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -25,15 +27,27 @@ type Site struct {
 	// Slots is the number of ranks that can run with a core each.
 	Slots   int64          `json:"slots"`
 	Library config.Library `json:"library"`
+	Program Program        `json:"program,omitzero"`
 	// Variables are those of the caller's environment that change I/O.
 	Variables map[string]string `json:"variables,omitempty"`
 	// Tools has the path of each outside tool that was found.
 	Tools map[string]string `json:"tools"`
 }
 
+// A Program is the build of the user's own program. Its Digest is empty if it was not found.
+type Program struct {
+	Digest string `json:"digest"`
+	// Linking is set where a preloaded library cannot reach its HDF5.
+	Linking string `json:"linking,omitempty"`
+}
+
+// The kinds of linking that keep a preloaded library out.
+const FullyStatic, StaticHDF5 = "static", "static-hdf5"
+
 // Comparable reports whether runs from two sites may be pooled.
 func (s Site) Comparable(other Site) bool {
-	return s.Host == other.Host && s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI && maps.Equal(s.Variables, other.Variables)
+	return s.Host == other.Host && s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI && s.Program == other.Program &&
+		maps.Equal(s.Variables, other.Variables)
 }
 
 // A Command is one process of a trial. Its output is kept as NAME.out and NAME.err.
@@ -44,9 +58,11 @@ type Command struct {
 	Env map[string]string `json:"env,omitempty"`
 	// Ranks above 0 start the command through the launcher, with Env given to the ranks alone.
 	Ranks int64 `json:"ranks,omitempty"`
-	// Optional: its failure is not the run's. InLab: it starts in the lab, not in the run's scratch directory.
+	// Dir is where it starts, relative to the lab; without it, in the run's scratch directory.
+	Dir string `json:"dir,omitempty"`
+	// Optional: its failure is not the run's. Always: it runs even after another has failed.
 	Optional bool `json:"optional,omitempty"`
-	InLab    bool `json:"in_lab,omitempty"`
+	Always   bool `json:"always,omitempty"`
 }
 
 // A Purpose is what a run is for. Runs with equal purposes and equal cases are repeats of each other.
@@ -192,9 +208,32 @@ func (r *Run) Open(name string) (*os.File, error) {
 	return os.OpenInRoot(r.Dir, name)
 }
 
+// Packed ends the name of a file that was compressed for its size when it was kept.
+const Packed = ".gz"
+
+// Stream reads a file of the run, packed or not.
+func (r *Run) Stream(name string) (io.ReadCloser, error) {
+	file, err := r.Open(name)
+	if !errors.Is(err, os.ErrNotExist) {
+		return file, err
+	}
+	packed, packedErr := r.Open(name + Packed)
+	if packedErr != nil {
+		return nil, err
+	}
+	text, err := gzip.NewReader(packed)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", name+Packed, err), packed.Close())
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{io.LimitReader(text, 16*maxEvidenceBytes), packed}, nil
+}
+
 // Read returns a whole file of the run.
 func (r *Run) Read(name string) ([]byte, error) {
-	file, err := r.Open(name)
+	file, err := r.Stream(name)
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func (r *Result) effect(c config.Case, key string) (EffectState, string) {
 	case key == "split" && c.Split && c.FileRanks() > 1:
 		return NotInEffect, "HDF5 does not coordinate the ranks under this driver: the times are real, but the ranks overwrite each other's data"
 	case key == "mpi-io":
-		return r.modeEffect(asked)
+		return r.ModeEffect(asked)
 	case key == "collective-metadata-read" && asked == "true" && r.Library.IgnoresFileMetadataReads():
 		return NotInEffect, fmt.Sprintf("a known fault: HDF5 %s ignores it on the file (1.10.5 to 1.10.8, 1.12.0 and 1.12.1 do); use per-dataset", r.Library.HDF5)
 	case strings.HasPrefix(key, "hint.") && asked != "":
@@ -102,7 +102,8 @@ func (r *Result) effect(c config.Case, key string) (EffectState, string) {
 	return InEffect, inForce
 }
 
-func (r *Result) modeEffect(asked string) (EffectState, string) {
+// ModeEffect tells whether the transfers ran in the mode that was asked for.
+func (r *Result) ModeEffect(asked string) (EffectState, string) {
 	write, read := r.Write.Mode(), r.Read.Mode()
 	detail := write
 	if write != read {

@@ -4,21 +4,23 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/record"
 )
 
 // launch returns the command as it is started: under the launcher, if it has ranks.
-func launch(command record.Command, template string, site record.Site) record.Command {
+func launch(command record.Command, c config.Case, site record.Site) record.Command {
 	if command.Ranks == 0 {
 		return command
 	}
-	argv := launcher(template, site, command.Ranks)
+	argv := launcher(c, site, command.Ranks)
 	// env(1) reaches the ranks under every launcher, and keeps a preloaded library out of the launcher itself.
 	if len(command.Env) > 0 {
 		argv = append(append(argv, "env"), assignments(command.Env)...)
@@ -30,10 +32,10 @@ func launch(command record.Command, template string, site record.Site) record.Co
 	return command
 }
 
-func launcher(template string, site record.Site, ranks int64) []string {
+func launcher(c config.Case, site record.Site, ranks int64) []string {
 	count := strconv.FormatInt(ranks, 10)
-	if template != "auto" {
-		words, _ := shellquote.Split(template) // checked when it was set
+	if c.Launcher != "auto" {
+		words := c.LauncherArgv()
 		for i := range words {
 			words[i] = strings.ReplaceAll(words[i], "{ranks}", count)
 		}
@@ -64,16 +66,19 @@ func CommandLine(command record.Command) string {
 
 // script is command.sh, with which a person repeats the run.
 func script(commands []record.Command, inputs map[string]string) string {
-	where := "an empty directory on the file system to measure"
-	if slices.ContainsFunc(commands, func(c record.Command) bool { return c.InLab }) {
-		where = "the lab"
-	}
-	lines := []string{"#!/bin/sh", "# Repeats this run. Start it in " + where + "."}
+	lines := []string{"#!/bin/sh", "# Repeats this run. Start it in an empty directory on the file system to measure."}
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		lines = append(lines, `cp "$(dirname "$0")"/`+shellquote.Join(name)+" .")
 	}
 	for _, command := range commands {
-		lines = append(lines, CommandLine(command))
+		switch {
+		case command.Dir == "":
+			lines = append(lines, CommandLine(command))
+		case filepath.IsAbs(command.Dir):
+			lines = append(lines, "(cd "+shellquote.Join(command.Dir)+" && "+CommandLine(command)+")")
+		default:
+			lines = append(lines, `(cd "$(dirname "$0")"/../../`+shellquote.Join(command.Dir)+" && "+CommandLine(command)+")")
+		}
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

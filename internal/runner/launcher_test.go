@@ -26,7 +26,8 @@ func TestLaunchers(t *testing.T) {
 		{openMPI, "auto", 0, "prog|x;y"},
 	} {
 		command := record.Command{Argv: []string{"prog", "x;y"}, Env: map[string]string{"A": "b c"}, Ranks: c.ranks}
-		if got := strings.Join(launch(command, c.template, c.site).Argv, "|"); got != c.want {
+		one, _ := config.Default().With("launcher", c.template)
+		if got := strings.Join(launch(command, one, c.site).Argv, "|"); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}

@@ -58,7 +58,7 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	}
 	_, start.Environment = host.Variables()
 	for _, command := range trial.Commands {
-		start.Commands = append(start.Commands, launch(command, trial.Case.Launcher, r.Site))
+		start.Commands = append(start.Commands, launch(command, trial.Case, r.Site))
 	}
 	files := map[string]string{"command.sh": script(start.Commands, trial.Inputs)}
 	maps.Copy(files, trial.Inputs)
@@ -81,27 +81,32 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	return run, errors.Join(run.Finish(end), removeErr)
 }
 
-// runCommands stops at the first command that fails. Its error is a failure to keep their output.
+// runCommands goes on after a failure only with those that always run. Its error is a failure to keep their output.
 func (r Runner) runCommands(ctx context.Context, run *record.Run, scratch scratch) (record.End, error) {
 	end := record.End{Status: record.OK}
 	for _, command := range run.Commands {
-		dir := scratch.path
-		if command.InLab {
-			dir = r.Store.Lab
+		if end.Status != record.OK && !command.Always {
+			continue
 		}
-		exit, status, err := process{command, dir, run.Dir, scratch, run.Case.Timeout}.run(ctx)
+		dir, own := scratch.path, ctx
+		if command.Dir != "" {
+			dir = InLab(r.Store.Lab, command.Dir)
+		}
+		if end.Status == record.Interrupted {
+			own = context.WithoutCancel(ctx)
+		}
+		exit, status, err := process{command, dir, run.Dir, scratch, run.Case.Timeout}.run(own)
 		if err != nil {
 			return end, err
 		}
 		end.Exits = append(end.Exits, exit)
-		if status == record.OK || command.Optional && status != record.Interrupted {
+		if end.Status != record.OK || status == record.OK || command.Optional && status != record.Interrupted {
 			continue
 		}
 		end.Status, end.Message = status, command.Name+" "+exit.Problem
 		if status == record.Failed && scratch.full() {
 			end.Message += "; the disk under " + scratch.parent() + " is full"
 		}
-		break
 	}
 	return end, nil
 }

@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"compress/gzip"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -63,23 +65,33 @@ func (s scratch) keep(patterns []string, runDir string) error {
 		names, globErr := fs.Glob(os.DirFS(s.path), pattern)
 		err = errors.Join(err, globErr)
 		for _, name := range names {
-			err = errors.Join(err, copyFile(filepath.Join(s.path, name), filepath.Join(runDir, filepath.Base(name))))
+			err = errors.Join(err, keepFile(filepath.Join(s.path, name), filepath.Join(runDir, filepath.Base(name))))
 		}
 	}
 	return err
 }
 
-func copyFile(from, to string) error {
+// keepFile packs a large report of the ranks, which repeats itself from rank to rank.
+func keepFile(from, to string) error {
+	const large = 1 << 20
 	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	target, err := os.Create(to)
+	info, err := source.Stat()
+	packs := err == nil && info.Size() > large && strings.HasPrefix(filepath.Ext(from), ".json")
+	target, err := os.Create(to + map[bool]string{true: record.Packed}[packs])
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(target, source)
+	if packs {
+		packer := gzip.NewWriter(target)
+		_, err = io.Copy(packer, source)
+		err = errors.Join(err, packer.Close())
+	} else {
+		_, err = io.Copy(target, source)
+	}
 	return errors.Join(err, target.Sync(), target.Close())
 }
 

@@ -19,14 +19,7 @@ import (
 // Survey finds this machine's tools, and asks the benchmark what it is linked with.
 // paths has the tool.NAME settings, resolved. With an error, the site lacks the benchmark.
 func Survey(ctx context.Context, paths map[string]string) (record.Site, error) {
-	site := record.Site{Slots: host.Cores(), Tools: map[string]string{}}
-	site.Host, _ = os.Hostname() // a host with no name is still one host
-	site.Variables, _ = host.Variables()
-	for _, tool := range tools.All {
-		if path := find(tool, paths[tool.Name]); path != "" {
-			site.Tools[tool.Name] = path
-		}
-	}
+	site := surveyTools(paths)
 	benchmark := site.Tools[tools.Benchmark]
 	if benchmark == "" {
 		return site, nil
@@ -45,6 +38,18 @@ func Survey(ctx context.Context, paths map[string]string) (record.Site, error) {
 		site.Tools["mpiexec"] = own
 	}
 	return site, nil
+}
+
+func surveyTools(paths map[string]string) record.Site {
+	site := record.Site{Slots: host.Cores(), Tools: map[string]string{}}
+	site.Host, _ = os.Hostname() // a host with no name is still one host
+	site.Variables, _ = host.Variables()
+	for _, tool := range tools.All {
+		if path := find(tool, paths[tool.Name]); path != "" {
+			site.Tools[tool.Name] = path
+		}
+	}
+	return site
 }
 
 func find(tool tools.Tool, setting string) string {

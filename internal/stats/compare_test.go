@@ -29,7 +29,9 @@ func share(holds func(*testbed.Machine) bool) float64 {
 	return float64(count) / machines
 }
 
-func differs(c stats.Comparison) bool { return c.Verdict == outcome.Faster || c.Verdict == outcome.Slower }
+func differs(c stats.Comparison) bool {
+	return c.Verdict == outcome.Faster || c.Verdict == outcome.Slower
+}
 
 func TestVerdictsSurviveNoise(t *testing.T) {
 	for _, c := range []struct {

@@ -6,6 +6,9 @@ import "slices"
 // Benchmark is the name of hdf5_iotest.
 const Benchmark = "hdf5_iotest"
 
+// Preload is the name under which a site has the directory of the preload library. That is built, not found.
+const Preload = "preload"
+
 // A Tool is an outside program. Its name is also the NAME of its tool.NAME setting.
 type Tool struct {
 	Name, Purpose string

@@ -26,7 +26,9 @@ type Duel struct {
 	// FromBroken and ToBroken: that side failed, changed the data, or did not take effect.
 	FromBroken, ToBroken bool
 	// Pairs is the fixed size of a confirmation.
-	Pairs   int
+	Pairs int
+	// LeastS is the smallest saving that matters beside the whole run.
+	LeastS  float64
 	Runs    int
 	Elapsed time.Duration
 }
@@ -61,6 +63,9 @@ func (d Duel) Result() Result {
 		return Won
 	}
 	speedup, chance := stats.Lead(d.FromS, d.ToS)
+	if stats.Median(d.FromS)*(1-1/speedup) < d.LeastS {
+		speedup = min(speedup, 1)
+	}
 	switch {
 	case pairs >= 2 && chance < 0.17 && speedup >= 2, pairs >= 3 && chance <= 0.051 && speedup >= 1.25, pairs >= 5 && chance <= 0.02 && speedup >= leastGain:
 		return Won

@@ -83,7 +83,7 @@ func TestAWholeSearchSurvivesNoise(t *testing.T) {
 	}
 }
 
-// quiet has outliers and drift still, so these tests count over several seeds.
+// expectMostly uses a quiet machine. That still has outliers, so one search in ten may go astray.
 func expectMostly(t *testing.T, build func() tuner.Search, workload map[string]float64, want, stopped string) {
 	t.Helper()
 	const seeds = 10

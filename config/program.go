@@ -1,0 +1,104 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/internal/usertext"
+)
+
+// splitCommand takes shell words, or a JSON array for arguments that one line cannot hold.
+func splitCommand(text string) (argv []string, err error) {
+	if !strings.HasPrefix(text, `["`) {
+		if argv, err = shellquote.Split(text); err != nil {
+			return nil, errors.New("close its quotes")
+		}
+	} else if json.Unmarshal([]byte(text), &argv) != nil {
+		return nil, errors.New("as a list, it must be a JSON array of strings")
+	}
+	return argv, nil
+}
+
+// LauncherArgv is the launcher's template, as words.
+func (c Case) LauncherArgv() []string {
+	argv, _ := splitCommand(c.Launcher) // checked when it was set
+	return argv
+}
+
+// Argv is the user's program with its arguments.
+func (c Case) Argv() []string {
+	argv, _ := splitCommand(c.Command) // checked when it was set
+	return argv
+}
+
+const programStarter = `# What to measure. Every section inherits [DEFAULT]; "hdf5lab help settings" lists every key.
+# A knob that is not named stays as the program has it.
+
+[DEFAULT]
+command = %s
+ranks = %s
+directory = %s
+scratch = %[3]s
+repeats = 6
+timeout = 1h
+
+# The program runs many times. These lines of shell run in its directory, around each run:
+# prepare = cp start.h5 state.h5
+# cleanup = rm -f output.h5
+
+# The HDF5 files that it writes must have the same content in every run. If they cannot, set one of:
+# compare = /fields/* !/@date
+# check = python3 validate.py
+
+[baseline]
+
+# A section that no block of doit.md names is tested against the baseline in phase 3:
+# [my-idea]
+# chunk-cache = 256MiB
+
+[search]
+# goal = 2x                  ; or a time, a rate, or a share of the ceiling
+# budget = 30m               ; or a number of runs
+# effort = property          ; never change the layout of the files
+`
+
+// StarterFor returns a lab.ini for the user's program. It starts in a directory that is relative to the lab, and under the launcher if it has ranks.
+func StarterFor(argv []string, ranks int64, directory string) (string, error) {
+	c, err := Default().WithAll(map[string]string{"directory": directory, "ranks": cmp.Or(when(ranks == 0, "none"), decimal(ranks))})
+	if err != nil {
+		return "", usertext.Join(err)
+	}
+	if all := strings.Join(argv, ""); !utf8.ValidString(all) || argv[0] == "" {
+		return "", usertext.Errorf("the command has no name, or is not UTF-8 text; put it in a script, and name that")
+	}
+	var text string
+	for _, command := range []string{shellquote.Join(argv...), asciiJSON(argv)} {
+		text = fmt.Sprintf(programStarter, command, c.Text("ranks"), c.Readable("directory"))
+		if lab, err := ParseLab("", text); err == nil && slices.Equal(lab.Baseline.First().Argv(), argv) {
+			break
+		}
+	}
+	return text, nil
+}
+
+// asciiJSON leaves nothing that an editor or the INI reader could take for something else.
+func asciiJSON(argv []string) string {
+	data, _ := json.Marshal(argv) // strings always marshal
+	var text strings.Builder
+	for _, unit := range utf16.Encode([]rune(string(data))) {
+		if unit < utf8.RuneSelf {
+			text.WriteByte(byte(unit))
+		} else {
+			fmt.Fprintf(&text, `\u%04x`, unit)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,74 @@
+package diagnose
+
+import (
+	"hdf5lab/internal/inject"
+)
+
+// FromProgram fills a profile from the preload library's observation. That sizes the system calls but does not
+// time them, so the POSIX layer gets the time of the HDF5 calls that made them.
+func FromProgram(o *inject.Observation, wallS float64) *Profile {
+	slowest := o.Slowest()
+	s := slowest.Seconds
+	p := &Profile{
+		Source: "the preload library", Ranks: len(o.Ranks), RunS: wallS, IOSeconds: slowest.TotalS(), Library: o.Library,
+		Shared: o.SharingRanks > 1, DatasetCount: o.DatasetCount, SeesNoMPIIO: true, NeverFills: true,
+	}
+	for _, d := range o.Datasets {
+		p.HDF5.Write.add(d.Write.Calls, d.Write.Bytes)
+		p.HDF5.Read.add(d.Read.Calls, d.Read.Bytes)
+		p.NeverFills = p.NeverFills && !d.Fills
+		if d.Write.Calls+d.Read.Calls > 0 {
+			p.Datasets = append(p.Datasets, programDataset(d))
+		}
+	}
+	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds, p.HDF5.MetaS = s[inject.Writing], s[inject.Reading], s[inject.Creating]+s[inject.Finishing]+s[inject.Opening]
+	p.POSIX.Write, p.POSIX.Read = systemFlow(o.WriteSizes, o.WrittenBytes), systemFlow(o.ReadSizes, o.ReadBytes)
+	p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = s[inject.Writing]+s[inject.Creating], s[inject.Reading]
+	if p.Shared && !p.NeverFills {
+		p.FillS = s[inject.Creating]
+	}
+	collective := o.Collective()
+	p.Collective.Asked, p.Collective.Declined = float64(collective.Sampled), float64(collective.Sampled-collective.SampledCollective)
+	p.Collective.Causes, p.Collective.Explained = collective.Causes, true
+	if p.Shared && (!o.MetadataCollective || o.Library.IgnoresFileMetadataReads()) {
+		p.Metadata.Calls, p.Metadata.Seconds = o.Calls[inject.Opening], s[inject.Opening]*(1-1/float64(o.SharingRanks))
+	}
+	seconds, bytes, hosts := map[int]float64{}, map[int]float64{}, map[string]bool{}
+	for _, rank := range o.Ranks {
+		seconds[rank.Number], bytes[rank.Number], hosts[rank.Host] = rank.Seconds[inject.Writing]+rank.Seconds[inject.Reading], rank.Bytes, true
+	}
+	p.Nodes, p.Balance = len(hosts), balanceOf(p.Ranks, seconds, bytes)
+	if o.UnseenTransfers > 0 {
+		p.HDF5.Incomplete = true
+		p.Notes = append(p.Notes, "The program uses direct chunk, multi-dataset or asynchronous calls. They are timed, but their bytes are not counted and no setting is applied to them.")
+	}
+	return p
+}
+
+func systemFlow(sizes [len(SizeEdges) + 1]float64, bytes float64) Flow {
+	f := Flow{Bytes: bytes, Sizes: sizes}
+	for _, calls := range sizes {
+		f.Calls += calls
+	}
+	return f
+}
+
+func programDataset(d inject.Dataset) Dataset {
+	main := d.Write
+	if d.Read.NS > main.NS {
+		main = d.Read
+	}
+	own := Dataset{
+		Name: d.Name, ElementBytes: d.ElementBytes, Chunk: d.Chunk, Selection: main.Selection, Collective: d.CollectiveDone > 0, CacheBytes: d.CacheBytes,
+		Calls: d.Write.Calls + d.Read.Calls, Seconds: (d.Write.NS + d.Read.NS) / 1e9, WrittenBytes: d.Write.Bytes, ReadBytes: d.Read.Bytes,
+	}
+	if d.Chunk == nil {
+		own.RowBytes = main.PieceBytes
+	}
+	// Only a filtered chunk has to be read and decoded whole; and a shared file that is being written has no cache.
+	if d.Filtered && (!d.Shared || d.Write.Calls == 0) {
+		own.Decoded.Bytes, own.Decoded.Again = d.Write.ChunkBytes+d.Read.ChunkBytes, d.Write.RepeatedChunkBytes+d.Read.RepeatedChunkBytes
+	}
+	own.WorkingBytes = main.MostChunkBytes
+	return own
+}

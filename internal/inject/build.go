@@ -1,0 +1,111 @@
+// Package inject is the library that is preloaded into a user's program: its C source, its build, the way it is
+// started, and what it reports. It starts no process itself.
+package inject
+
+import (
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+//go:embed csrc
+var source embed.FS
+
+const libraryName, digestName = "libhdf5lab.so", "hdf5lab-digest"
+
+// A Kit is a directory with the library and the digest program, built from this release's source.
+type Kit string
+
+// Library is the path of the library to preload.
+func (k Kit) Library() string { return filepath.Join(string(k), libraryName) }
+
+// Digest is the path of the program that hashes the content of HDF5 files.
+func (k Kit) Digest() string { return filepath.Join(string(k), digestName) }
+
+func (k Kit) exists() bool {
+	_, err := os.Stat(k.Library())
+	return err == nil
+}
+
+func sources() (csrc fs.FS, names []string) {
+	csrc, _ = fs.Sub(source, "csrc") // it is embedded
+	names, _ = fs.Glob(csrc, "*")
+	return csrc, names
+}
+
+// kitName changes with the source, so that no release finds another's build.
+func kitName() string {
+	hash := sha256.New()
+	csrc, names := sources()
+	for _, name := range names {
+		text, _ := fs.ReadFile(csrc, name) // it is embedded
+		hash.Write(text)
+	}
+	return fmt.Sprintf("preload-%s-%x", runtime.GOARCH, hash.Sum(nil)[:6])
+}
+
+// CacheDir is under the user's home, which the nodes of a cluster share.
+func CacheDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err == nil {
+		cache = filepath.Join(cache, "hdf5lab")
+		err = os.MkdirAll(cache, 0o777)
+	}
+	if err != nil {
+		return "", fmt.Errorf("hdf5lab needs a cache that all nodes can see; set XDG_CACHE_HOME to such a directory: %w", err)
+	}
+	return cache, nil
+}
+
+// Find returns the kit that was installed with hdf5lab, or the cached one, which it builds on first use. run starts the compiler.
+func Find(run func(argv ...string) error) (Kit, error) {
+	if self, err := os.Executable(); err == nil {
+		if shipped := Kit(filepath.Join(filepath.Dir(self), "..", "lib", "hdf5lab", kitName())); shipped.exists() {
+			return shipped, nil
+		}
+	}
+	cache, err := CacheDir()
+	if err != nil {
+		return "", err
+	}
+	return Build(cache, run)
+}
+
+// Build makes the kit under a directory, unless it is there. It appears whole, since many ranks may build it at once.
+func Build(parent string, run func(argv ...string) error) (Kit, error) {
+	kit := Kit(filepath.Join(parent, kitName()))
+	if kit.exists() {
+		return kit, nil
+	}
+	work, err := os.MkdirTemp(parent, "building-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(work)
+	csrc, names := sources()
+	built := Kit(filepath.Join(work, "kit"))
+	if err := errors.Join(os.CopyFS(work, csrc), os.Mkdir(string(built), 0o777)); err != nil {
+		return "", err
+	}
+	// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
+	library := []string{"cc", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".c") || name == "digest.c" }) {
+		library = append(library, filepath.Join(work, name))
+	}
+	for _, argv := range [][]string{append(library, "-ldl", "-lpthread"), {"cc", "-O2", "-o", built.Digest(), filepath.Join(work, "digest.c"), "-ldl"}} {
+		if err := run(argv...); err != nil {
+			return "", fmt.Errorf("the preload library cannot be built; it needs a C compiler as cc, and nothing else: %w", err)
+		}
+	}
+	if err := os.Rename(string(built), string(kit)); err != nil && !kit.exists() {
+		return "", err
+	}
+	return kit, nil
+}

@@ -1,0 +1,65 @@
+package inject
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/config"
+)
+
+// The files that the library leaves in the directory that it observes into.
+const ObservedFile, WrittenFile = "observed.jsonl", "written"
+
+// Preloaded reports whether a knob reaches a program through the library, and not through the environment.
+func Preloaded(key string) bool {
+	setting, _ := config.Lookup(key) // an unknown key has no role
+	return setting.Role == config.Knob && setting.AppliesTo() != "benchmark" && !strings.Contains(key, ".")
+}
+
+// Knobs returns the value of HDF5LAB_KNOBS for the knobs that a case names.
+func Knobs(c config.Case) string {
+	var words []string
+	for _, key := range c.Keys() {
+		if Preloaded(key) && c.Names(key) && c.Text(key) != "default" {
+			words = append(words, key+"="+c.Text(key))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Loading returns what goes in front of the loader's variables. LD_PRELOAD cannot hold a path with a space.
+func (k Kit) Loading() map[string]string {
+	if strings.Contains(string(k), " ") {
+		return map[string]string{"LD_PRELOAD": libraryName, "LD_LIBRARY_PATH": string(k)}
+	}
+	return map[string]string{"LD_PRELOAD": k.Library()}
+}
+
+// A Launch is one observed start of a program.
+type Launch struct {
+	Kit       Kit
+	Case      config.Case
+	Directory string
+	// Env is for the program alone. Files are variables too, whose values name files in the run's scratch directory.
+	Env, Files map[string]string
+}
+
+// Script returns a shell script that each rank starts in the scratch directory, and that becomes the program.
+// The arguments stand inside it, so that no launcher takes one of them, such as a colon, for its own.
+func (l Launch) Script() string {
+	lines := []string{"#!/bin/sh", `here=$(pwd)`, "cd " + shellquote.Join(l.Directory) + " || exit"}
+	export := func(variables map[string]string, format string) {
+		for _, name := range slices.Sorted(maps.Keys(variables)) {
+			lines = append(lines, fmt.Sprintf(format, name, shellquote.Join(variables[name])))
+		}
+	}
+	export(l.Env, "export %s=%s")
+	export(l.Files, `export %s="$here"/%s`)
+	export(l.Kit.Loading(), `export %[1]s=%[2]s"${%[1]s:+:$%[1]s}"`)
+	knobs := strings.TrimSpace(fmt.Sprintf("%s sync=%t cold-read=%t", Knobs(l.Case), l.Case.Sync, l.Case.ColdRead))
+	return strings.Join(append(lines, `export HDF5LAB_OBSERVE="$here" HDF5LAB_KNOBS=`+shellquote.Join(knobs), "exec "+shellquote.Join(l.Case.Argv()...)), "\n") + "\n"
+}

@@ -1,0 +1,252 @@
+package inject
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"hdf5lab/config"
+)
+
+// An Activity indexes the time in HDF5. Finishing is flushing and closing what was written; Opening is all that is left.
+type Activity int
+
+// The activities, in the order of the library's.
+const (
+	Writing Activity = iota
+	Reading
+	Creating
+	Finishing
+	Opening
+	activities
+)
+
+// A Flow is the transfers of one direction.
+type Flow struct {
+	Calls float64 `json:"calls"`
+	Bytes float64 `json:"bytes"`
+	// NS is the time of the slowest process.
+	NS float64 `json:"ns"`
+	// Selection is the commonest shape, and PieceBytes the size of its pieces in a contiguous dataset, if it has several.
+	Selection  []float64 `json:"selection"`
+	PieceBytes float64   `json:"piece_bytes"`
+	// These are the bytes of the chunks under the selections: all, the most at once, and those of the call before as well.
+	ChunkBytes         float64 `json:"chunk_bytes"`
+	MostChunkBytes     float64 `json:"most_chunk_bytes"`
+	RepeatedChunkBytes float64 `json:"repeated_chunk_bytes"`
+}
+
+func (f *Flow) add(other Flow) {
+	if other.Bytes > 0 && (f.Bytes == 0 || other.NS > f.NS) {
+		f.Selection, f.PieceBytes = other.Selection, other.PieceBytes
+	}
+	f.Calls, f.Bytes, f.NS = f.Calls+other.Calls, f.Bytes+other.Bytes, max(f.NS, other.NS)
+	f.ChunkBytes, f.RepeatedChunkBytes = f.ChunkBytes+other.ChunkBytes, f.RepeatedChunkBytes+other.RepeatedChunkBytes
+	f.MostChunkBytes = max(f.MostChunkBytes, other.MostChunkBytes)
+}
+
+// A Dataset stands for all that are stored alike and whose names differ only in digits. Name and Dims are the first one's.
+type Dataset struct {
+	Name         string    `json:"name"`
+	Key          uint64    `json:"key"`
+	Dims         []float64 `json:"dims"`
+	Chunk        []float64 `json:"chunk"`
+	TypeClass    int       `json:"type_class"`
+	ElementBytes float64   `json:"element_bytes"`
+	CacheBytes   float64   `json:"cache_bytes"`
+	Created      float64   `json:"created"`
+	Filtered     bool      `json:"filtered"`
+	// Shared: its file is opened through MPI-IO. Fills: HDF5 writes fill values to it, and could do without.
+	Shared bool `json:"shared"`
+	Fills  bool `json:"fills"`
+	Write  Flow `json:"write"`
+	Read   Flow `json:"read"`
+	// Converted counts the transfers whose type has another size in memory.
+	Converted       float64 `json:"converted"`
+	CollectiveAsked float64 `json:"collective_asked"`
+	CollectiveDone  float64 `json:"collective_done"`
+	Causes          uint32  `json:"causes"`
+}
+
+// System counts the system calls inside HDF5 calls, by Darshan's bins of size.
+type System struct {
+	WriteSizes   [10]float64 `json:"write_sizes"`
+	ReadSizes    [10]float64 `json:"read_sizes"`
+	WrittenBytes float64     `json:"written_bytes"`
+	ReadBytes    float64     `json:"read_bytes"`
+}
+
+// A Knob says how many property lists took a setting, and why one did not.
+type Knob struct {
+	Applied  float64 `json:"applied"`
+	Obstacle string  `json:"obstacle"`
+}
+
+// A process is one line of the library's report.
+type process struct {
+	HDF5, Host, MPI, Layer string
+	Rank                   int
+	WorldSize              int `json:"world_size"`
+	NS, Calls              [activities]float64
+	System
+	DatasetCount       float64 `json:"dataset_count"`
+	FilesCreated       float64 `json:"files_created"`
+	UnseenTransfers    float64 `json:"unseen_transfers"`
+	TransferOrder      uint64  `json:"transfer_order"`
+	CallOrder          uint64  `json:"call_order"`
+	WrittenSum         uint64  `json:"written_sum"`
+	PrivateSum         uint64  `json:"private_sum"`
+	SharedSum          uint64  `json:"shared_sum"`
+	CoverageUnknown    bool    `json:"coverage_unknown"`
+	MetadataCollective bool    `json:"metadata_collective"`
+	Knobs              map[string]Knob
+	Datasets           []Dataset
+}
+
+// A Rank sums the processes that the launcher gave one number, such as the steps of a script.
+type Rank struct {
+	Number  int
+	Host    string
+	Seconds [activities]float64
+	Bytes   float64
+
+	transferOrder, callOrder, sharedSum uint64
+}
+
+// TotalS is the rank's time in HDF5.
+func (r Rank) TotalS() (seconds float64) {
+	for _, s := range r.Seconds {
+		seconds += s
+	}
+	return seconds
+}
+
+// An Observation is what the library saw of one run. Counts are summed over the ranks.
+type Observation struct {
+	Library config.Library
+	// Layer is the MPI-IO implementation, and WorldSize the size of MPI_COMM_WORLD, where they could be told.
+	Layer     string
+	WorldSize int
+	Ranks     []Rank
+	Calls     [activities]float64
+	System
+	// Datasets are ordered by their time. DatasetCount is that of the rank with the most.
+	Datasets                   []Dataset
+	DatasetCount, FilesCreated float64
+	// UnseenTransfers counts the calls that move data in a way that the library times, but neither follows nor adjusts.
+	UnseenTransfers float64
+	Knobs           map[string]Knob
+
+	// Covered: every element of every large dataset that was created was written exactly once.
+	Covered bool
+	// SharingRanks opened a file through MPI-IO. All of them made the same reads and writes there, or the same calls of any kind.
+	SharingRanks             int
+	SameTransfers, SameCalls bool
+	MetadataCollective       bool
+}
+
+// maxDatasets bounds the groups that are kept of all ranks together.
+const maxDatasets = 1000
+
+// Read sums up the library's report. Its memory grows by a few words for each rank.
+func Read(report io.Reader) (*Observation, error) {
+	o := &Observation{Knobs: map[string]Knob{}, Covered: true}
+	ranks, datasets := map[int]*Rank{}, map[uint64]*Dataset{}
+	var unwritten uint64
+	for decoder := json.NewDecoder(report); ; {
+		var p process
+		if err := decoder.Decode(&p); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", ObservedFile, err)
+		}
+		if ranks[p.Rank] == nil {
+			ranks[p.Rank] = &Rank{Number: p.Rank, Host: p.Host}
+		}
+		o.add(&p, ranks[p.Rank], datasets)
+		unwritten += p.PrivateSum - p.WrittenSum
+	}
+	if len(ranks) == 0 {
+		return nil, errors.New(ObservedFile + " is empty")
+	}
+	transferOrders, callOrders, sharedSums := map[uint64]bool{}, map[uint64]bool{}, map[uint64]bool{}
+	for _, number := range slices.Sorted(maps.Keys(ranks)) {
+		rank := ranks[number]
+		if o.Ranks = append(o.Ranks, *rank); rank.callOrder != 0 {
+			o.SharingRanks, transferOrders[rank.transferOrder], callOrders[rank.callOrder] = o.SharingRanks+1, true, true
+		}
+		// All ranks of a file create its datasets together, and they exist once.
+		if !sharedSums[rank.sharedSum] {
+			unwritten, sharedSums[rank.sharedSum] = unwritten+rank.sharedSum, true
+		}
+	}
+	followed := o.UnseenTransfers == 0
+	o.Covered, o.SameTransfers, o.SameCalls = o.Covered && followed && unwritten == 0, followed && len(transferOrders) <= 1, followed && len(callOrders) <= 1
+	for _, d := range datasets {
+		o.Datasets = append(o.Datasets, *d)
+	}
+	slices.SortFunc(o.Datasets, func(a, b Dataset) int {
+		return cmp.Or(cmp.Compare(b.Write.NS+b.Read.NS, a.Write.NS+a.Read.NS), cmp.Compare(a.Key, b.Key))
+	})
+	return o, nil
+}
+
+func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) {
+	o.Library.HDF5, o.Library.MPI, o.Layer = cmp.Or(o.Library.HDF5, p.HDF5), cmp.Or(o.Library.MPI, p.MPI), cmp.Or(o.Layer, p.Layer)
+	o.WorldSize, o.DatasetCount = max(o.WorldSize, p.WorldSize), max(o.DatasetCount, p.DatasetCount)
+	o.FilesCreated, o.UnseenTransfers = o.FilesCreated+p.FilesCreated, o.UnseenTransfers+p.UnseenTransfers
+	o.WrittenBytes, o.ReadBytes = o.WrittenBytes+p.WrittenBytes, o.ReadBytes+p.ReadBytes
+	o.Covered, o.MetadataCollective = o.Covered && !p.CoverageUnknown, o.MetadataCollective || p.MetadataCollective
+	rank.transferOrder, rank.callOrder, rank.sharedSum = rank.transferOrder+p.TransferOrder, rank.callOrder+p.CallOrder, rank.sharedSum+p.SharedSum
+	for a := range activities {
+		rank.Seconds[a], o.Calls[a] = rank.Seconds[a]+p.NS[a]/1e9, o.Calls[a]+p.Calls[a]
+	}
+	for bin := range o.WriteSizes {
+		o.WriteSizes[bin], o.ReadSizes[bin] = o.WriteSizes[bin]+p.WriteSizes[bin], o.ReadSizes[bin]+p.ReadSizes[bin]
+	}
+	for key, knob := range p.Knobs {
+		o.Knobs[key] = Knob{o.Knobs[key].Applied + knob.Applied, cmp.Or(o.Knobs[key].Obstacle, knob.Obstacle)}
+	}
+	for _, d := range p.Datasets {
+		rank.Bytes += d.Write.Bytes + d.Read.Bytes
+		if datasets[d.Key] == nil && len(datasets) >= maxDatasets {
+			d = Dataset{Name: "other datasets", Shared: d.Shared, Fills: d.Fills, Write: Flow{Calls: d.Write.Calls, Bytes: d.Write.Bytes}, Read: Flow{Calls: d.Read.Calls, Bytes: d.Read.Bytes}}
+		}
+		known := datasets[d.Key]
+		if known == nil {
+			datasets[d.Key] = &d
+			continue
+		}
+		known.Write.add(d.Write)
+		known.Read.add(d.Read)
+		known.Name, known.Created, known.Converted, known.Causes = min(known.Name, d.Name), known.Created+d.Created, known.Converted+d.Converted, known.Causes|d.Causes
+		known.CollectiveAsked, known.CollectiveDone = known.CollectiveAsked+d.CollectiveAsked, known.CollectiveDone+d.CollectiveDone
+	}
+}
+
+// Slowest is the rank with the most time in HDF5.
+func (o *Observation) Slowest() Rank {
+	return slices.MaxFunc(o.Ranks, func(a, b Rank) int { return cmp.Compare(a.TotalS(), b.TotalS()) })
+}
+
+// Sum adds a figure of all datasets.
+func (o *Observation) Sum(of func(Dataset) float64) (total float64) {
+	for _, d := range o.Datasets {
+		total += of(d)
+	}
+	return total
+}
+
+// Times divides the slowest rank's time. What is neither writing nor reading goes with the reads, if there are any.
+func (o *Observation) Times() (writeS, readS float64) {
+	s := o.Slowest().Seconds
+	writeS, readS = s[Writing]+s[Creating]+s[Finishing], s[Reading]+s[Opening]
+	if o.Calls[Reading] == 0 && writeS > 0 {
+		return writeS + readS, 0
+	}
+	return writeS, readS
+}

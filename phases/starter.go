@@ -1,0 +1,112 @@
+package phases
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"hdf5lab"
+	"hdf5lab/config"
+	"hdf5lab/internal/usertext"
+)
+
+// A Starter says what a new lab measures.
+type Starter struct {
+	// From is an hdf5-iotest INI file to take as the baseline.
+	From string
+	// Command is the user's own program, which starts in the working directory.
+	Command []string
+	// Ranks of 0 means 2 for the benchmark, and no launcher for a program.
+	Ranks int64
+}
+
+// Init writes those of a lab's two files that are missing, and returns their paths.
+func Init(dir string, starter Starter) (written []string, err error) {
+	iniText, err := starter.ini(dir)
+	if err != nil {
+		return nil, err
+	}
+	asked, _ := config.ParseLab(iniName, iniText) // it is the tool's own text
+	baseline := asked.Baseline.First()
+	if existing, err := usertext.Read(filepath.Join(dir, iniName), config.MaxFileBytes); err == nil {
+		lab, _ := config.ParseLab(iniName, existing) // its faults are reported when it is opened
+		if baseline = lab.Baseline.First(); !starter.agreesWith(baseline) {
+			return nil, usertext.Errorf("%s exists with another workload, and hdf5lab never changes it; edit it, or name a new directory with -C", filepath.Join(dir, iniName))
+		}
+	}
+	markdown := map[bool]string{true: hdf5lab.ProgramNotebook, false: hdf5lab.Notebook}[baseline.Command != ""]
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	for _, file := range [][2]string{{iniName, iniText}, {notebookName, markdown}} {
+		path := filepath.Join(dir, file[0])
+		if err := writeNew(path, file[1]); err == nil {
+			written = append(written, path)
+		} else if !errors.Is(err, os.ErrExist) {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// agreesWith lets the same command line go on in the lab that it made.
+func (s Starter) agreesWith(c config.Case) bool {
+	return s.From == "" && (s.Ranks == 0 || s.Ranks == c.Ranks()) && (s.Command == nil || slices.Equal(s.Command, c.Argv()))
+}
+
+func (s Starter) programINI(dir string) (string, error) {
+	workDir, err := os.Getwd()
+	lab, labErr := filepath.Abs(dir)
+	if err = errors.Join(err, labErr); err != nil {
+		return "", err
+	}
+	// A lab inside the program's directory moves with it.
+	if inside, err := filepath.Rel(workDir, lab); err == nil && filepath.IsLocal(inside) {
+		workDir, _ = filepath.Rel(lab, workDir) // both are absolute
+	}
+	return config.StarterFor(s.Command, s.Ranks, workDir)
+}
+
+func (s Starter) ini(dir string) (string, error) {
+	if s.Command != nil && s.From != "" {
+		return "", usertext.Errorf("--from and a command both give the workload; keep one")
+	}
+	if s.Command != nil {
+		return s.programINI(dir)
+	}
+	if s.From == "" {
+		_, err := config.Default().With("process-columns", fmt.Sprint(cmp.Or(s.Ranks, 2)))
+		return config.Starter(cmp.Or(s.Ranks, 2)), usertext.Join(err)
+	}
+	if s.Ranks != 0 {
+		return "", usertext.Errorf("-n and --from both set the ranks; change the grid in lab.ini afterwards instead")
+	}
+	text, err := usertext.Read(s.From, config.MaxFileBytes)
+	if err != nil {
+		return "", usertext.Join(err)
+	}
+	section, err := config.ParseIotest(s.From, text)
+	if err != nil {
+		return "", err
+	}
+	workDir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	return config.StarterFrom(section, workDir)
+}
+
+func writeNew(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
