@@ -7,6 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -X hdf5lab/internal/version.Version=$(VERSION)
 GOLANGCI_LINT = .tools/golangci-lint
 GOLANGCI_LINT_VERSION = v2.15.0
+PYTHON_LINTERS = .tools/python
 C_WARNINGS = -Wall -Wextra -Werror
 
 .PHONY: build logbook test test-matrix lint bench docs charts clean
@@ -28,13 +29,19 @@ test:
 test-matrix: charts
 	scripts/test-matrix
 
-lint: $(GOLANGCI_LINT)
+lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)
+	$(PYTHON_LINTERS)/bin/ruff check --no-cache --line-length 140 --select E,F,W,I,B,ANN .
+	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir .tools/mypy examples
 	scripts/with-hdf5 go vet ./...
 	scripts/with-hdf5 $(GOLANGCI_LINT) run
 	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS $$(git ls-files "*.c")'
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(PYTHON_LINTERS):
+	if command -v micromamba >/dev/null; then micromamba create -q -y -p '$(CURDIR)/$@' -c conda-forge ruff mypy; \
+	else python3 -m venv $@ && $@/bin/pip install -q ruff mypy; fi || { rm -rf $@; exit 1; }
 
 bench: build
 	go run ./bench/peer -ours $(BIN)/hdf5_iotest -peer '$(PEER)'

@@ -16,10 +16,11 @@ func TestStarterLab(t *testing.T) {
 	l.hdf5lab("run", "phase1", "--dry-run").Expect(t, 0, "Wrote the starter lab")
 	l.edit("lab.ini", "arrays = 50", "arrays = 5")
 	l.edit("lab.ini", "repeats = 6", "max-ranks = 2\nrepeats = 2")
+	l.edit("lab.ini", "# budget = 30m", "budget = 2")
 	l.ok("run", "all")
 	l.expectNoScratch()
 	for name, state := range l.states() {
-		if optional := map[string]bool{"ior": true, "darshan": true, "recorder": true, "imports": true}[name]; state != outcome.Done && (!optional || state != outcome.Skipped) {
+		if optional := map[string]bool{"ior": true, "darshan": true, "recorder": true, "imports": true, "hypotheses": true, "proposals": true, "pitfalls": true}[name]; state != outcome.Done && (!optional || state != outcome.Skipped) {
 			t.Errorf("%s is %s", name, state)
 		}
 	}

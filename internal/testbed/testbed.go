@@ -54,7 +54,7 @@ func setUp() (err error) {
 	}
 	// The MCA settings only shorten Open MPI's start on one host, and let more ranks than cores take turns.
 	for name, value := range map[string]string{
-		"PATH": Bin + ":" + os.Getenv("PATH"), "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+		"XDG_CACHE_HOME": filepath.Join(Bin, "a cache"), "PATH": Bin + ":" + os.Getenv("PATH"), "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 		"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
 		"OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_mpi_yield_when_idle": "1",
 		"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0",
@@ -66,6 +66,12 @@ func setUp() (err error) {
 	}
 	return err
 }
+
+// Python is the interpreter that has Debian's h5py.
+const Python = "/usr/bin/python3"
+
+// UseDebiansLibraries is for a test of h5py, netCDF or Fortran, which come with Debian's HDF5 and MPI whatever is under test.
+func UseDebiansLibraries(t *testing.T) { t.Setenv("PATH", Bin+":/usr/bin:/bin") }
 
 // An Exit is how a program ended.
 type Exit struct {

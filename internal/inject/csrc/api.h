@@ -13,7 +13,7 @@ typedef unsigned long long extent;
 /* A test holds these against the headers of every HDF5 under test. */
 enum {
   H_DEFAULT = 0, H_ALL = 0, H_SPACE_IN_LIST = 2, H_MAX_RANK = 32, H_READ_WRITE = 1,
-  H_FILE = 1, H_GROUP = 2, H_DATASPACE = 4, H_DATASET = 5,
+  H_FILE = 1, H_GROUP = 2, H_DATATYPE = 3, H_DATASPACE = 4, H_DATASET = 5,
   H_CONTIGUOUS = 1, H_CHUNKED = 2,
   H_FILL_AT_ALLOCATION = 0, H_FILL_NEVER = 1, H_FILL_USER_DEFINED = 2,
   H_SELECT_HYPERSLABS = 2, H_COLLECTIVE = 1, H_CHUNKS_INDEPENDENT = 1,

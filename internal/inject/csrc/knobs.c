@@ -168,7 +168,7 @@ static void set_layout(struct edit *e, hid space, bool large) {
 hid tuned_dataset_creation(const struct hdf5 *h, hid list, hid type, hid space) {
   struct edit e = editing(h, list, "H5P_CLS_DATASET_CREATE_ID_g");
   if (!(settings[LAYOUT].set || settings[CHUNK].set || settings[FILL_VALUES].set || settings[ALLOCATION_TIME].set)) return list;
-  if (h->H5Iget_type(space) != H_DATASPACE || h->H5Iis_valid(type) <= 0) return list;
+  if (h->H5Iget_type(space) != H_DATASPACE || h->H5Iget_type(type) != H_DATATYPE) return list;
   bool large = fill_is_optional(h, type, space);
   const char *obstacle = "the datasets are small, or their type is of variable length";
   set_layout(&e, space, large);

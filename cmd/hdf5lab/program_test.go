@@ -1,0 +1,132 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/testbed"
+)
+
+func testProgram(t *testing.T) string {
+	return testbed.CompileC(t, fixture("inject/testdata/program.c"))
+}
+
+// programLab makes a lab for a command, with few repeats and a small budget.
+func programLab(t *testing.T, args ...string) lab {
+	l := lab{t, filepath.Join(t.TempDir(), "my program")}
+	l.write("mine.txt", "mine")
+	l.ok(append([]string{"init"}, args...)...)
+	l.edit("lab.ini", "repeats = 6\ntimeout = 1h", "repeats = 2\ntimeout = 20s")
+	l.edit("lab.ini", "# budget = 30m", "budget = 8")
+	return l
+}
+
+func TestAllPhasesWithAProgram(t *testing.T) {
+	arguments := []string{"a b", ":", "$HOME", "it's", "", "x ;y", "two\nlines", "é\u00a0*"}
+	l := programLab(t, append([]string{"-n", "2", "--", testProgram(t), "chunks"}, arguments...)...)
+	l.edit("lab.ini", "# prepare = cp start.h5 state.h5", "prepare = echo a >> log ; test ! -e out.h5")
+	l.edit("lab.ini", "# cleanup = rm -f output.h5", "cleanup = rm out.h5")
+	l.hdf5lab("run", "all").Expect(t, 0, "Your program will run", "so expect", "Fill values are written")
+	for name, state := range l.states() {
+		if state != outcome.Done && !slices.Contains([]string{"darshan", "hypotheses", "pitfalls"}, name) {
+			t.Errorf("%s is %s", name, state)
+		}
+	}
+	runs := slices.DeleteFunc(l.runs(), func(r outcome.Run) bool { return r.Settings["command"] == "" })
+	if got := l.read("runs/" + runs[0].ID + "/program.out"); got != "<"+strings.Join(arguments, "><")+">" {
+		t.Errorf("the program got %q", got)
+	}
+	if m := runs[0].Metrics; m["payload_bytes"] != 2*8192*32*8 || m["file_bytes"] < m["payload_bytes"] || m["write_s"] <= 0 || m["wall_s"] < m["write_s"] || runs[0].Settings["layout"] != "as-is" {
+		t.Errorf("%+v", runs[0])
+	}
+	if prepared := strings.Count(l.read("log"), "a"); prepared != len(runs) || l.read("mine.txt") != "mine" {
+		t.Errorf("prepare ran %d times for %d runs", prepared, len(runs))
+	}
+	testbed.Contains(t, l.read("logbook.html"), "chunks of 2048×32", "DATASET &#34;field&#34;")
+	openPage(t, filepath.Join(l.dir, "logbook.html")).expectChartsDrawn(3)
+	l.expectNoScratch()
+	l.hdf5lab("tune", "--", "other").Expect(t, 2, "exists with another workload")
+}
+
+func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
+	program := testProgram(t)
+	for mode, unsafe := range map[string]string{"partial": "fill-values=false", "uneven": "mpi-io=collective", "lone": "collective-metadata-read=per-dataset"} {
+		t.Run(mode, func(t *testing.T) {
+			l := programLab(t, "-n", "2", "--", program, mode)
+			l.ok("tune")
+			key, value, _ := strings.Cut(unsafe, "=")
+			for _, r := range l.runs() {
+				if r.Status != "ok" || r.Settings["command"] != "" && r.Settings[key] != "as-is" {
+					t.Errorf("run %s is %s, with %s = %s", r.ID, r.Status, key, r.Settings[key])
+				}
+			}
+			if page := l.read("logbook.html"); strings.Contains(page, key+"="+value) || strings.Contains(page, "changed the data") {
+				t.Errorf("the logbook advises %s, or data was changed", unsafe)
+			}
+			if tested := l.try(1, unsafe); tested.Verdict != outcome.Unsafe || !strings.Contains(tested.Summary, "it was not run") {
+				t.Errorf("%+v", tested)
+			}
+		})
+	}
+	l := programLab(t, "-n", "2", "--", program, "healthy")
+	l.hdf5lab("tune").Expect(t, 0, "no confirmed gain")
+}
+
+func TestOutputIsCompared(t *testing.T) {
+	l := programLab(t, "-n", "1", "--", testProgram(t), "varying")
+	l.hdf5lab("tune").Expect(t, 1, "differs from run to run", "out.h5:/@stamp differs", "compare = ")
+	l.edit("lab.ini", "# compare = /fields/* !/@date", "compare = /feild")
+	l.hdf5lab("try", "env.SPOIL=1").Expect(t, 1, "matches nothing")
+	l.edit("lab.ini", "/feild", "!/@stamp")
+	l.hdf5lab("try", "env.SPOIL=1").Expect(t, 1, "unsafe", "out.h5:/field differs")
+	l.hdf5lab("try", "env.FAIL=1").Expect(t, 1, "failed", "exited with status 1")
+	l.hdf5lab("try", "env.HANG=1", "timeout=1s").Expect(t, 1, "failed", "did not end")
+	l.edit("lab.ini", "compare = !/@stamp", "check = ! h5dump -d field out.h5 | grep -q -e ' -1,'")
+	l.hdf5lab("try", "env.SPOIL=1").Expect(t, 1, "unsafe", "check exited with status 1")
+}
+
+func TestProgramsThatCannotBeObserved(t *testing.T) {
+	dir := t.TempDir()
+	testbed.Run(t, dir, "cc", "-static", "-o", "static", testbed.Write(t, dir, "static.c", "int main(void) { return 0; }")).Expect(t, 0)
+	for program, cause := range map[string]string{dir + "/static": "is statically linked", "true": "No HDF5 call was seen"} {
+		l := programLab(t, "--", program)
+		l.hdf5lab("run", "baseline").Expect(t, 0, cause)
+		if preloaded, direct := l.try(0, "chunk-cache=1MiB"), l.try(0, "env.A=1"); preloaded.Verdict != outcome.NotInEffect || !slices.Contains(measured, direct.Verdict) {
+			t.Errorf("%+v and %+v", preloaded, direct)
+		}
+	}
+	programLab(t, "--", "no-such-program").hdf5lab("tune").Expect(t, 2, "lab.ini:5:", "was not found")
+}
+
+func TestExecAppliesSettingsInsideTheUsersOwnLauncher(t *testing.T) {
+	program := testProgram(t)
+	l := programLab(t, "-n", "2", "--", program, "chunks")
+	l.edit("lab.ini", "[baseline]", "[baseline]\nfill-values = false\nhint.cb_nodes = 2\nenv.A = b")
+	for _, launch := range [][]string{{"hdf5lab", "exec", "-n", "2"}, {testbed.Site.Tools["mpiexec"], "-n", "2", "hdf5lab", "exec"}} {
+		testbed.Run(t, l.dir, append(launch, "--", program, "chunks")...).Expect(t, 0)
+		testbed.Run(t, l.dir, "h5dump", "-pH", "out.h5").Expect(t, 0, "H5D_FILL_TIME_NEVER", "( 8192, 64 )")
+		if err := os.Remove(filepath.Join(l.dir, "out.h5")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	l.hdf5lab("exec", "--", "sh", "-c", `cat "$ROMIO_HINTS"; echo "A is $A"; exit 7`).Expect(t, 7, "cb_nodes 2", "A is b", "were found safe for")
+}
+
+// The cache saves 19 of 20 decompressions, so its gain is no matter of this machine's speed.
+func TestOneCommandFindsTheChunkCache(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	l := lab{t, t.TempDir()}
+	l.write("read.py", strings.Replace(testbed.Read(t, testbed.Root(), "examples/read_columns.py"), "(4000, 1000)", "(1000, 1000)", 1))
+	testbed.Run(t, l.dir, testbed.Python, "read.py", "--make-table").Expect(t, 0)
+	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "--", testbed.Python, "read.py"))
+	if len(tuned.Settings) != 1 || tuned.Settings["chunk-cache"] == "" || tuned.Candidates > 5 || !tuned.Confirmed || tuned.Wall == nil {
+		t.Errorf("%+v", tuned)
+	}
+	testbed.Contains(t, l.read("logbook.html"), "rdcc_nbytes=16777216", "H5Pset_chunk_cache", "hdf5lab exec -- ")
+	l.hdf5lab("exec", "--", testbed.Python, "-c", "import h5py; print(h5py.File('table.h5')['table'].id.get_access_plist().get_chunk_cache())").Expect(t, 0, "16777216")
+	openPage(t, filepath.Join(l.dir, "logbook.html")).expect(`document.getElementById("answer").getBoundingClientRect().bottom <= 768`, "true")
+}

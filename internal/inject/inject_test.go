@@ -1,0 +1,205 @@
+package inject_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/runner"
+	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/tuner"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+// An observed run has its files in dir. Its observation is nil if no HDF5 call was seen.
+type observed struct {
+	*inject.Observation
+	config.Case
+	dir, output string
+	kit         inject.Kit
+}
+
+func observe(t *testing.T, ranks int, knobs string, argv ...string) observed {
+	t.Helper()
+	kit, err := runner.Kit(t.Context())
+	c, _ := config.Default().With("command", shellquote.Join(argv...))
+	if err == nil {
+		c, err = c.WithAll(tuner.Parse(knobs))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := observed{Case: c, dir: t.TempDir(), kit: kit}
+	launch := []string{"sh", testbed.Write(t, o.dir, "program.sh", inject.Launch{Kit: kit, Case: c, Directory: o.dir}.Script())}
+	if ranks > 0 {
+		launch = append([]string{testbed.Site.Tools["mpiexec"], "-n", fmt.Sprint(ranks)}, launch...)
+	}
+	o.output = testbed.Run(t, o.dir, launch...).Expect(t, 0).Stdout
+	if report, err := os.Open(filepath.Join(o.dir, inject.ObservedFile)); err == nil {
+		defer report.Close()
+		if o.Observation, err = inject.Read(report); err != nil {
+			t.Fatal(err, testbed.Read(t, report.Name()))
+		}
+	}
+	return o
+}
+
+func (o observed) digest(t *testing.T, patterns ...string) inject.Digest {
+	t.Helper()
+	return inject.ParseDigest(testbed.Run(t, o.dir, append([]string{o.kit.Digest(), inject.WrittenFile}, patterns...)...).Expect(t, 0).Stdout)
+}
+
+func TestTheDeclarationsAreHDF5s(t *testing.T) {
+	testbed.Run(t, ".", testbed.CompileC(t, "testdata/constants.c")).Expect(t, 0)
+}
+
+func TestWhatIsSeenToBeSafe(t *testing.T) {
+	program := testbed.CompileC(t, "testdata/program.c")
+	for mode, want := range map[string]string{
+		"chunks": "covered transfers calls", "strided": "covered transfers calls", "append": "covered transfers calls",
+		"partial": "transfers calls", "overlap": "transfers calls", "uneven": "covered", "lone": "covered transfers",
+	} {
+		o := observe(t, 2, "", program, mode)
+		var got []string
+		for i, holds := range []bool{o.Covered, o.SameTransfers, o.SameCalls} {
+			if holds {
+				got = append(got, []string{"covered", "transfers", "calls"}[i])
+			}
+		}
+		if strings.Join(got, " ") != want || o.WorldSize != 2 || o.SharingRanks != 2 || o.Library.HDF5 != testbed.Site.Library.HDF5 {
+			t.Errorf("%s: saw %q, want %q; %+v", mode, got, want, o.Observation)
+		}
+	}
+}
+
+const payload = 2 * 8192 * 32 * 8
+
+func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
+	program := testbed.CompileC(t, "testdata/program.c")
+	plain := observe(t, 2, "", program, "columns")
+	if d := plain.Observation.Datasets[0]; d.Name != "/field" || d.Write.Bytes != payload || d.Write.Calls != 2 || d.Write.PieceBytes != 256 || !slices.Equal(d.Write.Selection, []float64{8192, 32}) {
+		t.Errorf("saw %+v", d)
+	}
+	for knobs, inDump := range map[string][]string{
+		"mpi-io=collective collective-metadata-write=true collective-metadata-read=per-dataset":                              {"CONTIGUOUS"},
+		"layout=chunked chunk=99999x32 fill-values=false allocation-time=early chunk-cache=8MiB":                             {"CHUNKED ( 8192, 32 )", "H5D_FILL_TIME_NEVER"},
+		"alignment-increment=1MiB alignment-threshold=64KiB meta-block-size=8KiB metadata-cache=4MiB conversion-buffer=2MiB": {"OFFSET 1048576"},
+		"libver-bound-low=v110 libver-bound-high=v110 file-space=page page-size=8KiB":                                        {"SUPERBLOCK_VERSION 3", "STRATEGY_PAGE", "PAGE_SIZE 8192"},
+	} {
+		o := observe(t, 2, knobs, program, "columns")
+		for key := range tuner.Parse(knobs) {
+			if effect := o.Effect(o.Case, key); effect.State != result.InEffect {
+				t.Errorf("%+v", effect)
+			}
+		}
+		testbed.Run(t, o.dir, "h5dump", "-pBH", "out.h5").Expect(t, 0, inDump...)
+		if difference := o.digest(t).Difference(plain.digest(t)); difference != "" || o.digest(t).Objects() != 3 {
+			t.Errorf("%s: %s, among %d objects", knobs, difference, o.digest(t).Objects())
+		}
+	}
+	filled, unfilled := observe(t, 2, "", program, "chunks"), observe(t, 2, "fill-values=false", program, "chunks")
+	if filled.WrittenBytes < 2*payload || unfilled.WrittenBytes > 1.05*payload || unfilled.WrittenBytes < payload {
+		t.Errorf("%v bytes were written with fill values, and %v without", filled.WrittenBytes, unfilled.WrittenBytes)
+	}
+	if o := observe(t, 2, "mpi-io=collective sieve-buffer=1MiB", program, "convert"); !o.Effect(o.Case, "sieve-buffer").Disappoints() {
+		t.Error("a sieve buffer was called effective under MPI-IO")
+	} else if effect := o.Effect(o.Case, "mpi-io"); !effect.Disappoints() || !strings.Contains(effect.Detail, "type conversion") {
+		t.Errorf("%+v", effect)
+	}
+}
+
+func TestItStaysOutOfTheWay(t *testing.T) {
+	program := testbed.CompileC(t, "testdata/program.c")
+	testbed.Contains(t, observe(t, 1, "chunk-cache=1MiB", program, "missing").output, "the error stack is there")
+	if o := observe(t, 0, "chunk-cache=1MiB", "sh", "-c", "echo a | cat"); o.Observation != nil || o.output != "a\n" {
+		t.Errorf("a program without HDF5 gave %+v", o)
+	}
+}
+
+func TestTheDigestSeesContentOnly(t *testing.T) {
+	program := testbed.CompileC(t, "testdata/program.c")
+	plain, stamped := observe(t, 1, "", program, "columns"), observe(t, 1, "", program, "varying")
+	spoilt := observe(t, 1, "", "env", "SPOIL=1", program, "columns")
+	for _, c := range []struct {
+		other    observed
+		patterns []string
+		want     string
+	}{
+		{spoilt, nil, "out.h5:/field differs"}, {stamped, nil, "out.h5:/@stamp differs"},
+		{stamped, []string{"!/@stamp"}, ""}, {stamped, []string{"field"}, ""}, {stamped, []string{"other.h5:/"}, ""}, {spoilt, []string{"out.*:/f*"}, "out.h5:/field differs"},
+	} {
+		if got := plain.digest(t, c.patterns...).Difference(c.other.digest(t, c.patterns...)); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.patterns, got, c.want)
+		}
+	}
+}
+
+const h5pyTypes = `import h5py, numpy as np, sys
+with h5py.File("out.h5", "w") as f:
+    f["text"] = ["a", sys.argv[1]]
+    f.create_dataset("lzf", data=np.arange(50000) * len(sys.argv[2]), compression="lzf")
+    f.create_dataset("ragged", (2,), h5py.vlen_dtype("i4"))[1] = range(len(sys.argv[3]))
+    f["record"] = np.array([(1, sys.argv[4])], dtype=[("n", "i1"), ("s", h5py.string_dtype())])
+    f.attrs["link"] = f["text" if sys.argv[5] == "x" else "lzf"].ref
+`
+
+func TestOtherLanguagesAndLibraries(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	same := []string{testbed.Python, testbed.Write(t, t.TempDir(), "kinds.py", h5pyTypes), "x", "x", "x", "x", "x"}
+	plain := observe(t, 0, "", same...).digest(t)
+	if moved := observe(t, 0, "alignment-increment=4096 libver-bound-low=latest fill-values=false", same...).digest(t); moved.Difference(plain) != "" || plain.Unreadable != "" {
+		t.Errorf("%q; unreadable: %q", moved.Difference(plain), plain.Unreadable)
+	}
+	for i, object := range []string{"/text", "/lzf", "/ragged", "/record", "/@link"} {
+		changed := slices.Clone(same)
+		changed[2+i] = "yy"
+		testbed.Contains(t, observe(t, 0, "", changed...).digest(t).Difference(plain), object+" differs")
+	}
+
+	dir := t.TempDir()
+	source, _ := filepath.Abs("testdata/program.f90")
+	testbed.Run(t, dir, "h5pfc", "-shlib", "-o", "writer", source).Expect(t, 0)
+	cdl := testbed.Write(t, dir, "in.cdl", "netcdf in { dimensions: y = 100, x = 300; variables: double field(y, x); data: field = 1; }")
+	for _, argv := range [][]string{{filepath.Join(dir, "writer")}, {"ncgen", "-4", "-o", "out.h5", cdl}} {
+		o := observe(t, 0, "layout=chunked chunk=10x300", argv...)
+		if o.Observation == nil || !slices.ContainsFunc(o.Observation.Datasets, func(d inject.Dataset) bool { return d.Name == "/field" && d.Write.Bytes == 240000 }) {
+			t.Errorf("%s: %+v", argv[0], o.Observation)
+		}
+		testbed.Run(t, o.dir, "h5dump", "-pH", "out.h5").Expect(t, 0, "CHUNKED ( 10, 300 )")
+	}
+}
+
+// Random boxes that tile a dataset count as covering it, and the same boxes with one left out or moved do not.
+func TestCoverageOfRandomTilings(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	for seed := range uint64(6) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		boxes := [][2][3]int{{{}, {30, 20, 40}}}
+		for range 25 {
+			i, axis := random.IntN(len(boxes)), random.IntN(3)
+			if length := boxes[i][1][axis] - boxes[i][0][axis]; length > 1 {
+				boxes = append(boxes, boxes[i])
+				boxes[i][1][axis] -= 1 + random.IntN(length-1)
+				boxes[len(boxes)-1][0][axis] = boxes[i][1][axis]
+			}
+		}
+		boxes = [][][2][3]int{boxes, boxes[1:], append(boxes[1:], boxes[1])}[seed%3]
+		script := "import h5py\nf = h5py.File('out.h5', 'w')\nf.create_dataset('d', (30, 20, 40), 'f8')\n"
+		for _, b := range boxes {
+			script += fmt.Sprintf("f['d'][%d:%d, %d:%d, %d:%d] = 1\n", b[0][0], b[1][0], b[0][1], b[1][1], b[0][2], b[1][2])
+		}
+		if o := observe(t, 0, "", testbed.Python, testbed.Write(t, t.TempDir(), "tiles.py", script)); o.Covered != (seed%3 == 0) {
+			t.Errorf("seed %d: covered is %v", seed, o.Covered)
+		}
+	}
+}
