@@ -10,7 +10,7 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook test test-matrix lint bench docs charts clean
+.PHONY: build logbook test test-matrix lint bench bench-tuner bench-preload docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -45,6 +45,12 @@ $(PYTHON_LINTERS):
 
 bench: build
 	go run ./bench/peer -ours $(BIN)/hdf5_iotest -peer '$(PEER)'
+
+bench-tuner: build
+	go run ./bench/tuner -hdf5lab $(BIN)/hdf5lab
+
+bench-preload:
+	scripts/with-hdf5 go run ./bench/preload
 
 docs:
 	go test ./reports -run TestSettingsPage -update

@@ -71,7 +71,12 @@ func setUp() (err error) {
 const Python = "/usr/bin/python3"
 
 // UseDebiansLibraries is for a test of h5py, netCDF or Fortran, which come with Debian's HDF5 and MPI whatever is under test.
-func UseDebiansLibraries(t *testing.T) { t.Setenv("PATH", Bin+":/usr/bin:/bin") }
+func UseDebiansLibraries(t *testing.T) {
+	t.Setenv("PATH", Bin+":/usr/bin:/bin")
+	for _, name := range []string{"HDF5_DIR", "HDF5_CFLAGS", "HDF5_LDFLAGS"} {
+		t.Setenv(name, "")
+	}
+}
 
 // An Exit is how a program ended.
 type Exit struct {
