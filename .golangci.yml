@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [hdf5_flags, slurm]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nolintlint, predeclared, unconvert, unparam, usetesting, wastedassign]

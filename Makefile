@@ -1,6 +1,9 @@
 # make logbook   install what is missing, build, and run the starter lab
 # make test      install what the tests need, and run them
 # make build     bin/hdf5lab and bin/hdf5_iotest, with the HDF5 and MPI at hand
+# make install   both programs and their manuals, under PREFIX
+# make dist      tarballs and a Debian package, in dist/
+PREFIX ?= /usr/local
 BIN ?= bin
 LAB ?= lab
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
@@ -10,16 +13,22 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook test test-matrix lint bench bench-tuner bench-preload docs charts clean
+.PHONY: build logbook install dist test test-matrix test-slurm test-install lint bench bench-tuner bench-scale bench-preload docs charts clean
 
 build: charts
-	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
-	scripts/with-hdf5 go build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5_iotest
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
+	scripts/with-hdf5 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5_iotest
 
 logbook:
 	scripts/install-packages run
 	$(MAKE) build
 	$(BIN)/hdf5lab -C '$(LAB)' run all
+
+install: build
+	scripts/install '$(BIN)' '$(DESTDIR)$(PREFIX)'
+
+dist: build
+	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
 
 test:
 	scripts/install-packages test
@@ -28,6 +37,14 @@ test:
 
 test-matrix: charts
 	scripts/test-matrix
+
+test-slurm: charts
+	scripts/install-packages slurm
+	HDF5_VERSIONS='system 1.14.6' scripts/test-matrix -exec '$(CURDIR)/scripts/with-slurm' -tags hdf5_flags,slurm -run Slurm ./cmd/hdf5lab
+
+test-install:
+	scripts/install-packages run
+	scripts/test-install
 
 lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)
 	$(PYTHON_LINTERS)/bin/ruff check --no-cache --line-length 140 --select E,F,W,I,B,ANN .
@@ -48,6 +65,9 @@ bench: build
 
 bench-tuner: build
 	go run ./bench/tuner -hdf5lab $(BIN)/hdf5lab
+
+bench-scale: build
+	go run ./bench/scale -hdf5lab $(BIN)/hdf5lab
 
 bench-preload:
 	scripts/with-hdf5 go run ./bench/preload

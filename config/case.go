@@ -27,6 +27,8 @@ type Case struct {
 	// Command, if set, is the user's program in place of the benchmark. ProgramRanks is 0 without a launcher.
 	Command, Directory string
 	ProgramRanks       int64
+	// RanksPerNode of 0 spreads the ranks over the nodes at hand.
+	RanksPerNode int64
 
 	DatasetRank                            int64
 	SlowestDimension, Layout, Chunk        string
@@ -58,6 +60,11 @@ type Case struct {
 	Prepare, Cleanup, Check, Compare string
 	Goal, GoalOn, Effort             string
 	Budget                           budget
+
+	// These are what a batch job asks for. Nodes of 0 is as many as the baseline needs.
+	Account, Partition, Sbatch string
+	Nodes                      int64
+	Time                       time.Duration
 
 	// named holds the canonical text of every setting that was given a value. It is the only
 	// home of the open-ended ones, such as hint.NAME. Copies share it, so it is never changed in place.

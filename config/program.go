@@ -57,7 +57,7 @@ timeout = 1h
 # The HDF5 files that it writes must have the same content in every run. If they cannot, set one of:
 # compare = /fields/* !/@date
 # check = python3 validate.py
-
+` + starterBatch + `
 [baseline]
 
 # A section that no block of doit.md names is tested against the baseline in phase 3:

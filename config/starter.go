@@ -36,7 +36,15 @@ var starterProcedure = []struct{ key, text, comment string }{
 	{"verify", "true", "every value read is checked"},
 }
 
-const starterSections = `
+const starterBatch = `
+# For "hdf5lab submit", on a cluster with Slurm:
+# account = my-project
+# partition = debug
+# nodes = 2
+# time = 30m
+`
+
+const starterSections = starterBatch + `
 [baseline]
 # Settings that only the baseline has. Those that experiments should share belong in [DEFAULT].
 

@@ -54,8 +54,8 @@ func (v *view) timed(label string, c config.Case) want {
 
 func (v *view) baselineWant() want { return v.timed("baseline", v.baseline) }
 
-// only returns a case with nothing but some of the baseline's settings, so that a change of the others does not make its runs stale.
-func (v *view) only(keys ...string) config.Case {
+// reduced returns a case with nothing but some of the baseline's settings, so that a change of the others does not make its runs stale.
+func (v *view) reduced(keys ...string) config.Case {
 	return config.Default().Like(v.baseline, append(keys, "timeout")...)
 }
 

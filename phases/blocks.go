@@ -42,7 +42,7 @@ func kindNamed(name string) kind {
 
 func kinds() []kind {
 	return []kind{
-		{name: "environment", build: newEnvironment},
+		{name: environmentKind, build: newEnvironment},
 		{name: "sh", argument: "[NAME]", hasBody: true, build: newShell},
 		{name: "fio", build: newFio},
 		{name: "estimate", ofBenchmark: true, build: newEstimate},

@@ -3,7 +3,6 @@ package phases
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"hdf5lab/config"
@@ -45,7 +44,7 @@ func Doctor(ctx context.Context, dir string) outcome.Checkup {
 		checkup.Problems = append(checkup.Problems, err.Error())
 	}
 	checkup.Facts = libraryFacts(site.Library, []outcome.Fact{
-		{Name: "Cores", Value: fmt.Sprint(site.Slots)}, {Name: "Scratch", Value: cmp.Or(host.MountOf(scratch).Type, "unknown")},
+		{Name: "Machine", Value: machineOf(site)}, {Name: "Scratch", Value: cmp.Or(host.MountOf(scratch).Type, "unknown")},
 	})
 	return checkup
 }

@@ -17,13 +17,15 @@ import (
 	"hdf5lab/internal/units"
 )
 
+const environmentKind = "environment"
+
 // A probe is a command whose output describes the machine. One that is not installed is left out.
 type probe struct {
 	name, title string
 	argv        []string
 }
 
-// No probe lists mount options: those of a network file system can hold credentials.
+// No probe lists all mount options: those of a network file system can hold credentials.
 var probes = []probe{
 	{"scratch", "The file system under scratch", []string{"df", "-hT", "."}},
 	{"mounts", "Mounts", []string{"findmnt", "--real", "--list", "-o", "TARGET,SOURCE,FSTYPE,SIZE,AVAIL"}},
@@ -33,6 +35,11 @@ var probes = []probe{
 	{"kernel", "Kernel", []string{"uname", "-srm"}},
 	{"os", "Operating system", []string{"cat", "/etc/os-release"}},
 	{"compiler", "Compiler", []string{"cc", "--version"}},
+	{"lustre-layout", "Lustre: the default layout of scratch", []string{"lfs", "getstripe", "-d", "."}},
+	{"lustre-targets", "Lustre: the targets", []string{"lfs", "df", "-h", "."}},
+	{"lustre-client", "Lustre: the client", []string{"sh", "-c", "lfs --version && lctl get_param 'osc.*OST0000*.max_pages_per_rpc' 'osc.*OST0000*.max_rpcs_in_flight' 'llite.*.max_read_ahead_mb'"}},
+	{"gpfs", "GPFS: block sizes", []string{"sh", "-c", "PATH=$PATH:/usr/lpp/mmfs/bin; mmlsfs all -B -f -n"}},
+	{"nfs", "NFS: the options that affect speed", []string{"sh", "-c", "findmnt -n -t nfs,nfs4 -o OPTIONS -T . | tr , '\\n' | grep -E '^(vers|[rw]size|proto|nconnect|local_lock|lookupcache|ac[a-z]+)=|^(sync|noac|nocto|nolock)$' | paste -s -d , - | grep ."}},
 }
 
 func newEnvironment(definition) (block, error) {
@@ -45,15 +52,15 @@ func (v *view) environmentWant() want {
 		keys = append(keys, "mca."+name)
 	}
 	// Only opening a file shows which MPI-IO layer takes it.
-	tiny, _ := v.only(keys...).WithAll(map[string]string{"steps": "1", "arrays": "1", "single-process": "mpi-io-uni"})
+	tiny, _ := v.reduced(keys...).WithAll(map[string]string{"steps": "1", "arrays": "1", "single-process": "mpi-io-uni"})
 	trial := v.benchmark("environment", tiny)
-	trial.Kind = "environment"
+	trial.Kind = environmentKind
 	trial.Commands = append(trial.Commands, record.Command{Name: "libraries", Argv: []string{v.program(tools.Benchmark), "--describe"}})
 	if v.baseline.Command != "" {
 		trial.Inputs, trial.Commands = nil, nil // the benchmark's libraries need not be the program's
 	}
 	for _, p := range probes {
-		trial.Commands = append(trial.Commands, record.Command{Name: p.name, Argv: p.argv})
+		trial.Commands = append(trial.Commands, record.Command{Name: p.name, Argv: append([]string{v.program(p.argv[0])}, p.argv[1:]...), Env: map[string]string{"LC_ALL": "C"}})
 	}
 	for i := range trial.Commands {
 		trial.Commands[i].Optional = true
@@ -63,8 +70,10 @@ func (v *view) environmentWant() want {
 
 func showEnvironment(v *view, samples []sample, b *outcome.Block) {
 	r := samples[0].newest()
-	b.Summary = fmt.Sprintf("%s with %s; scratch on %s.", r.Site.Host, units.Plural(r.Site.Slots, "core"), cmp.Or(r.Mount.Type, "an unknown file system"))
-	b.Add(outcome.Part{Facts: environmentFacts(r, v.library())})
+	b.Summary = fmt.Sprintf("%s; scratch on %s.", machineOf(r.Site), cmp.Or(r.Mount.Type, "an unknown file system"))
+	if b.Add(outcome.Part{Facts: environmentFacts(r, v.library())}); r.Site.Job.Nodes > 0 {
+		b.Add(outcome.Part{Table: nodeTable(v)})
+	}
 
 	variables := &outcome.Table{Title: "Variables that affect I/O", Columns: []string{"Variable", "Value"}}
 	all := map[string]string{}
@@ -108,11 +117,16 @@ func environmentFacts(r *run, lib config.Library) []outcome.Fact {
 	facts := []outcome.Fact{
 		{Name: "Host", Value: r.Site.Host},
 		{Name: "CPU", Value: field("cpu", `^Model name:(.*)`)},
-		{Name: "Cores", Value: units.Count(float64(r.Site.Slots))},
+		{Name: "Cores", Value: units.Count(float64(r.Site.Cores))},
 		{Name: "Memory", Value: memory},
 		{Name: "Operating system", Value: field("os", `^PRETTY_NAME="?([^"\n]*)`)},
 		{Name: "Kernel", Value: field("kernel", `(.+)`)},
 		{Name: "Scratch", Value: strings.TrimSuffix(r.Mount.Type+" on "+r.Mount.Source, " on ")},
+		{Name: "Lustre stripe count", Value: field("lustre-layout", `stripe_count:\s*(-?\d+)`)},
+		{Name: "Lustre stripe size", Value: field("lustre-layout", `stripe_size:\s*(\d+)`)},
+		{Name: "Lustre client", Value: field("lustre-client", `^lfs (.+)`)},
+		{Name: "GPFS block size", Value: field("gpfs", `(?s)for /dev/`+regexp.QuoteMeta(strings.TrimPrefix(r.Mount.Source, "/dev/"))+`:.*?-B\s+(\d+)`)},
+		{Name: "NFS options", Value: field("nfs", `(.+)`)},
 		{Name: "Compiler", Value: field("compiler", `(.+)`)},
 		{Name: "MPI", Value: lib.MPI},
 		{Name: "MPI-IO layer", Value: layer},

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/diagnose"
@@ -15,6 +14,7 @@ import (
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/units"
 )
 
 // The metrics of a run, as the export names them.
@@ -26,6 +26,9 @@ const (
 	payloadBytes = "payload_bytes"
 	readBytes    = "read_bytes"
 	fileBytes    = "file_bytes"
+	// These two count what was seen to run, not what was asked for.
+	rankCount = "rank_count"
+	nodeCount = "node_count"
 )
 
 // A run is a recorded run with what its output says. That is derived on every load, so a mended parser mends old labs.
@@ -98,7 +101,30 @@ func readBenchmark(r *run) error {
 		Read:  &tools.Transfer{Bytes: float64(full.Read.PayloadBytes), Seconds: full.Read.Seconds},
 	})
 	r.metrics[wallS], r.metrics[fileBytes], r.policy = full.WallS, float64(full.FileBytes), result.Policy(full.Durable, full.Cold)
+	r.setPlacement(len(full.Ranks), func(rank int) string { return full.Ranks[rank].Host })
 	return nil
+}
+
+func (r *run) setPlacement(ranks int, hostOf func(rank int) string) {
+	hosts := map[string]bool{}
+	for rank := range ranks {
+		hosts[hostOf(rank)] = true
+	}
+	r.metrics[rankCount], r.metrics[nodeCount] = float64(ranks), float64(len(hosts))
+}
+
+// nodes is the number that the run was placed on. A program may use HDF5 on only some of them.
+func (r *run) nodes() int64 {
+	if seen := int64(r.metrics[nodeCount]); seen > 0 && int64(r.metrics[rankCount]) == r.Case.Ranks() {
+		return seen
+	}
+	return r.Case.NodesOf(r.Case.Ranks(), r.Site.Job.Nodes)
+}
+
+// crowding says that ranks had to share cores, or returns "".
+func (r *run) crowding() string {
+	cores := r.Site.Cores * r.nodes()
+	return only(r.Case.Ranks() > cores, fmt.Sprintf("Oversubscribed: %d ranks shared %s, so the times include waiting for a processor.", r.Case.Ranks(), units.Plural(cores, "core")))
 }
 
 func (r *run) setTransfers(m tools.Measurement) {
@@ -112,26 +138,6 @@ func (r *run) setTransfers(m tools.Measurement) {
 		r.metrics[totalS] = m.Write.Seconds + m.Read.Seconds
 	}
 	r.policy = result.Policy(r.Case.Sync && !r.Mount.InMemory(), r.Case.ColdRead && !r.Mount.InMemory())
-}
-
-// failure is the run's message with the first lines of what its failed command complained of.
-func (r *run) failure() string {
-	message := "run " + r.ID + ": " + r.Message
-	failed := slices.IndexFunc(r.Exits, func(exit record.Exit) bool { return exit.Problem != "" && strings.HasPrefix(r.Message, exit.Name+" ") })
-	if failed < 0 {
-		return message
-	}
-	const lookAt, show = 4096, 3
-	var lines []string
-	for line := range strings.Lines(r.Excerpt(r.Exits[failed].Name+".err", lookAt)) {
-		if line = strings.Trim(line, "-= \t\n"); line != "" && len(lines) < show {
-			lines = append(lines, line)
-		}
-	}
-	if len(lines) == 0 {
-		return message
-	}
-	return message + ": " + strings.Join(lines, " ")
 }
 
 // evidence is all runs of a lab, oldest first, with indexes.
@@ -167,6 +173,14 @@ func (e *evidence) measured() []*run {
 	return without(e.runs, func(r *run) bool { return r.Kind == importKind })
 }
 
+// newestSite is the one that reports use, so that they read the same on any machine.
+func (e *evidence) newestSite() record.Site {
+	if measured := e.measured(); len(measured) > 0 {
+		return measured[len(measured)-1].Site
+	}
+	return record.Site{}
+}
+
 func ids(runs []*run) []string {
 	return distinct(runs, func(r *run) string { return r.ID })
 }
@@ -184,4 +198,12 @@ func distinct(runs []*run, of func(*run) string) []string {
 // without returns a copy of a list, less some of its items.
 func without[T any](list []T, drop func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), drop)
+}
+
+// only returns a text if a condition holds, and otherwise "".
+func only(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
 }

@@ -26,7 +26,7 @@ var unprovenElsewhere = []string{"fill-values", "mpi-io", "collective-metadata-r
 // Exec replaces this process by a program under the lab's confirmed settings, through the launcher if ranks is above 0.
 // It records nothing, tells note what the user should know, and returns only if the program cannot start.
 func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, note func(string)) error {
-	v := l.view(l.recordedSite())
+	v := l.view(l.evidence.newestSite())
 	c := v.baseline
 	if winner := v.winner(); winner != nil {
 		c = winner.to

@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -11,34 +12,55 @@ import (
 	"hdf5lab/internal/units"
 )
 
-const fioKind = "fio"
+const fioKind, fioReports = "fio", "nodes.json"
 
 func newFio(definition) (block, error) {
 	return measuring{title: "The ceiling, by fio", needs: []string{"fio"}, wants: func(v *view) []want { return []want{v.fioWant()} }, show: showFio}, nil
 }
 
-// fioWant has as many writers as the baseline has ranks on a node, and about as many bytes.
+// fioWant has as many nodes and writers as the baseline has nodes and ranks, and about as many bytes.
 func (v *view) fioWant() want {
-	// fio times in milliseconds, so less than this would be mostly rounding.
+	// fio times in milliseconds, so less than this on a node would be mostly rounding.
 	const leastBytes = 64 << 20
-	c := v.baseline
-	writers := min(c.Ranks(), v.slots())
+	c, nodes := v.baseline, v.nodes(v.baseline)
+	writers := min((c.Ranks()+nodes-1)/nodes, v.cores())
 	perRank := c.PayloadBytes() / c.Ranks()
 	if c.Command != "" {
 		perRank = leastBytes // its own bytes are not known beforehand
 	}
-	blocks := max(1, max(perRank, leastBytes/writers)/tools.FioBlockBytes)
-	job := tools.FioJob(writers, blocks*tools.FioBlockBytes, c.Sync, c.ColdRead)
-	return want{record.Trial{
-		Purpose: record.Purpose{Kind: fioKind, Params: map[string]string{"writers": fmt.Sprint(writers), "bytes": fmt.Sprint(blocks * tools.FioBlockBytes)}},
-		Label:   "fio", Case: v.only("scratch", "sync", "cold-read"), Inputs: map[string]string{"job.fio": job},
+	bytesEach := max(1, max(perRank, leastBytes/writers)/tools.FioBlockBytes) * tools.FioBlockBytes
+	trial := record.Trial{
+		Purpose: record.Purpose{Kind: fioKind, Params: map[string]string{"writers": fmt.Sprint(nodes * writers), "bytes": fmt.Sprint(bytesEach)}},
+		Label:   "fio", Case: v.reduced("scratch", "sync", "cold-read"), Inputs: map[string]string{"job.fio": tools.FioJob(writers, bytesEach, c.Sync, c.ColdRead)},
 		Commands:  []record.Command{{Name: "fio", Argv: []string{v.program("fio"), "--output-format=json", "job.fio"}}},
-		DiskBytes: float64(writers * blocks * tools.FioBlockBytes),
-	}, int(c.Repeats)}
+		DiskBytes: float64(nodes * writers * bytesEach),
+	}
+	if nodes > 1 || v.site.Job.Nodes > 0 {
+		trial.Case, _ = trial.Case.Like(c, "launcher").With("ranks-per-node", "1")
+		trial.Params["nodes"], trial.Commands, trial.Keep = fmt.Sprint(nodes), v.fioOnNodes(nodes), []string{fioReports}
+	}
+	return want{trial, int(c.Repeats)}
+}
+
+// fioOnNodes has a launch for each pass, so that no node reads while another writes.
+func (v *view) fioOnNodes(nodes int64) (commands []record.Command) {
+	const onEachNode = `FIO_NODE=$(uname -n); export FIO_NODE; exec "$@" --output="report.$0.$FIO_NODE.$$" job.fio`
+	for pass, sections := range tools.FioPasses(v.baseline.ColdRead) {
+		argv := []string{"sh", "-c", onEachNode, fmt.Sprint(pass), v.program("fio"), "--output-format=json"}
+		for _, section := range sections {
+			argv = append(argv, "--section="+section)
+		}
+		if sections != nil {
+			commands = append(commands, record.Command{Name: "fio-" + sections[0], Ranks: nodes, Argv: argv})
+		}
+	}
+	// Two ranks on one node would share their files, and the rate would count the same bytes twice.
+	collect := fmt.Sprintf(`test "$(ls fio*.0 | wc -l)" -eq %d || { echo "the launcher did not put one fio on each of %[1]d nodes" >&2; exit 1; }; cat report.0.* report.2.* > %s`, nodes, fioReports)
+	return append(commands, record.Command{Name: "collect", Argv: []string{"sh", "-c", collect}})
 }
 
 func readFio(r *run) error {
-	output, err := r.Read("fio.out")
+	output, err := r.Read(cmp.Or(only(r.Params["nodes"] != "", fioReports), "fio.out"))
 	if err != nil {
 		return err
 	}
@@ -56,8 +78,8 @@ func showFio(v *view, samples []sample, b *outcome.Block) {
 	chart := dotChart("Streaming rate of the storage", rateAxis, []dotRow{s.rateRow("write", writing), s.rateRow("read", reading)})
 	chart.Reading = fmt.Sprintf("%s writers, each streaming its own file in requests of 1 MiB, write %s.", s.Params["writers"], medianText(s.rate(writing), units.Rate))
 	b.Add(outcome.Part{Chart: chart})
-	if v.baseline.Ranks() > v.slots() {
-		warn(b, "fio ran with one writer for each core of one node, which is fewer than the baseline's ranks.")
+	if nodes := v.nodes(v.baseline); v.baseline.Ranks() > v.cores()*nodes {
+		warn(b, fmt.Sprintf("fio ran with one writer for each core of %s, which is fewer than the baseline's ranks. If those span more nodes, set ranks-per-node.", units.Plural(nodes, "node")))
 	}
 }
 

@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -23,7 +24,7 @@ const maxImportBytes = 1 << 30
 
 // Import copies the outputs of other tools into the lab, each as a run. It adds none unless it can read all.
 // One that the lab holds already is left as it is. It returns the ids of their runs.
-func (l *Lab) Import(paths []string) ([]string, error) {
+func (l *Lab) Import(ctx context.Context, paths []string, note func(string)) ([]string, error) {
 	if _, _, err := Diagnose(paths); err != nil {
 		return nil, err
 	}
@@ -31,7 +32,7 @@ func (l *Lab) Import(paths []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := l.lock()
+	_, unlock, err := l.lock(ctx, note)
 	if err != nil {
 		return nil, err
 	}

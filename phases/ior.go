@@ -21,7 +21,7 @@ func newIOR(definition) (block, error) {
 
 // sizedLikeBaseline keeps the baseline's sizes and procedure, and none of its HDF5 settings.
 func (v *view) sizedLikeBaseline(more ...string) config.Case {
-	return v.only(append(more, "steps", "arrays", "rows", "columns", "process-rows", "process-columns", "scaling", "file-type", "mpi-io", "scratch", "launcher")...)
+	return v.reduced(append(more, "steps", "arrays", "rows", "columns", "process-rows", "process-columns", "scaling", "file-type", "mpi-io", "scratch", "launcher", "ranks-per-node")...)
 }
 
 // iorWants writes and reads in separate launches, since IOR cannot evict its file between them.
@@ -36,7 +36,7 @@ func (v *view) iorWants() []want {
 		commands := append(v.striping(c), ior(writing))
 		if c.ColdRead {
 			evict := record.Command{Name: "evict", Optional: true, Argv: []string{"sh", "-c", `sync "$0" && dd if="$0" iflag=nocache count=0 status=none`, tools.IORFile}}
-			if c.Launcher != "auto" {
+			if c.Launcher != "auto" || v.site.Job.Nodes > 0 || v.nodes(c) > 1 {
 				evict.Ranks = c.Ranks() // every node has its own cache
 			}
 			commands = append(commands, evict)

@@ -3,6 +3,7 @@
 package phases
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,9 @@ func Open(dir string) (*Lab, error) {
 	l.notebook, notebookErr = notebook.Parse(notebookFile, markdown, l.config.Vars)
 	l.steps, err = buildSteps(notebookFile, l.notebook.Blocks, l.config)
 	if err := usertext.Join(iniErr, notebookErr, err, checkSections(l.config, config.Library{})); err != nil {
-		return nil, err
+		// The keys and blocks of a newer release are no faults of the user's.
+		_, newer := record.Load(absolute)
+		return nil, cmp.Or(newer, err)
 	}
 	return l, l.load()
 }
@@ -105,16 +108,22 @@ func (l *Lab) ensureSearch() step {
 }
 
 // lock loads the runs again, since another command may have added some between opening and locking.
-func (l *Lab) lock() (unlock func(), err error) {
-	if unlock, err = record.Lock(l.dir); err != nil {
-		return nil, err
+func (l *Lab) lock(ctx context.Context, note func(string)) (held context.Context, unlock func(), err error) {
+	held, unlock, err = record.Lock(ctx, l.dir, func(holder string) {
+		note("Waiting a few seconds, to be sure that the hdf5lab which locked this lab on " + cmp.Or(holder, "another host") + " is dead.")
+	})
+	if err != nil {
+		return nil, nil, err
 	}
 	if err := l.load(); err != nil {
 		unlock()
-		return nil, err
+		return nil, nil, err
 	}
-	return unlock, nil
+	return held, unlock, nil
 }
+
+// MeasuredOn names the host on which runs are being added to the lab now, or returns "".
+func (l *Lab) MeasuredOn() string { return record.Holder(l.dir) }
 
 // survey returns the site that runs would be made on now.
 func (l *Lab) survey(ctx context.Context) (record.Site, error) {
@@ -132,10 +141,11 @@ func (l *Lab) toolPaths() map[string]string {
 	return paths
 }
 
-// recordedSite is the site of the newest run. Reports use it, so that they read the same on any machine.
-func (l *Lab) recordedSite() record.Site {
-	if measured := l.evidence.measured(); len(measured) > 0 {
-		return measured[len(measured)-1].Site
+// loadRuns needs neither lab.ini nor doit.md, if there are runs.
+func loadRuns(dir string) (*record.Store, error) {
+	store, err := record.Load(dir)
+	if err == nil && len(store.Runs) == 0 && !Exists(dir) {
+		_, err = Open(dir)
 	}
-	return record.Site{}
+	return store, err
 }

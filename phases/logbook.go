@@ -12,7 +12,7 @@ import (
 )
 
 // Logbook returns what the recorded runs show. It starts no process.
-func (l *Lab) Logbook() (*outcome.Logbook, error) { return l.logbook(l.view(l.recordedSite())) }
+func (l *Lab) Logbook() (*outcome.Logbook, error) { return l.logbook(l.view(l.evidence.newestSite())) }
 
 func (l *Lab) logbook(v *view) (*outcome.Logbook, error) {
 	book := &outcome.Logbook{Blocks: []outcome.Block{}}
@@ -64,12 +64,8 @@ func (l *Lab) Evidence() []outcome.Evidence {
 
 // Export returns the runs of a lab, and what is wrong with those that are damaged. It needs neither lab.ini nor doit.md.
 func Export(dir string) (runs []outcome.Run, damaged []string, err error) {
-	store, err := record.Load(dir)
+	store, err := loadRuns(dir)
 	if err != nil {
-		return nil, nil, err
-	}
-	if len(store.Runs) == 0 && !Exists(dir) {
-		_, err := Open(dir)
 		return nil, nil, err
 	}
 	runs = []outcome.Run{}

@@ -54,11 +54,16 @@ func (m measuring) Assess(v *view) outcome.Block {
 
 // warn adds the warnings that a block does not have yet.
 func warn(b *outcome.Block, warnings ...string) {
-	for _, warning := range warnings {
-		if !slices.Contains(b.Warnings, warning) {
-			b.Warnings = append(b.Warnings, warning)
+	b.Warnings = appendNew(b.Warnings, warnings...)
+}
+
+func appendNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
 		}
 	}
+	return list
 }
 
 // excerptBytes is how much of a tool's output a block shows.
@@ -69,7 +74,6 @@ func showFailures(b *outcome.Block, failed []*run) {
 		return
 	}
 	warn(b, b.Summary)
-	b.Warnings = slices.DeleteFunc(b.Warnings, func(text string) bool { return text == "" })
 	b.State, b.Summary = outcome.Failed, failed[0].failure()
 	table := &outcome.Table{Title: "Failed runs", Columns: []string{"Case", "What happened"}}
 	for _, r := range failed {

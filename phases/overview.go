@@ -20,7 +20,7 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 		phase := outcome.Phase{Number: number, Title: phaseTitles[number-1], State: phaseState(blocks, number)}
 		o.Phases = slices.Insert(o.Phases, 0, phase)
 		if phase.State != outcome.Done && phase.State != outcome.Skipped {
-			o.Next = fmt.Sprintf("hdf5lab run phase%d", number)
+			o.Next = fmt.Sprintf("hdf5lab %s phase%d", map[bool]string{true: "submit", false: "run"}[v.site.Job.Nodes > 0], number)
 		}
 	}
 	for _, state := range []outcome.State{outcome.Failed, outcome.Stale} {
@@ -57,7 +57,7 @@ func where(v *view, baseline sample) []outcome.Fact {
 	}
 	return []outcome.Fact{
 		{Name: "Host", Value: v.site.Host}, {Name: "File system", Value: cmp.Or(mount.Type, "unknown")},
-		{Name: "Ranks", Value: units.Count(float64(baseline.Ranks()))},
+		{Name: "Ranks", Value: units.Count(float64(baseline.Ranks())) + only(v.nodes(v.baseline) > 1, " on "+units.Plural(v.nodes(v.baseline), "node"))},
 		{Name: "HDF5", Value: cmp.Or(v.library().HDF5, "unknown")}, {Name: "MPI", Value: cmp.Or(v.site.Library.MPI, "unknown")},
 		{Name: "Date", Value: last.Started.UTC().Format(time.DateOnly)},
 	}

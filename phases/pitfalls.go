@@ -45,8 +45,7 @@ func (c *contest) pitfalls() []pitfall {
 		checked("Outliers", outliers > 0,
 			fmt.Sprintf("Outliers: %d of %d runs. They are kept; the method ranks the times, so their size has no say.", outliers, len(runs)), "No run is far from its side's median."),
 		loadPitfall(runs),
-		checked("Oversubscription", last.Case.Ranks() > last.Site.Slots,
-			fmt.Sprintf("Oversubscribed: %d ranks shared %s, so the times include waiting for a processor.", last.Case.Ranks(), units.Plural(last.Site.Slots, "core")), "Each rank had a core."),
+		checked("Oversubscription", last.crowding() != "", last.crowding(), "Each rank had a core."),
 		placePitfall(c.runs),
 		pausePitfall(c.runs),
 	}
@@ -63,16 +62,16 @@ func loadPitfall(runs []*run) pitfall {
 	if loads == nil {
 		return pitfall{name: "Load", text: "This system does not report its load."}
 	}
-	highest, cores := slices.Max(loads), float64(runs[0].Site.Slots)
+	highest, cores := slices.Max(loads), float64(runs[0].Site.Cores)
 	return checked("Load", highest > min(float64(runs[0].Case.Ranks()), cores)+max(1, cores/2),
-		fmt.Sprintf("Other work was running: the load reached %s on %s.", units.Number(highest), units.Plural(runs[0].Site.Slots, "core")),
+		fmt.Sprintf("Other work was running: the load reached %s on %s.", units.Number(highest), units.Plural(runs[0].Site.Cores, "core")),
 		fmt.Sprintf("The load stayed under %s, which the ranks explain.", units.Number(highest+0.01)))
 }
 
 // placePitfall looks at what may differ although the site is the same. Runs on another host or library never share a contest.
 func placePitfall(runs []*run) pitfall {
 	places := distinct(runs, func(r *run) string {
-		return strings.TrimSpace(r.Mount.Type + " " + r.Mount.Source + " " + r.library.HDF5)
+		return strings.TrimSpace(nodeNames(r.Site.Job) + " " + r.Mount.Type + " " + r.Mount.Source + " " + r.library.HDF5)
 	})
 	return checked("Host, library and mount", len(places) > 1,
 		"The runs compared were not all in one place: "+strings.Join(places, "; ")+".", "All runs had the same host, libraries and file system.")

@@ -74,6 +74,9 @@ func (l *Lab) preflight(site record.Site, trials []record.Trial) error {
 		if old, seen := largest[key]; !seen || t.DiskBytes+t.RankMemoryBytes > old.DiskBytes+old.RankMemoryBytes {
 			largest[key] = t
 		}
+		if t.Repeat == 0 {
+			errs = append(errs, checkNodes(l.sectionOf(t), t.Case, t.Ranks(), site.Job.Nodes))
+		}
 		if t.Case.Command == "" && tools.SetStripeArgs(t.Case, ".") != nil {
 			errs = append(errs, l.checkStriping(site, t))
 		}
@@ -99,9 +102,9 @@ func (l *Lab) checkRoom(site record.Site, t record.Trial) error {
 	if err := host.CheckWritable(dir); err != nil {
 		return blame(l.sectionOf(t), "scratch", "scratch = %s: %v", t.Case.Scratch, err)
 	}
-	onNode := t.Ranks()
+	onNode := t.Ranks() / t.Case.NodesOf(t.Ranks(), site.Job.Nodes)
 	if t.Case.Launcher != "auto" {
-		onNode = min(onNode, site.Slots)
+		onNode = min(onNode, site.Cores)
 	}
 	if err := host.CheckRoom(dir, t.DiskBytes, t.RankMemoryBytes*float64(onNode)); err != nil {
 		return l.sectionOf(t).Blame(config.Refusal{Keys: []string{"steps", "arrays", "rows"}, Reason: fmt.Sprintf("block %s, %s: %v", t.Block, t.Label, err)})

@@ -101,6 +101,7 @@ func readProgram(r *run) error {
 	}
 	writeSeconds, readSeconds := o.Times()
 	r.library = o.Library
+	r.setPlacement(len(o.Ranks), func(rank int) string { return o.Ranks[rank].Host })
 	maps.Copy(r.metrics, map[string]float64{
 		writeS: writeSeconds, readS: readSeconds, totalS: writeSeconds + readSeconds, fileBytes: r.digest().FileBytes,
 		payloadBytes: o.Sum(func(d inject.Dataset) float64 { return d.Write.Bytes }), readBytes: o.Sum(func(d inject.Dataset) float64 { return d.Read.Bytes }),

@@ -1,10 +1,12 @@
 package phases
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
@@ -50,6 +52,10 @@ func (l *Lab) prepare(ctx context.Context, steps []step, again bool) (*view, err
 	if err != nil {
 		return nil, err
 	}
+	return l.prepareFor(site, steps, again)
+}
+
+func (l *Lab) prepareFor(site record.Site, steps []step, again bool) (*view, error) {
 	v := l.view(site)
 	v.firstNew, v.again = l.store.NextNumber(), again
 	return v, l.preflight(site, plan(v, steps))
@@ -74,7 +80,7 @@ func (l *Lab) Run(ctx context.Context, options RunOptions) (*outcome.Logbook, []
 
 // measure runs the one loop over some steps, and returns the lab as it then stands. The logbook is nil if it did not start.
 func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*outcome.Logbook, *view, error) {
-	unlock, err := l.lock()
+	ctx, unlock, err := l.lock(ctx, options.Progress.Note)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,7 +114,7 @@ func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*o
 func (r *run) summary() string {
 	switch {
 	case r.Status != record.OK:
-		return r.Message
+		return strings.TrimPrefix(r.failure(), "run "+r.ID+": ")
 	case r.Kind == programKind && r.remark == "":
 		return fmt.Sprintf("took %s, %s of it in HDF5", units.Seconds(r.metrics[wallS]), units.Seconds(r.metrics[totalS]))
 	case r.metrics[writeS] > 0 && r.metrics[readS] > 0:
@@ -132,9 +138,15 @@ func (l *Lab) DryRun(ctx context.Context, options RunOptions) (outcome.Plan, err
 
 // Check validates the lab on this machine, and returns all that it needs, whatever has been run.
 func (l *Lab) Check(ctx context.Context) (outcome.Plan, error) {
+	site, err := l.survey(ctx)
+	if err != nil {
+		return outcome.Plan{}, usertext.Join(err)
+	}
+	// On a login node, the lab is checked for the job that submit would ask for.
+	site.Job.Nodes = cmp.Or(site.Job.Nodes, l.config.Baseline.First().Nodes)
 	fresh := *l
 	fresh.evidence = newEvidence(nil)
-	v, err := fresh.prepare(ctx, l.steps, false)
+	v, err := fresh.prepareFor(site, l.steps, false)
 	if err != nil {
 		return outcome.Plan{}, usertext.Join(err)
 	}

@@ -16,10 +16,10 @@ func newScaling(d definition) (block, error) {
 		func(_ *view, samples []sample, b *outcome.Block) { showScaling(samples, b) }), nil
 }
 
-// scalingWants doubles the ranks up to the limit, and passes through the baseline.
+// scalingWants doubles the ranks until they fill the nodes, and passes through the baseline and through one full node.
 func (v *view) scalingWants(scaling string) []want {
-	limit := cmp.Or(v.baseline.MaxRanks, v.slots())
-	counts := []int64{limit, min(limit, v.baseline.Ranks())}
+	limit := cmp.Or(v.baseline.MaxRanks, cmp.Or(v.baseline.RanksPerNode, v.cores())*max(v.site.Job.Nodes, v.nodes(v.baseline)))
+	counts := []int64{limit, min(limit, v.baseline.Ranks()), min(limit, max(1, v.baseline.RanksPerNode))}
 	for n := int64(1); n < limit; n *= 2 {
 		counts = append(counts, n)
 	}
@@ -73,7 +73,7 @@ func showScaling(samples []sample, b *outcome.Block) {
 	first, last := samples[0], samples[len(samples)-1]
 	chart := &outcome.Chart{
 		Title: "Rate against ranks", X: outcome.Axis{Title: "ranks"}, Y: outcome.Axis{Title: rateAxis.title},
-		Table: &outcome.Table{Title: b.Title, Columns: []string{"Ranks", "Payload", "Write", "Read", "Write efficiency", "Read efficiency"}},
+		Table: &outcome.Table{Title: b.Title, Columns: []string{"Ranks", "Nodes", "Payload", "Write", "Read", "Write efficiency", "Read efficiency"}},
 	}
 	for colour, d := range []side{writing, reading} {
 		name := string(d)
@@ -90,8 +90,8 @@ func showScaling(samples []sample, b *outcome.Block) {
 		chart.Series = append(chart.Series, line, dots, ideal)
 	}
 	for _, s := range samples {
-		chart.X.Categories = append(chart.X.Categories, fmt.Sprint(s.Ranks()))
-		chart.Table.Add(ids(s.runs), countCell(s.Ranks()), bytesCell(s.Case.PayloadBytes()), medianCell(s.rate(writing), units.Rate), medianCell(s.rate(reading), units.Rate),
+		chart.X.Categories = append(chart.X.Categories, fmt.Sprint(s.Ranks())+only(last.newest().nodes() > 1, " on "+units.Plural(s.newest().nodes(), "node")))
+		chart.Table.Add(ids(s.runs), countCell(s.Ranks()), countCell(s.newest().nodes()), bytesCell(s.Case.PayloadBytes()), medianCell(s.rate(writing), units.Rate), medianCell(s.rate(reading), units.Rate),
 			outcome.Number(efficiency(first, s, writing), units.Percent), outcome.Number(efficiency(first, s, reading), units.Percent))
 	}
 	b.Summary = "Only one rank count was measured; raise max-ranks, or run on more cores."

@@ -23,9 +23,9 @@ func newShell(d definition) (block, error) {
 	}
 	title := strings.TrimSuffix("Shell: "+d.argument, ": ")
 	wants := func(v *view) []want {
-		c := v.only()
+		c := v.reduced()
 		if strings.Contains(d.Body, "HDF5LAB_SCRATCH") {
-			c = v.only("scratch")
+			c = v.reduced("scratch")
 		}
 		return []want{{record.Trial{
 			Purpose: record.Purpose{Kind: "sh", Params: params}, Label: title, Case: c,

@@ -44,7 +44,7 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 // Tune measures what the search needs, searches and confirms. Its results are nil as those of Try are.
 func (l *Lab) Tune(ctx context.Context, options RunOptions) (*outcome.Logbook, *outcome.Tuned, error) {
 	search := l.ensureSearch()
-	steps := without(l.steps, func(s step) bool { return !slices.Contains([]string{"environment", "baseline", fioKind}, s.kind) })
+	steps := without(l.steps, func(s step) bool { return !slices.Contains([]string{environmentKind, "baseline", fioKind}, s.kind) })
 	book, v, err := l.measure(ctx, append(steps, search), options)
 	if err != nil {
 		return book, nil, err

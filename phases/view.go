@@ -38,7 +38,7 @@ func (v *view) program(name string) string { return cmp.Or(v.site.Tools[name], n
 func (v *view) lacking(names ...string) string {
 	for _, name := range names {
 		own := v.baseline.Command != ""
-		if name == "mpiexec" && (v.baseline.Launcher != "auto" || own && v.baseline.ProgramRanks == 0) || name == tools.Benchmark && own {
+		if name == "mpiexec" && (v.baseline.Launcher != "auto" || v.site.Job.Srun != nil || own && v.baseline.ProgramRanks == 0) || name == tools.Benchmark && own {
 			continue
 		}
 		if tool, _ := tools.Named(name); v.site.Tools != nil && v.site.Tools[name] == "" {
@@ -104,13 +104,16 @@ func (v *view) sample(w want) sample {
 	return s
 }
 
-// slots is the number of ranks that have a core each.
-func (v *view) slots() int64 {
-	if v.site.Slots == 0 {
+// cores is the number of ranks that have a core each on one node.
+func (v *view) cores() int64 {
+	if v.site.Cores == 0 {
 		return host.Cores()
 	}
-	return v.site.Slots
+	return v.site.Cores
 }
+
+// nodes is the number that a case's ranks are placed on.
+func (v *view) nodes(c config.Case) int64 { return c.NodesOf(c.Ranks(), v.site.Job.Nodes) }
 
 // library is the site's. A program's HDF5 is known only once it has run.
 func (v *view) library() config.Library {

@@ -21,7 +21,7 @@ func JSON(w io.Writer, value any) error {
 }
 
 // metricColumns keep their places; a metric that was not measured is an empty cell.
-var metricColumns = []string{"wall_s", "write_s", "read_s", "total_s", "payload_bytes", "read_bytes", "file_bytes"}
+var metricColumns = []string{"wall_s", "write_s", "read_s", "total_s", "payload_bytes", "read_bytes", "file_bytes", "rank_count", "node_count"}
 
 // CSV writes a row for each run, with a column for each metric and setting.
 func CSV(w io.Writer, runs []outcome.Run) error {

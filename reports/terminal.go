@@ -103,9 +103,7 @@ func (t Terminal) Blocks(blocks []outcome.Block) {
 func (t Terminal) Overview(o outcome.Overview) {
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, o.Headline))
 	t.Line("%s", o.Detail)
-	for _, caveat := range o.Caveats {
-		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+caveat))
-	}
+	t.warnings(o.Caveats)
 	t.Findings(o.Findings, false)
 	var phases []string
 	for _, phase := range o.Phases {
@@ -132,9 +130,7 @@ func (t Terminal) Findings(findings []outcome.Finding, full bool) {
 // Diagnosis prints what one file shows.
 func (t Terminal) Diagnosis(d outcome.Diagnosis) {
 	fmt.Fprintf(t.out, "%s\n", t.paint(bold, d.File+": "+d.Summary))
-	for _, note := range d.Notes {
-		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+note))
-	}
+	t.warnings(d.Notes)
 	var cheap []string
 	for _, part := range d.Block.Parts {
 		t.Findings(part.Findings, true)
@@ -200,7 +196,11 @@ func (t Terminal) Tested(label string, tested outcome.Tested) {
 	}
 	fmt.Fprintf(t.out, "%s: %s\n", t.paint(bold, label), t.paint(code, string(tested.Verdict)))
 	t.Line("  %s", tested.Summary)
-	for _, warning := range tested.Warnings {
-		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+warning))
+	t.warnings(tested.Warnings)
+}
+
+func (t Terminal) warnings(texts []string) {
+	for _, text := range texts {
+		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+text))
 	}
 }

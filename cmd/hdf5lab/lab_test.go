@@ -64,9 +64,11 @@ func (l lab) runs() []outcome.Run {
 	return decode[[]outcome.Run](l, l.ok("export", "--format", "json"))
 }
 
+func (l lab) status() outcome.Logbook { return decode[outcome.Logbook](l, l.ok("status", "--json")) }
+
 func (l lab) states() map[string]outcome.State {
 	states := map[string]outcome.State{}
-	for _, b := range decode[outcome.Logbook](l, l.ok("status", "--json")).Blocks {
+	for _, b := range l.status().Blocks {
 		states[b.Name] = b.State
 	}
 	return states

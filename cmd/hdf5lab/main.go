@@ -73,7 +73,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.dir, "lab", "C", ".", "the lab's `directory`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on stdout")
 	root.AddCommand(a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(), a.exportCommand(), a.doctorCommand(),
-		a.diagnoseCommand(), a.importCommand(), a.tryCommand(), a.tuneCommand(), a.execCommand())
+		a.diagnoseCommand(), a.importCommand(), a.tryCommand(), a.tuneCommand(), a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand())
 	root.SetHelpCommand(a.helpCommand())
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

@@ -75,11 +75,14 @@ func (a *app) openOrStart(starter phases.Starter) (*phases.Lab, error) {
 	return phases.Open(a.dir)
 }
 
+// targets are offered by shell completion. The name of a block is one too.
+var targets = []string{"all", "phase1", "phase2", "phase3", "phase4"}
+
 func (a *app) runCommand() *cobra.Command {
 	var options phases.RunOptions
 	var dryRun bool
 	command := &cobra.Command{
-		Use: "run phase1|phase2|phase3|phase4|all|BLOCK", Short: "Run what is not yet done, and write the logbook", Args: cobra.MinimumNArgs(1),
+		Use: "run phase1|phase2|phase3|phase4|all|BLOCK", Short: "Run what is not yet done, and write the logbook", Args: cobra.MinimumNArgs(1), ValidArgs: targets,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Target = strings.Join(args, " ")
 			lab, err := a.openOrStart(phases.Starter{})

@@ -66,12 +66,12 @@ func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "import FILE...", Short: "Add a Darshan log or another tool's output to the lab", Args: cobra.MinimumNArgs(1),
 		Long: "Add to the lab " + outsideFormats + ".\nThe notebook's imports block shows them.",
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			lab, err := phases.Open(a.dir)
 			if err != nil {
 				return err
 			}
-			ids, err := lab.Import(args)
+			ids, err := lab.Import(cmd.Context(), args, reports.NewProgress(a.stderr).Note)
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -71,9 +72,12 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Show each block's state and the answer so far", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, book, err := a.openLogbook()
+			lab, book, err := a.openLogbook()
 			if err != nil {
 				return err
+			}
+			if book.MeasuredOn = lab.MeasuredOn(); book.MeasuredOn != "" {
+				book.Caveats, book.Next = append(book.Caveats, "hdf5lab is still measuring in this lab, on "+book.MeasuredOn+"."), "hdf5lab status"
 			}
 			return a.answer(book, func(t reports.Terminal) {
 				t.Blocks(book.Blocks)
@@ -85,16 +89,38 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) reportCommand() *cobra.Command {
-	return &cobra.Command{
+	var redact bool
+	var page string
+	command := &cobra.Command{
 		Use: "report", Short: "Write the logbook again from the recorded runs", Args: cobra.NoArgs,
+		Example: "  hdf5lab report --redact --output to-send.html",
 		RunE: func(*cobra.Command, []string) error {
 			lab, book, err := a.openLogbook()
 			if err != nil {
 				return err
 			}
-			return a.publish(lab, book, func(reports.Terminal) {}, map[string]string{"logbook": filepath.Join(a.dir, logbookName)})
+			if page = cmp.Or(page, filepath.Join(a.dir, logbookName)); !strings.HasPrefix(strings.ToLower(filepath.Ext(page)), ".htm") {
+				return usertext.Errorf("--output %s would be replaced by a page; give a name that ends in .html", page)
+			}
+			evidence, next := lab.Evidence(), book.Next
+			if redact {
+				lab.Redact(book, evidence)
+			}
+			if err := writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, evidence) }); err != nil {
+				return err
+			}
+			return a.answer(map[string]string{"logbook": page}, func(t reports.Terminal) {
+				t.Overview(book.Overview)
+				if t.Line("Logbook: %s", page); redact {
+					t.Line("User names, host names and paths are left out of it, but not out of images. Read it before you send it.")
+				}
+				t.Next(a.inLab(next))
+			})
 		},
 	}
+	command.Flags().BoolVar(&redact, "redact", false, "leave out user names, host names and paths")
+	command.Flags().StringVarP(&page, "output", "o", "", "write this `file` instead of logbook.html, which the next run replaces")
+	return command
 }
 
 func (a *app) exportCommand() *cobra.Command {

@@ -210,8 +210,10 @@ type Overview struct {
 // Logbook is all that a lab shows.
 type Logbook struct {
 	Overview
-	Blocks []Block        `json:"blocks"`
-	Prose  notebook.Prose `json:"-"`
+	// MeasuredOn names the host that is adding runs now. Only status fills it in.
+	MeasuredOn string         `json:"measured_on,omitempty"`
+	Blocks     []Block        `json:"blocks"`
+	Prose      notebook.Prose `json:"-"`
 }
 
 // A Run is one row of the export. Metrics are in bytes and seconds; one that was not measured is absent.
@@ -276,4 +278,11 @@ type Checkup struct {
 	Facts    []Fact   `json:"facts"`
 	Tools    []Tool   `json:"tools"`
 	Problems []string `json:"problems"`
+}
+
+// A Submission is a batch script and, once Slurm has it, the job's number and the file in the lab that gets its output.
+type Submission struct {
+	Script string `json:"script"`
+	Job    string `json:"job,omitempty"`
+	Log    string `json:"log,omitempty"`
 }

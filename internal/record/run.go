@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,35 +19,6 @@ import (
 
 // Format is the version of what this package writes. It rises when an older release would misread a run.
 const Format = 1
-
-// A Site is the machine and the build that a run was made on.
-type Site struct {
-	Host string `json:"host"`
-	// Slots is the number of ranks that can run with a core each.
-	Slots   int64          `json:"slots"`
-	Library config.Library `json:"library"`
-	Program Program        `json:"program,omitzero"`
-	// Variables are those of the caller's environment that change I/O.
-	Variables map[string]string `json:"variables,omitempty"`
-	// Tools has the path of each outside tool that was found.
-	Tools map[string]string `json:"tools"`
-}
-
-// A Program is the build of the user's own program. Its Digest is empty if it was not found.
-type Program struct {
-	Digest string `json:"digest"`
-	// Linking is set where a preloaded library cannot reach its HDF5.
-	Linking string `json:"linking,omitempty"`
-}
-
-// The kinds of linking that keep a preloaded library out.
-const FullyStatic, StaticHDF5 = "static", "static-hdf5"
-
-// Comparable reports whether runs from two sites may be pooled.
-func (s Site) Comparable(other Site) bool {
-	return s.Host == other.Host && s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI && s.Program == other.Program &&
-		maps.Equal(s.Variables, other.Variables)
-}
 
 // A Command is one process of a trial. Its output is kept as NAME.out and NAME.err.
 type Command struct {
@@ -138,7 +108,8 @@ type Start struct {
 	Environment map[string]string `json:"environment,omitempty"`
 	Mount       host.Mount        `json:"mount"`
 	Load        *float64          `json:"load,omitempty"`
-	// Scratch is the directory made for the run; relative to the lab, unless it is absolute.
+	// Lab is where the lab was. Scratch is the directory made for the run; relative to the lab, unless it is absolute.
+	Lab     string    `json:"lab"`
 	Scratch string    `json:"scratch"`
 	Started time.Time `json:"started"`
 }
@@ -208,8 +179,8 @@ func (r *Run) Open(name string) (*os.File, error) {
 	return os.OpenInRoot(r.Dir, name)
 }
 
-// Packed ends the name of a file that was compressed for its size when it was kept.
-const Packed = ".gz"
+// packed ends the name of a file that was compressed for its size when it was kept.
+const packed = ".gz"
 
 // Stream reads a file of the run, packed or not.
 func (r *Run) Stream(name string) (io.ReadCloser, error) {
@@ -217,18 +188,18 @@ func (r *Run) Stream(name string) (io.ReadCloser, error) {
 	if !errors.Is(err, os.ErrNotExist) {
 		return file, err
 	}
-	packed, packedErr := r.Open(name + Packed)
+	small, packedErr := r.Open(name + packed)
 	if packedErr != nil {
 		return nil, err
 	}
-	text, err := gzip.NewReader(packed)
+	text, err := gzip.NewReader(small)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", name+Packed, err), packed.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", name+packed, err), small.Close())
 	}
 	return struct {
 		io.Reader
 		io.Closer
-	}{io.LimitReader(text, 16*maxEvidenceBytes), packed}, nil
+	}{io.LimitReader(text, 16*maxEvidenceBytes), small}, nil
 }
 
 // Read returns a whole file of the run.

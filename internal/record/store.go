@@ -1,9 +1,11 @@
 package record
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -124,6 +126,10 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 	start.ID = fmt.Sprintf("%06d-%s", s.NextNumber(), name[:min(len(name), longestName)])
 	run := &Run{Start: start, End: End{Status: Interrupted}, Case: c, Number: s.NextNumber(), Dir: filepath.Join(s.Lab, DirName, start.ID)}
 
+	if s.last == 0 {
+		// It keeps the files of a runner at work out of git, and a lab does without it.
+		_ = os.WriteFile(filepath.Join(s.Lab, DirName, ".gitignore"), []byte(lockPrefix+"*\n.starting/\n"), 0o666)
+	}
 	staging := filepath.Join(s.Lab, DirName, ".starting")
 	err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o777))
 	for name, text := range files {
@@ -141,6 +147,30 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 	s.last = run.Number
 	s.Runs = append(s.Runs, run)
 	return run, nil
+}
+
+// Keep copies a file into a run that has not ended, under its base name. It packs a large report of the ranks, which repeats itself from rank to rank.
+func (r *Run) Keep(from string) error {
+	const large = 1 << 20
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	packs := err == nil && info.Size() > large && strings.HasPrefix(filepath.Ext(from), ".json")
+	target, err := os.Create(filepath.Join(r.Dir, filepath.Base(from)) + map[bool]string{true: packed}[packs])
+	if err != nil {
+		return err
+	}
+	if packs {
+		packer := gzip.NewWriter(target)
+		_, err = io.Copy(packer, source)
+		err = errors.Join(err, packer.Close())
+	} else {
+		_, err = io.Copy(target, source)
+	}
+	return errors.Join(err, target.Sync(), target.Close())
 }
 
 // Finish writes end.json. The run's other files must be on storage by then.

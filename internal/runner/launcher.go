@@ -2,11 +2,11 @@ package runner
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -26,26 +26,46 @@ func launch(command record.Command, c config.Case, site record.Site) record.Comm
 		argv = append(append(argv, "env"), assignments(command.Env)...)
 	}
 	command.Argv, command.Env = append(argv, command.Argv...), nil
-	if site.Library.IsOpenMPI() && os.Geteuid() == 0 {
+	if site.Job.Srun != nil {
+		command.Env = map[string]string{overlapVariable: "1"}
+	} else if site.Library.IsOpenMPI() && os.Geteuid() == 0 {
 		command.Env = map[string]string{"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 	}
 	return command
 }
 
 func launcher(c config.Case, site record.Site, ranks int64) []string {
-	count := strconv.FormatInt(ranks, 10)
-	if c.Launcher != "auto" {
-		words := c.LauncherArgv()
-		for i := range words {
-			words[i] = strings.ReplaceAll(words[i], "{ranks}", count)
-		}
+	nodes := c.NodesOf(ranks, site.Job.Nodes)
+	perNode := min(ranks, cmp.Or(c.RanksPerNode, (ranks+nodes-1)/nodes))
+	crowded := ranks > nodes*site.Cores
+	var words []string
+	switch placed := c.RanksPerNode > 0 || nodes > 1; {
+	case c.Launcher != "auto":
+		words = c.LauncherArgv()
+	case site.Job.Srun != nil:
+		words = append(slices.Clone(site.Job.Srun), "--nodes={nodes}", "--ntasks={ranks}", "--kill-on-bad-exit=1", "--export=ALL")
+		words = slices.Concat(words, when(c.RanksPerNode > 0, "--ntasks-per-node={ranks-per-node}"), when(crowded, "--overcommit"))
+	case site.Library.IsOpenMPI():
+		words = slices.Concat(mpiexec(site), when(placed, "--map-by", "ppr:{ranks-per-node}:node"), when(crowded, "--oversubscribe"))
+	default:
+		words = slices.Concat(mpiexec(site), when(placed, "-ppn", "{ranks-per-node}"))
+	}
+	fill := strings.NewReplacer("{ranks}", fmt.Sprint(ranks), "{nodes}", fmt.Sprint(nodes), "{ranks-per-node}", fmt.Sprint(perNode))
+	for i := range words {
+		words[i] = fill.Replace(words[i])
+	}
+	return words
+}
+
+func mpiexec(site record.Site) []string {
+	return []string{cmp.Or(site.Tools["mpiexec"], "mpiexec"), "-n", "{ranks}"}
+}
+
+func when(condition bool, words ...string) []string {
+	if condition {
 		return words
 	}
-	argv := []string{cmp.Or(site.Tools["mpiexec"], "mpiexec"), "-n", count}
-	if site.Library.IsOpenMPI() && ranks > site.Slots {
-		argv = append(argv, "--oversubscribe")
-	}
-	return argv
+	return nil
 }
 
 func assignments(env map[string]string) []string {

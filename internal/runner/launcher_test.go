@@ -8,25 +8,35 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/record"
+	"hdf5lab/internal/tools"
 )
 
 func TestLaunchers(t *testing.T) {
-	openMPI := record.Site{Slots: 2, Library: config.Library{MPI: "Open MPI 4.1.4"}, Tools: map[string]string{"mpiexec": "/o/mpiexec"}}
-	mpich := record.Site{Slots: 2, Library: config.Library{MPI: "MPICH 4"}}
+	openMPI := record.Site{Cores: 2, Library: config.Library{MPI: "Open MPI 4.1.4"}, Tools: map[string]string{"mpiexec": "/o/mpiexec"}}
+	mpich := record.Site{Cores: 2, Library: config.Library{MPI: "MPICH 4"}}
+	inJob := func(site record.Site, plugins string) record.Site {
+		site.Job = record.Job{Nodes: 3, Srun: tools.SrunFor(site.Library.MPI, plugins)}
+		return site
+	}
+	const srunAlways, rest = "|--kill-on-bad-exit=1|--export=ALL", "|env|A=b c|prog|x;y"
 	for _, c := range []struct {
-		site     record.Site
-		template string
-		ranks    int64
-		want     string
+		site              record.Site
+		template, perNode string
+		ranks             int64
+		want              string
 	}{
-		{openMPI, "auto", 2, "/o/mpiexec|-n|2|env|A=b c|prog|x;y"},
-		{openMPI, "auto", 4, "/o/mpiexec|-n|4|--oversubscribe|env|A=b c|prog|x;y"},
-		{mpich, "auto", 4, "mpiexec|-n|4|env|A=b c|prog|x;y"},
-		{openMPI, `jsrun --np={ranks} -o "a b"`, 8, "jsrun|--np=8|-o|a b|env|A=b c|prog|x;y"},
-		{openMPI, "auto", 0, "prog|x;y"},
+		{openMPI, "auto", "auto", 2, "/o/mpiexec|-n|2" + rest},
+		{openMPI, "auto", "auto", 4, "/o/mpiexec|-n|4|--oversubscribe" + rest},
+		{mpich, "auto", "auto", 4, "mpiexec|-n|4" + rest},
+		{mpich, "auto", "2", 4, "mpiexec|-n|4|-ppn|2" + rest},
+		{openMPI, `jsrun --np={ranks} -o "a b" {nodes}x{ranks-per-node}`, "3", 8, "jsrun|--np=8|-o|a b|3x3" + rest},
+		{openMPI, "auto", "auto", 0, "prog|x;y"},
+		{inJob(openMPI, "pmi2 pmix"), "auto", "auto", 2, "srun|--mpi=pmix|--nodes=2|--ntasks=2" + srunAlways + rest},
+		{inJob(mpich, "pmi2 pmix"), "auto", "4", 8, "srun|--mpi=pmi2|--nodes=2|--ntasks=8" + srunAlways + "|--ntasks-per-node=4|--overcommit" + rest},
+		{inJob(openMPI, "pmi2"), "auto", "auto", 6, "/o/mpiexec|-n|6|--map-by|ppr:2:node" + rest},
 	} {
 		command := record.Command{Argv: []string{"prog", "x;y"}, Env: map[string]string{"A": "b c"}, Ranks: c.ranks}
-		one, _ := config.Default().With("launcher", c.template)
+		one, _ := config.Default().WithAll(map[string]string{"launcher": c.template, "ranks-per-node": c.perNode})
 		if got := strings.Join(launch(command, one, c.site).Argv, "|"); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}

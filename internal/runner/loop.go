@@ -24,24 +24,25 @@ type Runner struct {
 	Finished func(*record.Run)
 }
 
-// ErrInterrupted says that the loop was told to stop, and left the record whole.
-var ErrInterrupted = errors.New("interrupted; the same command goes on from here")
-
-// Loop runs until the plan is empty. A run that fails is evidence, not an error.
+// Loop runs until the plan is empty, or it is told to stop, which leaves the record whole. A run that fails is evidence, not an error.
 func (r Runner) Loop(ctx context.Context) error {
 	for _, run := range r.Store.Runs {
 		if run.Status == record.Interrupted {
 			cleanUpAfter(r.Store.Lab, run)
 		}
 	}
+	ctx, cancel := beforeTimeLimit(ctx, r.Site)
+	defer cancel()
+	finished := false
 	for left := r.Plan(); len(left) > 0; left = r.Plan() {
 		if ctx.Err() != nil {
-			return ErrInterrupted
+			return stopped(context.Cause(ctx), finished)
 		}
 		r.Starting(left)
 		run, err := r.execute(ctx, left[0])
 		if run != nil {
 			r.Finished(run)
+			finished = finished || run.Status != record.Interrupted
 		}
 		if err != nil {
 			return err
@@ -50,10 +51,20 @@ func (r Runner) Loop(ctx context.Context) error {
 	return nil
 }
 
+func stopped(cause error, anyFinished bool) error {
+	switch {
+	case !errors.Is(cause, errTimeLimit):
+		return fmt.Errorf("interrupted (%w); the same command goes on from here", cause)
+	case anyFinished:
+		return fmt.Errorf("stopped, since %w; submit it again to go on from here", cause)
+	}
+	return fmt.Errorf("stopped before one launch could end, since %w; raise time in lab.ini, and submit it again", cause)
+}
+
 func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, error) {
 	scratch := newScratch(r.Store.Lab, trial.Case.Scratch)
 	start := record.Start{
-		Block: trial.Block, Label: trial.Label, Purpose: trial.Purpose, Site: r.Site, Scratch: scratch.recorded,
+		Block: trial.Block, Label: trial.Label, Purpose: trial.Purpose, Site: r.Site, Lab: r.Store.Lab, Scratch: scratch.recorded,
 		Mount: host.MountOf(scratch.parent()), Load: host.Load(), Started: time.Now().UTC().Truncate(time.Millisecond),
 	}
 	_, start.Environment = host.Variables()
@@ -73,7 +84,7 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 		end = record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
 	} else {
 		end, err = r.runCommands(ctx, run, scratch)
-		if err = errors.Join(err, scratch.keep(trial.Keep, run.Dir)); err != nil {
+		if err = errors.Join(err, scratch.keep(trial.Keep, run)); err != nil {
 			return run, errors.Join(fmt.Errorf("cannot keep the output of run %s: %w", run.ID, err), scratch.remove())
 		}
 	}

@@ -56,7 +56,7 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		status = record.OK
 	case ctx.Err() != nil:
-		status, exit.Problem = record.Interrupted, "was interrupted"
+		status, exit.Problem = record.Interrupted, "was stopped: "+context.Cause(ctx).Error()
 	case limited.Err() != nil:
 		status, exit.Problem = record.Timeout, fmt.Sprintf("did not end within timeout = %s", p.timeout)
 	default:
@@ -83,12 +83,15 @@ func Output(ctx context.Context, argv ...string) (string, error) {
 	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	return output(exec.CommandContext(ctx, argv[0], argv[1:]...))
+}
+
+func output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %s", argv[0], describeFailure(err), strings.TrimSpace(stderr.String()))
+		return "", fmt.Errorf("%s %s: %s", cmd.Args[0], describeFailure(err), strings.TrimSpace(stderr.String()))
 	}
 	return string(out), nil
 }

@@ -43,6 +43,7 @@ func SurveyProgram(ctx context.Context, paths map[string]string, argv []string, 
 			site.Library.MPI = map[bool]string{true: "MPICH ", false: "Open MPI "}[m[1] == "HYDRA"] + m[2]
 		}
 	}
+	surveyJob(ctx, &site, paths["mpiexec"] != "")
 	kit, err := Kit(ctx)
 	site.Tools[tools.Preload] = string(kit)
 	return site, err

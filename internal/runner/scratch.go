@@ -1,14 +1,11 @@
 package runner
 
 import (
-	"compress/gzip"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -59,40 +56,16 @@ func (s scratch) full() bool {
 }
 
 // keep copies the files that match into the run, under their base names.
-func (s scratch) keep(patterns []string, runDir string) error {
+func (s scratch) keep(patterns []string, run *record.Run) error {
 	var err error
 	for _, pattern := range patterns {
 		names, globErr := fs.Glob(os.DirFS(s.path), pattern)
 		err = errors.Join(err, globErr)
 		for _, name := range names {
-			err = errors.Join(err, keepFile(filepath.Join(s.path, name), filepath.Join(runDir, filepath.Base(name))))
+			err = errors.Join(err, run.Keep(filepath.Join(s.path, name)))
 		}
 	}
 	return err
-}
-
-// keepFile packs a large report of the ranks, which repeats itself from rank to rank.
-func keepFile(from, to string) error {
-	const large = 1 << 20
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	info, err := source.Stat()
-	packs := err == nil && info.Size() > large && strings.HasPrefix(filepath.Ext(from), ".json")
-	target, err := os.Create(to + map[bool]string{true: record.Packed}[packs])
-	if err != nil {
-		return err
-	}
-	if packs {
-		packer := gzip.NewWriter(target)
-		_, err = io.Copy(packer, source)
-		err = errors.Join(err, packer.Close())
-	} else {
-		_, err = io.Copy(target, source)
-	}
-	return errors.Join(err, target.Sync(), target.Close())
 }
 
 func (s scratch) remove() error { return os.RemoveAll(s.path) }
@@ -101,8 +74,19 @@ func (s scratch) remove() error { return os.RemoveAll(s.path) }
 // The record may be someone else's, so only a directory with a name of the tool's making is touched.
 func cleanUpAfter(lab string, run *record.Run) {
 	left := scratch{path: InLab(lab, run.Scratch)}
-	if _, err := os.Lstat(left.path); err == nil && scratchName.MatchString(filepath.Base(left.path)) {
-		killMarked(left.path)
-		_ = left.remove() // tried again at the next start
+	if _, err := os.Lstat(left.path); err != nil || !scratchName.MatchString(filepath.Base(left.path)) {
+		return
 	}
+	// A copy of a lab that is being measured has the unfinished run too.
+	if filepath.IsAbs(run.Scratch) && !sameDirectory(run.Lab, lab) && record.Holder(run.Lab) != "" {
+		return
+	}
+	killMarked(left.path)
+	_ = left.remove() // tried again at the next start
+}
+
+func sameDirectory(a, b string) bool {
+	first, _ := os.Stat(a) // one that is gone is the same as none
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }

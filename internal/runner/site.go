@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,11 +38,15 @@ func Survey(ctx context.Context, paths map[string]string) (record.Site, error) {
 	if own := ownMpiexec(linked); own != "" && paths["mpiexec"] == "" {
 		site.Tools["mpiexec"] = own
 	}
+	surveyJob(ctx, &site, paths["mpiexec"] != "")
 	return site, nil
 }
 
 func surveyTools(paths map[string]string) record.Site {
-	site := record.Site{Slots: host.Cores(), Tools: map[string]string{}}
+	site := record.Site{Cores: host.Cores(), Tools: map[string]string{}}
+	if account, err := user.Current(); err == nil {
+		site.User = account.Username
+	}
 	site.Host, _ = os.Hostname() // a host with no name is still one host
 	site.Variables, _ = host.Variables()
 	for _, tool := range tools.All {

@@ -10,11 +10,16 @@ import (
 // FioBlockBytes is the size of fio's requests.
 const FioBlockBytes = 1 << 20
 
+// FioPasses are the sections of the job file that write, that prepare a cold read, and that read. The second may be empty.
+func FioPasses(coldRead bool) [3][]string {
+	return [3][]string{{"write"}, map[bool][]string{true: {uncountedJob + "-flush", uncountedJob + "-evict"}}[coldRead], {"read"}}
+}
+
 // FioJob returns a job file in which each of several writers streams a file of its own through
-// the page cache and reads it back, under the same cache policy as the workload.
+// the page cache and reads it back, under the same cache policy as the workload. FIO_NODE keeps the files of nodes apart.
 func FioJob(writers, bytesEach int64, sync, coldRead bool) string {
 	flag := map[bool]int{true: 1}
-	job := fmt.Sprintf("[global]\nioengine=psync\nbs=%d\nsize=%d\nnumjobs=%d\nfilename_format=fio.$jobnum\nfallocate=none\ncreate_on_open=1\ninvalidate=0\ngroup_reporting\n\n"+
+	job := fmt.Sprintf("[global]\nioengine=psync\nbs=%d\nsize=%d\nnumjobs=%d\nfilename_format=fio${FIO_NODE}.$jobnum\nfallocate=none\ncreate_on_open=1\ninvalidate=0\ngroup_reporting\n\n"+
 		"[write]\nrw=write\nend_fsync=%d\n", FioBlockBytes, bytesEach, writers, flag[sync])
 	if coldRead {
 		// fio counts eviction as part of the job that asks for it, and dirty pages cannot be evicted.
@@ -32,26 +37,30 @@ type fioDirection struct {
 	Milliseconds float64 `json:"runtime"`
 }
 
-// ParseFio reads fio's JSON, which may follow lines of notes. Jobs of one direction are taken to run together.
-func ParseFio(output []byte) (Measurement, error) {
-	var report struct {
-		Version string `json:"fio version"`
-		Jobs    []struct {
-			Name        string `json:"jobname"`
-			Error       int
-			Write, Read fioDirection
+// ParseFio reads one or more of fio's JSON reports, each of which may follow lines of notes. Jobs of one direction are taken to run together.
+func ParseFio(output []byte) (m Measurement, err error) {
+	for first := true; first || bytes.ContainsRune(output, '{'); first = false {
+		var report struct {
+			Version string `json:"fio version"`
+			Jobs    []struct {
+				Name        string `json:"jobname"`
+				Error       int
+				Write, Read fioDirection
+			}
 		}
-	}
-	if err := json.NewDecoder(bytes.NewReader(output[max(0, bytes.IndexByte(output, '{')):])).Decode(&report); err != nil {
-		return Measurement{}, fmt.Errorf("fio printed no readable JSON: %w", err)
-	}
-	m := Measurement{Version: report.Version}
-	for _, job := range report.Jobs {
-		if job.Error != 0 {
-			return m, fmt.Errorf("fio's job %s ended with error %d", job.Name, job.Error)
+		output = output[max(0, bytes.IndexByte(output, '{')):]
+		decoder := json.NewDecoder(bytes.NewReader(output))
+		if err := decoder.Decode(&report); err != nil {
+			return Measurement{}, fmt.Errorf("fio printed no readable JSON: %w", err)
 		}
-		if !strings.HasPrefix(job.Name, uncountedJob) {
-			m.Write, m.Read = job.Write.joined(m.Write), job.Read.joined(m.Read)
+		output, m.Version = output[decoder.InputOffset():], report.Version
+		for _, job := range report.Jobs {
+			if job.Error != 0 {
+				return m, fmt.Errorf("fio's job %s ended with error %d", job.Name, job.Error)
+			}
+			if !strings.HasPrefix(job.Name, uncountedJob) {
+				m.Write, m.Read = job.Write.joined(m.Write), job.Read.joined(m.Read)
+			}
 		}
 	}
 	if m.Write == nil && m.Read == nil {

@@ -44,6 +44,25 @@ func ParseDuration(text string) (time.Duration, bool) {
 	return d, err == nil && d >= 0
 }
 
+var slurmTime = regexp.MustCompile(`^(?:(\d{1,4})-)?(\d{1,6})(?::(\d\d?))?(?::(\d\d?))?$`)
+
+// ParseSlurmTime reads the forms of sbatch --time: M, M:S, H:M:S, D-H, D-H:M and D-H:M:S.
+func ParseSlurmTime(text string) (d time.Duration, ok bool) {
+	m := slurmTime.FindStringSubmatch(text)
+	if m == nil {
+		return 0, false
+	}
+	scales := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
+	if m[1] == "" && m[4] == "" {
+		scales = []time.Duration{0, time.Minute, time.Second, 0}
+	}
+	for i, scale := range scales {
+		n, _ := strconv.Atoi(m[i+1]) // a missing field is 0
+		d += time.Duration(n) * scale
+	}
+	return d, true
+}
+
 // A Dimension is what an Amount measures.
 type Dimension int
 

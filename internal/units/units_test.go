@@ -12,3 +12,11 @@ func TestWords(t *testing.T) {
 		}
 	}
 }
+
+func TestSlurmTimes(t *testing.T) {
+	for text, want := range map[string]string{"90": "1h30m0s", "5:07": "5m7s", "01:30:09": "1h30m9s", "2-3": "51h0m0s", "2-3:04": "51h4m0s", "1-00:00:01": "24h0m1s", "UNLIMITED": "0s", "1:2:3:4": "0s"} {
+		if got, ok := ParseSlurmTime(text); got.String() != want || ok == (want == "0s") {
+			t.Errorf("%s is %s, %v; want %s", text, got, ok, want)
+		}
+	}
+}

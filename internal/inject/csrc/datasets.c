@@ -36,9 +36,8 @@ bool current_dims(const struct hdf5 *h, hid id, extent *dims) {
   return rank >= 0 && rank <= MAX_DIMS;
 }
 
-static void inspect_shape(const struct hdf5 *h, struct dataset *d, struct group *g) {
+static void inspect_shape(const struct hdf5 *h, struct dataset *d, hid type, hid space, struct group *g) {
   extent dims[H_MAX_RANK] = {0}, most[H_MAX_RANK] = {0};
-  hid type = h->H5Dget_type(d->id), space = h->H5Dget_space(d->id);
   int rank = h->H5Sget_simple_extent_dims(space, dims, most);
   g->rank = d->rank = rank > 0 && rank <= MAX_DIMS ? rank : 0;
   memcpy(d->dims, dims, sizeof d->dims);
@@ -49,18 +48,15 @@ static void inspect_shape(const struct hdf5 *h, struct dataset *d, struct group 
   g->element_bytes = h->H5Tget_size(type);
   g->type_class = h->H5Tget_class(type);
   d->members = g->type_class == H_COMPOUND ? h->H5Tget_nmembers(type) : 0;
-  h->H5Tclose(type);
-  h->H5Sclose(space);
 }
 
-static void inspect_storage(const struct hdf5 *h, const struct dataset *d, struct group *g) {
-  hid creation = h->H5Dget_create_plist(d->id);
+static void inspect_storage(const struct hdf5 *h, const struct dataset *d, hid creation, struct group *g) {
+  if (creation == H_DEFAULT) return; /* contiguous, with no filter and no fill value */
   int fill_time = H_FILL_NEVER, fill_value = 0;
   g->chunked = g->rank > 0 && h->H5Pget_layout(creation) == H_CHUNKED && h->H5Pget_chunk(creation, MAX_DIMS, g->chunk) > 0;
   g->filtered = h->H5Pget_nfilters(creation) > 0;
   h->H5Pget_fill_time(creation, &fill_time);
   h->H5Pfill_value_defined(creation, &fill_value);
-  h->H5Pclose(creation);
   /* In a shared file HDF5 fills chunks even if no fill value is set. */
   g->fills = d->fill_optional && fill_time != H_FILL_NEVER && (fill_time == H_FILL_AT_ALLOCATION || fill_value == H_FILL_USER_DEFINED || (g->chunked && g->shared));
   if (g->chunked) {
@@ -96,24 +92,29 @@ static void count_distinct(uint64_t identity) {
   *byte |= bit;
 }
 
-bool find_dataset(const struct hdf5 *h, hid id, struct dataset *d) {
-  pthread_mutex_lock(&lock);
-  *d = *slot_of(id);
-  pthread_mutex_unlock(&lock);
-  if (d->id == id && d->library == h) return true;
-  if (h->H5Iget_type(id) != H_DATASET) return false;
+/* inspect asks HDF5 for copies of what a dataset was made from, which takes microseconds, only if that is not at hand. */
+static void inspect(const struct hdf5 *h, struct dataset *d, const struct recipe *given, struct group *g) {
+  struct recipe r = given ? *given : (struct recipe){h->H5Dget_type(d->id), h->H5Dget_space(d->id), h->H5Dget_create_plist(d->id)};
+  inspect_shape(h, d, r.type, r.space, g);
+  inspect_storage(h, d, r.creation, g);
+  if (given) return;
+  h->H5Tclose(r.type);
+  h->H5Sclose(r.space);
+  h->H5Pclose(r.creation);
+}
 
+static void add_dataset(const struct hdf5 *h, hid id, const struct recipe *recipe, struct dataset *d) {
   *d = (struct dataset){.library = h, .id = id};
   struct group g = {0};
-  char name[1024] = "";
+  char name[1024];
+  name[0] = 0;
   uint64_t file = file_of(h, id, &d->shared);
   if (observe_directory) {
     h->H5Iget_name(id, name, sizeof name);
-    snprintf(g.name, sizeof g.name, "%.*s", NAME_BYTES - 1, name);
+    memcpy(g.name, name, strnlen(name, NAME_BYTES - 1));
     d->identity = hash_text(file, name);
     g.shared = d->shared;
-    inspect_shape(h, d, &g);
-    inspect_storage(h, d, &g);
+    inspect(h, d, recipe, &g);
   }
   pthread_mutex_lock(&lock);
   d->group = join(&g, name);
@@ -121,6 +122,15 @@ bool find_dataset(const struct hdf5 *h, hid id, struct dataset *d) {
   count_distinct(d->identity);
   keep_dataset(d);
   pthread_mutex_unlock(&lock);
+}
+
+bool find_dataset(const struct hdf5 *h, hid id, struct dataset *d) {
+  pthread_mutex_lock(&lock);
+  *d = *slot_of(id);
+  pthread_mutex_unlock(&lock);
+  if (d->id == id && d->library == h) return true;
+  if (h->H5Iget_type(id) != H_DATASET) return false;
+  add_dataset(h, id, NULL, d);
   return true;
 }
 
@@ -136,26 +146,32 @@ static uint64_t *existing_sum(const struct dataset *d) { return d->shared ? &see
 /* h5py creates a dataset with no name and links it next, so the newest such dataset is all that has to be remembered. */
 static PER_THREAD hid unnamed;
 
-void note_creation(const struct hdf5 *h, hid id, bool anonymous) {
+static void count_creation(struct dataset *d) {
+  pthread_mutex_lock(&lock);
+  d->group->created++;
+  d->created = true;
+  keep_dataset(d);
+  *existing_sum(d) += box_sum(d, d->dims);
+  pthread_mutex_unlock(&lock);
+}
+
+void note_creation(const struct hdf5 *h, hid id, const struct recipe *recipe, bool anonymous) {
   struct dataset d;
   if (anonymous) {
     unnamed = id;
     __atomic_fetch_add(&seen.unnamed_datasets, 1, __ATOMIC_RELAXED);
-  } else if (find_dataset(h, id, &d)) {
-    pthread_mutex_lock(&lock);
-    d.group->created++;
-    d.created = true;
-    keep_dataset(&d);
-    *existing_sum(&d) += box_sum(&d, d.dims);
-    pthread_mutex_unlock(&lock);
+    return;
   }
+  add_dataset(h, id, recipe, &d);
+  count_creation(&d);
 }
 
 void note_link(const struct hdf5 *h, hid id) {
+  struct dataset d;
   if (id != unnamed) return;
   unnamed = 0;
   __atomic_fetch_sub(&seen.unnamed_datasets, 1, __ATOMIC_RELAXED);
-  note_creation(h, id, false);
+  if (find_dataset(h, id, &d)) count_creation(&d);
 }
 
 void note_extent(const struct hdf5 *h, struct dataset *d, const extent *before) {

@@ -82,7 +82,8 @@ void note_file(const struct hdf5 *h, hid file_access, const char *name, bool sha
 
 /* file_of returns the hashed name of the file that holds an object. */
 uint64_t file_of(const struct hdf5 *h, hid object, bool *shared) {
-  char name[PATH_MAX] = "";
+  char name[PATH_MAX];
+  name[0] = 0;
   h->H5Fget_name(object, name, sizeof name);
   uint64_t hash = hash_text(0, name);
   pthread_mutex_lock(&lock);

@@ -123,11 +123,11 @@ EXPORT int H5close(void) {
 }
 
 struct creation {
-  hid given_creation, given_access, creation, access;
+  hid type, space, given_creation, given_access, creation, access;
 };
 
 static struct creation before_creation(struct call *c, hid location, const char *name, hid type, hid space, hid creation, hid access) {
-  struct creation lists = {creation, access, tuned_dataset_creation(c->h, creation, type, space), tuned_dataset_access(c->h, access, location)};
+  struct creation lists = {type, space, creation, access, tuned_dataset_creation(c->h, creation, type, space), tuned_dataset_access(c->h, access, location)};
   note_order(c, "H5Dcreate", location, name);
   start(c);
   return lists;
@@ -135,7 +135,7 @@ static struct creation before_creation(struct call *c, hid location, const char 
 
 static hid after_creation(const struct call *c, const struct creation *lists, hid dataset, bool anonymous) {
   stop(c, CREATING);
-  if (dataset >= 0 && observe_directory) note_creation(c->h, dataset, anonymous);
+  if (dataset >= 0 && observe_directory) note_creation(c->h, dataset, &(struct recipe){lists->type, lists->space, lists->creation}, anonymous);
   release(c->h, lists->creation, lists->given_creation, dataset < 0);
   release(c->h, lists->access, lists->given_access, dataset < 0);
   return dataset;

@@ -109,7 +109,11 @@ struct transfer {
 bool fill_is_optional(const struct hdf5 *h, hid type, hid space);
 bool find_dataset(const struct hdf5 *h, hid id, struct dataset *found);
 bool was_written(const struct hdf5 *h, hid id);
-void note_creation(const struct hdf5 *h, hid id, bool anonymous);
+/* A recipe is what a dataset is made from. */
+struct recipe {
+  hid type, space, creation;
+};
+void note_creation(const struct hdf5 *h, hid id, const struct recipe *recipe, bool anonymous);
 void note_link(const struct hdf5 *h, hid id);
 void note_extent(const struct hdf5 *h, struct dataset *d, const extent *before);
 bool current_dims(const struct hdf5 *h, hid id, extent *dims);

@@ -1,0 +1,222 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/testbed"
+)
+
+// slow is a benchmark that stays in its first pause.
+const slow = "delay = 1h\n"
+
+// recover takes the fault out of lab.ini, and expects the two blocks of a fault's lab to be completed.
+func (l lab) recover(fault string) {
+	l.Helper()
+	before := l.finished()
+	l.edit("lab.ini", fault, "")
+	l.ok("run", "all")
+	l.expectKept(before)
+	l.expectGoodRuns(2)
+	l.expectClean()
+}
+
+func faultLab(t *testing.T, fault string) lab {
+	return newLab(t, tiny+fault, "sh\necho first", "baseline")
+}
+
+func TestSignalsStopCleanly(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		l := faultLab(t, slow)
+		running := l.start("run", "all")
+		l.awaitWriting()
+		running.end(signal).Expect(t, 1, fmt.Sprintf("interrupted (%s signal received)", signal), "goes on from here")
+		l.expectClean()
+		l.recover(slow)
+	}
+}
+
+func TestKilledRunnerLeavesNoRank(t *testing.T) {
+	l := faultLab(t, slow)
+	running := l.start("run", "all")
+	l.awaitWriting()
+	l.hdf5lab("run", "all").Expect(t, 1, "another hdf5lab is measuring")
+	l.hdf5lab("status").Expect(t, 0, "still measuring")
+	running.end(syscall.SIGKILL)
+	l.await("the ranks to end", func() bool { return len(l.ranks()) == 0 })
+	l.recover(slow)
+}
+
+func TestFiftyKills(t *testing.T) {
+	const kills, repeats = 50, 12
+	blocks := []string{"baseline", "sequential"}
+	for i := range 60 {
+		blocks = append(blocks, fmt.Sprintf("sh\necho %d; sleep 0.02; echo data > \"$HDF5LAB_SCRATCH/data\"", i))
+	}
+	random := rand.New(rand.NewPCG(7, 7))
+	random.Shuffle(len(blocks), func(i, j int) { blocks[i], blocks[j] = blocks[j], blocks[i] })
+	l := newLab(t, strings.Replace(tiny, "repeats = 1", fmt.Sprint("repeats = ", repeats), 1), blocks...)
+	// The moments are spread over one whole start with a launch, however long that takes here.
+	start := time.Now()
+	faultLab(t, "").ok("run", "all")
+	span, hit := time.Since(start), 0
+	for range kills {
+		before, running := l.finished(), l.start("run", "all")
+		time.Sleep(time.Duration(random.Float64() * float64(span)))
+		if exit := running.end(syscall.SIGKILL); exit.Status < 0 {
+			hit++
+		} else {
+			exit.Expect(t, 0)
+		}
+		l.expectKept(before)
+	}
+	if exit := l.ok("run", "all"); strings.Contains(exit.Stdout, "damaged") || hit < kills/2 {
+		t.Errorf("%d kills hit a runner:\n%s", hit, exit.Stdout)
+	}
+	l.expectGoodRuns(60 + 2*repeats)
+	l.expectClean()
+}
+
+func TestOneRankKilled(t *testing.T) {
+	l := faultLab(t, slow)
+	running := l.start("run", "all")
+	l.awaitWriting()
+	if err := syscall.Kill(l.ranks()[1].PID, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	running.end(nil).Expect(t, 1, "was ended", "Killed")
+	l.expectClean()
+	l.recover(slow)
+}
+
+func TestHangSaysWhereTheRanksStood(t *testing.T) {
+	t.Setenv("OMPI_MCA_odls_base_sigkill_timeout", "1")
+	const hang = slow + "timeout = 4s\n"
+	l := faultLab(t, hang)
+	l.hdf5lab("run", "all").Expect(t, 1, "did not end within timeout = 4s", "stood in the write phase, step 0")
+	l.expectClean()
+	l.recover(hang)
+}
+
+func TestWrongMpiexec(t *testing.T) {
+	// Like another MPI's launcher, it starts each rank as a job of its own.
+	wrong := "tool.mpiexec = " + testbed.Write(t, t.TempDir(), "mpiexec", "#!/bin/sh\nshift 2\n[ \"$1\" != --oversubscribe ] || shift\n\"$@\" & \"$@\"\nwait\n") + "\n"
+	l := faultLab(t, wrong)
+	l.hdf5lab("run", "all").Expect(t, 1, "mpiexec")
+	l.expectClean()
+	l.recover(wrong)
+}
+
+func TestProgramThatPrintsGigabytes(t *testing.T) {
+	l := programLab(t, "--", "sh", "-c", "head -c 2147483648 /dev/zero; echo last words")
+	l.edit("lab.ini", "repeats = 2\ntimeout = 20s", "repeats = 1")
+	running := l.start("run", "baseline")
+	running.end(nil).Expect(t, 0)
+	kept := l.read("runs/" + l.runs()[0].ID + "/program.out")
+	if peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; len(kept) > 9<<20 || !strings.HasSuffix(kept, "last words\n") || peakKiB > 300<<10 {
+		t.Errorf("%d bytes were kept, in %d KiB of memory", len(kept), peakKiB)
+	}
+}
+
+// smallDisk mounts a file system of 8 MiB on a directory, in a namespace. It returns the function that runs a line of shell there.
+func smallDisk(t *testing.T, dir string) func(line string) testbed.Exit {
+	holder := exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--mount", "sh", "-ec", `mkdir -p "$0"; mount -t tmpfs -o size=8m none "$0"; echo; exec sleep 600`, dir)
+	ready, _ := holder.StdoutPipe()
+	err := holder.Start()
+	if err == nil {
+		_, err = bufio.NewReader(ready).ReadByte()
+	}
+	if err != nil {
+		t.Fatalf("this test needs user namespaces, or root: %v", err)
+	}
+	t.Cleanup(func() { _ = holder.Wait() }) // it is killed as the test ends
+	return func(line string) testbed.Exit {
+		t.Helper()
+		return testbed.Run(t, "/", "nsenter", "--target", fmt.Sprint(holder.Process.Pid), "--user", "--mount", "--preserve-credentials", "sh", "-c", `cd "$0/.." && `+line, dir)
+	}
+}
+
+// fillsOnce is a block that fills the small disk after the check for room, but for a few pages.
+const fillsOnce = "sh\n[ -e filled ] || { touch filled; head -c %d /dev/zero > %s/spare; cat /dev/zero > %[2]s/filler || rm %[2]s/spare; }"
+
+func TestFullDiskUnderScratch(t *testing.T) {
+	l := newLab(t, strings.Replace(tiny, "rows = 8", "rows = 2000", 1)+"scratch = small\n", fmt.Sprintf(fillsOnce, 64<<10, "small"), "baseline")
+	shell := smallDisk(t, filepath.Join(l.dir, "small"))
+	shell("hdf5lab run all").Expect(t, 1, "small is full")
+	shell(`rm small/filler && test -z "$(ls small)"`).Expect(t, 0)
+	l.expectClean()
+	shell("mount -o remount,ro,bind small && hdf5lab run all").Expect(t, 2, "lab.ini:", "read-only file system")
+	shell("mount -o remount,rw,bind small && hdf5lab run all").Expect(t, 0)
+	l.expectGoodRuns(2)
+
+	l.edit("lab.ini", "scratch = small", "scratch = gone")
+	l.hdf5lab("run", "all").Expect(t, 2, "lab.ini:", "gone does not exist")
+}
+
+func TestFullDiskUnderTheLab(t *testing.T) {
+	l := newLab(t, tiny+"scratch = ..\n", "sh\necho first", fmt.Sprintf(fillsOnce, 8<<10, "."), "baseline")
+	shell := smallDisk(t, filepath.Join(l.dir, "small"))
+	shell("cp lab.ini doit.md small && hdf5lab -C small run all").Expect(t, 1, "no space left on device")
+	l.expectClean()
+	shell("hdf5lab -C small run all").Expect(t, 1, "no space left on device")
+	shell("rm small/filler && mount -o remount,ro,bind small && hdf5lab -C small run all").Expect(t, 1, "cannot write in the lab", "read-only file system")
+	shell("hdf5lab -C small status").Expect(t, 0)
+	shell("mount -o remount,rw,bind small && hdf5lab -C small run all && cp -r small/runs .").Expect(t, 0)
+	l.expectGoodRuns(3)
+	l.expectClean()
+}
+
+func TestLockOfAnotherHost(t *testing.T) {
+	l := faultLab(t, "")
+	beats := 0
+	beat := func() bool {
+		beats++
+		l.write("runs/.lock-3", fmt.Sprintf("%012d elsewhere\n", beats))
+		return false
+	}
+	beat()
+	running, ended := l.start("run", "all"), make(chan testbed.Exit, 1)
+	go func() { ended <- running.end(nil) }()
+	l.await("the refusal", func() bool { return len(ended) > 0 || beat() })
+	(<-ended).Expect(t, 1, "another hdf5lab is measuring", "on elsewhere")
+	l.expectGoodRuns(0)
+
+	l.hdf5lab("run", "all").Expect(t, 0, "locked this lab on elsewhere is dead")
+	if locks, _ := filepath.Glob(filepath.Join(l.dir, "runs", ".lock*")); len(locks) > 0 {
+		t.Errorf("%q is left", locks)
+	}
+}
+
+func TestRunnerThatLosesItsLockStops(t *testing.T) {
+	l := faultLab(t, slow)
+	running := l.start("run", "all")
+	l.awaitWriting()
+	if err := os.Rename(filepath.Join(l.dir, "runs/.lock-1"), filepath.Join(l.dir, "runs/.lock-2")); err != nil {
+		t.Fatal(err)
+	}
+	running.end(nil).Expect(t, 1, "took over the lab")
+	l.expectClean()
+}
+
+func TestCopyOfARunningLabSparesTheOriginal(t *testing.T) {
+	l := newLab(t, tiny, "baseline")
+	l.write("lab.ini", tiny+slow+"scratch = "+l.dir+"\n")
+	running := l.start("run", "all")
+	l.awaitWriting()
+	twin := lab{t, filepath.Join(t.TempDir(), "copy")}
+	testbed.Run(t, ".", "cp", "-r", l.dir, twin.dir).Expect(t, 0)
+	twin.edit("lab.ini", slow, "")
+	if twin.ok("run", "all"); len(l.ranks()) != 2 || twin.states()["baseline"] != outcome.Done {
+		t.Errorf("the original has %d ranks left", len(l.ranks()))
+	}
+	running.end(syscall.SIGTERM)
+}

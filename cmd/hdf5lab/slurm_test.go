@@ -1,0 +1,114 @@
+//go:build slurm
+
+package main
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/testbed"
+)
+
+// These tests need the cluster of scripts/with-slurm; `make test-slurm` runs them.
+
+// onCluster lets Open MPI reach the other node, which the other tests forbid for speed.
+func onCluster(t *testing.T) { t.Setenv("OMPI_MCA_btl", "self,vader,tcp") }
+
+// submit returns the job's log once it has left the queue. meanwhile is called while it runs.
+func (l lab) submit(target string, meanwhile func(job string)) string {
+	l.Helper()
+	submission := decode[outcome.Submission](l, l.ok("submit", target, "--json"))
+	if meanwhile != nil {
+		l.await("the job to lock the lab", func() bool { return l.status().MeasuredOn != "" })
+		meanwhile(submission.Job)
+	}
+	for testbed.Run(l, l.dir, "squeue", "--noheader").Expect(l, 0).Stdout != "" {
+		time.Sleep(time.Second)
+	}
+	return l.read(submission.Log)
+}
+
+func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
+	onCluster(t)
+	l := lab{t, filepath.Join(t.TempDir(), "it's a $lab #1")}
+	l.write("mine.txt", "mine")
+	l.ok("init")
+	l.edit("lab.ini", "arrays = 50", "arrays = 5")
+	// The pauses make phase 1 outlast its first job on any machine.
+	l.edit("lab.ini", "repeats = 6", "repeats = 2\ndelay = 400ms\npartition = debug\nnodes = 2\ntime = 1m\nbudget = 6\nsbatch = '--comment=a \"b\" \\ #c $d'")
+
+	log := l.submit("phase1", func(job string) {
+		testbed.Run(t, l.dir, "squeue", "--noheader", "--jobs", job, "--format", "%k %P %D").Expect(t, 0, `a "b" \ #c $d debug 2`)
+		l.hdf5lab("status").Expect(t, 0, "still measuring in this lab, on node1")
+		l.ok("report")
+		l.hdf5lab("run", "phase1").Expect(t, 1, "another hdf5lab is measuring", "on node1")
+	})
+	testbed.Contains(t, log, "the job's time limit is near; submit it again", "Next: hdf5lab -C ", " submit phase1")
+	l.expectNoScratch()
+	before := l.finished()
+
+	l.edit("lab.ini", "time = 1m", "time = 10")
+	log = l.submit("phase1", nil)
+	if phase := l.status().Phases[0]; phase.State != outcome.Done {
+		t.Fatalf("phase 1 is %s:\n%s", phase.State, log)
+	}
+	l.expectKept(before)
+	placements := map[string][]float64{}
+	for _, r := range l.runs() {
+		if r.Kind == "benchmark" && r.Status == "ok" {
+			name := r.Settings["process-columns"] + r.Settings["scaling"] + r.Settings["columns"] + r.Settings["layout"] + r.Settings["dataset-rank"]
+			placements[name] = append(placements[name], r.Metrics["node_count"])
+		}
+	}
+	for name, nodes := range placements {
+		if want := float64(name[0] - '0'); !slices.Equal(nodes, []float64{want, want}) {
+			t.Errorf("%s ran on %v nodes, want twice on %v", name, nodes, want)
+		}
+	}
+	plugin := map[bool]string{true: "pmix", false: "pmi2"}[testbed.Site.Library.IsOpenMPI()]
+	testbed.Contains(t, l.read("logbook.html"), "srun --mpi="+plugin, "testbed/debug with 2 nodes of 1 core", "node[1-2]", "2 on 2 nodes", "2 writers")
+	l.ok("report", "--redact")
+	if page := l.read("logbook.html"); strings.Contains(page, "node1") || strings.Contains(page, "node[") || strings.Contains(page, "testbed") {
+		t.Error("the redacted page names the cluster or a node")
+	}
+
+	l.edit("lab.ini", "delay = 400ms\n", "")
+	if log = l.submit("phase4", nil); l.states()["conclusion"] != outcome.Done {
+		t.Errorf("the search did not end:\n%s", log)
+	}
+	l.expectNoScratch()
+}
+
+func TestSlurmTunesAProgramUnderEachLauncher(t *testing.T) {
+	onCluster(t)
+	for _, setting := range []string{"launcher = auto", "tool.mpiexec = " + testbed.Site.Tools["mpiexec"]} {
+		l := programLab(t, "-n", "2", "--", testProgram(t), "chunks")
+		l.edit("lab.ini", "# partition = debug", "partition = debug\nranks-per-node = 1\n"+setting)
+		target := map[bool]string{true: "phase4", false: "baseline"}[setting == "launcher = auto"]
+		log, runs := l.submit(target, nil), l.runs()
+		if len(runs) < 2 || slices.ContainsFunc(runs, func(r outcome.Run) bool { return r.Status != "ok" || r.Metrics["node_count"] != 2 }) {
+			t.Errorf("%s:\n%s", setting, log)
+		}
+		testbed.Contains(t, l.read("runs/"+runs[0].ID+"/command.sh"), map[string]string{"phase4": "srun --mpi=", "baseline": "mpiexec"}[target])
+	}
+}
+
+func TestSlurmRefusalsAndFaults(t *testing.T) {
+	onCluster(t)
+	l := newLab(t, tiny+"partition = nowhere\nnodes = 2\n", "baseline")
+	l.hdf5lab("submit", "all").Expect(t, 1, "invalid partition")
+	l.edit("lab.ini", "nowhere", "debug\nscratch = /dev/shm")
+	testbed.Contains(t, l.submit("all", nil), "a node cannot see the scratch directory")
+
+	l.edit("lab.ini", "scratch = /dev/shm", "delay = 1h")
+	log := l.submit("all", func(job string) {
+		l.await("the ranks", func() bool { return len(l.ranks()) == 2 })
+		testbed.Run(t, l.dir, "scancel", job).Expect(t, 0)
+	})
+	testbed.Contains(t, log, "interrupted (terminated signal received)")
+	l.expectClean()
+}

@@ -1,0 +1,132 @@
+// Package redact takes user names, host names and paths out of text. It errs on the side of taking too much.
+package redact
+
+import (
+	"cmp"
+	"html"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The words that stand in. They are fit for an identifier, so links inside a page still meet.
+const user, host, path = "USER", "HOST", "PATH"
+
+// Known is what a record says of where it was made.
+type Known struct {
+	Users, Hosts []string
+	// Paths are taken out whole, even with spaces in them.
+	Paths []string
+	// Keep has texts that only look like paths, such as the names of datasets. Programs stay as the last part of a path.
+	Keep, Programs []string
+}
+
+// A Redactor is made by New.
+type Redactor struct {
+	known        Known
+	names, paths *regexp.Regexp
+	standIn      map[string]string
+}
+
+var (
+	// A path starts at the root, a home or a parent, or with the server of a mount or a URL.
+	anyPath = regexp.MustCompile(`(^|[^\w.)/~<]|-[ILl])((?:[\w.@,:-]+:|~\w*|\.\.)?/+[\pL\pN_.@%$+~-](?:\\ |[^\s"'<>|;,:()\[\]{}` + "`" + `])*)`)
+	address = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}\b|\b[\w.+-]+@[\w-]+(\.[\w-]+)*\b`)
+	home    = regexp.MustCompile(`/(?:home\d*|Users|users|u)/([^/\s]+)`)
+)
+
+// New also takes a home directory's name for a user's, and the first label of a host name for a host's.
+func New(known Known) Redactor {
+	r := Redactor{known: known, standIn: map[string]string{}}
+	for _, name := range known.Hosts {
+		short, _, _ := strings.Cut(name, ".")
+		r.standIn[strings.ToLower(name)], r.standIn[strings.ToLower(short)] = host, host
+	}
+	for _, name := range known.Users {
+		r.standIn[strings.ToLower(name)] = user
+	}
+	for _, m := range home.FindAllStringSubmatch(strings.Join(known.Paths, " "), -1) {
+		r.standIn[strings.ToLower(m[1])] = user
+	}
+	r.names = regexp.MustCompile(`(?i)(^|[^\pL\pN])(` + anyOf(slices.Collect(maps.Keys(r.standIn))) + `)($|[^\pL\pN])`)
+	var spaced []string
+	for _, p := range known.Paths {
+		// Each directory on the way is as telling as the whole.
+		for ; strings.ContainsAny(p, " \"'<>|;,:()[]{}"); p = p[:max(0, strings.LastIndexByte(p, '/'))] {
+			spaced = append(spaced, p)
+		}
+	}
+	r.paths = regexp.MustCompile(anyOf(spaced))
+	return r
+}
+
+// anyOf matches the longest of some texts, and nothing if there is none.
+func anyOf(texts []string) string {
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	patterns := []string{`[^\s\S]`}
+	for _, text := range slices.Compact(texts) {
+		if text != "" {
+			patterns = append(patterns, regexp.QuoteMeta(text))
+		}
+	}
+	return strings.Join(patterns, "|")
+}
+
+// Text returns the text without what it should not tell.
+func (r Redactor) Text(text string) string {
+	text = anyPath.ReplaceAllStringFunc(r.paths.ReplaceAllString(text, "/"+path), func(match string) string {
+		m := anyPath.FindStringSubmatch(match)
+		found := strings.TrimRight(m[2], ".")
+		if slices.Contains(r.known.Keep, found) {
+			return match
+		}
+		program := found[strings.LastIndexByte(found, '/'):]
+		if !slices.Contains(r.known.Programs, program[1:]) {
+			program = ""
+		}
+		return m[1] + path + program + m[2][len(found):]
+	})
+	text = address.ReplaceAllString(text, host)
+	// Twice, since two names may share the one character between them.
+	for range 2 {
+		text = r.names.ReplaceAllStringFunc(text, func(match string) string {
+			m := r.names.FindStringSubmatch(match)
+			return m[1] + cmp.Or(r.standIn[strings.ToLower(m[2])], host) + m[3]
+		})
+	}
+	return text
+}
+
+var words = regexp.MustCompile(`(>|^| (?:href|alt|title|id)=")([^<"]+)`)
+
+// HTML takes markup whose text is escaped, and leaves its tags and embedded images alone.
+func (r Redactor) HTML(markup string) string {
+	return words.ReplaceAllStringFunc(markup, func(match string) string {
+		m := words.FindStringSubmatch(match)
+		return m[1] + html.EscapeString(r.Text(html.UnescapeString(m[2])))
+	})
+}
+
+// All redacts, in place, every plain string that a pointer leads to. So a field that is added later is covered too.
+func (r Redactor) All(pointer any) { r.walk(reflect.ValueOf(pointer)) }
+
+func (r Redactor) walk(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		r.walk(v.Elem())
+	case reflect.Struct:
+		for i := range v.NumField() {
+			r.walk(v.Field(i))
+		}
+	case reflect.Slice:
+		for i := range v.Len() {
+			r.walk(v.Index(i))
+		}
+	case reflect.String:
+		if v.Type() == reflect.TypeFor[string]() {
+			v.SetString(r.Text(v.String()))
+		}
+	}
+}

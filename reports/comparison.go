@@ -1,0 +1,54 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+// Comparison prints the cases of two labs side by side, then what differs in their environments.
+func (t Terminal) Comparison(c outcome.Comparison) {
+	rows := [][]string{{"case", "A", "B", "B/A (95% interval)", "write", "read", ""}}
+	for _, one := range c.Cases {
+		after, verdict := "", t.paint(plain, string(one.Verdict))
+		if one.BS > 0 {
+			after = units.Seconds(one.BS)
+		}
+		if one.Regression {
+			verdict = t.paint(red, string(one.Verdict)+", regression")
+		}
+		rows = append(rows, append(cells(one.Label, units.Seconds(one.AS), after, ratioText(one.Ratio), ratioText(one.Write), ratioText(one.Read)), verdict))
+	}
+	t.columns(rows)
+	if len(c.Environment) == 0 {
+		t.Line("\nNothing that was recorded differs in the environment.")
+	} else {
+		t.Line("\nThe environment differs in:")
+	}
+	rows = nil
+	for _, d := range c.Environment {
+		rows = append(rows, cells(d.Name, cmp.Or(d.A, "(none)"), "->", cmp.Or(d.B, "(none)")))
+	}
+	t.columns(rows)
+	const named = 5
+	for i, labels := range [][]string{c.OnlyInA, c.OnlyInB} {
+		if len(labels) > 0 {
+			t.Line("Not compared, in %c: %s, such as %s.", 'A'+i, units.Plural(len(labels), "case"), strings.Join(labels[:min(named, len(labels))], "; "))
+		}
+	}
+	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, c.Summary))
+	t.warnings(c.Warnings)
+}
+
+func ratioText(r outcome.Ratio) string {
+	switch {
+	case r.Ratio == nil:
+		return ""
+	case r.Low == nil:
+		return units.Factor(*r.Ratio)
+	}
+	return fmt.Sprintf("%s (%s to %s)", units.Factor(*r.Ratio), units.Number(*r.Low), units.Number(*r.High))
+}
