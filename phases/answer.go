@@ -60,7 +60,7 @@ func confirmedAnswer(v *view, c *contest, o *outcome.Overview) {
 	o.Detail = fmt.Sprintf("From %s to %s; the 95%% interval of the speed-up is %s, from %d fresh runs of each, interleaved.",
 		units.Seconds(sample{runs: c.timed(fromArm)}.time(d).Median), units.Seconds(sample{runs: c.timed(toArm)}.time(d).Median), span(compared.Low, compared.High, units.Factor), c.Pairs)
 	if whole := v.compare(c, wall); c.from.Command != "" {
-		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", speedupText(whole), map[bool]string{false: ", which is not sure"}[whole.Verdict == outcome.Faster])
+		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", speedupText(whole), only(whole.Verdict != outcome.Faster, ", which is not sure"))
 	}
 	o.Caveats = append(o.Caveats, v.judge(c).Warnings...)
 	o.Chart = c.beforeAndAfter("Time of the "+d.doing(), "with the fix")

@@ -23,7 +23,6 @@ func (v *view) workload(label string, c config.Case) record.Trial {
 }
 
 // benchmark is the trial of hdf5_iotest.
-
 func (v *view) benchmark(label string, c config.Case) record.Trial {
 	const caseFile = "case.ini"
 	c.CSVFile = cmp.Or(c.CSVFile, "hdf5_iotest.csv")

@@ -45,7 +45,7 @@ func loadComparand(dir string) (comparand, error) {
 		if all := v.matching(record.Trial{Purpose: r.Purpose, Case: r.Case}); len(all) > 0 {
 			last := all[len(all)-1]
 			// Each run knows how many repeats were wanted, but for a tool's, which all count.
-			count := map[bool]int{true: int(last.Case.Repeats), false: len(all)}[r.Kind == benchmarkKind || r.Kind == programKind]
+			count := either(r.Kind == benchmarkKind || r.Kind == programKind, int(last.Case.Repeats), len(all))
 			label := r.Label + only(r.Kind == benchmarkKind && r.Block != r.Label, " ("+r.Block+")")
 			s := v.sample(want{record.Trial{Purpose: r.Purpose, Case: last.Case, Label: label}, count})
 			samples = append(samples, s)

@@ -108,7 +108,7 @@ func (c *contest) armAt(position int, seed int64) string {
 	position -= len(warmUps)
 	pair := position / 2
 	toFirst := pair == 0 && c.Pairs == 0 || rand.New(rand.NewPCG(uint64(seed)<<32|uint64(c.Attempt)<<16|uint64(c.Step), uint64(pair))).IntN(2) == 0
-	return map[bool]string{true: toArm, false: fromArm}[toFirst == (position%2 == 0)]
+	return either(toFirst == (position%2 == 0), toArm, fromArm)
 }
 
 // trials returns what is left of a contest of fixed size, or of the current pair of an open one.

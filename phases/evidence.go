@@ -1,10 +1,12 @@
 package phases
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"hdf5lab/config"
@@ -93,7 +95,10 @@ func (r *run) result() (*result.Result, error) {
 
 func readBenchmark(r *run) error {
 	full, err := r.result()
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) {
+		// A launcher may report success although its ranks gave up.
+		return errors.New(cmp.Or(cause("", r.Excerpt(tools.Benchmark+".err", excerptBytes)), resultFile+" is missing"))
+	} else if err != nil {
 		return err
 	}
 	r.setTransfers(tools.Measurement{
@@ -193,17 +198,4 @@ func distinct(runs []*run, of func(*run) string) []string {
 	}
 	delete(seen, "")
 	return slices.Sorted(maps.Keys(seen))
-}
-
-// without returns a copy of a list, less some of its items.
-func without[T any](list []T, drop func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), drop)
-}
-
-// only returns a text if a condition holds, and otherwise "".
-func only(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
 }

@@ -89,6 +89,6 @@ func productionEnvironment(ctx context.Context, c config.Case) (map[string]strin
 
 // execLine is the command that runs a lab's program under its confirmed settings.
 func execLine(c config.Case) string {
-	ranks := map[bool]string{true: fmt.Sprintf(" -n %d", c.ProgramRanks)}[c.ProgramRanks > 0]
+	ranks := only(c.ProgramRanks > 0, fmt.Sprintf(" -n %d", c.ProgramRanks))
 	return "hdf5lab exec" + ranks + " -- " + shellquote.Join(c.Argv()...)
 }

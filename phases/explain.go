@@ -77,7 +77,7 @@ func explainIOR(o outside, d *outcome.Diagnosis) error {
 	results, err := tools.ParseIOR([]byte(text))
 	var rows []dotRow
 	for _, r := range results {
-		label := fmt.Sprintf("%s %s on %s", r.API, map[bool]side{true: writing, false: reading}[r.Write], units.Plural(r.Tasks, "rank"))
+		label := fmt.Sprintf("%s %s on %s", r.API, either(r.Write, writing, reading), units.Plural(r.Tasks, "rank"))
 		i := slices.IndexFunc(rows, func(row dotRow) bool { return row.label == label })
 		if i < 0 {
 			i, rows = len(rows), append(rows, dotRow{label: label, runs: o.runs})

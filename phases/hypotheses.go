@@ -21,8 +21,8 @@ type hypothesis struct {
 	to   config.Case
 }
 
-// A testing block tests each of its hypotheses once.
-type testing struct {
+// A block of tests tries each of its hypotheses once.
+type tests struct {
 	title string
 	list  func(v *view) []hypothesis
 	// afterBaseline: the list comes from the baseline's runs. anew: an attempt that ended before this command does not count.
@@ -34,11 +34,11 @@ type testing struct {
 
 func newHypothesis(d definition) (block, error) {
 	section, err := d.section()
-	return testing{title: "Hypothesis: " + section.Name, list: func(*view) []hypothesis { return hypothesesOf(section) }}, err
+	return tests{title: "Hypothesis: " + section.Name, list: func(*view) []hypothesis { return hypothesesOf(section) }}, err
 }
 
 func newHypotheses(definition) (block, error) {
-	return testing{
+	return tests{
 		title: "Your hypotheses", showsAll: true, none: "There are none yet. Add a section to lab.ini, or type hdf5lab try KEY=VALUE.",
 		list: func(v *view) []hypothesis { return hypothesesOf(unnamedSections(v.lab, v.steps)...) },
 	}, nil
@@ -46,7 +46,7 @@ func newHypotheses(definition) (block, error) {
 
 func newProposals(definition) (block, error) {
 	const tested = 3
-	return testing{
+	return tests{
 		title: "What the findings propose", afterBaseline: true, none: "The findings propose nothing to test.",
 		list: func(v *view) (list []hypothesis) {
 			for _, f := range v.fruit() {
@@ -96,7 +96,7 @@ func (v *view) standing(h hypothesis, attempts []*contest) *contest {
 	return nil
 }
 
-func (t testing) Plan(v *view) (trials []record.Trial) {
+func (t tests) Plan(v *view) (trials []record.Trial) {
 	if v.lacking(benchmarkNeeds...) != "" {
 		return nil
 	}
@@ -119,7 +119,7 @@ func (t testing) Plan(v *view) (trials []record.Trial) {
 	return trials
 }
 
-func (t testing) Assess(v *view) outcome.Block {
+func (t tests) Assess(v *view) outcome.Block {
 	b := outcome.Block{Title: t.title, State: outcome.Done, Left: len(t.Plan(v))}
 	list, attempts := t.list(v), v.attempts()
 	var shown []*contest
@@ -135,7 +135,7 @@ func (t testing) Assess(v *view) outcome.Block {
 		}
 	}
 	if b.Left > 0 {
-		b.State = map[bool]outcome.State{true: outcome.Partial, false: outcome.Pending}[len(shown) > 0]
+		b.State = either(len(shown) > 0, outcome.Partial, outcome.Pending)
 	}
 	if t.showsAll {
 		shown = append(shown, without(v.unclaimed(), func(c *contest) bool { return names[c] != "" })...)
@@ -156,7 +156,7 @@ func (t testing) Assess(v *view) outcome.Block {
 func (v *view) unclaimed() []*contest {
 	claimed, attempts := map[*contest]bool{}, v.attempts()
 	for _, s := range v.steps {
-		if t, ok := s.block.(testing); ok && !t.showsAll {
+		if t, ok := s.block.(tests); ok && !t.showsAll {
 			for _, h := range t.list(v) {
 				claimed[v.standing(h, attempts[h.to.Identity()])] = true
 			}

@@ -1,8 +1,6 @@
 package phases
 
 import (
-	"slices"
-
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 )
@@ -43,7 +41,7 @@ func (m measuring) Assess(v *view) outcome.Block {
 		return outcome.Block{Title: m.title, State: outcome.Skipped, Summary: lacking}
 	}
 	if b.Left > 0 {
-		b.State = map[bool]outcome.State{true: outcome.Partial, false: outcome.Pending}[len(measured) > 0]
+		b.State = either(len(measured) > 0, outcome.Partial, outcome.Pending)
 	}
 	if len(measured) > 0 {
 		m.show(v, measured, &b)
@@ -55,15 +53,6 @@ func (m measuring) Assess(v *view) outcome.Block {
 // warn adds the warnings that a block does not have yet.
 func warn(b *outcome.Block, warnings ...string) {
 	b.Warnings = appendNew(b.Warnings, warnings...)
-}
-
-func appendNew(list []string, texts ...string) []string {
-	for _, text := range texts {
-		if text != "" && !slices.Contains(list, text) {
-			list = append(list, text)
-		}
-	}
-	return list
 }
 
 // excerptBytes is how much of a tool's output a block shows.

@@ -73,11 +73,11 @@ func datasetTable(o *inject.Observation, r *run) *outcome.Table {
 	for _, d := range o.Datasets[:min(shown, len(o.Datasets))] {
 		stored := outcome.Cell{Text: "contiguous", Note: fmt.Sprintf("%s of %.0f-byte %s", cmp.Or(extents(d.Dims), "one"), d.ElementBytes, cmp.Or(typeClasses[d.TypeClass], "other"))}
 		if d.Chunk != nil {
-			stored.Text = map[bool]string{true: "filtered chunks of ", false: "chunks of "}[d.Filtered] + extents(d.Chunk)
+			stored.Text = either(d.Filtered, "filtered chunks of ", "chunks of ") + extents(d.Chunk)
 		}
 		mode := result.Phase{Sampled: int64(d.CollectiveAsked), SampledCollective: int64(d.CollectiveDone), Causes: d.Causes}
 		for i, f := range []inject.Flow{d.Write, d.Read} {
-			access := outcome.Cell{Text: []string{"write", "read"}[i], Note: map[bool]string{true: mode.Mode()}[d.Shared]}
+			access := outcome.Cell{Text: []string{"write", "read"}[i], Note: only(d.Shared, mode.Mode())}
 			if f.Calls > 0 {
 				table.Add([]string{r.ID}, outcome.Text(d.Name), stored, access, outcome.Text(extents(f.Selection)),
 					outcome.Number(f.Calls, units.Count), outcome.Number(f.Bytes, units.Bytes), outcome.Number(f.NS/1e9, units.Seconds))

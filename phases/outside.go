@@ -58,7 +58,7 @@ func identify(paths []string) ([]outside, error) {
 			sources[i].files = append(sources[i].files, path)
 			slices.SortFunc(sources[i].files, func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
 		} else {
-			sources = append(sources, outside{format: name, name: map[bool]string{true: filepath.Dir(path), false: path}[name == recorderKind], files: []string{path}, open: os.Open})
+			sources = append(sources, outside{format: name, name: either(name == recorderKind, filepath.Dir(path), path), files: []string{path}, open: os.Open})
 		}
 	}
 	return sources, usertext.Join(errs...)

@@ -20,7 +20,7 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 		phase := outcome.Phase{Number: number, Title: phaseTitles[number-1], State: phaseState(blocks, number)}
 		o.Phases = slices.Insert(o.Phases, 0, phase)
 		if phase.State != outcome.Done && phase.State != outcome.Skipped {
-			o.Next = fmt.Sprintf("hdf5lab %s phase%d", map[bool]string{true: "submit", false: "run"}[v.site.Job.Nodes > 0], number)
+			o.Next = fmt.Sprintf("hdf5lab %s phase%d", either(v.site.Job.Nodes > 0, "submit", "run"), number)
 		}
 	}
 	for _, state := range []outcome.State{outcome.Failed, outcome.Stale} {

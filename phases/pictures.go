@@ -63,7 +63,7 @@ func layerChart(p *diagnose.Profile, runs []string) *outcome.Chart {
 	var names []string
 	var seconds [][]float64
 	for _, l := range layers {
-		names = append(names, l.name+map[bool]string{true: " (at least)"}[l.Incomplete])
+		names = append(names, l.name+only(l.Incomplete, " (at least)"))
 		seconds = append(seconds, []float64{l.Write.Seconds, l.Read.Seconds, l.MetaS})
 	}
 	chart := stackChart("Time by layer", timeAxis, names, []string{"write", "read", "open, close and the rest"}, seconds, runs)
@@ -118,7 +118,7 @@ func heatChart(p *diagnose.Profile, runs []string) *outcome.Chart {
 	busy := map[int]bool{}
 	for y, row := range rows {
 		first, last := (y*p.Ranks+len(rows)-1)/len(rows), ((y+1)*p.Ranks+len(rows)-1)/len(rows)-1
-		label := map[bool]string{true: fmt.Sprint("rank ", first), false: fmt.Sprintf("ranks %d to %d", first, last)}[first == last]
+		label := either(first == last, fmt.Sprint("rank ", first), fmt.Sprintf("ranks %d to %d", first, last))
 		var total, active float64
 		for bin, bytes := range row {
 			if bytes > 0 {

@@ -18,7 +18,7 @@ type pitfall struct {
 }
 
 func checked(name string, seen bool, ifSeen, otherwise string) pitfall {
-	return pitfall{name, map[bool]string{true: ifSeen, false: otherwise}[seen], seen}
+	return pitfall{name, either(seen, ifSeen, otherwise), seen}
 }
 
 // pitfalls takes a contest that ran to its end.
@@ -105,7 +105,7 @@ func showPitfalls(v *view, b *outcome.Block) bool {
 	table := &outcome.Table{Title: "In the runs of " + c.change(), Columns: []string{"Variable", "Seen", "What the runs show"}}
 	var seen []string
 	for _, p := range c.pitfalls() {
-		if table.Add(ids(c.runs), outcome.Text(p.name), outcome.Text(map[bool]string{true: "yes", false: "no"}[p.seen]), outcome.Text(p.text)); p.seen {
+		if table.Add(ids(c.runs), outcome.Text(p.name), outcome.Text(either(p.seen, "yes", "no")), outcome.Text(p.text)); p.seen {
 			seen = append(seen, strings.ToLower(p.name))
 		}
 	}

@@ -42,12 +42,12 @@ func idleSettings(full *result.Result, r *run) []string {
 
 // proofOfEffect sets what really happened in a run beside what was asked for.
 func proofOfEffect(full *result.Result, r *run) []outcome.Part {
-	facts := []outcome.Fact{{Name: "Data", Value: map[bool]string{true: "every value read was verified", false: "not verified"}[full.Verified]}}
+	facts := []outcome.Fact{{Name: "Data", Value: either(full.Verified, "every value read was verified", "not verified")}}
 	if r.Case.UsesMPIIO() {
 		facts = append(facts,
 			outcome.Fact{Name: "Writes", Value: full.Write.Mode()}, outcome.Fact{Name: "Reads", Value: full.Read.Mode()},
 			outcome.Fact{Name: "MPI-IO layer", Value: cmp.Or(full.Layer, "this MPI cannot tell")},
-			outcome.Fact{Name: "Hints in force", Value: map[bool]string{true: "this MPI cannot tell", false: "listed below"}[full.Hints == nil]})
+			outcome.Fact{Name: "Hints in force", Value: either(full.Hints == nil, "this MPI cannot tell", "listed below")})
 	}
 	facts = append(facts, outcome.Fact{Name: "File size", Value: units.Bytes(float64(full.FileBytes))})
 	parts := []outcome.Part{{Facts: facts}}
@@ -143,7 +143,7 @@ func stepChart(full *result.Result, r *run) *outcome.Chart {
 			slowest = int(i)
 		}
 	}
-	x := map[bool]string{true: "step", false: "first step of each group"}[bins == r.Case.Steps]
+	x := either(bins == r.Case.Steps, "step", "first step of each group")
 	chart := columnChart("Time of each step", x, timeAxis, labels, []string{"write", "read"}, values, []string{r.ID})
 	if bins > 0 {
 		chart.Reading = fmt.Sprintf("The slowest to write is step %s, at %s.", labels[slowest], units.Seconds(values[slowest][0]))

@@ -214,7 +214,7 @@ func showSearch(s search, b *outcome.Block) {
 			if len(rows) == 0 {
 				rows = append(rows, dotRow{"baseline", d.times(c.timed(fromArm)), c.timed(fromArm)})
 			}
-			mark := map[bool]string{true: "✓ ", false: ""}[c.duel().Result() == tuner.Won]
+			mark := only(c.duel().Result() == tuner.Won, "✓ ")
 			rows = append(rows, dotRow{fmt.Sprintf("%d. %s%s", c.Step, mark, c.change()), d.times(c.timed(toArm)), c.timed(toArm)})
 		}
 	}

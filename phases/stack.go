@@ -51,7 +51,7 @@ func largestDrop(layers []sample, d side) string {
 		if lost := 1 - above.Median/below.Median; lost > largest {
 			largest = lost
 			reading = fmt.Sprintf("The most %s bandwidth is lost from %s to %s: %s, from %s to %s%s.", d, layers[i-1].Label, layers[i].Label, units.Percent(lost),
-				units.Rate(below.Median), units.Rate(above.Median), map[bool]string{true: "; the runs vary too much to be sure of it"}[below.Overlaps(above)])
+				units.Rate(below.Median), units.Rate(above.Median), only(below.Overlaps(above), "; the runs vary too much to be sure of it"))
 		}
 	}
 	return reading

@@ -37,7 +37,7 @@ func Init(dir string, starter Starter) (written []string, err error) {
 			return nil, usertext.Errorf("%s exists with another workload, and hdf5lab never changes it; edit it, or name a new directory with -C", filepath.Join(dir, iniName))
 		}
 	}
-	markdown := map[bool]string{true: hdf5lab.ProgramNotebook, false: hdf5lab.Notebook}[baseline.Command != ""]
+	markdown := either(baseline.Command != "", hdf5lab.ProgramNotebook, hdf5lab.Notebook)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 		return nil, nil, usertext.Errorf("%s: %s", strings.Join(changes, " "), refusals[0].Reason)
 	}
 	l.ensure("Hypotheses", hypothesesKind, 3)
-	one := testing{anew: true, list: func(*view) []hypothesis { return []hypothesis{{to: to}} }}
+	one := tests{anew: true, list: func(*view) []hypothesis { return []hypothesis{{to: to}} }}
 	book, v, err := l.measure(ctx, []step{{block: one, name: "try"}}, RunOptions{Progress: progress})
 	if err != nil {
 		return book, nil, err

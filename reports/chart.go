@@ -75,11 +75,8 @@ func chartOption(c *outcome.Chart) any {
 }
 
 func axisType(a outcome.Axis) string {
-	switch {
-	case a.Categories != nil:
+	if a.Categories != nil {
 		return "category"
-	case a.Log:
-		return "log"
 	}
 	return "value"
 }

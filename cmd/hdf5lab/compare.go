@@ -18,7 +18,7 @@ func (a *app) compareCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			limit := -1.0
 			if cmd.Flags().Changed("fail-over") {
-				amount, _ := units.ParseAmount(failOver) // 0% is no amount, but a limit
+				amount, _ := units.ParseAmount(failOver) // only its kind matters, since 0% is a limit too
 				if limit = amount.Value; amount.Dimension != units.Share {
 					return usertext.Errorf("--fail-over cannot be %s; give a share such as 10%%", usertext.Quote(failOver))
 				}

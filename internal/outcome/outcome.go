@@ -144,11 +144,10 @@ type Chart struct {
 	Table          *Table
 }
 
-// An Axis of values starts at zero unless it is logarithmic. Its title gives the unit.
+// An Axis of values starts at zero. Its title gives the unit.
 type Axis struct {
 	Title      string
 	Categories []string
-	Log        bool
 }
 
 // A Style is how a series is drawn.

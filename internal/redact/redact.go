@@ -99,13 +99,22 @@ func (r Redactor) Text(text string) string {
 	return text
 }
 
-var words = regexp.MustCompile(`(>|^| (?:href|alt|title|id)=")([^<"]+)`)
+var (
+	tagOrText = regexp.MustCompile(`<[^>]*>|[^<]+`)
+	attribute = regexp.MustCompile(`( (?:href|alt|title|id)=")([^"]+)`)
+)
 
 // HTML takes markup whose text is escaped, and leaves its tags and embedded images alone.
 func (r Redactor) HTML(markup string) string {
-	return words.ReplaceAllStringFunc(markup, func(match string) string {
-		m := words.FindStringSubmatch(match)
-		return m[1] + html.EscapeString(r.Text(html.UnescapeString(m[2])))
+	escaped := func(text string) string { return html.EscapeString(r.Text(html.UnescapeString(text))) }
+	return tagOrText.ReplaceAllStringFunc(markup, func(piece string) string {
+		if piece[0] != '<' {
+			return escaped(piece)
+		}
+		return attribute.ReplaceAllStringFunc(piece, func(match string) string {
+			m := attribute.FindStringSubmatch(match)
+			return m[1] + escaped(m[2])
+		})
 	})
 }
 
