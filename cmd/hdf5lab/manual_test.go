@@ -1,0 +1,65 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/testbed"
+)
+
+func manualPage(t *testing.T, name string) string { return testbed.Read(t, testbed.Root(), name) }
+
+// captures returns the first group of every match.
+func captures(t *testing.T, pattern, text string) (found []string) {
+	t.Helper()
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	if len(found) == 0 {
+		t.Fatalf("nothing matches %s in:\n%s", pattern, text)
+	}
+	return found
+}
+
+func TestTutorialEndsInAProvenFix(t *testing.T) {
+	commands := captures(t, "(?ms)^```sh\n(.*?)^```$", manualPage(t, "docs/tutorial.md"))
+	dir := t.TempDir()
+	testbed.Run(t, dir, "sh", "-ec", strings.Join(commands, "")).Expect(t, 0, "faster")
+	l := lab{t, filepath.Join(dir, "tiles")}
+	if state := l.states()["conclusion"]; state != outcome.Done {
+		t.Errorf("the conclusion is %s", state)
+	}
+	testbed.Contains(t, l.read("shared.html"), "H5Pset_")
+	testbed.Contains(t, l.read("runs.csv"), "total_s")
+	l.expectNoScratch()
+}
+
+func TestManualCoversEveryCommandAndBlock(t *testing.T) {
+	l := newLab(t, tiny, "zzzzzzzzzzzz")
+	listed := captures(t, `(?s)Available Commands:(.*?)\n\n`, l.ok("--help").Stdout)[0]
+	for _, command := range captures(t, `(?m)^  (\w+) `, listed) {
+		testbed.Contains(t, manualPage(t, "docs/commands.md"), "| `"+command)
+	}
+	kinds := captures(t, `the kinds are (.*)`, l.hdf5lab("check").Stderr)[0]
+	for _, kind := range captures(t, `(\w+)`, kinds) {
+		captures(t, "(?m)^\\| [^|]*`("+kind+")[ `]", manualPage(t, "docs/notebook.md"))
+	}
+}
+
+func TestManualHasNoBrokenLink(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join(testbed.Root(), "docs", "*.md"))
+	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	for _, page := range append(pages, filepath.Join(testbed.Root(), "README.md")) {
+		for _, match := range link.FindAllStringSubmatch(testbed.Read(t, filepath.Dir(page), filepath.Base(page)), -1) {
+			target, err := os.ReadFile(filepath.Join(filepath.Dir(page), match[1]))
+			heading := strings.Replace(match[2], "#", "#-", 1)
+			if err != nil || !strings.Contains(strings.ReplaceAll(strings.ToLower(string(target)), " ", "-"), heading) {
+				t.Errorf("%s links to %s%s, which does not exist", filepath.Base(page), match[1], match[2])
+			}
+		}
+	}
+}
