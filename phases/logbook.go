@@ -82,6 +82,7 @@ func Export(dir string) (runs []outcome.Run, damaged []string, err error) {
 		runs = append(runs, outcome.Run{
 			ID: r.ID, Block: r.Block, Kind: r.Kind, Label: r.Label, Status: string(r.Status), Message: r.Message,
 			Started: r.Started.Format(time.RFC3339), Host: r.Site.Host, Policy: r.policy, Settings: own, Metrics: r.metrics,
+			Stage: r.Series.Role, Arm: r.Arm, WarmUp: r.WarmUp,
 		})
 	}
 	return runs, store.Damaged, nil

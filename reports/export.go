@@ -35,9 +35,9 @@ func CSV(w io.Writer, runs []outcome.Run) error {
 	}
 	keys = append(keys, slices.Sorted(maps.Keys(open))...)
 	out := csv.NewWriter(w)
-	_ = out.Write(slices.Concat([]string{"id", "block", "kind", "label", "status", "started", "host", "policy"}, metricColumns, keys)) // Error reports it
+	_ = out.Write(slices.Concat([]string{"id", "block", "kind", "label", "status", "started", "host", "policy", "stage", "arm", "warm_up"}, metricColumns, keys)) // Error reports it
 	for _, r := range runs {
-		row := []string{r.ID, r.Block, r.Kind, r.Label, r.Status, r.Started, r.Host, r.Policy}
+		row := []string{r.ID, r.Block, r.Kind, r.Label, r.Status, r.Started, r.Host, r.Policy, r.Stage, r.Arm, strconv.FormatBool(r.WarmUp)}
 		for _, name := range metricColumns {
 			row = append(row, "")
 			if value, measured := r.Metrics[name]; measured {

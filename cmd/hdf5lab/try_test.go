@@ -26,8 +26,11 @@ func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
 		t.Errorf("%+v", tested)
 	}
 	order := ""
-	for _, r := range l.runs() {
+	for i, r := range l.runs() {
 		order += r.Settings["layout"][1:2]
+		if r.Stage != "hypothesis" || r.WarmUp != (i < 2) || (r.Arm == "to") != (r.Settings["layout"] == "chunked") {
+			t.Errorf("%s is exported as %s, arm %s, warm-up %t", r.ID, r.Stage, r.Arm, r.WarmUp)
+		}
 	}
 	if pairs := order[2:]; len(order) != 22 || strings.Contains(pairs, "ooo") || strings.Contains(pairs, "hhh") || !strings.Contains(pairs, "oo") {
 		t.Errorf("the order was %s", order)

@@ -217,15 +217,19 @@ type Logbook struct {
 
 // A Run is one row of the export. Metrics are in bytes and seconds; one that was not measured is absent.
 type Run struct {
-	ID       string             `json:"id"`
-	Block    string             `json:"block"`
-	Kind     string             `json:"kind"`
-	Label    string             `json:"label"`
-	Status   string             `json:"status"`
-	Message  string             `json:"message,omitempty"`
-	Started  string             `json:"started"`
-	Host     string             `json:"host"`
-	Policy   string             `json:"policy,omitempty"`
+	ID      string `json:"id"`
+	Block   string `json:"block"`
+	Kind    string `json:"kind"`
+	Label   string `json:"label"`
+	Status  string `json:"status"`
+	Message string `json:"message,omitempty"`
+	Started string `json:"started"`
+	Host    string `json:"host"`
+	Policy  string `json:"policy,omitempty"`
+	// Stage and Arm place a run in a comparison. WarmUp: its time counts nowhere.
+	Stage    string             `json:"stage,omitempty"`
+	Arm      string             `json:"arm,omitempty"`
+	WarmUp   bool               `json:"warm_up"`
 	Settings map[string]string  `json:"settings"`
 	Metrics  map[string]float64 `json:"metrics"`
 }
