@@ -76,9 +76,10 @@ func siteFacts(v *view) (facts []outcome.Fact) {
 	lib, described, timed := v.site.Library, runs[len(runs)-1], runs[len(runs)-1]
 	for _, r := range runs {
 		lib.HDF5 = cmp.Or(r.library.HDF5, lib.HDF5)
-		if r.Kind == environmentKind {
+		switch r.Kind {
+		case environmentKind:
 			described = r
-		} else if r.Kind == benchmarkKind || r.Kind == programKind {
+		case benchmarkKind, programKind:
 			timed = r
 		}
 	}

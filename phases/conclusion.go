@@ -106,11 +106,12 @@ func showInVain(v *view, winner *contest, b *outcome.Block) {
 	table := &outcome.Table{Columns: []string{"Change", "On top of", "Speed-up", "Outcome"}, Folded: winner != nil}
 	for _, c := range v.current(func(c *contest) bool { return c != winner && len(c.To) > 0 }) {
 		var verdict string
-		if c.Pairs == 0 && c.duel().Result() == tuner.Lost {
+		switch {
+		case c.Pairs == 0 && c.duel().Result() == tuner.Lost:
 			verdict = duelOutcome(c)
-		} else if c.Pairs > 0 && c.ended() && v.judge(c).Verdict != outcome.Faster {
+		case c.Pairs > 0 && c.ended() && v.judge(c).Verdict != outcome.Faster:
 			verdict = string(v.judge(c).Verdict)
-		} else {
+		default:
 			continue
 		}
 		table.Add(ids(c.runs), outcome.Text(c.change()), outcome.Text(cmp.Or(c.from.Change(v.baseline), "the baseline")), speedupCell(measuredAlone(c)), outcome.Text(verdict))
