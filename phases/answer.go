@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/units"
 )
@@ -55,6 +56,9 @@ func confirmedAnswer(v *view, c *contest, o *outcome.Overview) {
 	var lines []string
 	for _, key := range c.to.Differences(c.from) {
 		lines = append(lines, c.to.Assignment(key))
+		setting, _ := config.Lookup(key)
+		meaning, _, _ := strings.Cut(setting.Help, ". ")
+		o.Fix = append(o.Fix, outcome.Fact{Name: key, Value: strings.TrimSuffix(meaning, ".") + "."})
 	}
 	o.Headline = fmt.Sprintf("The %s is %s faster with %s.", d.doing(), units.Factor(compared.Speedup), strings.Join(lines, ", "))
 	o.Detail = fmt.Sprintf("From %s to %s; the 95%% interval of the speed-up is %s, from %d fresh runs of each, interleaved.",

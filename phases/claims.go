@@ -1,7 +1,6 @@
 package phases
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -164,7 +163,10 @@ func (c *claims) show(v *view, b *outcome.Block) bool {
 			tally = append(tally, fmt.Sprintf("%d %s", count, c.word(answer)))
 		}
 	}
-	b.Summary = cmp.Or(strings.Join(tally, ", "), "None are written down") + "."
+	b.Summary = "None are written down."
+	if len(tally) > 0 {
+		b.Summary = fmt.Sprintf("Of %d written down, %s.", len(c.list), strings.Join(tally, ", "))
+	}
 	b.Add(outcome.Part{Table: table})
 	if len(v.sample(v.baselineWant()).runs) == 0 {
 		b.Summary = "They are checked once the baseline is measured."

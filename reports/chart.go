@@ -59,7 +59,7 @@ func chartOption(c *outcome.Chart) any {
 	chart.SetGlobalOptions(
 		charts.WithAnimation(false),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(len(legend) > 1), Type: "scroll", Top: "0", Data: legend, TextStyle: &opts.TextStyle{Color: inkColour}}),
+		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(len(legend) > 1), Top: "0", Data: legend, TextStyle: &opts.TextStyle{Color: inkColour}}),
 		charts.WithGridOpts(opts.Grid{Left: "24", Right: "28", Top: "44", Bottom: "28", ContainLabel: opts.Bool(true)}),
 		charts.WithXAxisOpts(opts.XAxis{
 			Type: axisType(c.X), Name: c.X.Title, NameLocation: "middle", NameGap: 26,

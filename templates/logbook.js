@@ -8,6 +8,17 @@
     return Object.assign(document.createElement(tag), properties);
   }
 
+  // The pixels that a legend needs below its first row. ECharts wraps it, but does not move the plot.
+  function legendOverflow(legend, width) {
+    const [letter, symbol, row] = [7, 40, 24];
+    let [rows, used] = [0, 0];
+    for (const name of legend.show ? legend.data : []) {
+      const item = name.length * letter + symbol;
+      [rows, used] = used > 0 && used + item > width ? [rows + 1, item] : [rows, used + item];
+    }
+    return rows * row;
+  }
+
   function drawChart(box) {
     const style = getComputedStyle(root);
     const resolve = (colour) => (colour.startsWith("var(") ? style.getPropertyValue(colour.slice(4, -1)).trim() : colour);
@@ -15,7 +26,11 @@
     const option = JSON.parse(box.nextElementSibling.textContent, themed);
     const muted = style.getPropertyValue("--muted").trim();
     option.textStyle = { color: muted, fontFamily: "system-ui, sans-serif" };
-    option.legend.pageTextStyle = { color: muted };
+    // ECharts would move a mark to the nearest hundredth.
+    for (const series of option.series ?? []) if (series.markLine) series.markLine.precision = -1;
+    const extra = legendOverflow(option.legend, box.clientWidth);
+    box.style.height = `${Number((box.dataset.height ??= box.clientHeight)) + extra}px`;
+    for (const grid of [option.grid].flat()) grid.top = Number(grid.top) + extra;
     Object.assign(option.tooltip, { renderMode: "richText", confine: true });
     Object.assign(option.yAxis[0].axisLabel, { width: box.clientWidth * 0.42, overflow: "truncate", fontFamily: option.textStyle.fontFamily });
     echarts.dispose(box);

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"encoding/csv"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -36,6 +39,12 @@ func TestStarterLab(t *testing.T) {
 	page.expect(`all(".tick.done").length > 3`, "true")
 	testbed.Contains(t, page.eval(`all("[data-block=scaling-weak] svg")[0].textContent`), "ideal write", "rate (MiB/s)")
 
+	page.expect(`(() => {
+		const chart = echarts.getInstanceByDom(all("#answer .chart")[0]);
+		const ceiling = chart.getOption().series.find((s) => s.markLine).data[0][0];
+		return Math.abs(all("#answer [stroke-dasharray]")[0].getBBox().x - chart.convertToPixel({xAxisIndex: 0}, ceiling)) < 1.5;
+	})()`, "true")
+
 	const ranking = `[data-block=sweep-layouts] [aria-label=Ranking] `
 	page.do(chromedp.Click(ranking+"th button"), chromedp.Click(ranking+"th button"))
 	page.expect(`all("`+ranking+`td:first-child").map((cell) => cell.textContent)`, "6,5,4,3,2,1")
@@ -66,4 +75,25 @@ func TestHostileTextStaysText(t *testing.T) {
 	page.expect(`document.title`, hostile)
 	testbed.Contains(t, page.eval(`all("[aria-label=Ranking]")[0].innerText`), hostile)
 	testbed.Contains(t, page.eval(`all("[data-block=sh]")[0].innerText`), hostile)
+}
+
+func TestTableIsFilteredAndSavedAsCSV(t *testing.T) {
+	l := newLab(t, tiny+"[wide]\ndataset-rank = 2, 3, 4\nenv.A = =1+1, b, c\n", "sweep wide")
+	l.ok("run", "all")
+	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
+	const filter = `[aria-label="Filter Ranking"]`
+	page.do(chromedp.SendKeys(filter, "Dataset-rank=3"))
+	page.load(`HTMLAnchorElement.prototype.click = function () { window.saved = decodeURIComponent(this.href).split("\ufeff")[1]; }`)
+	page.do(chromedp.Click(filter + " + button"))
+	rows, err := csv.NewReader(strings.NewReader(page.eval(`saved`))).ReadAll()
+	if err != nil || len(rows) != 4 {
+		t.Fatalf("%q, %v", rows, err)
+	}
+	var values []string
+	for _, row := range rows[1:] {
+		values = append(values, row[slices.Index(rows[0], "dataset-rank")]+row[slices.Index(rows[0], "env.A")])
+	}
+	if slices.Sort(values); !slices.Equal(values, []string{"3'=1+1", "3b", "3c"}) {
+		t.Errorf("saved %q", rows)
+	}
 }

@@ -132,7 +132,8 @@ var knobs = map[string]knob{
 	"subfiling": {calls: func(c config.Case) []call { return byHand("%s H5Pset_fapl_subfiling.", useOrDrop(c.Subfiling)) }},
 	"async":     {calls: func(c config.Case) []call { return byHand("%s the _async calls.", useOrDrop(c.Async)) }},
 	"file-groups": {func(c config.Case) []call {
-		return byHand("Split the communicator into %s of %s, each with a file of its own.", units.Plural(c.FileGroups, "group"), units.Plural(c.FileRanks(), "rank"))
+		return byHand("Split the communicator into %s of %s, with MPI_Comm_split and the colour rank / %d. Each opens a file of its own.",
+			units.Plural(c.FileGroups, "group"), units.Plural(c.FileRanks(), "rank"), c.FileRanks())
 	}, func(c config.Case) string {
 		return fmt.Sprintf("The data lies in %s, which readers must put together.", units.Plural(c.FileGroups, "file"))
 	}},

@@ -195,10 +195,12 @@ type Phase struct {
 type Overview struct {
 	Where []Fact `json:"where"`
 	// Headline is the one answer; Detail backs it.
-	Headline string   `json:"headline"`
-	Detail   string   `json:"detail,omitempty"`
-	Caveats  []string `json:"caveats"`
-	Chart    *Chart   `json:"-"`
+	Headline string `json:"headline"`
+	Detail   string `json:"detail,omitempty"`
+	// Fix says what each setting of the headline is.
+	Fix     []Fact   `json:"-"`
+	Caveats []string `json:"caveats"`
+	Chart   *Chart   `json:"-"`
 	// Findings are the costliest, with none that counts another's seconds again.
 	Findings []Finding `json:"findings"`
 	Phases   []Phase   `json:"phases"`
