@@ -72,7 +72,8 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 	plugin := map[bool]string{true: "pmix", false: "pmi2"}[testbed.Site.Library.IsOpenMPI()]
 	testbed.Contains(t, l.read("logbook.html"), "srun --mpi="+plugin, "testbed/debug with 2 nodes of 1 core", "node[1-2]", "2 on 2 nodes", "2 writers")
 	l.ok("report", "--redact")
-	if page := l.read("logbook.html"); strings.Contains(page, "node1") || strings.Contains(page, "node[") || strings.Contains(page, "testbed") {
+	// The scripts follow the footer, and ECharts has variables named node1.
+	if page, _, _ := strings.Cut(l.read("logbook.html"), "<footer>"); strings.Contains(page, "node1") || strings.Contains(page, "node[") || strings.Contains(page, "testbed") {
 		t.Error("the redacted page names the cluster or a node")
 	}
 
