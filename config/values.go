@@ -167,6 +167,9 @@ func choose(text string, choices []string) (string, error) {
 	if slices.Contains(choices, word) {
 		return word, nil
 	}
+	if strings.Contains(word, ",") {
+		return "", errors.New("in quotes, a list is one value; leave them out to sweep")
+	}
 	return "", errors.New(usertext.Suggest(word, choices, "give one of "+strings.Join(choices, ", ")))
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/usertext"
 )
 
@@ -78,6 +79,9 @@ func ParseIotestCSV(file, text string) ([]IotestRow, error) {
 			if cell, present := raw.cells[column[0]]; present && cell == "" {
 				problems.Add(file, raw.line, "the column %s is empty; fill it in, or delete the row", column[0])
 			} else if present {
+				if err := checkChoice(column[1], plainWhole(cell)); err != nil {
+					problems.Add(file, raw.line, "%v", err)
+				}
 				row.Settings[column[1]] = plainWhole(cell)
 			}
 		}
@@ -97,6 +101,14 @@ func ParseIotestCSV(file, text string) ([]IotestRow, error) {
 		problems.Add(file, 0, "the file has a header but no rows")
 	}
 	return rows, problems.Err()
+}
+
+// checkChoice keeps a mistyped word from counting as one more level of its setting. Forks add words to the other columns.
+func checkChoice(key, cell string) (err error) {
+	if slices.Contains([]string{"scaling", "dataset-rank", "slowest-dimension", "layout", "fill-values"}, key) {
+		_, err = config.Default().With(key, cell)
+	}
+	return err
 }
 
 func readTable(file, text string, problems *usertext.Problems) (table []csvRow) {

@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"regexp"
@@ -105,4 +106,6 @@ func TestACSVAsASpreadsheetSavesIt(t *testing.T) {
 	if err == nil || !strings.HasPrefix(err.Error(), "cut.csv:9: ") {
 		t.Errorf("a cut row gave %v", err)
 	}
+	_, err = tools.ParseIotestCSV("typo.csv", strings.Replace(clean, ",step,", ",stpe,", 1))
+	testbed.Contains(t, fmt.Sprint(err), "typo.csv:2: ", "did you mean `step`?")
 }
