@@ -37,6 +37,9 @@ func explainProfile(p *diagnose.Profile, o outside, d *outcome.Diagnosis) {
 	d.NProcs, d.Findings, d.Notes = p.Ranks, diagnose.Findings(p), append(d.Notes, p.Notes...)
 	d.Summary = fmt.Sprintf("%s moved %s; the slowest spent %s of %s in I/O. %s", units.Plural(p.Ranks, "rank"), units.Bytes(p.POSIX.Bytes()+p.STDIO.Bytes()),
 		units.Seconds(p.IOSeconds), units.Seconds(p.RunS), showFindings(d.Findings, &d.Block))
+	if below := p.POSIX.Seconds() + p.STDIO.Seconds(); len(costliest(d.Findings)) == 0 && p.POSIX.Calls() > 0 && below < p.IOSeconds/2 {
+		d.Summary += fmt.Sprintf(" Yet only %s is in calls to the file system; the rest is in the libraries above it, where ranks also wait for one another.", units.Seconds(below))
+	}
 	d.Block.Add(outcome.Part{Table: layerTable(p, ids(o.runs))})
 	d.Block.Add(pictures(p, ids(o.runs))...)
 }
@@ -125,6 +128,9 @@ func explainCSV(o outside, d *outcome.Diagnosis) error {
 		table.Add(ids(o.runs), append(cells, outcome.Number(row.WallS, units.Seconds), outcome.Number(row.WriteS, units.Seconds), outcome.Number(row.ReadS, units.Seconds), outcome.Number(row.FileBytes, units.Bytes))...)
 	}
 	d.Summary = fmt.Sprintf("%s, from %s to %s.", units.Plural(len(rows), "case"), units.Seconds(rows[0].WallS), units.Seconds(rows[len(rows)-1].WallS))
+	if len(rows) == 1 {
+		d.Summary = fmt.Sprintf("One case, of %s. A ranking needs more.", units.Seconds(rows[0].WallS))
+	}
 	d.Notes = append(d.Notes, "hdf5-iotest runs each case once, through the page cache: take its ranking as a lead.")
 	if chart := effectChart(keys, points); chart != nil {
 		d.Summary += " " + chart.Reading

@@ -116,7 +116,7 @@ func showFindings(findings []outcome.Finding, b *outcome.Block) string {
 	worthwhile := without(findings, func(f outcome.Finding) bool { return f.Minor })
 	b.Add(outcome.Part{Findings: worthwhile, Cheap: without(findings, func(f outcome.Finding) bool { return !f.Minor })})
 	if len(worthwhile) == 0 {
-		return "There is nothing worth fixing."
+		return "No rule finds a fault worth fixing."
 	}
 	first := worthwhile[0]
 	return fmt.Sprintf("%s; the costliest is %s, at about %s.", units.Plural(len(worthwhile), "finding"), first.Rule, units.Seconds(first.CostS))

@@ -96,7 +96,7 @@ func showImports(v *view, b *outcome.Block) bool {
 		}
 		b.Add(d.Block.Parts...)
 	}
-	b.Summary = units.Plural(len(imports), "import") + "."
+	b.Summary = units.Plural(len(imports), "import") + ". Note that hdf5lab try measures this lab's baseline, not the job behind an import."
 	if len(imports) == 0 {
 		b.State, b.Summary = outcome.Skipped, "Nothing has been imported."
 	}

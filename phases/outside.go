@@ -146,6 +146,21 @@ func Diagnose(paths []string) ([]outcome.Diagnosis, *outcome.Logbook, error) {
 	if err := usertext.Join(errs...); err != nil {
 		return nil, nil, err
 	}
-	book.Headline, book.Detail, book.Caveats, book.Findings = all[0].Summary, all[0].File, all[0].Notes, costliest(all[0].Findings)
+	worst := slices.MaxFunc(all, func(a, b outcome.Diagnosis) int { return cmp.Compare(topCost(a), topCost(b)) })
+	book.Headline, book.Caveats, book.Findings = worst.Summary, worst.Notes, costliest(worst.Findings)
+	book.Detail = worst.File + only(len(all) > 1, fmt.Sprintf(" has the costliest finding of these %d files.", len(all)))
+	if len(all) > 1 && topCost(worst) == 0 {
+		book.Detail = fmt.Sprintf("%s is the first of %d files.", worst.File, len(all))
+	}
+	if len(book.Findings) > 0 {
+		book.Detail = strings.TrimSuffix(book.Detail, ".") + ". To test a setting, first make a lab of the program: hdf5lab init -n RANKS -- PROGRAM"
+	}
 	return all, book, nil
+}
+
+func topCost(d outcome.Diagnosis) float64 {
+	if top := costliest(d.Findings); len(top) > 0 {
+		return top[0].CostS
+	}
+	return 0
 }

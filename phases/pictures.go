@@ -68,7 +68,10 @@ func layerChart(p *diagnose.Profile, runs []string) *outcome.Chart {
 	}
 	chart := stackChart("Time by layer", timeAxis, names, []string{"write", "read", "open, close and the rest"}, seconds, runs)
 	longest := slices.MaxFunc(layers, func(a, b namedLayer) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
-	chart.Reading = fmt.Sprintf("The slowest rank spends %s in %s, of a run of %s; each layer's time includes that of the layers below.", units.Seconds(longest.Seconds()), longest.name, units.Seconds(p.RunS))
+	chart.Reading = fmt.Sprintf("The slowest rank spends %s in %s, of a run of %s. A layer's time includes what its calls spend in those below.", units.Seconds(longest.Seconds()), longest.name, units.Seconds(p.RunS))
+	if p.Source == "Darshan" && p.HDF5.Calls() > 0 {
+		chart.Reading += " HDF5 stands for the calls on datasets only, without opening and closing files."
+	}
 	return chart
 }
 

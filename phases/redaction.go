@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -22,6 +23,22 @@ func (l *Lab) Redact(book *outcome.Logbook, evidence []outcome.Evidence) {
 	for _, piece := range pieces {
 		book.Prose.Pieces = append(book.Prose.Pieces, r.HTML(piece))
 	}
+}
+
+// RedactDiagnoses takes paths out of the page that Diagnose made. The files' names go too: Darshan starts them with the user's.
+func RedactDiagnoses(book *outcome.Logbook) {
+	var names []string
+	for i := range book.Blocks {
+		b, name := &book.Blocks[i], fmt.Sprint("File ", i+1)
+		if rest, named := strings.CutPrefix(book.Detail, b.Title); named {
+			book.Detail = name + rest
+		}
+		names, b.Name, b.Title = append(names, b.Title), name, name
+	}
+	prose := book.Prose
+	book.Prose.Pieces = nil
+	redact.New(redact.Known{Users: []string{os.Getenv("USER")}, Paths: names}).All(book)
+	book.Prose = prose
 }
 
 func (l *Lab) known() (k redact.Known) {

@@ -169,7 +169,8 @@ func describePlan(v *view, steps []step) outcome.Plan {
 			b.Cases[places[t.Label]].Launches++
 			p.Launches, p.WrittenBytes, p.PeakBytes = p.Launches+1, p.WrittenBytes+int64(t.DiskBytes), max(p.PeakBytes, int64(t.DiskBytes))
 		}
-		if assessed := s.Assess(v); assessed.State == outcome.Skipped {
+		// These two show what the user has added to the record, which a plan does not look at.
+		if assessed := s.Assess(v); assessed.State == outcome.Skipped && s.kind != "imports" && s.kind != hypothesesKind {
 			b.Note = "skipped: " + assessed.Summary
 		} else if _, isList := s.block.(caseList); isList && len(assessed.Warnings) > 0 && assessed.State == outcome.Pending {
 			b.Note = assessed.Warnings[0]

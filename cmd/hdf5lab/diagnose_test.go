@@ -35,7 +35,7 @@ func TestPlantedFaultsAreFoundWithNoProfiler(t *testing.T) {
 		}
 		// Whether one rank is slower than the other is up to the machine.
 		if rules == nil && !strings.Contains(page, "<code>stragglers</code>") {
-			testbed.Contains(t, page, "nothing worth fixing")
+			testbed.Contains(t, page, "No rule finds a fault")
 		}
 	}
 }
@@ -57,7 +57,11 @@ func TestDiagnoseWithoutALab(t *testing.T) {
 	l.write("notes.txt", "my notes")
 	l.hdf5lab("diagnose", "cut.darshan", "notes.txt", "absent").Expect(t, 2, "cut.darshan: the log is cut short", "notes.txt: this is none of", "absent: no such file")
 	l.write("own.darshan", testbed.Read(t, log))
-	l.hdf5lab("diagnose", "own.darshan", "--html", "own.darshan").Expect(t, 2, "would overwrite")
+	l.hdf5lab("diagnose", "--html", "own.darshan", log).Expect(t, 2, "ends in .html")
+	l.ok("diagnose", "--redact", "--html", "out.html", fixture("tools/testdata/fio.json"), "own.darshan")
+	if page := l.read("out.html"); strings.Contains(page, "own.darshan") || strings.Contains(page, "testdata") || !strings.Contains(page, "File 2") {
+		t.Error("the redacted page names a file")
+	}
 }
 
 func TestTheLogOfHDF5Iotest(t *testing.T) {

@@ -2,13 +2,11 @@ package main
 
 import (
 	"io"
-	"os"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/usertext"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -17,15 +15,22 @@ const outsideFormats = "a Darshan log, the text of recorder2text (its files or t
 
 func (a *app) diagnoseCommand() *cobra.Command {
 	var page string
+	var redact bool
 	command := &cobra.Command{
 		Use: "diagnose FILE...", Short: "Explain a Darshan log or another tool's output, with no lab", Args: cobra.MinimumNArgs(1),
 		Long: "Explain " + outsideFormats + ".\nWith --json, one file gives an object and several give an array.",
 		RunE: func(_ *cobra.Command, args []string) error {
-			diagnoses, book, err := phases.Diagnose(args)
-			if err == nil && page != "" {
-				if err = refuseOverwriting(page, args); err == nil {
-					err = writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, nil) })
+			if page != "" || redact {
+				if err := checkPageName("--html", page); err != nil {
+					return err
 				}
+			}
+			diagnoses, book, err := phases.Diagnose(args)
+			if err == nil && redact {
+				phases.RedactDiagnoses(book)
+			}
+			if err == nil && page != "" {
+				err = writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, nil) })
 			}
 			if err != nil {
 				return err
@@ -43,23 +48,14 @@ func (a *app) diagnoseCommand() *cobra.Command {
 					t.Next("hdf5lab diagnose --html diagnosis.html " + shellquote.Join(args...))
 				} else {
 					t.Line("Page: %s", page)
-					t.Next("hdf5lab run phase1")
+					t.Next("hdf5lab tune -n RANKS -- PROGRAM")
 				}
 			})
 		},
 	}
 	command.Flags().StringVar(&page, "html", "", "also write a page with charts to this `file`")
+	command.Flags().BoolVar(&redact, "redact", false, "leave paths and the files' names out of the page")
 	return command
-}
-
-func refuseOverwriting(output string, inputs []string) error {
-	target, _ := os.Stat(output) // one that does not exist is the same as none
-	for _, input := range inputs {
-		if source, _ := os.Stat(input); os.SameFile(target, source) {
-			return usertext.Errorf("--html %s would overwrite the file being read; name another", output)
-		}
-	}
-	return nil
 }
 
 func (a *app) importCommand() *cobra.Command {

@@ -68,6 +68,14 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	return nil
 }
 
+// checkPageName keeps a slip such as "--html *.darshan" from replacing a file that is no page.
+func checkPageName(flag, page string) error {
+	if !strings.HasPrefix(strings.ToLower(filepath.Ext(page)), ".htm") {
+		return usertext.Errorf("%s is %s, where the page would be written; give a name that ends in .html", flag, usertext.Quote(page))
+	}
+	return nil
+}
+
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Show each block's state and the answer so far", Args: cobra.NoArgs,
@@ -99,8 +107,9 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if page = cmp.Or(page, filepath.Join(a.dir, logbookName)); !strings.HasPrefix(strings.ToLower(filepath.Ext(page)), ".htm") {
-				return usertext.Errorf("--output %s would be replaced by a page; give a name that ends in .html", page)
+			page = cmp.Or(page, filepath.Join(a.dir, logbookName))
+			if err := checkPageName("--output", page); err != nil {
+				return err
 			}
 			evidence, next := lab.Evidence(), book.Next
 			if redact {

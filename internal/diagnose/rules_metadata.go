@@ -71,7 +71,7 @@ func metadataOverhead(p *Profile) *outcome.Finding {
 func fileMetadata(p *Profile) *outcome.Finding {
 	seconds := p.POSIX.MetaS + p.STDIO.MetaS
 	opens := p.POSIX.Opens + p.STDIO.Opens
-	if opens < manyCalls || seconds < p.IOSeconds/5 {
+	if opens < manyCalls && seconds < 1 || seconds < p.IOSeconds/5 {
 		return nil
 	}
 	return &outcome.Finding{
