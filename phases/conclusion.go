@@ -104,17 +104,22 @@ func contributions(v *view, winner *contest) *outcome.Table {
 
 func showInVain(v *view, winner *contest, b *outcome.Block) {
 	table := &outcome.Table{Columns: []string{"Change", "On top of", "Speed-up", "Outcome"}, Folded: winner != nil}
+	attempts := v.attempts()
 	for _, c := range v.current(func(c *contest) bool { return c != winner && len(c.To) > 0 }) {
-		var verdict string
+		verdict, speedup := "", measuredAlone(c)
 		switch {
+		case c.isHypothesis() && c != newest(attempts[c.to.Identity()]):
+			continue
 		case c.Pairs == 0 && c.duel().Result() == tuner.Lost:
 			verdict = duelOutcome(c)
 		case c.Pairs > 0 && c.ended() && v.judge(c).Verdict != outcome.Faster:
-			verdict = string(v.judge(c).Verdict)
+			if verdict = string(v.judge(c).Verdict); c.fault == nil {
+				speedup = v.compare(c, side(c.On))
+			}
 		default:
 			continue
 		}
-		table.Add(ids(c.runs), outcome.Text(c.change()), outcome.Text(cmp.Or(c.from.Change(v.baseline), "the baseline")), speedupCell(measuredAlone(c)), outcome.Text(verdict))
+		table.Add(ids(c.runs), outcome.Text(c.change()), outcome.Text(cmp.Or(c.from.Change(v.baseline), "the baseline")), speedupCell(speedup), outcome.Text(verdict))
 	}
 	if table.Title = "Tried in vain: " + units.Plural(len(table.Rows), "change"); len(table.Rows) > 0 {
 		b.Add(outcome.Part{Table: table})

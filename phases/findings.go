@@ -122,7 +122,8 @@ func showFindings(findings []outcome.Finding, b *outcome.Block) string {
 	return fmt.Sprintf("%s; the costliest is %s, at about %s.", units.Plural(len(worthwhile), "finding"), first.Rule, units.Seconds(first.CostS))
 }
 
-// costliest returns the first screen's findings. Of two that count the same seconds, it keeps the first.
+// costliest returns the first screen's findings. Of two that count the same seconds, it keeps the first,
+// unless that is only the symptom of one that explains most of it.
 func costliest(findings []outcome.Finding) []outcome.Finding {
 	const shown = 3
 	top := []outcome.Finding{}
@@ -130,7 +131,10 @@ func costliest(findings []outcome.Finding) []outcome.Finding {
 		twin := slices.ContainsFunc(top, func(kept outcome.Finding) bool {
 			return kept.Rule == f.Overlaps || kept.Overlaps == f.Rule || f.Overlaps != "" && kept.Overlaps == f.Overlaps
 		})
-		if !f.Minor && !twin && len(top) < shown {
+		explained := len(f.Overlaps) > 0 && slices.ContainsFunc(findings, func(cause outcome.Finding) bool {
+			return cause.Rule == f.Overlaps && cause.Overlaps != f.Rule && !cause.Minor && cause.CostS > f.CostS/2
+		})
+		if !f.Minor && !twin && !explained && len(top) < shown {
 			top = append(top, f)
 		}
 	}

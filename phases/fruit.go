@@ -56,7 +56,7 @@ func showFruit(v *view, baseline sample, b *outcome.Block) {
 	// No change gains more than reaching the ceiling would; nor is a cost estimate good to better than a twentieth.
 	least, _ := v.ceilingOf(total, baseline.typical())
 	gain := func(f fruit) float64 { return max(1, seconds/max(seconds-f.CostS, least, seconds/20)) }
-	b.Summary = fmt.Sprintf("%s; the most promising is %s, with an estimated %s.", units.Plural(len(all), "idea"), all[0].to.Change(v.baseline), units.Factor(gain(all[0])))
+	b.Summary = fmt.Sprintf("%s, as yet estimates; the largest is %s, at %s.", units.Plural(len(all), "idea"), all[0].to.Change(v.baseline), units.Factor(gain(all[0])))
 	for _, group := range []string{fileSystemGroup, hintGroup, hdf5Group} {
 		table := &outcome.Table{Title: group, Columns: []string{"Change", "Estimated gain", "Effort", "Finding"}}
 		for _, f := range all {

@@ -10,6 +10,7 @@ import (
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/stats"
+	"hdf5lab/internal/tuner"
 	"hdf5lab/internal/units"
 )
 
@@ -129,7 +130,10 @@ func (t tests) Assess(v *view) outcome.Block {
 		if refusals := h.to.Refusals(v.site.Library); len(refusals) > 0 {
 			warn(&b, fmt.Sprintf("%s was skipped: %s.", h.name, refusals[0].Reason))
 		} else if c := v.standing(h, attempts[h.to.Identity()]); c != nil && names[c] == "" {
-			if shown, names[c] = append(shown, c), h.name; c.failed() {
+			for _, attempt := range attempts[h.to.Identity()] {
+				shown, names[attempt] = append(shown, attempt), h.name
+			}
+			if c.failed() {
 				failed = append(failed, c.fault.run)
 			}
 		}
@@ -152,17 +156,26 @@ func (t tests) Assess(v *view) outcome.Block {
 	return b
 }
 
-// unclaimed returns the attempts against this baseline that no other block shows.
+// unclaimed returns the attempts against this baseline that the user typed, or that no other block shows.
 func (v *view) unclaimed() []*contest {
-	claimed, attempts := map[*contest]bool{}, v.attempts()
+	claimed, attempts := map[string]bool{}, v.attempts()
 	for _, s := range v.steps {
 		if t, ok := s.block.(tests); ok && !t.showsAll {
 			for _, h := range t.list(v) {
-				claimed[v.standing(h, attempts[h.to.Identity()])] = true
+				claimed[h.to.Identity()] = v.standing(h, attempts[h.to.Identity()]) != nil
 			}
 		}
 	}
-	return v.current(func(c *contest) bool { return c.isHypothesis() && !claimed[c] })
+	return v.current(func(c *contest) bool {
+		return c.isHypothesis() && (!claimed[c.to.Identity()] || c.runs[0].Block == tryBlock)
+	})
+}
+
+// refuted reports an idea whose last test ended, and left no hope of a gain.
+func (v *view) refuted(idea string) bool {
+	to, _ := v.baseline.WithAll(tuner.Parse(idea)) // a finding keeps only ideas that apply
+	c := newest(v.attempts()[to.Identity()])
+	return c != nil && c.ended() && !slices.Contains([]outcome.Verdict{outcome.Faster, outcome.Inconclusive}, v.judge(c).Verdict)
 }
 
 func attemptTable(title string) *outcome.Table {

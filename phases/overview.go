@@ -42,6 +42,12 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 	}
 	answer(v, baseline, &o)
 	o.Findings = costliest(v.findings())
+	for i, f := range o.Findings {
+		o.Findings[i].Try = without(f.Try, v.refuted)
+	}
+	if v.winner() != nil && len(o.Findings) > 0 {
+		o.FindingsLead = fmt.Sprintf("What slowed the baseline, out of its %s when it was diagnosed:", units.Seconds(baseline.time(total).Median))
+	}
 	return o
 }
 

@@ -119,6 +119,6 @@ func (l *Lab) checkStriping(site record.Site, t record.Trial) error {
 	mount := host.MountOf(runner.InLab(l.dir, t.Case.Scratch))
 	return l.sectionOf(t).Blame(config.Refusal{
 		Keys:   []string{"stripe-count", "stripe-size"},
-		Reason: fmt.Sprintf("striping needs Lustre's lfs, which was not found, and scratch is on %s; remove stripe-count and stripe-size", mount.Type),
+		Reason: fmt.Sprintf("striping needs Lustre's lfs, which was not found, and scratch is on %s; leave stripe-count and stripe-size unset", mount.Type),
 	})
 }

@@ -172,6 +172,8 @@ func describePlan(v *view, steps []step) outcome.Plan {
 		// These two show what the user has added to the record, which a plan does not look at.
 		if assessed := s.Assess(v); assessed.State == outcome.Skipped && s.kind != "imports" && s.kind != hypothesesKind {
 			b.Note = "skipped: " + assessed.Summary
+		} else if s.kind == searchKind || s.kind == "proposals" {
+			b.Note = only(assessed.State != outcome.Done, "it adds launches as its results come in; they are not counted here.")
 		} else if _, isList := s.block.(caseList); isList && len(assessed.Warnings) > 0 && assessed.State == outcome.Pending {
 			b.Note = assessed.Warnings[0]
 		}

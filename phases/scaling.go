@@ -94,7 +94,7 @@ func showScaling(samples []sample, b *outcome.Block) {
 		chart.Table.Add(ids(s.runs), countCell(s.Ranks()), countCell(s.newest().nodes()), bytesCell(s.Case.PayloadBytes()), medianCell(s.rate(writing), units.Rate), medianCell(s.rate(reading), units.Rate),
 			outcome.Number(efficiency(first, s, writing), units.Percent), outcome.Number(efficiency(first, s, reading), units.Percent))
 	}
-	b.Summary = "Only one rank count was measured; raise max-ranks, or run on more cores."
+	b.Summary = "Only one rank count was measured" + either(b.Left > 0, " so far.", "; raise max-ranks, or run on more cores.")
 	chart.Reading = "One point shows no trend."
 	if len(samples) > 1 {
 		b.Summary = fmt.Sprintf("On %s, writes reach %s of ideal scaling and reads %s.", units.Plural(last.Ranks(), "rank"),

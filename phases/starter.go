@@ -33,8 +33,8 @@ func Init(dir string, starter Starter) (written []string, err error) {
 	baseline := asked.Baseline.First()
 	if existing, err := usertext.Read(filepath.Join(dir, iniName), config.MaxFileBytes); err == nil {
 		lab, _ := config.ParseLab(iniName, existing) // its faults are reported when it is opened
-		if baseline = lab.Baseline.First(); !starter.agreesWith(baseline) {
-			return nil, usertext.Errorf("%s exists with another workload, and hdf5lab never changes it; edit it, or name a new directory with -C", filepath.Join(dir, iniName))
+		if baseline = lab.Baseline.First(); existing != iniText && !starter.agreesWith(baseline) {
+			return nil, usertext.Errorf("%s exists with other settings, and hdf5lab never changes it; edit it, or name a new directory with -C", filepath.Join(dir, iniName))
 		}
 	}
 	markdown := either(baseline.Command != "", hdf5lab.ProgramNotebook, hdf5lab.Notebook)

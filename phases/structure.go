@@ -68,6 +68,9 @@ func showH5stat(_ *view, samples []sample, b *outcome.Block) {
 		b.Summary = "The output of h5stat has no summary of the file's space."
 	} else {
 		b.Summary = fmt.Sprintf("%s of data and %s of metadata, which is %s of the file.", units.Bytes(space.Raw), units.Bytes(space.Metadata), units.Percent(space.Metadata/space.Total))
+		if unused := space.Total - space.Raw - space.Metadata; unused > space.Total/4 {
+			warn(b, fmt.Sprintf("%s of the file's %s holds nothing. Alignment and paging leave such gaps; a higher alignment-threshold spares small objects.", units.Bytes(unused), units.Bytes(space.Total)))
+		}
 	}
 	showToolOutput("h5stat", r, b)
 }

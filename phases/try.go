@@ -10,6 +10,9 @@ import (
 	"hdf5lab/internal/usertext"
 )
 
+// tryBlock stands for the block in the runs of a hypothesis from the command line.
+const tryBlock = "try"
+
 // Try tests the baseline with some KEY=VALUE changes against the baseline. It goes on with an attempt that was cut off,
 // and otherwise makes a new one. The logbook is nil if nothing was started, and the verdict is nil if there is none.
 func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*outcome.Logbook, *outcome.Tested, error) {
@@ -29,7 +32,7 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 	}
 	l.ensure("Hypotheses", hypothesesKind, 3)
 	one := tests{anew: true, list: func(*view) []hypothesis { return []hypothesis{{to: to}} }}
-	book, v, err := l.measure(ctx, []step{{block: one, name: "try"}}, RunOptions{Progress: progress})
+	book, v, err := l.measure(ctx, []step{{block: one, name: tryBlock}}, RunOptions{Progress: progress})
 	if err != nil {
 		return book, nil, err
 	}

@@ -104,6 +104,9 @@ func (t Terminal) Overview(o outcome.Overview) {
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, o.Headline))
 	t.Line("%s", o.Detail)
 	t.warnings(o.Caveats)
+	if o.FindingsLead != "" {
+		t.Line("\n%s", o.FindingsLead)
+	}
 	t.Findings(o.Findings, false)
 	var phases []string
 	for _, phase := range o.Phases {

@@ -49,7 +49,7 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	testbed.Contains(t, l.read("logbook.html"), "chunks of 2048×32", "DATASET &#34;field&#34;")
 	openPage(t, filepath.Join(l.dir, "logbook.html")).expectChartsDrawn(3)
 	l.expectNoScratch()
-	l.hdf5lab("tune", "--", "other").Expect(t, 2, "exists with another workload")
+	l.hdf5lab("tune", "--", "other").Expect(t, 2, "exists with other settings")
 }
 
 func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {

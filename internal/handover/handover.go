@@ -28,6 +28,14 @@ func (c Change) Snippets() []Snippet {
 		{"lab.ini", c.ini()}, {"C", c.c()}, {"Fortran", c.fortran()}, {"h5py", c.h5py()},
 		{"ROMIO hints file", c.hints()}, {"Environment", c.environment()}, {"Lustre", c.striping()},
 	}
+	// A change that no call makes reads the same in every language.
+	if calls := c.calls(); len(calls) > 0 && !slices.ContainsFunc(calls, func(one call) bool { return one.list != "" }) {
+		words := Snippet{Title: "In the program"}
+		for _, one := range calls {
+			words.Text += one.c + "\n"
+		}
+		all = slices.Replace(all, 1, 4, words)
+	}
 	return slices.DeleteFunc(all, func(s Snippet) bool { return s.Text == "" })
 }
 
@@ -62,7 +70,7 @@ func (c Change) setHints() [][2]string {
 }
 
 func (c Change) ini() string {
-	text := "[baseline]\n"
+	text := "# Under [baseline], in place of any lines with these keys:\n"
 	for _, key := range c.keys() {
 		text += c.To.Assignment(key) + "\n"
 	}

@@ -201,6 +201,8 @@ type Overview struct {
 	Fix     []Fact   `json:"-"`
 	Caveats []string `json:"caveats"`
 	Chart   *Chart   `json:"-"`
+	// FindingsLead introduces the findings, where the headline has times from other runs.
+	FindingsLead string `json:"-"`
 	// Findings are the costliest, with none that counts another's seconds again.
 	Findings []Finding `json:"findings"`
 	Phases   []Phase   `json:"phases"`
