@@ -174,7 +174,10 @@ func (v *view) unclaimed() []*contest {
 // refuted reports an idea whose last test ended, and left no hope of a gain.
 func (v *view) refuted(idea string) bool {
 	to, _ := v.baseline.WithAll(tuner.Parse(idea)) // a finding keeps only ideas that apply
-	c := newest(v.attempts()[to.Identity()])
+	c := newest(v.current(func(c *contest) bool { return len(c.From) == 0 && c.to.Identity() == to.Identity() }))
+	if c != nil && c.Pairs == 0 {
+		return c.duel().Result() == tuner.Lost
+	}
 	return c != nil && c.ended() && !slices.Contains([]outcome.Verdict{outcome.Faster, outcome.Inconclusive}, v.judge(c).Verdict)
 }
 

@@ -35,7 +35,7 @@ func overview(v *view, blocks []outcome.Block, damaged []string) outcome.Overvie
 		}
 	}
 	if others := len(slices.DeleteFunc(v.measured(), func(r *run) bool { return r.Site.Comparable(v.site) })); others > 0 {
-		o.Caveats = append(o.Caveats, fmt.Sprintf("The environment changed: %s from another host, build or set of variables left out.", units.Plural(others, "run")))
+		o.Caveats = append(o.Caveats, fmt.Sprintf("The environment changed: %s from another host, library, version of the program or set of variables left out.", units.Plural(others, "run")))
 	}
 	if v.baseline.Command != "" && v.winner() != nil {
 		o.Next = execLine(v.baseline)

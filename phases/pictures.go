@@ -54,7 +54,7 @@ func layerTable(p *diagnose.Profile, runs []string) *outcome.Table {
 
 func layerChart(p *diagnose.Profile, runs []string) *outcome.Chart {
 	layers := layersOf(p)
-	if p.MeanSizesOnly {
+	if p.MeanSizesOnly || p.SeesNoMPIIO {
 		layers = layers[:min(1, len(layers))] // only the HDF5 calls were timed
 	}
 	if len(layers) == 0 {

@@ -133,8 +133,8 @@ func outputDoubt(runs []*run) string {
 	switch {
 	case first.Unreadable != "":
 		return "the program's output cannot be compared, since " + first.Unreadable + " cannot be read" + remedy
-	case first.Files > 0 && first.Objects() == 0:
-		return fmt.Sprintf("compare = %s matches nothing in the program's output; give paths inside the files, such as /fields/*", runs[0].Case.Compare)
+	case first.Files > 0 && runs[0].Case.Compare != "" && !first.HasData():
+		return fmt.Sprintf("compare = %s matches nothing in the program's output; give paths inside the files, such as /fields/*, or remove it and give a check command", runs[0].Case.Compare)
 	}
 	for _, r := range runs[1:] {
 		if difference := first.Difference(r.digest()); difference != "" {

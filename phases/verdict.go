@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
 	"hdf5lab/internal/stats"
 	"hdf5lab/internal/units"
 )
@@ -104,6 +105,17 @@ func newest(contests []*contest) *contest {
 	return contests[len(contests)-1]
 }
 
+// restart is the number of the run with which the baseline was last measured again in full, or 0.
+// Users do that after a change that the tool cannot see, so a hypothesis from before proves nothing now.
+func (v *view) restart() int {
+	w := v.baselineWant()
+	good := without(v.matching(w.Trial), func(r *run) bool { return r.Status != record.OK })
+	if len(good) < 2*w.count {
+		return 0
+	}
+	return good[(len(good)/w.count-1)*w.count].Number
+}
+
 // winner returns the contest that proves the best change of knobs, or nil. The search's result has been through
 // the razor, so a hypothesis takes its place only if it is surely better. Of several attempts, the last counts.
 func (v *view) winner() *contest {
@@ -114,8 +126,9 @@ func (v *view) winner() *contest {
 		best, bar = c, v.compare(c, side(c.On)).High
 	}
 	seen := map[string]bool{v.baseline.Identity(): true}
+	restart := v.restart()
 	for _, c := range slices.Backward(decided) {
-		superseded := seen[c.to.Identity()]
+		superseded := seen[c.to.Identity()] || c.runs[0].Number < restart
 		if seen[c.to.Identity()] = true; superseded || !c.isHypothesis() {
 			continue
 		}

@@ -82,3 +82,11 @@ func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 	l.edit("lab.ini", "goal = 1h", "steps = 1, 2")
 	l.hdf5lab("tune").Expect(t, 2, "lab.ini:11:", "which the tuner never touches")
 }
+
+func TestAWinIsForgottenOnceTheBaselineIsMeasuredAgain(t *testing.T) {
+	l := newLab(t, tiny, "baseline")
+	l.edit("lab.ini", "rows = 8", "rows = 4000")
+	l.ok("run", "all")
+	l.hdf5lab("try", "layout=chunked", "chunk=tile").Expect(t, 0, "faster with")
+	l.hdf5lab("run", "baseline", "--again").Expect(t, 0, "No change has been confirmed yet")
+}

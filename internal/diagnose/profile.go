@@ -23,6 +23,8 @@ type Profile struct {
 	Notes []string
 
 	POSIX, MPIIO, HDF5, STDIO Layer
+	// Reopens: the same few datasets are opened at least once for each transfer. CountsLow: DatasetCount may miss some.
+	Reopens, CountsLow bool
 	// MeanSizesOnly: the source counts the system calls and their bytes, but neither sizes nor times them one by one.
 	MeanSizesOnly bool
 	// SeesNoMPIIO: the source sees HDF5 and the system calls, but not the layer between them.

@@ -88,15 +88,19 @@ func tryIf(applies bool, settings string, args ...any) string {
 	return fmt.Sprintf(settings, args...)
 }
 
-// tileChunks gives each transfer a chunk of its own. Only the benchmark knows the word tile.
 func (p *Profile) tileChunks() string {
+	if len(p.Datasets) == 0 {
+		return p.tileChunksOf(Dataset{})
+	}
+	return p.tileChunksOf(p.busiestDataset())
+}
+
+// tileChunksOf gives each transfer a chunk of its own. Only the benchmark knows the word tile.
+func (p *Profile) tileChunksOf(d Dataset) string {
 	if p.Case != nil {
 		return "layout=chunked chunk=tile"
 	}
-	if len(p.Datasets) == 0 || len(p.busiestDataset().Selection) < 2 || len(p.busiestDataset().Selection) > 4 {
-		return ""
-	}
-	return "layout=chunked chunk=" + shapeText(p.busiestDataset().Selection)
+	return tryIf(len(d.Selection) >= 2 && len(d.Selection) <= 4, "layout=chunked chunk=%s", shapeText(d.Selection))
 }
 
 func (p *Profile) busiestDataset() Dataset {

@@ -55,7 +55,7 @@ func (p *Profile) decodedAgain(d Dataset) *outcome.Finding {
 		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: a selection of %s touches %s of chunks, and the cache holds %s.",
 			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name, shapeText(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
 		CostS: d.Seconds * d.Decoded.Again / d.Decoded.Bytes, Basis: "the share of the chunks that the call before had decoded too, of the measured time",
-		Advice: cacheAdvice, Try: []string{"chunk-cache=" + powerOfTwo(2*d.WorkingBytes), p.tileChunks()},
+		Advice: cacheAdvice, Try: []string{"chunk-cache=" + powerOfTwo(2*d.WorkingBytes), p.tileChunksOf(d)},
 	}
 }
 
@@ -80,9 +80,13 @@ func chunkCache(p *Profile) *outcome.Finding {
 	if d.Decoded.Bytes > 0 && d.WorkingBytes <= d.CacheBytes && !amplified(moved, d.Decoded.Bytes-d.Decoded.Again) {
 		return nil // each chunk is read once, however little of it is wanted
 	}
+	reopened := ""
+	if p.Reopens && d.Decoded.Bytes > 0 && d.Decoded.Again == 0 {
+		reopened = " The dataset seems to be opened anew for each call, which empties its cache: keep it open first (in h5py, take f[name] out of the loop)."
+	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s were read for %s of stored data: %s. One selection touches %s of chunks of %s.",
-			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk)),
+		Evidence: fmt.Sprintf("%s were read for %s that was wanted: %s. One selection touches %s of chunks of %s.%s",
+			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk), reopened),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
 		Advice: cacheAdvice, Try: []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
 	}

@@ -18,7 +18,7 @@ func manyDatasets(p *Profile) *outcome.Finding {
 		size = " of " + units.Bytes(each)
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s datasets%s take %s to create, open and close.", units.Count(p.DatasetCount), size, units.Seconds(p.HDF5.MetaS)),
+		Evidence: fmt.Sprintf("%s%s datasets%s take %s to create, open and close.", map[bool]string{true: "At least "}[p.CountsLow], units.Count(p.DatasetCount), size, units.Seconds(p.HDF5.MetaS)),
 		CostS:    p.HDF5.MetaS, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
 		Advice: "Stack them into a few datasets with one more dimension.",
 		Try:    []string{tryIf(p.Case != nil, "dataset-rank=4"), "libver-bound-low=latest", "meta-block-size=1MiB"},

@@ -130,7 +130,7 @@ func chunkShape(p *Profile) *outcome.Finding {
 				shapeText(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), shapeText(d.Chunk), d.Name),
 			CostS: Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}.overheadOf((pieces - 1) * d.Calls),
 			Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
-			Advice: "Shape the chunks like the selections.", Try: []string{p.tileChunks()},
+			Advice: "Shape the chunks like the selections.", Try: []string{p.tileChunksOf(d)},
 		}
 	})
 }

@@ -89,6 +89,19 @@ with h5py.File("python.h5", "w", driver="mpio", comm=MPI.COMM_WORLD, **file_opti
 	testbed.Run(t, dir, "h5dump", "-pB", "python.h5").Expect(t, 0, append(inDump, "41, 42")...)
 }
 
+func TestThePythonChunksSurviveCompressionAndGrowth(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	for change, call := range map[string]string{
+		"layout=chunked chunk=tile":                   `file.create_dataset("d", (100, 400), "f8", compression=4, maxshape=(None, 400), **dataset_options)`,
+		"layout=chunked chunk=tile fill-values=false": `create_dataset(file, "d", (100, 400), "f8", gzip=4, maxshape=(None, 400))`,
+	} {
+		script := "import h5py\n" + snippets(t, change)["h5py"] + "file = h5py.File('f.h5', 'w')\nd = " + call +
+			"\nprint(d.chunks, d.compression, d.maxshape, d.id.get_create_plist().get_fill_time() == h5py.h5d.FILL_TIME_NEVER)"
+		never := map[bool]string{true: "True", false: "False"}[strings.Contains(change, "fill")]
+		testbed.Run(t, t.TempDir(), testbed.Python, "-c", script).Expect(t, 0, "(10, 20) gzip (None, 400) "+never)
+	}
+}
+
 func TestEveryKnobIsHandedOver(t *testing.T) {
 	others := map[string]string{
 		"dataset-rank": "3", "slowest-dimension": "array", "chunk": "tile", "gzip": "4", "szip": "NN,8", "allocation-time": "late", "file-space": "page", "mpi-io": "collective",

@@ -105,14 +105,23 @@ func (c Change) h5py() string {
 	if lines := python(fcpl); lines != nil {
 		parts = append(parts, "# Create the file with h5py.File(name, \"w\", **create_options).\ncreate_options = {}\n"+strings.Join(lines, "\n"))
 	}
-	if lines := python(dcpl); lines != nil {
-		parts = append(parts, `# Use this in place of group.create_dataset, which resets the fill time if it is given the chunks.
-def create_dataset(group, name, shape, dtype, chunks=None, **options):
+	if lines := python(dcpl); len(lines) == 1 && strings.HasPrefix(lines[0], "dcpl.set_chunk") {
+		shape := c.To.ChunkShape()
+		parts = append(parts, fmt.Sprintf(`# Create each large dataset of %d dimensions with group.create_dataset(..., **dataset_options).
+# Where a dataset is smaller than the chunk and cannot grow, cut the chunk to its size.
+dataset_options = {"chunks": (%s)}`, len(shape), joined(shape, ", ")))
+	} else if lines != nil {
+		parts = append(parts, `# Create the large datasets with this. group.create_dataset would override parts of the list.
+def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=None):
     dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
     if chunks:
         dcpl.set_chunk(chunks)
+    if gzip is not None:
+        dcpl.set_deflate(gzip)
     `+strings.Join(lines, "\n    ")+`
-    return group.create_dataset(name, shape, dtype, dcpl=dcpl, **options)`)
+    limits = maxshape and tuple(h5py.h5s.UNLIMITED if n is None else n for n in maxshape)
+    kind, space = h5py.h5t.py_create(dtype, logical=True), h5py.h5s.create_simple(shape, limits)
+    return h5py.Dataset(h5py.h5d.create(group.id, name.encode(), kind, space, dcpl=dcpl))`)
 	}
 	if slices.Contains(c.keys(), "mpi-io") && c.To.MPIIO == "collective" {
 		parts = append(parts, "# Every rank must make the call. Reads go inside the same with statement.\ndef write(dataset, where, data):\n    with dataset.collective:\n        dataset[where] = data")

@@ -2,6 +2,7 @@ package inject
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -44,6 +45,11 @@ func ParseDigest(output string) (d Digest) {
 
 // Objects counts what was hashed.
 func (d Digest) Objects() int { return len(d.objects) }
+
+// HasData reports whether more was hashed than the names of groups.
+func (d Digest) HasData() bool {
+	return slices.ContainsFunc(d.objects, func(o object) bool { return strings.Trim(o.hash, "0") != "" })
+}
 
 // Difference names the first way in which two digests differ, or returns "".
 func (d Digest) Difference(other Digest) string {

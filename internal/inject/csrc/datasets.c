@@ -84,7 +84,7 @@ static struct group *join(struct group *g, const char *name) {
   return &seen.groups[MAX_GROUPS - 1];
 }
 
-/* count_distinct undercounts once its bits fill up, from some ten thousand datasets on. */
+/* count_distinct undercounts as its bits fill up: by 1% at 5,000 datasets. */
 static void count_distinct(uint64_t identity) {
   static uint8_t bits[1 << 15];
   uint8_t *byte = &bits[identity / 8 % sizeof bits], bit = 1 << identity % 8;
