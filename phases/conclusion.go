@@ -106,7 +106,8 @@ func showInVain(v *view, winner *contest, b *outcome.Block) {
 	table := &outcome.Table{Columns: []string{"Change", "On top of", "Speed-up", "Outcome"}, Folded: winner != nil}
 	attempts := v.attempts()
 	for _, c := range v.current(func(c *contest) bool { return c != winner && len(c.To) > 0 }) {
-		verdict, speedup := "", measuredAlone(c)
+		var verdict string
+		speedup := measuredAlone(c)
 		switch {
 		case c.isHypothesis() && c != newest(attempts[c.to.Identity()]):
 			continue
