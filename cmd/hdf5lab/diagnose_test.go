@@ -102,6 +102,7 @@ func TestAProfilerIsBlamedForItsOwnFaults(t *testing.T) {
 }
 
 func TestProfilesAreNoTimingsAndOpenInPprof(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"[baseline]\narrays = 100\nrows = 200\n", "gperftools")
 	l.hdf5lab("run", "all").Expect(t, 0, "The baseline has not been measured yet")
 	testbed.Contains(t, l.read("logbook.html"), "Flame graph of rank 1", "Time by library")

@@ -66,9 +66,13 @@ func TestFiftyKills(t *testing.T) {
 	random.Shuffle(len(blocks), func(i, j int) { blocks[i], blocks[j] = blocks[j], blocks[i] })
 	l := newLab(t, strings.Replace(tiny, "repeats = 1", fmt.Sprint("repeats = ", repeats), 1), blocks...)
 	// The moments are spread over one whole start with a launch, however long that takes here.
-	start := time.Now()
-	faultLab(t, "").ok("run", "all")
-	span, hit := time.Since(start), 0
+	// One slow measurement would let the lab end before most kills.
+	span, hit := time.Hour, 0
+	for range 3 {
+		start := time.Now()
+		faultLab(t, "").ok("run", "all")
+		span = min(span, time.Since(start))
+	}
 	for range kills {
 		before, running := l.finished(), l.start("run", "all")
 		time.Sleep(time.Duration(random.Float64() * float64(span)))
@@ -117,6 +121,7 @@ func TestWrongMpiexec(t *testing.T) {
 }
 
 func TestProgramThatPrintsGigabytes(t *testing.T) {
+	t.Parallel()
 	l := programLab(t, "--", "sh", "-c", "head -c 2147483648 /dev/zero; echo last words")
 	l.edit("lab.ini", "repeats = 2\ntimeout = 20s", "repeats = 1")
 	running := l.start("run", "baseline")
@@ -176,6 +181,7 @@ func TestFullDiskUnderTheLab(t *testing.T) {
 }
 
 func TestLockOfAnotherHost(t *testing.T) {
+	t.Parallel()
 	l := faultLab(t, "")
 	beats := 0
 	beat := func() bool {

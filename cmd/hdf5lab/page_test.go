@@ -15,6 +15,7 @@ import (
 
 // The starter is shrunk only in its workload and repeats.
 func TestStarterLab(t *testing.T) {
+	t.Parallel()
 	l := lab{t, t.TempDir()}
 	l.hdf5lab("run", "phase1", "--dry-run").Expect(t, 0, "Wrote the starter lab")
 	l.edit("lab.ini", "arrays = 50", "arrays = 5")
@@ -65,6 +66,7 @@ func TestStarterLab(t *testing.T) {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
+	t.Parallel()
 	const hostile = `</script><img src=x onerror=console.error(1)>{a|b}`
 	l := newLab(t, tiny+"[odd]\nenv.A = "+hostile+", b\n[vars]\nname = "+hostile+"\n", "sweep odd", "sh\necho \"$name\"; printf '\\033[31mred\\377' >&2; false")
 	l.edit("doit.md", "# Test", "# {{name}}\n"+hostile+"\n")
@@ -78,6 +80,7 @@ func TestHostileTextStaysText(t *testing.T) {
 }
 
 func TestTableIsFilteredAndSavedAsCSV(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"[wide]\ndataset-rank = 2, 3, 4\nenv.A = =1+1, b, c\n", "sweep wide")
 	l.ok("run", "all")
 	page := openPage(t, filepath.Join(l.dir, "logbook.html"))

@@ -26,6 +26,7 @@ func programLab(t *testing.T, args ...string) lab {
 }
 
 func TestAllPhasesWithAProgram(t *testing.T) {
+	t.Parallel()
 	arguments := []string{"a b", ":", "$HOME", "it's", "", "x ;y", "two\nlines", "é\u00a0*"}
 	l := programLab(t, append([]string{"-n", "2", "--", testProgram(t), "chunks"}, arguments...)...)
 	l.edit("lab.ini", "# prepare = cp start.h5 state.h5", "prepare = echo a >> log ; test ! -e out.h5")
@@ -77,6 +78,7 @@ func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 }
 
 func TestOutputIsCompared(t *testing.T) {
+	t.Parallel()
 	l := programLab(t, "-n", "1", "--", testProgram(t), "varying")
 	l.hdf5lab("tune").Expect(t, 1, "differs from run to run", "out.h5:/@stamp differs", "compare = ")
 	l.edit("lab.ini", "# compare = /fields/* !/@date", "compare = /feild")

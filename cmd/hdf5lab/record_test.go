@@ -48,6 +48,7 @@ func TestLabOfFormat1OpensWhole(t *testing.T) {
 }
 
 func TestDamagedRunsAreSkipped(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, strings.Replace(tiny, "repeats = 1", "repeats = 4", 1), "baseline")
 	l.ok("run", "all")
 	l.write("runs/000001-baseline/start.json", l.read("runs/000001-baseline/start.json")[:99])

@@ -18,6 +18,7 @@ func (l lab) try(status int, changes ...string) outcome.Tested {
 }
 
 func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "baseline")
 	l.hdf5lab("try", "layuot=chunked", "steps=1,2", "sync").Expect(t, 2, "did you mean `layout`?", "is a list", "write KEY=VALUE")
 	l.hdf5lab("try", "gzip=4").Expect(t, 2, "only chunks can be compressed")
@@ -45,6 +46,7 @@ func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
 }
 
 func TestCandidatesThatGetNoSpeedup(t *testing.T) {
+	t.Parallel()
 	saboteur := "env.LD_PRELOAD = " + testbed.CompileC(t, testbed.Root()+"/iotest/testdata/saboteur.c", "-shared", "-fPIC")
 	l := newLab(t, strings.Replace(tiny, "verify = true", "idle-ranks = 1\ntimeout = 4s", 1)+
 		"[idle]\nchunk-cache = 1MiB\n[corrupts]\nenv.CORRUPT_WRITE = 2\n"+saboteur+"\n[hangs]\nenv.HANG_AT_WRITE = 1\n"+saboteur+"\n[undefined]\nfill-values = false\n")

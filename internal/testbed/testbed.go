@@ -52,9 +52,12 @@ func setUp() (err error) {
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building failed; `make test` installs what is needed:\n%s", output)
 	}
+	// Go's own cache must not move with XDG_CACHE_HOME, or each test run would build its tools anew.
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	// The MCA settings only shorten Open MPI's start on one host, and let more ranks than cores take turns.
 	for name, value := range map[string]string{
 		"XDG_CACHE_HOME": filepath.Join(Bin, "a cache"), "PATH": Bin + ":" + os.Getenv("PATH"), "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+		"GOCACHE":      strings.TrimSpace(string(goCache)),
 		"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
 		"OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_mpi_yield_when_idle": "1",
 		"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0",
