@@ -3,7 +3,10 @@ package h5
 // #include "bind.h"
 import "C"
 
-import "unsafe"
+import (
+	"time"
+	"unsafe"
+)
 
 // MPI's default error handler ends the job, so these calls have no failure to check.
 
@@ -42,8 +45,15 @@ func MPIVersion() string {
 // MPILibraryPath is the shared library that provides MPI.
 func MPILibraryPath() string { return C.GoString(C.mpi_library_path()) }
 
+// forwardingTime lets the launcher pass on a rank's last words. MPICH's mpiexec can act on an
+// abort first and drop them, and nothing tells a rank that they have arrived.
+const forwardingTime = 250 * time.Millisecond
+
 // Abort ends every rank.
-func (c Comm) Abort(status int) { C.MPI_Abort(c.handle, C.int(status)) }
+func (c Comm) Abort(status int) {
+	time.Sleep(forwardingTime)
+	C.MPI_Abort(c.handle, C.int(status))
+}
 
 // Barrier waits for every rank.
 func (c Comm) Barrier() { C.MPI_Barrier(c.handle) }
