@@ -106,7 +106,9 @@ func (l *Lab) measure(ctx context.Context, steps []step, options RunOptions) (*o
 			options.Progress.Finished(r.ID, r.summary(), r.Status == record.OK)
 		},
 	}.Loop(ctx)
+	launched := l.store.NextNumber() > v.firstNew
 	v = l.view(v.site)
+	v.launched = launched
 	logbook, assessErr := l.logbook(v)
 	return logbook, v, errors.Join(err, assessErr)
 }

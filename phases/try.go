@@ -57,7 +57,7 @@ func (l *Lab) Tune(ctx context.Context, options RunOptions) (*outcome.Logbook, *
 		return book, nil, errors.New(b.Summary)
 	}
 	tuned := v.tuned(s)
-	if last := v.runs[len(v.runs)-1]; last.Number < v.firstNew {
+	if !v.launched {
 		tuned.Warnings = append(tuned.Warnings, "This is from earlier runs. If you changed a module or an input since, type hdf5lab tune --again.")
 	}
 	return book, &tuned, nil

@@ -25,6 +25,8 @@ type view struct {
 	// and with again, only they count as done.
 	firstNew int
 	again    bool
+	// launched tells, in the view that a command ends with, that it started a run.
+	launched bool
 }
 
 func (l *Lab) view(site record.Site) *view {

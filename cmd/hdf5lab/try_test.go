@@ -74,7 +74,11 @@ func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 			t.Errorf("run %s moved what it must not: %v", r.ID, s)
 		}
 	}
-	if l.ok("tune"); len(l.runs()) != len(runs) {
+	const stale = "from earlier runs"
+	if warnings := strings.Join(tuned.Warnings, "\n"); strings.Contains(warnings, stale) {
+		t.Errorf("a fresh result has the warnings %s", warnings)
+	}
+	if l.hdf5lab("tune").Expect(t, 0, stale); len(l.runs()) != len(runs) {
 		t.Error("a search that had ended ran again")
 	}
 	l.edit("lab.ini", "budget = 5", "goal = 1h")
