@@ -164,7 +164,11 @@ func announcer(v *view, steps []step, progress Progress) func(left []record.Tria
 		}
 		if most > 0 && !counted {
 			counted = true
-			progress.Note(fmt.Sprintf("Your program will run %s times, and write its output each time. To reset things around each run, set prepare and cleanup in lab.ini. Ctrl-C stops; the same command goes on.", between(1, units.Count)))
+			often := between(1, units.Count) + " times"
+			if most == 1 {
+				often = "once"
+			}
+			progress.Note(fmt.Sprintf("Your program will run %s, and write its output each time. To reset things around each run, set prepare and cleanup in lab.ini. Ctrl-C stops; the same command goes on.", often))
 		}
 		for _, r := range slices.Backward(v.runs) {
 			if timed = r.Kind == programKind && r.Status == record.OK && r.Site.Comparable(v.site); timed && most > 0 {
