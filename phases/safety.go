@@ -114,5 +114,5 @@ func (r *run) hazard(to config.Case) string {
 
 // pointless reports a case that changes a knob which has nothing to work on in the program that this run shows.
 func (r *run) pointless(to config.Case) bool {
-	return r.Kind == programKind && slices.ContainsFunc(to.Differences(r.Case), r.keptObservation().Pointless)
+	return r.Kind == programKind && slices.ContainsFunc(to.Differences(r.Case), func(key string) bool { return r.keptObservation().Pointless(to, key) })
 }

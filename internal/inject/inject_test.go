@@ -82,6 +82,18 @@ func TestWhatIsSeenToBeSafe(t *testing.T) {
 	}
 }
 
+func TestWhatAProgramDoesAlreadyIsNotWorthATry(t *testing.T) {
+	program := testbed.CompileC(t, "testdata/program.c")
+	plain, changed := observe(t, 2, "", program, "columns"), observe(t, 2, "mpi-io=collective layout=chunked chunk=8192x64", program, "columns")
+	for key, asPlain := range map[string]string{"mpi-io": "independent", "layout": "contiguous"} {
+		to, err := plain.With(key, asPlain)
+		if err != nil || !plain.Pointless(to, key) || changed.Pointless(to, key) || plain.Pointless(changed.Case, key) {
+			t.Errorf("%s = %s is pointless for the plain program: %v, and for the changed one: %v; the change is: %v; %v",
+				key, asPlain, plain.Pointless(to, key), changed.Pointless(to, key), plain.Pointless(changed.Case, key), err)
+		}
+	}
+}
+
 const payload = 2 * 8192 * 32 * 8
 
 func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {

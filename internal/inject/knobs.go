@@ -37,7 +37,7 @@ func (o *Observation) effect(c config.Case, key string) (result.EffectState, str
 		return result.InEffect, "as the program has it"
 	case o.Knobs[key].Applied == 0:
 		return result.NotInEffect, cmp.Or(o.Knobs[key].Obstacle, "the program makes no call that it applies to")
-	case key == "chunk-cache" && !o.has(func(d Dataset) bool { return d.Chunk != nil }):
+	case key == "chunk-cache" && !o.has(isChunked):
 		return result.NotInEffect, "no dataset is chunked"
 	case key == "collective-metadata-read" && asked == "true" && o.Library.IgnoresFileMetadataReads():
 		return result.NotInEffect, fmt.Sprintf("a known fault: HDF5 %s ignores it on the file", o.Library.HDF5)
@@ -57,6 +57,8 @@ func (o *Observation) Collective() (phase result.Phase) {
 }
 
 func (o *Observation) has(test func(Dataset) bool) bool { return slices.ContainsFunc(o.Datasets, test) }
+
+func isChunked(d Dataset) bool { return d.Chunk != nil }
 
 // Hazard says why the observed program must not be run with some of another case's settings, or returns "".
 func (o *Observation) Hazard(to config.Case, keys []string) string {
@@ -78,10 +80,14 @@ func (o *Observation) Hazard(to config.Case, keys []string) string {
 	return ""
 }
 
-// Pointless reports a knob that has nothing to work on in the observed program, and so is not worth its runs.
-func (o *Observation) Pointless(key string) bool {
-	if o == nil {
+// Pointless reports a knob whose value in a case has nothing to work on in the observed program, and so is not worth its runs.
+func (o *Observation) Pointless(to config.Case, key string) bool {
+	switch {
+	case o == nil:
 		return Preloaded(key)
+	case key == "mpi-io" && to.Text(key) == "independent" && o.Collective().Sampled == 0,
+		key == "layout" && to.Text(key) == "contiguous" && !o.has(isChunked):
+		return true // the program does so already, and only noise could make it win
 	}
 	const manyCalls, smallBytes = 100, 64 << 10
 	scattered := func(d Dataset) bool {
