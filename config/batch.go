@@ -42,7 +42,10 @@ func timeLimit(field func(*Case) *time.Duration) value {
 func longOptions(field func(*Case) *string) value {
 	v := bind("options that start with --", field, func(text string) (string, error) {
 		words, err := splitCommand(text)
-		if slices.ContainsFunc(words, func(word string) bool { return !strings.HasPrefix(word, "--") || strings.ContainsAny(word, "\r\n") }) {
+		notLongOption := func(word string) bool {
+			return !strings.HasPrefix(word, "--") || strings.ContainsAny(word, "\r\n")
+		}
+		if slices.ContainsFunc(words, notLongOption) {
 			err = errors.New("write each as one word on one line, in its long form, such as --qos=debug")
 		}
 		return text, err
@@ -57,7 +60,7 @@ func (c Case) SbatchOptions() []string {
 	return words
 }
 
-// NodesOf is the number of nodes that some ranks take, where so many are at hand.
+// NodesOf returns the number of nodes that the ranks use when atHand nodes are available.
 func (c Case) NodesOf(ranks, atHand int64) int64 {
 	if c.RanksPerNode > 0 {
 		return (ranks + c.RanksPerNode - 1) / c.RanksPerNode

@@ -27,7 +27,7 @@ type Case struct {
 	// Command, if set, is the user's program in place of the benchmark. ProgramRanks is 0 without a launcher.
 	Command, Directory string
 	ProgramRanks       int64
-	// RanksPerNode of 0 spreads the ranks over the nodes at hand.
+	// RanksPerNode of 0 spreads the ranks over the available nodes.
 	RanksPerNode int64
 
 	DatasetRank                            int64
@@ -61,13 +61,13 @@ type Case struct {
 	Goal, GoalOn, Effort             string
 	Budget                           budget
 
-	// These are what a batch job asks for. Nodes of 0 is as many as the baseline needs.
+	// These are what a batch job asks for. Nodes of 0 means as many as the baseline needs.
 	Account, Partition, Sbatch string
 	Nodes                      int64
 	Time                       time.Duration
 
-	// named holds the canonical text of every setting that was given a value. It is the only
-	// home of the open-ended ones, such as hint.NAME. Copies share it, so it is never changed in place.
+	// named holds the canonical text of every setting that was given a value. Open-ended settings, such as
+	// hint.NAME, are stored only here. Copies of a case share the map, so it is never changed in place.
 	named map[string]string
 }
 
@@ -103,7 +103,7 @@ func (c Case) WithAll(settings map[string]string) (Case, error) {
 	return c, errors.Join(errs...)
 }
 
-// Like returns the case with the given settings as another case has them, named or not.
+// Like returns the case with the given settings copied from another case, including whether each is named.
 func (c Case) Like(other Case, keys ...string) Case {
 	c.named = maps.Clone(c.named)
 	for _, key := range keys {
@@ -205,8 +205,8 @@ func (c Case) Idle(key string) string {
 	return ""
 }
 
-// Identity is equal for two cases exactly when they measure the same thing. It leaves out
-// defaults, so that a setting added to the table later does not orphan the runs made before it.
+// Identity is equal for two cases exactly when they measure the same thing. It leaves out defaults,
+// so that stored runs still match their cases after a setting is added to the table.
 func (c Case) Identity() string {
 	var identity strings.Builder
 	for _, key := range c.Differences(defaults) {
@@ -217,7 +217,8 @@ func (c Case) Identity() string {
 	return identity.String()
 }
 
-// Differences returns the keys, in table order, in which two cases differ, bookkeeping aside.
+// Differences returns the keys in which two cases differ, in table order.
+// It leaves out the settings that do not change what a run measures.
 func (c Case) Differences(other Case) []string {
 	keys := c.Keys()
 	for _, key := range slices.Sorted(maps.Keys(other.named)) {
@@ -241,7 +242,7 @@ func (c Case) Over(other Case) map[string]string {
 	return settings
 }
 
-// Change words those settings as the arguments of hdf5lab try.
+// Change formats the settings that differ from another case as the arguments of hdf5lab try.
 func (c Case) Change(other Case) string {
 	var words []string
 	for _, key := range c.Differences(other) {
@@ -264,7 +265,10 @@ func (c Case) Readable(key string) string {
 func (c Case) INI() string {
 	lines := []string{"[DEFAULT]"}
 	for _, key := range c.Keys() {
-		if s := rowOf(key); c.Text(key) != defaults.Text(key) && c.Text(key) != asIs || c.Command == "" && s.Role == Workload && s.scope != programOnly {
+		s, text := rowOf(key), c.Text(key)
+		changed := text != defaults.Text(key) && text != asIs
+		describesBenchmark := c.Command == "" && s.Role == Workload && s.scope != programOnly
+		if changed || describesBenchmark {
 			lines = append(lines, c.Assignment(key))
 		}
 	}

@@ -27,8 +27,8 @@ func checkName(name string) (string, error) {
 	return name, nil
 }
 
-// A hintForm says how ROMIO reads a hint. It takes numbers through atoi, so that 4M is 4, and
-// ignores a word that it does not know; both are caught here instead.
+// A hintForm says how ROMIO reads a hint. ROMIO parses numbers with atoi, so it reads 4M as 4, and it
+// ignores a word that it does not know. Sizes are therefore converted here, and unknown words refused.
 type hintForm struct {
 	size, count bool
 	choices     []string
@@ -55,7 +55,8 @@ func knownHintKeys() []string {
 	return keys
 }
 
-// longestHint and longestHintName fit Open MPI's MPI_MAX_INFO_VAL and MPI_MAX_INFO_KEY, the smallest of the MPIs'.
+// longestHint and longestHintName fit Open MPI's MPI_MAX_INFO_VAL and MPI_MAX_INFO_KEY,
+// which are the smallest limits among the MPI libraries.
 const longestHint, longestHintName = 255, 35
 
 var hints = value{takes: "any text; sizes of known hints take units", member: &family{
@@ -64,7 +65,8 @@ var hints = value{takes: "any text; sizes of known hints take units", member: &f
 			return strings.ToLower(name), nil
 		}
 		if len(name) > longestHintName {
-			return "", fmt.Errorf("the name of hint %s is too long; MPI takes %d characters", usertext.Quote(name), longestHintName)
+			return "", fmt.Errorf("the name of hint %s is too long; MPI takes %d characters",
+				usertext.Quote(name), longestHintName)
 		}
 		return checkName(name)
 	},

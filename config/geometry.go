@@ -65,7 +65,7 @@ func (c Case) Shape() []int64 {
 }
 
 // UnlimitedDimension is the index in Shape of the dimension that may grow, or -1.
-// It is the steps of a chunked dataset, where they are a dimension at all.
+// In a chunked dataset, that is the dimension of the steps, if the dataset has one.
 func (c Case) UnlimitedDimension() int {
 	index := int(c.DatasetRank) - 4
 	if c.SlowestDimension == "array" {
@@ -78,7 +78,7 @@ func (c Case) UnlimitedDimension() int {
 }
 
 // ChunkShape is the extent of a chunk, or nil for a contiguous layout.
-// A shape with more extents than the datasets have is returned as it is, and refused.
+// A shape with more extents than the datasets have is returned unchanged; Refusals rejects it.
 func (c Case) ChunkShape() []int64 {
 	if c.Layout != "chunked" && (c.Command == "" || !c.Names("chunk") || c.Names("layout")) {
 		return nil
@@ -127,7 +127,8 @@ func (c Case) PayloadBytes() int64 {
 // a dataset count whole; the holes that alignment leaves take no space.
 func (c Case) DiskBytes() float64 {
 	const metadataPerObject = 400 // an object header and its link; a chunk's index entry is a tenth of it
-	shape, chunks := c.Shape(), 0.0
+	shape := c.Shape()
+	chunks := 0.0
 	if chunk := c.ChunkShape(); len(chunk) == len(shape) {
 		for i, extent := range chunk {
 			shape[i] = (shape[i] + extent - 1) / extent * extent
@@ -144,7 +145,8 @@ func (c Case) RankMemoryBytes() float64 {
 	planes := 1.0
 	if c.ReadPattern == "whole" {
 		shape := c.Shape()
-		planes, rows, columns = product(shape[:len(shape)-2]), shape[len(shape)-2], shape[len(shape)-1]
+		planes = product(shape[:len(shape)-2])
+		rows, columns = shape[len(shape)-2], shape[len(shape)-1]
 	}
 	bytes := planes * product([]int64{rows + 2*c.ReadPadding, columns + 2*c.ReadPadding, doubleBytes})
 	if chunk := c.ChunkShape(); chunk != nil && (c.Filtered() || c.FillValues) {
@@ -157,7 +159,7 @@ func (c Case) RankMemoryBytes() float64 {
 	return bytes + min(float64(max(0, c.ChunkCache)+c.PageBuffer), fileBytes)
 }
 
-// product is a float so that absurd shapes compare as large instead of overflowing.
+// product returns a float so that a huge shape compares as large instead of overflowing.
 func product(extents []int64) float64 {
 	total := 1.0
 	for _, extent := range extents {

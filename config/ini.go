@@ -45,7 +45,9 @@ func scan(file, text string, problems *usertext.Problems) []entry {
 		parsed, err := ini.LoadSources(iniOptions, []byte(line))
 		switch {
 		case err != nil || line[0] == '[' && !strings.HasSuffix(line, "]"):
-			problems.Add(file, i+1, "cannot read %s; write `key = value` or `[section]`, or start the line with # to make it a comment", usertext.Quote(line))
+			problems.Add(file, i+1,
+				"cannot read %s; write `key = value` or `[section]`, or start the line with # to make it a comment",
+				usertext.Quote(line))
 		case line[0] == '[':
 			names := parsed.SectionStrings()
 			section = strings.TrimSpace(names[len(names)-1])
@@ -89,13 +91,17 @@ func splitValues(s *Setting, key, text string) ([]string, error) {
 		return []string{cutComment(text, shellQuoting, ";")}, nil
 	}
 	if s.value.single {
-		// In the name of the HDF5 file, # stands for the case.
-		return []string{unquote(cutComment(text, iniQuoting, map[bool]string{true: ";", false: ";#"}[key == "hdf5-file"]))}, nil
+		marks := ";#"
+		if key == "hdf5-file" {
+			marks = ";" // In the name of the HDF5 file, # stands for the case number.
+		}
+		return []string{unquote(cutComment(text, iniQuoting, marks))}, nil
 	}
 	text = cutComment(text, iniQuoting, ";#")
 	numeric := s.value.numeric || knownHints[strings.TrimPrefix(key, "hint.")].size
 	if numeric && (groupedDigits.MatchString(text) || decimalComma.MatchString(text)) {
-		return nil, fmt.Errorf("%s = %s could be one number or a sweep; write a number with no comma, or put a space after each comma of a sweep", key, text)
+		return nil, fmt.Errorf("%s = %s could be one number or a sweep; "+
+			"write a number with no comma, or put a space after each comma of a sweep", key, text)
 	}
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.TrimLeadingSpace = true
@@ -103,7 +109,8 @@ func splitValues(s *Setting, key, text string) ([]string, error) {
 	if text == "" {
 		return []string{""}, nil
 	} else if err != nil {
-		return nil, errors.New(key + " has a stray quote in " + usertext.Quote(text) + `; put a whole value in quotes, and double a quote inside it`)
+		return nil, errors.New(key + " has a stray quote in " + usertext.Quote(text) +
+			`; put a whole value in quotes, and double a quote inside it`)
 	}
 	for i := range values {
 		values[i] = unquote(strings.TrimSpace(values[i]))
@@ -139,7 +146,8 @@ func parseAxis(e entry) (axis, []error) {
 	if len(texts) > 1 && s.bookkeeping {
 		return axis{}, []error{fmt.Errorf("%s cannot be swept, as in %s; give it one value", key, usertext.Quote(e.text))}
 	}
-	a, seen := axis{key: key, line: e.line}, map[string]bool{}
+	a := axis{key: key, line: e.line}
+	seen := map[string]bool{}
 	var errs []error
 	for _, text := range texts {
 		scratch := defaults

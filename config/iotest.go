@@ -30,7 +30,9 @@ func ParseIotest(file, text string) (Section, error) {
 		for _, err := range errs {
 			problems.Add(file, e.line, "%v", err)
 		}
-		hasColumn := slices.ContainsFunc(iotestAxes, func(swept axis) bool { return swept.key == a.key && swept.values != nil })
+		hasColumn := slices.ContainsFunc(iotestAxes, func(swept axis) bool {
+			return swept.key == a.key && swept.values != nil
+		})
 		if len(a.values) > 1 && !hasColumn {
 			problems.Add(file, e.line, "%s has several values; give it one, or sweep it in an hdf5lab section", a.key)
 		} else if len(errs) == 0 {
@@ -63,7 +65,8 @@ func (s Section) IotestCases() []Case {
 		}
 	}
 	for i, c := range cases {
-		// A filter is meant for the chunked cases of a sweep, and on one rank it picks the only mode that works.
+		// A filter applies only to the chunked cases of a sweep. On one rank, it also selects collective
+		// transfers, the only mode that works with it.
 		if c.Layout != "chunked" && len(s.Values("layout")) != 1 {
 			c = c.Like(defaults, "gzip", "szip")
 		}
@@ -75,7 +78,8 @@ func (s Section) IotestCases() []Case {
 	return cases
 }
 
-// besideDefault runs each case with the keys at their defaults, then as given, if that differs.
+// besideDefault returns each case twice: with the keys at their defaults, then as given.
+// If the given values are the defaults, it returns the cases unchanged.
 func besideDefault(cases []Case, given Case, keys ...string) []Case {
 	if len(given.Like(defaults, keys...).Differences(given)) == 0 {
 		return cases

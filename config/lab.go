@@ -38,7 +38,8 @@ func (l Lab) Section(name string) (Section, bool) {
 
 // Try returns the baseline with the changes of a command line, each KEY=VALUE. The error lists every fault.
 func (l Lab) Try(changes []string) (Case, error) {
-	c, given := l.Baseline.First(), map[string]bool{}
+	c := l.Baseline.First()
+	given := map[string]bool{}
 	var errs []error
 	for _, change := range changes {
 		key, text, ok := strings.Cut(change, "=")
@@ -50,15 +51,18 @@ func (l Lab) Try(changes []string) (Case, error) {
 		case given[key]:
 			err = fmt.Errorf("%s is given twice; keep one", key)
 		case strings.Contains(text, ",") && !s.value.single && s.value.member == nil:
-			err = fmt.Errorf("%s is a list, and try tests one case; put the list in a section of lab.ini", usertext.Quote(change))
+			err = fmt.Errorf("%s is a list, and try tests one case; put the list in a section of lab.ini",
+				usertext.Quote(change))
 		default:
-			if c, err = c.With(key, text); err == nil {
+			c, err = c.With(key, text)
+			if err == nil {
 				if reason := unfitForLab(axis{key: key, values: []string{c.Text(key)}}); reason != "" {
 					err = fmt.Errorf("%s: %s", change, reason)
 				}
 			}
 		}
-		given[key], errs = true, append(errs, err)
+		given[key] = true
+		errs = append(errs, err)
 	}
 	return c, usertext.Join(errs...)
 }
@@ -84,12 +88,13 @@ func ParseLab(file, text string) (Lab, error) {
 	lab.parseSearch(file, entries[searchSection], &problems)
 	for _, key := range lab.Baseline.SweptKeys() {
 		a, _ := lab.Baseline.axis(key)
-		problems.Add(file, a.line, "the baseline is one case, but %s has %d values; give it one in [baseline], or move the list to another section", key, len(a.values))
+		problems.Add(file, a.line, "the baseline is one case, but %s has %d values; "+
+			"give it one in [baseline], or move the list to another section", key, len(a.values))
 	}
 	return lab, problems.Err()
 }
 
-// parseSearch hands the settings that steer the search to the baseline, where they may also stand.
+// parseSearch reads [search]. The settings that control the search go to the baseline, which may also set them.
 func (l *Lab) parseSearch(file string, entries []entry, problems *usertext.Problems) {
 	all := Section{file: file}
 	all.extend(entries, problems)
@@ -102,7 +107,8 @@ func (l *Lab) parseSearch(file string, entries []entry, problems *usertext.Probl
 		case slices.Contains([]string{"goal", "goal-on", "effort", "budget"}, a.key):
 			l.Baseline.put(a)
 		default:
-			problems.Add(file, a.line, "[search] lists values for knobs, and %s is a %s setting, which the tuner never touches; move it to [DEFAULT]", a.key, role)
+			problems.Add(file, a.line, "[search] lists values for knobs, and %s is a %s setting, "+
+				"which the tuner never touches; move it to [DEFAULT]", a.key, role)
 		}
 	}
 }
@@ -117,7 +123,8 @@ func groupBySection(file string, all []entry, problems *usertext.Problems) ([]en
 		case e.key != "":
 			entries[e.section] = append(entries[e.section], e)
 		case firstLine[e.section] > 0:
-			problems.Add(file, e.line, "[%s] already stands on line %d; merge the two, or rename one", e.section, firstLine[e.section])
+			problems.Add(file, e.line, "[%s] already stands on line %d; merge the two, or rename one",
+				e.section, firstLine[e.section])
 		case e.section == "":
 			problems.Add(file, e.line, "this section has no name; give it one")
 		default:
@@ -141,7 +148,8 @@ func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 			continue
 		}
 		if line := firstLine[a.key]; line > 0 {
-			problems.Add(s.file, e.line, "%s is already set on line %d; keep one, or write a comma list to sweep it", a.key, line)
+			problems.Add(s.file, e.line, "%s is already set on line %d; keep one, or write a comma list to sweep it",
+				a.key, line)
 		} else if reason := unfitForLab(a); reason != "" {
 			problems.Add(s.file, e.line, "%s = %s: %s", a.key, strings.Join(a.values, ", "), reason)
 		} else {
@@ -152,7 +160,7 @@ func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 	}
 }
 
-// unfitForLab rejects what only makes sense when hdf5_iotest runs by itself.
+// unfitForLab returns the reason to reject a value that only makes sense when hdf5_iotest runs by itself, or "".
 func unfitForLab(a axis) string {
 	text := a.values[0]
 	switch a.key {
@@ -161,15 +169,17 @@ func unfitForLab(a axis) string {
 	case "restart":
 		return when(text != "false", "a lab always resumes; remove this line")
 	case "hdf5-file":
-		return when(text != filepath.Base(text) || strings.HasPrefix(text, "."), "give a plain file name here, and its directory as `scratch`")
+		return when(text != filepath.Base(text) || strings.HasPrefix(text, "."),
+			"give a plain file name here, and its directory as `scratch`")
 	case "csv-file":
 		return when(text != "" && (text != filepath.Base(text) || !strings.EqualFold(filepath.Ext(text), ".csv")),
 			"each run keeps its own CSV; give a plain file name that ends in .csv")
 	case "scratch", "directory":
-		return when(slices.ContainsFunc(a.values, func(dir string) bool { return dir == "" || strings.ContainsAny(dir[:1], "~$") }),
-			"write the directory out; no shell expands it")
+		needsShell := func(dir string) bool { return dir == "" || strings.ContainsAny(dir[:1], "~$") }
+		return when(slices.ContainsFunc(a.values, needsShell), "write the directory out; no shell expands it")
 	case "launcher":
-		return when(text != "auto" && !strings.Contains(text, "{ranks}"), "put {ranks} where the number of ranks goes, as in `mpiexec -n {ranks}`")
+		return when(text != "auto" && !strings.Contains(text, "{ranks}"),
+			"put {ranks} where the number of ranks goes, as in `mpiexec -n {ranks}`")
 	}
 	return ""
 }

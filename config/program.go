@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,7 +17,8 @@ import (
 // splitCommand takes shell words, or a JSON array for arguments that one line cannot hold.
 func splitCommand(text string) (argv []string, err error) {
 	if !strings.HasPrefix(text, `["`) {
-		if argv, err = shellquote.Split(text); err != nil {
+		argv, err = shellquote.Split(text)
+		if err != nil {
 			return nil, errors.New("close its quotes")
 		}
 	} else if json.Unmarshal([]byte(text), &argv) != nil {
@@ -70,9 +70,14 @@ timeout = 1h
 # effort = property          ; never change the layout of the files
 `
 
-// StarterFor returns a lab.ini for the user's program. It starts in a directory that is relative to the lab, and under the launcher if it has ranks.
+// StarterFor returns a lab.ini for the user's program. The program starts in a directory that is relative to
+// the lab, and under the launcher if it has ranks.
 func StarterFor(argv []string, ranks int64, directory string) (string, error) {
-	c, err := Default().WithAll(map[string]string{"directory": directory, "ranks": cmp.Or(when(ranks == 0, "none"), decimal(ranks))})
+	ranksText := "none"
+	if ranks != 0 {
+		ranksText = decimal(ranks)
+	}
+	c, err := Default().WithAll(map[string]string{"directory": directory, "ranks": ranksText})
 	if err != nil {
 		return "", usertext.Join(err)
 	}
@@ -89,7 +94,7 @@ func StarterFor(argv []string, ranks int64, directory string) (string, error) {
 	return text, nil
 }
 
-// asciiJSON leaves nothing that an editor or the INI reader could take for something else.
+// asciiJSON returns argv as JSON in plain ASCII, so that neither an editor nor the INI reader can alter it.
 func asciiJSON(argv []string) string {
 	data, _ := json.Marshal(argv) // strings always marshal
 	var text strings.Builder

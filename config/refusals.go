@@ -9,7 +9,7 @@ import (
 
 // A Refusal is a reason why a case cannot run, with its remedy.
 type Refusal struct {
-	// Keys are the settings involved, the likeliest culprit first.
+	// Keys are the settings involved, the most likely cause first.
 	Keys   []string
 	Reason string
 }
@@ -22,20 +22,24 @@ func (r *refusals) add(broken bool, keys, format string, args ...any) {
 	}
 }
 
-// Refusals lists why the case cannot run on a library. A case without any does not fail halfway for its settings.
+// Refusals lists why the case cannot run on a library. If there are none, its settings will not make a run fail.
 func (c Case) Refusals(lib Library) []Refusal {
 	var r refusals
 	for _, name := range slices.Sorted(maps.Keys(c.Family("mca."))) {
 		r.add(lib.MPI != "" && !lib.IsOpenMPI(), "mca."+name, "mca.%s is for Open MPI, and this is %s", name, lib.MPI)
 	}
 	if c.Command != "" {
-		r.add(c.Names("chunk") && (c.Chunk == "auto" || c.Chunk == "tile"), "chunk", "chunk = %s describes the benchmark; give a program extents, such as 100x200", c.Chunk)
-		r.add(c.Names("layout") && c.Layout == "chunked" && !c.Names("chunk"), "layout", "layout = chunked needs a shape for a program; add chunk, such as 100x200")
+		r.add(c.Names("chunk") && (c.Chunk == "auto" || c.Chunk == "tile"), "chunk",
+			"chunk = %s describes the benchmark; give a program extents, such as 100x200", c.Chunk)
+		r.add(c.Names("layout") && c.Layout == "chunked" && !c.Names("chunk"), "layout",
+			"layout = chunked needs a shape for a program; add chunk, such as 100x200")
 		return r
 	}
-	r.add(c.ProgramRanks > 0, "ranks", "ranks is for a program; set command as well, or size the benchmark with process-rows and process-columns")
-	// The later checks work with the shape, which means nothing until the grid is sound.
-	if r.grid(c); len(r) > 0 {
+	r.add(c.ProgramRanks > 0, "ranks",
+		"ranks is for a program; set command as well, or size the benchmark with process-rows and process-columns")
+	r.grid(c)
+	// The later checks use the shape of the datasets, which is defined only for a valid grid.
+	if len(r) > 0 {
 		return r
 	}
 	r.chunks(c, lib)
@@ -55,19 +59,24 @@ func (r *refusals) grid(c Case) {
 	r.add(product([]int64{c.Steps, c.Arrays, rows, columns, ranks, doubleBytes}) > maxPayload, "steps arrays rows columns",
 		"the workload is past the limit of 1 EiB; lower steps, arrays, rows or columns")
 	r.add(c.Scaling == "strong" && c.Rows%c.ProcessRows != 0, "rows process-rows scaling",
-		"strong scaling cannot split %d rows evenly over %d process-rows; make rows a multiple of %[2]d", c.Rows, c.ProcessRows)
+		"strong scaling cannot split %d rows evenly over %d process-rows; make rows a multiple of %[2]d",
+		c.Rows, c.ProcessRows)
 	r.add(c.Scaling == "strong" && c.Columns%c.ProcessColumns != 0, "columns process-columns scaling",
-		"strong scaling cannot split %d columns evenly over %d process-columns; make columns a multiple of %[2]d", c.Columns, c.ProcessColumns)
-	r.add(c.IdleRanks >= ranks, "idle-ranks", "idle-ranks = %d leaves none of the %d ranks with data; lower it", c.IdleRanks, ranks)
+		"strong scaling cannot split %d columns evenly over %d process-columns; make columns a multiple of %[2]d",
+		c.Columns, c.ProcessColumns)
+	r.add(c.IdleRanks >= ranks, "idle-ranks",
+		"idle-ranks = %d leaves none of the %d ranks with data; lower it", c.IdleRanks, ranks)
 	r.add(ranks%c.FileGroups != 0 || group%c.ProcessColumns != 0 && c.ProcessColumns%group != 0, "file-groups",
-		"file-groups = %d does not cut the %dx%d grid into equal rectangles; give each group whole grid rows, or an even part of one",
+		"file-groups = %d does not cut the %dx%d grid into equal rectangles; "+
+			"give each group whole grid rows, or an even part of one",
 		c.FileGroups, c.ProcessRows, c.ProcessColumns)
 }
 
 func (r *refusals) chunks(c Case, lib Library) {
 	chunk, shape := c.ChunkShape(), c.Shape()
 	if len(chunk) > len(shape) {
-		r.add(true, "chunk dataset-rank", "chunk = %s has more extents than dataset-rank = %d; drop the leading ones", c.Chunk, c.DatasetRank)
+		r.add(true, "chunk dataset-rank",
+			"chunk = %s has more extents than dataset-rank = %d; drop the leading ones", c.Chunk, c.DatasetRank)
 		return
 	}
 	for i, extent := range chunk {
@@ -89,14 +98,17 @@ func (r *refusals) filters(c Case, lib Library) {
 	r.add(c.Szip != "off" && lib.lacks("szip"), keys, "HDF5 %s was built without an szip encoder", lib.HDF5)
 	r.add(c.Layout != "chunked", keys+"layout", "only chunks can be compressed; set layout = chunked")
 	if _, pixels := c.SzipOptions(); c.Layout == "chunked" {
-		r.add(float64(pixels) > product(c.ChunkShape()), "szip", "an szip block of %d values is larger than a chunk; lower it", pixels)
+		r.add(float64(pixels) > product(c.ChunkShape()), "szip",
+			"an szip block of %d values is larger than a chunk; lower it", pixels)
 	}
 	if !c.UsesMPIIO() {
 		return
 	}
 	r.add(lib.lacks("parallel-filters"), keys, "HDF5 %s was built without compression in parallel", lib.HDF5)
-	r.add(c.MPIIO != "collective", keys+"mpi-io", "HDF5 cannot compress independent parallel writes; set mpi-io = collective")
-	r.add(c.FileType != "float64", keys+"file-type", "HDF5 cannot convert types while it compresses in parallel; set file-type = float64")
+	r.add(c.MPIIO != "collective", keys+"mpi-io",
+		"HDF5 cannot compress independent parallel writes; set mpi-io = collective")
+	r.add(c.FileType != "float64", keys+"file-type",
+		"HDF5 cannot convert types while it compresses in parallel; set file-type = float64")
 }
 
 // SzipOptions returns whether szip codes by nearest neighbour, and its block size; 0 when it is off.
@@ -107,14 +119,18 @@ func (c Case) SzipOptions() (nearestNeighbour bool, pixels int) {
 }
 
 func (r *refusals) file(c Case, lib Library) {
-	r.add(lib.lacksFormat(c.LibverLow), "libver-bound-low", "HDF5 %s does not know the format %s; use latest", lib.HDF5, c.LibverLow)
-	r.add(lib.lacksFormat(c.LibverHigh), "libver-bound-high", "HDF5 %s does not know the format %s; use latest", lib.HDF5, c.LibverHigh)
+	r.add(lib.lacksFormat(c.LibverLow), "libver-bound-low",
+		"HDF5 %s does not know the format %s; use latest", lib.HDF5, c.LibverLow)
+	r.add(lib.lacksFormat(c.LibverHigh), "libver-bound-high",
+		"HDF5 %s does not know the format %s; use latest", lib.HDF5, c.LibverHigh)
 	r.add(lib.formatOrder(c.LibverLow) > lib.formatOrder(c.LibverHigh), "libver-bound-high libver-bound-low",
-		"libver-bound-low = %s is above libver-bound-high = %s; lower the first or raise the second", c.LibverLow, c.LibverHigh)
+		"libver-bound-low = %s is above libver-bound-high = %s; lower the first or raise the second",
+		c.LibverLow, c.LibverHigh)
 	r.add(c.FileSpace != unset && c.LibverHigh == "v18", "file-space libver-bound-high",
 		"file-space = %s needs the format of HDF5 1.10; raise libver-bound-high", c.FileSpace)
 
-	paged, unit := c.FileSpace == "page", c.AlignmentIncrement
+	paged := c.FileSpace == "page"
+	unit := c.AlignmentIncrement
 	if paged {
 		unit = c.PageSize
 	}
@@ -125,8 +141,10 @@ func (r *refusals) file(c Case, lib Library) {
 	r.add(c.PageBuffer > 0 && (!paged || c.PageBuffer < c.PageSize), "page-buffer",
 		"page-buffer needs file-space = page, and room for at least one page")
 	r.add(c.PageBuffer > 0 && c.UsesMPIIO(), "page-buffer", "HDF5 has no page buffer under MPI-IO; set page-buffer = 0")
-	r.add(c.PageBuffer > 0 && !lib.AtLeast(1, 14, 6), "page-buffer", "a parallel build of HDF5 %s has no page buffer, even for one rank; set page-buffer = 0", lib.HDF5)
-	r.add(c.StripeSize > 0 && c.StripeSize%(64*kib) != 0, "stripe-size", "stripe-size = %d must be a multiple of 64KiB", c.StripeSize)
+	r.add(c.PageBuffer > 0 && !lib.AtLeast(1, 14, 6), "page-buffer",
+		"a parallel build of HDF5 %s has no page buffer, even for one rank; set page-buffer = 0", lib.HDF5)
+	r.add(c.StripeSize > 0 && c.StripeSize%(64*kib) != 0, "stripe-size",
+		"stripe-size = %d must be a multiple of 64KiB", c.StripeSize)
 }
 
 // formatOrder ranks libver bounds; latest is the newest format that the library knows.
@@ -143,9 +161,13 @@ func (r *refusals) drivers(c Case, lib Library) {
 	r.add(c.SingleProcess == "direct" && !c.UsesMPIIO() && lib.lacks("direct"), "single-process",
 		"HDF5 %s was built without the direct driver; use posix", lib.HDF5)
 	r.add(c.Subfiling && lib.lacks("subfiling"), "subfiling", "HDF5 %s was built without the subfiling driver", lib.HDF5)
-	r.add(c.Subfiling && (c.Split || c.Userblock > 0 || c.Filtered()), "subfiling", "subfiling does not combine with split, userblock or compression")
-	r.add(c.Split && c.UsesMPIIO() && c.MPIIO == "collective", "split mpi-io", "the split driver cannot transfer collectively; set mpi-io = independent")
+	r.add(c.Subfiling && (c.Split || c.Userblock > 0 || c.Filtered()), "subfiling",
+		"subfiling does not combine with split, userblock or compression")
+	r.add(c.Split && c.UsesMPIIO() && c.MPIIO == "collective", "split mpi-io",
+		"the split driver cannot transfer collectively; set mpi-io = independent")
 	r.add(c.Split && c.FileRanks() > 1 && (c.Verify || c.IdleRanks > 0), "split verify idle-ranks",
-		"under the split driver, ranks that share a file overwrite each other's data, so it cannot be verified or have idle ranks; set file-groups = %d", c.Ranks())
-	r.add(c.Split && (c.Userblock > 0 || c.FileSpace == "page"), "split userblock file-space", "the split driver does not combine with userblock or paging")
+		"under the split driver, ranks that share a file overwrite each other's data, "+
+			"so it cannot be verified or have idle ranks; set file-groups = %d", c.Ranks())
+	r.add(c.Split && (c.Userblock > 0 || c.FileSpace == "page"), "split userblock file-space",
+		"the split driver does not combine with userblock or paging")
 }

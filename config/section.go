@@ -68,7 +68,7 @@ func (s Section) First() Case {
 	return c
 }
 
-// Cases multiplies the lists out; the last key varies fastest.
+// Cases returns every combination of the section's values; the last key varies fastest.
 func (s Section) Cases() ([]Case, error) {
 	count := 1.0
 	for _, a := range s.axes {
@@ -76,7 +76,9 @@ func (s Section) Cases() ([]Case, error) {
 	}
 	if count > maxCases {
 		var problems usertext.Problems
-		problems.Add(s.file, s.line, "[%s] multiplies out to %.0f cases, past the limit of %d; shorten its lists, or split it", s.Name, count, maxCases)
+		problems.Add(s.file, s.line,
+			"[%s] multiplies out to %.0f cases, past the limit of %d; shorten its lists, or split it",
+			s.Name, count, maxCases)
 		return nil, problems
 	}
 	cases := []Case{s.First()}
@@ -97,7 +99,8 @@ func multiply(cases []Case, key string, values []string) []Case {
 	return product
 }
 
-// Blame places a refusal on the line of the first of its keys that the file sets, the section's own before inherited ones.
+// Blame places a refusal on the line of the first of its keys that the file sets.
+// The section's own keys come before inherited ones.
 func (s Section) Blame(r Refusal) usertext.Problem {
 	problem := usertext.Problem{File: s.file, Line: s.line, Message: r.Reason}
 	own := slices.DeleteFunc(slices.Clone(r.Keys), func(key string) bool { return !slices.Contains(s.OwnKeys(), key) })

@@ -12,7 +12,7 @@ import (
 // A Role says who may change a setting.
 type Role string
 
-// The tuner moves knobs only.
+// The roles. The tuner changes only knobs.
 const (
 	Workload  Role = "workload"
 	Knob      Role = "knob"
@@ -39,8 +39,8 @@ type Setting struct {
 	Key, Default, Help string
 	Role               Role
 	Effort             Effort
-	// Candidates are the values that the tuner tries when no finding points the way, the likeliest first.
-	// An empty one lets the other knobs go ahead.
+	// Candidates are the values that the tuner tries when no finding suggests one, the most promising first.
+	// An empty entry delays the values after it, so that other knobs are tried before them.
 	Candidates []string
 
 	value value
@@ -75,7 +75,7 @@ func Lookup(key string) (Setting, error) {
 // Takes describes the values that the setting accepts.
 func (s Setting) Takes() string { return s.value.takes }
 
-// AppliesTo names the workloads that the setting has a hold on.
+// AppliesTo names the workloads that the setting affects.
 func (s Setting) AppliesTo() string {
 	return map[scope]string{anyWorkload: "both", benchmarkOnly: "benchmark", programOnly: "program"}[s.scope]
 }
@@ -91,7 +91,7 @@ var byKey = func() map[string]*Setting {
 	return rows
 }()
 
-// rowOf takes a canonical key.
+// rowOf returns the table row of a key, which must be in its canonical spelling.
 func rowOf(key string) *Setting {
 	if family, _, open := strings.Cut(key, "."); open {
 		return byKey[family+".NAME"]
@@ -99,7 +99,7 @@ func rowOf(key string) *Setting {
 	return byKey[key]
 }
 
-// lookup also returns the canonical spelling of the key.
+// lookup is like Lookup, and also returns the canonical spelling of the key.
 func lookup(key string) (*Setting, string, error) {
 	lower := strings.ToLower(key)
 	if current, ok := oldKeys[lower]; ok {
@@ -135,7 +135,8 @@ func (s *Setting) assign(c *Case, key, text string) (canonical string, err error
 	case strings.ContainsAny(text, "\n\x00\uFFFD"):
 		err = errNotText
 	case s.value.member == nil && s.Role == Knob && strings.EqualFold(text, asIs):
-		canonical, err = asIs, s.value.parse(c, s.Default)
+		err = s.value.parse(c, s.Default)
+		canonical = asIs
 	case s.value.member == nil:
 		err = s.value.parse(c, text)
 		canonical = s.value.format(c)

@@ -17,7 +17,8 @@ const starterHead = `# What to measure. Every section inherits [DEFAULT]; [basel
 [DEFAULT]
 `
 
-const starterWorkload = `# Each step writes "arrays" arrays of doubles; each rank holds a tile of rows x columns of each.
+const starterWorkload = `# Each step writes "arrays" arrays of doubles; ` +
+	`each rank holds a tile of rows x columns of each.
 steps = 4
 arrays = 50
 rows = 200
@@ -98,10 +99,13 @@ func StarterFrom(imported Section, workDir string) (string, error) {
 		}
 		c, _ = c.With("scratch", dir)
 	}
-	c.HDF5File, c.CSVFile = filepath.Base(c.HDF5File), strings.TrimSuffix(filepath.Base(cmp.Or(c.CSVFile, "hdf5_iotest")), ".csv")+".csv"
+	c.HDF5File = filepath.Base(c.HDF5File)
+	c.CSVFile = strings.TrimSuffix(filepath.Base(cmp.Or(c.CSVFile, "hdf5_iotest")), ".csv") + ".csv"
 
 	var lines []string
-	keys := slices.DeleteFunc(c.Keys(), func(key string) bool { return !c.Names(key) || key == "one-case" || key == "restart" })
+	keys := slices.DeleteFunc(c.Keys(), func(key string) bool {
+		return !c.Names(key) || key == "one-case" || key == "restart"
+	})
 	for _, key := range keys {
 		lines = append(lines, c.Assignment(key)+"\n")
 	}

@@ -32,9 +32,9 @@ type value struct {
 	format func(c *Case) string
 	// member is set, in place of parse and format, for an open-ended family.
 	member *family
-	// single: a comma is part of the value, not a sweep. words: quotes are, too.
+	// single means that a comma is part of the value, not a sweep. words means that quotes are part of it too.
 	single, words bool
-	// shell: the line has no comment but the shell's own.
+	// shell means that the line goes to a shell whole, so no INI comment is cut from it.
 	shell bool
 	// numeric values are checked for commas that belong to a number; size ones are shown with units.
 	numeric, size bool
@@ -128,7 +128,8 @@ func readableSize(text string) string {
 		if n%1024 != 0 {
 			break
 		}
-		n, unit = n/1024, larger
+		n /= 1024
+		unit = larger
 	}
 	return decimal(n) + unit
 }
@@ -146,7 +147,10 @@ func duration(low time.Duration, field func(*Case) *time.Duration) value {
 	return v
 }
 
-var truthWords = map[string]bool{"true": true, "yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false}
+var truthWords = map[string]bool{
+	"true": true, "yes": true, "on": true, "1": true,
+	"false": false, "no": false, "off": false, "0": false,
+}
 
 func truth(field func(*Case) *bool) value {
 	const takes = "true or false"
@@ -174,7 +178,8 @@ func choose(text string, choices []string) (string, error) {
 }
 
 func choice(field func(*Case) *string, choices ...string) value {
-	return bind(strings.Join(choices, ", "), field, func(text string) (string, error) { return choose(text, choices) }, same)
+	parse := func(text string) (string, error) { return choose(text, choices) }
+	return bind(strings.Join(choices, ", "), field, parse, same)
 }
 
 func path(field func(*Case) *string) value {
@@ -196,7 +201,8 @@ func commandLine(field func(*Case) *string) value {
 // shellLine is given to sh whole, so a semicolon in it starts no comment.
 func shellLine(field func(*Case) *string) value {
 	v := path(field)
-	v.takes, v.words, v.shell = "a line of shell", true, true
+	v.takes = "a line of shell"
+	v.words, v.shell = true, true
 	return v
 }
 
