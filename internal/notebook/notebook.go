@@ -1,4 +1,5 @@
-// Package notebook turns the Markdown of doit.md into prose and live blocks. It knows no kind of block and runs nothing.
+// Package notebook turns the Markdown of doit.md into prose and live blocks.
+// It does not interpret the kinds of block, and runs nothing.
 package notebook
 
 import (
@@ -62,7 +63,8 @@ func Parse(file, source string, vars map[string]string) (*Notebook, error) {
 	var problems usertext.Problems
 	for i, line := range strings.Split(source, "\n") {
 		if len(line) > maxLine || deepNesting.MatchString(line) {
-			problems.Add(file, i+1, "this line is past the limits of %d characters and %d levels of nesting; break it up", maxLine, maxNesting)
+			problems.Add(file, i+1, "this line is past the limits of %d characters and %d levels of nesting; break it up",
+				maxLine, maxNesting)
 			return n, problems
 		}
 	}
@@ -81,7 +83,8 @@ func (n *Notebook) Append(title string, block Block) {
 	heading.AppendChild(heading, ast.NewTextSegment(text.NewSegment(start, len(n.source))))
 	n.root.AppendChild(n.root, heading)
 	n.root.AppendChild(n.root, fence)
-	n.Blocks, n.live[fence] = append(n.Blocks, block), true
+	n.Blocks = append(n.Blocks, block)
+	n.live[fence] = true
 }
 
 type walker struct {
@@ -133,13 +136,18 @@ func (w *walker) visitFence(fence *ast.FencedCodeBlock) {
 	if len(words) == 0 || !strings.EqualFold(words[0], "hdf5lab") {
 		return
 	}
-	block := Block{Words: words[1:], Body: string(fence.Lines().Value(w.source)), Line: w.lineAt(fence.Info.Segment.Start), Phase: w.phase}
+	block := Block{
+		Words: words[1:],
+		Body:  string(fence.Lines().Value(w.source)),
+		Line:  w.lineAt(fence.Info.Segment.Start),
+		Phase: w.phase,
+	}
 	end := fence.Info.Segment.Stop + bytes.IndexByte(w.source[fence.Info.Segment.Stop:], '\n') + 1
 	if lines := fence.Lines(); lines.Len() > 0 {
 		end = lines.At(lines.Len() - 1).Stop
 	}
 	switch {
-	// An open fence swallows the prose after it, which a shell block would then run.
+	// A fence that is not closed includes the prose after it, which a shell block would then run.
 	case !closingFence.Match(w.source[end:]) || liveFence.MatchString(block.Body):
 		w.problems.Add(w.file, block.Line, "this block is never closed; end it with a line of ```")
 	case len(block.Words) == 0:
@@ -156,7 +164,8 @@ func (w *walker) checkPlaceholders() {
 	for _, span := range placeholder.FindAllSubmatchIndex(w.prose, 1000) {
 		name := string(w.prose[span[2]:span[3]])
 		if _, ok := w.vars[strings.ToLower(name)]; !ok {
-			w.problems.Add(w.file, w.lineAt(span[0]), "{{%s}} has no value; %s", name, usertext.Suggest(name, known, "add it to [vars] in lab.ini"))
+			remedy := usertext.Suggest(name, known, "add it to [vars] in lab.ini")
+			w.problems.Add(w.file, w.lineAt(span[0]), "{{%s}} has no value; %s", name, remedy)
 		}
 	}
 }

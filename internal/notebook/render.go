@@ -33,7 +33,8 @@ type Prose struct {
 	Headings []Heading
 }
 
-// Render embeds images from the lab's files. A checklist item that ends in <!-- done: BLOCK --> is ticked once done says so.
+// Render returns the prose as HTML, with images embedded from the lab's files.
+// A checklist item that ends in <!-- done: BLOCK --> is ticked if done reports true for that block.
 func (n *Notebook) Render(files fs.FS, done func(block string) bool) (Prose, error) {
 	r := &proseRenderer{Notebook: n, files: files, done: done}
 	markdown := parser()
@@ -59,7 +60,7 @@ func (n *Notebook) substitute(text string, escape func(string) string) string {
 	})
 }
 
-// blockMark cannot come from the notebook, whose every < is escaped.
+// blockMark stands for a live block in the HTML. The notebook's text cannot produce it, since every < is escaped.
 const blockMark = "<hdf5lab-block>"
 
 type proseRenderer struct {
@@ -114,7 +115,7 @@ var (
 	doneMark = regexp.MustCompile(`<!--\s*done:\s*(\S+?)\s*-->`)
 )
 
-// markup shows HTML as the text that was typed, less its comments.
+// markup shows HTML as the text that was typed, without its comments.
 func (r *proseRenderer) markup(node ast.Node) string {
 	asText := func(typed []byte) string { return html.EscapeString(string(comment.ReplaceAll(typed, nil))) }
 	if inline, ok := node.(*ast.RawHTML); ok {
@@ -144,14 +145,18 @@ const maxImageBytes = 8 << 20
 
 // image embeds a picture from the lab. Any other is named instead, since the page makes no requests.
 func (r *proseRenderer) image(node ast.Node) string {
-	source, alt := string(node.(*ast.Image).Destination), html.EscapeString(plainText(node, r.source))
+	source := string(node.(*ast.Image).Destination)
+	alt := html.EscapeString(plainText(node, r.source))
 	name, _ := url.PathUnescape(source) // an empty name opens nothing
 	kind := mime.TypeByExtension(strings.ToLower(path.Ext(name)))
 	if file, err := r.files.Open(path.Clean(name)); err == nil {
 		defer file.Close()
-		if data, err := io.ReadAll(io.LimitReader(file, maxImageBytes+1)); err == nil && len(data) <= maxImageBytes && strings.HasPrefix(kind, "image/") {
+		data, err := io.ReadAll(io.LimitReader(file, maxImageBytes+1))
+		if err == nil && len(data) <= maxImageBytes && strings.HasPrefix(kind, "image/") {
 			return fmt.Sprintf(`<img src="data:%s;base64,%s" alt="%s">`, kind, base64.StdEncoding.EncodeToString(data), alt)
 		}
 	}
-	return fmt.Sprintf(`<span class="missing">[%s: %s is not shown; only a picture inside the lab, of up to %d MiB, is embedded]</span>`, alt, html.EscapeString(source), maxImageBytes>>20)
+	return fmt.Sprintf(`<span class="missing">[%s: %s is not shown; `+
+		`only a picture inside the lab, of up to %d MiB, is embedded]</span>`,
+		alt, html.EscapeString(source), maxImageBytes>>20)
 }

@@ -21,11 +21,12 @@ func launch(command record.Command, c config.Case, site record.Site) record.Comm
 		return command
 	}
 	argv := launcher(c, site, command.Ranks)
-	// env(1) reaches the ranks under every launcher, and keeps a preloaded library out of the launcher itself.
+	// env(1) sets the variables in the ranks under every launcher, and keeps a preloaded library out of the launcher.
 	if len(command.Env) > 0 {
 		argv = append(append(argv, "env"), assignments(command.Env)...)
 	}
-	command.Argv, command.Env = append(argv, command.Argv...), nil
+	command.Argv = append(argv, command.Argv...)
+	command.Env = nil
 	if site.Job.Srun != nil {
 		command.Env = map[string]string{overlapVariable: "1"}
 	} else if site.Library.IsOpenMPI() && os.Geteuid() == 0 {
@@ -43,14 +44,17 @@ func launcher(c config.Case, site record.Site, ranks int64) []string {
 	case c.Launcher != "auto":
 		words = c.LauncherArgv()
 	case site.Job.Srun != nil:
-		words = append(slices.Clone(site.Job.Srun), "--nodes={nodes}", "--ntasks={ranks}", "--kill-on-bad-exit=1", "--export=ALL")
-		words = slices.Concat(words, when(c.RanksPerNode > 0, "--ntasks-per-node={ranks-per-node}"), when(crowded, "--overcommit"))
+		words = slices.Concat(site.Job.Srun,
+			[]string{"--nodes={nodes}", "--ntasks={ranks}", "--kill-on-bad-exit=1", "--export=ALL"},
+			when(c.RanksPerNode > 0, "--ntasks-per-node={ranks-per-node}"), when(crowded, "--overcommit"))
 	case site.Library.IsOpenMPI():
-		words = slices.Concat(mpiexec(site), when(placed, "--map-by", "ppr:{ranks-per-node}:node"), when(crowded, "--oversubscribe"))
+		words = slices.Concat(mpiexec(site),
+			when(placed, "--map-by", "ppr:{ranks-per-node}:node"), when(crowded, "--oversubscribe"))
 	default:
 		words = slices.Concat(mpiexec(site), when(placed, "-ppn", "{ranks-per-node}"))
 	}
-	fill := strings.NewReplacer("{ranks}", fmt.Sprint(ranks), "{nodes}", fmt.Sprint(nodes), "{ranks-per-node}", fmt.Sprint(perNode))
+	fill := strings.NewReplacer(
+		"{ranks}", fmt.Sprint(ranks), "{nodes}", fmt.Sprint(nodes), "{ranks-per-node}", fmt.Sprint(perNode))
 	for i := range words {
 		words[i] = fill.Replace(words[i])
 	}
@@ -84,7 +88,7 @@ func CommandLine(command record.Command) string {
 	return shellquote.Join(slices.Concat([]string{"env"}, assignments(command.Env), command.Argv)...)
 }
 
-// script is command.sh, with which a person repeats the run.
+// script returns the text of command.sh, with which a person can repeat the run.
 func script(commands []record.Command, inputs map[string]string) string {
 	lines := []string{"#!/bin/sh", "# Repeats this run. Start it in an empty directory on the file system to measure."}
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {

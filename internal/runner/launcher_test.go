@@ -12,7 +12,9 @@ import (
 )
 
 func TestLaunchers(t *testing.T) {
-	openMPI := record.Site{Cores: 2, Library: config.Library{MPI: "Open MPI 4.1.4"}, Tools: map[string]string{"mpiexec": "/o/mpiexec"}}
+	openMPI := record.Site{
+		Cores: 2, Library: config.Library{MPI: "Open MPI 4.1.4"}, Tools: map[string]string{"mpiexec": "/o/mpiexec"},
+	}
 	mpich := record.Site{Cores: 2, Library: config.Library{MPI: "MPICH 4"}}
 	inJob := func(site record.Site, plugins string) record.Site {
 		site.Job = record.Job{Nodes: 3, Srun: tools.SrunFor(site.Library.MPI, plugins)}
@@ -32,7 +34,8 @@ func TestLaunchers(t *testing.T) {
 		{openMPI, `jsrun --np={ranks} -o "a b" {nodes}x{ranks-per-node}`, "3", 8, "jsrun|--np=8|-o|a b|3x3" + rest},
 		{openMPI, "auto", "auto", 0, "prog|x;y"},
 		{inJob(openMPI, "pmi2 pmix"), "auto", "auto", 2, "srun|--mpi=pmix|--nodes=2|--ntasks=2" + srunAlways + rest},
-		{inJob(mpich, "pmi2 pmix"), "auto", "4", 8, "srun|--mpi=pmi2|--nodes=2|--ntasks=8" + srunAlways + "|--ntasks-per-node=4|--overcommit" + rest},
+		{inJob(mpich, "pmi2 pmix"), "auto", "4", 8,
+			"srun|--mpi=pmi2|--nodes=2|--ntasks=8" + srunAlways + "|--ntasks-per-node=4|--overcommit" + rest},
 		{inJob(openMPI, "pmi2"), "auto", "auto", 6, "/o/mpiexec|-n|6|--map-by|ppr:2:node" + rest},
 	} {
 		command := record.Command{Argv: []string{"prog", "x;y"}, Env: map[string]string{"A": "b c"}, Ranks: c.ranks}
@@ -52,7 +55,9 @@ func TestEndlessOutputKeepsItsStartAndEnd(t *testing.T) {
 	_, _ = out.Write([]byte("end"))
 	err := out.Close()
 	data, _ := os.ReadFile(out.path)
-	if text := string(data); err != nil || len(text) > headBytes+3*tailBytes || !strings.HasPrefix(text, "start") || !strings.HasSuffix(text, "end") || !strings.Contains(text, "were not kept") {
+	text := string(data)
+	hasBothEnds := strings.HasPrefix(text, "start") && strings.HasSuffix(text, "end")
+	if err != nil || len(text) > headBytes+3*tailBytes || !hasBothEnds || !strings.Contains(text, "were not kept") {
 		t.Errorf("kept %d bytes; %v", len(data), err)
 	}
 }

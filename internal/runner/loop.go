@@ -24,7 +24,8 @@ type Runner struct {
 	Finished func(*record.Run)
 }
 
-// Loop runs until the plan is empty, or it is told to stop, which leaves the record whole. A run that fails is evidence, not an error.
+// Loop runs trials until the plan is empty or it is told to stop. The record stays consistent after a stop.
+// A run that fails is recorded as evidence, and is not an error.
 func (r Runner) Loop(ctx context.Context) error {
 	for _, run := range r.Store.Runs {
 		if run.Status == record.Interrupted {
@@ -64,7 +65,8 @@ func stopped(cause error, anyFinished bool) error {
 func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, error) {
 	scratch := newScratch(r.Store.Lab, trial.Case.Scratch)
 	start := record.Start{
-		Block: trial.Block, Label: trial.Label, Purpose: trial.Purpose, Site: r.Site, Lab: r.Store.Lab, Scratch: scratch.recorded,
+		Block: trial.Block, Label: trial.Label, Purpose: trial.Purpose,
+		Site: r.Site, Lab: r.Store.Lab, Scratch: scratch.recorded,
 		Mount: host.MountOf(scratch.parent()), Load: host.Load(), Started: time.Now().UTC().Truncate(time.Millisecond),
 	}
 	_, start.Environment = host.Variables()
@@ -74,7 +76,7 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	files := map[string]string{"command.sh": script(start.Commands, trial.Inputs)}
 	maps.Copy(files, trial.Inputs)
 
-	// The run is recorded first, so that whatever a kill leaves behind can be found.
+	// The run is recorded first, so that its processes and scratch data can be found if hdf5lab is killed.
 	run, err := r.Store.Begin(start, trial.Case, files)
 	if err != nil {
 		return nil, err
@@ -84,7 +86,8 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 		end = record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
 	} else {
 		end, err = r.runCommands(ctx, run, scratch)
-		if err = errors.Join(err, scratch.keep(trial.Keep, run)); err != nil {
+		err = errors.Join(err, scratch.keep(trial.Keep, run))
+		if err != nil {
 			return run, errors.Join(fmt.Errorf("cannot keep the output of run %s: %w", run.ID, err), scratch.remove())
 		}
 	}
@@ -92,21 +95,23 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	return run, errors.Join(run.Finish(end), removeErr)
 }
 
-// runCommands goes on after a failure only with those that always run. Its error is a failure to keep their output.
+// runCommands runs the commands in order. After a failure, it runs only those marked Always.
+// It returns an error only if their output cannot be kept.
 func (r Runner) runCommands(ctx context.Context, run *record.Run, scratch scratch) (record.End, error) {
 	end := record.End{Status: record.OK}
 	for _, command := range run.Commands {
 		if end.Status != record.OK && !command.Always {
 			continue
 		}
-		dir, own := scratch.path, ctx
+		dir := scratch.path
 		if command.Dir != "" {
 			dir = InLab(r.Store.Lab, command.Dir)
 		}
+		commandCtx := ctx
 		if end.Status == record.Interrupted {
-			own = context.WithoutCancel(ctx)
+			commandCtx = context.WithoutCancel(ctx)
 		}
-		exit, status, err := process{command, dir, run.Dir, scratch, run.Case.Timeout}.run(own)
+		exit, status, err := process{command, dir, run.Dir, scratch, run.Case.Timeout}.run(commandCtx)
 		if err != nil {
 			return end, err
 		}
@@ -114,7 +119,8 @@ func (r Runner) runCommands(ctx context.Context, run *record.Run, scratch scratc
 		if end.Status != record.OK || status == record.OK || command.Optional && status != record.Interrupted {
 			continue
 		}
-		end.Status, end.Message = status, command.Name+" "+exit.Problem
+		end.Status = status
+		end.Message = command.Name + " " + exit.Problem
 		if status == record.Failed && scratch.full() {
 			end.Message += "; the disk under " + scratch.parent() + " is full"
 		}

@@ -16,7 +16,8 @@ import (
 	"hdf5lab/internal/record"
 )
 
-// scratchVariable names the run's scratch directory to every process of the run, and so marks them as the run's.
+// scratchVariable gives every process of a run the path of its scratch directory.
+// It also lets killMarked find those processes.
 const scratchVariable = "HDF5LAB_SCRATCH"
 
 // grace is how long a launcher gets to end its ranks before all are killed.
@@ -29,20 +30,21 @@ type process struct {
 	timeout        time.Duration
 }
 
-// run's error is a failure to keep the output; the command's own failure is in the exit.
+// run returns an error only if the output cannot be kept. A failure of the command is reported in the exit.
 func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	limited, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	stdout := &cappedFile{path: filepath.Join(p.outputDir, p.command.Name+".out")}
 	stderr := &cappedFile{path: filepath.Join(p.outputDir, p.command.Name+".err")}
 	cmd := exec.CommandContext(limited, p.command.Argv[0], p.command.Argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = p.dir, stdout, stderr
+	cmd.Dir = p.dir
+	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.Env = append(append(cmd.Environ(), assignments(p.command.Env)...), scratchVariable+"="+p.scratch.path)
 	cmd.SysProcAttr = ownGroup()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 
-	// The kernel signals the child when the thread that started it ends, not the process.
+	// The kernel sends the parent-death signal when the thread that started the child ends, not the process.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	start := time.Now()
@@ -56,9 +58,11 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		status = record.OK
 	case ctx.Err() != nil:
-		status, exit.Problem = record.Interrupted, "was stopped: "+context.Cause(ctx).Error()
+		status = record.Interrupted
+		exit.Problem = "was stopped: " + context.Cause(ctx).Error()
 	case limited.Err() != nil:
-		status, exit.Problem = record.Timeout, fmt.Sprintf("did not end within timeout = %s", p.timeout)
+		status = record.Timeout
+		exit.Problem = fmt.Sprintf("did not end within timeout = %s", p.timeout)
 	default:
 		exit.Problem = describeFailure(err)
 	}
@@ -78,7 +82,7 @@ func describeFailure(err error) string {
 	return "was ended by a " + exit.String()
 }
 
-// Output runs a short query, such as a version, that is no measurement and leaves no run.
+// Output runs a short query, such as for a version. It measures nothing and records no run.
 func Output(ctx context.Context, argv ...string) (string, error) {
 	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -88,7 +92,8 @@ func Output(ctx context.Context, argv ...string) (string, error) {
 
 func output(cmd *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
-	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s %s: %s", cmd.Args[0], describeFailure(err), strings.TrimSpace(stderr.String()))
@@ -107,13 +112,14 @@ type cappedFile struct {
 
 const headBytes, tailBytes = 8 << 20, 64 << 10
 
-// Write never fails, so that the process is not disturbed; Close reports.
+// Write never fails, so that the process is not disturbed. Close reports any error.
 func (c *cappedFile) Write(data []byte) (int, error) {
 	if c.file == nil && c.err == nil {
 		c.file, c.err = os.Create(c.path)
 	}
 	head := data[:min(int64(len(data)), headBytes-c.kept)]
-	if c.kept += int64(len(head)); c.err == nil && len(head) > 0 {
+	c.kept += int64(len(head))
+	if c.err == nil && len(head) > 0 {
 		_, c.err = c.file.Write(head)
 	}
 	c.tail = append(c.tail, data[len(head):]...)

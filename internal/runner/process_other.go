@@ -6,5 +6,5 @@ import "syscall"
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
-// killMarked needs /proc. Here, the signal to the process group has to do.
+// killMarked does nothing without /proc. On these systems, only the signal to the process group ends a run.
 func killMarked(string) {}

@@ -38,9 +38,13 @@ func SurveyProgram(ctx context.Context, paths map[string]string, argv []string, 
 	site := surveyTools(paths)
 	site.Program = inspectProgram(argv, dir)
 	if mpiexec := site.Tools["mpiexec"]; mpiexec != "" {
-		text, _ := Output(ctx, mpiexec, "--version") // a launcher that does not say leaves the MPI unknown
+		text, _ := Output(ctx, mpiexec, "--version") // if this fails, the MPI stays unknown
 		if m := mpiexecVersion.FindStringSubmatch(text); m != nil {
-			site.Library.MPI = map[bool]string{true: "MPICH ", false: "Open MPI "}[m[1] == "HYDRA"] + m[2]
+			name := "Open MPI "
+			if m[1] == "HYDRA" {
+				name = "MPICH "
+			}
+			site.Library.MPI = name + m[2]
 		}
 	}
 	surveyJob(ctx, &site, paths["mpiexec"] != "")
@@ -49,7 +53,8 @@ func SurveyProgram(ctx context.Context, paths map[string]string, argv []string, 
 	return site, err
 }
 
-// inspectProgram hashes the executable, and the scripts and executables among its arguments. Other files may be its output.
+// inspectProgram hashes the executable, and the scripts and executables among its arguments.
+// It leaves out other files, since they may be the program's output.
 func inspectProgram(argv []string, dir string) (program record.Program) {
 	name := argv[0]
 	if strings.Contains(name, "/") {
@@ -59,20 +64,29 @@ func inspectProgram(argv []string, dir string) (program record.Program) {
 	if err != nil {
 		return program
 	}
-	hash, files := sha256.New(), []string{path}
+	files := []string{path}
 	for _, argument := range argv[1:] {
-		info, err := os.Stat(InLab(dir, argument))
-		if err == nil && info.Mode().IsRegular() && (slices.Contains([]string{".py", ".sh", ".jl", ".R"}, filepath.Ext(argument)) || info.Mode()&0o100 != 0 && filepath.Ext(argument) == "") {
-			files = append(files, InLab(dir, argument))
+		if file := InLab(dir, argument); isScriptOrExecutable(file, filepath.Ext(argument)) {
+			files = append(files, file)
 		}
 	}
+	hash := sha256.New()
 	for _, name := range files {
 		if file, err := os.Open(name); err == nil {
-			_, _ = io.Copy(hash, file) // what can be read identifies it
+			_, _ = io.Copy(hash, file) // after a read error, the part that was read identifies the file
 			file.Close()
 		}
 	}
 	return record.Program{Digest: fmt.Sprintf("%x", hash.Sum(nil)[:8]), Linking: linking(path)}
+}
+
+func isScriptOrExecutable(path, extension string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	isScript := slices.Contains([]string{".py", ".sh", ".jl", ".R"}, extension)
+	return isScript || extension == "" && info.Mode()&0o100 != 0
 }
 
 func linking(path string) string {
@@ -87,7 +101,8 @@ func linking(path string) string {
 	// Every HDF5 carries the text of its build settings, which stripping leaves in place.
 	for _, name := range []string{".data", ".rodata"} {
 		if section := file.Section(name); section != nil {
-			if data, _ := section.Data(); strings.Contains(string(data), "SUMMARY OF THE HDF5 CONFIGURATION") { // an unreadable section holds nothing
+			data, _ := section.Data() // an unreadable section counts as empty
+			if strings.Contains(string(data), "SUMMARY OF THE HDF5 CONFIGURATION") {
 				return record.StaticHDF5
 			}
 		}

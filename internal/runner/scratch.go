@@ -13,9 +13,9 @@ import (
 	"hdf5lab/internal/record"
 )
 
-// A scratch directory belongs to one run. Its name is unique, and is all that marks it as the tool's.
+// A scratch directory belongs to one run. Its name is unique, and is the only sign that hdf5lab made it.
 type scratch struct {
-	// recorded is relative to the lab where the setting is, so that a moved lab still finds it.
+	// recorded is relative to the lab if the scratch setting is, so that a moved lab still finds it.
 	recorded, path string
 }
 
@@ -71,13 +71,13 @@ func (s scratch) keep(patterns []string, run *record.Run) error {
 func (s scratch) remove() error { return os.RemoveAll(s.path) }
 
 // cleanUpAfter ends the processes and removes the scratch data that a killed hdf5lab left.
-// The record may be someone else's, so only a directory with a name of the tool's making is touched.
+// The record may come from someone else, so only a directory named in hdf5lab's own pattern is touched.
 func cleanUpAfter(lab string, run *record.Run) {
 	left := scratch{path: InLab(lab, run.Scratch)}
 	if _, err := os.Lstat(left.path); err != nil || !scratchName.MatchString(filepath.Base(left.path)) {
 		return
 	}
-	// A copy of a lab that is being measured has the unfinished run too.
+	// If this lab is a copy of one that is being measured, the unfinished run is still going on in the original.
 	if filepath.IsAbs(run.Scratch) && !sameDirectory(run.Lab, lab) && record.Holder(run.Lab) != "" {
 		return
 	}
@@ -86,7 +86,7 @@ func cleanUpAfter(lab string, run *record.Run) {
 }
 
 func sameDirectory(a, b string) bool {
-	first, _ := os.Stat(a) // one that is gone is the same as none
+	first, _ := os.Stat(a) // SameFile is false for a directory that is missing
 	second, _ := os.Stat(b)
 	return os.SameFile(first, second)
 }

@@ -32,7 +32,8 @@ func Survey(ctx context.Context, paths map[string]string) (record.Site, error) {
 	}
 	if err != nil {
 		delete(site.Tools, tools.Benchmark)
-		return site, fmt.Errorf("the benchmark does not start; load the HDF5 and MPI that it was built with, or build it again: %w", err)
+		return site, fmt.Errorf("the benchmark does not start; "+
+			"load the HDF5 and MPI that it was built with, or build it again: %w", err)
 	}
 	site.Library = linked.Library
 	if own := ownMpiexec(linked); own != "" && paths["mpiexec"] == "" {
@@ -80,7 +81,8 @@ func findLibrary(tool tools.Tool, setting string) string {
 	}
 	system, _ := filepath.Glob("/usr/lib/*-linux-gnu") // the pattern is good
 	var candidates []string
-	for _, dir := range slices.Concat(dirs, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), system, []string{"/usr/lib64", "/usr/local/lib"}) {
+	libraryPath := filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))
+	for _, dir := range slices.Concat(dirs, libraryPath, system, []string{"/usr/lib64", "/usr/local/lib"}) {
 		candidates = append(candidates, filepath.Join(dir, tool.Library))
 	}
 	if setting != "" {

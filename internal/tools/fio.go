@@ -10,17 +10,27 @@ import (
 // FioBlockBytes is the size of fio's requests.
 const FioBlockBytes = 1 << 20
 
-// FioPasses are the sections of the job file that write, that prepare a cold read, and that read. The second may be empty.
+// FioPasses returns the sections of the job file that write, that prepare a cold read, and that read.
+// The second list may be empty.
 func FioPasses(coldRead bool) [3][]string {
-	return [3][]string{{"write"}, map[bool][]string{true: {uncountedJob + "-flush", uncountedJob + "-evict"}}[coldRead], {"read"}}
+	var prepare []string
+	if coldRead {
+		prepare = []string{uncountedJob + "-flush", uncountedJob + "-evict"}
+	}
+	return [3][]string{{"write"}, prepare, {"read"}}
 }
 
 // FioJob returns a job file in which each of several writers streams a file of its own through
-// the page cache and reads it back, under the same cache policy as the workload. FIO_NODE keeps the files of nodes apart.
+// the page cache and reads it back, under the same cache policy as the workload.
+// FIO_NODE gives each node its own file names.
 func FioJob(writers, bytesEach int64, sync, coldRead bool) string {
-	flag := map[bool]int{true: 1}
-	job := fmt.Sprintf("[global]\nioengine=psync\nbs=%d\nsize=%d\nnumjobs=%d\nfilename_format=fio${FIO_NODE}.$jobnum\nfallocate=none\ncreate_on_open=1\ninvalidate=0\ngroup_reporting\n\n"+
-		"[write]\nrw=write\nend_fsync=%d\n", FioBlockBytes, bytesEach, writers, flag[sync])
+	endFsync := 0
+	if sync {
+		endFsync = 1
+	}
+	job := fmt.Sprintf("[global]\nioengine=psync\nbs=%d\nsize=%d\nnumjobs=%d\nfilename_format=fio${FIO_NODE}.$jobnum\n"+
+		"fallocate=none\ncreate_on_open=1\ninvalidate=0\ngroup_reporting\n\n"+
+		"[write]\nrw=write\nend_fsync=%d\n", FioBlockBytes, bytesEach, writers, endFsync)
 	if coldRead {
 		// fio counts eviction as part of the job that asks for it, and dirty pages cannot be evicted.
 		// So two jobs that are not counted flush the files and then drop them from the cache.
@@ -37,7 +47,8 @@ type fioDirection struct {
 	Milliseconds float64 `json:"runtime"`
 }
 
-// ParseFio reads one or more of fio's JSON reports, each of which may follow lines of notes. Jobs of one direction are taken to run together.
+// ParseFio reads one or more of fio's JSON reports, each of which may follow lines of notes.
+// It assumes that the jobs of one direction ran at the same time.
 func ParseFio(output []byte) (m Measurement, err error) {
 	for first := true; first || bytes.ContainsRune(output, '{'); first = false {
 		var report struct {
@@ -53,7 +64,8 @@ func ParseFio(output []byte) (m Measurement, err error) {
 		if err := decoder.Decode(&report); err != nil {
 			return Measurement{}, fmt.Errorf("fio printed no readable JSON: %w", err)
 		}
-		output, m.Version = output[decoder.InputOffset():], report.Version
+		output = output[decoder.InputOffset():]
+		m.Version = report.Version
 		for _, job := range report.Jobs {
 			if job.Error != 0 {
 				return m, fmt.Errorf("fio's job %s ended with error %d", job.Name, job.Error)

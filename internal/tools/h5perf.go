@@ -9,22 +9,28 @@ import (
 	"hdf5lab/config"
 )
 
-// H5perfArgs moves the case's payload in transfers of one tile: a dataset for each step.
+// H5perfArgs returns arguments that move the case's payload in transfers of one tile, with a dataset for each step.
 func H5perfArgs(c config.Case) []string {
 	rows, columns := c.Tile()
-	tile, ranks := fmt.Sprint(rows*columns*c.ElementBytes()), fmt.Sprint(c.Ranks())
-	args := []string{"-A", "phdf5", "-i", "1", "-p", ranks, "-P", ranks, "-d", fmt.Sprint(c.Steps), "-e", fmt.Sprint(rows * columns * c.ElementBytes() * c.Arrays), "-B", tile, "-x", tile, "-X", tile}
+	tileBytes := rows * columns * c.ElementBytes()
+	tile, ranks := fmt.Sprint(tileBytes), fmt.Sprint(c.Ranks())
+	args := []string{
+		"-A", "phdf5", "-i", "1", "-p", ranks, "-P", ranks, "-d", fmt.Sprint(c.Steps),
+		"-e", fmt.Sprint(tileBytes * c.Arrays), "-B", tile, "-x", tile, "-X", tile,
+	}
 	if c.MPIIO == "collective" {
 		args = append(args, "-C")
 	}
 	return args
 }
 
-// H5perfSerialArgs moves one rank's payload in transfers of one tile.
+// H5perfSerialArgs returns arguments that move one rank's payload in transfers of one tile.
 func H5perfSerialArgs(c config.Case) []string {
 	rows, columns := c.Tile()
 	width := columns * c.ElementBytes()
-	return []string{"-A", "hdf5", "-i", "1", "-e", fmt.Sprintf("%d,%d", c.Steps*c.Arrays*rows, width), "-x", fmt.Sprintf("%d,%d", rows, width)}
+	dataset := fmt.Sprintf("%d,%d", c.Steps*c.Arrays*rows, width)
+	tile := fmt.Sprintf("%d,%d", rows, width)
+	return []string{"-A", "hdf5", "-i", "1", "-e", dataset, "-x", tile}
 }
 
 var h5perfRanks = regexp.MustCompile(`Number of processors = (\d+)`)

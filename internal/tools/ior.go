@@ -13,13 +13,19 @@ import (
 // IORFile is the file that IOR writes.
 const IORFile = "ior.dat"
 
-// IORArgs moves the case's payload in transfers of one tile, each rank in its own part of a shared file.
-// It keeps the file, for the read that follows, and because IOR dies deleting it under HDF5 1.12.0.
+// IORArgs returns arguments that move the case's payload in transfers of one tile, each rank in its own part of
+// a shared file. IOR keeps the file, for the read that follows, and because it dies deleting it under HDF5 1.12.0.
 func IORArgs(c config.Case, api string, write bool) []string {
 	rows, columns := c.Tile()
 	transfer := (rows*columns*c.ElementBytes() + 7) / 8 * 8 // IOR takes multiples of 8
-	args := []string{"-a", api, "-t", fmt.Sprint(transfer), "-b", fmt.Sprint(transfer * c.Arrays), "-s", fmt.Sprint(c.Steps),
-		"-o", IORFile, "-k", "-O", "summaryFormat=JSON", map[bool]string{true: "-w", false: "-r"}[write]}
+	direction := "-r"
+	if write {
+		direction = "-w"
+	}
+	args := []string{
+		"-a", api, "-t", fmt.Sprint(transfer), "-b", fmt.Sprint(transfer * c.Arrays), "-s", fmt.Sprint(c.Steps),
+		"-o", IORFile, "-k", "-O", "summaryFormat=JSON", direction,
+	}
 	if write && c.Sync {
 		args = append(args, "-e")
 	}
@@ -51,17 +57,23 @@ func ParseIOR(output []byte) ([]IORResult, error) {
 	for _, pair := range jsonPair.FindAllSubmatch(output, -1) {
 		key := strings.ToLower(string(pair[1]))
 		if key == "blocksize" && pair[3] == nil {
-			continue // the same again, in words
+			continue // IOR also prints the block size as text
 		}
-		if latest[key] = string(pair[2]) + string(pair[3]); key != "bwmib" {
+		latest[key] = string(pair[2]) + string(pair[3])
+		if key != "bwmib" {
 			continue
 		}
-		// IOR's times have four decimals, so the rate gives the better time.
+		// IOR prints times with only four decimals, so the time is computed from the rate.
 		bytes := number("segmentcount") * number("blocksize") * number("tasks")
 		if number(key) <= 0 || bytes <= 0 {
 			return results, fmt.Errorf("IOR reported a %s rate of 0", latest["access"])
 		}
-		results = append(results, IORResult{Transfer{bytes, bytes / (number(key) * (1 << 20))}, latest["api"], latest["access"] == "write", int64(number("tasks"))})
+		results = append(results, IORResult{
+			Transfer: Transfer{bytes, bytes / (number(key) * (1 << 20))},
+			API:      latest["api"],
+			Write:    latest["access"] == "write",
+			Tasks:    int64(number("tasks")),
+		})
 	}
 	if results == nil {
 		return nil, errors.New("IOR printed no result" + firstMatch(output, `(?m)ERROR:.*$`))

@@ -21,9 +21,12 @@ type IotestRow struct {
 
 // IotestColumns pairs the setting columns, under all names that they have had, with their INI keys.
 var IotestColumns = [][2]string{
-	{"steps", "steps"}, {"arrays", "arrays"}, {"rows", "rows"}, {"cols", "columns"}, {"scaling", "scaling"}, {"proc-rows", "process-rows"}, {"proc-cols", "process-columns"},
-	{"rank", "dataset-rank"}, {"slowdim", "slowest-dimension"}, {"layout", "layout"}, {"fill", "fill-values"}, {"alignment-increment", "alignment-increment"},
-	{"alignment-threshold", "alignment-threshold"}, {"meta-block-size", "meta-block-size"}, {"fmt", "libver-bound-low"}, {"io", "io"}, {"mpi-io", "io"}, {"async", "async"},
+	{"steps", "steps"}, {"arrays", "arrays"}, {"rows", "rows"}, {"cols", "columns"}, {"scaling", "scaling"},
+	{"proc-rows", "process-rows"}, {"proc-cols", "process-columns"},
+	{"rank", "dataset-rank"}, {"slowdim", "slowest-dimension"}, {"layout", "layout"}, {"fill", "fill-values"},
+	{"alignment-increment", "alignment-increment"},
+	{"alignment-threshold", "alignment-threshold"}, {"meta-block-size", "meta-block-size"}, {"fmt", "libver-bound-low"},
+	{"io", "io"}, {"mpi-io", "io"}, {"async", "async"},
 }
 
 var iotestFigures = []string{"wall [s]", "write-phase-max [s]", "read-phase-max [s]", "fsize [b]"}
@@ -32,11 +35,14 @@ func tidy(cell string) string { return strings.ToLower(strings.Join(strings.Fiel
 
 func newCSVReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, true, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }
 
-// findHeader looks for the header under whatever title stands above it, and so learns the separator.
+// findHeader finds the header below any title lines, and the separator that it uses.
 func findHeader(text string) (offset, line int, separator rune) {
 	const mostTitleLines = 50
 	for content := range strings.Lines(text) {
@@ -45,7 +51,9 @@ func findHeader(text string) (offset, line int, separator rune) {
 				return offset, line, separator
 			}
 		}
-		if offset, line = offset+len(content), line+1; line > mostTitleLines {
+		offset += len(content)
+		line++
+		if line > mostTitleLines {
 			break
 		}
 	}
@@ -86,12 +94,13 @@ func ParseIotestCSV(file, text string) ([]IotestRow, error) {
 			}
 		}
 		for i, into := range []*float64{&row.WallS, &row.WriteS, &row.ReadS, &row.FileBytes} {
-			var err error
 			cell := raw.cells[iotestFigures[i]]
 			if into == &row.FileBytes {
 				cell = plainWhole(cell)
 			}
-			if *into, err = parseFigure(cell, decimal); err != nil {
+			figure, err := parseFigure(cell, decimal)
+			*into = figure
+			if err != nil {
 				problems.Add(file, raw.line, "%s is %s: %v", iotestFigures[i], usertext.Quote(cell), err)
 			}
 		}
@@ -103,7 +112,8 @@ func ParseIotestCSV(file, text string) ([]IotestRow, error) {
 	return rows, problems.Err()
 }
 
-// checkChoice keeps a mistyped word from counting as one more level of its setting. Forks add words to the other columns.
+// checkChoice rejects a mistyped word, which would otherwise count as one more value of its setting.
+// The other columns are not checked, because forks of hdf5-iotest add words to them.
 func checkChoice(key, cell string) (err error) {
 	if slices.Contains([]string{"scaling", "dataset-rank", "slowest-dimension", "layout", "fill-values"}, key) {
 		_, err = config.Default().With(key, cell)
@@ -130,23 +140,27 @@ func readTable(file, text string, problems *usertext.Problems) (table []csvRow) 
 		}
 		row := csvRow{above + line, map[string]string{}}
 		for i, name := range header {
-			if row.cells[tidy(name)] = ""; i < len(cells) {
+			row.cells[tidy(name)] = ""
+			if i < len(cells) {
 				row.cells[tidy(name)] = tidy(cells[i])
 			}
 		}
 		switch filled := len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return tidy(cell) == "" })); {
 		case filled <= 1 && strings.Trim(row.cells["steps"], "0123456789") != "", filled == 0: // a note, or an empty row
 		case filled > len(header):
-			problems.Add(file, row.line, "this row has %d cells under a header of %d; put quotes around a number that holds the separator", filled, len(header))
+			problems.Add(file, row.line, "this row has %d cells under a header of %d; "+
+				"put quotes around a number that holds the separator", filled, len(header))
 		case len(cells) <= lastTime(header):
-			problems.Add(file, row.line, "this row has only %d cells under a header of %d; complete it, or delete it", len(cells), len(header))
+			problems.Add(file, row.line, "this row has only %d cells under a header of %d; complete it, or delete it",
+				len(cells), len(header))
 		default:
 			table = append(table, row)
 		}
 	}
 }
 
-// lastTime is the index of the last column that hdf5-iotest wrote. The user's own may follow it, and be left out of a row.
+// lastTime returns the index of the last column that hdf5-iotest wrote.
+// The user's own columns may follow it, and a row may leave those out.
 func lastTime(header []string) (index int) {
 	for i, name := range header {
 		if strings.HasSuffix(tidy(name), "[s]") {
@@ -186,7 +200,11 @@ func parseFigure(cell, decimal string) (float64, error) {
 	if decimal == "" && strings.Contains(cell, ",") {
 		return 0, errors.New("its comma could mark decimals or thousands; save the file with a decimal point and no grouping")
 	}
-	whole, fraction, _ := strings.Cut(cell, map[bool]string{true: ",", false: "."}[decimal == ","])
+	mark := "."
+	if decimal == "," {
+		mark = ","
+	}
+	whole, fraction, _ := strings.Cut(cell, mark)
 	if grouped.MatchString(whole) {
 		whole = separators.Replace(whole)
 	}

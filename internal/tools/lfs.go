@@ -6,7 +6,8 @@ import (
 	"hdf5lab/config"
 )
 
-// SetStripeArgs returns the arguments of lfs that stripe new files in a directory as the case asks, or nil if it does not ask.
+// SetStripeArgs returns the arguments of lfs that stripe new files in a directory as the case asks.
+// It returns nil if the case sets no striping.
 func SetStripeArgs(c config.Case, dir string) []string {
 	args := []string{"setstripe"}
 	if c.StripeCount != 0 {

@@ -44,7 +44,8 @@ func ReadRecorder(text io.Reader, use func(RecorderCall)) error {
 			continue
 		}
 		call, ok := parseCall(fields)
-		if !ok || !(call.StartS >= 0 && call.EndS >= call.StartS && call.EndS < longestRunS) || call.Layer < 0 || call.Layer >= RecorderLayers {
+		validTimes := call.StartS >= 0 && call.EndS >= call.StartS && call.EndS < longestRunS
+		if !ok || !validTimes || call.Layer < 0 || call.Layer >= RecorderLayers {
 			return fmt.Errorf("line %d is not a call of the form `start end function depth type ( arguments )`", number)
 		}
 		use(call)
@@ -62,8 +63,12 @@ func parseCall(fields []string) (call RecorderCall, ok bool) {
 		ok = ok && err == nil && v > -1e19 && v < 1e19
 		return v
 	}
-	call = RecorderCall{StartS: number(fields[0]), EndS: number(fields[1]), Function: fields[2], Depth: int(number(fields[3])), Layer: int(number(fields[4])), Bytes: -1, Offset: -1}
-	args, name := fields[6:len(fields)-1], strings.TrimSuffix(call.Function, "64")
+	call = RecorderCall{
+		StartS: number(fields[0]), EndS: number(fields[1]), Function: fields[2],
+		Depth: int(number(fields[3])), Layer: int(number(fields[4])), Bytes: -1, Offset: -1,
+	}
+	args := fields[6 : len(fields)-1]
+	name := strings.TrimSuffix(call.Function, "64")
 	call.Writes = strings.Contains(name, "write")
 	if len(args) > 0 {
 		call.File = args[0]
@@ -71,9 +76,13 @@ func parseCall(fields []string) (call RecorderCall, ok bool) {
 	// A path may hold spaces, so arguments are counted from the end.
 	switch n := len(args); {
 	case call.Layer == RecorderPOSIX && (name == "pwrite" || name == "pread") && n >= 4:
-		call.Transfers, call.File, call.Bytes, call.Offset = true, strings.Join(args[:n-3], " "), number(args[n-2]), number(args[n-1])
+		call.Transfers = true
+		call.File = strings.Join(args[:n-3], " ")
+		call.Bytes, call.Offset = number(args[n-2]), number(args[n-1])
 	case call.Layer == RecorderPOSIX && (name == "write" || name == "read") && n >= 3:
-		call.Transfers, call.File, call.Bytes = true, strings.Join(args[:n-2], " "), number(args[n-1])
+		call.Transfers = true
+		call.File = strings.Join(args[:n-2], " ")
+		call.Bytes = number(args[n-1])
 	case call.Layer == RecorderMPIIO && (call.Writes || strings.Contains(name, "read")):
 		call.Transfers = true
 		for i := 1; i < n; i++ {
@@ -87,5 +96,6 @@ func parseCall(fields []string) (call RecorderCall, ok bool) {
 	return call, ok
 }
 
-// RecorderToText is a shell script that turns the trace under a directory into compressed text. Its arguments are recorder2text and that directory.
+// RecorderToText is a shell script that turns the trace under a directory into compressed text.
+// Its arguments are recorder2text and that directory.
 const RecorderToText = `for trace in "$2"/*/*/; do "$1" "$trace" && gzip "$trace"_text/*.txt; done`

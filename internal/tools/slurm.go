@@ -20,7 +20,8 @@ func ParseCPUsPerNode(text string) (nodes, cpus int64) {
 	for _, group := range cpuGroup.FindAllStringSubmatch(text, -1) {
 		each, _ := strconv.ParseInt(group[1], 10, 64)
 		count, _ := strconv.ParseInt(group[2], 10, 64) // none means one node
-		nodes, cpus = nodes+max(1, count), cpus+max(1, count)*each
+		nodes += max(1, count)
+		cpus += max(1, count) * each
 	}
 	return nodes, cpus
 }
@@ -46,9 +47,13 @@ func SrunFor(mpi, pluginList string) []string {
 // BatchLog is the file in the lab that gets a job's output; Slurm puts the job's number for %j.
 const BatchLog = "slurm-%j.out"
 
-// BatchScript returns a script that asks for whole nodes, since other jobs on them would disturb the measurement, and runs one command.
+// BatchScript returns a script that runs one command. It asks for whole nodes, since other jobs on them
+// would disturb the measurement.
 func BatchScript(c config.Case, nodes int64, argv []string) string {
-	options := []string{"--job-name=hdf5lab", "--output=" + BatchLog, fmt.Sprint("--nodes=", nodes), "--exclusive", fmt.Sprint("--time=", int64(math.Ceil(c.Time.Minutes())))}
+	options := []string{
+		"--job-name=hdf5lab", "--output=" + BatchLog, fmt.Sprint("--nodes=", nodes), "--exclusive",
+		fmt.Sprint("--time=", int64(math.Ceil(c.Time.Minutes()))),
+	}
 	if c.Account != "" {
 		options = append(options, "--account="+c.Account)
 	}
@@ -62,7 +67,8 @@ func BatchScript(c config.Case, nodes int64, argv []string) string {
 	return script + "exec " + shellquote.Join(argv...) + "\n"
 }
 
-// directive quotes an option for sbatch, which unlike a shell takes a backslash in any quotes, and a # anywhere.
+// directive quotes an option for sbatch. Unlike a shell, sbatch treats a backslash as an escape inside any
+// quotes, and an unquoted # as the start of a comment anywhere in a word.
 func directive(option string) string {
 	if !strings.ContainsAny(option, " \t\"'\\#") {
 		return option

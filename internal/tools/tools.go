@@ -1,4 +1,5 @@
-// Package tools knows the outside programs: a file for each, with its command line and its parser. It starts none of them.
+// Package tools builds the command lines of outside programs and parses their output, with a file for each.
+// It starts none of them.
 package tools
 
 import "slices"
@@ -6,7 +7,8 @@ import "slices"
 // Benchmark is the name of hdf5_iotest.
 const Benchmark = "hdf5_iotest"
 
-// Preload is the name under which a site has the directory of the preload library. That is built, not found.
+// Preload is the key under which a site records the directory of the preload library.
+// It is not in All, because hdf5lab builds that library instead of searching for it.
 const Preload = "preload"
 
 // A Tool is an outside program. Its name is also the NAME of its tool.NAME setting.
@@ -14,7 +16,7 @@ type Tool struct {
 	Name, Purpose string
 	// Remedy says how to get it.
 	Remedy string
-	// Essential: without it, nothing can be measured.
+	// Essential marks a tool without which nothing can be measured.
 	Essential bool
 	// Library is the file name of a tool that is loaded, not started. Companion is a program that is installed with it.
 	Library, Companion string
@@ -22,15 +24,20 @@ type Tool struct {
 
 // All lists the tools.
 var All = []Tool{
-	{Name: Benchmark, Purpose: "the benchmark", Essential: true, Remedy: "run `make build` with a parallel HDF5 loaded, and keep hdf5_iotest beside hdf5lab"},
-	{Name: "mpiexec", Purpose: "starts the ranks", Essential: true, Remedy: "install openmpi-bin, or load your MPI module"},
+	{Name: Benchmark, Purpose: "the benchmark", Essential: true,
+		Remedy: "run `make build` with a parallel HDF5 loaded, and keep hdf5_iotest beside hdf5lab"},
+	{Name: "mpiexec", Purpose: "starts the ranks", Essential: true,
+		Remedy: "install openmpi-bin, or load your MPI module"},
 	{Name: "fio", Purpose: "measures the ceiling of the storage", Remedy: "install the package fio"},
 	{Name: "h5dump", Purpose: "shows the structure of the file", Remedy: "install hdf5-tools, or load your HDF5 module"},
 	{Name: "h5stat", Purpose: "counts the metadata of the file", Remedy: "install hdf5-tools, or load your HDF5 module"},
-	{Name: "ior", Purpose: "measures POSIX, MPI-IO and HDF5 apart", Remedy: "load your site's IOR module, or build github.com/hpc/ior with HDF5"},
+	{Name: "ior", Purpose: "measures POSIX, MPI-IO and HDF5 apart",
+		Remedy: "load your site's IOR module, or build github.com/hpc/ior with HDF5"},
 	{Name: "h5perf", Purpose: "HDF5's own parallel benchmark", Remedy: "it comes with a parallel HDF5 built from source"},
-	{Name: "h5perf_serial", Purpose: "HDF5's own serial benchmark", Remedy: "install hdf5-tools, or load your HDF5 module"},
-	{Name: "gperftools", Library: "libprofiler.so.0", Purpose: "samples where the time goes", Remedy: "install libgoogle-perftools-dev"},
+	{Name: "h5perf_serial", Purpose: "HDF5's own serial benchmark",
+		Remedy: "install hdf5-tools, or load your HDF5 module"},
+	{Name: "gperftools", Library: "libprofiler.so.0", Purpose: "samples where the time goes",
+		Remedy: "install libgoogle-perftools-dev"},
 	{Name: "darshan", Library: "libdarshan.so", Companion: "darshan-config", Purpose: "counts the I/O of each layer",
 		Remedy: "load your site's Darshan module, or set tool.darshan to a libdarshan.so built for this MPI and HDF5"},
 	{Name: "recorder", Library: "librecorder.so", Companion: "recorder2text", Purpose: "traces every I/O call",

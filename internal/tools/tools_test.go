@@ -37,7 +37,8 @@ func TestFio(t *testing.T) {
 func TestIOR(t *testing.T) {
 	output := fixture(t, "ior.json")
 	results, err := tools.ParseIOR(output)
-	if err != nil || len(results) != 4 || !results[0].Write || results[1].Write || results[0].API != "HDF5" || results[0].Tasks != 2 || !tools.IORFinished(output) {
+	if err != nil || len(results) != 4 || !results[0].Write || results[1].Write ||
+		results[0].API != "HDF5" || results[0].Tasks != 2 || !tools.IORFinished(output) {
 		t.Fatalf("%+v, %v", results, err)
 	}
 	expectRate(t, &results[0].Transfer, 8*mib, 709.1561)
