@@ -24,7 +24,7 @@ type Log struct {
 	Segments []Segment
 	// Traced counts the POSIX requests in the DXT trace, of which Segments is an even sample.
 	Traced int64
-	// Incomplete names the modules that ran out of room, and Skipped those that this reader does not know.
+	// Incomplete names the modules that ran out of memory, and Skipped those that this reader does not know.
 	Incomplete, Skipped []string
 
 	order  binary.ByteOrder
@@ -76,19 +76,24 @@ type slot struct {
 func Read(file io.ReaderAt, size int64) (*Log, error) {
 	head := make([]byte, layouts["3.41"].size)
 	n, _ := file.ReadAt(head, 0) // a short header is caught below
-	log := &Log{order: byteOrder(head[:n]), Names: map[uint64]string{}, Modules: map[string]*Module{}, Stripes: map[uint64]Striping{}}
+	log := &Log{
+		order: byteOrder(head[:n]),
+		Names: map[uint64]string{}, Modules: map[string]*Module{}, Stripes: map[uint64]Striping{},
+	}
 	if log.order == nil {
 		return nil, errors.New("this is not a Darshan 3 log")
 	}
 	log.Format = text(head[:8])
 	form, known := layouts[log.Format]
 	if !known {
-		return nil, fmt.Errorf("Darshan log format %q is not known; formats 3.00 to 3.41 are", log.Format) //nolint:staticcheck // a proper name
+		//nolint:staticcheck // a proper name
+		return nil, fmt.Errorf("Darshan log format %q is not known; formats 3.00 to 3.41 are", log.Format)
 	}
 	if n < form.size {
 		return nil, errors.New("the log is cut short inside its header")
 	}
-	names, slots := log.extent(head[form.names:]), log.slots(head, form)
+	names := log.extent(head[form.names:])
+	slots := log.slots(head, form)
 	source := &source{file: file, size: uint64(size), compression: head[16], order: log.order, budget: inflatedLimit(size)}
 
 	jobEnd := uint64(size)
@@ -116,7 +121,8 @@ func (l *Log) extent(field []byte) extent {
 }
 
 func (l *Log) slots(head []byte, form layout) []slot {
-	names := slices.DeleteFunc(slices.Clone(slotNames), func(name string) bool { return slices.Contains(form.absent, name) })
+	isAbsent := func(name string) bool { return slices.Contains(form.absent, name) }
+	names := slices.DeleteFunc(slices.Clone(slotNames), isAbsent)
 	incomplete := uint64(l.order.Uint32(head[20:]))
 	if form.slots > 32 {
 		incomplete = l.order.Uint64(head[24:])
@@ -125,7 +131,12 @@ func (l *Log) slots(head []byte, form layout) []slot {
 	versions := extents[16*form.slots:]
 	var slots []slot
 	for i := range form.slots {
-		s := slot{l.extent(extents[16*i:]), fmt.Sprintf("module %d", i), l.order.Uint32(versions[4*i:]), incomplete&(1<<i) != 0}
+		s := slot{
+			extent:     l.extent(extents[16*i:]),
+			name:       fmt.Sprintf("module %d", i),
+			version:    l.order.Uint32(versions[4*i:]),
+			incomplete: incomplete&(1<<i) != 0,
+		}
 		if i < len(names) {
 			s.name = names[i]
 		}
@@ -149,7 +160,8 @@ func (l *Log) readModule(source *source, s slot) error {
 	return source.decode(s.name, s.extent, read)
 }
 
-// recordReader returns the function that reads one record of a module, or nil for a module or version that is not known.
+// recordReader returns the function that reads one record of a module.
+// It returns nil for a module or version that is not known.
 func (l *Log) recordReader(s slot) func(*region) {
 	switch v := s.version; {
 	case s.name == "LUSTRE" && (v == 1 || v == 2):
@@ -172,11 +184,14 @@ func (l *Log) readJob(r *region) {
 	r.int() // the user
 	var start, end float64
 	if l.Format == "3.41" {
-		start, end = float64(r.int())+float64(r.int())/1e9, float64(r.int())+float64(r.int())/1e9
+		start = float64(r.int()) + float64(r.int())/1e9
+		end = float64(r.int()) + float64(r.int())/1e9
 	} else {
-		start, end = float64(r.int()), float64(r.int()+1) // whole seconds, rounded up as Darshan's own tools do
+		start = float64(r.int())
+		end = float64(r.int() + 1) // whole seconds, rounded up as Darshan's own tools do
 	}
-	l.RunS, l.Ranks = max(0, end-start), r.int()
+	l.RunS = max(0, end-start)
+	l.Ranks = r.int()
 	if l.Ranks < 1 || l.Ranks > maxRanks {
 		r.fail("it gives %d ranks", l.Ranks)
 	}

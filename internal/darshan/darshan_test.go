@@ -26,16 +26,19 @@ func read(t testing.TB, data []byte) *Log {
 func TestTotalsEqualThoseOfDarshansOwnParser(t *testing.T) {
 	for _, name := range []string{"two-ranks.darshan", "two-ranks-bzip2.darshan"} {
 		log := read(t, []byte(testbed.Read(t, "testdata", name)))
-		totals, compared := log.Totals(), 0
+		totals := log.Totals()
+		compared := 0
 		for line := range strings.Lines(testbed.Read(t, "testdata/two-ranks.totals")) {
 			counter, want, _ := strings.Cut(strings.TrimSpace(line), " ")
 			if got, summed := totals[counter]; summed {
-				if compared++; fmt.Sprintf("%.0f", got) != want {
+				compared++
+				if fmt.Sprintf("%.0f", got) != want {
 					t.Errorf("%s: %s is %.0f, want %s", name, counter, got, want)
 				}
 			}
 		}
-		if traced := totals["POSIX_READS"] + totals["POSIX_WRITES"]; compared < 50 || log.Ranks != 2 || float64(log.Traced) != traced {
+		traced := totals["POSIX_READS"] + totals["POSIX_WRITES"]
+		if compared < 50 || log.Ranks != 2 || float64(log.Traced) != traced {
 			t.Errorf("%s: compared %d counters; %d ranks; traced %d of %.0f", name, compared, log.Ranks, log.Traced, traced)
 		}
 	}
@@ -65,7 +68,8 @@ func uncompressedLog(format string, order binary.AppendByteOrder) []byte {
 		}
 		return data
 	}
-	job, name := words(0, 100, 109, 4, 1), append(words(42), "a.h5\x00"...)
+	job := words(0, 100, 109, 4, 1)
+	name := append(words(42), "a.h5\x00"...)
 	switch format {
 	case "3.41":
 		job = words(0, 100, 0, 110, 0, 4, 1)
@@ -74,7 +78,7 @@ func uncompressedLog(format string, order binary.AppendByteOrder) []byte {
 	}
 	job = append(append(job, make([]byte, 1024)...), "./simulate"...)
 	form := layouts[format]
-	data := append(slices.Concat([]byte(format), make([]byte, 4), words(magic), []byte{2}, make([]byte, form.size-17)), job...)
+	data := slices.Concat([]byte(format), make([]byte, 4), words(magic), []byte{2}, make([]byte, form.size-17), job)
 	place := func(at int, region []byte) {
 		copy(data[at:], words(uint64(len(data)), uint64(len(region))))
 		data = append(data, region...)
@@ -110,10 +114,13 @@ func TestACutLogIsAnError(t *testing.T) {
 
 // Past the header, zlib's checksums cover every byte that matters.
 func TestADamagedLogNeverGivesOtherNumbers(t *testing.T) {
-	whole, random := []byte(testbed.Read(t, "testdata/two-ranks.darshan")), rand.New(rand.NewPCG(1, 2))
-	want, header := read(t, whole).Totals(), layouts["3.41"].size
+	whole := []byte(testbed.Read(t, "testdata/two-ranks.darshan"))
+	random := rand.New(rand.NewPCG(1, 2))
+	want := read(t, whole).Totals()
+	header := layouts["3.41"].size
 	for range 300 {
-		data, at := slices.Clone(whole), header+random.IntN(len(whole)-header)
+		data := slices.Clone(whole)
+		at := header + random.IntN(len(whole)-header)
 		data[at] ^= 1 << random.IntN(8)
 		if log, err := Read(bytes.NewReader(data), int64(len(data))); err == nil && !reflect.DeepEqual(log.Totals(), want) {
 			t.Errorf("a flipped bit in byte %d changed the totals", at)
@@ -127,7 +134,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add([]byte(testbed.Read(f, "testdata/two-ranks.darshan")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if log, err := Read(bytes.NewReader(data), int64(len(data))); err == nil && (log.Ranks < 1 || log.Totals()["POSIX_READS"] < 0) {
+		log, err := Read(bytes.NewReader(data), int64(len(data)))
+		if err == nil && (log.Ranks < 1 || log.Totals()["POSIX_READS"] < 0) {
 			t.Errorf("an impossible log was accepted: %+v", log)
 		}
 	})

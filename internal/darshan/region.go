@@ -14,7 +14,7 @@ import (
 // inflatedLimit bounds what all regions of a log may inflate to. Real logs inflate about 10 to 50 times.
 func inflatedLimit(size int64) int64 { return 32<<20 + 200*size }
 
-// A source hands out the regions of one file.
+// A source decompresses the regions of one file. Its budget is the bytes that they may still inflate to.
 type source struct {
 	file        io.ReaderAt
 	size        uint64
@@ -36,8 +36,15 @@ func (s *source) decode(name string, e extent, readRecord func(*region)) error {
 		return err
 	}
 	stored := bufio.NewReader(io.NewSectionReader(s.file, int64(e.offset), int64(e.length)))
-	inflated, known := map[byte]io.Reader{0: &zlibStreams{stored: stored}, 1: bzip2.NewReader(stored), 2: stored}[s.compression]
-	if !known {
+	var inflated io.Reader
+	switch s.compression {
+	case 0:
+		inflated = &zlibStreams{stored: stored}
+	case 1:
+		inflated = bzip2.NewReader(stored)
+	case 2:
+		inflated = stored
+	default:
 		return fmt.Errorf("the log is damaged: compression %d is not known", s.compression)
 	}
 	limited := &io.LimitedReader{R: inflated, N: s.budget}
@@ -48,7 +55,8 @@ func (s *source) decode(name string, e extent, readRecord func(*region)) error {
 		}
 		readRecord(r)
 	}
-	if s.budget = limited.N; s.budget == 0 {
+	s.budget = limited.N
+	if s.budget == 0 {
 		return fmt.Errorf("the log's %s region inflates past the limit of 200 times the file's size", name)
 	}
 	if r.err != nil {
@@ -57,7 +65,7 @@ func (s *source) decode(name string, e extent, readRecord func(*region)) error {
 	return nil
 }
 
-// zlibStreams reads whole streams that stand back to back, one from each rank.
+// zlibStreams reads a series of complete zlib streams, one from each rank.
 type zlibStreams struct {
 	stored  *bufio.Reader
 	current io.ReadCloser
@@ -67,19 +75,21 @@ type zlibStreams struct {
 func (z *zlibStreams) Read(into []byte) (n int, err error) {
 	for n == 0 && err == nil {
 		if !z.open {
-			if err = z.next(); err != nil {
+			if err := z.next(); err != nil {
 				return 0, err
 			}
 		}
-		if n, err = z.current.Read(into); errors.Is(err, io.EOF) {
-			z.open, err = false, nil
+		n, err = z.current.Read(into)
+		if errors.Is(err, io.EOF) {
+			z.open = false
+			err = nil
 		}
 	}
 	return n, err
 }
 
 func (z *zlibStreams) next() (err error) {
-	if _, err = z.stored.Peek(1); err != nil {
+	if _, err := z.stored.Peek(1); err != nil {
 		return err
 	}
 	if z.current == nil {
@@ -115,11 +125,12 @@ func (r *region) note(err error) {
 	}
 }
 
-// bytes is valid until the next read. After an error it returns eight zeros.
+// bytes returns the next n bytes, which are valid until the next read. After an error it returns eight zeros.
 func (r *region) bytes(n int) []byte {
 	if r.err == nil {
 		field, err := r.in.Peek(n)
-		if r.note(err); err == nil {
+		r.note(err)
+		if err == nil {
 			r.skip(n)
 			return field
 		}
@@ -136,7 +147,7 @@ func (r *region) skip(n int) {
 
 func (r *region) int() int64 { return int64(r.order.Uint64(r.bytes(8))) }
 
-// float gives -1, Darshan's word for not measured, in place of what is not a plausible number.
+// float reads a number. For one that is not plausible it returns -1, which in Darshan means "not measured".
 func (r *region) float() float64 {
 	if v := math.Float64frombits(uint64(r.int())); math.Abs(v) < 1e100 {
 		return v
@@ -163,7 +174,8 @@ func (r *region) text() string {
 // rest returns the start of what is left, and uses the region up.
 func (r *region) rest(most int) []byte {
 	start, err := io.ReadAll(io.LimitReader(r.in, int64(most)))
-	if r.note(err); err == nil {
+	r.note(err)
+	if err == nil {
 		_, err = io.Copy(io.Discard, r.in)
 		r.note(err)
 	}

@@ -1,6 +1,7 @@
 package darshan
 
-// Striping is how Lustre lays a file out. With several components it is that of the last one in use, which holds the bulk of a large file.
+// Striping is how Lustre lays a file out. For a layout of several components, it describes the last one in use,
+// which holds most of a large file.
 type Striping struct {
 	Size, Count int64
 	OSTs        []int64
@@ -23,7 +24,8 @@ func (l *Log) readStriping(r *region, version uint32) {
 		stored = r.count(maxStripes)
 		for used := true; components > 0 && r.err == nil; components-- {
 			size, count := r.int(), r.int()
-			if used = used && size != -1; used {
+			used = used && size != -1
+			if used {
 				s.Size, s.Count = size, count
 			}
 			r.skip(restOfComponent)
@@ -46,7 +48,9 @@ type Heat struct {
 
 func (l *Log) readHeat(r *region) {
 	const maxBins, pointers = 1 << 12, 16
-	id, rank, width, bins := uint64(r.int()), l.rank(r), r.float(), r.count(maxBins)
+	id, rank := uint64(r.int()), l.rank(r)
+	width := r.float()
+	bins := r.count(maxBins)
 	r.skip(pointers)
 	if l.Names[id] != "heatmap:POSIX" || rank == SharedRank {
 		r.skip(int(2 * 8 * bins))
@@ -98,10 +102,12 @@ func (l *Log) sample(segment Segment) {
 	if l.Traced%l.stride == 0 {
 		l.Segments = append(l.Segments, segment)
 	}
-	if l.Traced++; len(l.Segments) == maxSegments {
+	l.Traced++
+	if len(l.Segments) == maxSegments {
 		for i := range maxSegments / 2 {
 			l.Segments[i] = l.Segments[2*i]
 		}
-		l.Segments, l.stride = l.Segments[:maxSegments/2], 2*l.stride
+		l.Segments = l.Segments[:maxSegments/2]
+		l.stride *= 2
 	}
 }

@@ -72,13 +72,15 @@ func CheckWritable(dir string) error {
 func CheckRoom(dir string, disk, memory float64) error {
 	const remedy = "lower steps, arrays, rows or columns"
 	if free, err := FreeBytes(dir); err == nil && disk > free {
-		return fmt.Errorf("the case needs %s on disk, and %s has %s free; %s, or use another directory", bytesText(disk), dir, bytesText(free), remedy)
+		return fmt.Errorf("the case needs %s on disk, and %s has %s free; %s, or use another directory",
+			bytesText(disk), dir, bytesText(free), remedy)
 	}
 	if MountOf(dir).InMemory() {
 		memory += disk
 	}
 	if available, known := AvailableMemory(); known && memory > available {
-		return fmt.Errorf("the case needs %s of memory on this node, which has %s available; %s", bytesText(memory), bytesText(available), remedy)
+		return fmt.Errorf("the case needs %s of memory on this node, which has %s available; %s",
+			bytesText(memory), bytesText(available), remedy)
 	}
 	return nil
 }
@@ -91,7 +93,8 @@ var (
 	ioVariables = []string{
 		"HDF5_USE_FILE_LOCKING", "HDF5_DO_MPI_FILE_SYNC", "HDF5_DRIVER", "HDF5_MPI_OPT_TYPES", "HDF5_VOL_CONNECTOR",
 		"HDF5_PLUGIN_PATH", "H5FD_SUBFILING_*", "ROMIO_*", "MPICH_MPIIO_*", "I_MPI_EXTRA_FILESYSTEM*",
-		"OMPI_MCA_io", "OMPI_MCA_io_*", "OMPI_MCA_fcoll*", "OMPI_MCA_fbtl*", "OMPI_MCA_fs", "OMPI_MCA_fs_*", "OMPI_MCA_sharedfp*",
+		"OMPI_MCA_io", "OMPI_MCA_io_*", "OMPI_MCA_fcoll*", "OMPI_MCA_fbtl*",
+		"OMPI_MCA_fs", "OMPI_MCA_fs_*", "OMPI_MCA_sharedfp*",
 	}
 	contextVariables = []string{
 		"LOADEDMODULES", "LD_PRELOAD", "OMP_NUM_THREADS", "OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl",
@@ -113,7 +116,10 @@ func allowed(patterns []string) map[string]string {
 			matched, _ := filepath.Match(pattern, name)
 			return matched
 		})
-		if listed && !slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(strings.ToUpper(name), word) }) {
+		secret := slices.ContainsFunc(secretWords, func(word string) bool {
+			return strings.Contains(strings.ToUpper(name), word)
+		})
+		if listed && !secret {
 			found[name] = text
 		}
 	}

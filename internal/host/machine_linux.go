@@ -40,7 +40,8 @@ func Cores() int64 {
 				continue
 			}
 			seen++
-			if siblings, err := os.ReadFile(fmt.Sprintf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu)); err == nil {
+			path := fmt.Sprintf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu)
+			if siblings, err := os.ReadFile(path); err == nil {
 				cores[string(siblings)] = true
 			}
 		}

@@ -1,4 +1,4 @@
-// Package redact takes user names, host names and paths out of text. It errs on the side of taking too much.
+// Package redact removes user names, host names and paths from text. When in doubt, it removes too much.
 package redact
 
 import (
@@ -11,10 +11,10 @@ import (
 	"strings"
 )
 
-// The words that stand in. They are fit for an identifier, so links inside a page still meet.
+// These words replace what is removed. They are valid in an identifier, so links inside a page still work.
 const user, host, path = "USER", "HOST", "PATH"
 
-// Known is what a record says of where it was made.
+// Known holds the names and paths that a record gives for the place where it was made.
 type Known struct {
 	Users, Hosts []string
 	// Paths are taken out whole, even with spaces in them.
@@ -32,12 +32,14 @@ type Redactor struct {
 
 var (
 	// A path starts at the root, a home or a parent, or with the server of a mount or a URL.
-	anyPath = regexp.MustCompile(`(^|[^\w.)/~<]|-[ILl])((?:[\w.@,:-]+:|~\w*|\.\.)?/+[\pL\pN_.@%$+~-](?:\\ |[^\s"'<>|;,:()\[\]{}` + "`" + `])*)`)
+	anyPath = regexp.MustCompile(`(^|[^\w.)/~<]|-[ILl])` +
+		`((?:[\w.@,:-]+:|~\w*|\.\.)?/+[\pL\pN_.@%$+~-](?:\\ |[^\s"'<>|;,:()\[\]{}` + "`" + `])*)`)
 	address = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}\b|\b[\w.+-]+@[\w-]+(\.[\w-]+)*\b`)
 	home    = regexp.MustCompile(`/(?:home\d*|Users|users|u)/([^/\s]+)`)
 )
 
-// New also takes a home directory's name for a user's, and the first label of a host name for a host's.
+// New returns a Redactor for the known names. It also treats the name of a home directory as a user name,
+// and the first label of a host name as a host name.
 func New(known Known) Redactor {
 	r := Redactor{known: known, standIn: map[string]string{}}
 	for _, name := range known.Hosts {
@@ -53,7 +55,7 @@ func New(known Known) Redactor {
 	r.names = regexp.MustCompile(`(?i)(^|[^\pL\pN])(` + anyOf(slices.Collect(maps.Keys(r.standIn))) + `)($|[^\pL\pN])`)
 	var spaced []string
 	for _, p := range known.Paths {
-		// Each directory on the way is as telling as the whole.
+		// The parent directories reveal as much as the whole path, so they are removed too.
 		for ; strings.ContainsAny(p, " \"'<>|;,:()[]{}"); p = p[:max(0, strings.LastIndexByte(p, '/'))] {
 			spaced = append(spaced, p)
 		}
@@ -74,7 +76,7 @@ func anyOf(texts []string) string {
 	return strings.Join(patterns, "|")
 }
 
-// Text returns the text without what it should not tell.
+// Text returns the text with user names, host names and paths replaced.
 func (r Redactor) Text(text string) string {
 	text = anyPath.ReplaceAllStringFunc(r.paths.ReplaceAllString(text, "/"+path), func(match string) string {
 		m := anyPath.FindStringSubmatch(match)
@@ -89,7 +91,7 @@ func (r Redactor) Text(text string) string {
 		return m[1] + path + program + m[2][len(found):]
 	})
 	text = address.ReplaceAllString(text, host)
-	// Twice, since two names may share the one character between them.
+	// Two passes are needed, since two names may share the one character between them.
 	for range 2 {
 		text = r.names.ReplaceAllStringFunc(text, func(match string) string {
 			m := r.names.FindStringSubmatch(match)

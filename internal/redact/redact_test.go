@@ -3,7 +3,13 @@ package redact
 import "testing"
 
 func TestText(t *testing.T) {
-	r := New(Known{Users: []string{"u1234"}, Hosts: []string{"login1.site.example", "n01", "n02"}, Paths: []string{"/home/jo/my lab/runs"}, Keep: []string{"/fields/rho"}, Programs: []string{"mpiexec"}})
+	r := New(Known{
+		Users:    []string{"u1234"},
+		Hosts:    []string{"login1.site.example", "n01", "n02"},
+		Paths:    []string{"/home/jo/my lab/runs"},
+		Keep:     []string{"/fields/rho"},
+		Programs: []string{"mpiexec"},
+	})
 	for text, want := range map[string]string{
 		"/opt/mpi/bin/mpiexec -n 2 /home/jo/sim --out=/scratch/x.h5.": "PATH/mpiexec -n 2 PATH --out=PATH.",
 		"cd '/home/jo/my lab/other' && ~/bin/a ../../b":               "cd 'PATH' && PATH PATH",
@@ -16,8 +22,9 @@ func TestText(t *testing.T) {
 			t.Errorf("%s gave %s, want %s", text, got, want)
 		}
 	}
-	const markup = `<p id="on-n01">See <a href="https://wiki.site.example/x">/a/b &amp; c</a><img src="data:image/png;base64,/9j/n01+"></p>`
-	if got := r.HTML(markup); got != `<p id="on-HOST">See <a href="PATH">PATH &amp; c</a><img src="data:image/png;base64,/9j/n01+"></p>` {
+	const image = `<img src="data:image/png;base64,/9j/n01+">`
+	const markup = `<p id="on-n01">See <a href="https://wiki.site.example/x">/a/b &amp; c</a>` + image + `</p>`
+	if got := r.HTML(markup); got != `<p id="on-HOST">See <a href="PATH">PATH &amp; c</a>`+image+`</p>` {
 		t.Error(got)
 	}
 }

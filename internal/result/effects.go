@@ -18,7 +18,7 @@ const (
 	Unconfirmed    EffectState = "cannot tell"
 )
 
-// An Effect is what became of one setting.
+// An Effect says whether one setting took effect in a run.
 type Effect struct {
 	Key   string
 	State EffectState
@@ -56,7 +56,7 @@ func CauseText(causes uint32) string {
 	return strings.Join(words, "; ")
 }
 
-// Mode says how the phase's transfers ran, beside what was asked for.
+// Mode says how the phase's transfers ran, and what was asked for if that differs.
 func (p *Phase) Mode() string {
 	switch {
 	case p.Sampled == 0:
@@ -83,11 +83,13 @@ func (r *Result) effect(c config.Case, key string) (EffectState, string) {
 	inForce, known := r.InForce[key]
 	switch {
 	case key == "split" && c.Split && c.FileRanks() > 1:
-		return NotInEffect, "HDF5 does not coordinate the ranks under this driver: the times are real, but the ranks overwrite each other's data"
+		return NotInEffect, "HDF5 does not coordinate the ranks under this driver: " +
+			"the times are real, but the ranks overwrite each other's data"
 	case key == "mpi-io":
 		return r.ModeEffect(asked)
 	case key == "collective-metadata-read" && asked == "true" && r.Library.IgnoresFileMetadataReads():
-		return NotInEffect, fmt.Sprintf("a known fault: HDF5 %s ignores it on the file (1.10.5 to 1.10.8, 1.12.0 and 1.12.1 do); use per-dataset", r.Library.HDF5)
+		return NotInEffect, fmt.Sprintf("a known fault: HDF5 %s ignores it on the file "+
+			"(1.10.5 to 1.10.8, 1.12.0 and 1.12.1 do); use per-dataset", r.Library.HDF5)
 	case strings.HasPrefix(key, "hint.") && asked != "":
 		return r.hintEffect(strings.TrimPrefix(key, "hint."), asked)
 	case key == "mca.io" && r.Layer != "":
@@ -118,7 +120,7 @@ func (r *Result) ModeEffect(asked string) (EffectState, string) {
 	return PartlyInEffect, detail
 }
 
-// Disappoints reports a setting that is known not to have done all that was asked.
+// Disappoints reports whether the setting is known to have had no effect, or only part of it.
 func (e Effect) Disappoints() bool { return e.State == NotInEffect || e.State == PartlyInEffect }
 
 func (r *Result) hintEffect(name, asked string) (EffectState, string) {

@@ -1,5 +1,5 @@
 // Package result is what the benchmark reports about one case, and what follows from it.
-// It stands apart from iotest so that hdf5lab reads it without linking MPI.
+// It is separate from iotest so that hdf5lab can read results without linking MPI.
 package result
 
 import (
@@ -32,7 +32,8 @@ type Result struct {
 	Read  Phase `json:"read"`
 
 	FileSystem string `json:"file_system"`
-	// Durable: the write time ends with the data on storage. Cold: the reads found nothing in the page cache.
+	// Durable means that the write time ends with the data on storage.
+	// Cold means that the reads found nothing in the page cache.
 	Durable  bool `json:"durable"`
 	Cold     bool `json:"cold"`
 	Verified bool `json:"verified"`
@@ -52,7 +53,7 @@ type Rank struct {
 	Host  string  `json:"host"`
 	Idle  bool    `json:"idle,omitempty"`
 	WallS float64 `json:"wall_s"`
-	// Cached: part of the file was in this rank's page cache when reading began.
+	// Cached means that part of the file was in this rank's page cache when reading began.
 	Cached bool  `json:"cached,omitempty"`
 	Write  Phase `json:"write"`
 	Read   Phase `json:"read"`
@@ -60,7 +61,7 @@ type Rank struct {
 
 // A Phase is the writing or the reading of a case.
 type Phase struct {
-	// Seconds is all of the phase but its pauses. The times after PauseS are parts of it.
+	// Seconds is the time of the whole phase without its pauses. The fields after PauseS are parts of it.
 	Seconds   float64 `json:"seconds"`
 	PauseS    float64 `json:"pause_s,omitempty"`
 	FileS     float64 `json:"file_s"`
@@ -83,7 +84,7 @@ type Phase struct {
 
 	// Latency element b counts the transfers of 2^b to 2^(b+1) ns.
 	Latency []int64 `json:"latency,omitempty"`
-	// StepS is the time of each step; past MaxSteps, of equal runs of steps.
+	// StepS is the time of each step. With more than MaxSteps steps, each element covers an equal group of steps.
 	StepS []float64 `json:"step_s,omitempty"`
 }
 
@@ -100,12 +101,24 @@ type System struct {
 
 // Plus returns s + sign*other.
 func (s System) Plus(sign int64, other System) System {
-	return System{s.Reads + sign*other.Reads, s.Writes + sign*other.Writes, s.ReadBytes + sign*other.ReadBytes, s.WrittenBytes + sign*other.WrittenBytes}
+	return System{
+		Reads:        s.Reads + sign*other.Reads,
+		Writes:       s.Writes + sign*other.Writes,
+		ReadBytes:    s.ReadBytes + sign*other.ReadBytes,
+		WrittenBytes: s.WrittenBytes + sign*other.WrittenBytes,
+	}
 }
 
 // Policy says in words what the times of a result include.
 func Policy(durable, cold bool) string {
-	return map[bool]string{true: "durable", false: "cached"}[durable] + " write, " + map[bool]string{true: "cold", false: "cached"}[cold] + " read"
+	write, read := "cached", "cached"
+	if durable {
+		write = "durable"
+	}
+	if cold {
+		read = "cold"
+	}
+	return write + " write, " + read + " read"
 }
 
 // detailedRanks is the most ranks that each keep their own latency and step lists.
@@ -122,13 +135,14 @@ func (r *Result) SetRanks(ranks []Rank) {
 			r.WallS = max(r.WallS, rank.WallS)
 		}
 		if len(ranks) > detailedRanks {
-			rank.Write.Latency, rank.Write.StepS, rank.Read.Latency, rank.Read.StepS = nil, nil, nil, nil
+			rank.Write.Latency, rank.Write.StepS = nil, nil
+			rank.Read.Latency, rank.Read.StepS = nil, nil
 		}
 	}
 }
 
 // merge takes Seconds from the slowest rank with data, and its parts from the busiest: the others
-// spend the difference waiting in the collective close. An idle rank is never the measure, since it
+// spend the difference waiting in the collective close. The times of an idle rank are never used, since it
 // also waits while the others make and check values.
 func merge(ranks []Rank, of func(*Rank) *Phase) Phase {
 	var total Phase
@@ -146,8 +160,13 @@ func merge(ranks []Rank, of func(*Rank) *Phase) Phase {
 			busiest = p
 		}
 	}
-	total.PauseS, total.FileS, total.OpenS, total.SelectS = busiest.PauseS, busiest.FileS, busiest.OpenS, busiest.SelectS
-	total.TransferS, total.CloseS, total.SyncS = busiest.TransferS, busiest.CloseS, busiest.SyncS
+	total.PauseS = busiest.PauseS
+	total.FileS = busiest.FileS
+	total.OpenS = busiest.OpenS
+	total.SelectS = busiest.SelectS
+	total.TransferS = busiest.TransferS
+	total.CloseS = busiest.CloseS
+	total.SyncS = busiest.SyncS
 	return total
 }
 

@@ -1,4 +1,5 @@
-// Package simulate fills a lab with made-up runs, in numbers and sizes that this machine cannot run. Only tests and benchmarks use it.
+// Package simulate fills a lab with made-up runs, in numbers and sizes that this machine cannot run.
+// Only tests and benchmarks use it.
 package simulate
 
 import (
@@ -29,8 +30,11 @@ func Lab(seedLab, dir, section string) error {
 	lab, parseErr := config.ParseLab("lab.ini", string(text))
 	swept, _ := lab.Section(section)
 	cases, casesErr := swept.Cases()
-	err = errors.Join(readErr, iniErr, parseErr, casesErr, json.Unmarshal(data, &model), os.MkdirAll(filepath.Join(dir, record.DirName), 0o777))
-	store, random := &record.Store{Lab: dir}, rand.New(rand.NewPCG(1, 1))
+	modelErr := json.Unmarshal(data, &model)
+	dirErr := os.MkdirAll(filepath.Join(dir, record.DirName), 0o777)
+	err = errors.Join(readErr, iniErr, parseErr, casesErr, modelErr, dirErr)
+	store := &record.Store{Lab: dir}
+	random := rand.New(rand.NewPCG(1, 1))
 	for _, c := range cases {
 		for repeat := int64(0); repeat < c.Repeats && err == nil; repeat++ {
 			err = add(store, seed, c, vary(model, c, random))
@@ -39,7 +43,8 @@ func Lab(seedLab, dir, section string) error {
 	return err
 }
 
-// vary gives every time of every rank a noise of its own, to the nanosecond, so that it packs no better than a real one.
+// vary adds separate noise to every time of every rank, to the nanosecond,
+// so that the result compresses no better than a real one.
 func vary(r result.Result, c config.Case, random *rand.Rand) result.Result {
 	factor := math.Exp(0.1*random.NormFloat64()) * map[string]float64{"contiguous": 1000, "chunked": 500}[c.Layout]
 	ranks := make([]result.Rank, c.Ranks())
@@ -55,7 +60,8 @@ func vary(r result.Result, c config.Case, random *rand.Rand) result.Result {
 			*seconds = math.Round(*seconds*factor*math.Exp(0.1*random.NormFloat64())*1e9) / 1e9
 		}
 	}
-	r.Identity, r.WallS = c.Identity(), 0
+	r.Identity = c.Identity()
+	r.WallS = 0
 	r.SetRanks(ranks)
 	return r
 }

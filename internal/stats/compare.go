@@ -34,14 +34,16 @@ func Compare(reference, candidate []float64, family int) Comparison {
 		return Comparison{Verdict: outcome.Inconclusive, PairsNeeded: MinPairs}
 	}
 	centre := (ratios[(len(ratios)-1)/2] + ratios[len(ratios)/2]) / 2
-	c, pairs := Comparison{Speedup: math.Exp(centre), Verdict: outcome.Inconclusive}, min(len(reference), len(candidate))
+	c := Comparison{Speedup: math.Exp(centre), Verdict: outcome.Inconclusive}
+	pairs := min(len(reference), len(candidate))
 	trim := criticalU(len(reference), len(candidate), (1-Confidence)/float64(2*max(1, family)))
 	if trim < 0 {
 		c.PairsNeeded = max(MinPairs, 2*pairs)
 		return c
 	}
 	low, high := ratios[trim], ratios[len(ratios)-1-trim]
-	c.Low, c.High, c.Bounded = math.Exp(low), math.Exp(high), true
+	c.Low, c.High = math.Exp(low), math.Exp(high)
+	c.Bounded = true
 	switch {
 	case c.Low >= 1/Band && c.High <= Band:
 		c.Verdict = outcome.Same
@@ -50,7 +52,7 @@ func Compare(reference, candidate []float64, family int) Comparison {
 	case c.High < 1:
 		c.Verdict = outcome.Slower
 	default:
-		// The interval narrows with the root of the size, until it either leaves 1 out or fits in the band.
+		// The interval narrows with the square root of the sample size, until it excludes 1 or fits in the band.
 		excess := (high - low) / 2 / max(math.Abs(centre), math.Log(Band)-math.Abs(centre))
 		c.PairsNeeded = max(pairs+1, int(math.Ceil(float64(pairs)*excess*excess)))
 	}
@@ -72,7 +74,8 @@ func logRatios(reference, candidate []float64) []float64 {
 // exactUpTo is the largest sample for which the exact distribution is quick to compute.
 const exactUpTo = 20
 
-// criticalU is the largest value of the Mann-Whitney statistic that chance reaches at most this often, or -1.
+// criticalU returns the largest value of the Mann-Whitney statistic whose lower tail probability is at most chance.
+// It returns -1 if there is none.
 func criticalU(n, m int, chance float64) int {
 	if max(n, m) > exactUpTo {
 		return max(-1, int(math.Floor(normalU(n, m).Quantile(chance)-0.5)))
@@ -94,7 +97,7 @@ func normalU(n, m int) distuv.Normal {
 }
 
 // Lead returns the speed-up, and how often chance alone would put the candidate at least this far ahead.
-// It serves decisions that are looked at after every run, so it is no basis for a verdict.
+// It is for decisions that are checked again after every run, so it must not be used for a verdict.
 func Lead(reference, candidate []float64) (speedup, chance float64) {
 	ratios := logRatios(reference, candidate)
 	behind, _ := slices.BinarySearch(ratios, math.SmallestNonzeroFloat64)

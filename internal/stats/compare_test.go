@@ -39,8 +39,12 @@ func TestVerdictsSurviveNoise(t *testing.T) {
 		least, most float64
 		holds       func(*testbed.Machine) bool
 	}{
-		{"identical settings differ", 0.01, 0.05, func(m *testbed.Machine) bool { return differs(simulate(m, 1, stats.MinPairs, 1)) }},
-		{"identical settings differ, 30 pairs", 0.01, 0.05, func(m *testbed.Machine) bool { return differs(simulate(m, 1, 30, 1)) }},
+		{"identical settings differ", 0.01, 0.05, func(m *testbed.Machine) bool {
+			return differs(simulate(m, 1, stats.MinPairs, 1))
+		}},
+		{"identical settings differ, 30 pairs", 0.01, 0.05, func(m *testbed.Machine) bool {
+			return differs(simulate(m, 1, 30, 1))
+		}},
 		{"any of 5 identical settings differs", 0.01, 0.05, func(m *testbed.Machine) (any1 bool) {
 			for range 5 {
 				any1 = differs(simulate(m, 1, stats.MinPairs, 5)) || any1
@@ -51,10 +55,13 @@ func TestVerdictsSurviveNoise(t *testing.T) {
 			c := simulate(m, 1.3, stats.MinPairs, 1)
 			return c.Low <= 1.3 && 1.3 <= c.High
 		}},
-		{"1.5 is found", 0.9, 1, func(m *testbed.Machine) bool { return simulate(m, 1.5, stats.MinPairs, 1).Verdict == outcome.Faster }},
+		{"1.5 is found", 0.9, 1, func(m *testbed.Machine) bool {
+			return simulate(m, 1.5, stats.MinPairs, 1).Verdict == outcome.Faster
+		}},
 	} {
 		got := share(c.holds)
-		if t.Logf("%s: %.1f%%", c.name, 100*got); got < c.least || got > c.most {
+		t.Logf("%s: %.1f%%", c.name, 100*got)
+		if got < c.least || got > c.most {
 			t.Errorf("%s: %.3f, want %.3f to %.3f", c.name, got, c.least, c.most)
 		}
 	}
@@ -68,7 +75,10 @@ func TestSameNeedsANarrowInterval(t *testing.T) {
 		return times
 	}
 	for want, candidate := range map[outcome.Verdict][]float64{
-		outcome.Same: steady(0.98, 0.001), outcome.Faster: steady(0.9, 0.001), outcome.Slower: steady(1.1, 0.001), outcome.Inconclusive: steady(0.8, 0.05),
+		outcome.Same:         steady(0.98, 0.001),
+		outcome.Faster:       steady(0.9, 0.001),
+		outcome.Slower:       steady(1.1, 0.001),
+		outcome.Inconclusive: steady(0.8, 0.05),
 	} {
 		c := stats.Compare(steady(1, 0.001), candidate, 1)
 		if c.Verdict != want || (c.PairsNeeded > stats.MinPairs) != (want == outcome.Inconclusive) {
@@ -88,7 +98,8 @@ func TestSwappingTheSidesInvertsTheSpeedup(t *testing.T) {
 			a, b = append(a, m.Time(1)), append(b, m.Time(2))
 		}
 		there, back := stats.Compare(a, b, 3), stats.Compare(b, a, 3)
-		if math.Abs(there.Speedup*back.Speedup-1)+math.Abs(there.Low*back.High-1) > 1e-9 || there.Low > there.Speedup || there.Speedup > there.High {
+		asymmetry := math.Abs(there.Speedup*back.Speedup-1) + math.Abs(there.Low*back.High-1)
+		if asymmetry > 1e-9 || there.Low > there.Speedup || there.Speedup > there.High {
 			t.Fatalf("seed %d: %+v against %+v", seed, there, back)
 		}
 	}
@@ -96,7 +107,8 @@ func TestSwappingTheSidesInvertsTheSpeedup(t *testing.T) {
 
 func TestDisturbances(t *testing.T) {
 	calm := []float64{1, 1.02, 0.97, 1.01, 0.99, 1.03, 0.98, 1}
-	if ratio, notable := stats.Shift(calm, []float64{1.3, 1.31, 1.28, 1.33, 1.29, 1.3, 1.32, 1.27}); !notable || math.Abs(ratio-1.3) > 0.02 {
+	shifted := []float64{1.3, 1.31, 1.28, 1.33, 1.29, 1.3, 1.32, 1.27}
+	if ratio, notable := stats.Shift(calm, shifted); !notable || math.Abs(ratio-1.3) > 0.02 {
 		t.Errorf("a shift of 1.3 gave %v, %v", ratio, notable)
 	}
 	if _, notable := stats.Shift(calm[:4], calm[4:]); notable || stats.Outliers(calm) != nil {

@@ -15,10 +15,12 @@ func Shift(earlier, later []float64) (ratio float64, notable bool) {
 	return ratio, 2*min(faster, slower) <= notableChance && max(ratio, 1/ratio) >= notableShift
 }
 
-// Outliers returns the indexes of the times that are off the median by half, and far outside the usual scatter.
+// Outliers returns the indexes of the times that differ from the median by more than a factor of 1.5,
+// and lie far outside the usual scatter.
 func Outliers(times []float64) (indexes []int) {
 	const leastRatio, deviations = 1.5, 5
-	median, distances := Median(times), make([]float64, len(times))
+	median := Median(times)
+	distances := make([]float64, len(times))
 	for i, t := range times {
 		distances[i] = math.Abs(math.Log(t / median))
 	}

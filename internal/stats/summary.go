@@ -1,4 +1,5 @@
-// Package stats summarises and compares samples. Each answer carries its own caveats; none assumes a normal distribution.
+// Package stats summarises and compares samples. Each answer carries its own caveats;
+// none assumes a normal distribution.
 package stats
 
 import (
@@ -26,7 +27,8 @@ func Summarise(values []float64) Summary {
 	if len(values) == 0 {
 		return Summary{}
 	}
-	s := benchmath.AssumeNothing.Summary(benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds), Confidence)
+	sample := benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+	s := benchmath.AssumeNothing.Summary(sample, Confidence)
 	if math.IsInf(s.Lo, 0) || math.IsInf(s.Hi, 0) {
 		return Summary{N: len(values), Median: s.Center}
 	}

@@ -96,7 +96,7 @@ func ParseAmount(text string) (Amount, bool) {
 	return a, a.Value > 0 && !math.IsInf(a.Value, 0)
 }
 
-// Word returns the function that words figures of a dimension.
+// Word returns the function that formats figures of a dimension.
 func (d Dimension) Word() func(float64) string {
 	return map[Dimension]func(float64) string{Time: Seconds, Speed: Rate, Share: Percent, Ratio: Factor}[d]
 }

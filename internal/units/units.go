@@ -1,4 +1,5 @@
-// Package units words numbers for people, and reads those that people write. Everything else keeps bytes and seconds.
+// Package units formats numbers for people, and reads those that people write.
+// All other packages work in bytes and seconds.
 package units
 
 import (
@@ -41,7 +42,8 @@ func Bytes(n float64) string {
 	}
 	names := []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
 	for n >= 1024 && len(names) > 1 {
-		n, names = n/1024, names[1:]
+		n /= 1024
+		names = names[1:]
 	}
 	return Number(n) + " " + names[0]
 }
@@ -60,7 +62,7 @@ func Percent(share float64) string {
 	return Count(share*100) + "%"
 }
 
-// Factor words a ratio.
+// Factor formats a ratio.
 func Factor(ratio float64) string { return Number(ratio) + "×" }
 
 // Plural counts things whose plural ends in s, or in es after ch.

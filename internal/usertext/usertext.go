@@ -1,4 +1,4 @@
-// Package usertext reads the text files that people type, and words what is wrong with them.
+// Package usertext reads the text files that people type, and describes what is wrong with them.
 // It knows no file format.
 package usertext
 
@@ -65,7 +65,7 @@ func (p Problem) Error() string {
 // Problems is the error for bad input; commands exit with status 2 on it.
 type Problems []Problem
 
-// maxShown keeps the answer to a file of the wrong kind readable.
+// maxShown limits the problems that are printed, since a file of the wrong kind has one on every line.
 const maxShown = 100
 
 func (ps Problems) Error() string {
@@ -95,7 +95,7 @@ func (ps Problems) Err() error {
 	return Problems(slices.Compact(sorted))
 }
 
-// Errorf returns bad input that has no place in a file, such as a command-line argument.
+// Errorf returns an error for bad input that is not in a file, such as a command-line argument.
 func Errorf(format string, args ...any) error {
 	return Problems{{Message: fmt.Sprintf(format, args...)}}
 }
