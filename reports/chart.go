@@ -46,7 +46,8 @@ func chartOption(c *outcome.Chart) any {
 		if s.Style == outcome.Heat {
 			chart.SetGlobalOptions(charts.WithVisualMapOpts(opts.VisualMap{
 				Max: 100, Orient: "horizontal", Left: "center", Top: "0", Text: []string{"most bytes", "fewest"},
-				InRange: &opts.VisualMapInRange{Color: []string{ruleColour, colour(0)}}, TextStyle: &opts.TextStyle{Color: mutedColour},
+				InRange:   &opts.VisualMapInRange{Color: []string{ruleColour, colour(0)}},
+				TextStyle: &opts.TextStyle{Color: mutedColour},
 			}))
 		}
 		if !slices.Contains(legend, s.Name) {
@@ -56,10 +57,16 @@ func chartOption(c *outcome.Chart) any {
 	for i, mark := range c.Marks {
 		chart.MultiSeries = append(chart.MultiSeries, markSeries(mark, i))
 	}
+	yLabelColour := inkColour
+	if c.Y.Categories == nil {
+		yLabelColour = mutedColour
+	}
 	chart.SetGlobalOptions(
 		charts.WithAnimation(false),
 		charts.WithTooltipOpts(opts.Tooltip{Show: opts.Bool(true), Trigger: "item"}),
-		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(len(legend) > 1), Top: "0", Data: legend, TextStyle: &opts.TextStyle{Color: inkColour}}),
+		charts.WithLegendOpts(opts.Legend{
+			Show: opts.Bool(len(legend) > 1), Top: "0", Data: legend, TextStyle: &opts.TextStyle{Color: inkColour},
+		}),
 		charts.WithGridOpts(opts.Grid{Left: "24", Right: "28", Top: "44", Bottom: "28", ContainLabel: opts.Bool(true)}),
 		charts.WithXAxisOpts(opts.XAxis{
 			Type: axisType(c.X), Name: c.X.Title, NameLocation: "middle", NameGap: 26,
@@ -67,7 +74,7 @@ func chartOption(c *outcome.Chart) any {
 		}),
 		charts.WithYAxisOpts(opts.YAxis{
 			Type: axisType(c.Y), Name: c.Y.Title, Data: c.Y.Categories, Inverse: opts.Bool(c.Y.Categories != nil),
-			AxisLabel: &opts.AxisLabel{Color: map[bool]string{true: mutedColour, false: inkColour}[c.Y.Categories == nil]}, SplitLine: splitLine(c.Y),
+			AxisLabel: &opts.AxisLabel{Color: yLabelColour}, SplitLine: splitLine(c.Y),
 		}),
 	)
 	chart.SetXAxis(c.X.Categories).Validate()
@@ -90,24 +97,34 @@ func series(s outcome.Series) charts.SingleSeries {
 	drawn := charts.SingleSeries{Name: s.Name, Type: "scatter", Data: points(s), ItemStyle: fill}
 	switch s.Style {
 	case outcome.Dots:
-		drawn.SymbolSize, fill.Opacity = 8, opts.Float(0.6)
+		drawn.SymbolSize = 8
+		fill.Opacity = opts.Float(0.6)
 	case outcome.Medians:
-		drawn.Symbol, drawn.SymbolSize, fill.Color, fill.Opacity = "rect", []int{3, 20}, inkColour, opts.Float(1)
+		drawn.Symbol, drawn.SymbolSize = "rect", []int{3, 20}
+		fill.Color, fill.Opacity = inkColour, opts.Float(1)
 	case outcome.Intervals:
-		drawn.Type, drawn.Symbol, fill.Opacity = "line", "none", opts.Float(0)
+		drawn.Type, drawn.Symbol = "line", "none"
+		fill.Opacity = opts.Float(0)
 		drawn.LineStyle = &opts.LineStyle{Color: fill.Color, Width: 14, Opacity: opts.Float(0.22)}
 	case outcome.Bars:
-		drawn.Type, drawn.BarMaxWidth = "bar", "36"
+		drawn.Type = "bar"
+		drawn.BarMaxWidth = "36"
 	case outcome.Stack:
-		drawn.Type, drawn.Stack, drawn.BarMaxWidth = "bar", "parts", "22"
+		drawn.Type = "bar"
+		drawn.Stack = "parts"
+		drawn.BarMaxWidth = "22"
 	case outcome.Line:
-		drawn.Type, drawn.SymbolSize = "line", 7
+		drawn.Type = "line"
+		drawn.SymbolSize = 7
 	case outcome.Specks:
-		drawn.SymbolSize, fill.Opacity = 3, opts.Float(0.8)
+		drawn.SymbolSize = 3
+		fill.Opacity = opts.Float(0.8)
 	case outcome.Heat:
-		drawn.Type, drawn.ItemStyle = "heatmap", nil
+		drawn.Type = "heatmap"
+		drawn.ItemStyle = nil
 	case outcome.Ideal:
-		drawn.Type, drawn.Symbol, fill.Opacity = "line", "none", opts.Float(0)
+		drawn.Type, drawn.Symbol = "line", "none"
+		fill.Opacity = opts.Float(0)
 		drawn.LineStyle = &opts.LineStyle{Color: fill.Color, Type: "dashed", Width: 1.5}
 	}
 	return drawn
@@ -135,7 +152,7 @@ func points(s outcome.Series) []any {
 	return data
 }
 
-// markSeries has an unseen point on the line, so that the axis reaches it.
+// markSeries draws a vertical line. It puts an invisible point on the line, so that the axis extends to it.
 func markSeries(mark outcome.Mark, index int) charts.SingleSeries {
 	tint := colour(2 - index%2)
 	return charts.SingleSeries{
@@ -143,8 +160,9 @@ func markSeries(mark outcome.Mark, index int) charts.SingleSeries {
 		MarkLines: &opts.MarkLines{
 			Data: []any{opts.MarkLineNameXAxisItem{Name: mark.Name, XAxis: mark.X}},
 			MarkLineStyle: opts.MarkLineStyle{
-				Symbol: []string{"none", "none"}, LineStyle: &opts.LineStyle{Color: tint, Width: 2, Type: []string{"dashed", "dotted"}[index%2]},
-				Label: &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "start", Color: inkColour},
+				Symbol:    []string{"none", "none"},
+				LineStyle: &opts.LineStyle{Color: tint, Width: 2, Type: []string{"dashed", "dotted"}[index%2]},
+				Label:     &opts.Label{Show: opts.Bool(true), Formatter: "{b}", Position: "start", Color: inkColour},
 			},
 		},
 	}

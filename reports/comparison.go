@@ -13,14 +13,17 @@ import (
 func (t Terminal) Comparison(c outcome.Comparison) {
 	rows := [][]string{{"case", "A", "B", "B/A (95% interval)", "write", "read", ""}}
 	for _, one := range c.Cases {
-		after, verdict := "", t.paint(plain, string(one.Verdict))
+		after := ""
 		if one.BS > 0 {
 			after = units.Seconds(one.BS)
 		}
+		verdict := t.paint(plain, string(one.Verdict))
 		if one.Regression {
 			verdict = t.paint(red, string(one.Verdict)+", regression")
 		}
-		rows = append(rows, append(cells(one.Label, units.Seconds(one.AS), after, ratioText(one.Ratio), ratioText(one.Write), ratioText(one.Read)), verdict))
+		row := cells(one.Label, units.Seconds(one.AS), after,
+			ratioText(one.Ratio), ratioText(one.Write), ratioText(one.Read))
+		rows = append(rows, append(row, verdict))
 	}
 	t.columns(rows)
 	if len(c.Environment) == 0 {
@@ -36,7 +39,8 @@ func (t Terminal) Comparison(c outcome.Comparison) {
 	const named = 5
 	for i, labels := range [][]string{c.OnlyInA, c.OnlyInB} {
 		if len(labels) > 0 {
-			t.Line("Not compared, in %c: %s, such as %s.", 'A'+i, units.Plural(len(labels), "case"), strings.Join(labels[:min(named, len(labels))], "; "))
+			examples := strings.Join(labels[:min(named, len(labels))], "; ")
+			t.Line("Not compared, in %c: %s, such as %s.", 'A'+i, units.Plural(len(labels), "case"), examples)
 		}
 	}
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, c.Summary))

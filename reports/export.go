@@ -20,12 +20,20 @@ func JSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// metricColumns keep their places; a metric that was not measured is an empty cell.
-var metricColumns = []string{"wall_s", "write_s", "read_s", "total_s", "payload_bytes", "read_bytes", "file_bytes", "rank_count", "node_count"}
+// runColumns come first, and say which run a row is.
+var runColumns = []string{
+	"id", "block", "kind", "label", "status", "started", "host", "policy", "stage", "arm", "warm_up",
+}
+
+// metricColumns are always present and in this order; a metric that was not measured is an empty cell.
+var metricColumns = []string{
+	"wall_s", "write_s", "read_s", "total_s", "payload_bytes", "read_bytes", "file_bytes", "rank_count", "node_count",
+}
 
 // CSV writes a row for each run, with a column for each metric and setting.
 func CSV(w io.Writer, runs []outcome.Run) error {
-	keys, open := config.Default().Keys(), map[string]bool{}
+	keys := config.Default().Keys()
+	open := map[string]bool{}
 	for _, r := range runs {
 		for key := range r.Settings {
 			if strings.Contains(key, ".") {
@@ -35,9 +43,11 @@ func CSV(w io.Writer, runs []outcome.Run) error {
 	}
 	keys = append(keys, slices.Sorted(maps.Keys(open))...)
 	out := csv.NewWriter(w)
-	_ = out.Write(slices.Concat([]string{"id", "block", "kind", "label", "status", "started", "host", "policy", "stage", "arm", "warm_up"}, metricColumns, keys)) // Error reports it
+	_ = out.Write(slices.Concat(runColumns, metricColumns, keys)) // out.Error reports a failure
 	for _, r := range runs {
-		row := []string{r.ID, r.Block, r.Kind, r.Label, r.Status, r.Started, r.Host, r.Policy, r.Stage, r.Arm, strconv.FormatBool(r.WarmUp)}
+		row := []string{
+			r.ID, r.Block, r.Kind, r.Label, r.Status, r.Started, r.Host, r.Policy, r.Stage, r.Arm, strconv.FormatBool(r.WarmUp),
+		}
 		for _, name := range metricColumns {
 			row = append(row, "")
 			if value, measured := r.Metrics[name]; measured {
@@ -59,7 +69,8 @@ func CSV(w io.Writer, runs []outcome.Run) error {
 // inert keeps a spreadsheet from taking a cell as a formula.
 func inert(cell string) string {
 	cell = printable(cell)
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(strings.TrimLeft(cell, " \t\n"), "=+-@") == 0 {
+	startsLikeFormula := strings.IndexAny(strings.TrimLeft(cell, " \t\n"), "=+-@") == 0
+	if _, err := strconv.ParseFloat(cell, 64); err != nil && startsLikeFormula {
 		return "'" + cell
 	}
 	return cell

@@ -44,10 +44,12 @@ func writePage(w io.Writer, files fs.FS, book *outcome.Logbook, runs []outcome.E
 		data, _ := fs.ReadFile(files, name) // only the vendored files may be absent
 		return string(data)
 	}
-	// These are the program's own files, and prose that the notebook has escaped.
+	// The assets are the program's own files, and the notebook has escaped the prose, so both are safe as markup.
 	p := page{
 		Logbook: book, Title: "HDF5 I/O logbook", Runs: runs, Notice: asset("vendor/NOTICE"),
-		Style: template.CSS(asset("logbook.css")), Script: template.JS(asset("logbook.js")), ECharts: template.JS(asset("vendor/echarts.min.js")),
+		Style:   template.CSS(asset("logbook.css")),
+		Script:  template.JS(asset("logbook.js")),
+		ECharts: template.JS(asset("vendor/echarts.min.js")),
 	}
 	for i, prose := range book.Prose.Pieces {
 		s := section{Prose: template.HTML(prose), BlockID: fmt.Sprintf("block-%d", i+1)}
@@ -64,7 +66,8 @@ func writePage(w io.Writer, files fs.FS, book *outcome.Logbook, runs []outcome.E
 	}
 	layout, err := template.New("logbook.html").Funcs(template.FuncMap{
 		"chartOption": chartOption, "chartHeight": chartHeight, "join": strings.Join, "plural": units.Plural[int],
-		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" }, "hasRuns": hasRuns, "numericColumns": numericColumns,
+		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" },
+		"hasRuns": hasRuns, "numericColumns": numericColumns,
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err

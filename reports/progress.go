@@ -20,15 +20,17 @@ func NewProgress(out io.Writer) *Progress { return &Progress{out: out} }
 
 // Starting announces a launch; left includes it.
 func (p *Progress) Starting(what string, left int) {
-	p.what, p.left = cells(what)[0], left
+	p.what = cells(what)[0]
+	p.left = left
 	if !isTerminal(p.out) {
 		return
 	}
 	if p.bar == nil {
-		p.bar = progressbar.NewOptions(left+1, progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(true),
+		p.bar = progressbar.NewOptions(left+1,
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(true),
 			progressbar.OptionSetRenderBlankState(true), progressbar.OptionUseANSICodes(true))
 	}
-	// One more than there is keeps the bar from finishing while the plan may still grow.
+	// The maximum is one above the number of launches, so that the bar does not finish while the plan may grow.
 	p.bar.ChangeMax(p.done + left + 1)
 	p.bar.Describe(fmt.Sprintf("%3d/%d %-28.28s", p.done+1, p.done+left, p.what))
 }

@@ -42,10 +42,14 @@ func TestABuildWithoutEChartsGivesTheTables(t *testing.T) {
 	table := &outcome.Table{Columns: []string{"Case"}}
 	table.Add(nil, outcome.Text("the only row"))
 	var page strings.Builder
-	if err := writePage(&page, files, &outcome.Logbook{Overview: outcome.Overview{Chart: &outcome.Chart{Table: table}}}, nil); err != nil {
+	book := &outcome.Logbook{Overview: outcome.Overview{Chart: &outcome.Chart{Table: table}}}
+	if err := writePage(&page, files, book, nil); err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]bool{"built without ECharts": true, "<details open><summary>Table": true, "the only row": true, `class="chart"`: false} {
+	for text, want := range map[string]bool{
+		"built without ECharts": true, "<details open><summary>Table": true,
+		"the only row": true, `class="chart"`: false,
+	} {
 		if strings.Contains(page.String(), text) != want {
 			t.Errorf("%q: want %v", text, want)
 		}

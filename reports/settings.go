@@ -36,7 +36,12 @@ func (t Terminal) Settings() {
 // Setting explains one key.
 func (t Terminal) Setting(s config.Setting) {
 	fmt.Fprintf(t.out, "%s\n%s\n\n", t.paint(bold, s.Key), s.Help)
-	rows := [][]string{{"takes", s.Takes()}, {"default", cmp.Or(s.Default, "not set")}, {"role", string(s.Role)}, {"applies to", s.AppliesTo()}}
+	rows := [][]string{
+		{"takes", s.Takes()},
+		{"default", cmp.Or(s.Default, "not set")},
+		{"role", string(s.Role)},
+		{"applies to", s.AppliesTo()},
+	}
 	if s.Role == config.Knob {
 		rows = append(rows, []string{"effort", s.Effort.String()})
 	}
@@ -47,7 +52,8 @@ func (t Terminal) Setting(s config.Setting) {
 func SettingsPage(w io.Writer) {
 	for _, group := range roles {
 		title, meaning, _ := strings.Cut(group.title, ": ")
-		fmt.Fprintf(w, "\n## %s\n\n%s.\n\n| Key | Default | Takes | For | Meaning |\n|---|---|---|---|---|\n", title, strings.ToUpper(meaning[:1])+meaning[1:])
+		fmt.Fprintf(w, "\n## %s\n\n%s.\n\n| Key | Default | Takes | For | Meaning |\n|---|---|---|---|---|\n",
+			title, strings.ToUpper(meaning[:1])+meaning[1:])
 		for _, s := range config.Settings() {
 			if s.Role == group.role {
 				fmt.Fprintf(w, "| `%s` | %s | %s | %s | %s |\n", s.Key, s.Default, s.Takes(), s.AppliesTo(), s.Help)

@@ -14,7 +14,8 @@ import (
 	"hdf5lab/internal/units"
 )
 
-// printable replaces what could steer a terminal or reorder a line, so that text from files and programs stays text.
+// printable replaces the characters that could control a terminal or reorder a line,
+// so that text from files and programs is safe to print.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
@@ -45,20 +46,26 @@ func (t Terminal) Line(format string, args ...any) {
 	fmt.Fprintln(t.out, printable(fmt.Sprintf(format, args...)))
 }
 
-// ANSI codes of equal length, so that painted columns still align.
+// These ANSI codes have equal length, so that coloured columns still align.
 const bold, green, yellow, red, plain = "01", "32", "33", "31", "39"
 
 func (t Terminal) paint(code, text string) string {
-	if text = printable(text); !t.colour {
+	text = printable(text)
+	if !t.colour {
 		return text
 	}
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
 func (t Terminal) state(s outcome.State) string {
-	code, ok := map[outcome.State]string{outcome.Done: green, outcome.Failed: red, outcome.Stale: yellow, outcome.Partial: yellow}[s]
-	if !ok {
-		code = plain
+	code := plain
+	switch s {
+	case outcome.Done:
+		code = green
+	case outcome.Failed:
+		code = red
+	case outcome.Stale, outcome.Partial:
+		code = yellow
 	}
 	return t.paint(code, string(s))
 }
@@ -76,7 +83,7 @@ func (t Terminal) columns(rows [][]string) {
 	}
 }
 
-// cells makes text fit for one row.
+// cells makes each text printable and puts it on one line, for a row of a table.
 func cells(texts ...string) []string {
 	for i, text := range texts {
 		texts[i] = strings.Join(strings.Fields(printable(text)), " ")
@@ -115,14 +122,22 @@ func (t Terminal) Overview(o outcome.Overview) {
 	fmt.Fprintf(t.out, "\n%s\n", strings.Join(phases, "   "))
 }
 
-// Findings prints each finding's cost, evidence and settings to try; in full, also the basis of the cost and the advice.
+// Findings prints each finding's cost, evidence and settings to try.
+// With full, it also prints the basis of the cost and the advice.
 func (t Terminal) Findings(findings []outcome.Finding, full bool) {
 	for i, f := range findings {
-		cost := map[bool]string{true: "at least ", false: "about "}[f.LowerBound] + units.Seconds(f.CostS)
+		cost := "about " + units.Seconds(f.CostS)
+		if f.LowerBound {
+			cost = "at least " + units.Seconds(f.CostS)
+		}
 		fmt.Fprintf(t.out, "\n%d. %s, %s (%s)\n", i+1, t.paint(bold, f.Title), cost, f.Rule)
 		t.Line("   %s", f.Evidence)
 		if full {
-			t.Line("   Cost: %s.%s\n   %s", f.Basis, strings.TrimSuffix(" Also counted under "+f.Overlaps+".", " Also counted under ."), f.Advice)
+			overlap := ""
+			if f.Overlaps != "" {
+				overlap = " Also counted under " + f.Overlaps + "."
+			}
+			t.Line("   Cost: %s.%s\n   %s", f.Basis, overlap, f.Advice)
 		}
 		if len(f.Try) > 0 {
 			t.Line("   Try: %s", strings.Join(f.Try, "   or   "))
@@ -155,7 +170,8 @@ func (t Terminal) Plan(p outcome.Plan) {
 	var notes []string
 	for _, b := range p.Blocks {
 		for _, c := range b.Cases {
-			rows = append(rows, cells(b.Name, c.Label, fmt.Sprint(c.Ranks), fmt.Sprint(c.Launches), units.Bytes(float64(c.Bytes))))
+			written := units.Bytes(float64(c.Bytes))
+			rows = append(rows, cells(b.Name, c.Label, fmt.Sprint(c.Ranks), fmt.Sprint(c.Launches), written))
 		}
 		if b.Note != "" {
 			notes = append(notes, b.Name+": "+b.Note)
@@ -167,7 +183,8 @@ func (t Terminal) Plan(p outcome.Plan) {
 	for _, note := range notes {
 		t.Line("  %s", note)
 	}
-	t.Line("%s, writing %s in all; at most %s is on disk at once.", units.Plural(p.Launches, "launch"), units.Bytes(float64(p.WrittenBytes)), units.Bytes(float64(p.PeakBytes)))
+	t.Line("%s, writing %s in all; at most %s is on disk at once.",
+		units.Plural(p.Launches, "launch"), units.Bytes(float64(p.WrittenBytes)), units.Bytes(float64(p.PeakBytes)))
 }
 
 // Checkup prints the doctor's report.
@@ -178,8 +195,11 @@ func (t Terminal) Checkup(c outcome.Checkup) {
 	}
 	for _, tool := range c.Tools {
 		row := cells(tool.Name, "", tool.Path)
-		if row[1] = t.paint(green, "found"); tool.Path == "" {
-			row[1], row[2] = t.paint(yellow, "missing"), tool.Purpose+"; "+tool.Remedy
+		if tool.Path == "" {
+			row[1] = t.paint(yellow, "missing")
+			row[2] = tool.Purpose + "; " + tool.Remedy
+		} else {
+			row[1] = t.paint(green, "found")
 		}
 		tools = append(tools, row)
 	}
@@ -193,9 +213,12 @@ func (t Terminal) Checkup(c outcome.Checkup) {
 
 // Tested prints a verdict on a change.
 func (t Terminal) Tested(label string, tested outcome.Tested) {
-	code, ok := map[outcome.Verdict]string{outcome.Faster: green, outcome.Unsafe: red, outcome.Crashed: red}[tested.Verdict]
-	if !ok {
-		code = yellow
+	code := yellow
+	switch tested.Verdict {
+	case outcome.Faster:
+		code = green
+	case outcome.Unsafe, outcome.Crashed:
+		code = red
 	}
 	fmt.Fprintf(t.out, "%s: %s\n", t.paint(bold, label), t.paint(code, string(tested.Verdict)))
 	t.Line("  %s", tested.Summary)

@@ -1,5 +1,6 @@
 "use strict";
-// The page is complete without this script, but for its charts. Text from the lab is never treated as markup here.
+// Only the charts need this script; the rest of the page is complete without it.
+// Text from the lab is never treated as markup here.
 (() => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const root = document.documentElement;
@@ -14,25 +15,38 @@
     let [rows, used] = [0, 0];
     for (const name of legend.show ? legend.data : []) {
       const item = name.length * letter + symbol;
-      [rows, used] = used > 0 && used + item > width ? [rows + 1, item] : [rows, used + item];
+      if (used > 0 && used + item > width) {
+        rows++;
+        used = 0;
+      }
+      used += item;
     }
     return rows * row;
   }
 
   function drawChart(box) {
     const style = getComputedStyle(root);
-    const resolve = (colour) => (colour.startsWith("var(") ? style.getPropertyValue(colour.slice(4, -1)).trim() : colour);
-    const themed = (key, value) => (key !== "color" ? value : Array.isArray(value) ? value.map(resolve) : resolve(value));
+    const resolve = (colour) =>
+      colour.startsWith("var(") ? style.getPropertyValue(colour.slice(4, -1)).trim() : colour;
+    const themed = (key, value) => {
+      if (key !== "color") return value;
+      return Array.isArray(value) ? value.map(resolve) : resolve(value);
+    };
     const option = JSON.parse(box.nextElementSibling.textContent, themed);
     const muted = style.getPropertyValue("--muted").trim();
     option.textStyle = { color: muted, fontFamily: "system-ui, sans-serif" };
-    // ECharts would move a mark to the nearest hundredth.
+    // Without this, ECharts rounds the position of a mark to the nearest hundredth.
     for (const series of option.series ?? []) if (series.markLine) series.markLine.precision = -1;
     const extra = legendOverflow(option.legend, box.clientWidth);
-    box.style.height = `${Number((box.dataset.height ??= box.clientHeight)) + extra}px`;
+    box.dataset.height ??= box.clientHeight;
+    box.style.height = `${Number(box.dataset.height) + extra}px`;
     for (const grid of [option.grid].flat()) grid.top = Number(grid.top) + extra;
     Object.assign(option.tooltip, { renderMode: "richText", confine: true });
-    Object.assign(option.yAxis[0].axisLabel, { width: box.clientWidth * 0.42, overflow: "truncate", fontFamily: option.textStyle.fontFamily });
+    Object.assign(option.yAxis[0].axisLabel, {
+      width: box.clientWidth * 0.42,
+      overflow: "truncate",
+      fontFamily: option.textStyle.fontFamily,
+    });
     echarts.dispose(box);
     echarts.init(box, null, { renderer: "svg" }).setOption(option);
     // With a view box, the chart scales to the paper when the page is printed.
@@ -56,7 +70,8 @@
         ? Number(a.dataset.value ?? Number.MAX_VALUE) - Number(b.dataset.value ?? Number.MAX_VALUE)
         : a.textContent.localeCompare(b.textContent, "en", { numeric: true });
     const column = header.cellIndex;
-    const rows = [...table.tBodies[0].rows].sort((a, b) => (ascending ? 1 : -1) * compare(a.cells[column], b.cells[column]));
+    const sign = ascending ? 1 : -1;
+    const rows = [...table.tBodies[0].rows].sort((a, b) => sign * compare(a.cells[column], b.cells[column]));
     table.tBodies[0].append(...rows);
   }
 
@@ -85,15 +100,18 @@
     const table = box.firstElementChild;
     const name = box.getAttribute("aria-label");
     for (const header of all("th:not(.evidence)", table)) {
-      header.replaceChildren(element("button", { type: "button", textContent: header.textContent, onclick: () => sortBy(header) }));
+      const onclick = () => sortBy(header);
+      header.replaceChildren(element("button", { type: "button", textContent: header.textContent, onclick }));
     }
     const tools = element("div", { className: "tools" });
     if (table.tBodies[0].rows.length >= filterFrom) {
-      const filter = element("input", { type: "search", placeholder: "Filter: word, or column=value", size: 28, ariaLabel: `Filter ${name}` });
+      const placeholder = "Filter: word, or column=value";
+      const filter = element("input", { type: "search", placeholder, size: 28, ariaLabel: `Filter ${name}` });
       filter.oninput = () => filterRows(table, filter.value);
       tools.append(filter);
     }
-    tools.append(element("button", { type: "button", textContent: "Save as CSV", onclick: () => saveCSV(table, name) }));
+    const save = () => saveCSV(table, name);
+    tools.append(element("button", { type: "button", textContent: "Save as CSV", onclick: save }));
     box.after(tools);
   }
 
@@ -101,7 +119,8 @@
     const row = event.target.closest("td.number, .evidence a")?.closest("[data-runs]");
     if (!row) return;
     event.preventDefault();
-    const copies = row.dataset.runs.split(" ").flatMap((id) => document.getElementById(`run-${id}`)?.cloneNode(true) ?? []);
+    const ids = row.dataset.runs.split(" ");
+    const copies = ids.flatMap((id) => document.getElementById(`run-${id}`)?.cloneNode(true) ?? []);
     copies.forEach((copy, i) => {
       copy.removeAttribute("id");
       copy.open = i === 0;
@@ -113,12 +132,13 @@
 
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   prefersDark.onchange = () => setTheme(prefersDark.matches);
-  Object.assign(document.getElementById("theme"), { hidden: false, onclick: () => setTheme(!root.classList.contains("dark")) });
+  const toggleTheme = () => setTheme(!root.classList.contains("dark"));
+  Object.assign(document.getElementById("theme"), { hidden: false, onclick: toggleTheme });
   document.getElementById("contents").open = !matchMedia("(max-width: 860px)").matches;
   all(".table").forEach(equipTable);
   document.addEventListener("click", showRuns);
 
-  // Paper is white, whatever the screen shows.
+  // The page is printed in the light theme, whichever theme is on the screen.
   let darkOnScreen = false;
   addEventListener("beforeprint", () => {
     darkOnScreen = root.classList.contains("dark");
