@@ -11,7 +11,8 @@ import (
 func FromBenchmark(r *result.Result, c config.Case) *Profile {
 	p := &Profile{
 		Source: "the benchmark's counters", Ranks: len(r.Ranks), RunS: r.WallS, IOSeconds: r.Write.Seconds + r.Read.Seconds,
-		MeanSizesOnly: true, SeesNoMPIIO: true, NeverFills: !c.FillValues, Shared: c.FileRanks() > 1, DatasetCount: float64(c.Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
+		MeanSizesOnly: true, SeesNoMPIIO: true, NeverFills: !c.FillValues, Shared: c.FileRanks() > 1,
+		DatasetCount: float64(c.Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
 	}
 	p.HDF5.Write.add(float64(r.Write.Calls), float64(r.Write.PayloadBytes))
 	p.HDF5.Read.add(float64(r.Read.Calls), float64(r.Read.PayloadBytes))
@@ -36,12 +37,15 @@ func FromBenchmark(r *result.Result, c config.Case) *Profile {
 		if phase.Sampled > 0 {
 			p.Collective.Asked += float64(phase.Calls)
 			p.Collective.Declined += float64(phase.Calls) * (1 - float64(phase.SampledCollective)/float64(phase.Sampled))
-			p.Collective.Causes, p.Collective.Explained = p.Collective.Causes|phase.Causes, true
+			p.Collective.Causes |= phase.Causes
+			p.Collective.Explained = true
 		}
 	}
-	p.Datasets, p.Files = []Dataset{benchmarkDataset(p, c)}, []File{benchmarkFile(p, c)}
+	p.Datasets = []Dataset{benchmarkDataset(p, c)}
+	p.Files = []File{benchmarkFile(p, c)}
 	p.addRanks(r)
-	if p.Shared && (c.CollectiveMetadataRead == "false" || r.Effect(c, "collective-metadata-read").State == result.NotInEffect) {
+	if p.Shared && (c.CollectiveMetadataRead == "false" ||
+		r.Effect(c, "collective-metadata-read").State == result.NotInEffect) {
 		// Every rank reads at least the header of each dataset, where one rank would do.
 		p.Metadata.Calls = float64(c.Datasets() * c.Ranks())
 		p.Metadata.Seconds = r.Read.OpenS * (1 - 1/float64(c.FileRanks()))
@@ -60,8 +64,10 @@ func floats(extents []int64) []float64 {
 func benchmarkDataset(p *Profile, c config.Case) Dataset {
 	rows, columns := c.Tile()
 	d := Dataset{
-		Name: "each dataset", ElementBytes: float64(c.ElementBytes()), Chunk: floats(c.ChunkShape()), Selection: floats([]int64{rows, columns}),
-		Collective: p.Collective.Asked > p.Collective.Declined, Calls: p.HDF5.Calls(), Seconds: p.HDF5.Write.Seconds + p.HDF5.Read.Seconds,
+		Name: "each dataset", ElementBytes: float64(c.ElementBytes()),
+		Chunk: floats(c.ChunkShape()), Selection: floats([]int64{rows, columns}),
+		Collective: p.Collective.Asked > p.Collective.Declined,
+		Calls:      p.HDF5.Calls(), Seconds: p.HDF5.Write.Seconds + p.HDF5.Read.Seconds,
 		WrittenBytes: p.HDF5.Write.Bytes, ReadBytes: p.HDF5.Read.Bytes, CacheBytes: float64(max(0, c.ChunkCache)),
 	}
 	if _, gridColumns := c.FileGrid(); d.Chunk == nil && gridColumns > 1 && rows > 1 {
@@ -72,10 +78,12 @@ func benchmarkDataset(p *Profile, c config.Case) Dataset {
 
 func benchmarkFile(p *Profile, c config.Case) File {
 	f := File{
-		Name: "the file", Ranks: int(c.FileRanks()), Write: p.POSIX.Write, Read: p.POSIX.Read, ReadExtent: float64(p.Result.FileBytes),
-		Stripes: darshan.Striping{Count: max(0, c.StripeCount), Size: max(0, c.StripeSize)},
+		Name: "the file", Ranks: int(c.FileRanks()), Write: p.POSIX.Write, Read: p.POSIX.Read,
+		ReadExtent: float64(p.Result.FileBytes),
+		Stripes:    darshan.Striping{Count: max(0, c.StripeCount), Size: max(0, c.StripeSize)},
 	}
-	if f.Alignment = float64(f.Stripes.Size); f.Alignment == 0 && p.Result.FileSystem == "lustre" {
+	f.Alignment = float64(f.Stripes.Size)
+	if f.Alignment == 0 && p.Result.FileSystem == "lustre" {
 		f.Alignment = 1 << 20 // Lustre's default stripe size
 	}
 	if f.Alignment > 0 && c.AlignmentIncrement%int64(f.Alignment) != 0 {
@@ -93,8 +101,10 @@ func benchmarkFile(p *Profile, c config.Case) File {
 func (p *Profile) addRanks(r *result.Result) {
 	seconds, bytes, hosts := map[int]float64{}, map[int]float64{}, map[string]bool{}
 	for i, rank := range r.Ranks {
-		seconds[i], bytes[i] = rank.Write.TransferS+rank.Read.TransferS, float64(rank.Write.PayloadBytes+rank.Read.PayloadBytes)
+		seconds[i] = rank.Write.TransferS + rank.Read.TransferS
+		bytes[i] = float64(rank.Write.PayloadBytes + rank.Read.PayloadBytes)
 		hosts[rank.Host] = true
 	}
-	p.Nodes, p.Balance = len(hosts), balanceOf(p.Ranks, seconds, bytes)
+	p.Nodes = len(hosts)
+	p.Balance = balanceOf(p.Ranks, seconds, bytes)
 }

@@ -11,7 +11,8 @@ import (
 
 // notTheProgram reports the standard streams, and the files that Open MPI makes beside the program's.
 func notTheProgram(name string) bool {
-	return strings.HasPrefix(name, "<STD") || strings.Contains(name, ".locktest.") || strings.HasSuffix(name, ".sm") && strings.Contains(name, "_cid-")
+	return strings.HasPrefix(name, "<STD") || strings.Contains(name, ".locktest.") ||
+		strings.HasSuffix(name, ".sm") && strings.Contains(name, "_cid-")
 }
 
 // FromDarshan fills a profile from a log.
@@ -21,15 +22,19 @@ func FromDarshan(log *darshan.Log) *Profile {
 		if log.Modules[module] == nil {
 			return nil
 		}
-		return slices.DeleteFunc(slices.Clone(log.Modules[module].Records), func(r darshan.Record) bool { return notTheProgram(log.Names[r.ID]) })
+		foreign := func(r darshan.Record) bool { return notTheProgram(log.Names[r.ID]) }
+		return slices.DeleteFunc(slices.Clone(log.Modules[module].Records), foreign)
 	}
-	for module, layer := range map[string]*Layer{"POSIX": &p.POSIX, "MPI-IO": &p.MPIIO, "H5D": &p.HDF5, "STDIO": &p.STDIO} {
+	layers := map[string]*Layer{"POSIX": &p.POSIX, "MPI-IO": &p.MPIIO, "H5D": &p.HDF5, "STDIO": &p.STDIO}
+	for module, layer := range layers {
 		*layer = layerOf(records(module), p.Ranks)
 		layer.Incomplete = slices.Contains(log.Incomplete, module)
 	}
 	p.IOSeconds = max(p.POSIX.Seconds(), p.MPIIO.Seconds(), p.HDF5.Seconds()) + p.STDIO.Seconds()
 	if p.IOSeconds > p.RunS && p.RunS > 0 {
-		p.IOSeconds, p.Notes = p.RunS, append(p.Notes, "The times in I/O calls add up to more than the run, as they do when threads overlap; costs are overstated.")
+		p.IOSeconds = p.RunS
+		p.Notes = append(p.Notes,
+			"The times in I/O calls add up to more than the run, as they do when threads overlap; costs are overstated.")
 	}
 	p.addFiles(log, records("POSIX"))
 	p.addDatasets(log, records("H5D"), records("MPI-IO"))
@@ -83,20 +88,24 @@ func namesOf(direction, bytes string) counterNames {
 		bytes: bytes, time: "F_" + direction + "_TIME", collective: "COLL_" + plural, forward: "SEQ_" + plural,
 	}
 	for _, bucket := range darshan.SizeBuckets {
-		n.sizes[0], n.sizes[1] = append(n.sizes[0], "SIZE_"+direction+"_"+bucket), append(n.sizes[1], "SIZE_"+direction+"_AGG_"+bucket)
+		n.sizes[0] = append(n.sizes[0], "SIZE_"+direction+"_"+bucket)
+		n.sizes[1] = append(n.sizes[1], "SIZE_"+direction+"_AGG_"+bucket)
 	}
 	return n
 }
 
 var writeCounters, readCounters = namesOf("WRITE", "BYTES_WRITTEN"), namesOf("READ", "BYTES_READ")
 
-// addRecord leaves the time to its caller. The modules name their counters differently, and one that a module lacks is 0.
+// addRecord adds a record's calls and bytes; the caller adds the time. The modules name their counters differently,
+// and a counter that a module lacks reads as 0.
 func (f *Flow) addRecord(r darshan.Record, names counterNames) {
 	calls := 0.0
 	for _, name := range names.calls {
 		calls += r.Get(name)
 	}
-	f.Calls, f.Bytes, f.Collective = f.Calls+calls, f.Bytes+r.Get(names.bytes), f.Collective+r.Get(names.collective)
+	f.Calls += calls
+	f.Bytes += r.Get(names.bytes)
+	f.Collective += r.Get(names.collective)
 	// The first call after each open has no call before it.
 	f.Backward += max(0, calls-r.Get(names.forward)-r.Get("OPENS"))
 	for bin := range f.Sizes {
@@ -104,20 +113,25 @@ func (f *Flow) addRecord(r darshan.Record, names counterNames) {
 	}
 }
 
-// layerOf takes as its times those of the rank with the most time in its own records, plus the slowest rank's in each shared one.
+// layerOf sums the records of one module. The layer's times are those of the rank with the most time in its own
+// records, plus those of the slowest rank in each shared record.
 func layerOf(records []darshan.Record, ranks int) Layer {
 	var l Layer
-	times := map[int64][3]float64{}
+	times := map[int64][3]float64{} // seconds in writes, reads and metadata calls, by rank
 	for _, r := range records {
 		l.Write.addRecord(r, writeCounters)
 		l.Read.addRecord(r, readCounters)
 		l.Opens += r.Get("OPENS") + r.Get("INDEP_OPENS") + r.Get("COLL_OPENS")
 		share, t := slowestShare(r, ranks), times[r.Rank]
-		times[r.Rank] = [3]float64{t[0] + share*r.Get(writeCounters.time), t[1] + share*r.Get(readCounters.time), t[2] + share*r.Get("F_META_TIME")}
+		t[0] += share * r.Get(writeCounters.time)
+		t[1] += share * r.Get(readCounters.time)
+		t[2] += share * r.Get("F_META_TIME")
+		times[r.Rank] = t
 	}
 	var own [3]float64
 	for rank, t := range times {
-		if rank != darshan.SharedRank && cmp.Or(cmp.Compare(t[0]+t[1]+t[2], own[0]+own[1]+own[2]), slices.Compare(t[:], own[:])) > 0 {
+		slower := cmp.Or(cmp.Compare(t[0]+t[1]+t[2], own[0]+own[1]+own[2]), slices.Compare(t[:], own[:])) > 0
+		if rank != darshan.SharedRank && slower {
 			own = t
 		}
 	}
@@ -132,7 +146,8 @@ func byID(records []darshan.Record) [][]darshan.Record {
 	places := map[uint64]int{}
 	for _, r := range records {
 		if _, seen := places[r.ID]; !seen {
-			places[r.ID], groups = len(groups), append(groups, nil)
+			places[r.ID] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[r.ID]] = append(groups[places[r.ID]], r)
 	}
@@ -142,12 +157,15 @@ func byID(records []darshan.Record) [][]darshan.Record {
 func (p *Profile) addFiles(log *darshan.Log, records []darshan.Record) {
 	for _, group := range byID(records) {
 		layer := layerOf(group, p.Ranks)
-		f := File{Name: log.Names[group[0].ID], Ranks: len(group), Write: layer.Write, Read: layer.Read, Stripes: log.Stripes[group[0].ID]}
+		id := group[0].ID
+		f := File{Name: log.Names[id], Ranks: len(group), Write: layer.Write, Read: layer.Read, Stripes: log.Stripes[id]}
 		for _, r := range group {
-			f.ReadExtent, f.Alignment = max(f.ReadExtent, r.Get("MAX_BYTE_READ")+1), max(f.Alignment, r.Get("FILE_ALIGNMENT"))
+			f.ReadExtent = max(f.ReadExtent, r.Get("MAX_BYTE_READ")+1)
+			f.Alignment = max(f.Alignment, r.Get("FILE_ALIGNMENT"))
 			f.Unaligned += r.Get("FILE_NOT_ALIGNED")
 			if r.Rank == darshan.SharedRank {
-				f.Ranks, f.Writers = p.Ranks, min(float64(p.Ranks), recordBytes(r)/max(1, r.Get("SLOWEST_RANK_BYTES")))
+				f.Ranks = p.Ranks
+				f.Writers = min(float64(p.Ranks), recordBytes(r)/max(1, r.Get("SLOWEST_RANK_BYTES")))
 			} else if r.Get("BYTES_WRITTEN") > 0 {
 				f.Writers++
 			}
@@ -178,25 +196,33 @@ func (p *Profile) addDatasets(log *darshan.Log, records, mpiio []darshan.Record)
 		p.DatasetCount++
 		first, layer := group[0], layerOf(group, p.Ranks)
 		d := Dataset{
-			Name: log.Names[first.ID], ElementBytes: first.Get("DATATYPE_SIZE"), Collective: first.Get("USE_MPIIO_COLLECTIVE") > 0,
-			Chunk: shapeOf(first, "CHUNK_SIZE_D"), Selection: shapeOf(first, "ACCESS1_LENGTH_D"),
+			Name: log.Names[first.ID], ElementBytes: first.Get("DATATYPE_SIZE"),
+			Collective: first.Get("USE_MPIIO_COLLECTIVE") > 0,
+			Chunk:      shapeOf(first, "CHUNK_SIZE_D"), Selection: shapeOf(first, "ACCESS1_LENGTH_D"),
 		}
-		// The log has no shape of the dataset. Rows give themselves away as the commonest MPI-IO request.
-		if n := len(d.Selection); n > 1 && d.Chunk == nil && d.bytesOf(d.Selection) > d.bytesOf(d.Selection[n-1:]) && pieces[d.bytesOf(d.Selection[n-1:])] {
-			d.RowBytes = d.bytesOf(d.Selection[n-1:])
+		// The log does not give the dataset's shape. A selection is taken to be split into rows
+		// if the size of one row is the commonest size of an MPI-IO request.
+		if n := len(d.Selection); n > 1 && d.Chunk == nil {
+			if row := d.bytesOf(d.Selection[n-1:]); d.bytesOf(d.Selection) > row && pieces[row] {
+				d.RowBytes = row
+			}
 		}
 		if d.Collective {
 			p.Collective.Asked += layer.Calls()
 		}
 		like := fmt.Sprint(d.ElementBytes, d.Collective, d.Chunk, d.Selection)
 		if _, seen := places[like]; !seen {
-			places[like], p.Datasets = len(p.Datasets), append(p.Datasets, d)
+			places[like] = len(p.Datasets)
+			p.Datasets = append(p.Datasets, d)
 		}
 		sum := &p.Datasets[places[like]]
-		sum.Calls, sum.Seconds = sum.Calls+layer.Calls(), sum.Seconds+layer.Write.Seconds+layer.Read.Seconds
-		sum.WrittenBytes, sum.ReadBytes = sum.WrittenBytes+layer.Write.Bytes, sum.ReadBytes+layer.Read.Bytes
+		sum.Calls += layer.Calls()
+		sum.Seconds = sum.Seconds + layer.Write.Seconds + layer.Read.Seconds
+		sum.WrittenBytes += layer.Write.Bytes
+		sum.ReadBytes += layer.Read.Bytes
 	}
-	// The module records the request, not the outcome; each collective transfer would make at least one collective MPI-IO call.
+	// The H5D module records that collective I/O was asked for, not whether it was done.
+	// Each transfer that is collective makes at least one collective MPI-IO call.
 	if p.MPIIO.Calls() > 0 && !p.MPIIO.Incomplete {
 		p.Collective.Declined = max(0, p.Collective.Asked-p.MPIIO.Write.Collective-p.MPIIO.Read.Collective)
 	}
@@ -213,7 +239,8 @@ func (p *Profile) addMetadata() {
 	for _, pair := range [][2]Flow{{p.MPIIO.Write, p.HDF5.Write}, {p.MPIIO.Read, p.HDF5.Read}} {
 		calls := min(pair[0].upTo(tiny)-pair[1].upTo(tiny), pair[0].Calls-pair[0].Collective)
 		if calls > 0 {
-			p.Metadata.Calls, p.Metadata.Seconds = p.Metadata.Calls+calls, p.Metadata.Seconds+pair[0].overheadOf(calls)
+			p.Metadata.Calls += calls
+			p.Metadata.Seconds += pair[0].overheadOf(calls)
 		}
 	}
 }
@@ -227,7 +254,11 @@ func darshanBalance(records []darshan.Record, ranks int) Balance {
 			bytes[int(r.Rank)] += recordBytes(r)
 			continue
 		}
-		b := Balance{int(r.Get("SLOWEST_RANK")), r.Get("F_SLOWEST_RANK_TIME"), recordSeconds(r) / float64(ranks), r.Get("SLOWEST_RANK_BYTES"), recordBytes(r) / float64(ranks)}
+		b := Balance{
+			Rank:     int(r.Get("SLOWEST_RANK")),
+			SlowestS: r.Get("F_SLOWEST_RANK_TIME"), MeanS: recordSeconds(r) / float64(ranks),
+			SlowestBytes: r.Get("SLOWEST_RANK_BYTES"), MeanBytes: recordBytes(r) / float64(ranks),
+		}
 		if b.SlowestS-b.MeanS > worst.SlowestS-worst.MeanS {
 			worst = b
 		}
@@ -242,9 +273,12 @@ func darshanBalance(records []darshan.Record, ranks int) Balance {
 func (p *Profile) addRequests(log *darshan.Log) {
 	counts, busiest := map[uint64]int{}, uint64(0)
 	for _, s := range log.Segments {
-		if counts[s.File]++; counts[s.File] > counts[busiest] && !notTheProgram(log.Names[s.File]) {
+		counts[s.File]++
+		if counts[s.File] > counts[busiest] && !notTheProgram(log.Names[s.File]) {
 			busiest = s.File
 		}
 	}
-	p.Requests = slices.DeleteFunc(slices.Clone(log.Segments), func(s darshan.Segment) bool { return s.File != busiest || s.Offset < 0 || s.StartS < 0 })
+	p.Requests = slices.DeleteFunc(slices.Clone(log.Segments), func(s darshan.Segment) bool {
+		return s.File != busiest || s.Offset < 0 || s.StartS < 0
+	})
 }

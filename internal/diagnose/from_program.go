@@ -4,8 +4,8 @@ import (
 	"hdf5lab/internal/inject"
 )
 
-// FromProgram fills a profile from the preload library's observation. That sizes the system calls but does not
-// time them, so the POSIX layer gets the time of the HDF5 calls that made them.
+// FromProgram fills a profile from the preload library's observation. The library records the sizes of the system
+// calls but not their times, so the POSIX layer gets the time of the HDF5 calls that made them.
 func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	slowest := o.Slowest()
 	s := slowest.Seconds
@@ -23,26 +23,34 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 		}
 	}
 	p.Reopens = o.Calls[inject.Opening] >= p.HDF5.Calls() && p.HDF5.Calls() >= 4*o.DatasetCount*float64(p.Ranks)
-	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds, p.HDF5.MetaS = s[inject.Writing], s[inject.Reading], s[inject.Creating]+s[inject.Finishing]+s[inject.Opening]
+	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = s[inject.Writing], s[inject.Reading]
+	p.HDF5.MetaS = s[inject.Creating] + s[inject.Finishing] + s[inject.Opening]
 	p.POSIX.Write, p.POSIX.Read = systemFlow(o.WriteSizes, o.WrittenBytes), systemFlow(o.ReadSizes, o.ReadBytes)
 	p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = s[inject.Writing]+s[inject.Creating], s[inject.Reading]
 	if p.Shared && !p.NeverFills {
 		p.FillS = s[inject.Creating]
 	}
 	collective := o.Collective()
-	p.Collective.Asked, p.Collective.Declined = float64(collective.Sampled), float64(collective.Sampled-collective.SampledCollective)
-	p.Collective.Causes, p.Collective.Explained = collective.Causes, true
+	p.Collective.Asked = float64(collective.Sampled)
+	p.Collective.Declined = float64(collective.Sampled - collective.SampledCollective)
+	p.Collective.Causes = collective.Causes
+	p.Collective.Explained = true
 	if p.Shared && (!o.MetadataCollective || o.Library.IgnoresFileMetadataReads()) {
-		p.Metadata.Calls, p.Metadata.Seconds = o.Calls[inject.Opening], s[inject.Opening]*(1-1/float64(o.SharingRanks))
+		p.Metadata.Calls = o.Calls[inject.Opening]
+		p.Metadata.Seconds = s[inject.Opening] * (1 - 1/float64(o.SharingRanks))
 	}
 	seconds, bytes, hosts := map[int]float64{}, map[int]float64{}, map[string]bool{}
 	for _, rank := range o.Ranks {
-		seconds[rank.Number], bytes[rank.Number], hosts[rank.Host] = rank.Seconds[inject.Writing]+rank.Seconds[inject.Reading], rank.Bytes, true
+		seconds[rank.Number] = rank.Seconds[inject.Writing] + rank.Seconds[inject.Reading]
+		bytes[rank.Number] = rank.Bytes
+		hosts[rank.Host] = true
 	}
-	p.Nodes, p.Balance = len(hosts), balanceOf(p.Ranks, seconds, bytes)
+	p.Nodes = len(hosts)
+	p.Balance = balanceOf(p.Ranks, seconds, bytes)
 	if o.UnseenTransfers > 0 {
 		p.HDF5.Incomplete = true
-		p.Notes = append(p.Notes, "The program uses direct chunk, multi-dataset or asynchronous calls. They are timed, but their bytes are not counted and no setting is applied to them.")
+		p.Notes = append(p.Notes, "The program uses direct chunk, multi-dataset or asynchronous calls. "+
+			"They are timed, but their bytes are not counted and no setting is applied to them.")
 	}
 	return p
 }
@@ -61,15 +69,18 @@ func programDataset(d inject.Dataset) Dataset {
 		main = d.Read
 	}
 	own := Dataset{
-		Name: d.Name, ElementBytes: d.ElementBytes, Chunk: d.Chunk, Selection: main.Selection, Collective: d.CollectiveDone > 0, CacheBytes: d.CacheBytes,
-		Calls: d.Write.Calls + d.Read.Calls, Seconds: (d.Write.NS + d.Read.NS) / 1e9, WrittenBytes: d.Write.Bytes, ReadBytes: d.Read.Bytes,
+		Name: d.Name, ElementBytes: d.ElementBytes, Chunk: d.Chunk, Selection: main.Selection,
+		Collective: d.CollectiveDone > 0, CacheBytes: d.CacheBytes,
+		Calls: d.Write.Calls + d.Read.Calls, Seconds: (d.Write.NS + d.Read.NS) / 1e9,
+		WrittenBytes: d.Write.Bytes, ReadBytes: d.Read.Bytes,
 	}
 	if d.Chunk == nil {
 		own.RowBytes = main.PieceBytes
 	}
 	// Only a filtered chunk has to be read and decoded whole; and a shared file that is being written has no cache.
 	if d.Filtered && (!d.Shared || d.Write.Calls == 0) {
-		own.Decoded.Bytes, own.Decoded.Again = d.Write.ChunkBytes+d.Read.ChunkBytes, d.Write.RepeatedChunkBytes+d.Read.RepeatedChunkBytes
+		own.Decoded.Bytes = d.Write.ChunkBytes + d.Read.ChunkBytes
+		own.Decoded.Again = d.Write.RepeatedChunkBytes + d.Read.RepeatedChunkBytes
 	}
 	own.WorkingBytes = main.MostChunkBytes
 	return own

@@ -25,24 +25,36 @@ type Tracer struct {
 
 // NewTracer returns an empty Tracer.
 func NewTracer() *Tracer {
-	return &Tracer{profile: Profile{Source: "Recorder"}, files: map[string]*File{}, seconds: map[int]float64{}, bytes: map[int]float64{}, binS: 1e-3}
+	return &Tracer{
+		profile: Profile{Source: "Recorder"},
+		files:   map[string]*File{},
+		seconds: map[int]float64{},
+		bytes:   map[int]float64{},
+		binS:    1e-3,
+	}
 }
 
 // StartRank must come before each rank's calls.
 func (t *Tracer) StartRank() {
 	t.endRank()
 	t.profile.Ranks++
-	t.times, t.reached, t.heat = [tools.RecorderLayers][3]float64{}, map[string]float64{}, append(t.heat, make([]float64, heatBins))
+	t.times = [tools.RecorderLayers][3]float64{}
+	t.reached = map[string]float64{}
+	t.heat = append(t.heat, make([]float64, heatBins))
 }
 
-func (t *Tracer) layers() map[int]*Layer {
-	return map[int]*Layer{tools.RecorderPOSIX: &t.profile.POSIX, tools.RecorderMPIIO: &t.profile.MPIIO, tools.RecorderHDF5: &t.profile.HDF5}
+// layers is indexed by Recorder's layer. It has nil for a layer that the profile leaves out.
+func (t *Tracer) layers() [tools.RecorderLayers]*Layer {
+	p := &t.profile
+	return [tools.RecorderLayers]*Layer{
+		tools.RecorderPOSIX: &p.POSIX, tools.RecorderMPIIO: &p.MPIIO, tools.RecorderHDF5: &p.HDF5,
+	}
 }
 
 // endRank gives each layer the times of its slowest rank so far.
 func (t *Tracer) endRank() {
 	for kind, layer := range t.layers() {
-		if own := t.times[kind]; own[0]+own[1]+own[2] > layer.Seconds() {
+		if own := t.times[kind]; layer != nil && own[0]+own[1]+own[2] > layer.Seconds() {
 			layer.Write.Seconds, layer.Read.Seconds, layer.MetaS = own[0], own[1], own[2]
 		}
 	}
@@ -52,8 +64,9 @@ func (t *Tracer) endRank() {
 func (t *Tracer) Add(call tools.RecorderCall) {
 	p, rank, seconds := &t.profile, t.profile.Ranks-1, call.EndS-call.StartS
 	p.RunS = max(p.RunS, call.EndS)
-	layer := [tools.RecorderLayers]*Layer{tools.RecorderPOSIX: &p.POSIX, tools.RecorderMPIIO: &p.MPIIO, tools.RecorderHDF5: &p.HDF5}[call.Layer]
-	if layer == nil || call.Layer == tools.RecorderHDF5 && call.Depth > 0 || call.Layer == tools.RecorderPOSIX && notTheProgram(call.File) {
+	layer := t.layers()[call.Layer]
+	nested := call.Layer == tools.RecorderHDF5 && call.Depth > 0
+	if layer == nil || nested || call.Layer == tools.RecorderPOSIX && notTheProgram(call.File) {
 		return
 	}
 	if !call.Transfers {
@@ -103,7 +116,8 @@ func (t *Tracer) addPOSIX(call tools.RecorderCall, flow *Flow, rank int) {
 	t.reached[call.File] = call.Offset + call.Bytes
 	own := &f.Write
 	if !call.Writes {
-		own, f.ReadExtent = &f.Read, max(f.ReadExtent, call.Offset+call.Bytes)
+		own = &f.Read
+		f.ReadExtent = max(f.ReadExtent, call.Offset+call.Bytes)
 	}
 	own.add(1, call.Bytes)
 	own.Seconds += call.EndS - call.StartS
@@ -131,10 +145,12 @@ func (t *Tracer) Profile() *Profile {
 	}
 	p.IOSeconds = max(p.POSIX.Seconds(), p.MPIIO.Seconds(), p.HDF5.Seconds())
 	p.Balance = balanceOf(p.Ranks, t.seconds, t.bytes)
-	for _, f := range slices.SortedFunc(maps.Values(t.files), func(a, b *File) int { return cmp.Compare(a.Name, b.Name) }) {
+	byName := func(a, b *File) int { return cmp.Compare(a.Name, b.Name) }
+	for _, f := range slices.SortedFunc(maps.Values(t.files), byName) {
 		file := *f
 		file.Write.Seconds, file.Read.Seconds = f.Write.Seconds/float64(f.Ranks), f.Read.Seconds/float64(f.Ranks)
-		p.Shared, p.Files = p.Shared || f.Ranks > 1, append(p.Files, file)
+		p.Shared = p.Shared || f.Ranks > 1
+		p.Files = append(p.Files, file)
 	}
 	p.Heat = darshan.Heat{BinS: t.binS, Bytes: make([][]float64, min(p.Ranks, darshan.HeatRows))}
 	for rank, own := range t.heat {

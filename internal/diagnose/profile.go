@@ -25,7 +25,7 @@ type Profile struct {
 	POSIX, MPIIO, HDF5, STDIO Layer
 	// Reopens: the same few datasets are opened at least once for each transfer. CountsLow: DatasetCount may miss some.
 	Reopens, CountsLow bool
-	// MeanSizesOnly: the source counts the system calls and their bytes, but neither sizes nor times them one by one.
+	// MeanSizesOnly: the source has totals of the system calls and their bytes, but not the size or time of each call.
 	MeanSizesOnly bool
 	// SeesNoMPIIO: the source sees HDF5 and the system calls, but not the layer between them.
 	SeesNoMPIIO bool
@@ -82,7 +82,7 @@ func (l Layer) Calls() float64 { return l.Write.Calls + l.Read.Calls }
 type Flow struct {
 	Calls, Bytes, Seconds float64
 	Collective            float64
-	// Backward counts the calls that did not go on past the one before.
+	// Backward counts the calls that started before the end of the previous call.
 	Backward float64
 	// Sizes counts the calls by SizeEdges. Where only the mean size is known, all calls are in its bin.
 	Sizes [len(SizeEdges) + 1]float64
@@ -99,7 +99,9 @@ func (f *Flow) add(calls, bytes float64) {
 	for bin < len(SizeEdges) && bytes/calls > SizeEdges[bin] {
 		bin++
 	}
-	f.Calls, f.Bytes, f.Sizes[bin] = f.Calls+calls, f.Bytes+bytes, f.Sizes[bin]+calls
+	f.Calls += calls
+	f.Bytes += bytes
+	f.Sizes[bin] += calls
 }
 
 // upTo counts the calls in the bins that end at or below a size.
@@ -123,9 +125,10 @@ type Dataset struct {
 	Collective bool
 	// CacheBytes is the chunk cache, if known.
 	CacheBytes float64
-	// WorkingBytes is the most chunks under one selection, where that is measured.
+	// WorkingBytes is the largest total size of the chunks that one selection touches, where that is measured.
 	WorkingBytes float64
-	// Decoded has the bytes of filtered chunks under the selections, and of those that the call before touched too.
+	// Decoded has the bytes of the filtered chunks that the selections touch.
+	// Again is the part of them that the previous call touched too.
 	Decoded                 struct{ Bytes, Again float64 }
 	Calls, Seconds          float64
 	WrittenBytes, ReadBytes float64
@@ -156,7 +159,7 @@ type File struct {
 func (f File) seconds() float64 { return f.Write.Seconds + f.Read.Seconds }
 func (f File) bytes() float64   { return f.Write.Bytes + f.Read.Bytes }
 
-// Balance sets the slowest rank against the mean of all.
+// Balance compares the slowest rank with the mean of all ranks.
 type Balance struct {
 	Rank                    int
 	SlowestS, MeanS         float64

@@ -48,7 +48,8 @@ func Findings(p *Profile) []outcome.Finding {
 	findings := []outcome.Finding{}
 	for _, r := range rules {
 		if f := r.check(p); f != nil {
-			f.Rule, f.Title, f.Source, f.CostS = r.name, r.title, p.Source, min(f.CostS, p.IOSeconds)
+			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
+			f.CostS = min(f.CostS, p.IOSeconds)
 			f.Minor = f.CostS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, minorS)
 			f.Try = append([]string{}, slices.DeleteFunc(f.Try, func(try string) bool { return try == "" })...)
 			findings = append(findings, *f)
@@ -64,7 +65,7 @@ func Findings(p *Profile) []outcome.Finding {
 }
 
 // requestCost is the fixed cost of one request, as the bytes that could be moved in the same time.
-// It is a few KiB on a local disk and far more over a network, so this errs low on a cluster.
+// It is a few KiB on a local disk and far more over a network, so the estimate is too low on a cluster.
 const requestCost = 16 << 10
 
 const requestBasis = "the requests' share of the measured time, if each costs as much as moving 16 KiB more"
@@ -95,7 +96,7 @@ func (p *Profile) tileChunks() string {
 	return p.tileChunksOf(p.busiestDataset())
 }
 
-// tileChunksOf gives each transfer a chunk of its own. Only the benchmark knows the word tile.
+// tileChunksOf returns settings that give each transfer a chunk of its own. Only the benchmark accepts chunk=tile.
 func (p *Profile) tileChunksOf(d Dataset) string {
 	if p.Case != nil {
 		return "layout=chunked chunk=tile"
@@ -104,7 +105,9 @@ func (p *Profile) tileChunksOf(d Dataset) string {
 }
 
 func (p *Profile) busiestDataset() Dataset {
-	return slices.MaxFunc(p.Datasets, func(a, b Dataset) int { return cmp.Compare(a.WrittenBytes+a.ReadBytes, b.WrittenBytes+b.ReadBytes) })
+	return slices.MaxFunc(p.Datasets, func(a, b Dataset) int {
+		return cmp.Compare(a.WrittenBytes+a.ReadBytes, b.WrittenBytes+b.ReadBytes)
+	})
 }
 
 func shapeText(shape []float64) (text string) {
@@ -124,7 +127,7 @@ func costliest[T any](items []T, check func(T) *outcome.Finding) (worst *outcome
 	return worst
 }
 
-// powerOfTwo rounds up, to at least 1 MiB, and words the size as a setting.
+// powerOfTwo rounds a size up to a power of two, of at least 1 MiB, and formats it as the value of a setting.
 func powerOfTwo(bytes float64) string {
 	mebibytes := 1
 	for float64(mebibytes)*(1<<20) < min(bytes, 1<<39) {

@@ -7,16 +7,19 @@ import (
 	"hdf5lab/internal/units"
 )
 
-// amplified reports whether clearly more bytes moved than were asked for. The margin is above MPI's own writes to shared memory.
+// amplified reports whether clearly more bytes moved than were asked for.
+// The margin is larger than MPI's own writes to shared memory.
 func amplified(moved, asked float64) bool {
 	return asked > 0 && moved >= 1.5*asked && moved-asked > 1<<20
 }
 
 const bytesBasis = "the extra bytes' share of the measured time"
 
-// belowHDF5 is the layer that HDF5 calls. ok is false if either is incomplete, since a ratio to a lower bound means nothing.
+// belowHDF5 returns the layer that HDF5 calls.
+// ok is false if either layer is incomplete, since a ratio to a lower bound means nothing.
 func (p *Profile) belowHDF5() (below Layer, ok bool) {
-	if below = p.POSIX; p.MPIIO.Bytes() > 0 {
+	below = p.POSIX
+	if p.MPIIO.Bytes() > 0 {
 		below = p.MPIIO
 	}
 	return below, !p.HDF5.Incomplete && !below.Incomplete
@@ -35,8 +38,10 @@ func fillValues(p *Profile) *outcome.Finding {
 		cost, basis = p.FillS, "the time in creating the datasets, which is when HDF5 fills them"
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s were written for %s of data: %s.", units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked)),
-		CostS:    cost, Basis: basis, Advice: "If the program writes every element, tell HDF5 never to fill.", Try: []string{"fill-values=false"},
+		Evidence: fmt.Sprintf("%s were written for %s of data: %s.",
+			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked)),
+		CostS: cost, Basis: basis,
+		Advice: "If the program writes every element, tell HDF5 never to fill.", Try: []string{"fill-values=false"},
 	}
 }
 
@@ -44,17 +49,22 @@ func (p *Profile) chunkedReads() bool {
 	return len(p.Datasets) > 0 && p.busiestDataset().Chunk != nil
 }
 
-const cacheAdvice = "Make the chunk cache hold all chunks that one selection touches, or shape the chunks like the selections."
+const cacheAdvice = "Make the chunk cache hold all chunks that one selection touches, " +
+	"or shape the chunks like the selections."
 
-// decodedAgain needs no system calls, and so also sees data that compresses to next to nothing.
+// decodedAgain finds filtered chunks that are decoded repeatedly. It does not rely on the system calls,
+// so it also works for data that compresses to almost nothing.
 func (p *Profile) decodedAgain(d Dataset) *outcome.Finding {
 	if d.WorkingBytes <= d.CacheBytes || !amplified(d.Decoded.Bytes, d.Decoded.Bytes-d.Decoded.Again) {
 		return nil
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: a selection of %s touches %s of chunks, and the cache holds %s.",
-			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name, shapeText(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
-		CostS: d.Seconds * d.Decoded.Again / d.Decoded.Bytes, Basis: "the share of the chunks that the call before had decoded too, of the measured time",
+		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: "+
+			"a selection of %s touches %s of chunks, and the cache holds %s.",
+			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name,
+			shapeText(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
+		CostS:  d.Seconds * d.Decoded.Again / d.Decoded.Bytes,
+		Basis:  "the share of the chunks that the call before had decoded too, of the measured time",
 		Advice: cacheAdvice, Try: []string{"chunk-cache=" + powerOfTwo(2*d.WorkingBytes), p.tileChunksOf(d)},
 	}
 }
@@ -82,13 +92,15 @@ func chunkCache(p *Profile) *outcome.Finding {
 	}
 	reopened := ""
 	if p.Reopens && d.Decoded.Bytes > 0 && d.Decoded.Again == 0 {
-		reopened = " The dataset seems to be opened anew for each call, which empties its cache: keep it open first (in h5py, take f[name] out of the loop)."
+		reopened = " The dataset seems to be opened anew for each call, which empties its cache: " +
+			"keep it open first (in h5py, take f[name] out of the loop)."
 	}
 	return &outcome.Finding{
 		Evidence: fmt.Sprintf("%s were read for %s that was wanted: %s. One selection touches %s of chunks of %s.%s",
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk), reopened),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
-		Advice: cacheAdvice, Try: []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
+		Advice: cacheAdvice,
+		Try:    []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
 	}
 }
 
@@ -98,7 +110,8 @@ func dataSieving(p *Profile) *outcome.Finding {
 	if p.SeesNoMPIIO && !p.chunkedReads() {
 		above, inMPI = p.HDF5, p.Shared
 		if r := p.Result; r != nil && r.Write.System != nil {
-			inMPI, read = p.Case.UsesMPIIO(), read+float64(r.Write.System.ReadBytes) // the benchmark reads nothing while it writes
+			inMPI = p.Case.UsesMPIIO()
+			read += float64(r.Write.System.ReadBytes) // the benchmark itself reads nothing while it writes
 		}
 	}
 	asked := max(above.Read.Bytes, min(above.Write.Bytes, read/2))
@@ -107,11 +120,13 @@ func dataSieving(p *Profile) *outcome.Finding {
 	}
 	extra := read - above.Read.Bytes
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s were read from the file system, where the layer above asked for %s.", units.Bytes(read), units.Bytes(above.Read.Bytes)),
-		CostS:    (p.POSIX.Read.Seconds + p.POSIX.Write.Seconds) * extra / (read + p.POSIX.Write.Bytes), Basis: bytesBasis,
+		Evidence: fmt.Sprintf("%s were read from the file system, where the layer above asked for %s.",
+			units.Bytes(read), units.Bytes(above.Read.Bytes)),
+		CostS: (p.POSIX.Read.Seconds + p.POSIX.Write.Seconds) * extra / (read + p.POSIX.Write.Bytes), Basis: bytesBasis,
 		Advice: "Sieving reads whole blocks to reach scattered pieces. Turn it off, or make the pieces adjacent.",
 		Try: []string{
-			tryIf(inMPI, "hint.romio_ds_write=disable hint.romio_ds_read=disable"), tryIf(inMPI && p.mostlyIndependent(), "mpi-io=collective"),
+			tryIf(inMPI, "hint.romio_ds_write=disable hint.romio_ds_read=disable"),
+			tryIf(inMPI && p.mostlyIndependent(), "mpi-io=collective"),
 			tryIf(!inMPI, "sieve-buffer=0"),
 		},
 	}
@@ -128,8 +143,9 @@ func redundantReads(p *Profile) *outcome.Finding {
 			return nil
 		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("%d ranks read %s from the %s of %s.", f.Ranks, units.Bytes(f.Read.Bytes), units.Bytes(f.ReadExtent), f.Name),
-			CostS:    f.Read.Seconds * (1 - f.ReadExtent/asked), Basis: bytesBasis,
+			Evidence: fmt.Sprintf("%d ranks read %s from the %s of %s.",
+				f.Ranks, units.Bytes(f.Read.Bytes), units.Bytes(f.ReadExtent), f.Name),
+			CostS: f.Read.Seconds * (1 - f.ReadExtent/asked), Basis: bytesBasis,
 			Advice: "Read once and broadcast. HDF5 does that itself for a collective read of a whole contiguous dataset.",
 			Try:    []string{"mpi-io=collective layout=contiguous"},
 		}

@@ -17,9 +17,14 @@ func manyDatasets(p *Profile) *outcome.Finding {
 	if each > 0 {
 		size = " of " + units.Bytes(each)
 	}
+	atLeast := ""
+	if p.CountsLow {
+		atLeast = "At least "
+	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s%s datasets%s take %s to create, open and close.", map[bool]string{true: "At least "}[p.CountsLow], units.Count(p.DatasetCount), size, units.Seconds(p.HDF5.MetaS)),
-		CostS:    p.HDF5.MetaS, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
+		Evidence: fmt.Sprintf("%s%s datasets%s take %s to create, open and close.",
+			atLeast, units.Count(p.DatasetCount), size, units.Seconds(p.HDF5.MetaS)),
+		CostS: p.HDF5.MetaS, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
 		Advice: "Stack them into a few datasets with one more dimension.",
 		Try:    []string{tryIf(p.Case != nil, "dataset-rank=4"), "libver-bound-low=latest", "meta-block-size=1MiB"},
 	}
@@ -32,19 +37,26 @@ func (p *Profile) collectiveMetadataReads() string {
 	return "collective-metadata-read=true"
 }
 
+const openingBasis = "the time in opening datasets, less the share of the one rank that would still read"
+
 func independentMetadata(p *Profile) *outcome.Finding {
 	if p.Metadata.Calls < manyCalls {
 		return nil
 	}
 	basis := requestBasis
 	if p.SeesNoMPIIO {
-		basis = "the time in opening datasets, less the share of the one rank that would still read"
+		basis = openingBasis
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s small metadata requests were made independently by %d ranks.", units.Count(p.Metadata.Calls), p.Ranks),
-		CostS:    p.Metadata.Seconds, Basis: basis, Overlaps: "many-datasets",
-		Advice: "Let one rank read metadata for all, which needs all ranks to open the same objects, and write it collectively.",
-		Try:    []string{p.collectiveMetadataReads(), tryIf(p.Case == nil || !p.Case.CollectiveMetadataWrite, "collective-metadata-write=true")},
+		Evidence: fmt.Sprintf("%s small metadata requests were made independently by %d ranks.",
+			units.Count(p.Metadata.Calls), p.Ranks),
+		CostS: p.Metadata.Seconds, Basis: basis, Overlaps: "many-datasets",
+		Advice: "Let one rank read metadata for all, which needs all ranks to open the same objects, " +
+			"and write it collectively.",
+		Try: []string{
+			p.collectiveMetadataReads(),
+			tryIf(p.Case == nil || !p.Case.CollectiveMetadataWrite, "collective-metadata-write=true"),
+		},
 	}
 }
 
@@ -52,7 +64,8 @@ func metadataOverhead(p *Profile) *outcome.Finding {
 	var metadata, size float64
 	if s := p.FileSpace; s != nil {
 		metadata, size = s.Metadata, s.Metadata+s.Raw
-	} else if c := p.Case; p.Result != nil && !c.Filtered() && c.AlignmentIncrement == 1 && c.IdleRanks == 0 && c.FileSpace != "page" && c.Layout == "contiguous" {
+	} else if c := p.Case; p.Result != nil && !c.Filtered() && c.AlignmentIncrement == 1 && c.IdleRanks == 0 &&
+		c.FileSpace != "page" && c.Layout == "contiguous" {
 		// With no holes and no padding, whatever is not data is metadata.
 		size = float64(p.Result.FileBytes - c.Userblock*c.FileGroups)
 		metadata = size - p.HDF5.Write.Bytes
@@ -61,8 +74,10 @@ func metadataOverhead(p *Profile) *outcome.Finding {
 		return nil
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s of the file's %s is metadata: %s.", units.Bytes(metadata), units.Bytes(size), units.Percent(metadata/size)),
-		CostS:    p.IOSeconds * metadata / size, Basis: "the metadata's share of the file, as a share of the time", Overlaps: "many-datasets",
+		Evidence: fmt.Sprintf("%s of the file's %s is metadata: %s.",
+			units.Bytes(metadata), units.Bytes(size), units.Percent(metadata/size)),
+		CostS: p.IOSeconds * metadata / size,
+		Basis: "the metadata's share of the file, as a share of the time", Overlaps: "many-datasets",
 		Advice: "Use fewer and larger datasets and chunks; the newer file format also indexes them more compactly.",
 		Try:    []string{"libver-bound-low=latest", tryIf(p.Case != nil && p.Case.DatasetRank < 4, "dataset-rank=4")},
 	}
@@ -75,8 +90,9 @@ func fileMetadata(p *Profile) *outcome.Finding {
 		return nil
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s opens, with their seeks, stats and closes, take %s of %s.", units.Count(opens), units.Seconds(seconds), units.Seconds(p.IOSeconds)),
-		CostS:    seconds, Basis: "the measured time in those calls", LowerBound: p.POSIX.Incomplete,
+		Evidence: fmt.Sprintf("%s opens, with their seeks, stats and closes, take %s of %s.",
+			units.Count(opens), units.Seconds(seconds), units.Seconds(p.IOSeconds)),
+		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.POSIX.Incomplete,
 		Advice: "Use fewer files, keep them open, and let one rank read what all need.",
 	}
 }
@@ -86,8 +102,10 @@ func libraryFault(p *Profile) *outcome.Finding {
 		return nil
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("HDF5 %s ignores collective metadata reads that are set on the file, so all %d ranks read the metadata.", p.Library.HDF5, p.Ranks),
-		CostS:    p.Metadata.Seconds, Basis: "the time in opening datasets, less the share of the one rank that would still read", Overlaps: "independent-metadata",
-		Advice: "Set it on each dataset as well, or move to HDF5 1.10.9, 1.12.2 or later.", Try: []string{p.collectiveMetadataReads()},
+		Evidence: fmt.Sprintf("HDF5 %s ignores collective metadata reads that are set on the file, "+
+			"so all %d ranks read the metadata.", p.Library.HDF5, p.Ranks),
+		CostS: p.Metadata.Seconds, Basis: openingBasis, Overlaps: "independent-metadata",
+		Advice: "Set it on each dataset as well, or move to HDF5 1.10.9, 1.12.2 or later.",
+		Try:    []string{p.collectiveMetadataReads()},
 	}
 }

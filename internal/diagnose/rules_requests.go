@@ -39,11 +39,13 @@ func smallRequests(p *Profile) *outcome.Finding {
 			units.Count(p.HDF5.Calls()), units.Count(p.POSIX.Calls()), units.Bytes(p.POSIX.Bytes()/p.POSIX.Calls()))
 	}
 	if p.MPIIO.Calls() > 0 {
-		evidence += fmt.Sprintf(", and %s MPI-IO calls are independent", units.Count(p.MPIIO.Calls()-p.MPIIO.Write.Collective-p.MPIIO.Read.Collective))
+		independent := p.MPIIO.Calls() - p.MPIIO.Write.Collective - p.MPIIO.Read.Collective
+		evidence += fmt.Sprintf(", and %s MPI-IO calls are independent", units.Count(independent))
 	}
 	f := &outcome.Finding{
 		Evidence: evidence + ".", CostS: p.smallCost(), Basis: requestBasis, LowerBound: p.POSIX.Incomplete,
-		Advice: "Join the requests: transfer collectively, or store together what one call moves.", Overlaps: "collective-not-done",
+		Advice:   "Join the requests: transfer collectively, or store together what one call moves.",
+		Overlaps: "collective-not-done",
 	}
 	ownCallsSmall := p.HDF5.Bytes() > 0 && p.HDF5.Bytes()/p.HDF5.Calls() <= smallSize
 	f.Try = []string{
@@ -63,15 +65,18 @@ func collectiveNotDone(p *Profile) *outcome.Finding {
 	if c.Explained {
 		cause = result.CauseText(c.Causes)
 	}
-	converting, need := c.Causes&result.CauseConversion != 0 || !c.Explained, 16.0*(1<<20)
+	converting := c.Causes&result.CauseConversion != 0 || !c.Explained
+	need := 16.0 * (1 << 20)
 	for _, d := range p.Datasets {
 		need = max(need, 2*d.bytesOf(d.Selection))
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s of %s transfers asked for collective, ran independently: %s.", units.Count(c.Declined), units.Count(c.Asked), cause),
-		CostS:    p.smallCost(), Basis: requestBasis, LowerBound: p.HDF5.Incomplete,
-		Advice: "Give the data the same type in memory as in the file. From HDF5 1.14.2, a conversion buffer that holds a whole transfer also works.",
-		Try:    []string{tryIf(converting && p.Library.AtLeast(1, 14, 2), "conversion-buffer=%s", powerOfTwo(need))},
+		Evidence: fmt.Sprintf("%s of %s transfers asked for collective, ran independently: %s.",
+			units.Count(c.Declined), units.Count(c.Asked), cause),
+		CostS: p.smallCost(), Basis: requestBasis, LowerBound: p.HDF5.Incomplete,
+		Advice: "Give the data the same type in memory as in the file. " +
+			"From HDF5 1.14.2, a conversion buffer that holds a whole transfer also works.",
+		Try: []string{tryIf(converting && p.Library.AtLeast(1, 14, 2), "conversion-buffer=%s", powerOfTwo(need))},
 	}
 }
 
@@ -125,10 +130,11 @@ func chunkShape(p *Profile) *outcome.Finding {
 		if pieces < 8 || selected/pieces > smallSize || pieces*d.Calls < manyCalls {
 			return nil
 		}
+		flow := Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}
 		return &outcome.Finding{
 			Evidence: fmt.Sprintf("A selection of %s falls into %s pieces of %s, in chunks of %s of %s.",
 				shapeText(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), shapeText(d.Chunk), d.Name),
-			CostS: Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}.overheadOf((pieces - 1) * d.Calls),
+			CostS: flow.overheadOf((pieces - 1) * d.Calls),
 			Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
 			Advice: "Shape the chunks like the selections.", Try: []string{p.tileChunksOf(d)},
 		}
@@ -142,8 +148,10 @@ func randomAccess(p *Profile) *outcome.Finding {
 		return nil
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s of %s requests start before the end of the one before.", units.Count(backward), units.Count(p.POSIX.Calls())),
-		CostS:    min(w.overheadOf(w.Backward)+r.overheadOf(r.Backward), p.overheadOfPieces(backward)), Basis: requestBasis, LowerBound: p.POSIX.Incomplete, Overlaps: "small-requests",
+		Evidence: fmt.Sprintf("%s of %s requests start before the end of the one before.",
+			units.Count(backward), units.Count(p.POSIX.Calls())),
+		CostS: min(w.overheadOf(w.Backward)+r.overheadOf(r.Backward), p.overheadOfPieces(backward)),
+		Basis: requestBasis, LowerBound: p.POSIX.Incomplete, Overlaps: "small-requests",
 		Advice: "Store the data in the order in which it is used, so that read-ahead and write-behind can work.",
 		Try:    []string{tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective")},
 	}
@@ -156,8 +164,10 @@ func bulkStdio(p *Profile) *outcome.Finding {
 		return nil
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s in %s calls went through fwrite, fread and their like.", units.Bytes(s.Bytes()), units.Count(s.Calls())),
-		CostS:    s.Write.overheadOf(s.Write.Calls) + s.Read.overheadOf(s.Read.Calls), Basis: requestBasis, LowerBound: s.Incomplete,
+		Evidence: fmt.Sprintf("%s in %s calls went through fwrite, fread and their like.",
+			units.Bytes(s.Bytes()), units.Count(s.Calls())),
+		CostS: s.Write.overheadOf(s.Write.Calls) + s.Read.overheadOf(s.Read.Calls),
+		Basis: requestBasis, LowerBound: s.Incomplete,
 		Advice: "Move bulk data with HDF5 or MPI-IO, in large calls.",
 	}
 }

@@ -16,14 +16,16 @@ func misalignment(p *Profile) *outcome.Finding {
 	const leastStripe = 64 << 10
 	return costliest(p.Files, func(f File) *outcome.Finding {
 		calls := f.Write.Calls + f.Read.Calls
-		if f.Ranks < 2 || f.Alignment < leastStripe || f.Unaligned < calls/2 || f.bytes() < calls*f.Alignment/2 || calls < 100 {
+		if f.Ranks < 2 || f.Alignment < leastStripe || calls < 100 ||
+			f.Unaligned < calls/2 || f.bytes() < calls*f.Alignment/2 {
 			return nil
 		}
 		stripesEach := f.bytes() / calls / f.Alignment
 		return &outcome.Finding{
 			Evidence: fmt.Sprintf("%s of %s requests to %s, of %s on average, do not start on a boundary of %s.",
 				units.Count(f.Unaligned), units.Count(calls), f.Name, units.Bytes(f.bytes()/calls), units.Bytes(f.Alignment)),
-			CostS: f.seconds() * min(1, f.Unaligned/calls) / (stripesEach + 1), Basis: "one more stripe for each such request, as a share of the file's time",
+			CostS:  f.seconds() * min(1, f.Unaligned/calls) / (stripesEach + 1),
+			Basis:  "one more stripe for each such request, as a share of the file's time",
 			Advice: "Align large objects to the stripe size.",
 			Try:    []string{fmt.Sprintf("alignment-increment=%.0f alignment-threshold=%.0f", f.Alignment, f.Alignment/2)},
 		}
@@ -42,9 +44,11 @@ func fewStripes(p *Profile) *outcome.Finding {
 			return nil
 		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("%d ranks move %s through the %s of %s.", f.Ranks, units.Bytes(f.bytes()), units.Plural(f.Stripes.Count, "stripe"), f.Name),
-			CostS:    f.seconds() * (1 - count/wider), Basis: spreadBasis,
-			Advice: "Stripe the directory over more targets before the file is created.", Try: []string{fmt.Sprint("stripe-count=", wider)},
+			Evidence: fmt.Sprintf("%d ranks move %s through the %s of %s.",
+				f.Ranks, units.Bytes(f.bytes()), units.Plural(f.Stripes.Count, "stripe"), f.Name),
+			CostS: f.seconds() * (1 - count/wider), Basis: spreadBasis,
+			Advice: "Stripe the directory over more targets before the file is created.",
+			Try:    []string{fmt.Sprint("stripe-count=", wider)},
 		}
 	})
 }
@@ -60,14 +64,16 @@ func fewAggregators(p *Profile) *outcome.Finding {
 			return nil
 		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("About %s of %d ranks write all %s of %s.", units.Count(f.Writers), p.Ranks, units.Bytes(f.Write.Bytes), f.Name),
-			CostS:    f.Write.Seconds * (1 - f.Writers/possible), Basis: spreadBasis, Overlaps: "few-stripes",
-			Advice: "Use an aggregator on each node, or one for each stripe.", Try: []string{fmt.Sprintf("hint.cb_nodes=%.0f", possible)},
+			Evidence: fmt.Sprintf("About %s of %d ranks write all %s of %s.",
+				units.Count(f.Writers), p.Ranks, units.Bytes(f.Write.Bytes), f.Name),
+			CostS: f.Write.Seconds * (1 - f.Writers/possible), Basis: spreadBasis, Overlaps: "few-stripes",
+			Advice: "Use an aggregator on each node, or one for each stripe.",
+			Try:    []string{fmt.Sprintf("hint.cb_nodes=%.0f", possible)},
 		}
 	})
 }
 
-// slowOST can blame a target only for files that lie on it alone.
+// slowOST looks only at files that lie on a single target, since only their rate can be attributed to one.
 func slowOST(p *Profile) *outcome.Finding {
 	const leastTargets, leastFiles, slower = 4, 2, 3
 	rates, times := map[int64][]float64{}, map[int64][]float64{}
@@ -75,7 +81,8 @@ func slowOST(p *Profile) *outcome.Finding {
 	for _, f := range p.Files {
 		if len(f.Stripes.OSTs) == 1 && f.bytes() > 1<<20 && f.seconds() > 0 {
 			target := f.Stripes.OSTs[0]
-			rates[target], times[target] = append(rates[target], f.bytes()/f.seconds()), append(times[target], f.seconds())
+			rates[target] = append(rates[target], f.bytes()/f.seconds())
+			times[target] = append(times[target], f.seconds())
 			allRates = append(allRates, f.bytes()/f.seconds())
 		}
 	}
@@ -86,8 +93,10 @@ func slowOST(p *Profile) *outcome.Finding {
 			return nil
 		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("The %d files on OST %d move at %s each, against %s on all %d targets.", len(rates[target]), target, units.Rate(rate), units.Rate(usual), len(rates)),
-			CostS:    slices.Max(times[target]) * (1 - rate/usual), Basis: "the slowest file's time there, less its time at the usual rate",
+			Evidence: fmt.Sprintf("The %d files on OST %d move at %s each, against %s on all %d targets.",
+				len(rates[target]), target, units.Rate(rate), units.Rate(usual), len(rates)),
+			CostS:  slices.Max(times[target]) * (1 - rate/usual),
+			Basis:  "the slowest file's time there, less its time at the usual rate",
 			Advice: "Tell the system's administrators, and keep new files off that target with lfs setstripe -o.",
 		}
 	})
@@ -99,8 +108,9 @@ func stragglers(p *Profile) *outcome.Finding {
 		return nil
 	}
 	f := &outcome.Finding{
-		Evidence: fmt.Sprintf("Rank %d spends %s on %s; the mean rank spends %s on %s.", b.Rank, units.Seconds(b.SlowestS), units.Bytes(b.SlowestBytes), units.Seconds(b.MeanS), units.Bytes(b.MeanBytes)),
-		CostS:    b.SlowestS - b.MeanS, Basis: "the slowest rank's time over the mean", Overlaps: "slow-ost",
+		Evidence: fmt.Sprintf("Rank %d spends %s on %s; the mean rank spends %s on %s.", b.Rank,
+			units.Seconds(b.SlowestS), units.Bytes(b.SlowestBytes), units.Seconds(b.MeanS), units.Bytes(b.MeanBytes)),
+		CostS: b.SlowestS - b.MeanS, Basis: "the slowest rank's time over the mean", Overlaps: "slow-ost",
 		Advice: "It moves no more data than the others, so look at its node, its storage target, or locks.",
 		Try:    []string{tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective")},
 	}
@@ -110,7 +120,7 @@ func stragglers(p *Profile) *outcome.Finding {
 	return f
 }
 
-// scalingCliff needs intervals that are apart, so that noise does not make a cliff.
+// scalingCliff requires that the intervals of the two rates do not overlap, so that noise is not reported as a drop.
 func scalingCliff(p *Profile) *outcome.Finding {
 	if len(p.Scaling) < 2 {
 		return nil
@@ -125,10 +135,14 @@ func scalingCliff(p *Profile) *outcome.Finding {
 			return nil
 		}
 		f := &outcome.Finding{
-			Evidence: fmt.Sprintf("Together, %d ranks move %s, where %s moved %s.", point.Ranks, units.Rate(point.Rate), units.Plural(fewer.Ranks, "rank"), units.Rate(fewer.Rate)),
-			Basis:    "none at the baseline's size; it would cost time on more ranks", Overlaps: "small-requests",
+			Evidence: fmt.Sprintf("Together, %d ranks move %s, where %s moved %s.",
+				point.Ranks, units.Rate(point.Rate), units.Plural(fewer.Ranks, "rank"), units.Rate(fewer.Rate)),
+			Basis: "none at the baseline's size; it would cost time on more ranks", Overlaps: "small-requests",
 			Advice: "The ranks get in each other's way in the shared file.",
-			Try:    []string{tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective"), tryIf(p.Shared, "file-groups=%d", max(2, p.Ranks/fewer.Ranks))},
+			Try: []string{
+				tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective"),
+				tryIf(p.Shared, "file-groups=%d", max(2, p.Ranks/fewer.Ranks)),
+			},
 		}
 		if point.Ranks == p.Ranks {
 			f.CostS, f.Basis = p.IOSeconds*(1-point.Rate/fewer.Rate), "the time over what the rate of fewer ranks would take"
@@ -143,7 +157,8 @@ func cachedRates(p *Profile) *outcome.Finding {
 		return nil
 	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s of writing and %s of reading on %s are %s.", units.Rate(p.HDF5.Write.Bytes/r.Write.Seconds), units.Rate(p.HDF5.Read.Bytes/r.Read.Seconds),
+		Evidence: fmt.Sprintf("%s of writing and %s of reading on %s are %s.",
+			units.Rate(p.HDF5.Write.Bytes/r.Write.Seconds), units.Rate(p.HDF5.Read.Bytes/r.Read.Seconds),
 			r.FileSystem, result.Policy(r.Durable, r.Cold)),
 		Basis: "none: it hides time instead of costing it", Advice: "Measure on real storage, with sync and cold-read.",
 		Try: []string{tryIf(!p.Case.Sync || !p.Case.ColdRead, "sync=true cold-read=true")},

@@ -25,14 +25,22 @@ func healthy() *Profile {
 	layer := Layer{Write: flow(512, 2*gib), Read: flow(512, 2*gib)}
 	return &Profile{
 		Ranks: 16, Nodes: 4, RunS: 20, IOSeconds: 10, Shared: true, POSIX: layer, HDF5: layer, DatasetCount: 1,
-		Datasets: []Dataset{{Name: "d", ElementBytes: 8, Selection: []float64{512, 1024}, Calls: 1024, Seconds: 10, WrittenBytes: 2 * gib, ReadBytes: 2 * gib}},
-		Files:    []File{{Name: "f", Ranks: 16, Write: layer.Write, Read: layer.Read, ReadExtent: 2 * gib, Alignment: mib, Writers: 4, Stripes: darshan.Striping{Count: 8}}},
-		Balance:  Balance{SlowestS: 10, MeanS: 9},
+		Datasets: []Dataset{{
+			Name: "d", ElementBytes: 8, Selection: []float64{512, 1024},
+			Calls: 1024, Seconds: 10, WrittenBytes: 2 * gib, ReadBytes: 2 * gib,
+		}},
+		Files: []File{{
+			Name: "f", Ranks: 16, Write: layer.Write, Read: layer.Read, ReadExtent: 2 * gib,
+			Alignment: mib, Writers: 4, Stripes: darshan.Striping{Count: 8},
+		}},
+		Balance: Balance{SlowestS: 10, MeanS: 9},
 	}
 }
 
 func inLab(p *Profile, durable bool) {
-	p.Case, p.Result = new(config.Default()), &result.Result{Durable: durable, Cold: true, FileBytes: 2 * gib, Write: result.Phase{Seconds: 5}, Read: result.Phase{Seconds: 5}}
+	phase := result.Phase{Seconds: 5}
+	p.Case = new(config.Default())
+	p.Result = &result.Result{Durable: durable, Cold: true, FileBytes: 2 * gib, Write: phase, Read: phase}
 }
 
 // Each fault is planted at a size that must be found, and at one just short of it.
@@ -40,18 +48,13 @@ var faults = map[string]struct {
 	found, missed float64
 	plant         func(p *Profile, x float64)
 }{
-	"collective-not-done":    {600, 400, func(p *Profile, x float64) { p.Collective.Asked, p.Collective.Declined = 1024, x }},
 	"small-requests":         {10 << 10, 11 << 10, func(p *Profile, x float64) { p.POSIX.Write = flow(2*gib/x, 2*gib) }},
 	"interleaved-selections": {8 << 10, 128 << 10, func(p *Profile, x float64) { p.Datasets[0].RowBytes = x }},
 	"chunk-shape":            {32, 64, func(p *Profile, x float64) { p.Datasets[0].Chunk = []float64{x, x} }},
-	"random-access":          {3000, 1500, func(p *Profile, x float64) { p.POSIX.Read = flow(10000, 2*gib); p.POSIX.Read.Backward = x }},
 	"fill-values":            {2, 1.4, func(p *Profile, x float64) { p.POSIX.Write.Bytes *= x }},
-	"chunk-cache":            {2, 1.4, func(p *Profile, x float64) { p.Datasets[0].Chunk = []float64{1024, 1024}; p.POSIX.Read.Bytes *= x }},
-	"data-sieving":           {2, 1.4, func(p *Profile, x float64) { p.MPIIO = p.HDF5; p.POSIX.Read.Bytes *= x }},
 	"redundant-reads":        {16, 1.4, func(p *Profile, x float64) { p.Files[0].ReadExtent /= x }},
 	"many-datasets":          {4000, 1000, func(p *Profile, x float64) { p.DatasetCount, p.HDF5.MetaS = x, 2 }},
 	"independent-metadata":   {1000, 999, func(p *Profile, x float64) { p.Metadata.Calls, p.Metadata.Seconds = x, 1 }},
-	"metadata-overhead":      {0.2, 0.1, func(p *Profile, x float64) { p.FileSpace = &tools.FileSpace{Raw: gib, Metadata: x * gib} }},
 	"file-metadata":          {3, 1.9, func(p *Profile, x float64) { p.POSIX.Opens, p.POSIX.MetaS = 5000, x }},
 	"stdio":                  {gib, 400 * mib, func(p *Profile, x float64) { p.STDIO.Write = flow(1e6, x) }},
 	"misalignment":           {600, 400, func(p *Profile, x float64) { p.Files[0].Unaligned = x }},
@@ -59,13 +62,40 @@ var faults = map[string]struct {
 	"few-aggregators":        {2, 3, func(p *Profile, x float64) { p.Collective.Asked, p.Files[0].Writers = 1024, x }},
 	"stragglers":             {6, 7, func(p *Profile, x float64) { p.Balance.MeanS = x }},
 	"cached-rates":           {0, 1, func(p *Profile, x float64) { inLab(p, x == 1) }},
+	"collective-not-done": {600, 400, func(p *Profile, x float64) {
+		p.Collective.Asked, p.Collective.Declined = 1024, x
+	}},
+	"random-access": {3000, 1500, func(p *Profile, x float64) {
+		p.POSIX.Read = flow(10000, 2*gib)
+		p.POSIX.Read.Backward = x
+	}},
+	"chunk-cache": {2, 1.4, func(p *Profile, x float64) {
+		p.Datasets[0].Chunk = []float64{1024, 1024}
+		p.POSIX.Read.Bytes *= x
+	}},
+	"data-sieving": {2, 1.4, func(p *Profile, x float64) {
+		p.MPIIO = p.HDF5
+		p.POSIX.Read.Bytes *= x
+	}},
+	"metadata-overhead": {0.2, 0.1, func(p *Profile, x float64) {
+		p.FileSpace = &tools.FileSpace{Raw: gib, Metadata: x * gib}
+	}},
 	"slow-ost": {4, 2.5, func(p *Profile, x float64) {
 		for i := range int64(8) {
-			p.Files = append(p.Files, File{Write: Flow{Bytes: gib, Seconds: map[bool]float64{true: x, false: 1}[i < 2]}, Stripes: darshan.Striping{OSTs: []int64{i / 2}}})
+			f := File{Write: Flow{Bytes: gib, Seconds: 1}, Stripes: darshan.Striping{OSTs: []int64{i / 2}}}
+			if i < 2 {
+				f.Write.Seconds = x
+			}
+			p.Files = append(p.Files, f)
 		}
 	}},
-	"scaling-cliff": {80, 95, func(p *Profile, x float64) { p.Scaling = []ScalingPoint{{8, 100, 90, 110}, {16, 60, 50, x}} }},
-	"library-fault": {8, 9, func(p *Profile, x float64) { inLab(p, true); p.Library.HDF5 = "1.10." + shapeText([]float64{x}) }},
+	"scaling-cliff": {80, 95, func(p *Profile, x float64) {
+		p.Scaling = []ScalingPoint{{8, 100, 90, 110}, {16, 60, 50, x}}
+	}},
+	"library-fault": {8, 9, func(p *Profile, x float64) {
+		inLab(p, true)
+		p.Library.HDF5 = "1.10." + shapeText([]float64{x})
+	}},
 }
 
 func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
@@ -92,7 +122,8 @@ func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
 }
 
 func checkFinding(t *testing.T, f outcome.Finding, p *Profile) {
-	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" || !(f.CostS >= 0 && f.CostS <= p.IOSeconds) {
+	costInRange := f.CostS >= 0 && f.CostS <= p.IOSeconds
+	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" || !costInRange {
 		t.Errorf("an incomplete finding: %+v", f)
 	}
 	for _, word := range strings.Fields(strings.Join(f.Try, " ")) {

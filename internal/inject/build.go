@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 )
 
@@ -51,7 +50,7 @@ func kitName() string {
 	return fmt.Sprintf("preload-%s-%x", runtime.GOARCH, hash.Sum(nil)[:6])
 }
 
-// CacheDir is under the user's home, which the nodes of a cluster share.
+// CacheDir returns hdf5lab's cache directory. It is under the user's home, which the nodes of a cluster share.
 func CacheDir() (string, error) {
 	cache, err := os.UserCacheDir()
 	if err == nil {
@@ -64,7 +63,8 @@ func CacheDir() (string, error) {
 	return cache, nil
 }
 
-// Find returns the kit that was installed with hdf5lab, or the cached one, which it builds on first use. run starts the compiler.
+// Find returns the kit that was installed with hdf5lab, or the cached one, which it builds on first use.
+// run starts the compiler.
 func Find(run func(argv ...string) error) (Kit, error) {
 	if self, err := os.Executable(); err == nil {
 		if shipped := Kit(filepath.Join(filepath.Dir(self), "..", "lib", "hdf5lab", kitName())); shipped.exists() {
@@ -78,7 +78,8 @@ func Find(run func(argv ...string) error) (Kit, error) {
 	return Build(cache, run)
 }
 
-// Build makes the kit under a directory, unless it is there. It appears whole, since many ranks may build it at once.
+// Build makes the kit under a directory, unless it is there already.
+// The finished kit is renamed into place, since many ranks may build it at once.
 func Build(parent string, run func(argv ...string) error) (Kit, error) {
 	kit := Kit(filepath.Join(parent, kitName()))
 	if kit.exists() {
@@ -96,10 +97,14 @@ func Build(parent string, run func(argv ...string) error) (Kit, error) {
 	}
 	// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
 	library := []string{"cc", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".c") || name == "digest.c" }) {
-		library = append(library, filepath.Join(work, name))
+	for _, name := range names {
+		if strings.HasSuffix(name, ".c") && name != "digest.c" {
+			library = append(library, filepath.Join(work, name))
+		}
 	}
-	for _, argv := range [][]string{append(library, "-ldl", "-lpthread"), {"cc", "-O2", "-o", built.Digest(), filepath.Join(work, "digest.c"), "-ldl"}} {
+	library = append(library, "-ldl", "-lpthread")
+	digest := []string{"cc", "-O2", "-o", built.Digest(), filepath.Join(work, "digest.c"), "-ldl"}
+	for _, argv := range [][]string{library, digest} {
 		if err := run(argv...); err != nil {
 			return "", fmt.Errorf("the preload library cannot be built; it needs a C compiler as cc, and nothing else: %w", err)
 		}

@@ -16,7 +16,7 @@ type Digest struct {
 	objects    []object
 }
 
-// An object's file is its place among the files, since names often hold a date or a job number.
+// An object is one hashed item. Its file is identified by position, since file names often hold a date or a job number.
 type object struct {
 	file                 int
 	fileName, name, hash string
@@ -32,11 +32,14 @@ func ParseDigest(output string) (d Digest) {
 		if head == "file" {
 			size, name, _ := strings.Cut(rest, " ")
 			bytes, _ := strconv.ParseFloat(size, 64) // a size that cannot be read counts as none
-			d.FileBytes, d.Files, fileName = d.FileBytes+bytes, d.Files+1, name
+			d.FileBytes += bytes
+			d.Files++
+			fileName = name
 			continue
 		}
 		one := object{d.Files, fileName, rest, head}
-		if d.objects = append(d.objects, one); head == "unreadable" && d.Unreadable == "" {
+		d.objects = append(d.objects, one)
+		if head == "unreadable" && d.Unreadable == "" {
 			d.Unreadable = one.String()
 		}
 	}

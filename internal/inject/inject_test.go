@@ -40,7 +40,8 @@ func observe(t *testing.T, ranks int, knobs string, argv ...string) observed {
 		t.Fatal(err)
 	}
 	o := observed{Case: c, dir: t.TempDir(), kit: kit}
-	launch := []string{"sh", testbed.Write(t, o.dir, "program.sh", inject.Launch{Kit: kit, Case: c, Directory: o.dir}.Script())}
+	script := inject.Launch{Kit: kit, Case: c, Directory: o.dir}.Script()
+	launch := []string{"sh", testbed.Write(t, o.dir, "program.sh", script)}
 	if ranks > 0 {
 		launch = append([]string{testbed.Site.Tools["mpiexec"], "-n", fmt.Sprint(ranks)}, launch...)
 	}
@@ -56,7 +57,8 @@ func observe(t *testing.T, ranks int, knobs string, argv ...string) observed {
 
 func (o observed) digest(t *testing.T, patterns ...string) inject.Digest {
 	t.Helper()
-	return inject.ParseDigest(testbed.Run(t, o.dir, append([]string{o.kit.Digest(), inject.WrittenFile}, patterns...)...).Expect(t, 0).Stdout)
+	argv := append([]string{o.kit.Digest(), inject.WrittenFile}, patterns...)
+	return inject.ParseDigest(testbed.Run(t, o.dir, argv...).Expect(t, 0).Stdout)
 }
 
 func TestTheDeclarationsAreHDF5s(t *testing.T) {
@@ -76,7 +78,8 @@ func TestWhatIsSeenToBeSafe(t *testing.T) {
 				got = append(got, []string{"covered", "transfers", "calls"}[i])
 			}
 		}
-		if strings.Join(got, " ") != want || o.WorldSize != 2 || o.SharingRanks != 2 || o.Library.HDF5 != testbed.Site.Library.HDF5 {
+		if strings.Join(got, " ") != want || o.WorldSize != 2 || o.SharingRanks != 2 ||
+			o.Library.HDF5 != testbed.Site.Library.HDF5 {
 			t.Errorf("%s: saw %q, want %q; %+v", mode, got, want, o.Observation)
 		}
 	}
@@ -84,7 +87,8 @@ func TestWhatIsSeenToBeSafe(t *testing.T) {
 
 func TestWhatAProgramDoesAlreadyIsNotWorthATry(t *testing.T) {
 	program := testbed.CompileC(t, "testdata/program.c")
-	plain, changed := observe(t, 2, "", program, "columns"), observe(t, 2, "mpi-io=collective layout=chunked chunk=8192x64", program, "columns")
+	plain := observe(t, 2, "", program, "columns")
+	changed := observe(t, 2, "mpi-io=collective layout=chunked chunk=8192x64", program, "columns")
 	for key, asPlain := range map[string]string{"mpi-io": "independent", "layout": "contiguous"} {
 		to, err := plain.With(key, asPlain)
 		if err != nil || !plain.Pointless(to, key) || changed.Pointless(to, key) || plain.Pointless(changed.Case, key) {
@@ -99,14 +103,21 @@ const payload = 2 * 8192 * 32 * 8
 func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 	program := testbed.CompileC(t, "testdata/program.c")
 	plain := observe(t, 2, "", program, "columns")
-	if d := plain.Observation.Datasets[0]; d.Name != "/field" || d.Write.Bytes != payload || d.Write.Calls != 2 || d.Write.PieceBytes != 256 || !slices.Equal(d.Write.Selection, []float64{8192, 32}) {
+	d := plain.Observation.Datasets[0]
+	if d.Name != "/field" || d.Write.Bytes != payload || d.Write.Calls != 2 || d.Write.PieceBytes != 256 ||
+		!slices.Equal(d.Write.Selection, []float64{8192, 32}) {
 		t.Errorf("saw %+v", d)
 	}
 	for knobs, inDump := range map[string][]string{
-		"mpi-io=collective collective-metadata-write=true collective-metadata-read=per-dataset":                              {"CONTIGUOUS"},
-		"layout=chunked chunk=99999x32 fill-values=false allocation-time=early chunk-cache=8MiB":                             {"CHUNKED ( 8192, 32 )", "H5D_FILL_TIME_NEVER"},
-		"alignment-increment=1MiB alignment-threshold=64KiB meta-block-size=8KiB metadata-cache=4MiB conversion-buffer=2MiB": {"OFFSET 1048576"},
-		"libver-bound-low=v110 libver-bound-high=v110 file-space=page page-size=8KiB":                                        {"SUPERBLOCK_VERSION 3", "STRATEGY_PAGE", "PAGE_SIZE 8192"},
+		"mpi-io=collective collective-metadata-write=true collective-metadata-read=per-dataset": {"CONTIGUOUS"},
+		"layout=chunked chunk=99999x32 fill-values=false allocation-time=early chunk-cache=8MiB": {
+			"CHUNKED ( 8192, 32 )", "H5D_FILL_TIME_NEVER",
+		},
+		"alignment-increment=1MiB alignment-threshold=64KiB " +
+			"meta-block-size=8KiB metadata-cache=4MiB conversion-buffer=2MiB": {"OFFSET 1048576"},
+		"libver-bound-low=v110 libver-bound-high=v110 file-space=page page-size=8KiB": {
+			"SUPERBLOCK_VERSION 3", "STRATEGY_PAGE", "PAGE_SIZE 8192",
+		},
 	} {
 		o := observe(t, 2, knobs, program, "columns")
 		for key := range tuner.Parse(knobs) {
@@ -123,9 +134,11 @@ func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 	if filled.WrittenBytes < 2*payload || unfilled.WrittenBytes > 1.05*payload || unfilled.WrittenBytes < payload {
 		t.Errorf("%v bytes were written with fill values, and %v without", filled.WrittenBytes, unfilled.WrittenBytes)
 	}
-	if o := observe(t, 2, "mpi-io=collective sieve-buffer=1MiB", program, "convert"); !o.Effect(o.Case, "sieve-buffer").Disappoints() {
+	o := observe(t, 2, "mpi-io=collective sieve-buffer=1MiB", program, "convert")
+	effect := o.Effect(o.Case, "mpi-io")
+	if !o.Effect(o.Case, "sieve-buffer").Disappoints() {
 		t.Error("a sieve buffer was called effective under MPI-IO")
-	} else if effect := o.Effect(o.Case, "mpi-io"); !effect.Disappoints() || !strings.Contains(effect.Detail, "type conversion") {
+	} else if !effect.Disappoints() || !strings.Contains(effect.Detail, "type conversion") {
 		t.Errorf("%+v", effect)
 	}
 }
@@ -147,8 +160,12 @@ func TestTheDigestSeesContentOnly(t *testing.T) {
 		patterns []string
 		want     string
 	}{
-		{spoilt, nil, "out.h5:/field differs"}, {stamped, nil, "out.h5:/@stamp differs"},
-		{stamped, []string{"!/@stamp"}, ""}, {stamped, []string{"field"}, ""}, {stamped, []string{"other.h5:/"}, ""}, {spoilt, []string{"out.*:/f*"}, "out.h5:/field differs"},
+		{spoilt, nil, "out.h5:/field differs"},
+		{stamped, nil, "out.h5:/@stamp differs"},
+		{stamped, []string{"!/@stamp"}, ""},
+		{stamped, []string{"field"}, ""},
+		{stamped, []string{"other.h5:/"}, ""},
+		{spoilt, []string{"out.*:/f*"}, "out.h5:/field differs"},
 	} {
 		if got := plain.digest(t, c.patterns...).Difference(c.other.digest(t, c.patterns...)); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.patterns, got, c.want)
@@ -169,7 +186,8 @@ func TestOtherLanguagesAndLibraries(t *testing.T) {
 	testbed.UseDebiansLibraries(t)
 	same := []string{testbed.Python, testbed.Write(t, t.TempDir(), "kinds.py", h5pyTypes), "x", "x", "x", "x", "x"}
 	plain := observe(t, 0, "", same...).digest(t)
-	if moved := observe(t, 0, "alignment-increment=4096 libver-bound-low=latest fill-values=false", same...).digest(t); moved.Difference(plain) != "" || plain.Unreadable != "" {
+	moved := observe(t, 0, "alignment-increment=4096 libver-bound-low=latest fill-values=false", same...).digest(t)
+	if moved.Difference(plain) != "" || plain.Unreadable != "" {
 		t.Errorf("%q; unreadable: %q", moved.Difference(plain), plain.Unreadable)
 	}
 	for i, object := range []string{"/text", "/lzf", "/ragged", "/record", "/@link"} {
@@ -181,10 +199,12 @@ func TestOtherLanguagesAndLibraries(t *testing.T) {
 	dir := t.TempDir()
 	source, _ := filepath.Abs("testdata/program.f90")
 	testbed.Run(t, dir, "h5pfc", "-shlib", "-o", "writer", source).Expect(t, 0)
-	cdl := testbed.Write(t, dir, "in.cdl", "netcdf in { dimensions: y = 100, x = 300; variables: double field(y, x); data: field = 1; }")
+	cdl := testbed.Write(t, dir, "in.cdl",
+		"netcdf in { dimensions: y = 100, x = 300; variables: double field(y, x); data: field = 1; }")
+	isField := func(d inject.Dataset) bool { return d.Name == "/field" && d.Write.Bytes == 240000 }
 	for _, argv := range [][]string{{filepath.Join(dir, "writer")}, {"ncgen", "-4", "-o", "out.h5", cdl}} {
 		o := observe(t, 0, "layout=chunked chunk=10x300", argv...)
-		if o.Observation == nil || !slices.ContainsFunc(o.Observation.Datasets, func(d inject.Dataset) bool { return d.Name == "/field" && d.Write.Bytes == 240000 }) {
+		if o.Observation == nil || !slices.ContainsFunc(o.Observation.Datasets, isField) {
 			t.Errorf("%s: %+v", argv[0], o.Observation)
 		}
 		testbed.Run(t, o.dir, "h5dump", "-pH", "out.h5").Expect(t, 0, "CHUNKED ( 10, 300 )")
@@ -205,12 +225,18 @@ func TestCoverageOfRandomTilings(t *testing.T) {
 				boxes[len(boxes)-1][0][axis] = boxes[i][1][axis]
 			}
 		}
-		boxes = [][][2][3]int{boxes, boxes[1:], append(boxes[1:], boxes[1])}[seed%3]
+		switch seed % 3 {
+		case 1:
+			boxes = boxes[1:]
+		case 2:
+			boxes = append(boxes[1:], boxes[1])
+		}
 		script := "import h5py\nf = h5py.File('out.h5', 'w')\nf.create_dataset('d', (30, 20, 40), 'f8')\n"
 		for _, b := range boxes {
 			script += fmt.Sprintf("f['d'][%d:%d, %d:%d, %d:%d] = 1\n", b[0][0], b[1][0], b[0][1], b[1][1], b[0][2], b[1][2])
 		}
-		if o := observe(t, 0, "", testbed.Python, testbed.Write(t, t.TempDir(), "tiles.py", script)); o.Covered != (seed%3 == 0) {
+		o := observe(t, 0, "", testbed.Python, testbed.Write(t, t.TempDir(), "tiles.py", script))
+		if o.Covered != (seed%3 == 0) {
 			t.Errorf("seed %d: covered is %v", seed, o.Covered)
 		}
 	}

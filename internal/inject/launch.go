@@ -11,7 +11,7 @@ import (
 	"hdf5lab/config"
 )
 
-// The files that the library leaves in the directory that it observes into.
+// The library writes these files into the directory that HDF5LAB_OBSERVE names.
 const ObservedFile, WrittenFile = "observed.jsonl", "written"
 
 // Preloaded reports whether a knob reaches a program through the library, and not through the environment.
@@ -31,7 +31,7 @@ func Knobs(c config.Case) string {
 	return strings.Join(words, " ")
 }
 
-// Loading returns what goes in front of the loader's variables. LD_PRELOAD cannot hold a path with a space.
+// Loading returns the values to prepend to the dynamic loader's variables. LD_PRELOAD cannot hold a path with a space.
 func (k Kit) Loading() map[string]string {
 	if strings.Contains(string(k), " ") {
 		return map[string]string{"LD_PRELOAD": libraryName, "LD_LIBRARY_PATH": string(k)}
@@ -48,8 +48,8 @@ type Launch struct {
 	Env, Files map[string]string
 }
 
-// Script returns a shell script that each rank starts in the scratch directory, and that becomes the program.
-// The arguments stand inside it, so that no launcher takes one of them, such as a colon, for its own.
+// Script returns a shell script that each rank starts in the scratch directory, and that ends by executing the program.
+// The arguments are written into the script, so that no launcher interprets one of them, such as a colon, itself.
 func (l Launch) Script() string {
 	lines := []string{"#!/bin/sh", `here=$(pwd)`, "cd " + shellquote.Join(l.Directory) + " || exit"}
 	export := func(variables map[string]string, format string) {
@@ -61,5 +61,8 @@ func (l Launch) Script() string {
 	export(l.Files, `export %s="$here"/%s`)
 	export(l.Kit.Loading(), `export %[1]s=%[2]s"${%[1]s:+:$%[1]s}"`)
 	knobs := strings.TrimSpace(fmt.Sprintf("%s sync=%t cold-read=%t", Knobs(l.Case), l.Case.Sync, l.Case.ColdRead))
-	return strings.Join(append(lines, `export HDF5LAB_OBSERVE="$here" HDF5LAB_KNOBS=`+shellquote.Join(knobs), "exec "+shellquote.Join(l.Case.Argv()...)), "\n") + "\n"
+	lines = append(lines,
+		`export HDF5LAB_OBSERVE="$here" HDF5LAB_KNOBS=`+shellquote.Join(knobs),
+		"exec "+shellquote.Join(l.Case.Argv()...))
+	return strings.Join(lines, "\n") + "\n"
 }

@@ -12,10 +12,11 @@ import (
 	"hdf5lab/config"
 )
 
-// An Activity indexes the time in HDF5. Finishing is flushing and closing what was written; Opening is all that is left.
+// An Activity is a kind of time spent in HDF5.
+// Finishing is flushing and closing what was written; Opening is every call that fits no other kind.
 type Activity int
 
-// The activities, in the order of the library's.
+// The activities are in the same order as in the C library.
 const (
 	Writing Activity = iota
 	Reading
@@ -34,7 +35,8 @@ type Flow struct {
 	// Selection is the commonest shape, and PieceBytes the size of its pieces in a contiguous dataset, if it has several.
 	Selection  []float64 `json:"selection"`
 	PieceBytes float64   `json:"piece_bytes"`
-	// These are the bytes of the chunks under the selections: all, the most at once, and those of the call before as well.
+	// These are the bytes of the chunks that the selections touch: in total, the most in one call,
+	// and those that the previous call touched too.
 	ChunkBytes         float64 `json:"chunk_bytes"`
 	MostChunkBytes     float64 `json:"most_chunk_bytes"`
 	RepeatedChunkBytes float64 `json:"repeated_chunk_bytes"`
@@ -44,12 +46,16 @@ func (f *Flow) add(other Flow) {
 	if other.Bytes > 0 && (f.Bytes == 0 || other.NS > f.NS) {
 		f.Selection, f.PieceBytes = other.Selection, other.PieceBytes
 	}
-	f.Calls, f.Bytes, f.NS = f.Calls+other.Calls, f.Bytes+other.Bytes, max(f.NS, other.NS)
-	f.ChunkBytes, f.RepeatedChunkBytes = f.ChunkBytes+other.ChunkBytes, f.RepeatedChunkBytes+other.RepeatedChunkBytes
+	f.Calls += other.Calls
+	f.Bytes += other.Bytes
+	f.NS = max(f.NS, other.NS)
+	f.ChunkBytes += other.ChunkBytes
+	f.RepeatedChunkBytes += other.RepeatedChunkBytes
 	f.MostChunkBytes = max(f.MostChunkBytes, other.MostChunkBytes)
 }
 
-// A Dataset stands for all that are stored alike and whose names differ only in digits. Name and Dims are the first one's.
+// A Dataset stands for all datasets that are stored alike and whose names differ only in digits.
+// Name and Dims are those of the first one.
 type Dataset struct {
 	Name         string    `json:"name"`
 	Key          uint64    `json:"key"`
@@ -143,7 +149,8 @@ type Observation struct {
 
 	// Covered: every element of every large dataset that was created was written exactly once.
 	Covered bool
-	// SharingRanks opened a file through MPI-IO. All of them made the same reads and writes there, or the same calls of any kind.
+	// SharingRanks counts the ranks that opened a file through MPI-IO. SameTransfers: all of them made the same reads
+	// and writes there. SameCalls: all of them made the same calls of any kind.
 	SharingRanks             int
 	SameTransfers, SameCalls bool
 	MetadataCollective       bool
@@ -176,16 +183,22 @@ func Read(report io.Reader) (*Observation, error) {
 	transferOrders, callOrders, sharedSums := map[uint64]bool{}, map[uint64]bool{}, map[uint64]bool{}
 	for _, number := range slices.Sorted(maps.Keys(ranks)) {
 		rank := ranks[number]
-		if o.Ranks = append(o.Ranks, *rank); rank.callOrder != 0 {
-			o.SharingRanks, transferOrders[rank.transferOrder], callOrders[rank.callOrder] = o.SharingRanks+1, true, true
+		o.Ranks = append(o.Ranks, *rank)
+		if rank.callOrder != 0 {
+			o.SharingRanks++
+			transferOrders[rank.transferOrder] = true
+			callOrders[rank.callOrder] = true
 		}
-		// All ranks of a file create its datasets together, and they exist once.
+		// All ranks of a file create its datasets together, so each shared sum is counted once.
 		if !sharedSums[rank.sharedSum] {
-			unwritten, sharedSums[rank.sharedSum] = unwritten+rank.sharedSum, true
+			sharedSums[rank.sharedSum] = true
+			unwritten += rank.sharedSum
 		}
 	}
 	followed := o.UnseenTransfers == 0
-	o.Covered, o.SameTransfers, o.SameCalls = o.Covered && followed && unwritten == 0, followed && len(transferOrders) <= 1, followed && len(callOrders) <= 1
+	o.Covered = o.Covered && followed && unwritten == 0
+	o.SameTransfers = followed && len(transferOrders) <= 1
+	o.SameCalls = followed && len(callOrders) <= 1
 	for _, d := range datasets {
 		o.Datasets = append(o.Datasets, *d)
 	}
@@ -196,36 +209,59 @@ func Read(report io.Reader) (*Observation, error) {
 }
 
 func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) {
-	o.Library.HDF5, o.Library.MPI, o.Layer = cmp.Or(o.Library.HDF5, p.HDF5), cmp.Or(o.Library.MPI, p.MPI), cmp.Or(o.Layer, p.Layer)
-	o.WorldSize, o.DatasetCount = max(o.WorldSize, p.WorldSize), max(o.DatasetCount, p.DatasetCount)
-	o.FilesCreated, o.UnseenTransfers = o.FilesCreated+p.FilesCreated, o.UnseenTransfers+p.UnseenTransfers
-	o.WrittenBytes, o.ReadBytes = o.WrittenBytes+p.WrittenBytes, o.ReadBytes+p.ReadBytes
-	o.Covered, o.MetadataCollective = o.Covered && !p.CoverageUnknown, o.MetadataCollective || p.MetadataCollective
-	rank.transferOrder, rank.callOrder, rank.sharedSum = rank.transferOrder+p.TransferOrder, rank.callOrder+p.CallOrder, rank.sharedSum+p.SharedSum
+	o.Library.HDF5 = cmp.Or(o.Library.HDF5, p.HDF5)
+	o.Library.MPI = cmp.Or(o.Library.MPI, p.MPI)
+	o.Layer = cmp.Or(o.Layer, p.Layer)
+	o.WorldSize = max(o.WorldSize, p.WorldSize)
+	o.DatasetCount = max(o.DatasetCount, p.DatasetCount)
+	o.FilesCreated += p.FilesCreated
+	o.UnseenTransfers += p.UnseenTransfers
+	o.WrittenBytes += p.WrittenBytes
+	o.ReadBytes += p.ReadBytes
+	o.Covered = o.Covered && !p.CoverageUnknown
+	o.MetadataCollective = o.MetadataCollective || p.MetadataCollective
+	rank.transferOrder += p.TransferOrder
+	rank.callOrder += p.CallOrder
+	rank.sharedSum += p.SharedSum
 	for a := range activities {
-		rank.Seconds[a], o.Calls[a] = rank.Seconds[a]+p.NS[a]/1e9, o.Calls[a]+p.Calls[a]
+		rank.Seconds[a] += p.NS[a] / 1e9
+		o.Calls[a] += p.Calls[a]
 	}
 	for bin := range o.WriteSizes {
-		o.WriteSizes[bin], o.ReadSizes[bin] = o.WriteSizes[bin]+p.WriteSizes[bin], o.ReadSizes[bin]+p.ReadSizes[bin]
+		o.WriteSizes[bin] += p.WriteSizes[bin]
+		o.ReadSizes[bin] += p.ReadSizes[bin]
 	}
 	for key, knob := range p.Knobs {
 		o.Knobs[key] = Knob{o.Knobs[key].Applied + knob.Applied, cmp.Or(o.Knobs[key].Obstacle, knob.Obstacle)}
 	}
 	for _, d := range p.Datasets {
 		rank.Bytes += d.Write.Bytes + d.Read.Bytes
-		if datasets[d.Key] == nil && len(datasets) >= maxDatasets {
-			d = Dataset{Name: "other datasets", Shared: d.Shared, Fills: d.Fills, Write: Flow{Calls: d.Write.Calls, Bytes: d.Write.Bytes}, Read: Flow{Calls: d.Read.Calls, Bytes: d.Read.Bytes}}
-		}
-		known := datasets[d.Key]
-		if known == nil {
-			datasets[d.Key] = &d
-			continue
-		}
-		known.Write.add(d.Write)
-		known.Read.add(d.Read)
-		known.Name, known.Created, known.Converted, known.Causes = min(known.Name, d.Name), known.Created+d.Created, known.Converted+d.Converted, known.Causes|d.Causes
-		known.CollectiveAsked, known.CollectiveDone = known.CollectiveAsked+d.CollectiveAsked, known.CollectiveDone+d.CollectiveDone
+		addDataset(datasets, d)
 	}
+}
+
+// addDataset adds d to the group with its key. Once there are maxDatasets groups, new keys all go into one more.
+func addDataset(datasets map[uint64]*Dataset, d Dataset) {
+	if datasets[d.Key] == nil && len(datasets) >= maxDatasets {
+		d = Dataset{
+			Name: "other datasets", Shared: d.Shared, Fills: d.Fills,
+			Write: Flow{Calls: d.Write.Calls, Bytes: d.Write.Bytes},
+			Read:  Flow{Calls: d.Read.Calls, Bytes: d.Read.Bytes},
+		}
+	}
+	known := datasets[d.Key]
+	if known == nil {
+		datasets[d.Key] = &d
+		return
+	}
+	known.Write.add(d.Write)
+	known.Read.add(d.Read)
+	known.Name = min(known.Name, d.Name)
+	known.Created += d.Created
+	known.Converted += d.Converted
+	known.Causes |= d.Causes
+	known.CollectiveAsked += d.CollectiveAsked
+	known.CollectiveDone += d.CollectiveDone
 }
 
 // Slowest is the rank with the most time in HDF5.
@@ -241,7 +277,8 @@ func (o *Observation) Sum(of func(Dataset) float64) (total float64) {
 	return total
 }
 
-// Times divides the slowest rank's time. What is neither writing nor reading goes with the reads, if there are any.
+// Times splits the slowest rank's time into writing and reading.
+// Opening counts as reading, unless the program only writes.
 func (o *Observation) Times() (writeS, readS float64) {
 	s := o.Slowest().Seconds
 	writeS, readS = s[Writing]+s[Creating]+s[Finishing], s[Reading]+s[Opening]
