@@ -14,13 +14,17 @@ import (
 func main() {
 	var options iotest.Options
 	flag.BoolVar(&options.Exact, "exact", false, "run the one case that the file describes, with no sweep")
-	flag.BoolVar(&options.Profiled, "profiled", false, "do not open the file again to read the settings back, which a profiler would count")
-	flag.StringVar(&options.DetailsFile, "details", "", "write each case's details to this `file` instead of beside the CSV")
-	flag.StringVar(&options.Gperftools, "gperftools", "", "sample each rank with this libprofiler `library`, into rank-N.pb.gz")
+	flag.BoolVar(&options.Profiled, "profiled", false,
+		"do not open the file again to read the settings back, which a profiler would count")
+	flag.StringVar(&options.DetailsFile, "details", "",
+		"write each case's details to this `file` instead of beside the CSV")
+	flag.StringVar(&options.Gperftools, "gperftools", "",
+		"sample each rank with this libprofiler `library`, into rank-N.pb.gz")
 	describe := flag.Bool("describe", false, "print the linked HDF5 and MPI as JSON")
 	showVersion := flag.Bool("version", false, "print the version")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: mpiexec -n RANKS hdf5_iotest [flags] [FILE.ini]\n\nFILE.ini is hdf5_iotest.ini unless given. `hdf5lab help settings` lists its keys.")
+		fmt.Fprintln(os.Stderr, "usage: mpiexec -n RANKS hdf5_iotest [flags] [FILE.ini]\n\n"+
+			"FILE.ini is hdf5_iotest.ini unless given. `hdf5lab help settings` lists its keys.")
 		flag.PrintDefaults()
 	}
 	flag.Parse()

@@ -51,9 +51,10 @@ func (l lab) await(what string, happened func() bool) {
 // processes returns those that runs of this lab have started.
 func (l lab) processes() procfs.Procs {
 	all, _ := procfs.AllProcs()
+	prefix := "HDF5LAB_SCRATCH=" + filepath.Dir(l.dir)
 	return slices.DeleteFunc(all, func(p procfs.Proc) bool {
 		env, _ := p.Environ()
-		return !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "HDF5LAB_SCRATCH="+filepath.Dir(l.dir)) })
+		return !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 }
 

@@ -35,14 +35,16 @@ func chromium(t *testing.T) string {
 }
 
 func openPage(t *testing.T, path string) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium(t)), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium(t)),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
 	ctx, stopClock := context.WithTimeout(context.Background(), 2*time.Minute)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	page, address := tab{t, ctx}, (&url.URL{Scheme: "file", Path: path}).String()
+	page := tab{t, ctx}
+	address := (&url.URL{Scheme: "file", Path: path}).String()
 
 	var lock sync.Mutex
 	var complaints []string
@@ -105,7 +107,8 @@ func (p tab) expect(script, want string) {
 	}
 }
 
-// expectChartsDrawn looks for marks in the colours of the series, which axes alone do not have. A heat map mixes its own.
+// expectChartsDrawn looks for marks in the colours of the series, which a chart with only axes does not have.
+// A heat map interpolates its own colours, so any rgb() fill counts too.
 func (p tab) expectChartsDrawn(least int) {
 	p.Helper()
 	p.expect(fmt.Sprintf(`all(".chart").length >= %d`, least), "true")

@@ -13,15 +13,18 @@ import (
 func (a *app) compareCommand() *cobra.Command {
 	var failOver string
 	command := &cobra.Command{
-		Use: "compare LAB_A LAB_B", Short: "Compare the cases of two labs, as before and after an upgrade", Args: cobra.ExactArgs(2),
+		Use:     "compare LAB_A LAB_B",
+		Short:   "Compare the cases of two labs, as before and after an upgrade",
+		Args:    cobra.ExactArgs(2),
 		Example: "  hdf5lab compare before after --fail-over 10%",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			limit := -1.0
 			if cmd.Flags().Changed("fail-over") {
 				amount, _ := units.ParseAmount(failOver) // only its kind matters, since 0% is a limit too
-				if limit = amount.Value; amount.Dimension != units.Share {
+				if amount.Dimension != units.Share {
 					return usertext.Errorf("--fail-over cannot be %s; give a share such as 10%%", usertext.Quote(failOver))
 				}
+				limit = amount.Value
 			}
 			comparison, err := phases.Compare(args[0], args[1], limit)
 			if err != nil {
@@ -37,6 +40,7 @@ func (a *app) compareCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVar(&failOver, "fail-over", "", "exit 1 if a case of B is surely slower, and by more than this `share`, or failed")
+	command.Flags().StringVar(&failOver, "fail-over", "",
+		"exit 1 if a case of B is surely slower, and by more than this `share`, or failed")
 	return command
 }

@@ -14,7 +14,8 @@ import (
 func fixture(path string) string { return filepath.Join(testbed.Root(), "internal", path) }
 
 func TestPlantedFaultsAreFoundWithNoProfiler(t *testing.T) {
-	const rowWise = "[DEFAULT]\nsteps = 2\narrays = 8\nrows = 256\ncolumns = 256\nprocess-rows = 2\nrepeats = 1\nfill-values = false\n[baseline]\n"
+	const rowWise = "[DEFAULT]\nsteps = 2\narrays = 8\nrows = 256\ncolumns = 256\nprocess-rows = 2\n" +
+		"repeats = 1\nfill-values = false\n[baseline]\n"
 	for fault, rules := range map[string][]string{
 		"process-rows = 1\nprocess-columns = 2":                            {"small-requests", "interleaved-selections"},
 		"layout = chunked\nfill-values = true":                             {"fill-values"},
@@ -41,7 +42,8 @@ func TestPlantedFaultsAreFoundWithNoProfiler(t *testing.T) {
 }
 
 func TestExpectationsAndSymptoms(t *testing.T) {
-	l := newLab(t, tiny, "baseline", "expect\nWrite rate > 1 KiB/s\nread time > 1h", "symptoms\ntotal time < 1h", "contradictions")
+	l := newLab(t, tiny, "baseline",
+		"expect\nWrite rate > 1 KiB/s\nread time > 1h", "symptoms\ntotal time < 1h", "contradictions")
 	l.hdf5lab("run", "all").Expect(t, 0, "1 held, 1 did not hold.", "1 reproduced.", "the measurements contradict 1.")
 	l.edit("doit.md", "total time < 1h", "total time < 5 MiB/s")
 	l.hdf5lab("status").Expect(t, 2, "doit.md:10: cannot read `total time < 5 MiB/s`")
@@ -49,27 +51,32 @@ func TestExpectationsAndSymptoms(t *testing.T) {
 
 func TestDiagnoseWithoutALab(t *testing.T) {
 	l, log := lab{t, t.TempDir()}, fixture("darshan/testdata/two-ranks.darshan")
-	if d := decode[outcome.Diagnosis](t, l.ok("diagnose", "--json", "--html", "out.html", log)); d.NProcs != 2 || d.Totals["H5D_WRITES"] == 0 {
+	d := decode[outcome.Diagnosis](t, l.ok("diagnose", "--json", "--html", "out.html", log))
+	if d.NProcs != 2 || d.Totals["H5D_WRITES"] == 0 {
 		t.Errorf("%+v", d)
 	}
 	openPage(t, filepath.Join(l.dir, "out.html")).expectChartsDrawn(2)
 	l.write("cut.darshan", testbed.Read(t, log)[:2000])
 	l.write("notes.txt", "my notes")
-	l.hdf5lab("diagnose", "cut.darshan", "notes.txt", "absent").Expect(t, 2, "cut.darshan: the log is cut short", "notes.txt: this is none of", "absent: no such file")
+	l.hdf5lab("diagnose", "cut.darshan", "notes.txt", "absent").
+		Expect(t, 2, "cut.darshan: the log is cut short", "notes.txt: this is none of", "absent: no such file")
 	l.write("own.darshan", testbed.Read(t, log))
 	l.hdf5lab("diagnose", "--html", "own.darshan", log).Expect(t, 2, "ends in .html")
 	l.ok("diagnose", "--redact", "--html", "out.html", fixture("tools/testdata/fio.json"), "own.darshan")
-	if page := l.read("out.html"); strings.Contains(page, "own.darshan") || strings.Contains(page, "testdata") || !strings.Contains(page, "File 2") {
+	page := l.read("out.html")
+	if strings.Contains(page, "own.darshan") || strings.Contains(page, "testdata") || !strings.Contains(page, "File 2") {
 		t.Error("the redacted page names a file")
 	}
 }
 
 func TestTheLogOfHDF5Iotest(t *testing.T) {
-	d := decode[outcome.Diagnosis](t, lab{t, t.TempDir()}.ok("diagnose", "--json", testbed.Sample(t, "darshan/hdf5-iotest.darshan")))
+	log := testbed.Sample(t, "darshan/hdf5-iotest.darshan")
+	d := decode[outcome.Diagnosis](t, lab{t, t.TempDir()}.ok("diagnose", "--json", log))
 	if d.Findings[0].Rule != "small-requests" {
 		t.Errorf("the top finding is %+v", d.Findings[0])
 	}
-	testbed.Contains(t, d.Findings[0].Evidence+strings.Join(d.Notes, " "), "8,0", "are independent", "H5D module", "lower bounds")
+	testbed.Contains(t, d.Findings[0].Evidence+strings.Join(d.Notes, " "),
+		"8,0", "are independent", "H5D module", "lower bounds")
 }
 
 func TestImport(t *testing.T) {
@@ -91,9 +98,10 @@ func TestImport(t *testing.T) {
 }
 
 func TestAProfilerIsBlamedForItsOwnFaults(t *testing.T) {
+	const aborts = "#include <stdlib.h>\nint H5Dwrite(void) { abort(); }"
 	for source, message := range map[string]string{
 		"int unused;": "the log was lost",
-		"#include <stdlib.h>\nint H5Dwrite(void) { abort(); }": "The baseline runs without Darshan, so the fault is the profiler's",
+		aborts:        "The baseline runs without Darshan, so the fault is the profiler's",
 	} {
 		library := testbed.CompileC(t, testbed.Write(t, t.TempDir(), "libdarshan.c", source), "-shared", "-fPIC")
 		l := newLab(t, tiny+"tool.darshan = "+library, "baseline", "darshan")
@@ -106,11 +114,14 @@ func TestProfilesAreNoTimingsAndOpenInPprof(t *testing.T) {
 	l := newLab(t, tiny+"[baseline]\narrays = 100\nrows = 200\n", "gperftools")
 	l.hdf5lab("run", "all").Expect(t, 0, "The baseline has not been measured yet")
 	testbed.Contains(t, l.read("logbook.html"), "Flame graph of rank 1", "Time by library")
-	testbed.Run(t, l.dir, "go", "tool", "pprof", "-callgrind", "runs/000001-gperftools/rank-1.pb.gz").Expect(t, 0, "events: ", "H5Dwrite")
+	testbed.Run(t, l.dir, "go", "tool", "pprof", "-callgrind", "runs/000001-gperftools/rank-1.pb.gz").
+		Expect(t, 0, "events: ", "H5Dwrite")
 }
 
 func TestToolsThatNoRegistryHas(t *testing.T) {
-	for tool, want := range map[string]string{"ior": "Through HDF5, IOR writes", "darshan": "HDF5 calls became", "recorder": "HDF5 calls became"} {
+	for tool, want := range map[string]string{
+		"ior": "Through HDF5, IOR writes", "darshan": "HDF5 calls became", "recorder": "HDF5 calls became",
+	} {
 		t.Run(tool, func(t *testing.T) {
 			if testbed.Site.Tools[tool] == "" || os.Getenv("HDF5_DIR") != "" {
 				t.Skipf("%s is in no registry; build it for the system's HDF5 and put it on PATH", tool)

@@ -19,7 +19,7 @@ import (
 // slow is a benchmark that stays in its first pause.
 const slow = "delay = 1h\n"
 
-// recover takes the fault out of lab.ini, and expects the two blocks of a fault's lab to be completed.
+// recover removes the fault from lab.ini, and expects the next run to complete both blocks of a faultLab.
 func (l lab) recover(fault string) {
 	l.Helper()
 	before := l.finished()
@@ -65,8 +65,8 @@ func TestFiftyKills(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	random.Shuffle(len(blocks), func(i, j int) { blocks[i], blocks[j] = blocks[j], blocks[i] })
 	l := newLab(t, strings.Replace(tiny, "repeats = 1", fmt.Sprint("repeats = ", repeats), 1), blocks...)
-	// The moments are spread over one whole start with a launch, however long that takes here.
-	// One slow measurement would let the lab end before most kills.
+	// The kills are spread over the time of one whole run with a launch, as measured on this machine.
+	// The shortest of three is taken, since too long a span would let the lab finish before most kills.
 	span, hit := time.Hour, 0
 	for range 3 {
 		start := time.Now()
@@ -113,7 +113,8 @@ func TestHangSaysWhereTheRanksStood(t *testing.T) {
 
 func TestWrongMpiexec(t *testing.T) {
 	// Like another MPI's launcher, it starts each rank as a job of its own.
-	wrong := "tool.mpiexec = " + testbed.Write(t, t.TempDir(), "mpiexec", "#!/bin/sh\nshift 2\n[ \"$1\" != --oversubscribe ] || shift\n\"$@\" & \"$@\"\nwait\n") + "\n"
+	const script = "#!/bin/sh\nshift 2\n[ \"$1\" != --oversubscribe ] || shift\n\"$@\" & \"$@\"\nwait\n"
+	wrong := "tool.mpiexec = " + testbed.Write(t, t.TempDir(), "mpiexec", script) + "\n"
 	l := faultLab(t, wrong)
 	l.hdf5lab("run", "all").Expect(t, 1, "mpiexec")
 	l.expectClean()
@@ -127,14 +128,17 @@ func TestProgramThatPrintsGigabytes(t *testing.T) {
 	running := l.start("run", "baseline")
 	running.end(nil).Expect(t, 0)
 	kept := l.read("runs/" + l.runs()[0].ID + "/program.out")
-	if peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; len(kept) > 9<<20 || !strings.HasSuffix(kept, "last words\n") || peakKiB > 300<<10 {
+	peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if len(kept) > 9<<20 || !strings.HasSuffix(kept, "last words\n") || peakKiB > 300<<10 {
 		t.Errorf("%d bytes were kept, in %d KiB of memory", len(kept), peakKiB)
 	}
 }
 
-// smallDisk mounts a file system of 8 MiB on a directory, in a namespace. It returns the function that runs a line of shell there.
+// smallDisk mounts a file system of 8 MiB on a directory, in a namespace.
+// It returns a function that runs a line of shell in that namespace.
 func smallDisk(t *testing.T, dir string) func(line string) testbed.Exit {
-	holder := exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--mount", "sh", "-ec", `mkdir -p "$0"; mount -t tmpfs -o size=8m none "$0"; echo; exec sleep 600`, dir)
+	holder := exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--mount", "sh", "-ec",
+		`mkdir -p "$0"; mount -t tmpfs -o size=8m none "$0"; echo; exec sleep 600`, dir)
 	ready, _ := holder.StdoutPipe()
 	err := holder.Start()
 	if err == nil {
@@ -146,15 +150,18 @@ func smallDisk(t *testing.T, dir string) func(line string) testbed.Exit {
 	t.Cleanup(func() { _ = holder.Wait() }) // it is killed as the test ends
 	return func(line string) testbed.Exit {
 		t.Helper()
-		return testbed.Run(t, "/", "nsenter", "--target", fmt.Sprint(holder.Process.Pid), "--user", "--mount", "--preserve-credentials", "sh", "-c", `cd "$0/.." && `+line, dir)
+		return testbed.Run(t, "/", "nsenter", "--target", fmt.Sprint(holder.Process.Pid),
+			"--user", "--mount", "--preserve-credentials", "sh", "-c", `cd "$0/.." && `+line, dir)
 	}
 }
 
-// fillsOnce is a block that fills the small disk after the check for room, but for a few pages.
-const fillsOnce = "sh\n[ -e filled ] || { touch filled; head -c %d /dev/zero > %s/spare; cat /dev/zero > %[2]s/filler || rm %[2]s/spare; }"
+// fillsOnce is a block that fills all but a few pages of the small disk, after the check for free space has passed.
+const fillsOnce = "sh\n[ -e filled ] || { touch filled; head -c %d /dev/zero > %s/spare; " +
+	"cat /dev/zero > %[2]s/filler || rm %[2]s/spare; }"
 
 func TestFullDiskUnderScratch(t *testing.T) {
-	l := newLab(t, strings.Replace(tiny, "rows = 8", "rows = 2000", 1)+"scratch = small\n", fmt.Sprintf(fillsOnce, 64<<10, "small"), "baseline")
+	l := newLab(t, strings.Replace(tiny, "rows = 8", "rows = 2000", 1)+"scratch = small\n",
+		fmt.Sprintf(fillsOnce, 64<<10, "small"), "baseline")
 	shell := smallDisk(t, filepath.Join(l.dir, "small"))
 	shell("hdf5lab run all").Expect(t, 1, "small is full")
 	shell(`rm small/filler && test -z "$(ls small)"`).Expect(t, 0)
@@ -173,7 +180,8 @@ func TestFullDiskUnderTheLab(t *testing.T) {
 	shell("cp lab.ini doit.md small && hdf5lab -C small run all").Expect(t, 1, "no space left on device")
 	l.expectClean()
 	shell("hdf5lab -C small run all").Expect(t, 1, "no space left on device")
-	shell("rm small/filler && mount -o remount,ro,bind small && hdf5lab -C small run all").Expect(t, 1, "cannot write in the lab", "read-only file system")
+	shell("rm small/filler && mount -o remount,ro,bind small && hdf5lab -C small run all").
+		Expect(t, 1, "cannot write in the lab", "read-only file system")
 	shell("hdf5lab -C small status").Expect(t, 0)
 	shell("mount -o remount,rw,bind small && hdf5lab -C small run all && cp -r small/runs .").Expect(t, 0)
 	l.expectGoodRuns(3)
@@ -221,7 +229,8 @@ func TestCopyOfARunningLabSparesTheOriginal(t *testing.T) {
 	twin := lab{t, filepath.Join(t.TempDir(), "copy")}
 	testbed.Run(t, ".", "cp", "-r", l.dir, twin.dir).Expect(t, 0)
 	twin.edit("lab.ini", slow, "")
-	if twin.ok("run", "all"); len(l.ranks()) != 2 || twin.states()["baseline"] != outcome.Done {
+	twin.ok("run", "all")
+	if len(l.ranks()) != 2 || twin.states()["baseline"] != outcome.Done {
 		t.Errorf("the original has %d ranks left", len(l.ranks()))
 	}
 	running.end(syscall.SIGTERM)

@@ -19,7 +19,8 @@ type lab struct {
 	dir string
 }
 
-const tiny = "[DEFAULT]\nsteps = 2\narrays = 3\nrows = 8\ncolumns = 8\nprocess-columns = 2\nrepeats = 1\nmax-ranks = 2\nverify = true\n"
+const tiny = "[DEFAULT]\nsteps = 2\narrays = 3\nrows = 8\ncolumns = 8\nprocess-columns = 2\n" +
+	"repeats = 1\nmax-ranks = 2\nverify = true\n"
 
 // newLab writes a lab whose notebook has the given blocks in phase 1. A block's body follows its first line.
 func newLab(t *testing.T, ini string, blocks ...string) lab {

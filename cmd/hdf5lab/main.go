@@ -1,4 +1,5 @@
-// Command hdf5lab runs the HDF5 tuning logbook. It holds flags, wiring and exit statuses, and links neither MPI nor HDF5.
+// Command hdf5lab runs the HDF5 tuning logbook.
+// It holds flags, wiring and exit statuses, and links neither MPI nor HDF5.
 package main
 
 import (
@@ -72,8 +73,11 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "lab", "C", ".", "the lab's `directory`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on stdout")
-	root.AddCommand(a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(), a.exportCommand(), a.doctorCommand(),
-		a.diagnoseCommand(), a.importCommand(), a.tryCommand(), a.tuneCommand(), a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand())
+	root.AddCommand(
+		a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
+		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
+		a.tuneCommand(), a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(),
+	)
 	root.SetHelpCommand(a.helpCommand())
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -89,7 +93,7 @@ func (a *app) answer(value any, forPeople func(reports.Terminal)) error {
 	return nil
 }
 
-// inLab makes a command that starts with hdf5lab work from where the user is.
+// inLab adds -C to a suggested hdf5lab command, so that it works from the user's current directory.
 func (a *app) inLab(command string) string {
 	if rest, ours := strings.CutPrefix(command, "hdf5lab "); ours && a.dir != "." {
 		return "hdf5lab -C " + shellquote.Join(a.dir) + " " + rest

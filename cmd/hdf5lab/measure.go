@@ -13,17 +13,21 @@ import (
 	"hdf5lab/reports"
 )
 
-// workloadFlags returns the function that reads -n and the command after --, and returns the arguments before it.
+// workloadFlags adds the flag -n. The function that it returns stores the command after -- in starter,
+// and returns the arguments before --, of which it accepts no more than most.
 func workloadFlags(command *cobra.Command, starter *phases.Starter, most int) func(args []string) ([]string, error) {
-	command.Flags().Int64VarP(&starter.Ranks, "ranks", "n", 0, "the number of ranks; without it, a program starts with no launcher")
+	command.Flags().Int64VarP(&starter.Ranks, "ranks", "n", 0,
+		"the number of ranks; without it, a program starts with no launcher")
 	return func(args []string) ([]string, error) {
 		if dash := command.ArgsLenAtDash(); dash >= 0 {
-			if args, starter.Command = args[:dash], args[dash:]; len(starter.Command) == 0 {
+			args, starter.Command = args[:dash], args[dash:]
+			if len(starter.Command) == 0 {
 				return nil, usertext.Errorf("no command follows --; give the program and its arguments")
 			}
 		}
 		if len(args) > most {
-			return nil, usertext.Errorf("cannot read %s; put -- in front of a program, as in `hdf5lab %s -- ./my_simulation`", usertext.Quote(args[most]), command.Name())
+			return nil, usertext.Errorf("cannot read %s; put -- in front of a program, as in `hdf5lab %s -- ./my_simulation`",
+				usertext.Quote(args[most]), command.Name())
 		}
 		if command.Flags().Changed("ranks") && starter.Ranks < 1 {
 			return nil, usertext.Errorf("-n %d: give at least 1 rank", starter.Ranks)
@@ -34,7 +38,9 @@ func workloadFlags(command *cobra.Command, starter *phases.Starter, most int) fu
 
 func (a *app) initCommand() *cobra.Command {
 	var starter phases.Starter
-	command := &cobra.Command{Use: "init [DIR] [-- CMD...]", Short: "Write a starter lab, for the benchmark or for your own program"}
+	command := &cobra.Command{
+		Use: "init [DIR] [-- CMD...]", Short: "Write a starter lab, for the benchmark or for your own program",
+	}
 	workload := workloadFlags(command, &starter, 1)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		args, err := workload(args)
@@ -75,14 +81,15 @@ func (a *app) openOrStart(starter phases.Starter) (*phases.Lab, error) {
 	return phases.Open(a.dir)
 }
 
-// targets are offered by shell completion. The name of a block is one too.
+// targets are offered by shell completion. The name of a block is also a valid target.
 var targets = []string{"all", "phase1", "phase2", "phase3", "phase4"}
 
 func (a *app) runCommand() *cobra.Command {
 	var options phases.RunOptions
 	var dryRun bool
 	command := &cobra.Command{
-		Use: "run phase1|phase2|phase3|phase4|all|BLOCK", Short: "Run what is not yet done, and write the logbook", Args: cobra.MinimumNArgs(1), ValidArgs: targets,
+		Use: "run phase1|phase2|phase3|phase4|all|BLOCK", Short: "Run what is not yet done, and write the logbook",
+		Args: cobra.MinimumNArgs(1), ValidArgs: targets,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Target = strings.Join(args, " ")
 			lab, err := a.openOrStart(phases.Starter{})

@@ -11,14 +11,17 @@ import (
 	"hdf5lab/reports"
 )
 
-const outsideFormats = "a Darshan log, the text of recorder2text (its files or their directory), JSON from IOR or fio, or a CSV of hdf5-iotest"
+const outsideFormats = "a Darshan log, the text of recorder2text (its files or their directory), " +
+	"JSON from IOR or fio, or a CSV of hdf5-iotest"
 
 func (a *app) diagnoseCommand() *cobra.Command {
 	var page string
 	var redact bool
 	command := &cobra.Command{
-		Use: "diagnose FILE...", Short: "Explain a Darshan log or another tool's output, with no lab", Args: cobra.MinimumNArgs(1),
-		Long: "Explain " + outsideFormats + ".\nWith --json, one file gives an object and several give an array.",
+		Use:   "diagnose FILE...",
+		Short: "Explain a Darshan log or another tool's output, with no lab",
+		Args:  cobra.MinimumNArgs(1),
+		Long:  "Explain " + outsideFormats + ".\nWith --json, one file gives an object and several give an array.",
 		RunE: func(_ *cobra.Command, args []string) error {
 			if page != "" || redact {
 				if err := checkPageName("--html", page); err != nil {
@@ -75,7 +78,8 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.publish(lab, book, func(t reports.Terminal) { t.Line("In the lab as %s.", strings.Join(ids, ", ")) }, map[string][]string{"runs": ids})
+			details := func(t reports.Terminal) { t.Line("In the lab as %s.", strings.Join(ids, ", ")) }
+			return a.publish(lab, book, details, map[string][]string{"runs": ids})
 		},
 	}
 }

@@ -13,20 +13,26 @@ import (
 	"hdf5lab/internal/version"
 )
 
-// generateCommand is for make install, which copies the rest.
+// generateCommand writes the generated files for `make install`, which copies the other files itself.
 func (a *app) generateCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "generate PREFIX", Short: "Write the man pages, the shell completions and the preload library under a prefix", Args: cobra.ExactArgs(1), Hidden: true,
+		Use: "generate PREFIX", Short: "Write the man pages, the shell completions and the preload library under a prefix",
+		Args: cobra.ExactArgs(1), Hidden: true,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			under := func(dir string) string {
 				err = errors.Join(err, os.MkdirAll(filepath.Join(args[0], dir), 0o755))
 				return filepath.Join(args[0], dir)
 			}
-			root, man, lib := cmd.Root(), under("share/man/man1"), under("lib/hdf5lab")
-			bash, zsh, fish := under("share/bash-completion/completions"), under("share/zsh/site-functions"), under("share/fish/vendor_completions.d")
-			if root.DisableAutoGenTag = true; err != nil {
+			man := under("share/man/man1")
+			lib := under("lib/hdf5lab")
+			bash := under("share/bash-completion/completions")
+			zsh := under("share/zsh/site-functions")
+			fish := under("share/fish/vendor_completions.d")
+			if err != nil {
 				return err
 			}
+			root := cmd.Root()
+			root.DisableAutoGenTag = true
 			_, err = inject.Build(lib, runner.Compiler(cmd.Context()))
 			return errors.Join(err,
 				doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "hdf5lab " + version.Version, Manual: "hdf5lab"}, man),

@@ -23,13 +23,15 @@ func TestStarterLab(t *testing.T) {
 	l.edit("lab.ini", "# budget = 30m", "budget = 2")
 	l.ok("run", "all")
 	l.expectNoScratch()
+	optional := []string{"ior", "darshan", "recorder", "imports", "hypotheses", "proposals", "pitfalls"}
 	for name, state := range l.states() {
-		if optional := map[string]bool{"ior": true, "darshan": true, "recorder": true, "imports": true, "hypotheses": true, "proposals": true, "pitfalls": true}[name]; state != outcome.Done && (!optional || state != outcome.Skipped) {
+		if state != outcome.Done && (!slices.Contains(optional, name) || state != outcome.Skipped) {
 			t.Errorf("%s is %s", name, state)
 		}
 	}
 	first := l.read("logbook.html")
-	if l.ok("report"); first != l.read("logbook.html") || len(first) > 3e6 {
+	l.ok("report")
+	if first != l.read("logbook.html") || len(first) > 3e6 {
 		t.Errorf("the page has %d bytes, and rendering it again gave %d", len(first), len(l.read("logbook.html")))
 	}
 
@@ -43,7 +45,8 @@ func TestStarterLab(t *testing.T) {
 	page.expect(`(() => {
 		const chart = echarts.getInstanceByDom(all("#answer .chart")[0]);
 		const ceiling = chart.getOption().series.find((s) => s.markLine).data[0][0];
-		return Math.abs(all("#answer [stroke-dasharray]")[0].getBBox().x - chart.convertToPixel({xAxisIndex: 0}, ceiling)) < 1.5;
+		const drawn = all("#answer [stroke-dasharray]")[0].getBBox().x;
+		return Math.abs(drawn - chart.convertToPixel({xAxisIndex: 0}, ceiling)) < 1.5;
 	})()`, "true")
 
 	const ranking = `[data-block=sweep-layouts] [aria-label=Ranking] `
@@ -57,7 +60,8 @@ func TestStarterLab(t *testing.T) {
 	for _, paper := range []string{"rgb(255, 255, 255)", "rgb(20, 24, 31)"} {
 		page.expect(`getComputedStyle(document.body).backgroundColor`, paper)
 		page.expectChartsDrawn(10)
-		page.expect(`axe.run().then((r) => r.violations.filter((v) => /serious|critical/.test(v.impact)).map((v) => v.id + ": " + v.nodes[0].html))`, "")
+		page.expect(`axe.run().then((r) => r.violations.filter((v) => /serious|critical/.test(v.impact))`+
+			`.map((v) => v.id + ": " + v.nodes[0].html))`, "")
 		page.do(chromedp.Click("#theme"))
 	}
 	page.do(chromedp.EmulateViewport(375, 700), chromedp.Reload())
@@ -68,7 +72,8 @@ func TestStarterLab(t *testing.T) {
 func TestHostileTextStaysText(t *testing.T) {
 	t.Parallel()
 	const hostile = `</script><img src=x onerror=console.error(1)>{a|b}`
-	l := newLab(t, tiny+"[odd]\nenv.A = "+hostile+", b\n[vars]\nname = "+hostile+"\n", "sweep odd", "sh\necho \"$name\"; printf '\\033[31mred\\377' >&2; false")
+	l := newLab(t, tiny+"[odd]\nenv.A = "+hostile+", b\n[vars]\nname = "+hostile+"\n",
+		"sweep odd", "sh\necho \"$name\"; printf '\\033[31mred\\377' >&2; false")
 	l.edit("doit.md", "# Test", "# {{name}}\n"+hostile+"\n")
 	l.hdf5lab("run", "all").Expect(t, 1, "\uFFFD[31mred")
 	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
@@ -86,7 +91,8 @@ func TestTableIsFilteredAndSavedAsCSV(t *testing.T) {
 	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
 	const filter = `[aria-label="Filter Ranking"]`
 	page.do(chromedp.SendKeys(filter, "Dataset-rank=3"))
-	page.load(`HTMLAnchorElement.prototype.click = function () { window.saved = decodeURIComponent(this.href).split("\ufeff")[1]; }`)
+	page.load(`HTMLAnchorElement.prototype.click = function () { ` +
+		`window.saved = decodeURIComponent(this.href).split("\ufeff")[1]; }`)
 	page.do(chromedp.Click(filter + " + button"))
 	rows, err := csv.NewReader(strings.NewReader(page.eval(`saved`))).ReadAll()
 	if err != nil || len(rows) != 4 {
@@ -96,7 +102,8 @@ func TestTableIsFilteredAndSavedAsCSV(t *testing.T) {
 	for _, row := range rows[1:] {
 		values = append(values, row[slices.Index(rows[0], "dataset-rank")]+row[slices.Index(rows[0], "env.A")])
 	}
-	if slices.Sort(values); !slices.Equal(values, []string{"3'=1+1", "3b", "3c"}) {
+	slices.Sort(values)
+	if !slices.Equal(values, []string{"3'=1+1", "3b", "3c"}) {
 		t.Errorf("saved %q", rows)
 	}
 }

@@ -41,7 +41,8 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	if got := l.read("runs/" + runs[0].ID + "/program.out"); got != "<"+strings.Join(arguments, "><")+">" {
 		t.Errorf("the program got %q", got)
 	}
-	if m := runs[0].Metrics; m["payload_bytes"] != 2*8192*32*8 || m["file_bytes"] < m["payload_bytes"] || m["write_s"] <= 0 || m["wall_s"] < m["write_s"] || runs[0].Settings["layout"] != "as-is" {
+	if m := runs[0].Metrics; m["payload_bytes"] != 2*8192*32*8 || m["file_bytes"] < m["payload_bytes"] ||
+		m["write_s"] <= 0 || m["wall_s"] < m["write_s"] || runs[0].Settings["layout"] != "as-is" {
 		t.Errorf("%+v", runs[0])
 	}
 	if prepared := strings.Count(l.read("log"), "a"); prepared != len(runs) || l.read("mine.txt") != "mine" {
@@ -55,7 +56,9 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 
 func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 	program := testProgram(t)
-	for mode, unsafe := range map[string]string{"partial": "fill-values=false", "uneven": "mpi-io=collective", "lone": "collective-metadata-read=per-dataset"} {
+	for mode, unsafe := range map[string]string{
+		"partial": "fill-values=false", "uneven": "mpi-io=collective", "lone": "collective-metadata-read=per-dataset",
+	} {
 		t.Run(mode, func(t *testing.T) {
 			l := programLab(t, "-n", "2", "--", program, mode)
 			l.ok("tune")
@@ -65,10 +68,12 @@ func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 					t.Errorf("run %s is %s, with %s = %s", r.ID, r.Status, key, r.Settings[key])
 				}
 			}
-			if page := l.read("logbook.html"); strings.Contains(page, key+"="+value) || strings.Contains(page, "changed the data") {
+			page := l.read("logbook.html")
+			if strings.Contains(page, key+"="+value) || strings.Contains(page, "changed the data") {
 				t.Errorf("the logbook advises %s, or data was changed", unsafe)
 			}
-			if tested := l.try(1, unsafe); tested.Verdict != outcome.Unsafe || !strings.Contains(tested.Summary, "it was not run") {
+			tested := l.try(1, unsafe)
+			if tested.Verdict != outcome.Unsafe || !strings.Contains(tested.Summary, "it was not run") {
 				t.Errorf("%+v", tested)
 			}
 		})
@@ -93,11 +98,16 @@ func TestOutputIsCompared(t *testing.T) {
 
 func TestProgramsThatCannotBeObserved(t *testing.T) {
 	dir := t.TempDir()
-	testbed.Run(t, dir, "cc", "-static", "-o", "static", testbed.Write(t, dir, "static.c", "int main(void) { return 0; }")).Expect(t, 0)
-	for program, cause := range map[string]string{dir + "/static": "is statically linked", "true": "No HDF5 call was seen"} {
+	source := testbed.Write(t, dir, "static.c", "int main(void) { return 0; }")
+	testbed.Run(t, dir, "cc", "-static", "-o", "static", source).Expect(t, 0)
+	for program, cause := range map[string]string{
+		dir + "/static": "is statically linked", "true": "No HDF5 call was seen",
+	} {
 		l := programLab(t, "--", program)
 		l.hdf5lab("run", "baseline").Expect(t, 0, cause)
-		if preloaded, direct := l.try(0, "chunk-cache=1MiB"), l.try(0, "env.A=1"); preloaded.Verdict != outcome.NotInEffect || !slices.Contains(measured, direct.Verdict) {
+		preloaded := l.try(0, "chunk-cache=1MiB")
+		direct := l.try(0, "env.A=1")
+		if preloaded.Verdict != outcome.NotInEffect || !slices.Contains(measured, direct.Verdict) {
 			t.Errorf("%+v and %+v", preloaded, direct)
 		}
 	}
@@ -108,27 +118,35 @@ func TestExecAppliesSettingsInsideTheUsersOwnLauncher(t *testing.T) {
 	program := testProgram(t)
 	l := programLab(t, "-n", "2", "--", program, "chunks")
 	l.edit("lab.ini", "[baseline]", "[baseline]\nfill-values = false\nhint.cb_nodes = 2\nenv.A = b")
-	for _, launch := range [][]string{{"hdf5lab", "exec", "-n", "2"}, {testbed.Site.Tools["mpiexec"], "-n", "2", "hdf5lab", "exec"}} {
+	for _, launch := range [][]string{
+		{"hdf5lab", "exec", "-n", "2"},
+		{testbed.Site.Tools["mpiexec"], "-n", "2", "hdf5lab", "exec"},
+	} {
 		testbed.Run(t, l.dir, append(launch, "--", program, "chunks")...).Expect(t, 0)
 		testbed.Run(t, l.dir, "h5dump", "-pH", "out.h5").Expect(t, 0, "H5D_FILL_TIME_NEVER", "( 8192, 64 )")
 		if err := os.Remove(filepath.Join(l.dir, "out.h5")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	l.hdf5lab("exec", "--", "sh", "-c", `cat "$ROMIO_HINTS"; echo "A is $A"; exit 7`).Expect(t, 7, "cb_nodes 2", "A is b", "were found safe for")
+	l.hdf5lab("exec", "--", "sh", "-c", `cat "$ROMIO_HINTS"; echo "A is $A"; exit 7`).
+		Expect(t, 7, "cb_nodes 2", "A is b", "were found safe for")
 }
 
-// The cache saves 19 of 20 decompressions, so its gain is no matter of this machine's speed.
+// The cache saves 19 of 20 decompressions, so its gain does not depend on this machine's speed.
 func TestOneCommandFindsTheChunkCache(t *testing.T) {
 	testbed.UseDebiansLibraries(t)
 	l := lab{t, t.TempDir()}
-	l.write("read.py", strings.Replace(testbed.Read(t, testbed.Root(), "examples/read_columns.py"), "(4000, 1000)", "(1000, 1000)", 1))
+	example := testbed.Read(t, testbed.Root(), "examples/read_columns.py")
+	l.write("read.py", strings.Replace(example, "(4000, 1000)", "(1000, 1000)", 1))
 	testbed.Run(t, l.dir, testbed.Python, "read.py", "--make-table").Expect(t, 0)
 	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "--", testbed.Python, "read.py"))
-	if len(tuned.Settings) != 1 || tuned.Settings["chunk-cache"] == "" || tuned.Candidates > 5 || !tuned.Confirmed || tuned.Wall == nil {
+	if len(tuned.Settings) != 1 || tuned.Settings["chunk-cache"] == "" || tuned.Candidates > 5 ||
+		!tuned.Confirmed || tuned.Wall == nil {
 		t.Errorf("%+v", tuned)
 	}
 	testbed.Contains(t, l.read("logbook.html"), "rdcc_nbytes=16777216", "H5Pset_chunk_cache", "hdf5lab exec -- ")
-	l.hdf5lab("exec", "--", testbed.Python, "-c", "import h5py; print(h5py.File('table.h5')['table'].id.get_access_plist().get_chunk_cache())").Expect(t, 0, "16777216")
-	openPage(t, filepath.Join(l.dir, "logbook.html")).expect(`document.getElementById("answer").getBoundingClientRect().bottom <= 768`, "true")
+	const printCache = "import h5py; print(h5py.File('table.h5')['table'].id.get_access_plist().get_chunk_cache())"
+	l.hdf5lab("exec", "--", testbed.Python, "-c", printCache).Expect(t, 0, "16777216")
+	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
+	page.expect(`document.getElementById("answer").getBoundingClientRect().bottom <= 768`, "true")
 }

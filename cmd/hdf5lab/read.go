@@ -28,12 +28,14 @@ func (a *app) openLogbook() (*phases.Lab, *outcome.Logbook, error) {
 	return lab, book, err
 }
 
-// writeLogbook does nothing if there is none.
+// writeLogbook writes the page into the lab. It does nothing if book is nil.
 func (a *app) writeLogbook(lab *phases.Lab, book *outcome.Logbook) error {
 	if book == nil {
 		return nil
 	}
-	return writeWhole(filepath.Join(a.dir, logbookName), func(w io.Writer) error { return reports.HTML(w, book, lab.Evidence()) })
+	return writeWhole(filepath.Join(a.dir, logbookName), func(w io.Writer) error {
+		return reports.HTML(w, book, lab.Evidence())
+	})
 }
 
 // publish writes the logbook, then answers with the value, or with the details and the overview.
@@ -55,7 +57,8 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	if err == nil {
 		defer file.Cleanup() //nolint:errcheck // after a failure, that failure is the one to report
 		buffered := bufio.NewWriter(file)
-		if err = write(buffered); err == nil {
+		err = write(buffered)
+		if err == nil {
 			err = buffered.Flush()
 		}
 	}
@@ -68,10 +71,11 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	return nil
 }
 
-// checkPageName keeps a slip such as "--html *.darshan" from replacing a file that is no page.
+// checkPageName keeps a mistake such as "--html *.darshan" from overwriting a file that is not an HTML page.
 func checkPageName(flag, page string) error {
 	if !strings.HasPrefix(strings.ToLower(filepath.Ext(page)), ".htm") {
-		return usertext.Errorf("%s is %s, where the page would be written; give a name that ends in .html", flag, usertext.Quote(page))
+		return usertext.Errorf("%s is %s, where the page would be written; give a name that ends in .html",
+			flag, usertext.Quote(page))
 	}
 	return nil
 }
@@ -84,8 +88,10 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if book.MeasuredOn = lab.MeasuredOn(); book.MeasuredOn != "" {
-				book.Caveats, book.Next = append(book.Caveats, "hdf5lab is still measuring in this lab, on "+book.MeasuredOn+"."), "hdf5lab status"
+			book.MeasuredOn = lab.MeasuredOn()
+			if book.MeasuredOn != "" {
+				book.Caveats = append(book.Caveats, "hdf5lab is still measuring in this lab, on "+book.MeasuredOn+".")
+				book.Next = "hdf5lab status"
 			}
 			return a.answer(book, func(t reports.Terminal) {
 				t.Blocks(book.Blocks)
@@ -120,7 +126,8 @@ func (a *app) reportCommand() *cobra.Command {
 			}
 			return a.answer(map[string]string{"logbook": page}, func(t reports.Terminal) {
 				t.Overview(book.Overview)
-				if t.Line("Logbook: %s", page); redact {
+				t.Line("Logbook: %s", page)
+				if redact {
 					t.Line("User names, host names and paths are left out of it, but not out of images. Read it before you send it.")
 				}
 				t.Next(a.inLab(next))
@@ -128,7 +135,8 @@ func (a *app) reportCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&redact, "redact", false, "leave out user names, host names and paths")
-	command.Flags().StringVarP(&page, "output", "o", "", "write this `file` instead of logbook.html, which the next run replaces")
+	command.Flags().StringVarP(&page, "output", "o", "",
+		"write this `file` instead of logbook.html, which the next run replaces")
 	return command
 }
 
@@ -137,7 +145,8 @@ func (a *app) exportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "export", Short: "Print every run with its settings and metrics", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if format = strings.ToLower(format); a.json && !cmd.Flags().Changed("format") {
+			format = strings.ToLower(format)
+			if a.json && !cmd.Flags().Changed("format") {
 				format = "json"
 			}
 			if format != "json" && (format != "csv" || a.json) {
@@ -166,7 +175,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			checkup := phases.Doctor(cmd.Context(), a.dir)
 			err := a.answer(checkup, func(t reports.Terminal) {
-				if t.Checkup(checkup); len(checkup.Problems) == 0 {
+				t.Checkup(checkup)
+				if len(checkup.Problems) == 0 {
 					t.Next(a.inLab("hdf5lab run phase1"))
 				}
 			})

@@ -13,7 +13,8 @@ import (
 // storedLab copies the lab that a release stored in a format. Those labs are never changed.
 func storedLab(t *testing.T, format string) lab {
 	l := lab{t, t.TempDir()}
-	testbed.Run(t, l.dir, "tar", "-xzf", filepath.Join(testbed.Root(), "cmd/hdf5lab/testdata", format+".tar.gz")).Expect(t, 0)
+	archive := filepath.Join(testbed.Root(), "cmd/hdf5lab/testdata", format+".tar.gz")
+	testbed.Run(t, l.dir, "tar", "-xzf", archive).Expect(t, 0)
 	return l
 }
 
@@ -33,7 +34,8 @@ func TestLabOfFormat1OpensWhole(t *testing.T) {
 			}
 			for key, value := range was.Metrics {
 				if now[i].Metrics[key] != value || now[i].Status != was.Status {
-					t.Errorf("%s is %s with %s = %v, and was %s with %v", was.ID, now[i].Status, key, now[i].Metrics[key], was.Status, value)
+					t.Errorf("%s is %s with %s = %v, and was %s with %v",
+						was.ID, now[i].Status, key, now[i].Metrics[key], was.Status, value)
 				}
 			}
 		}
@@ -70,7 +72,9 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	for _, ini := range []string{tiny, tiny + "a-future-key = 1\n"} {
 		l.write("lab.ini", ini)
 		before := listing()
-		for _, command := range []string{"run all", "status", "report", "export", "tune", "try layout=chunked", "compare . .", "submit all --dry-run"} {
+		for _, command := range []string{
+			"run all", "status", "report", "export", "tune", "try layout=chunked", "compare . .", "submit all --dry-run",
+		} {
 			l.hdf5lab(strings.Fields(command)...).Expect(t, 2, "is in format 99", "upgrade hdf5lab")
 		}
 		if listing() != before {
@@ -83,9 +87,12 @@ func TestLabSurvivesGitAndAMove(t *testing.T) {
 	l := faultLab(t, "")
 	l.ok("run", "all")
 	clone := lab{t, filepath.Join(t.TempDir(), "the clone")}
-	testbed.Run(t, l.dir, "sh", "-ec", `git init -q; git add -A; git -c user.name=test -c user.email=test@example.invalid commit -qm lab; git clone -q . "$0"; rm -rf "$PWD"`, clone.dir).Expect(t, 0)
+	const commitAndClone = `git init -q; git add -A; ` +
+		`git -c user.name=test -c user.email=test@example.invalid commit -qm lab; git clone -q . "$0"; rm -rf "$PWD"`
+	testbed.Run(t, l.dir, "sh", "-ec", commitAndClone, clone.dir).Expect(t, 0)
 	page := clone.read("logbook.html")
-	if clone.ok("report"); clone.read("logbook.html") != page {
+	clone.ok("report")
+	if clone.read("logbook.html") != page {
 		t.Error("the page differs in the clone")
 	}
 	clone.ok("run", "all")
@@ -98,7 +105,8 @@ func TestReadingALabExecutesNothing(t *testing.T) {
 	trap := testbed.Write(t, l.dir, "trap", "#!/bin/sh\ntouch '"+l.dir+"/sprung'\n")
 	l.write("lab.ini", tiny+"tool.hdf5_iotest = trap\ntool.mpiexec = trap\nlauncher = ./trap {ranks}\n")
 	l.write("doit.md", l.read("doit.md")+"```hdf5lab sh\n'"+trap+"'\n```\n")
-	for _, command := range []string{"status", "report", "report --redact", "export", "compare . .", "submit all --dry-run"} {
+	commands := []string{"status", "report", "report --redact", "export", "compare . .", "submit all --dry-run"}
+	for _, command := range commands {
 		l.ok(strings.Fields(command)...)
 	}
 	if _, err := os.Stat(filepath.Join(l.dir, "sprung")); err == nil {
@@ -112,7 +120,9 @@ func TestRedactedPage(t *testing.T) {
 	l := lab{t, filepath.Join(t.TempDir(), "a secret project")}
 	host, _ := os.Hostname()
 	l.write("lab.ini", tiny+"account = acct77\nscratch = "+l.dir+"\n")
-	l.write("doit.md", "# On "+host+"\n## Phase 1 of "+host+"\nSee `/private/notes`.\n```hdf5lab environment\n```\n```hdf5lab baseline\n```\n```hdf5lab sh\npwd; echo \"by $(id -un) on $(uname -n)\"\n```\n")
+	l.write("doit.md", "# On "+host+"\n## Phase 1 of "+host+"\nSee `/private/notes`.\n"+
+		"```hdf5lab environment\n```\n```hdf5lab baseline\n```\n"+
+		"```hdf5lab sh\npwd; echo \"by $(id -un) on $(uname -n)\"\n```\n")
 	l.ok("run", "all")
 	l.ok("report", "--redact", "-o", "out.html")
 	l.hdf5lab("report", "-o", "lab.ini").Expect(t, 2, "ends in .html")
@@ -120,8 +130,12 @@ func TestRedactedPage(t *testing.T) {
 		page := openPage(t, filepath.Join(l.dir, name))
 		page.expectChartsDrawn(3)
 		page.expect(`all("a[href^='#']").filter((a) => !document.getElementById(a.hash.slice(1))).length`, "0")
-		text := page.eval(`(all("script:not([type]), style, footer").forEach((e) => e.remove()), document.documentElement.outerHTML)`)
-		for _, secret := range []string{"On " + host, "<td>" + host, "by " + testbed.Site.User, "secret project", "/private", "/usr/", testbed.Bin, "acct77"} {
+		text := page.eval(`(all("script:not([type]), style, footer").forEach((e) => e.remove()), ` +
+			`document.documentElement.outerHTML)`)
+		for _, secret := range []string{
+			"On " + host, "<td>" + host, "by " + testbed.Site.User,
+			"secret project", "/private", "/usr/", testbed.Bin, "acct77",
+		} {
 			if strings.Contains(text, secret) != wanted {
 				t.Errorf("%s: holding %q is not %v", name, secret, wanted)
 			}

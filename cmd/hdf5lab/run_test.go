@@ -15,20 +15,23 @@ import (
 )
 
 func TestRunningAgainRepeatsOnlyWhatAnEditAffects(t *testing.T) {
-	l := newLab(t, tiny+"[layouts]\ndataset-rank = 2, 3\n[vars]\na = one\nb = two\n", "environment", "sh first\necho $a", "sh second\necho $b", "sequential", "baseline", "sweep layouts")
+	l := newLab(t, tiny+"[layouts]\ndataset-rank = 2, 3\n[vars]\na = one\nb = two\n",
+		"environment", "sh first\necho $a", "sh second\necho $b", "sequential", "baseline", "sweep layouts")
 	seen := 0
 	expectNew := func(why string, want ...string) {
 		t.Helper()
 		l.ok("run", "phase1")
 		got := []string{}
 		for _, r := range l.runs()[seen:] {
-			got, seen = append(got, r.Block), seen+1
+			got = append(got, r.Block)
+			seen++
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: ran %q, want %q", why, got, want)
 		}
 	}
-	expectNew("at first", "environment", "sh-first", "sh-second", "sequential", "baseline", "sweep-layouts", "sweep-layouts")
+	expectNew("at first",
+		"environment", "sh-first", "sh-second", "sequential", "baseline", "sweep-layouts", "sweep-layouts")
 	expectNew("with no edit")
 	l.edit("doit.md", "# Test", "# Another title\n\nSome prose about {{a}}.\n")
 	expectNew("after editing prose")
@@ -45,7 +48,8 @@ func TestRunningAgainRepeatsOnlyWhatAnEditAffects(t *testing.T) {
 	l.ok("run", "sequential", "--again")
 	expectNew("after --again", "sequential")
 	t.Setenv("HDF5_USE_FILE_LOCKING", "FALSE")
-	if plan := decode[outcome.Plan](t, l.ok("run", "baseline", "--dry-run", "--json")); plan.Launches != 1 || len(l.runs()) != seen {
+	plan := decode[outcome.Plan](t, l.ok("run", "baseline", "--dry-run", "--json"))
+	if plan.Launches != 1 || len(l.runs()) != seen {
 		t.Errorf("under another I/O variable, a dry run plans %d launches", plan.Launches)
 	}
 	l.expectNoScratch()
@@ -71,19 +75,26 @@ func TestAnAbsentToolIsSkipped(t *testing.T) {
 	if err := os.Symlink("/bin/sh", filepath.Join(only, "sh")); err != nil {
 		t.Fatal(err)
 	}
-	testbed.Run(t, l.dir, "env", "PATH="+only, filepath.Join(testbed.Bin, "hdf5lab"), "run", "phase1").Expect(t, 0, "skipped", "install the package fio")
+	testbed.Run(t, l.dir, "env", "PATH="+only, filepath.Join(testbed.Bin, "hdf5lab"), "run", "phase1").
+		Expect(t, 0, "skipped", "install the package fio")
 	if states := l.states(); states["fio"] != outcome.Skipped || states["sh"] != outcome.Done {
 		t.Errorf("states: %v", states)
 	}
 }
 
 func TestBadInputStopsBeforeAnythingRuns(t *testing.T) {
-	l := newLab(t, tiny+"stpes = 4\n[odd]\nscaling = strong\nprocess-rows = 3\n", "sh\ntouch ran", "basline", "sweep od", "scaling")
-	l.hdf5lab("run", "phase1").Expect(t, 2, "lab.ini:10: unknown key `stpes`; did you mean `steps`?", "lab.ini:13: strong scaling cannot split 8 rows",
-		"doit.md:6: unknown block `basline`; did you mean `baseline`?", "doit.md:8: lab.ini has no section [od]", "doit.md:10:", "weak|strong")
+	l := newLab(t, tiny+"stpes = 4\n[odd]\nscaling = strong\nprocess-rows = 3\n",
+		"sh\ntouch ran", "basline", "sweep od", "scaling")
+	l.hdf5lab("run", "phase1").Expect(t, 2,
+		"lab.ini:10: unknown key `stpes`; did you mean `steps`?", "lab.ini:13: strong scaling cannot split 8 rows",
+		"doit.md:6: unknown block `basline`; did you mean `baseline`?",
+		"doit.md:8: lab.ini has no section [od]", "doit.md:10:", "weak|strong")
 	for extra, message := range map[string]string{
-		"[baseline]\nsteps = 1000000000\narrays = 100000": "on disk", "[baseline]\nread-padding = 10000000": "of memory",
-		"scratch = nowhere": "lab.ini:10: scratch = nowhere", "tool.fio = /no/fio": "lab.ini:10: tool.fio", "stripe-count = 2": "needs Lustre",
+		"[baseline]\nsteps = 1000000000\narrays = 100000": "on disk",
+		"[baseline]\nread-padding = 10000000":             "of memory",
+		"scratch = nowhere":                               "lab.ini:10: scratch = nowhere",
+		"tool.fio = /no/fio":                              "lab.ini:10: tool.fio",
+		"stripe-count = 2":                                "needs Lustre",
 	} {
 		l := newLab(t, tiny+extra, "sh\ntouch ran", "baseline")
 		l.hdf5lab("run", "phase1").Expect(t, 2, message)
@@ -99,9 +110,12 @@ func TestBadInputStopsBeforeAnythingRuns(t *testing.T) {
 }
 
 func TestImpossibleCasesOfASweepAreListedAsSkipped(t *testing.T) {
-	l := newLab(t, tiny+"[zip]\nlayout = chunked\ngzip = 1\nmpi-io = independent, collective\n[narrow]\nfile-type = float32\nmpi-io = collective\nrows = 600\ncolumns = 600\n", "sweep zip", "sweep narrow")
+	l := newLab(t, tiny+"[zip]\nlayout = chunked\ngzip = 1\nmpi-io = independent, collective\n"+
+		"[narrow]\nfile-type = float32\nmpi-io = collective\nrows = 600\ncolumns = 600\n",
+		"sweep zip", "sweep narrow")
 	l.ok("run", "all")
-	testbed.Contains(t, l.read("logbook.html"), "1 case skipped", "HDF5 cannot compress independent parallel writes", "asked for collective, ran independently: type conversion")
+	testbed.Contains(t, l.read("logbook.html"), "1 case skipped",
+		"HDF5 cannot compress independent parallel writes", "asked for collective, ran independently: type conversion")
 	if runs := l.runs(); len(runs) != 2 {
 		t.Errorf("%d runs, want 2", len(runs))
 	}
@@ -112,11 +126,13 @@ func TestStripingIsSetOnTheScratchDirectoryFirst(t *testing.T) {
 	l := newLab(t, tiny+"stripe-count = 4\nstripe-size = 1M\ntool.lfs = lfs\n", "baseline")
 	l.write("lfs", "#!/bin/sh\necho \"$@\" in \"${PWD##*/}\" with $(ls)\n")
 	l.ok("run", "phase1")
-	testbed.Contains(t, l.read("runs/000001-baseline/lfs.out"), "setstripe -c 4 -S 1048576 . in hdf5lab-scratch-", "with case.ini\n")
+	testbed.Contains(t, l.read("runs/000001-baseline/lfs.out"),
+		"setstripe -c 4 -S 1048576 . in hdf5lab-scratch-", "with case.ini\n")
 }
 
 func TestARunCanBeRepeatedByHand(t *testing.T) {
-	l := newLab(t, tiny+"hdf5-file = my file.h5\ncsv-file = mine.csv\nenv.NOTE = $(touch injected); `touch injected`\n", "baseline")
+	l := newLab(t, tiny+"hdf5-file = my file.h5\ncsv-file = mine.csv\n"+
+		"env.NOTE = $(touch injected); `touch injected`\n", "baseline")
 	l.ok("run", "phase1")
 	elsewhere := t.TempDir()
 	testbed.Run(t, elsewhere, "sh", filepath.Join(l.dir, "runs/000001-baseline/command.sh")).Expect(t, 0)
@@ -138,11 +154,14 @@ func TestCheckAndExport(t *testing.T) {
 		t.Errorf("check changed after a run:\n%s", diff)
 	}
 	r := l.runs()[0]
-	if m := r.Metrics; r.Kind != "benchmark" || r.Policy != "cached write, cached read" || m["payload_bytes"] != 2*3*8*16*8 || m["file_bytes"] <= m["payload_bytes"] || m["wall_s"] < m["write_s"] || m["read_s"] <= 0 {
+	if m := r.Metrics; r.Kind != "benchmark" || r.Policy != "cached write, cached read" ||
+		m["payload_bytes"] != 2*3*8*16*8 || m["file_bytes"] <= m["payload_bytes"] ||
+		m["wall_s"] < m["write_s"] || m["read_s"] <= 0 {
 		t.Errorf("run: %+v", r)
 	}
 	rows, err := csv.NewReader(strings.NewReader(l.ok("export", "--format", "csv").Stdout)).ReadAll()
-	if err != nil || len(rows) != 3 || rows[1][slices.Index(rows[0], "env.CELL")] != "'=1+1" || rows[1][slices.Index(rows[0], "steps")] != "2" {
+	if err != nil || len(rows) != 3 ||
+		rows[1][slices.Index(rows[0], "env.CELL")] != "'=1+1" || rows[1][slices.Index(rows[0], "steps")] != "2" {
 		t.Errorf("%q, %v", rows, err)
 	}
 }

@@ -39,10 +39,12 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 	l.ok("init")
 	l.edit("lab.ini", "arrays = 50", "arrays = 5")
 	// The pauses make phase 1 outlast its first job on any machine.
-	l.edit("lab.ini", "repeats = 6", "repeats = 2\ndelay = 400ms\npartition = debug\nnodes = 2\ntime = 1m\nbudget = 6\nsbatch = '--comment=a \"b\" \\ #c $d'")
+	l.edit("lab.ini", "repeats = 6", "repeats = 2\ndelay = 400ms\npartition = debug\nnodes = 2\ntime = 1m\nbudget = 6\n"+
+		"sbatch = '--comment=a \"b\" \\ #c $d'")
 
 	log := l.submit("phase1", func(job string) {
-		testbed.Run(t, l.dir, "squeue", "--noheader", "--jobs", job, "--format", "%k %P %D").Expect(t, 0, `a "b" \ #c $d debug 2`)
+		testbed.Run(t, l.dir, "squeue", "--noheader", "--jobs", job, "--format", "%k %P %D").
+			Expect(t, 0, `a "b" \ #c $d debug 2`)
 		l.hdf5lab("status").Expect(t, 0, "still measuring in this lab, on node1")
 		l.ok("report")
 		l.hdf5lab("run", "phase1").Expect(t, 1, "another hdf5lab is measuring", "on node1")
@@ -60,7 +62,8 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 	placements := map[string][]float64{}
 	for _, r := range l.runs() {
 		if r.Kind == "benchmark" && r.Status == "ok" {
-			name := r.Settings["process-columns"] + r.Settings["scaling"] + r.Settings["columns"] + r.Settings["layout"] + r.Settings["dataset-rank"]
+			s := r.Settings
+			name := s["process-columns"] + s["scaling"] + s["columns"] + s["layout"] + s["dataset-rank"]
 			placements[name] = append(placements[name], r.Metrics["node_count"])
 		}
 	}
@@ -69,16 +72,22 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 			t.Errorf("%s ran on %v nodes, want twice on %v", name, nodes, want)
 		}
 	}
-	plugin := map[bool]string{true: "pmix", false: "pmi2"}[testbed.Site.Library.IsOpenMPI()]
-	testbed.Contains(t, l.read("logbook.html"), "srun --mpi="+plugin, "testbed/debug with 2 nodes of 1 core", "node[1-2]", "2 on 2 nodes", "2 writers")
+	plugin := "pmi2"
+	if testbed.Site.Library.IsOpenMPI() {
+		plugin = "pmix"
+	}
+	testbed.Contains(t, l.read("logbook.html"),
+		"srun --mpi="+plugin, "testbed/debug with 2 nodes of 1 core", "node[1-2]", "2 on 2 nodes", "2 writers")
 	l.ok("report", "--redact")
 	// The scripts follow the footer, and ECharts has variables named node1.
-	if page, _, _ := strings.Cut(l.read("logbook.html"), "<footer>"); strings.Contains(page, "node1") || strings.Contains(page, "node[") || strings.Contains(page, "testbed") {
+	page, _, _ := strings.Cut(l.read("logbook.html"), "<footer>")
+	if strings.Contains(page, "node1") || strings.Contains(page, "node[") || strings.Contains(page, "testbed") {
 		t.Error("the redacted page names the cluster or a node")
 	}
 
 	l.edit("lab.ini", "delay = 400ms\n", "")
-	if log = l.submit("phase4", nil); l.states()["conclusion"] != outcome.Done {
+	log = l.submit("phase4", nil)
+	if l.states()["conclusion"] != outcome.Done {
 		t.Errorf("the search did not end:\n%s", log)
 	}
 	l.expectNoScratch()
@@ -86,15 +95,19 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 
 func TestSlurmTunesAProgramUnderEachLauncher(t *testing.T) {
 	onCluster(t)
-	for _, setting := range []string{"launcher = auto", "tool.mpiexec = " + testbed.Site.Tools["mpiexec"]} {
+	bad := func(r outcome.Run) bool { return r.Status != "ok" || r.Metrics["node_count"] != 2 }
+	for _, c := range []struct{ setting, target, launcher string }{
+		{"launcher = auto", "phase4", "srun --mpi="},
+		{"tool.mpiexec = " + testbed.Site.Tools["mpiexec"], "baseline", "mpiexec"},
+	} {
 		l := programLab(t, "-n", "2", "--", testProgram(t), "chunks")
-		l.edit("lab.ini", "# partition = debug", "partition = debug\nranks-per-node = 1\n"+setting)
-		target := map[bool]string{true: "phase4", false: "baseline"}[setting == "launcher = auto"]
-		log, runs := l.submit(target, nil), l.runs()
-		if len(runs) < 2 || slices.ContainsFunc(runs, func(r outcome.Run) bool { return r.Status != "ok" || r.Metrics["node_count"] != 2 }) {
-			t.Errorf("%s:\n%s", setting, log)
+		l.edit("lab.ini", "# partition = debug", "partition = debug\nranks-per-node = 1\n"+c.setting)
+		log := l.submit(c.target, nil)
+		runs := l.runs()
+		if len(runs) < 2 || slices.ContainsFunc(runs, bad) {
+			t.Errorf("%s:\n%s", c.setting, log)
 		}
-		testbed.Contains(t, l.read("runs/"+runs[0].ID+"/command.sh"), map[string]string{"phase4": "srun --mpi=", "baseline": "mpiexec"}[target])
+		testbed.Contains(t, l.read("runs/"+runs[0].ID+"/command.sh"), c.launcher)
 	}
 }
 

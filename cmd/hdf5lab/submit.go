@@ -14,8 +14,10 @@ import (
 func (a *app) submitCommand() *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
-		Use: "submit phase1|phase2|phase3|phase4|all|BLOCK", Short: "Run in a Slurm batch job", Args: cobra.MinimumNArgs(1), ValidArgs: targets,
-		Long: "Submit a batch script that wraps `hdf5lab run`. account, partition, nodes, time and sbatch in lab.ini say what it asks for.\n" +
+		Use: "submit phase1|phase2|phase3|phase4|all|BLOCK", Short: "Run in a Slurm batch job",
+		Args: cobra.MinimumNArgs(1), ValidArgs: targets,
+		Long: "Submit a batch script that wraps `hdf5lab run`. " +
+			"account, partition, nodes, time and sbatch in lab.ini say what it asks for.\n" +
 			"The job stops before its time limit, and submitting again goes on from there.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			lab, err := a.openOrStart(phases.Starter{})

@@ -9,7 +9,7 @@ import (
 	"hdf5lab/internal/testbed"
 )
 
-// measured are the verdicts that depend on this machine's speed, among which no test chooses.
+// measured are the verdicts that depend on this machine's speed, so a test accepts any of them.
 var measured = []outcome.Verdict{outcome.Faster, outcome.Slower, outcome.Same, outcome.Inconclusive}
 
 func (l lab) try(status int, changes ...string) outcome.Tested {
@@ -20,10 +20,12 @@ func (l lab) try(status int, changes ...string) outcome.Tested {
 func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, tiny, "baseline")
-	l.hdf5lab("try", "layuot=chunked", "steps=1,2", "sync").Expect(t, 2, "did you mean `layout`?", "is a list", "write KEY=VALUE")
+	l.hdf5lab("try", "layuot=chunked", "steps=1,2", "sync").
+		Expect(t, 2, "did you mean `layout`?", "is a list", "write KEY=VALUE")
 	l.hdf5lab("try", "gzip=4").Expect(t, 2, "only chunks can be compressed")
 	tested := l.try(0, "Layout=chunked", "mpi-io=independent")
-	if !slices.Contains(measured, tested.Verdict) || tested.Runs != 22 || len(tested.Settings) != 1 || *tested.Low > *tested.Speedup.Speedup || *tested.Speedup.Speedup > *tested.High {
+	if !slices.Contains(measured, tested.Verdict) || tested.Runs != 22 || len(tested.Settings) != 1 ||
+		*tested.Low > *tested.Speedup.Speedup || *tested.Speedup.Speedup > *tested.High {
 		t.Errorf("%+v", tested)
 	}
 	order := ""
@@ -33,10 +35,13 @@ func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
 			t.Errorf("%s is exported as %s, arm %s, warm-up %t", r.ID, r.Stage, r.Arm, r.WarmUp)
 		}
 	}
-	if pairs := order[2:]; len(order) != 22 || strings.Contains(pairs, "ooo") || strings.Contains(pairs, "hhh") || !strings.Contains(pairs, "oo") {
+	pairs := order[2:]
+	if len(order) != 22 || strings.Contains(pairs, "ooo") || strings.Contains(pairs, "hhh") ||
+		!strings.Contains(pairs, "oo") {
 		t.Errorf("the order was %s", order)
 	}
-	if control := l.try(0, "layout=contiguous"); !slices.Contains(measured, control.Verdict) || len(control.Settings) != 0 {
+	control := l.try(0, "layout=contiguous")
+	if !slices.Contains(measured, control.Verdict) || len(control.Settings) != 0 {
 		t.Errorf("%+v", control)
 	}
 	if l.states()["baseline"] != outcome.Pending {
@@ -49,13 +54,19 @@ func TestCandidatesThatGetNoSpeedup(t *testing.T) {
 	t.Parallel()
 	saboteur := "env.LD_PRELOAD = " + testbed.CompileC(t, testbed.Root()+"/iotest/testdata/saboteur.c", "-shared", "-fPIC")
 	l := newLab(t, strings.Replace(tiny, "verify = true", "idle-ranks = 1\ntimeout = 4s", 1)+
-		"[idle]\nchunk-cache = 1MiB\n[corrupts]\nenv.CORRUPT_WRITE = 2\n"+saboteur+"\n[hangs]\nenv.HANG_AT_WRITE = 1\n"+saboteur+"\n[undefined]\nfill-values = false\n")
+		"[idle]\nchunk-cache = 1MiB\n"+
+		"[corrupts]\nenv.CORRUPT_WRITE = 2\n"+saboteur+"\n"+
+		"[hangs]\nenv.HANG_AT_WRITE = 1\n"+saboteur+"\n"+
+		"[undefined]\nfill-values = false\n")
 	l.hdf5lab("run", "phase3").Expect(t, 1, "did not end within timeout")
 	page := l.read("logbook.html")
-	for _, want := range []string{"[idle]</td><td>not-in-effect", "[corrupts]</td><td>unsafe", "[hangs]</td><td>failed", "[undefined]</td><td>unsafe"} {
+	for _, want := range []string{
+		"[idle]</td><td>not-in-effect", "[corrupts]</td><td>unsafe", "[hangs]</td><td>failed", "[undefined]</td><td>unsafe",
+	} {
 		testbed.Contains(t, page, want)
 	}
-	if tested := l.try(0, "chunk-cache=1MiB"); tested.Verdict != outcome.NotInEffect || tested.Speedup.Speedup != nil || tested.Runs != 2 {
+	tested := l.try(0, "chunk-cache=1MiB")
+	if tested.Verdict != outcome.NotInEffect || tested.Speedup.Speedup != nil || tested.Runs != 2 {
 		t.Errorf("%+v", tested)
 	}
 	testbed.Contains(t, l.read("logbook.html"), "(attempt 2)", "the layout is not chunked")
@@ -66,11 +77,13 @@ func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 	l := newLab(t, tiny+"[search]\nbudget = 5\neffort = property\nfill-values = true\n", "goal")
 	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
 	runs := l.runs()
-	if tuned.Stopped != "budget spent" || tuned.Candidates < 1 || tuned.Candidates > 3 || tuned.Runs != len(runs)-1 || tuned.Confirmed != (tuned.Verdict == outcome.Faster) {
+	if tuned.Stopped != "budget spent" || tuned.Candidates < 1 || tuned.Candidates > 3 ||
+		tuned.Runs != len(runs)-1 || tuned.Confirmed != (tuned.Verdict == outcome.Faster) {
 		t.Errorf("%+v after %d runs", tuned, len(runs))
 	}
 	for _, r := range runs {
-		if s := r.Settings; s["fill-values"] != "true" || s["layout"] != "contiguous" || s["dataset-rank"] != "4" || s["steps"] != "2" {
+		s := r.Settings
+		if s["fill-values"] != "true" || s["layout"] != "contiguous" || s["dataset-rank"] != "4" || s["steps"] != "2" {
 			t.Errorf("run %s moved what it must not: %v", r.ID, s)
 		}
 	}
@@ -78,11 +91,13 @@ func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 	if warnings := strings.Join(tuned.Warnings, "\n"); strings.Contains(warnings, stale) {
 		t.Errorf("a fresh result has the warnings %s", warnings)
 	}
-	if l.hdf5lab("tune").Expect(t, 0, stale); len(l.runs()) != len(runs) {
+	l.hdf5lab("tune").Expect(t, 0, stale)
+	if len(l.runs()) != len(runs) {
 		t.Error("a search that had ended ran again")
 	}
 	l.edit("lab.ini", "budget = 5", "goal = 1h")
-	if again := decode[outcome.Tuned](t, l.ok("tune", "--json")); again.Stopped != "goal met" || again.Candidates != tuned.Candidates {
+	again := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	if again.Stopped != "goal met" || again.Candidates != tuned.Candidates {
 		t.Errorf("%+v", again)
 	}
 	l.edit("lab.ini", "goal = 1h", "steps = 1, 2")

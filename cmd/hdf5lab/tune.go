@@ -26,7 +26,8 @@ func (a *app) tryCommand() *cobra.Command {
 			}
 			progress := reports.NewProgress(a.stderr)
 			book, tested, err := lab.Try(cmd.Context(), args, progress)
-			if progress.Close(); tested == nil {
+			progress.Close()
+			if tested == nil {
 				return errors.Join(err, a.writeLogbook(lab, book))
 			}
 			err = a.publish(lab, book, func(t reports.Terminal) { t.Tested(strings.Join(args, " "), *tested) }, tested)
@@ -57,11 +58,13 @@ func (a *app) tuneCommand() *cobra.Command {
 		progress := reports.NewProgress(a.stderr)
 		options.Progress = progress
 		book, tuned, err := lab.Tune(cmd.Context(), options)
-		if progress.Close(); tuned == nil {
+		progress.Close()
+		if tuned == nil {
 			return errors.Join(err, a.writeLogbook(lab, book))
 		}
 		return a.publish(lab, book, func(t reports.Terminal) {
-			t.Tested("The search stopped after "+units.Plural(tuned.Candidates, "candidate")+" ("+tuned.Stopped+")", tuned.Tested)
+			title := "The search stopped after " + units.Plural(tuned.Candidates, "candidate") + " (" + tuned.Stopped + ")"
+			t.Tested(title, tuned.Tested)
 		}, tuned)
 	}
 	command.Flags().BoolVar(&options.Again, "again", false, "start over, and measure everything again")
@@ -72,7 +75,8 @@ func (a *app) execCommand() *cobra.Command {
 	var starter phases.Starter
 	command := &cobra.Command{
 		Use: "exec -- CMD...", Short: "Run a program under the lab's confirmed settings",
-		Long:    "Run a program under the lab's confirmed settings. Nothing is measured or recorded, and the exit status is the program's.",
+		Long: "Run a program under the lab's confirmed settings. " +
+			"Nothing is measured or recorded, and the exit status is the program's.",
 		Example: "  hdf5lab exec -n 4 -- ./my_simulation\n  srun hdf5lab -C lab exec -- ./my_simulation",
 	}
 	workload := workloadFlags(command, &starter, 0)
@@ -85,7 +89,7 @@ func (a *app) execCommand() *cobra.Command {
 			return err
 		}
 		return lab.Exec(cmd.Context(), starter.Command, starter.Ranks, func(note string) {
-			// Inside a launcher, one rank speaks for all.
+			// Under a launcher, only rank 0 prints the note.
 			if cmp.Or(os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("PMI_RANK"), os.Getenv("SLURM_PROCID"), "0") == "0" {
 				reports.NewTerminal(a.stderr).Line("hdf5lab: %s", note)
 			}
