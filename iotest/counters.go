@@ -28,8 +28,10 @@ func readCounters() (s result.System, ownBytes int, err error) {
 	}
 	defer file.Close()
 	var text [512]byte
-	if ownBytes, err = file.Read(text[:]); err == nil {
-		_, err = fmt.Sscanf(string(text[:ownBytes]), "rchar: %d\nwchar: %d\nsyscr: %d\nsyscw: %d", &s.ReadBytes, &s.WrittenBytes, &s.Reads, &s.Writes)
+	ownBytes, err = file.Read(text[:])
+	if err == nil {
+		_, err = fmt.Sscanf(string(text[:ownBytes]), "rchar: %d\nwchar: %d\nsyscr: %d\nsyscw: %d",
+			&s.ReadBytes, &s.WrittenBytes, &s.Reads, &s.Writes)
 	}
 	return s, ownBytes, err
 }

@@ -26,7 +26,8 @@ func ioName(c config.Case) string {
 // settingColumns is the start of a case's row. No column can hold a comma, and the version is always quoted.
 func settingColumns(c config.Case, lib config.Library) string {
 	return fmt.Sprintf("%d,%d,%d,%d,%s,%d,%d,%s,%d,%q,%d,%d,%d,%s,%t,%s,%s,%t,",
-		c.Steps, c.Arrays, c.Rows, c.Columns, c.Scaling, c.ProcessRows, c.ProcessColumns, c.SlowestDimension, c.DatasetRank, lib.HDF5,
+		c.Steps, c.Arrays, c.Rows, c.Columns, c.Scaling, c.ProcessRows, c.ProcessColumns,
+		c.SlowestDimension, c.DatasetRank, lib.HDF5,
 		c.AlignmentIncrement, c.AlignmentThreshold, c.MetaBlockSize, c.Layout, c.FillValues, c.LibverLow, ioName(c), c.Async)
 }
 

@@ -33,7 +33,8 @@ func TestOutputEqualsTheCPrograms(t *testing.T) {
 	for _, name := range []string{"serial", "two-ranks"} {
 		dir := t.TempDir()
 		launch(t, dir, testbed.Read(t, testbed.Sample(t, "iotest/"+name+".ini"))).Expect(t, 0)
-		if diff := cmp.Diff(timeless(testbed.Read(t, testbed.Sample(t, "iotest/"+name+".csv"))), timeless(testbed.Read(t, dir, "out.csv"))); diff != "" {
+		want := timeless(testbed.Read(t, testbed.Sample(t, "iotest/"+name+".csv")))
+		if diff := cmp.Diff(want, timeless(testbed.Read(t, dir, "out.csv"))); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 	}
@@ -65,7 +66,11 @@ func TestCaseNumbersAndFileStructure(t *testing.T) {
 
 func TestBadInputIsRefusedBeforeAnyCase(t *testing.T) {
 	cases := map[string][]string{
-		"stpes = 9\nwhat is this\ngzip = 12": {"test.ini:7: unknown key `stpes`; did you mean `steps`?", "test.ini:8: cannot read `what is this`", "test.ini:9: gzip cannot be `12`"},
+		"stpes = 9\nwhat is this\ngzip = 12": {
+			"test.ini:7: unknown key `stpes`; did you mean `steps`?",
+			"test.ini:8: cannot read `what is this`",
+			"test.ini:9: gzip cannot be `12`",
+		},
 		"one-case = 999":                     {"test.ini:7:", "from 1 to 48"},
 		"hdf5-file = missing/out.h5":         {"test.ini:7:", "missing does not exist"},
 		"hdf5-file = test.ini":               {"would overwrite"},
@@ -93,7 +98,8 @@ func TestOnlyItsOwnFilesAreRemoved(t *testing.T) {
 	dir := t.TempDir()
 	testbed.Write(t, dir, "my", "precious")
 	testbed.Write(t, dir, "my out.0003.h5-other.h5", "unrelated")
-	launch(t, dir, small+"hdf5-file = my out.#.h5\nsplit = 1\none-case = 3\ndelay = 20ms").Expect(t, 0, "Write Computing...", "Read Computing...")
+	launch(t, dir, small+"hdf5-file = my out.#.h5\nsplit = 1\none-case = 3\ndelay = 20ms").
+		Expect(t, 0, "Write Computing...", "Read Computing...")
 	left, _ := filepath.Glob(filepath.Join(dir, "my*"))
 	if r := details(t, dir)[0]; len(left) != 2 || r.Write.PauseS < 0.02 || r.WallS < r.Write.PauseS+r.Read.PauseS {
 		t.Errorf("left %q; paused %v s of %v s", left, r.Write.PauseS, r.WallS)
@@ -101,7 +107,8 @@ func TestOnlyItsOwnFilesAreRemoved(t *testing.T) {
 }
 
 func TestImpossibleCasesOfASweepAreSkipped(t *testing.T) {
-	const narrow = "process-columns=2 dataset-rank=3 slowest-dimension=step fill-values=false libver-bound-low=latest verify=1 "
+	const narrow = "process-columns=2 dataset-rank=3 slowest-dimension=step " +
+		"fill-values=false libver-bound-low=latest verify=1 "
 	dir := t.TempDir()
 	launch(t, dir, small+lines(narrow+"gzip=6")).Expect(t, 0, "Skipped case 3: HDF5 cannot compress independent")
 	var got []string
@@ -114,8 +121,10 @@ func TestImpossibleCasesOfASweepAreSkipped(t *testing.T) {
 
 	testbed.Write(t, dir, "out.h5-unrelated.h5", "not counted")
 	launch(t, dir, small+lines(narrow+"split=1")).Expect(t, 2, "overwrite each other's data")
-	launch(t, dir, small+lines(narrow+"split=1 verify=0")).Expect(t, 0, "Skipped case 2", "Skipped case 4", "overwrite each other's data")
-	results, size := details(t, dir), len(testbed.Read(t, dir, "out.h5-m.h5"))+len(testbed.Read(t, dir, "out.h5-r.h5"))
+	launch(t, dir, small+lines(narrow+"split=1 verify=0")).
+		Expect(t, 0, "Skipped case 2", "Skipped case 4", "overwrite each other's data")
+	results := details(t, dir)
+	size := len(testbed.Read(t, dir, "out.h5-m.h5")) + len(testbed.Read(t, dir, "out.h5-r.h5"))
 	if len(results) != 2 || results[1].FileBytes != int64(size) {
 		t.Errorf("%d cases; the last has %d bytes, and its files %d", len(results), results[1].FileBytes, size)
 	}
@@ -129,14 +138,16 @@ func TestAnHDF5ErrorCarriesItsStackAndEndsAllRanks(t *testing.T) {
 func TestRestartEndsWithEachCaseOnce(t *testing.T) {
 	const writesPerCase = 6
 	under, random := sabotaged(t), rand.New(rand.NewPCG(3, 4))
-	ini := small + lines("restart=1 dataset-rank=3 slowest-dimension=array fill-values=true alignment-increment=1K process-columns=2")
+	ini := small + lines("restart=1 dataset-rank=3 slowest-dimension=array fill-values=true "+
+		"alignment-increment=1K process-columns=2")
 	whole, dir := t.TempDir(), t.TempDir()
 	launch(t, whole, ini).Expect(t, 0)
 	want := timeless(testbed.Read(t, whole, "out.csv"))
 
 	// The first launch dies in the first case, and each later one in the case after the one that it finishes.
 	for done := range len(want) - 1 {
-		if exit := launch(t, dir, ini, under(fmt.Sprint("KILL_AT_WRITE=", min(done, 1)*writesPerCase+1+random.IntN(writesPerCase)))...); exit.Status == 0 {
+		killAt := min(done, 1)*writesPerCase + 1 + random.IntN(writesPerCase)
+		if exit := launch(t, dir, ini, under(fmt.Sprint("KILL_AT_WRITE=", killAt))...); exit.Status == 0 {
 			t.Fatalf("the launch after %d cases was not killed", done)
 		}
 		if rows := csvRows(t, dir); len(rows) != done {
@@ -145,7 +156,8 @@ func TestRestartEndsWithEachCaseOnce(t *testing.T) {
 	}
 	testbed.Write(t, dir, "out.csv", testbed.Read(t, dir, "out.csv")+want[len(want)-1][:70])
 	launch(t, dir, ini).Expect(t, 0)
-	if diff := cmp.Diff(want, timeless(testbed.Read(t, dir, "out.csv"))); diff != "" || len(details(t, dir)) != len(want)-1 {
+	diff := cmp.Diff(want, timeless(testbed.Read(t, dir, "out.csv")))
+	if diff != "" || len(details(t, dir)) != len(want)-1 {
 		t.Errorf("%d details\n%s", len(details(t, dir)), diff)
 	}
 

@@ -21,12 +21,17 @@ func TestWholeContiguousDatasetIsReadOnce(t *testing.T) {
 		"mpi-io=collective layout=chunked chunk=tile": 2,
 	} {
 		// Collective buffering would hide the second read of the chunks inside MPI-IO.
-		settings += map[bool]string{true: " mca.fcoll=individual", false: " hint.romio_cb_read=disable"}[testbed.Site.Library.IsOpenMPI()]
+		if testbed.Site.Library.IsOpenMPI() {
+			settings += " mca.fcoll=individual"
+		} else {
+			settings += " hint.romio_cb_read=disable"
+		}
 		r, c := one(t, twoRanks+"read-pattern=whole "+settings)
 		if r.Read.PayloadBytes != 2*c.PayloadBytes() {
 			t.Errorf("%s: the ranks got %d bytes, want %d", settings, r.Read.PayloadBytes, 2*c.PayloadBytes())
 		}
-		if times := float64(r.Read.System.ReadBytes) / float64(c.PayloadBytes()); times < float64(want) || times > float64(want)+0.1 {
+		times := float64(r.Read.System.ReadBytes) / float64(c.PayloadBytes())
+		if times < float64(want) || times > float64(want)+0.1 {
 			t.Errorf("%s: the file was read %.2f times, want %d", settings, times, want)
 		}
 	}
@@ -44,7 +49,8 @@ func TestCollectiveMetadataCutsOperations(t *testing.T) {
 		t.Errorf("rank 1 read metadata %d times alone and %d times collectively", each, shared)
 	}
 	onFile, effect := metadataReads("true")
-	if worked := onFile < each/4; worked != (effect.State == result.InEffect) || !worked && !strings.Contains(effect.Detail, "known fault") {
+	worked := onFile < each/4
+	if worked != (effect.State == result.InEffect) || !worked && !strings.Contains(effect.Detail, "known fault") {
 		t.Errorf("HDF5 %s: %d reads against %d, reported as %v", testbed.Site.Library.HDF5, onFile, each, effect)
 	}
 
@@ -62,7 +68,8 @@ func TestConversionIsNamedAsTheCause(t *testing.T) {
 	const converting = "process-columns=2 steps=1 rows=600 columns=600 mpi-io=collective file-type=float32 "
 	r, c := one(t, converting)
 	const want = "asked for collective, ran independently: type conversion"
-	if effect := r.Effect(c, "mpi-io"); !effect.Disappoints() || !strings.Contains(effect.Detail, want) || r.Ranks[1].Write.Mode() != want {
+	effect := r.Effect(c, "mpi-io")
+	if !effect.Disappoints() || !strings.Contains(effect.Detail, want) || r.Ranks[1].Write.Mode() != want {
 		t.Errorf("got %v", effect)
 	}
 	if r, _ := one(t, converting+"file-type=float64"); r.Write.Mode() != "collective" {
@@ -79,7 +86,8 @@ func TestIdleRanksJoinCollectiveCalls(t *testing.T) {
 		t.Run(settings, func(t *testing.T) {
 			r, c := one(t, twoRanks+"idle-ranks=1 mpi-io=collective "+settings)
 			last := r.Ranks[len(r.Ranks)-1]
-			if !last.Idle || last.Write.Calls != 6 || last.Write.PayloadBytes != 0 || r.Write.Mode() != "collective" || r.Write.PayloadBytes != c.PayloadBytes() {
+			if !last.Idle || last.Write.Calls != 6 || last.Write.PayloadBytes != 0 ||
+				r.Write.Mode() != "collective" || r.Write.PayloadBytes != c.PayloadBytes() {
 				t.Errorf("the last rank: %+v; mode %s", last, r.Write.Mode())
 			}
 		})
@@ -112,10 +120,12 @@ func TestFileGroupsAndUserblock(t *testing.T) {
 			var size int
 			for _, name := range []string{"out.g0.h5", "out.g1.h5"} {
 				file := testbed.Read(t, dir, name)
-				if size += len(file); !strings.HasPrefix(file, "This is the user block") || !strings.HasPrefix(file[512:], "\x89HDF") {
+				size += len(file)
+				if !strings.HasPrefix(file, "This is the user block") || !strings.HasPrefix(file[512:], "\x89HDF") {
 					t.Errorf("%s starts with %q", name, file[:520])
 				}
-				testbed.Run(t, dir, "h5dump", "-H", filepath.Join(dir, name)).Expect(t, 0, fmt.Sprintf("( 2, 3, 4, %d )", 6*parse(t, ini).FileRanks()))
+				shape := fmt.Sprintf("( 2, 3, 4, %d )", 6*parse(t, ini).FileRanks())
+				testbed.Run(t, dir, "h5dump", "-H", filepath.Join(dir, name)).Expect(t, 0, shape)
 			}
 			if r := details(t, dir)[0]; r.FileBytes != int64(size) {
 				t.Errorf("file_bytes is %d, and the files hold %d", r.FileBytes, size)
@@ -131,11 +141,14 @@ func TestEveryKnobReachesTheLibrary(t *testing.T) {
 		"stripe-count": true, "stripe-size": true, "hint.NAME": true, "mca.NAME": true, "env.NAME": true,
 	}
 	for _, settings := range []string{
-		"dataset-rank=3 slowest-dimension=array layout=chunked chunk=2x3 chunk-cache=3M fill-values=false allocation-time=early gzip=4 alignment-increment=512 " +
-			"alignment-threshold=64 meta-block-size=8K metadata-cache=8M sieve-buffer=1M file-type=float32 conversion-buffer=2M libver-bound-low=v18 libver-bound-high=v110",
+		"dataset-rank=3 slowest-dimension=array layout=chunked chunk=2x3 chunk-cache=3M fill-values=false " +
+			"allocation-time=early gzip=4 alignment-increment=512 " +
+			"alignment-threshold=64 meta-block-size=8K metadata-cache=8M sieve-buffer=1M file-type=float32 " +
+			"conversion-buffer=2M libver-bound-low=v18 libver-bound-high=v110",
 		"file-space=page page-size=8K single-process=core", "file-space=page page-buffer=64K",
 		"process-columns=2 mpi-io=collective collective-metadata-read=false collective-metadata-write=false",
-		"process-columns=2 file-groups=2 split=1", "layout=chunked szip=NN,8", "layout=chunked szip=EC,4", "single-process=direct", "async=1", "process-rows=2 subfiling=1",
+		"process-columns=2 file-groups=2 split=1", "layout=chunked szip=NN,8", "layout=chunked szip=EC,4",
+		"single-process=direct", "async=1", "process-rows=2 subfiling=1",
 	} {
 		c := parse(t, small+lines(settings))
 		var r *result.Result
@@ -145,7 +158,8 @@ func TestEveryKnobReachesTheLibrary(t *testing.T) {
 			r, _ = one(t, settings)
 		}
 		for _, key := range c.Differences(config.Default()) {
-			if setting, _ := config.Lookup(key); setting.Role == config.Knob && r != nil && r.Effect(c, key).State != result.InEffect {
+			setting, _ := config.Lookup(key)
+			if setting.Role == config.Knob && r != nil && r.Effect(c, key).State != result.InEffect {
 				t.Errorf("%s: %v", settings, r.Effect(c, key))
 			}
 			shown[key] = true
@@ -171,10 +185,15 @@ func TestHintsParametersAndVariablesTakeEffect(t *testing.T) {
 	large, _ := one(t, interleaved+romio+"hint.cb_buffer_size=4M")
 	tiny, c := one(t, interleaved+romio+"hint.cb_buffer_size=16K hint.cb_nodes=2")
 	if large.Layer != "ROMIO" || large.Write.System.Writes > 60 || tiny.Write.System.Writes < 100 {
-		t.Errorf("%s made %d writes with a buffer of 4M and %d with 16K", large.Layer, large.Write.System.Writes, tiny.Write.System.Writes)
+		t.Errorf("%s made %d writes with a buffer of 4M and %d with 16K",
+			large.Layer, large.Write.System.Writes, tiny.Write.System.Writes)
 	}
-	want := map[bool][2]result.EffectState{true: {result.Unconfirmed, result.Unconfirmed}, false: {result.InEffect, result.NotInEffect}}[openMPI]
-	if got := [2]result.EffectState{tiny.Effect(c, "hint.cb_buffer_size").State, tiny.Effect(c, "hint.cb_nodes").State}; got != want {
+	want := [2]result.EffectState{result.InEffect, result.NotInEffect}
+	if openMPI {
+		want = [2]result.EffectState{result.Unconfirmed, result.Unconfirmed}
+	}
+	got := [2]result.EffectState{tiny.Effect(c, "hint.cb_buffer_size").State, tiny.Effect(c, "hint.cb_nodes").State}
+	if got != want {
 		t.Errorf("a buffer size, and two aggregators on one host: %v, want %v", got, want)
 	}
 	if r, _ := one(t, interleaved+"env.HDF5_MPI_OPT_TYPES=0"); !strings.Contains(r.Write.Mode(), "HDF5_MPI_OPT_TYPES") {

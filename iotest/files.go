@@ -45,7 +45,8 @@ func physicalFiles(c config.Case, name string) ([]string, error) {
 	if prefix := os.Getenv("H5FD_SUBFILING_SUBFILE_PREFIX"); prefix != "" {
 		dir = prefix
 	}
-	subfile := regexp.MustCompile(fmt.Sprintf(`^%s\.subfile_%d(_\d+_of_\d+|\.config)$`, regexp.QuoteMeta(filepath.Base(path)), stub.Ino))
+	base := regexp.QuoteMeta(filepath.Base(path))
+	subfile := regexp.MustCompile(fmt.Sprintf(`^%s\.subfile_%d(_\d+_of_\d+|\.config)$`, base, stub.Ino))
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if subfile.MatchString(entry.Name()) {
@@ -80,8 +81,8 @@ func evict(file *os.File) error {
 	return unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
 }
 
-// cached reports whether more than a stray page of the file is in the page cache, from windows
-// spread over it. Where the kernel cannot say, the file counts as cached.
+// cached reports whether more than 1% of the file's pages are in the page cache. It samples windows
+// that are spread over the file. Where the kernel cannot say, the file counts as cached.
 func cached(file *os.File) bool {
 	const windows, windowBytes = 64, 4 << 20
 	info, err := file.Stat()
@@ -91,12 +92,14 @@ func cached(file *os.File) bool {
 	page := int64(os.Getpagesize())
 	var resident, seen int
 	for offset := int64(0); offset < info.Size(); offset += max(windowBytes, info.Size()/windows/page*page) {
-		window, err := unix.Mmap(int(file.Fd()), offset, int(min(windowBytes, info.Size()-offset)), unix.PROT_READ, unix.MAP_SHARED)
+		length := int(min(windowBytes, info.Size()-offset))
+		window, err := unix.Mmap(int(file.Fd()), offset, length, unix.PROT_READ, unix.MAP_SHARED)
 		if err != nil {
 			return true
 		}
 		pages := make([]byte, (int64(len(window))+page-1)/page)
-		_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&window[0])), uintptr(len(window)), uintptr(unsafe.Pointer(&pages[0])))
+		_, _, errno := unix.Syscall(unix.SYS_MINCORE,
+			uintptr(unsafe.Pointer(&window[0])), uintptr(len(window)), uintptr(unsafe.Pointer(&pages[0])))
 		if unix.Munmap(window) != nil || errno != 0 {
 			return true
 		}

@@ -49,7 +49,7 @@ const (
 
 // Main runs the benchmark on this rank and ends the process. It must be called from the main goroutine.
 func Main(options Options) {
-	// A rank is often pinned to one core, where more threads would only get in its way.
+	// A rank is often pinned to one core, where more threads would only compete with it.
 	runtime.GOMAXPROCS(1)
 	// MPI and HDF5 read their variables as they start, which is before rank 0 can share the file.
 	text, readErr := usertext.Read(options.INIFile, config.MaxFileBytes)
@@ -68,7 +68,7 @@ func Main(options Options) {
 	})
 	status := 0
 	if problems := (usertext.Problems{}); errors.As(err, &problems) {
-		// Every rank has come to the same refusal, so they can leave together.
+		// Every rank has the same error, so all can finalize MPI without an abort.
 		status = statusBadInput
 		if j.world.Rank == 0 {
 			fmt.Fprintln(os.Stderr, err)
@@ -140,7 +140,7 @@ func (j *job) runCases(cases []scheduled, out *output) error {
 	return nil
 }
 
-// agree turns an error on any rank into the same bad input on all of them.
+// agree turns an error on any rank into the same usertext.Problems on all ranks.
 func (j *job) agree(err error) error {
 	var message []byte
 	if err != nil {
@@ -151,7 +151,8 @@ func (j *job) agree(err error) error {
 			message = theirs
 		}
 	}
-	if message = j.world.Broadcast(message); len(message) > 0 {
+	message = j.world.Broadcast(message)
+	if len(message) > 0 {
 		return usertext.Errorf("%s", message)
 	}
 	return nil
@@ -160,7 +161,11 @@ func (j *job) agree(err error) error {
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)+\w*`)
 
 func describe() result.Description {
-	d := result.Description{MPILibrary: h5.MPILibraryPath(), MPIVersion: strings.TrimSpace(h5.MPIVersion()), BuildSettings: h5.BuildSettings()}
+	d := result.Description{
+		MPILibrary:    h5.MPILibraryPath(),
+		MPIVersion:    strings.TrimSpace(h5.MPIVersion()),
+		BuildSettings: h5.BuildSettings(),
+	}
 	d.HDF5 = h5.Version()
 	for _, name := range []string{"Open MPI", "CRAY MPICH", "MVAPICH", "Intel(R) MPI", "MPICH", "MPI"} {
 		if strings.Contains(d.MPIVersion, name) {

@@ -41,7 +41,8 @@ func openOutput(given config.Case, options Options, lib config.Library, cases []
 			return nil, err
 		}
 		rows = append(rows, finished...)
-		if details, err = o.finishedDetails(cases); err != nil {
+		details, err = o.finishedDetails(cases)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -50,11 +51,14 @@ func openOutput(given config.Case, options Options, lib config.Library, cases []
 		// Being killed here must not lose the earlier rows.
 		write = func(name string, data []byte, mode os.FileMode) error { return renameio.WriteFile(name, data, mode) }
 	}
-	if err := errors.Join(write(o.csvFile, []byte(strings.Join(rows, "\n")+"\n"), 0o666), write(o.detailsFile, details, 0o666)); err != nil {
+	csv := []byte(strings.Join(rows, "\n") + "\n")
+	if err := errors.Join(write(o.csvFile, csv, 0o666), write(o.detailsFile, details, 0o666)); err != nil {
 		return nil, err
 	}
-	fmt.Printf("Output: %s\nConfig loaded from '%s':\n  steps=%d, arrays=%d, rows=%d, columns=%d, proc-grid=%dx%d, scaling=%s async=%t\n",
-		o.csvFile, options.INIFile, given.Steps, given.Arrays, given.Rows, given.Columns, given.ProcessRows, given.ProcessColumns, given.Scaling, given.Async)
+	fmt.Printf("Output: %s\nConfig loaded from '%s':\n"+
+		"  steps=%d, arrays=%d, rows=%d, columns=%d, proc-grid=%dx%d, scaling=%s async=%t\n",
+		o.csvFile, options.INIFile, given.Steps, given.Arrays, given.Rows, given.Columns,
+		given.ProcessRows, given.ProcessColumns, given.Scaling, given.Async)
 	return o, nil
 }
 
@@ -63,7 +67,8 @@ const (
 	restartRemedy = "restore the INI file, or name a new csv-file"
 )
 
-// finishedRows returns the CSV's whole rows and marks their cases. A last line with no end was cut by a kill.
+// finishedRows returns the CSV's whole rows and marks their cases as done.
+// It drops a last line with no newline, which is left when a launch is killed while it writes.
 func (o *output) finishedRows(cases []scheduled, lib config.Library) ([]string, error) {
 	text, err := usertext.Read(o.csvFile, maxCSVBytes)
 	if errors.Is(err, os.ErrNotExist) || err == nil && strings.HasPrefix(csvHeader, text) {
@@ -73,7 +78,8 @@ func (o *output) finishedRows(cases []scheduled, lib config.Library) ([]string, 
 	}
 	lines := strings.Split(text, "\n")
 	if lines[0] != csvHeader {
-		return nil, fmt.Errorf("%s:1: cannot restart: this is not the header that hdf5_iotest writes; name a new csv-file", o.csvFile)
+		return nil, fmt.Errorf("%s:1: cannot restart: this is not the header that hdf5_iotest writes; "+
+			"name a new csv-file", o.csvFile)
 	}
 	var rows []string
 	for n, line := range lines[1 : len(lines)-1] {
@@ -82,7 +88,8 @@ func (o *output) finishedRows(cases []scheduled, lib config.Library) ([]string, 
 		}
 		i := slices.IndexFunc(cases, func(s scheduled) bool { return strings.HasPrefix(line, settingColumns(s.Case, lib)) })
 		if i < 0 || strings.Count(line, ",") != strings.Count(csvHeader, ",") {
-			return nil, fmt.Errorf("%s:%d: cannot restart: this row is from another workload or HDF5 version; %s", o.csvFile, n+2, restartRemedy)
+			return nil, fmt.Errorf("%s:%d: cannot restart: this row is from another workload or HDF5 version; %s",
+				o.csvFile, n+2, restartRemedy)
 		}
 		o.done[i] = 1
 		rows = append(rows, line)
@@ -115,7 +122,8 @@ func (o *output) finishedDetails(cases []scheduled) ([]byte, error) {
 			continue
 		}
 		if r.Identity != cases[r.Case-1].Identity() {
-			return nil, fmt.Errorf("%s: cannot restart: case %d ran with other settings (%s); %s", o.csvFile, r.Case, strings.TrimSpace(r.Identity), restartRemedy)
+			return nil, fmt.Errorf("%s: cannot restart: case %d ran with other settings (%s); %s",
+				o.csvFile, r.Case, strings.TrimSpace(r.Identity), restartRemedy)
 		}
 		kept = append(kept, line...)
 	}
@@ -136,7 +144,8 @@ func (o *output) add(c config.Case, r *result.Result) error {
 	for ; size >= 1024; unit++ {
 		size /= 1024
 	}
-	fmt.Printf("Wall clock  [s]:\t\t%.2f\nFile size [%s]:\t\t%.1f\n", r.WallS, []string{"B", "kiB", "MiB", "GiB", "TiB", "PiB", "EiB"}[unit], size)
+	unitNames := []string{"B", "kiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
+	fmt.Printf("Wall clock  [s]:\t\t%.2f\nFile size [%s]:\t\t%.1f\n", r.WallS, unitNames[unit], size)
 	for _, key := range c.Differences(config.Default()) {
 		if effect := r.Effect(c, key); effect.Disappoints() && c.Idle(key) == "" {
 			fmt.Fprintf(os.Stderr, "case %d: %s: %s\n", r.Case, key, effect.Detail)
@@ -160,8 +169,12 @@ func announce(s scheduled) {
 	if s.FileRanks() > 1 {
 		mode = "mpi-io-" + mode[:3]
 	}
+	layout := "chkd"
+	if s.Layout == "contiguous" {
+		layout = "cont"
+	}
 	fmt.Printf("%s\n%s rk=%d %s fill=%t align-[incr:thold]=[%d:%d] mblk=%d fmt=%s io=%s\n", strings.Repeat("-", 79),
-		s.SlowestDimension, s.DatasetRank, spelled("cont", s.Layout == "contiguous", "chkd"), s.FillValues,
+		s.SlowestDimension, s.DatasetRank, layout, s.FillValues,
 		s.AlignmentIncrement, s.AlignmentThreshold, s.MetaBlockSize, s.LibverLow, mode)
 	if s.skipped != "" {
 		fmt.Printf("Skipped case %d: %s\n", s.number, s.skipped)

@@ -33,7 +33,8 @@ func (t *trial) runPhase(writing bool) (phase result.Phase, wall time.Duration, 
 	phase.System = system()
 	timers := replayer.Timers()
 	phase.Seconds = (elapsed - timers.Untimed).Seconds() - phase.PauseS
-	phase.OpenS, phase.SelectS, phase.TransferS, phase.CloseS = timers.Open.Seconds(), timers.Select.Seconds(), timers.Transfer.Seconds(), timers.Close.Seconds()
+	phase.OpenS, phase.CloseS = timers.Open.Seconds(), timers.Close.Seconds()
+	phase.SelectS, phase.TransferS = timers.Select.Seconds(), timers.Transfer.Seconds()
 	phase.Sampled, phase.SampledCollective, phase.Causes = timers.Sampled, timers.SampledCollective, timers.Causes
 	phase.Calls, phase.Latency = timers.Calls, replayer.Latency()
 	if m := pass.Region; !p.idle() {
@@ -94,14 +95,19 @@ func (t *trial) transferStep(p *plan, replayer *h5.Replayer, file h5.File, step 
 	if t.c.Delay > 0 && step < t.c.Steps-1 {
 		pause = timed(func() {
 			if t.world.Rank == 0 {
-				fmt.Println(map[bool]string{true: "Write", false: "Read"}[p.writing], "Computing... ")
+				name := "Read"
+				if p.writing {
+					name = "Write"
+				}
+				fmt.Println(name, "Computing... ")
 			}
 			time.Sleep(t.c.Delay)
 		})
 	}
 	replayer.Await() // after the pause, which is what asynchronous I/O overlaps with
 	phase.PauseS += pause
-	phase.StepS[step*int64(len(phase.StepS))/t.c.Steps] += (time.Since(start) - (replayer.Timers().Untimed - untimed)).Seconds() - pause
+	elapsed := time.Since(start) - (replayer.Timers().Untimed - untimed)
+	phase.StepS[step*int64(len(phase.StepS))/t.c.Steps] += elapsed.Seconds() - pause
 	return nil
 }
 

@@ -55,7 +55,10 @@ func (p *plan) tile() h5.Region {
 	if !p.writing && p.c.ReadPattern == "shifted" {
 		owner = (owner + 1) % p.busyInGroup()
 	}
-	return h5.Region{Planes: 1, Rows: rows, Columns: columns, FullRows: rows, FirstRow: owner / gridColumns * rows, FirstColumn: owner % gridColumns * columns}
+	return h5.Region{
+		Planes: 1, Rows: rows, Columns: columns, FullRows: rows,
+		FirstRow: owner / gridColumns * rows, FirstColumn: owner % gridColumns * columns,
+	}
 }
 
 func (p *plan) wholeDataset() h5.Region {

@@ -14,7 +14,7 @@ const (
 	closingFile
 )
 
-// A position is where a rank stands, kept so that a hang can be placed when the job is ended.
+// A position is a rank's current phase and step. It is printed when the job is ended, to show where a hang was.
 type position struct {
 	started, writing atomic.Bool
 	step             atomic.Int64
@@ -27,7 +27,10 @@ func (p *position) set(writing bool, step int64) {
 }
 
 func (p *position) String() string {
-	phase := map[bool]string{true: "write", false: "read"}[p.writing.Load()]
+	phase := "read"
+	if p.writing.Load() {
+		phase = "write"
+	}
 	switch step := p.step.Load(); {
 	case !p.started.Load():
 		return "before the first case"

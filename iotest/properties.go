@@ -95,35 +95,57 @@ func setDatasetCreation(l h5.List, c config.Case) {
 }
 
 // inForce reads the settings back from the lists that HDF5 holds for an open file and dataset.
-// A value that has several spellings, such as latest, comes back as the case spells it.
 func inForce(c config.Case, l h5.Lists) map[string]string {
 	number := func(n int64) string { return strconv.FormatInt(n, 10) }
 	threshold, increment := l.FileAccess.Alignment()
 	low, high := l.FileAccess.LibverBounds()
 	driver, chunk := l.FileAccess.Driver(), l.DatasetCreate.Chunk()
+	collectiveReads := l.FileAccess.CollectiveMetadataRead()
 	values := map[string]string{
-		"userblock": number(l.FileCreate.Userblock()), "file-space": l.FileCreate.FileSpace(), "page-size": number(l.FileCreate.PageSize()),
-		"alignment-increment": number(increment), "alignment-threshold": number(threshold),
-		"meta-block-size": number(l.FileAccess.MetaBlockSize()), "metadata-cache": number(l.FileAccess.MetadataCache()),
-		"sieve-buffer": number(l.FileAccess.SieveBuffer()), "page-buffer": number(l.FileAccess.PageBuffer()),
-		"libver-bound-low": spelled(c.LibverLow, low == h5.Format(c.LibverLow), low), "libver-bound-high": spelled(c.LibverHigh, high == h5.Format(c.LibverHigh), high),
-		"collective-metadata-read":  spelled(c.CollectiveMetadataRead, c.CollectiveMetadataRead != "false" && l.FileAccess.CollectiveMetadataRead(), strconv.FormatBool(l.FileAccess.CollectiveMetadataRead())),
+		"userblock":                 number(l.FileCreate.Userblock()),
+		"file-space":                l.FileCreate.FileSpace(),
+		"page-size":                 number(l.FileCreate.PageSize()),
+		"alignment-increment":       number(increment),
+		"alignment-threshold":       number(threshold),
+		"meta-block-size":           number(l.FileAccess.MetaBlockSize()),
+		"metadata-cache":            number(l.FileAccess.MetadataCache()),
+		"sieve-buffer":              number(l.FileAccess.SieveBuffer()),
+		"page-buffer":               number(l.FileAccess.PageBuffer()),
+		"libver-bound-low":          low,
+		"libver-bound-high":         high,
+		"collective-metadata-read":  strconv.FormatBool(collectiveReads),
 		"collective-metadata-write": strconv.FormatBool(l.FileAccess.CollectiveMetadataWrite()),
-		"split":                     strconv.FormatBool(driver == "split"), "subfiling": strconv.FormatBool(driver == "subfiling"),
-		"layout": spelled("chunked", chunk != nil, "contiguous"), "chunk": spelled(c.Chunk, slices.Equal(chunk, c.ChunkShape()), fmt.Sprint(chunk)),
-		"fill-values": strconv.FormatBool(l.DatasetCreate.FillValues()), "allocation-time": l.DatasetCreate.AllocationTime(),
-		"chunk-cache": number(l.DatasetAccess.ChunkCache()), "conversion-buffer": number(l.Transfer.ConversionBuffer()),
-		"gzip": "off", "szip": "off",
+		"split":                     strconv.FormatBool(driver == "split"),
+		"subfiling":                 strconv.FormatBool(driver == "subfiling"),
+		"layout":                    "contiguous",
+		"chunk":                     fmt.Sprint(chunk),
+		"fill-values":               strconv.FormatBool(l.DatasetCreate.FillValues()),
+		"allocation-time":           l.DatasetCreate.AllocationTime(),
+		"chunk-cache":               number(l.DatasetAccess.ChunkCache()),
+		"conversion-buffer":         number(l.Transfer.ConversionBuffer()),
+	}
+	if chunk != nil {
+		values["layout"] = "chunked"
 	}
 	if !c.Split {
-		values["single-process"] = spelled("mpi-io-uni", driver == "mpi-io", driver)
+		values["single-process"] = singleProcessValue(driver)
 	}
-	if level, present := l.DatasetCreate.Deflate(); present {
-		values["gzip"] = number(level)
+	values["gzip"], values["szip"] = filtersInForce(l.DatasetCreate)
+
+	// A value that has several spellings, such as latest, comes back as the case spells it.
+	if low == h5.Format(c.LibverLow) {
+		values["libver-bound-low"] = c.LibverLow
 	}
-	if nearestNeighbour, pixels, present := l.DatasetCreate.Szip(); present {
-		values["szip"] = fmt.Sprintf("H5_SZIP_%s_OPTION_MASK, %d", spelled("NN", nearestNeighbour, "EC"), pixels)
+	if high == h5.Format(c.LibverHigh) {
+		values["libver-bound-high"] = c.LibverHigh
 	}
+	if collectiveReads && c.CollectiveMetadataRead != "false" {
+		values["collective-metadata-read"] = c.CollectiveMetadataRead
+	}
+	if slices.Equal(chunk, c.ChunkShape()) {
+		values["chunk"] = c.Chunk
+	}
+
 	// The transfers select by these, so HDF5 would have failed on a file of any other shape.
 	for _, key := range []string{"dataset-rank", "slowest-dimension", "file-groups", "async"} {
 		values[key] = c.Text(key)
@@ -131,11 +153,28 @@ func inForce(c config.Case, l h5.Lists) map[string]string {
 	return values
 }
 
-func spelled(word string, holds bool, otherwise string) string {
-	if holds {
-		return word
+// singleProcessValue is the value of single-process that selects a driver.
+func singleProcessValue(driver string) string {
+	if driver == "mpi-io" {
+		return "mpi-io-uni"
 	}
-	return otherwise
+	return driver
+}
+
+// filtersInForce returns the values of the settings gzip and szip that a dataset creation list has.
+func filtersInForce(l h5.List) (gzip, szip string) {
+	gzip, szip = "off", "off"
+	if level, present := l.Deflate(); present {
+		gzip = strconv.FormatInt(level, 10)
+	}
+	if nearestNeighbour, pixels, present := l.Szip(); present {
+		coding := "EC"
+		if nearestNeighbour {
+			coding = "NN"
+		}
+		szip = fmt.Sprintf("H5_SZIP_%s_OPTION_MASK, %d", coding, pixels)
+	}
+	return gzip, szip
 }
 
 // mpiioLayer names the implementation behind the files opened so far. Open MPI has two, and no call

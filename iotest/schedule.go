@@ -21,7 +21,7 @@ type scheduled struct {
 	skipped string
 }
 
-// labOnlyKeys need hdf5lab around the benchmark; accepting them here would ignore them.
+// labOnlyKeys are applied by hdf5lab, not by the benchmark. They are refused here, so that none is silently ignored.
 var labOnlyKeys = []string{"stripe-count", "stripe-size", "scratch", "launcher", "repeats", "timeout"}
 
 // schedule lists the cases, or every reason why the launch as a whole cannot run. All ranks get the same answer.
@@ -68,15 +68,21 @@ func (j *job) launchRefusals(section config.Section, cases int, threaded bool) [
 	if j.world.Size == 1 {
 		remedy += fmt.Sprintf(". If you did, that mpiexec does not belong to %s", j.library.MPI)
 	}
-	refuse(c.Ranks() != int64(j.world.Size), "process-columns", "the %dx%d grid needs %d ranks, and this job has %d; %s", c.ProcessRows, c.ProcessColumns, c.Ranks(), j.world.Size, remedy)
+	refuse(c.Ranks() != int64(j.world.Size), "process-columns",
+		"the %dx%d grid needs %d ranks, and this job has %d; %s",
+		c.ProcessRows, c.ProcessColumns, c.Ranks(), j.world.Size, remedy)
 	refuse(c.OneCase > int64(cases), "one-case", "one-case = %d, but the cases run from 1 to %d", c.OneCase, cases)
 	refuse(c.Restart && c.CSVFile == "", "restart", "restart needs csv-file, to see what is done")
 	refuse(c.HDF5File == "", "hdf5-file", "hdf5-file is empty; give a file name")
-	refuse(c.Subfiling && !threaded, "subfiling", "subfiling needs MPI_THREAD_MULTIPLE, which %s does not provide here", j.library.MPI)
-	refuse(sameFile(c.HDF5File, c.CSVFile) || sameFile(c.HDF5File, j.options.INIFile), "hdf5-file", "hdf5-file = %s would overwrite the CSV or the INI file; give it a name of its own", c.HDF5File)
-	refuse(sameFile(c.CSVFile, j.options.INIFile), "csv-file", "csv-file = %s would overwrite the INI file; give it a name of its own", c.CSVFile)
+	refuse(c.Subfiling && !threaded, "subfiling",
+		"subfiling needs MPI_THREAD_MULTIPLE, which %s does not provide here", j.library.MPI)
+	refuse(sameFile(c.HDF5File, c.CSVFile) || sameFile(c.HDF5File, j.options.INIFile), "hdf5-file",
+		"hdf5-file = %s would overwrite the CSV or the INI file; give it a name of its own", c.HDF5File)
+	refuse(sameFile(c.CSVFile, j.options.INIFile), "csv-file",
+		"csv-file = %s would overwrite the INI file; give it a name of its own", c.CSVFile)
 	for _, key := range labOnlyKeys {
-		refuse(c.Names(key) && !j.options.Exact, key, "%s works only in a lab; remove it, or run `hdf5lab init --from %s`", key, j.options.INIFile)
+		refuse(c.Names(key) && !j.options.Exact, key,
+			"%s works only in a lab; remove it, or run `hdf5lab init --from %s`", key, j.options.INIFile)
 	}
 	for _, key := range section.SweptKeys() {
 		refuse(j.options.Exact, key, "--exact runs one case, but %s has several values", key)
@@ -115,7 +121,8 @@ func (j *job) checkRoom(section config.Section, cases []scheduled) error {
 	var disk, memory float64
 	for _, s := range cases {
 		if s.runs() {
-			disk, memory = max(disk, s.DiskBytes()), max(memory, s.RankMemoryBytes()*float64(node.Size))
+			disk = max(disk, s.DiskBytes())
+			memory = max(memory, s.RankMemoryBytes()*float64(node.Size))
 		}
 	}
 	if old, err := os.Stat(path); err == nil && old.IsDir() {

@@ -41,7 +41,8 @@ func (j *job) runCase(c config.Case, number int) (*result.Result, error) {
 		t.readBack(r)
 	}
 	t.lists.Close()
-	if mine.FileBytes, err = t.finishFiles(); err != nil {
+	mine.FileBytes, err = t.finishFiles()
+	if err != nil {
 		return nil, err
 	}
 	return r, t.gather(mine, r)
@@ -70,7 +71,8 @@ func (t *trial) measure() (mine share, err error) {
 	if err == nil && t.c.Verify && t.c.Userblock > 0 {
 		err = checkUserblock(t.c, t.name)
 	}
-	mine.Write, mine.Read, mine.WallS = write, read, (writeWall + readWall).Seconds()
+	mine.Write, mine.Read = write, read
+	mine.WallS = (writeWall + readWall).Seconds()
 	return mine, err
 }
 
@@ -131,7 +133,9 @@ func (t *trial) gather(mine share, r *result.Result) error {
 		return nil
 	}
 	mount := host.MountOf(filepath.Dir(localPath(t.c, t.name)))
-	r.FileSystem, r.Durable, r.Cold = mount.Type, t.c.Sync && !mount.InMemory(), !mount.InMemory()
+	r.FileSystem = mount.Type
+	r.Durable = t.c.Sync && !mount.InMemory()
+	r.Cold = !mount.InMemory()
 	ranks := make([]result.Rank, len(parts))
 	for i, part := range parts {
 		var theirs share

@@ -17,16 +17,21 @@ func TestEveryArrangementVerifies(t *testing.T) {
 		for _, scaling := range []string{"weak", "strong"} {
 			t.Run(fmt.Sprint(grid, scaling), func(t *testing.T) {
 				dir := t.TempDir()
-				settings := fmt.Sprintf("verify=1 fill-values=false libver-bound-low=earliest process-rows=%d process-columns=%d scaling=%s", grid[0], grid[1], scaling)
+				settings := fmt.Sprintf("verify=1 fill-values=false libver-bound-low=earliest "+
+					"process-rows=%d process-columns=%d scaling=%s", grid[0], grid[1], scaling)
 				launch(t, dir, small+lines(settings)).Expect(t, 0)
-				payload := int64(2 * 3 * 4 * 6 * 8 * map[string]int{"weak": grid[0] * grid[1], "strong": 1}[scaling])
+				payload := int64(2 * 3 * 4 * 6 * 8)
+				if scaling == "weak" {
+					payload *= int64(grid[0] * grid[1])
+				}
 				results := details(t, dir)
 				if len(results) != 24 {
 					t.Fatalf("%d cases, want 24", len(results))
 				}
 				for _, r := range results {
 					if !r.Verified || r.Write.PayloadBytes != payload || r.Read.PayloadBytes != payload {
-						t.Errorf("case %d: verified %v, wrote %d and read %d of %d bytes", r.Case, r.Verified, r.Write.PayloadBytes, r.Read.PayloadBytes, payload)
+						t.Errorf("case %d: verified %v, wrote %d and read %d of %d bytes",
+							r.Case, r.Verified, r.Write.PayloadBytes, r.Read.PayloadBytes, payload)
 					}
 				}
 			})
@@ -46,7 +51,7 @@ func TestVerifySeesOneWrongValue(t *testing.T) {
 	}
 }
 
-// h5dump is a witness that shares no code with the benchmark's own check.
+// h5dump is an independent check: it shares no code with the benchmark's own verification.
 func TestNoTwoValuesInTheFileAreEqual(t *testing.T) {
 	dir := t.TempDir()
 	launch(t, dir, small+lines("verify=1 process-columns=2"), "hdf5_iotest", "--exact").Expect(t, 0)
@@ -69,7 +74,8 @@ func TestResultSaysWhetherItIsCached(t *testing.T) {
 	if onDisk := r.FileSystem != "tmpfs"; r.Durable != onDisk || r.Cold != onDisk || r.Write.SyncS <= 0 {
 		t.Errorf("on %s: durable %v, cold %v, sync %v s", r.FileSystem, r.Durable, r.Cold, r.Write.SyncS)
 	}
-	if r, _ := one(t, big+fmt.Sprintf("sync=1 cold-read=1 hdf5-file=/dev/shm/hdf5lab-test-%d.#.h5", rand.Int())); r.Durable || r.Cold {
+	r, _ = one(t, big+fmt.Sprintf("sync=1 cold-read=1 hdf5-file=/dev/shm/hdf5lab-test-%d.#.h5", rand.Int()))
+	if r.Durable || r.Cold {
 		t.Errorf("on %s: durable %v, cold %v", r.FileSystem, r.Durable, r.Cold)
 	}
 }
@@ -77,16 +83,26 @@ func TestResultSaysWhetherItIsCached(t *testing.T) {
 var randomCases = flag.Int("cases", 40, "how many random cases to run")
 
 var choices = [][]string{
-	{"process-rows=2", "process-columns=2", "single-process=core", "single-process=mpi-io-uni", "single-process=direct", "process-columns=2"},
-	{"dataset-rank=2", "dataset-rank=3", "dataset-rank=4"}, {"layout=chunked", "layout=contiguous", "layout=chunked"}, {"mpi-io=collective", "mpi-io=independent"},
-	{"slowest-dimension=array"}, {"scaling=strong"}, {"fill-values=false"}, {"chunk=tile", "chunk=3x2", "chunk=2x2x5"}, {"chunk-cache=0", "chunk-cache=4M"},
-	{"read-pattern=whole", "read-pattern=shifted"}, {"read-padding=2"}, {"idle-ranks=1"}, {"file-type=float32"}, {"userblock=512", "userblock=8K"},
+	{
+		"process-rows=2", "process-columns=2",
+		"single-process=core", "single-process=mpi-io-uni", "single-process=direct", "process-columns=2",
+	},
+	{"dataset-rank=2", "dataset-rank=3", "dataset-rank=4"},
+	{"layout=chunked", "layout=contiguous", "layout=chunked"},
+	{"mpi-io=collective", "mpi-io=independent"},
+	{"slowest-dimension=array"}, {"scaling=strong"}, {"fill-values=false"},
+	{"chunk=tile", "chunk=3x2", "chunk=2x2x5"}, {"chunk-cache=0", "chunk-cache=4M"},
+	{"read-pattern=whole", "read-pattern=shifted"}, {"read-padding=2"}, {"idle-ranks=1"},
+	{"file-type=float32"}, {"userblock=512", "userblock=8K"},
 	{"allocation-time=early", "allocation-time=late", "allocation-time=incremental"}, {"gzip=1", "szip=NN,4", "szip=EC,8"},
 	{"collective-metadata-read=false", "collective-metadata-read=per-dataset"}, {"collective-metadata-write=false"},
-	{"alignment-increment=512", "alignment-increment=4K"}, {"alignment-threshold=100"}, {"meta-block-size=0", "meta-block-size=64K"},
-	{"metadata-cache=1K", "metadata-cache=64M"}, {"sieve-buffer=0", "sieve-buffer=1M"}, {"conversion-buffer=1K", "conversion-buffer=8M"},
+	{"alignment-increment=512", "alignment-increment=4K"}, {"alignment-threshold=100"},
+	{"meta-block-size=0", "meta-block-size=64K"},
+	{"metadata-cache=1K", "metadata-cache=64M"}, {"sieve-buffer=0", "sieve-buffer=1M"},
+	{"conversion-buffer=1K", "conversion-buffer=8M"},
 	{"file-space=page", "file-space=aggregate", "file-space=none"}, {"page-size=512", "page-size=8K"}, {"page-buffer=64K"},
-	{"libver-bound-low=latest", "libver-bound-low=v18", "libver-bound-low=v110", "libver-bound-low=v114"}, {"libver-bound-high=v18", "libver-bound-high=v110", "libver-bound-high=v112"},
+	{"libver-bound-low=latest", "libver-bound-low=v18", "libver-bound-low=v110", "libver-bound-low=v114"},
+	{"libver-bound-high=v18", "libver-bound-high=v110", "libver-bound-high=v112"},
 	{"split=1"}, {"subfiling=1"}, {"async=1"}, {"file-groups=2"}, {"hint.cb_buffer_size=1M"}, {"sync=1"}, {"cold-read=1"},
 }
 
@@ -110,7 +126,8 @@ func TestRandomCasesAreRefusedOrRun(t *testing.T) {
 			r, c := one(t, settings)
 			for _, key := range c.Differences(config.Default()) {
 				// HDF5 may decline these two, and the result then says so.
-				if effect := r.Effect(c, key); effect.State == result.NotInEffect && c.Idle(key) == "" && key != "mpi-io" && key != "allocation-time" {
+				mayDecline := key == "mpi-io" || key == "allocation-time"
+				if effect := r.Effect(c, key); effect.State == result.NotInEffect && c.Idle(key) == "" && !mayDecline {
 					t.Errorf("%s: %s", key, effect.Detail)
 				}
 			}

@@ -72,8 +72,10 @@ func run(program string, w workload, extra string) (launch, error) {
 	}
 	defer os.RemoveAll(dir)
 	// With # in its name, every case starts with no file in both programs.
-	ini := fmt.Sprintf("[DEFAULT]\nversion=0\nsteps=%d\narrays=%d\nrows=%d\ncolumns=%d\nprocess-rows=1\nprocess-columns=%d\nscaling=weak\n"+
-		"alignment-increment=1\nalignment-threshold=0\nmeta-block-size=2048\nsingle-process=posix\nlibver-bound-high=latest\nhdf5-file=out.#.h5\ncsv-file=out.csv\n%s\n",
+	ini := fmt.Sprintf("[DEFAULT]\nversion=0\nsteps=%d\narrays=%d\nrows=%d\ncolumns=%d\n"+
+		"process-rows=1\nprocess-columns=%d\nscaling=weak\n"+
+		"alignment-increment=1\nalignment-threshold=0\nmeta-block-size=2048\nsingle-process=posix\n"+
+		"libver-bound-high=latest\nhdf5-file=out.#.h5\ncsv-file=out.csv\n%s\n",
 		w.steps, w.arrays, w.rows, w.columns, w.ranks, extra)
 	if err := os.WriteFile(filepath.Join(dir, "case.ini"), []byte(ini), 0o666); err != nil {
 		return l, err
@@ -103,7 +105,8 @@ func (l launch) readCSV(path string) error {
 	rows, err := csv.NewReader(file).ReadAll()
 	for i := 1; i < len(rows) && err == nil; i++ {
 		row := rows[i]
-		l.wall[fmt.Sprintf("rank %s %s|%q", row[rankColumn], row[layoutColumn], row[:wallColumn])], err = strconv.ParseFloat(row[wallColumn], 64)
+		name := fmt.Sprintf("rank %s %s|%q", row[rankColumn], row[layoutColumn], row[:wallColumn])
+		l.wall[name], err = strconv.ParseFloat(row[wallColumn], 64)
 	}
 	return err
 }
@@ -125,7 +128,8 @@ func compare() error {
 				ratios[group] = append(ratios[group], launches[0].wall[name]/theirs)
 			}
 			for group, values := range ratios {
-				groups[group], all = append(groups[group], stat.GeometricMean(values, nil)), append(all, values...)
+				groups[group] = append(groups[group], stat.GeometricMean(values, nil))
+				all = append(all, values...)
 			}
 		}
 		for _, group := range slices.Sorted(maps.Keys(groups)) {
@@ -153,7 +157,8 @@ func compareMemory() error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %dx%d | %d | %.0f | %.0f |\n", w.rows, w.columns, w.steps, math.Ceil(launches[0].peakMB), math.Ceil(launches[1].peakMB))
+		fmt.Printf("| %dx%d | %d | %.0f | %.0f |\n",
+			w.rows, w.columns, w.steps, math.Ceil(launches[0].peakMB), math.Ceil(launches[1].peakMB))
 	}
 	return nil
 }

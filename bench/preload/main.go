@@ -40,14 +40,19 @@ func main() {
 	kit, err := inject.Build(build, runner.Compiler(context.Background()))
 	drive.Check(err)
 	program := filepath.Join(build, "writes")
-	drive.Run(nil, append([]string{"cc", "-O2", "-o", program, "bench/preload/testdata/writes.c"}, strings.Fields(os.Getenv("HDF5_CFLAGS")+" "+os.Getenv("HDF5_LDFLAGS"))...)...)
+	flags := strings.Fields(os.Getenv("HDF5_CFLAGS") + " " + os.Getenv("HDF5_LDFLAGS"))
+	drive.Run(nil, append([]string{"cc", "-O2", "-o", program, "bench/preload/testdata/writes.c"}, flags...)...)
 
 	fmt.Println("| Write | Driver | Datasets | Observed over plain | µs more for each call |\n|---|---|---|---|---|")
 	for _, loop := range loops {
 		var plain, observed, extra []float64
-		calls := loop.tiles * map[string]int{"one": 1, "many": 3}[loop.datasets] // create, write and close
+		calls := loop.tiles
+		if loop.datasets == "many" {
+			calls *= 3 // create, write and close
+		}
 		timed := func(env ...string) float64 {
-			output := drive.Run(env, program, filepath.Join(data, "out.h5"), loop.driver, strconv.Itoa(loop.rows), strconv.Itoa(loop.columns), strconv.Itoa(loop.tiles), loop.datasets).Stdout
+			output := drive.Run(env, program, filepath.Join(data, "out.h5"), loop.driver,
+				strconv.Itoa(loop.rows), strconv.Itoa(loop.columns), strconv.Itoa(loop.tiles), loop.datasets).Stdout
 			seconds, err := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
 			drive.Check(err)
 			return seconds
@@ -64,6 +69,8 @@ func main() {
 			extra = append(extra, (observed[round]-plain[round])/float64(calls)*1e6)
 		}
 		ratio, more := stats.Compare(observed, plain, 1), stats.Summarise(extra)
-		fmt.Printf("| %d bytes | %s | %s | %.3f (%.3f to %.3f) | %.2f (%.2f to %.2f) |\n", loop.rows*loop.columns*8, loop.driver, loop.datasets, ratio.Speedup, ratio.Low, ratio.High, more.Median, more.Low, more.High)
+		fmt.Printf("| %d bytes | %s | %s | %.3f (%.3f to %.3f) | %.2f (%.2f to %.2f) |\n",
+			loop.rows*loop.columns*8, loop.driver, loop.datasets,
+			ratio.Speedup, ratio.Low, ratio.High, more.Median, more.Low, more.High)
 	}
 }

@@ -36,7 +36,8 @@ func main() {
 	seed := drive.NewLab(*program, filepath.Join(dir, "seed"), workload+"repeats = 1\n", "baseline")
 	seed.Run("run", "all")
 	simulated := func(name, ini string) drive.Lab {
-		lab := drive.NewLab(*program, filepath.Join(dir, name), ini, "sweep all", "effects all", "baseline", "findings", "profile")
+		lab := drive.NewLab(*program, filepath.Join(dir, name), ini,
+			"sweep all", "effects all", "baseline", "findings", "profile")
 		drive.Check(simulate.Lab(seed.Dir, lab.Dir, "all"))
 		return lab
 	}
@@ -45,13 +46,15 @@ func main() {
 		for i := 1; i < cases/4; i++ {
 			list += fmt.Sprint(", ", 2048+i)
 		}
-		return workload + "repeats = 10\n[all]\nlayout = contiguous, chunked\nmpi-io = independent, collective\nmeta-block-size = " + list + "\n"
+		return workload + "repeats = 10\n[all]\nlayout = contiguous, chunked\nmpi-io = independent, collective\n" +
+			"meta-block-size = " + list + "\n"
 	}
 	compareSizes(simulated("1000", sweep(100)), simulated("10000", sweep(1000)))
 
 	wide := simulated("wide", workload+"process-rows = 32768\nranks-per-node = 128\nrepeats = 6\n[all]\n")
 	report := wide.Run("report")
-	fmt.Printf("\n65,536 ranks, 6 runs: one run has %.1f MB on disk; report takes %.1f s and %.0f MB; the page has %.1f MB.\n",
+	fmt.Printf("\n65,536 ranks, 6 runs: one run has %.1f MB on disk; "+
+		"report takes %.1f s and %.0f MB; the page has %.1f MB.\n",
 		megabytes(wide.Dir, "runs/000001-*/*"), report.Seconds, report.PeakMB, megabytes(wide.Dir, "logbook.html"))
 }
 
@@ -62,10 +65,12 @@ func compareSizes(small, large drive.Lab) {
 		var peak float64
 		for range rounds {
 			first, second := small.Run(command...), large.Run(command...)
-			few, many, peak = append(few, first.Seconds), append(many, second.Seconds), max(peak, second.PeakMB)
+			few, many = append(few, first.Seconds), append(many, second.Seconds)
+			peak = max(peak, second.PeakMB)
 		}
 		ratio := stats.Compare(many, few, 1)
-		fmt.Printf("| %s | %.2f s | %.2f s | %.1f (%.1f to %.1f) | %.0f |\n", command, stats.Median(few), stats.Median(many), ratio.Speedup, ratio.Low, ratio.High, peak)
+		fmt.Printf("| %s | %.2f s | %.2f s | %.1f (%.1f to %.1f) | %.0f |\n",
+			command, stats.Median(few), stats.Median(many), ratio.Speedup, ratio.Low, ratio.High, peak)
 	}
 }
 

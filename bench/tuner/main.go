@@ -1,4 +1,4 @@
-// Command tuner holds the result of hdf5lab tune against the best of an exhaustive sweep.
+// Command tuner compares the result of hdf5lab tune with the best case of an exhaustive sweep.
 package main
 
 import (
@@ -38,7 +38,8 @@ libver-bound-low = earliest, latest
 mpi-io = independent, collective
 `
 
-// finalists is how many of the sweep's fastest are measured again. The best of them then counts, which favours the sweep.
+// finalists is how many of the sweep's fastest cases are measured again.
+// The best of them then counts, which favours the sweep.
 const finalists = 3
 
 func main() {
@@ -46,7 +47,8 @@ func main() {
 	dir, err := os.MkdirTemp(*parent, "hdf5lab-bench-")
 	drive.Check(err)
 	defer os.RemoveAll(dir)
-	fmt.Println("| Workload | Candidates | Runs | The tuner's fix | Its speed-up | Its time over the sweep's best | Share of fio's rate |\n|---|---|---|---|---|---|---|")
+	fmt.Println("| Workload | Candidates | Runs | The tuner's fix | Its speed-up | " +
+		"Its time over the sweep's best | Share of fio's rate |\n|---|---|---|---|---|---|---|")
 	for i, w := range workloads {
 		ini := "[DEFAULT]\nprocess-columns = 2\nsync = true\ncold-read = true\n" + w.ini + "\n"
 		lab := func(name, more string, blocks ...string) drive.Lab {
@@ -62,11 +64,14 @@ func main() {
 		final := lab("final", "repeats = 12\n[baseline]\n"+strings.Join(fix, "\n"), "fio", "baseline")
 		var best outcome.Tested
 		for _, settings := range fastest(lab("sweep", sweep, "sweep all")) {
-			if tested := drive.Ask[outcome.Tested](final, tryArgs(settings, tuned.Settings)...); best.Speedup.Speedup == nil || *tested.Speedup.Speedup > *best.Speedup.Speedup {
+			tested := drive.Ask[outcome.Tested](final, tryArgs(settings, tuned.Settings)...)
+			if best.Speedup.Speedup == nil || *tested.Speedup.Speedup > *best.Speedup.Speedup {
 				best = tested
 			}
 		}
-		fmt.Printf("| %s | %d | %d | `%s` | %s | %s | %.0f%% |\n", w.name, tuned.Candidates, tuned.Runs, strings.Join(fix, " "), interval(tuned.Speedup), interval(best.Speedup), 100*shareOfFio(final))
+		fmt.Printf("| %s | %d | %d | `%s` | %s | %s | %.0f%% |\n",
+			w.name, tuned.Candidates, tuned.Runs, strings.Join(fix, " "),
+			interval(tuned.Speedup), interval(best.Speedup), 100*shareOfFio(final))
 	}
 }
 
@@ -77,10 +82,12 @@ func fastest(lab drive.Lab) []string {
 	for _, r := range drive.Ask[[]outcome.Run](lab, "export") {
 		times[r.Label] = append(times[r.Label], r.Metrics["total_s"])
 	}
-	return slices.SortedFunc(maps.Keys(times), func(a, b string) int { return cmp.Compare(stats.Median(times[a]), stats.Median(times[b])) })[:finalists]
+	byMedian := func(a, b string) int { return cmp.Compare(stats.Median(times[a]), stats.Median(times[b])) }
+	return slices.SortedFunc(maps.Keys(times), byMedian)[:finalists]
 }
 
-// tryArgs turns the tuner's fix into a case of the sweep, putting back what the sweep does not move.
+// tryArgs returns the arguments that change the tuner's fix into a case of the sweep.
+// Settings of the fix that the sweep does not vary are reset.
 func tryArgs(label string, fix map[string]string) []string {
 	args := append([]string{"try"}, strings.Fields(label)...)
 	for key := range fix {

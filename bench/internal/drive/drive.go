@@ -35,7 +35,9 @@ func Run(env []string, argv ...string) Result {
 	if err := cmd.Run(); err != nil {
 		log.Fatalf("%q: %v\n%s%s", argv, err, &stdout, &stderr)
 	}
-	return Result{stdout.Bytes(), time.Since(start).Seconds(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6}
+	seconds := time.Since(start).Seconds()
+	peakKiB := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	return Result{Stdout: stdout.Bytes(), Seconds: seconds, PeakMB: float64(peakKiB) * 1024 / 1e6}
 }
 
 // A Lab is a directory, and the hdf5lab that works in it.

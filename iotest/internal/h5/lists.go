@@ -9,10 +9,17 @@ type List struct{ id C.hid_t }
 // Lists holds one list of every class that the benchmark uses.
 type Lists struct{ FileCreate, FileAccess, LinkCreate, DatasetCreate, DatasetAccess, Transfer List }
 
-// NewLists returns default lists, but for links, which create the groups on their path.
+// NewLists returns default lists, except that creating a link also creates the groups on its path.
 func NewLists() Lists {
 	create := func(class C.enum_list_class) List { return List{check(C.new_list(class))} }
-	l := Lists{create(C.FILE_CREATE), create(C.FILE_ACCESS), create(C.LINK_CREATE), create(C.DATASET_CREATE), create(C.DATASET_ACCESS), create(C.TRANSFER)}
+	l := Lists{
+		FileCreate:    create(C.FILE_CREATE),
+		FileAccess:    create(C.FILE_ACCESS),
+		LinkCreate:    create(C.LINK_CREATE),
+		DatasetCreate: create(C.DATASET_CREATE),
+		DatasetAccess: create(C.DATASET_ACCESS),
+		Transfer:      create(C.TRANSFER),
+	}
 	check(C.H5Pset_create_intermediate_group(l.LinkCreate.id, 1))
 	return l
 }
@@ -41,7 +48,7 @@ func (l List) UseMPIIO(c Comm, i Info)     { check(C.H5Pset_fapl_mpio(l.id, c.ha
 func (l List) UseSubfiling(c Comm, i Info) { check(C.use_subfiling(l.id, c.handle, i.handle)) }
 func (l List) Driver() string              { return C.GoString(C.driver_name(l.id)) }
 
-// UseSplit makes the list as it stands the list of both member files.
+// UseSplit selects the split driver. Both member files get a copy of the list as it is now.
 func (l List) UseSplit(metadataSuffix, rawSuffix string) {
 	member := check(C.H5Pcopy(l.id))
 	check(C.H5Pset_fapl_split(l.id, cString(metadataSuffix), member, cString(rawSuffix), member))
@@ -80,7 +87,7 @@ func (l List) metadataCache() C.H5AC_cache_config_t {
 	return cache
 }
 
-// SetMetadataCache fixes the size by closing the range in which HDF5 adapts it.
+// SetMetadataCache fixes the size by setting the minimum and maximum of HDF5's adaptive resizing to it.
 func (l List) SetMetadataCache(n int64) {
 	cache := l.metadataCache()
 	cache.set_initial_size = true
@@ -190,7 +197,11 @@ func (l List) Chunk() []int64 {
 
 // SetFillValues picks between H5D_FILL_TIME_ALLOC and H5D_FILL_TIME_NEVER.
 func (l List) SetFillValues(on bool) {
-	check(C.H5Pset_fill_time(l.id, map[bool]C.H5D_fill_time_t{true: C.H5D_FILL_TIME_ALLOC, false: C.H5D_FILL_TIME_NEVER}[on]))
+	var when C.H5D_fill_time_t = C.H5D_FILL_TIME_NEVER
+	if on {
+		when = C.H5D_FILL_TIME_ALLOC
+	}
+	check(C.H5Pset_fill_time(l.id, when))
 }
 
 func (l List) FillValues() bool {
@@ -215,13 +226,18 @@ func (l List) AllocationTime() string {
 func (l List) SetDeflate(level int64) { check(C.H5Pset_deflate(l.id, C.uint(level))) }
 
 func (l List) SetSzip(nearestNeighbour bool, pixels int) {
-	check(C.H5Pset_szip(l.id, map[bool]C.uint{true: C.H5_SZIP_NN_OPTION_MASK, false: C.H5_SZIP_EC_OPTION_MASK}[nearestNeighbour], C.uint(pixels)))
+	var mask C.uint = C.H5_SZIP_EC_OPTION_MASK
+	if nearestNeighbour {
+		mask = C.H5_SZIP_NN_OPTION_MASK
+	}
+	check(C.H5Pset_szip(l.id, mask, C.uint(pixels)))
 }
 
 // filter returns the parameters of the list's first filter, if that is the given one.
 func (l List) filter(id C.H5Z_filter_t) (parameters [8]C.uint, present bool) {
 	count := C.size_t(len(parameters))
-	present = check(C.H5Pget_nfilters(l.id)) > 0 && check(C.H5Pget_filter2(l.id, 0, nil, &count, &parameters[0], 0, nil, nil)) == id
+	present = check(C.H5Pget_nfilters(l.id)) > 0 &&
+		check(C.H5Pget_filter2(l.id, 0, nil, &count, &parameters[0], 0, nil, nil)) == id
 	return parameters, present
 }
 

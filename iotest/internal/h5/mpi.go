@@ -45,8 +45,8 @@ func MPIVersion() string {
 // MPILibraryPath is the shared library that provides MPI.
 func MPILibraryPath() string { return C.GoString(C.mpi_library_path()) }
 
-// forwardingTime lets the launcher pass on a rank's last words. MPICH's mpiexec can act on an
-// abort first and drop them, and nothing tells a rank that they have arrived.
+// forwardingTime lets the launcher forward a rank's last output. MPICH's mpiexec can act on an
+// abort first and drop that output, and a rank cannot tell when it has arrived.
 const forwardingTime = 250 * time.Millisecond
 
 // Abort ends every rank.
@@ -101,7 +101,8 @@ func (c Comm) Gather(data []byte) [][]byte {
 	}
 	all := make([]byte, offsets[receivers]+1)
 	data = append(data, 0) // so that it has an address even when empty
-	C.MPI_Gatherv(unsafe.Pointer(&data[0]), length, C.mpi_byte(), unsafe.Pointer(&all[0]), &lengths[0], &offsets[0], C.mpi_byte(), 0, c.handle)
+	C.MPI_Gatherv(unsafe.Pointer(&data[0]), length, C.mpi_byte(),
+		unsafe.Pointer(&all[0]), &lengths[0], &offsets[0], C.mpi_byte(), 0, c.handle)
 	if c.Rank != 0 {
 		return nil
 	}

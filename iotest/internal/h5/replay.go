@@ -72,9 +72,11 @@ func NewReplayer(p Pass, l Lists) *Replayer {
 		writing: C.bool(p.Writing), verify: C.bool(p.Verify), collective: C.bool(p.Collective), async: C.bool(p.Async),
 		region: C.region_t{
 			values: (*C.double)(buffer), salt: C.uint32_t(m.Salt), array_columns: C.uint64_t(p.Shape[len(p.Shape)-1]),
-			planes: C.uint64_t(m.Planes), rows: C.uint64_t(m.Rows), columns: C.uint64_t(m.Columns), padding: C.uint64_t(m.Padding),
+			planes: C.uint64_t(m.Planes), rows: C.uint64_t(m.Rows), columns: C.uint64_t(m.Columns),
+			padding:   C.uint64_t(m.Padding),
 			first_row: C.uint64_t(m.FirstRow), first_column: C.uint64_t(m.FirstColumn),
-			full_rows: C.uint64_t(m.FullRows), partial_rows: C.uint64_t(m.PartialRows), partial_columns: C.uint64_t(m.PartialColumns),
+			full_rows:    C.uint64_t(m.FullRows),
+			partial_rows: C.uint64_t(m.PartialRows), partial_columns: C.uint64_t(m.PartialColumns),
 		},
 	}
 	check(C.begin_events(&r.state))
@@ -135,7 +137,8 @@ type WrongValue struct {
 }
 
 func (w *WrongValue) Error() string {
-	return fmt.Sprintf(result.VerifyFailed+": array %d in file order holds %v at row %d, column %d, but %v was written", w.Array, w.Got, w.Row, w.Column, w.Want)
+	return fmt.Sprintf(result.VerifyFailed+": array %d in file order holds %v at row %d, column %d, but %v was written",
+		w.Array, w.Got, w.Row, w.Column, w.Want)
 }
 
 // Add queues an access, and replays the batch when it is full.
@@ -164,7 +167,10 @@ func (r *Replayer) Flush(f File) error {
 	case C.HDF5_FAILED:
 		check(C.int(-1))
 	case C.WRONG_VALUE:
-		return &WrongValue{int64(s.wrong_array), int64(s.wrong_row), int64(s.wrong_column), float64(s.wrong_value), float64(s.right_value)}
+		return &WrongValue{
+			Array: int64(s.wrong_array), Row: int64(s.wrong_row), Column: int64(s.wrong_column),
+			Got: float64(s.wrong_value), Want: float64(s.right_value),
+		}
 	}
 	return nil
 }
@@ -193,8 +199,15 @@ type Timers struct {
 func (r *Replayer) Timers() Timers {
 	s := &r.state
 	return Timers{
-		time.Duration(s.open_ns), time.Duration(s.select_ns), time.Duration(s.transfer_ns), time.Duration(s.close_ns), time.Duration(s.untimed_ns),
-		int64(s.calls), int64(s.sampled), int64(s.sampled_collective), uint32(s.causes),
+		Open:              time.Duration(s.open_ns),
+		Select:            time.Duration(s.select_ns),
+		Transfer:          time.Duration(s.transfer_ns),
+		Close:             time.Duration(s.close_ns),
+		Untimed:           time.Duration(s.untimed_ns),
+		Calls:             int64(s.calls),
+		Sampled:           int64(s.sampled),
+		SampledCollective: int64(s.sampled_collective),
+		Causes:            uint32(s.causes),
 	}
 }
 
