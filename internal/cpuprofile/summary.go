@@ -33,7 +33,9 @@ type Summary struct {
 func libraryName(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
 	for _, group := range [][]string{
-		{"HDF5", "libhdf5"}, {"MPI", "libmpi", "mca_", "libmca", "libopen-", "libpmix", "libuc", "libfabric"}, {"C library and system calls", "libc-", "libpthread", "[vdso"},
+		{"HDF5", "libhdf5"},
+		{"MPI", "libmpi", "mca_", "libmca", "libopen-", "libpmix", "libuc", "libfabric"},
+		{"C library and system calls", "libc-", "libpthread", "[vdso"},
 	} {
 		if slices.ContainsFunc(group[1:], func(prefix string) bool { return strings.HasPrefix(name+"-", prefix) }) {
 			return group[0]
@@ -53,7 +55,9 @@ func Summarise(data []byte) (Summary, error) {
 		if len(sample.Value) == 0 {
 			continue
 		}
-		count, frame, seen := float64(sample.Value[0]), root, map[string]bool{}
+		count := float64(sample.Value[0])
+		frame := root
+		seen := map[string]bool{}
 		root.Total += count
 		for _, location := range slices.Backward(sample.Location) {
 			if len(location.Line) == 0 || location.Line[0].Function == nil {
@@ -64,7 +68,8 @@ func Summarise(data []byte) (Summary, error) {
 				continue // recursion, or a run of unnamed frames of one library
 			}
 			frame = frame.callee(name, library)
-			if frame.Total += count; !seen[name] {
+			frame.Total += count
+			if !seen[name] {
 				seen[name] = true
 				functions.callee(name, library).Total += count
 			}

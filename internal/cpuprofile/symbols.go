@@ -27,14 +27,17 @@ func Symbolize(from, to string) error {
 	for _, location := range p.Location {
 		name, file := "", ""
 		if m := location.Mapping; m != nil {
-			if file, m.HasFunctions = m.File, true; objects[file] == nil {
+			file = m.File
+			m.HasFunctions = true
+			if objects[file] == nil {
 				objects[file] = openObject(file)
 			}
 			name = objects[file].functionAt(location.Address - m.Start + m.Offset)
 		}
 		key := [2]string{cmp.Or(name, "["+libraryName(file)+"]"), filepath.Base(file)}
 		if functions[key] == nil {
-			functions[key] = &profile.Function{ID: uint64(len(functions) + 1), Name: key[0], SystemName: key[0], Filename: key[1]}
+			id := uint64(len(functions) + 1)
+			functions[key] = &profile.Function{ID: id, Name: key[0], SystemName: key[0], Filename: key[1]}
 			p.Function = append(p.Function, functions[key])
 		}
 		location.Line = []profile.Line{{Function: functions[key]}}
@@ -67,7 +70,9 @@ func openObject(path string) *object {
 	}
 	static, _ := file.Symbols() // a stripped file has only the dynamic ones
 	dynamic, _ := file.DynamicSymbols()
-	o.functions = slices.DeleteFunc(append(static, dynamic...), func(s elf.Symbol) bool { return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0 })
+	o.functions = slices.DeleteFunc(append(static, dynamic...), func(s elf.Symbol) bool {
+		return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0
+	})
 	slices.SortStableFunc(o.functions, func(a, b elf.Symbol) int { return cmp.Compare(a.Value, b.Value) })
 	return o
 }
@@ -79,7 +84,9 @@ func (o *object) functionAt(offset uint64) string {
 			continue
 		}
 		address := offset - segment.Off + segment.Vaddr
-		after, _ := slices.BinarySearchFunc(o.functions, address+1, func(s elf.Symbol, target uint64) int { return cmp.Compare(s.Value, target) })
+		after, _ := slices.BinarySearchFunc(o.functions, address+1, func(s elf.Symbol, target uint64) int {
+			return cmp.Compare(s.Value, target)
+		})
 		if after > 0 && address < o.functions[after-1].Value+o.functions[after-1].Size {
 			return o.functions[after-1].Name
 		}

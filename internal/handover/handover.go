@@ -1,4 +1,5 @@
-// Package handover words a change of knobs as what its adopter needs: lines to paste, and side effects. It judges nothing.
+// Package handover describes a change of knobs for the person who adopts it: lines to paste, and side effects.
+// It does not judge the change.
 package handover
 
 import (
@@ -22,13 +23,13 @@ type Change struct {
 // A Snippet is the change in one language.
 type Snippet struct{ Title, Text string }
 
-// Snippets leaves out the languages in which the change is nothing.
+// Snippets returns the change in each language, leaving out those in which there is nothing to change.
 func (c Change) Snippets() []Snippet {
 	all := []Snippet{
 		{"lab.ini", c.ini()}, {"C", c.c()}, {"Fortran", c.fortran()}, {"h5py", c.h5py()},
 		{"ROMIO hints file", c.hints()}, {"Environment", c.environment()}, {"Lustre", c.striping()},
 	}
-	// A change that no call makes reads the same in every language.
+	// If no step is a library call, one description in words replaces the C, Fortran and h5py snippets.
 	if calls := c.calls(); len(calls) > 0 && !slices.ContainsFunc(calls, func(one call) bool { return one.list != "" }) {
 		words := Snippet{Title: "In the program"}
 		for _, one := range calls {
@@ -81,7 +82,8 @@ func (c Change) hints() string {
 	if len(c.setHints()) == 0 {
 		return ""
 	}
-	return "# Save this, and name the file in ROMIO_HINTS. Open MPI reads it only with its ROMIO component.\n" + HintsFile(c.To)
+	return "# Save this, and name the file in ROMIO_HINTS. Open MPI reads it only with its ROMIO component.\n" +
+		HintsFile(c.To)
 }
 
 // HintsFile is a case's hints in the one form that ROMIO reads.
@@ -125,7 +127,9 @@ func (c Change) SideEffects() (effects []string) {
 }
 
 func (c Change) readers() string {
-	oldest := map[string]string{"v18": "1.8", "v110": "1.10", "v112": "1.12", "v114": "1.14", "v200": "2.0", "latest": c.Library.HDF5}[c.To.LibverLow]
+	oldest := map[string]string{
+		"v18": "1.8", "v110": "1.10", "v112": "1.12", "v114": "1.14", "v200": "2.0", "latest": c.Library.HDF5,
+	}[c.To.LibverLow]
 	switch {
 	case slices.Contains(c.keys(), "libver-bound-low") && oldest != "":
 		return fmt.Sprintf("Readers older than HDF5 %s may be unable to open the files.", oldest)

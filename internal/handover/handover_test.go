@@ -15,7 +15,8 @@ import (
 func TestMain(m *testing.M) { testbed.Main(m) }
 
 func snippets(t *testing.T, change string) map[string]string {
-	from, _ := config.Default().WithAll(tuner.Parse("process-columns=2 dataset-rank=2 rows=10 columns=20 collective-metadata-read=false collective-metadata-write=false"))
+	from, _ := config.Default().WithAll(tuner.Parse("process-columns=2 dataset-rank=2 rows=10 columns=20 " +
+		"collective-metadata-read=false collective-metadata-write=false"))
 	to, err := from.WithAll(tuner.Parse(change))
 	if err != nil {
 		t.Fatal(err)
@@ -27,8 +28,10 @@ func snippets(t *testing.T, change string) map[string]string {
 	return byTitle
 }
 
-const everything = "layout=chunked chunk=tile chunk-cache=8MiB fill-values=false allocation-time=early mpi-io=collective collective-metadata-read=per-dataset " +
-	"collective-metadata-write=true alignment-increment=4096 meta-block-size=8KiB metadata-cache=4MiB sieve-buffer=1MiB conversion-buffer=2MiB " +
+const everything = "layout=chunked chunk=tile chunk-cache=8MiB fill-values=false allocation-time=early " +
+	"mpi-io=collective collective-metadata-read=per-dataset " +
+	"collective-metadata-write=true alignment-increment=4096 meta-block-size=8KiB metadata-cache=4MiB " +
+	"sieve-buffer=1MiB conversion-buffer=2MiB " +
 	"libver-bound-low=v110 hint.cb_nodes=2"
 
 var inDump = []string{"CHUNKED ( 10, 20 )", "H5D_FILL_TIME_NEVER", "SUPERBLOCK_VERSION 3"}
@@ -41,14 +44,17 @@ int main(void) {
   MPI_Init(NULL, NULL);
   %s
   hid_t file = H5Fcreate("out.h5", H5F_ACC_TRUNC, fcpl, fapl);
-  hid_t dataset = H5Dcreate2(file, "d", H5T_NATIVE_DOUBLE, H5Screate_simple(2, (hsize_t[]){10, 40}, NULL), H5P_DEFAULT, dcpl, dapl);
+  hid_t space = H5Screate_simple(2, (hsize_t[]){10, 40}, NULL);
+  hid_t dataset = H5Dcreate2(file, "d", H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, dcpl, dapl);
   H5D_mpio_actual_io_mode_t mode;
-  int failed = H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, dxpl, data) < 0 || H5Pget_mpio_actual_io_mode(dxpl, &mode) < 0 || mode == H5D_MPIO_NO_COLLECTIVE;
+  int failed = H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, dxpl, data) < 0 ||
+    H5Pget_mpio_actual_io_mode(dxpl, &mode) < 0 || mode == H5D_MPIO_NO_COLLECTIVE;
   failed |= H5Dclose(dataset) < 0 || H5Fclose(file) < 0;
   MPI_Finalize();
   return failed;
 }`, snippets(t, everything+" file-space=page page-size=8KiB")["C"])))
-	if exit := testbed.Run(t, dir, testbed.Site.Tools["mpiexec"], "-n", "2", program).Expect(t, 0); strings.Contains(exit.Stderr, "HDF5-DIAG") {
+	exit := testbed.Run(t, dir, testbed.Site.Tools["mpiexec"], "-n", "2", program).Expect(t, 0)
+	if strings.Contains(exit.Stderr, "HDF5-DIAG") {
 		t.Error(exit.Stderr)
 	}
 	testbed.Run(t, dir, "h5dump", "-pBH", "out.h5").Expect(t, 0, append(inDump, "PAGE_SIZE 8192")...)
@@ -80,7 +86,8 @@ end program
 	testbed.Write(t, dir, "fix.py", "import h5py\nfrom mpi4py import MPI\n"+all["h5py"]+`
 with h5py.File("python.h5", "w", driver="mpio", comm=MPI.COMM_WORLD, **file_options) as file:
     rank = MPI.COMM_WORLD.rank
-    write(create_dataset(file, "d", (10, 40), "f8"), (slice(None), slice(20 * rank, 20 * rank + 20)), [[rank + 41] * 20] * 10)
+    where = (slice(None), slice(20 * rank, 20 * rank + 20))
+    write(create_dataset(file, "d", (10, 40), "f8"), where, [[rank + 41] * 20] * 10)
     assert file.id.get_access_plist().get_cache()[2] == 8 << 20
 `)
 	testbed.Run(t, dir, "mpiexec", "-n", "2", filepath.Join(dir, "fix")).Expect(t, 0)
@@ -91,26 +98,38 @@ with h5py.File("python.h5", "w", driver="mpio", comm=MPI.COMM_WORLD, **file_opti
 
 func TestThePythonChunksSurviveCompressionAndGrowth(t *testing.T) {
 	testbed.UseDebiansLibraries(t)
-	for change, call := range map[string]string{
-		"layout=chunked chunk=tile":                   `file.create_dataset("d", (100, 400), "f8", compression=4, maxshape=(None, 400), **dataset_options)`,
-		"layout=chunked chunk=tile fill-values=false": `create_dataset(file, "d", (100, 400), "f8", gzip=4, maxshape=(None, 400))`,
+	for _, c := range []struct{ change, call, never string }{
+		{
+			"layout=chunked chunk=tile",
+			`file.create_dataset("d", (100, 400), "f8", compression=4, maxshape=(None, 400), **dataset_options)`,
+			"False",
+		},
+		{
+			"layout=chunked chunk=tile fill-values=false",
+			`create_dataset(file, "d", (100, 400), "f8", gzip=4, maxshape=(None, 400))`,
+			"True",
+		},
 	} {
-		script := "import h5py\n" + snippets(t, change)["h5py"] + "file = h5py.File('f.h5', 'w')\nd = " + call +
+		script := "import h5py\n" + snippets(t, c.change)["h5py"] + "file = h5py.File('f.h5', 'w')\nd = " + c.call +
 			"\nprint(d.chunks, d.compression, d.maxshape, d.id.get_create_plist().get_fill_time() == h5py.h5d.FILL_TIME_NEVER)"
-		never := map[bool]string{true: "True", false: "False"}[strings.Contains(change, "fill")]
-		testbed.Run(t, t.TempDir(), testbed.Python, "-c", script).Expect(t, 0, "(10, 20) gzip (None, 400) "+never)
+		testbed.Run(t, t.TempDir(), testbed.Python, "-c", script).Expect(t, 0, "(10, 20) gzip (None, 400) "+c.never)
 	}
 }
 
 func TestEveryKnobIsHandedOver(t *testing.T) {
 	others := map[string]string{
-		"dataset-rank": "3", "slowest-dimension": "array", "chunk": "tile", "gzip": "4", "szip": "NN,8", "allocation-time": "late", "file-space": "page", "mpi-io": "collective",
-		"layout": "chunked", "libver-bound-low": "v18", "libver-bound-high": "v110", "single-process": "core", "file-groups": "2", "stripe-count": "4", "fill-values": "false",
+		"dataset-rank": "3", "slowest-dimension": "array", "chunk": "tile", "gzip": "4", "szip": "NN,8",
+		"allocation-time": "late", "file-space": "page", "mpi-io": "collective",
+		"layout": "chunked", "libver-bound-low": "v18", "libver-bound-high": "v110",
+		"single-process": "core", "file-groups": "2", "stripe-count": "4", "fill-values": "false",
 	}
 	for _, s := range config.Settings() {
 		value, listed := others[s.Key]
 		if !listed {
-			value = map[bool]string{true: "true", false: "65536"}[strings.Contains(s.Takes(), "true")]
+			value = "65536"
+			if strings.Contains(s.Takes(), "true") {
+				value = "true"
+			}
 		}
 		if change := strings.Replace(s.Key, "NAME", "name", 1) + "=" + value; s.Role == config.Knob {
 			all := snippets(t, change)

@@ -15,7 +15,8 @@ type list string
 
 const fcpl, fapl, dcpl, dapl, dxpl list = "fcpl", "fapl", "dcpl", "dapl", "dxpl"
 
-// A call is one step of a change in each language. One with no list is a change that no call makes, and c says it in words.
+// A call is one step of a change, in each language.
+// A step that is not a library call has no list, and its field c describes it in words.
 type call struct {
 	list               list
 	c, fortran, python string
@@ -27,6 +28,7 @@ type knob struct {
 	effect func(config.Case) string
 }
 
+// one returns a single call. The texts for C, Fortran and Python are formats that share the same arguments.
 func one(l list, c, fortran, python string, args ...any) []call {
 	fill := func(format string) string {
 		if !strings.Contains(format, "%") {
@@ -41,7 +43,13 @@ func byHand(format string, args ...any) []call { return []call{{c: fmt.Sprintf(f
 
 func always(text string) func(config.Case) string { return func(config.Case) string { return text } }
 
-func onlyIf(holds bool, text string) string { return map[bool]string{true: text}[holds] }
+// onlyIf returns a side effect's text if it applies, and "" otherwise.
+func onlyIf(holds bool, text string) string {
+	if !holds {
+		return ""
+	}
+	return text
+}
 
 const noPython = "# h5py cannot set the %s; hdf5lab exec can."
 
@@ -51,19 +59,29 @@ var knobs = map[string]knob{
 	"layout":            {layout, layoutEffect},
 	"chunk":             {layout, layoutEffect},
 	"chunk-cache": {func(c config.Case) []call {
-		return one(dapl, "H5Pset_chunk_cache(dapl, %[1]d, %[2]d, 0.75);", "call h5pset_chunk_cache_f(dapl, %[1]d_size_t, %[2]d_size_t, 0.75, ierr)",
+		return one(dapl, "H5Pset_chunk_cache(dapl, %[1]d, %[2]d, 0.75);",
+			"call h5pset_chunk_cache_f(dapl, %[1]d_size_t, %[2]d_size_t, 0.75, ierr)",
 			"file_options.update(rdcc_nslots=%[1]d, rdcc_nbytes=%[2]d)", config.ChunkCacheSlots, c.ChunkCache)
 	}, func(c config.Case) string {
-		return fmt.Sprintf("Each open chunked dataset may hold up to %s of memory on each rank.", units.Bytes(float64(c.ChunkCache)))
+		return fmt.Sprintf("Each open chunked dataset may hold up to %s of memory on each rank.",
+			units.Bytes(float64(c.ChunkCache)))
 	}},
 	"fill-values": {func(c config.Case) []call {
-		return one(dcpl, "H5Pset_fill_time(dcpl, H5D_FILL_TIME_%s);", "call h5pset_fill_time_f(dcpl, H5D_FILL_TIME_%s_F, ierr)", "dcpl.set_fill_time(h5py.h5d.FILL_TIME_%s)",
-			map[bool]string{true: "ALLOC", false: "NEVER"}[c.FillValues])
+		when := "NEVER"
+		if c.FillValues {
+			when = "ALLOC"
+		}
+		return one(dcpl, "H5Pset_fill_time(dcpl, H5D_FILL_TIME_%s);",
+			"call h5pset_fill_time_f(dcpl, H5D_FILL_TIME_%s_F, ierr)",
+			"dcpl.set_fill_time(h5py.h5d.FILL_TIME_%s)", when)
 	}, func(c config.Case) string {
-		return onlyIf(!c.FillValues, "An element that is never written is undefined, also after a crash. Keep fill values for any dataset that may be written only in part.")
+		return onlyIf(!c.FillValues, "An element that is never written is undefined, also after a crash. "+
+			"Keep fill values for any dataset that may be written only in part.")
 	}},
 	"allocation-time": {calls: func(c config.Case) []call {
-		return one(dcpl, "H5Pset_alloc_time(dcpl, H5D_ALLOC_TIME_%s);", "call h5pset_alloc_time_f(dcpl, H5D_ALLOC_TIME_%s_F, ierr)", "dcpl.set_alloc_time(h5py.h5d.ALLOC_TIME_%s)",
+		return one(dcpl, "H5Pset_alloc_time(dcpl, H5D_ALLOC_TIME_%s);",
+			"call h5pset_alloc_time_f(dcpl, H5D_ALLOC_TIME_%s_F, ierr)",
+			"dcpl.set_alloc_time(h5py.h5d.ALLOC_TIME_%s)",
 			strings.TrimSuffix(strings.ToUpper(c.AllocationTime), "EMENTAL"))
 	}},
 	"gzip": {func(c config.Case) []call {
@@ -74,23 +92,38 @@ var knobs = map[string]knob{
 	}, func(c config.Case) string {
 		return onlyIf(c.Gzip >= 0, "The gain depends on how well the data compresses, and yours is not the benchmark's.")
 	}},
-	"szip": {func(c config.Case) []call { return byHand("Set H5Pset_szip to %s.", c.Szip) }, func(c config.Case) string { return onlyIf(c.Szip != "off", "Readers need the szip filter.") }},
+	"szip": {
+		func(c config.Case) []call { return byHand("Set H5Pset_szip to %s.", c.Szip) },
+		func(c config.Case) string { return onlyIf(c.Szip != "off", "Readers need the szip filter.") },
+	},
 	"mpi-io": {func(c config.Case) []call {
-		return one(dxpl, "H5Pset_dxpl_mpio(dxpl, H5FD_MPIO_%s);", "call h5pset_dxpl_mpio_f(dxpl, H5FD_MPIO_%s_F, ierr)", "", strings.ToUpper(c.MPIIO))
+		return one(dxpl, "H5Pset_dxpl_mpio(dxpl, H5FD_MPIO_%s);",
+			"call h5pset_dxpl_mpio_f(dxpl, H5FD_MPIO_%s_F, ierr)", "", strings.ToUpper(c.MPIIO))
 	}, func(c config.Case) string {
-		return onlyIf(c.MPIIO == "collective", "Every rank must make every read and write call, with an empty selection if it has no data, or the job hangs.")
+		return onlyIf(c.MPIIO == "collective",
+			"Every rank must make every read and write call, with an empty selection if it has no data, or the job hangs.")
 	}},
 	"collective-metadata-read": {func(c config.Case) []call {
-		on, calls := c.CollectiveMetadataRead != "false", []call{}
-		for _, l := range map[bool][]list{true: {fapl, dapl}, false: {fapl}}[c.CollectiveMetadataRead == "per-dataset"] {
-			calls = append(calls, one(l, "H5Pset_all_coll_metadata_ops(%s, %t);", "call h5pset_all_coll_metadata_ops_f(%s, .%t., ierr)", fmt.Sprintf(noPython, "collective metadata reads"), l, on)...)
+		on := c.CollectiveMetadataRead != "false"
+		targets := []list{fapl}
+		if c.CollectiveMetadataRead == "per-dataset" {
+			targets = append(targets, dapl)
+		}
+		var calls []call
+		for _, l := range targets {
+			calls = append(calls, one(l, "H5Pset_all_coll_metadata_ops(%s, %t);",
+				"call h5pset_all_coll_metadata_ops_f(%s, .%t., ierr)",
+				fmt.Sprintf(noPython, "collective metadata reads"), l, on)...)
 		}
 		return calls
 	}, func(c config.Case) string {
-		return onlyIf(c.CollectiveMetadataRead != "false", "Every rank must open every object that any rank opens, or the job hangs.")
+		return onlyIf(c.CollectiveMetadataRead != "false",
+			"Every rank must open every object that any rank opens, or the job hangs.")
 	}},
 	"collective-metadata-write": {calls: func(c config.Case) []call {
-		return one(fapl, "H5Pset_coll_metadata_write(fapl, %t);", "call h5pset_coll_metadata_write_f(fapl, .%t., ierr)", fmt.Sprintf(noPython, "collective metadata writes"), c.CollectiveMetadataWrite)
+		return one(fapl, "H5Pset_coll_metadata_write(fapl, %t);",
+			"call h5pset_coll_metadata_write_f(fapl, .%t., ierr)",
+			fmt.Sprintf(noPython, "collective metadata writes"), c.CollectiveMetadataWrite)
 	}},
 	"alignment-increment": {calls: alignment},
 	"alignment-threshold": {calls: alignment},
@@ -99,61 +132,88 @@ var knobs = map[string]knob{
 			"if h5py.version.version_tuple >= (3, 8):\n    file_options.update(meta_block_size=%d)", c.MetaBlockSize)
 	}},
 	"metadata-cache": {calls: func(c config.Case) []call {
-		return one(fapl, "H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};\nH5Pget_mdc_config(fapl, &cache);\ncache.set_initial_size = true;\n"+
+		return one(fapl, "H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};\n"+
+			"H5Pget_mdc_config(fapl, &cache);\ncache.set_initial_size = true;\n"+
 			"cache.initial_size = cache.min_size = cache.max_size = %d;\nH5Pset_mdc_config(fapl, &cache);",
-			"! The Fortran interface cannot size the metadata cache; hdf5lab exec can.", fmt.Sprintf(noPython, "metadata cache"), c.MetadataCache)
+			"! The Fortran interface cannot size the metadata cache; hdf5lab exec can.",
+			fmt.Sprintf(noPython, "metadata cache"), c.MetadataCache)
 	}},
 	"sieve-buffer": {calls: func(c config.Case) []call {
-		return one(fapl, "H5Pset_sieve_buf_size(fapl, %d);", "call h5pset_sieve_buf_size_f(fapl, %d_size_t, ierr)", fmt.Sprintf(noPython, "sieve buffer"), c.SieveBuffer)
+		return one(fapl, "H5Pset_sieve_buf_size(fapl, %d);",
+			"call h5pset_sieve_buf_size_f(fapl, %d_size_t, ierr)",
+			fmt.Sprintf(noPython, "sieve buffer"), c.SieveBuffer)
 	}},
 	"conversion-buffer": {calls: func(c config.Case) []call {
-		return one(dxpl, "H5Pset_buffer(dxpl, %d, NULL, NULL);", "call h5pset_buffer_f(dxpl, %d_hsize_t, ierr)", fmt.Sprintf(noPython, "conversion buffer"), c.ConversionBuffer)
+		return one(dxpl, "H5Pset_buffer(dxpl, %d, NULL, NULL);",
+			"call h5pset_buffer_f(dxpl, %d_hsize_t, ierr)",
+			fmt.Sprintf(noPython, "conversion buffer"), c.ConversionBuffer)
 	}},
 	"file-space": {calls: func(c config.Case) []call {
 		strategy := map[string]string{"page": "PAGE", "aggregate": "AGGR", "none": "NONE"}[c.FileSpace]
 		return []call{{
 			fcpl, "H5Pset_file_space_strategy(fcpl, H5F_FSPACE_STRATEGY_" + strategy + ", false, 1);",
-			"call h5pset_file_space_strategy_f(fcpl, H5F_FSPACE_STRATEGY_" + strategy + "_F, .false., 1_hsize_t, ierr)  ! HDF5 1.14.3 or later",
+			"call h5pset_file_space_strategy_f(fcpl, H5F_FSPACE_STRATEGY_" + strategy + "" +
+				"_F, .false., 1_hsize_t, ierr)  ! HDF5 1.14.3 or later",
 			"create_options.update(fs_strategy=" + strconv.Quote(c.FileSpace) + ")",
 		}}
 	}},
 	"page-size": {calls: func(c config.Case) []call {
-		return one(fcpl, "H5Pset_file_space_page_size(fcpl, %d);", "call h5pset_file_space_page_size_f(fcpl, %d_hsize_t, ierr)  ! HDF5 1.14.3 or later", "create_options.update(fs_page_size=%d)", c.PageSize)
+		return one(fcpl, "H5Pset_file_space_page_size(fcpl, %d);",
+			"call h5pset_file_space_page_size_f(fcpl, %d_hsize_t, ierr)  ! HDF5 1.14.3 or later",
+			"create_options.update(fs_page_size=%d)", c.PageSize)
 	}},
 	"page-buffer": {calls: func(c config.Case) []call {
-		return one(fapl, "H5Pset_page_buffer_size(fapl, %d, 0, 0);", "! The Fortran interface has no page buffer.", "file_options.update(page_buf_size=%d)", c.PageBuffer)
+		return one(fapl, "H5Pset_page_buffer_size(fapl, %d, 0, 0);",
+			"! The Fortran interface has no page buffer.",
+			"file_options.update(page_buf_size=%d)", c.PageBuffer)
 	}},
 	"libver-bound-low":  {calls: bounds},
 	"libver-bound-high": {calls: bounds},
 	"single-process": {calls: func(c config.Case) []call {
-		return byHand("Open each file with %s.", map[string]string{"posix": "the default driver", "core": "H5Pset_fapl_core and a backing store", "mpi-io-uni": "H5Pset_fapl_mpio", "direct": "H5Pset_fapl_direct"}[c.SingleProcess])
+		drivers := map[string]string{
+			"posix": "the default driver", "core": "H5Pset_fapl_core and a backing store",
+			"mpi-io-uni": "H5Pset_fapl_mpio", "direct": "H5Pset_fapl_direct",
+		}
+		return byHand("Open each file with %s.", drivers[c.SingleProcess])
 	}},
-	"split":     {calls: func(c config.Case) []call { return byHand("%s H5Pset_fapl_split.", useOrDrop(c.Split)) }},
-	"subfiling": {calls: func(c config.Case) []call { return byHand("%s H5Pset_fapl_subfiling.", useOrDrop(c.Subfiling)) }},
-	"async":     {calls: func(c config.Case) []call { return byHand("%s the _async calls.", useOrDrop(c.Async)) }},
+	"split": {calls: func(c config.Case) []call { return byHand("%s H5Pset_fapl_split.", useOrDrop(c.Split)) }},
+	"subfiling": {calls: func(c config.Case) []call {
+		return byHand("%s H5Pset_fapl_subfiling.", useOrDrop(c.Subfiling))
+	}},
+	"async": {calls: func(c config.Case) []call { return byHand("%s the _async calls.", useOrDrop(c.Async)) }},
 	"file-groups": {func(c config.Case) []call {
-		return byHand("Split the communicator into %s of %s, with MPI_Comm_split and the colour rank / %d. Each opens a file of its own.",
+		return byHand("Split the communicator into %s of %s, with MPI_Comm_split and the colour rank / %d. "+
+			"Each opens a file of its own.",
 			units.Plural(c.FileGroups, "group"), units.Plural(c.FileRanks(), "rank"), c.FileRanks())
 	}, func(c config.Case) string {
 		return fmt.Sprintf("The data lies in %s, which readers must put together.", units.Plural(c.FileGroups, "file"))
 	}},
 }
 
-func useOrDrop(use bool) string { return map[bool]string{true: "Use", false: "Do not use"}[use] }
+func useOrDrop(use bool) string {
+	if use {
+		return "Use"
+	}
+	return "Do not use"
+}
 
 func joined(extents []int64, separator string) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(extents), "[]"), " ", separator)
 }
 
 func reshape(c config.Case) []call {
-	return append(byHand("Store the arrays in %s of %s, ordered by %s first.", units.Plural(c.Datasets(), "dataset"), joined(c.Shape(), " x "), c.SlowestDimension), chunks(c)...)
+	step := byHand("Store the arrays in %s of %s, ordered by %s first.",
+		units.Plural(c.Datasets(), "dataset"), joined(c.Shape(), " x "), c.SlowestDimension)
+	return append(step, chunks(c)...)
 }
 
 func layout(c config.Case) []call {
 	if calls := chunks(c); calls != nil {
 		return calls
 	}
-	return one(dcpl, "H5Pset_layout(dcpl, H5D_CONTIGUOUS);", "call h5pset_layout_f(dcpl, H5D_CONTIGUOUS_F, ierr)", "dcpl.set_layout(h5py.h5d.CONTIGUOUS)")
+	return one(dcpl, "H5Pset_layout(dcpl, H5D_CONTIGUOUS);",
+		"call h5pset_layout_f(dcpl, H5D_CONTIGUOUS_F, ierr)",
+		"dcpl.set_layout(h5py.h5d.CONTIGUOUS)")
 }
 
 func chunks(c config.Case) []call {
@@ -164,7 +224,8 @@ func chunks(c config.Case) []call {
 	// Fortran lists the fastest dimension first.
 	reversed := slices.Clone(shape)
 	slices.Reverse(reversed)
-	return one(dcpl, "const hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);", "call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
+	return one(dcpl, "const hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
+		"call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
 		"dcpl.set_chunk((%[2]s))", len(shape), joined(shape, ", "), joined(reversed, ", "))
 }
 
@@ -176,11 +237,16 @@ func layoutEffect(c config.Case) string {
 }
 
 func alignment(c config.Case) []call {
-	return one(fapl, "H5Pset_alignment(fapl, %[1]d, %[2]d);", "call h5pset_alignment_f(fapl, %[1]d_hsize_t, %[2]d_hsize_t, ierr)",
-		"file_options.update(alignment_threshold=%[1]d, alignment_interval=%[2]d)", c.AlignmentThreshold, c.AlignmentIncrement)
+	return one(fapl, "H5Pset_alignment(fapl, %[1]d, %[2]d);",
+		"call h5pset_alignment_f(fapl, %[1]d_hsize_t, %[2]d_hsize_t, ierr)",
+		"file_options.update(alignment_threshold=%[1]d, alignment_interval=%[2]d)",
+		c.AlignmentThreshold, c.AlignmentIncrement)
 }
 
 func bounds(c config.Case) []call {
-	return one(fapl, "H5Pset_libver_bounds(fapl, H5F_LIBVER_%[1]s, H5F_LIBVER_%[2]s);", "call h5pset_libver_bounds_f(fapl, H5F_LIBVER_%[1]s_F, H5F_LIBVER_%[2]s_F, ierr)",
-		"file_options.update(libver=(%[3]q, %[4]q))", strings.ToUpper(c.LibverLow), strings.ToUpper(c.LibverHigh), strings.Replace(c.LibverLow, "v18", "v108", 1), strings.Replace(c.LibverHigh, "v18", "v108", 1))
+	return one(fapl, "H5Pset_libver_bounds(fapl, H5F_LIBVER_%[1]s, H5F_LIBVER_%[2]s);",
+		"call h5pset_libver_bounds_f(fapl, H5F_LIBVER_%[1]s_F, H5F_LIBVER_%[2]s_F, ierr)",
+		"file_options.update(libver=(%[3]q, %[4]q))",
+		strings.ToUpper(c.LibverLow), strings.ToUpper(c.LibverHigh),
+		strings.Replace(c.LibverLow, "v18", "v108", 1), strings.Replace(c.LibverHigh, "v18", "v108", 1))
 }

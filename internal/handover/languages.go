@@ -12,8 +12,11 @@ var lists = []struct {
 	list         list
 	class, users string
 }{
-	{fcpl, "FILE_CREATE", "H5Fcreate"}, {fapl, "FILE_ACCESS", "H5Fcreate and H5Fopen"}, {dcpl, "DATASET_CREATE", "H5Dcreate"},
-	{dapl, "DATASET_ACCESS", "H5Dcreate and H5Dopen"}, {dxpl, "DATASET_XFER", "H5Dwrite and H5Dread"},
+	{fcpl, "FILE_CREATE", "H5Fcreate"},
+	{fapl, "FILE_ACCESS", "H5Fcreate and H5Fopen"},
+	{dcpl, "DATASET_CREATE", "H5Dcreate"},
+	{dapl, "DATASET_ACCESS", "H5Dcreate and H5Dopen"},
+	{dxpl, "DATASET_XFER", "H5Dwrite and H5Dread"},
 }
 
 // linesOf returns one language's lines for a list, once each.
@@ -26,13 +29,14 @@ func linesOf(calls []call, l list, language func(call) string) (lines []string) 
 	return lines
 }
 
-// paragraphs starts with the steps that no call makes, as comments.
+// paragraphs joins the steps that are not library calls, as comments, and then the rest.
 func paragraphs(calls []call, comment string, rest []string) string {
 	var all []string
 	for _, step := range linesOf(calls, "", func(one call) string { return one.c }) {
 		all = append(all, fmt.Sprintf(comment, step))
 	}
-	if all = append(all, rest...); len(all) == 0 {
+	all = append(all, rest...)
+	if len(all) == 0 {
 		return ""
 	}
 	return strings.Join(all, "\n\n") + "\n"
@@ -50,7 +54,8 @@ func (c Change) c() string {
 			lines = append(lines, "H5Pset_fapl_mpio(fapl, MPI_COMM_WORLD, info);")
 		}
 		if lines != nil {
-			head := fmt.Sprintf("/* Pass %[1]s to %[2]s, or make these calls on the list that you pass now. */\nhid_t %[1]s = H5Pcreate(H5P_%[3]s);\n", l.list, l.users, l.class)
+			head := fmt.Sprintf("/* Pass %[1]s to %[2]s, or make these calls on the list that you pass now. */\n"+
+				"hid_t %[1]s = H5Pcreate(H5P_%[3]s);\n", l.list, l.users, l.class)
 			parts = append(parts, head+strings.Join(lines, "\n"))
 		}
 	}
@@ -64,15 +69,18 @@ func (c Change) fortran() string {
 	for _, l := range lists {
 		lines := linesOf(c.calls(), l.list, func(one call) string { return one.fortran })
 		if hints := c.setHints(); l.list == fapl && len(hints) > 0 {
-			lines, integers = append(lines, "call MPI_Info_create(info, ierr)"), integers+", info"
+			lines = append(lines, "call MPI_Info_create(info, ierr)")
+			integers += ", info"
 			for _, hint := range hints {
 				lines = append(lines, fmt.Sprintf("call MPI_Info_set(info, %s, %s, ierr)", quote(hint[0]), quote(hint[1])))
 			}
 			lines = append(lines, "call h5pset_fapl_mpio_f(fapl, MPI_COMM_WORLD, info, ierr)")
 		}
 		if lines != nil {
-			head := fmt.Sprintf("! Pass %[1]s to %[2]s, or make these calls on the list that you pass now.\ncall h5pcreate_f(H5P_%[3]s_F, %[1]s, ierr)\n", l.list, l.users, l.class)
-			parts, variables = append(parts, head+strings.Join(lines, "\n")), append(variables, string(l.list))
+			head := fmt.Sprintf("! Pass %[1]s to %[2]s, or make these calls on the list that you pass now.\n"+
+				"call h5pcreate_f(H5P_%[3]s_F, %[1]s, ierr)\n", l.list, l.users, l.class)
+			parts = append(parts, head+strings.Join(lines, "\n"))
+			variables = append(variables, string(l.list))
 		}
 	}
 	if parts != nil {
@@ -103,11 +111,13 @@ func (c Change) h5py() string {
 		parts = append(parts, text)
 	}
 	if lines := python(fcpl); lines != nil {
-		parts = append(parts, "# Create the file with h5py.File(name, \"w\", **create_options).\ncreate_options = {}\n"+strings.Join(lines, "\n"))
+		parts = append(parts, "# Create the file with h5py.File(name, \"w\", **create_options).\n"+
+			"create_options = {}\n"+strings.Join(lines, "\n"))
 	}
 	if lines := python(dcpl); len(lines) == 1 && strings.HasPrefix(lines[0], "dcpl.set_chunk") {
 		shape := c.To.ChunkShape()
-		parts = append(parts, fmt.Sprintf(`# Create each large dataset of %d dimensions with group.create_dataset(..., **dataset_options).
+		parts = append(parts, fmt.Sprintf(
+			`# Create each large dataset of %d dimensions with group.create_dataset(..., **dataset_options).
 # Where a dataset is smaller than the chunk and cannot grow, cut the chunk to its size.
 dataset_options = {"chunks": (%s)}`, len(shape), joined(shape, ", ")))
 	} else if lines != nil {
@@ -124,7 +134,8 @@ def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=N
     return h5py.Dataset(h5py.h5d.create(group.id, name.encode(), kind, space, dcpl=dcpl))`)
 	}
 	if slices.Contains(c.keys(), "mpi-io") && c.To.MPIIO == "collective" {
-		parts = append(parts, "# Every rank must make the call. Reads go inside the same with statement.\ndef write(dataset, where, data):\n    with dataset.collective:\n        dataset[where] = data")
+		parts = append(parts, "# Every rank must make the call. Reads go inside the same with statement.\n"+
+			"def write(dataset, where, data):\n    with dataset.collective:\n        dataset[where] = data")
 	} else if slices.Contains(c.keys(), "mpi-io") {
 		parts = append(parts, "# Take the reads and writes out of `with dataset.collective`.")
 	}
