@@ -6,16 +6,19 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/host"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/runner"
+	"hdf5lab/internal/subject"
 	"hdf5lab/internal/tools"
 )
 
 // Doctor reports what is installed and what is missing. It uses the lab in dir, if there is one.
 func Doctor(ctx context.Context, dir string) outcome.Checkup {
 	checkup := outcome.Checkup{Problems: []string{}}
-	l := &Lab{dir: dir}
+	l := &Lab{dir: dir, subjects: subject.Of}
 	if Exists(dir) {
 		if opened, err := Open(dir); err != nil {
 			checkup.Problems = append(checkup.Problems, err.Error())
@@ -27,24 +30,25 @@ func Doctor(ctx context.Context, dir string) outcome.Checkup {
 	if err != nil {
 		checkup.Problems = append(checkup.Problems, err.Error())
 	}
-	baseline := l.config.Baseline.First()
-	v := &view{site: site, baseline: baseline}
+	l.record = experiment.NewRecord(l.subjects, nil)
+	v := l.viewFrom(site)
+	for _, name := range v.Traits.Tools {
+		checkup.Problems = outcome.AppendNew(checkup.Problems, v.Lacking(name))
+	}
 	for _, tool := range tools.All {
 		line := outcome.Tool{Name: tool.Name, Purpose: tool.Purpose, Essential: tool.Essential, Path: site.Tools[tool.Name]}
 		if line.Path == "" {
 			line.Remedy = tool.Remedy
 		}
-		if lacking := v.lacking(tool.Name); lacking != "" && tool.Essential {
-			checkup.Problems = append(checkup.Problems, lacking)
-		}
 		checkup.Tools = append(checkup.Tools, line)
 	}
-	scratch := runner.InLab(l.dir, baseline.Scratch)
+	scratch := runner.InLab(l.dir, v.Baseline.Scratch)
 	if err := host.CheckWritable(scratch); err != nil {
 		checkup.Problems = append(checkup.Problems, err.Error())
 	}
 	checkup.Facts = libraryFacts(site.Library, []outcome.Fact{
-		{Name: "Machine", Value: machineOf(site)}, {Name: "Scratch", Value: cmp.Or(host.MountOf(scratch).Type, "unknown")},
+		{Name: "Machine", Value: evidence.Machine(site)},
+		{Name: "Scratch", Value: cmp.Or(host.MountOf(scratch).Type, "unknown")},
 	})
 	return checkup
 }
@@ -53,9 +57,11 @@ func libraryFacts(lib config.Library, facts []outcome.Fact) []outcome.Fact {
 	if lib.HDF5 == "" {
 		return facts
 	}
-	facts = append(facts, outcome.Fact{Name: "MPI", Value: lib.MPI}, outcome.Fact{Name: "HDF5", Value: lib.HDF5 + " with " + strings.Join(lib.Features, ", ")})
+	facts = append(facts, outcome.Fact{Name: "MPI", Value: lib.MPI},
+		outcome.Fact{Name: "HDF5", Value: lib.HDF5 + " with " + strings.Join(lib.Features, ", ")})
 	if lib.IgnoresFileMetadataReads() {
-		facts = append(facts, outcome.Fact{Name: "Known fault", Value: "this HDF5 ignores collective-metadata-read = true; per-dataset works"})
+		const fault = "this HDF5 ignores collective-metadata-read = true; per-dataset works"
+		facts = append(facts, outcome.Fact{Name: "Known fault", Value: fault})
 	}
 	return facts
 }

@@ -1,5 +1,5 @@
-// Package phases gives the notebook's blocks their meaning. Each kind of block has a file, with a
-// pure Plan (what is left to run) and a pure Assess (what the runs show). Lab ties them to a directory.
+// Package phases is a lab directory and the commands on it. It reads the files, holds the lock and drives the one run
+// loop. What to run, and what the runs mean, it asks of other packages.
 package phases
 
 import (
@@ -9,30 +9,31 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/blocks"
+	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/notebook"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/runner"
+	"hdf5lab/internal/subject"
 	"hdf5lab/internal/usertext"
 )
-
-const iniName, notebookName = "lab.ini", "doit.md"
 
 // A Lab is an open lab directory.
 type Lab struct {
 	dir      string
+	subjects subject.Chooser
 	config   config.Lab
-	notebook *notebook.Notebook
-	steps    []step
+	notebook *blocks.Notebook
 	store    *record.Store
-	evidence *evidence
+	record   *experiment.Record
 }
 
 // Exists reports whether a directory has a lab's files, or at least one of them.
 func Exists(dir string) bool {
-	for _, name := range []string{iniName, notebookName} {
+	for _, name := range []string{blocks.ININame, blocks.NotebookName} {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 			return true
 		}
@@ -41,7 +42,9 @@ func Exists(dir string) bool {
 }
 
 // Open reads a lab, and reports every fault of its two files at once. It starts no process.
-func Open(dir string) (*Lab, error) {
+func Open(dir string) (*Lab, error) { return open(dir, subject.Of) }
+
+func open(dir string, subjects subject.Chooser) (*Lab, error) {
 	if !Exists(dir) {
 		return nil, usertext.Errorf("there is no lab in %s; make one with `hdf5lab init`, or pick one with -C", dir)
 	}
@@ -49,17 +52,16 @@ func Open(dir string) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Lab{dir: absolute}
-	iniFile, notebookFile := filepath.Join(dir, iniName), filepath.Join(dir, notebookName)
+	l := &Lab{dir: absolute, subjects: subjects}
+	iniFile, notebookFile := filepath.Join(dir, blocks.ININame), filepath.Join(dir, blocks.NotebookName)
 	iniText, iniErr := readOwnFile(iniFile, config.MaxFileBytes)
 	markdown, notebookErr := readOwnFile(notebookFile, notebook.MaxBytes)
 	if err := usertext.Join(iniErr, notebookErr); err != nil {
 		return nil, err
 	}
 	l.config, iniErr = config.ParseLab(iniFile, iniText)
-	l.notebook, notebookErr = notebook.Parse(notebookFile, markdown, l.config.Vars)
-	l.steps, err = buildSteps(notebookFile, l.notebook.Blocks, l.config)
-	if err := usertext.Join(iniErr, notebookErr, err, checkSections(l.config, config.Library{})); err != nil {
+	l.notebook, notebookErr = blocks.Parse(notebookFile, markdown, l.config, subjects)
+	if err := usertext.Join(iniErr, notebookErr, l.checkSections(config.Library{})); err != nil {
 		// The keys and blocks of a newer release are no faults of the user's.
 		_, newer := record.Load(absolute)
 		return nil, cmp.Or(newer, err)
@@ -79,38 +81,25 @@ func (l *Lab) load() (err error) {
 	if l.store, err = record.Load(l.dir); err != nil {
 		return err
 	}
-	l.evidence = newEvidence(l.store.Runs)
-	if len(unnamedSections(l.config, l.steps)) > 0 || slices.ContainsFunc(l.evidence.contests, (*contest).isHypothesis) {
-		l.ensure("Hypotheses", hypothesesKind, 3)
-	}
-	if slices.ContainsFunc(l.evidence.contests, func(c *contest) bool { return !c.isHypothesis() }) {
-		l.ensureSearch()
-	}
+	l.record = experiment.NewRecord(l.subjects, l.store.Runs)
+	l.notebook.Cover(l.record)
 	return nil
 }
 
-// ensure returns the step of a kind. It appends one to a notebook that has none, so that what lab.ini or a command asks for has a place.
-func (l *Lab) ensure(title, kind string, phase int) step {
-	if i := slices.IndexFunc(l.steps, func(s step) bool { return s.kind == kind }); i >= 0 {
-		return l.steps[i]
+// loadRuns needs neither lab.ini nor doit.md, if there are runs.
+func loadRuns(dir string) (*record.Store, error) {
+	store, err := record.Load(dir)
+	if err == nil && len(store.Runs) == 0 && !Exists(dir) {
+		_, err = Open(dir)
 	}
-	fence := notebook.Block{Words: []string{kind}, Phase: phase}
-	added, _ := buildSteps(notebookName, []notebook.Block{fence}, l.config) // these kinds take no input
-	l.notebook.Append(title, fence)
-	l.steps = append(l.steps, added...)
-	return added[0]
-}
-
-func (l *Lab) ensureSearch() step {
-	search := l.ensure("Search", searchKind, 4)
-	l.ensure("Conclusion", conclusionKind, 4)
-	return search
+	return store, err
 }
 
 // lock loads the runs again, since another command may have added some between opening and locking.
 func (l *Lab) lock(ctx context.Context, note func(string)) (held context.Context, unlock func(), err error) {
 	held, unlock, err = record.Lock(ctx, l.dir, func(holder string) {
-		note("Waiting a few seconds, to be sure that the hdf5lab which locked this lab on " + cmp.Or(holder, "another host") + " is dead.")
+		note("Waiting a few seconds, to be sure that the hdf5lab which locked this lab on " +
+			cmp.Or(holder, "another host") + " is dead.")
 	})
 	if err != nil {
 		return nil, nil, err
@@ -125,27 +114,38 @@ func (l *Lab) lock(ctx context.Context, note func(string)) (held context.Context
 // MeasuredOn names the host on which runs are being added to the lab now, or returns "".
 func (l *Lab) MeasuredOn() string { return record.Holder(l.dir) }
 
+func (l *Lab) baseline() config.Case { return l.config.Baseline.First() }
+
 // survey returns the site that runs would be made on now.
 func (l *Lab) survey(ctx context.Context) (record.Site, error) {
-	if c := l.config.Baseline.First(); c.Command != "" {
-		return runner.SurveyProgram(ctx, l.toolPaths(), c.Argv(), runner.InLab(l.dir, c.Directory))
-	}
-	return runner.Survey(ctx, l.toolPaths())
+	c := l.baseline()
+	return l.subjects(c).Survey(ctx, c, l.dir, l.toolPaths())
 }
 
 func (l *Lab) toolPaths() map[string]string {
-	paths := l.config.Baseline.First().Family("tool.")
+	paths := l.baseline().Family("tool.")
 	for name, path := range paths {
 		paths[name] = runner.InLab(l.dir, path)
 	}
 	return paths
 }
 
-// loadRuns needs neither lab.ini nor doit.md, if there are runs.
-func loadRuns(dir string) (*record.Store, error) {
-	store, err := record.Load(dir)
-	if err == nil && len(store.Runs) == 0 && !Exists(dir) {
-		_, err = Open(dir)
+func (l *Lab) viewFrom(site record.Site) *experiment.View {
+	return experiment.NewView(l.record, l.config, subject.Place{LabDir: l.dir, Site: site})
+}
+
+// view is for a command that measures nothing. It takes the site of the newest run, so that the lab reads the same on
+// any machine, unless the files that were run have been edited since.
+func (l *Lab) view() *experiment.View {
+	newest := l.record.Measured().Newest()
+	if newest == nil {
+		return l.viewFrom(record.Site{})
 	}
-	return store, err
+	site, changed := newest.Site, runner.ChangedSince(newest.Run, l.dir, l.baseline())
+	if changed != nil {
+		site.Program = record.Program{} // no run was made with today's files
+	}
+	v := l.viewFrom(site)
+	v.Changed = strings.Join(changed, " and ")
+	return v
 }

@@ -1,33 +1,42 @@
 package phases
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
-	"os"
 	"slices"
+	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/host"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/runner"
+	"hdf5lab/internal/subject"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/units"
 	"hdf5lab/internal/usertext"
 )
 
+func (l *Lab) sameSubject(c config.Case) bool {
+	return l.subjects(c).Kind() == l.subjects(l.baseline()).Kind()
+}
+
 // checkSections refuses a section none of whose cases can run on the library. In a sweep, the others are skipped.
-func checkSections(lab config.Lab, lib config.Library) error {
-	errs := []error{checkToolNames(lab.Baseline)}
-	for _, section := range append([]config.Section{lab.Baseline}, lab.Experiments...) {
-		if (section.First().Command == "") != (lab.Baseline.First().Command == "") {
-			errs = append(errs, blame(section, "command", "of [%s] and the baseline, one runs a program and one the benchmark; set command in [DEFAULT], or use two labs", section.Name))
+func (l *Lab) checkSections(lib config.Library) error {
+	errs := []error{checkToolNames(l.config.Baseline)}
+	for _, section := range append([]config.Section{l.config.Baseline}, l.config.Experiments...) {
+		if !l.sameSubject(section.First()) {
+			errs = append(errs, section.Blame(refusal("command", "of [%s] and the baseline, one runs a program and one "+
+				"the benchmark; set command in [DEFAULT], or use two labs", section.Name)))
 		}
-		cases, err := section.Cases()
-		if err != nil || slices.ContainsFunc(cases, func(c config.Case) bool { return len(c.Refusals(lib)) == 0 }) {
-			errs = append(errs, err)
+		if len(section.First().Refusals(lib)) == 0 {
 			continue
 		}
-		for _, refusal := range cases[0].Refusals(lib) {
-			errs = append(errs, section.Blame(refusal))
+		cases, _ := section.Cases() // too many are refused when lab.ini is read
+		if len(cases) > 0 && !slices.ContainsFunc(cases, func(c config.Case) bool { return len(c.Refusals(lib)) == 0 }) {
+			for _, r := range cases[0].Refusals(lib) {
+				errs = append(errs, section.Blame(r))
+			}
 		}
 	}
 	return usertext.Join(errs...)
@@ -41,84 +50,138 @@ func checkToolNames(baseline config.Section) error {
 	var errs []error
 	for name := range baseline.First().Family("tool.") {
 		if !slices.Contains(known, name) {
-			errs = append(errs, blame(baseline, "tool."+name, "unknown tool `%s`; %s", name, usertext.Suggest(name, known, "`hdf5lab doctor` lists the tools")))
+			remedy := usertext.Suggest(name, known, "`hdf5lab doctor` lists the tools")
+			errs = append(errs, baseline.Blame(refusal("tool."+name, "unknown tool `%s`; %s", name, remedy)))
 		}
 	}
 	return usertext.Join(errs...)
 }
 
-func blame(section config.Section, key, format string, args ...any) error {
-	return section.Blame(config.Refusal{Keys: []string{key}, Reason: fmt.Sprintf(format, args...)})
+// refusal takes the keys that are to blame with spaces between them, the likeliest first.
+func refusal(keys, format string, args ...any) config.Refusal {
+	return config.Refusal{Keys: strings.Fields(keys), Reason: fmt.Sprintf(format, args...)}
 }
 
-// preflight refuses, before anything runs, what this machine cannot do of the planned trials.
-func (l *Lab) preflight(site record.Site, trials []record.Trial) error {
-	errs := []error{checkSections(l.config, site.Library)}
-	if c := l.config.Baseline.First(); c.Command != "" && len(trials) > 0 {
-		if info, err := os.Stat(runner.InLab(l.dir, c.Directory)); err != nil || !info.IsDir() {
-			errs = append(errs, blame(l.config.Baseline, "directory", "directory = %s does not exist; name the one that the program starts in, relative to the lab", c.Directory))
-		} else if site.Program.Digest == "" && c.Prepare == "" {
-			errs = append(errs, blame(l.config.Baseline, "command", "%s was not found, or is not executable; a program in its own directory needs ./ in front", usertext.Quote(c.Argv()[0])))
+// preflight refuses, before anything runs, what this machine cannot do of the planned trials. Where the user typed
+// arguments, it blames those for what the baseline alone could do.
+func (l *Lab) preflight(v *experiment.View, trials []record.Trial, arguments []string) error {
+	errs := []error{l.checkSections(v.Site.Library)}
+	for name, path := range v.Baseline.Family("tool.") {
+		if v.Site.Tools[name] == "" {
+			errs = append(errs, l.config.Baseline.Blame(
+				refusal("tool."+name, "tool.%s = %s cannot be used; give the path of the program", name, path)))
 		}
 	}
-	named := l.config.Baseline.First().Family("tool.")
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		if site.Tools[name] == "" {
-			errs = append(errs, blame(l.config.Baseline, "tool."+name, "tool.%s = %s cannot be used; give the path of the program", name, named[name]))
+	if len(trials) > 0 {
+		for _, r := range v.Subject.Obstacles(v.Baseline, v.Place) {
+			errs = append(errs, l.config.Baseline.Blame(r))
 		}
 	}
-	// One message for each block and directory is enough, and that of its largest trial says the most.
-	largest := map[[2]string]record.Trial{}
-	for _, t := range trials {
-		key := [2]string{t.Block, t.Case.Scratch}
-		if old, seen := largest[key]; !seen || t.DiskBytes+t.RankMemoryBytes > old.DiskBytes+old.RankMemoryBytes {
-			largest[key] = t
-		}
-		if t.Repeat == 0 {
-			errs = append(errs, checkNodes(l.sectionOf(t), t.Case, t.Ranks(), site.Job.Nodes))
-		}
-		if t.Case.Command == "" && tools.SetStripeArgs(t.Case, ".") != nil {
-			errs = append(errs, l.checkStriping(site, t))
+	sections := l.notebook.SectionsByEntry()
+	var ofArguments []error
+	for _, o := range obstacles(v, trials) {
+		section, hasOwn := sections[o.trial.Block]
+		switch {
+		case arguments != nil && len(o.trial.Case.Differences(v.Baseline)) > 0:
+			ofArguments = append(ofArguments, usertext.Errorf("%s: %s", strings.Join(arguments, " "), o.Reason))
+		case hasOwn:
+			errs = append(errs, section.Blame(o.Refusal))
+		default:
+			errs = append(errs, l.sectionOf(*o.trial).Blame(o.Refusal))
 		}
 	}
-	for _, t := range largest {
-		errs = append(errs, l.checkRoom(site, t))
-	}
-	return usertext.Join(errs...)
+	return cmp.Or(usertext.Join(errs...), usertext.Join(ofArguments...))
 }
 
-// sectionOf returns the section that a trial's settings come from.
+// sectionOf returns the section that has the case of a trial whose block names none.
 func (l *Lab) sectionOf(t record.Trial) config.Section {
-	for _, s := range l.steps {
-		if section, ok := l.config.Section(s.argument); ok && s.name == t.Block {
+	for _, section := range l.config.Experiments {
+		if len(t.Series.To) > 0 && len(section.First().Like(t.Case, section.SweptKeys()...).Differences(t.Case)) == 0 {
 			return section
 		}
 	}
 	return l.config.Baseline
 }
 
-func (l *Lab) checkRoom(site record.Site, t record.Trial) error {
-	dir := runner.InLab(l.dir, t.Case.Scratch)
-	if err := host.CheckWritable(dir); err != nil {
-		return blame(l.sectionOf(t), "scratch", "scratch = %s: %v", t.Case.Scratch, err)
+// An obstacle is why one trial cannot run.
+type obstacle struct {
+	config.Refusal
+	trial *record.Trial
+}
+
+// obstacles looks at each case once. One message on room is enough for each block and directory, and that of its
+// largest trial says the most.
+func obstacles(v *experiment.View, trials []record.Trial) (all []obstacle) {
+	const enough = 100
+	add := func(t *record.Trial, refusals []config.Refusal) {
+		for _, r := range refusals {
+			all = append(all, obstacle{r, t})
+		}
 	}
+	largest, seen := map[[2]string]*record.Trial{}, map[[2]string]bool{}
+	for i := 0; i < len(trials) && len(all) < enough; i++ {
+		t := &trials[i]
+		if seen[[2]string{t.Block, t.Label}] {
+			continue
+		}
+		seen[[2]string{t.Block, t.Label}] = true
+		add(t, checkNodes(t.Case, t.Ranks(), v.Site.Job.Nodes))
+		add(t, checkStriping(v.Place, t.Case))
+		if t.Case.Directory != v.Baseline.Directory && t.Costly {
+			add(t, v.Subject.Obstacles(t.Case, v.Place))
+		}
+		key := [2]string{t.Block, t.Case.Scratch}
+		if old := largest[key]; old == nil || t.DiskBytes+t.RankMemoryBytes > old.DiskBytes+old.RankMemoryBytes {
+			largest[key] = t
+		}
+	}
+	writable := map[string]error{}
+	for _, t := range largest {
+		dir := runner.InLab(v.LabDir, t.Case.Scratch)
+		if _, checked := writable[dir]; !checked {
+			writable[dir] = host.CheckWritable(dir)
+		}
+		if err := writable[dir]; err != nil {
+			add(t, []config.Refusal{refusal("scratch", "scratch = %s: %v", t.Case.Scratch, err)})
+		} else {
+			add(t, checkRoom(v.Site, t, dir))
+		}
+	}
+	return all
+}
+
+func checkRoom(site record.Site, t *record.Trial, dir string) []config.Refusal {
 	onNode := t.Ranks() / t.Case.NodesOf(t.Ranks(), site.Job.Nodes)
 	if t.Case.Launcher != "auto" {
 		onNode = min(onNode, site.Cores)
 	}
-	if err := host.CheckRoom(dir, t.DiskBytes, t.RankMemoryBytes*float64(onNode)); err != nil {
-		return l.sectionOf(t).Blame(config.Refusal{Keys: []string{"steps", "arrays", "rows"}, Reason: fmt.Sprintf("block %s, %s: %v", t.Block, t.Label, err)})
-	}
-	return nil
-}
-
-func (l *Lab) checkStriping(site record.Site, t record.Trial) error {
-	if site.Tools["lfs"] != "" {
+	err := host.CheckRoom(dir, t.DiskBytes, t.RankMemoryBytes*float64(onNode))
+	if err == nil {
 		return nil
 	}
-	mount := host.MountOf(runner.InLab(l.dir, t.Case.Scratch))
-	return l.sectionOf(t).Blame(config.Refusal{
-		Keys:   []string{"stripe-count", "stripe-size"},
-		Reason: fmt.Sprintf("striping needs Lustre's lfs, which was not found, and scratch is on %s; leave stripe-count and stripe-size unset", mount.Type),
-	})
+	keys := "steps arrays rows"
+	if unaligned := t.Case.Like(config.Default(), "alignment-increment"); t.DiskBytes > 2*unaligned.DiskBytes() {
+		keys = "alignment-increment " + keys
+		err = fmt.Errorf("%w. Most of that is the gaps that alignment leaves; a higher alignment-threshold spares small objects", err)
+	}
+	return []config.Refusal{refusal(keys, "block %s, %s: %v", t.Block, t.Label, err)}
+}
+
+func checkStriping(at subject.Place, c config.Case) []config.Refusal {
+	if at.Striping(c) == nil || c.Idle("stripe-count") != "" || at.Site.Tools["lfs"] != "" {
+		return nil
+	}
+	return []config.Refusal{refusal("stripe-count stripe-size",
+		"striping needs Lustre's lfs, which was not found, and scratch is on %s; leave stripe-count and stripe-size unset",
+		host.MountOf(runner.InLab(at.LabDir, c.Scratch)).Type)}
+}
+
+func checkNodes(c config.Case, ranks, atHand int64) []config.Refusal {
+	needed := c.NodesOf(ranks, atHand)
+	if atHand == 0 || needed <= atHand {
+		return nil
+	}
+	return []config.Refusal{refusal("ranks-per-node",
+		"%s at ranks-per-node = %d need %d nodes, and the job has %d; raise one of the two, or lower the ranks",
+		units.Plural(ranks, "rank"), c.RanksPerNode, needed, atHand)}
 }

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/redact"
+	"hdf5lab/internal/subject"
 	"hdf5lab/internal/tools"
 )
 
@@ -25,7 +27,8 @@ func (l *Lab) Redact(book *outcome.Logbook, evidence []outcome.Evidence) {
 	}
 }
 
-// RedactDiagnoses takes paths out of the page that Diagnose made. The files' names go too: Darshan starts them with the user's.
+// RedactDiagnoses takes paths out of the page that Diagnose made.
+// The files' names go too: Darshan starts them with the user's.
 func RedactDiagnoses(book *outcome.Logbook) {
 	var names []string
 	for i := range book.Blocks {
@@ -33,7 +36,8 @@ func RedactDiagnoses(book *outcome.Logbook) {
 		if rest, named := strings.CutPrefix(book.Detail, b.Title); named {
 			book.Detail = name + rest
 		}
-		names, b.Name, b.Title = append(names, b.Title), name, name
+		names = append(names, b.Title)
+		b.Name, b.Title = name, name
 	}
 	prose := book.Prose
 	book.Prose.Pieces = nil
@@ -41,44 +45,39 @@ func RedactDiagnoses(book *outcome.Logbook) {
 	book.Prose = prose
 }
 
-func (l *Lab) known() (k redact.Known) {
-	here, _ := os.Hostname() // a host with no name has none to hide
-	users := map[string]bool{os.Getenv("USER"): true, l.config.Baseline.First().Account: true}
-	hosts, paths, datasets := map[string]bool{here: true}, map[string]bool{l.dir: true}, map[string]bool{}
-	for _, r := range l.evidence.runs {
-		users[r.Site.User], users[r.Case.Account] = true, true
-		cluster, _, _ := strings.Cut(r.Site.Host, "/")
-		for _, name := range []string{r.Site.Host, cluster, r.Environment["SLURM_JOB_NODELIST"], nodeNames(r.Site.Job)} {
-			hosts[name] = true
-		}
-		for _, kind := range r.Site.Job.Kinds {
-			hosts[kind.Names] = true
-		}
-		for _, path := range slices.Concat(slices.Collect(maps.Values(r.Site.Tools)), r.Case.Argv(), []string{r.Lab, r.Case.Scratch, r.Case.Directory, r.Mount.Point}) {
-			paths[only(filepath.IsAbs(path), path)] = true
-		}
-		r.collectNames(hosts, datasets)
+// A nameSet keeps each name once, however many runs and ranks have it.
+type nameSet map[string]bool
+
+func (s nameSet) add(names ...string) {
+	for _, name := range names {
+		s[name] = true
 	}
+}
+
+func (s nameSet) list() []string { return slices.Collect(maps.Keys(s)) }
+
+func (l *Lab) known() redact.Known {
+	here, _ := os.Hostname() // a host with no name has none to hide
+	users, hosts, paths, datasets := nameSet{}, nameSet{here: true}, nameSet{l.dir: true}, nameSet{}
+	users.add(os.Getenv("USER"), l.baseline().Account)
+	for _, r := range l.record.Runs {
+		users.add(r.Site.User, r.Case.Account)
+		cluster, _, _ := strings.Cut(r.Site.Host, "/")
+		hosts.add(r.Site.Host, cluster, r.Environment["SLURM_JOB_NODELIST"], evidence.NodeNames(r.Site.Job))
+		for _, kind := range r.Site.Job.Kinds {
+			hosts.add(kind.Names)
+		}
+		reported, used := subject.Names(r)
+		hosts.add(reported...)
+		datasets.add(used...)
+		paths.add(r.Lab, r.Case.Scratch, r.Case.Directory, r.Mount.Point)
+		paths.add(r.Case.Argv()...)
+		paths.add(slices.Collect(maps.Values(r.Site.Tools))...)
+	}
+	maps.DeleteFunc(paths, func(path string, _ bool) bool { return !filepath.IsAbs(path) })
+	k := redact.Known{Users: users.list(), Hosts: hosts.list(), Paths: paths.list(), Keep: datasets.list()}
 	for _, tool := range tools.All {
 		k.Programs = append(k.Programs, tool.Name, tool.Name+".openmpi", tool.Name+".mpich", tool.Library)
 	}
-	k.Users, k.Hosts, k.Paths, k.Keep = slices.Collect(maps.Keys(users)), slices.Collect(maps.Keys(hosts)), slices.Collect(maps.Keys(paths)), slices.Collect(maps.Keys(datasets))
 	return k
-}
-
-// collectNames adds the hosts that the ranks reported, and the datasets of a program.
-func (r *run) collectNames(hosts, datasets map[string]bool) {
-	if full, err := r.result(); err == nil {
-		for _, rank := range full.Ranks {
-			hosts[rank.Host] = true
-		}
-	}
-	if o, _ := r.observation(); o != nil { // a report that cannot be read is not shown either
-		for _, rank := range o.Ranks {
-			hosts[rank.Host] = true
-		}
-		for _, d := range o.Datasets {
-			datasets[d.Name] = true
-		}
-	}
 }

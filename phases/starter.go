@@ -8,8 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"hdf5lab"
 	"hdf5lab/config"
+	"hdf5lab/internal/blocks"
+	"hdf5lab/internal/subject"
 	"hdf5lab/internal/usertext"
 )
 
@@ -29,19 +30,21 @@ func Init(dir string, starter Starter) (written []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	asked, _ := config.ParseLab(iniName, iniText) // it is the tool's own text
+	asked, _ := config.ParseLab(blocks.ININame, iniText) // it is the tool's own text
 	baseline := asked.Baseline.First()
-	if existing, err := usertext.Read(filepath.Join(dir, iniName), config.MaxFileBytes); err == nil {
-		lab, _ := config.ParseLab(iniName, existing) // its faults are reported when it is opened
-		if baseline = lab.Baseline.First(); existing != iniText && !starter.agreesWith(baseline) {
-			return nil, usertext.Errorf("%s exists with other settings, and hdf5lab never changes it; edit it, or name a new directory with -C", filepath.Join(dir, iniName))
+	if existing, err := usertext.Read(filepath.Join(dir, blocks.ININame), config.MaxFileBytes); err == nil {
+		lab, _ := config.ParseLab(blocks.ININame, existing) // its faults are reported when it is opened
+		baseline = lab.Baseline.First()
+		if existing != iniText && !starter.agreesWith(baseline) {
+			return nil, usertext.Errorf("%s exists with other settings, and hdf5lab never changes it; "+
+				"edit it, or name a new directory with -C", filepath.Join(dir, blocks.ININame))
 		}
 	}
-	markdown := either(baseline.Command != "", hdf5lab.ProgramNotebook, hdf5lab.Notebook)
+	markdown := subject.Of(baseline).Traits(baseline).Notebook
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	for _, file := range [][2]string{{iniName, iniText}, {notebookName, markdown}} {
+	for _, file := range [][2]string{{blocks.ININame, iniText}, {blocks.NotebookName, markdown}} {
 		path := filepath.Join(dir, file[0])
 		if err := writeNew(path, file[1]); err == nil {
 			written = append(written, path)
@@ -54,7 +57,9 @@ func Init(dir string, starter Starter) (written []string, err error) {
 
 // agreesWith lets the same command line go on in the lab that it made.
 func (s Starter) agreesWith(c config.Case) bool {
-	return s.From == "" && (s.Ranks == 0 || s.Ranks == c.Ranks()) && (s.Command == nil || slices.Equal(s.Command, c.Argv()))
+	sameRanks := s.Ranks == 0 || s.Ranks == c.Ranks()
+	sameCommand := s.Command == nil || slices.Equal(s.Command, c.Argv())
+	return s.From == "" && sameRanks && sameCommand
 }
 
 func (s Starter) programINI(dir string) (string, error) {

@@ -17,7 +17,7 @@ func notTheProgram(name string) bool {
 
 // FromDarshan fills a profile from a log.
 func FromDarshan(log *darshan.Log) *Profile {
-	p := &Profile{Source: "Darshan", Ranks: int(log.Ranks), RunS: log.RunS, Heat: log.Heat}
+	p := &Profile{Source: "Darshan", Ranks: int(log.Ranks), RunS: log.RunS, Heat: log.Heat, DatasetCallsOnly: true}
 	records := func(module string) []darshan.Record {
 		if log.Modules[module] == nil {
 			return nil

@@ -29,6 +29,8 @@ type Profile struct {
 	MeanSizesOnly bool
 	// SeesNoMPIIO: the source sees HDF5 and the system calls, but not the layer between them.
 	SeesNoMPIIO bool
+	// DatasetCallsOnly: the HDF5 layer lacks the calls that open and close files.
+	DatasetCallsOnly bool
 	// NeverFills: HDF5 is known to write no fill values. FillS is the time in writing them, where that is measured.
 	NeverFills bool
 	FillS      float64

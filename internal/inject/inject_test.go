@@ -15,6 +15,7 @@ import (
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/runner"
+	"hdf5lab/internal/subject"
 	"hdf5lab/internal/testbed"
 	"hdf5lab/internal/tuner"
 )
@@ -91,9 +92,9 @@ func TestWhatAProgramDoesAlreadyIsNotWorthATry(t *testing.T) {
 	changed := observe(t, 2, "mpi-io=collective layout=chunked chunk=8192x64", program, "columns")
 	for key, asPlain := range map[string]string{"mpi-io": "independent", "layout": "contiguous"} {
 		to, err := plain.With(key, asPlain)
-		if err != nil || !plain.Pointless(to, key) || changed.Pointless(to, key) || plain.Pointless(changed.Case, key) {
+		if err != nil || !subject.PointlessFor(plain.Observation, to, key) || subject.PointlessFor(changed.Observation, to, key) || subject.PointlessFor(plain.Observation, changed.Case, key) {
 			t.Errorf("%s = %s is pointless for the plain program: %v, and for the changed one: %v; the change is: %v; %v",
-				key, asPlain, plain.Pointless(to, key), changed.Pointless(to, key), plain.Pointless(changed.Case, key), err)
+				key, asPlain, subject.PointlessFor(plain.Observation, to, key), subject.PointlessFor(changed.Observation, to, key), subject.PointlessFor(plain.Observation, changed.Case, key), err)
 		}
 	}
 }
@@ -121,7 +122,7 @@ func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 	} {
 		o := observe(t, 2, knobs, program, "columns")
 		for key := range tuner.Parse(knobs) {
-			if effect := o.Effect(o.Case, key); effect.State != result.InEffect {
+			if effect := subject.EffectOn(o.Observation, o.Case, key); effect.State != result.InEffect {
 				t.Errorf("%+v", effect)
 			}
 		}
@@ -135,8 +136,8 @@ func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 		t.Errorf("%v bytes were written with fill values, and %v without", filled.WrittenBytes, unfilled.WrittenBytes)
 	}
 	o := observe(t, 2, "mpi-io=collective sieve-buffer=1MiB", program, "convert")
-	effect := o.Effect(o.Case, "mpi-io")
-	if !o.Effect(o.Case, "sieve-buffer").Disappoints() {
+	effect := subject.EffectOn(o.Observation, o.Case, "mpi-io")
+	if !subject.EffectOn(o.Observation, o.Case, "sieve-buffer").Disappoints() {
 		t.Error("a sieve buffer was called effective under MPI-IO")
 	} else if !effect.Disappoints() || !strings.Contains(effect.Detail, "type conversion") {
 		t.Errorf("%+v", effect)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/result"
 )
 
 // An Activity is a kind of time spent in HDF5.
@@ -267,6 +268,16 @@ func addDataset(datasets map[uint64]*Dataset, d Dataset) {
 // Slowest is the rank with the most time in HDF5.
 func (o *Observation) Slowest() Rank {
 	return slices.MaxFunc(o.Ranks, func(a, b Rank) int { return cmp.Compare(a.TotalS(), b.TotalS()) })
+}
+
+// Collective sums up how the transfers that asked to be collective ran.
+func (o *Observation) Collective() (phase result.Phase) {
+	for _, d := range o.Datasets {
+		phase.Sampled += int64(d.CollectiveAsked)
+		phase.SampledCollective += int64(d.CollectiveDone)
+		phase.Causes |= d.Causes
+	}
+	return phase
 }
 
 // Sum adds a figure of all datasets.

@@ -7,12 +7,14 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	extast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 
 	"hdf5lab/internal/usertext"
@@ -35,9 +37,18 @@ type Block struct {
 	Phase int
 }
 
+// A Mark is the comment of a checklist item that names the block which ticks it, or that comes close to doing so.
+type Mark struct {
+	Text, Block string
+	Line        int
+	// WellFormed: it reads <!-- done: BLOCK -->.
+	WellFormed bool
+}
+
 // A Notebook is a parsed doit.md.
 type Notebook struct {
 	Blocks []Block
+	Marks  []Mark
 	source []byte
 	root   ast.Node
 	live   map[ast.Node]bool
@@ -49,6 +60,8 @@ var (
 	placeholder  = regexp.MustCompile(`\{\{ *([A-Za-z_]\w*) *\}\}`)
 	deepNesting  = regexp.MustCompile(`^(?:\s*(?:>|[-+*]\s|\d+[.)]\s)){` + strconv.Itoa(maxNesting+1) + `}|^[ \t]{400}`)
 	closingFence = regexp.MustCompile("^[ \t>]*(```|~~~)")
+	doneMark     = regexp.MustCompile(`(?i)<!--\s*done\s*:\s*(.*?)\s*-->`)
+	nearMark     = regexp.MustCompile(`(?i)<!--\s*d[a-z]{2,4}\s*[:;=\s]\s*(.*?)\s*-->`)
 	liveFence    = regexp.MustCompile("(?im)^\\s*(```|~~~)+\\s*hdf5lab\\b")
 )
 
@@ -61,7 +74,9 @@ func Parse(file, source string, vars map[string]string) (*Notebook, error) {
 		n.vars[strings.ToLower(name)] = value
 	}
 	var problems usertext.Problems
+	lineStarts := []int{0}
 	for i, line := range strings.Split(source, "\n") {
+		lineStarts = append(lineStarts, lineStarts[i]+len(line)+1)
 		if len(line) > maxLine || deepNesting.MatchString(line) {
 			problems.Add(file, i+1, "this line is past the limits of %d characters and %d levels of nesting; break it up",
 				maxLine, maxNesting)
@@ -69,7 +84,7 @@ func Parse(file, source string, vars map[string]string) (*Notebook, error) {
 		}
 	}
 	n.root = parser().Parser().Parse(text.NewReader(n.source))
-	w := walker{Notebook: n, file: file, problems: &problems, prose: bytes.Clone(n.source)}
+	w := walker{Notebook: n, file: file, problems: &problems, prose: bytes.Clone(n.source), lineStarts: lineStarts}
 	_ = ast.Walk(n.root, w.visit) // visit returns no error
 	w.checkPlaceholders()
 	return n, problems.Err()
@@ -94,6 +109,8 @@ type walker struct {
 	// prose is the source with its code blanked out.
 	prose             []byte
 	phase, phaseLevel int
+	// lineStarts has the offset of each line in the source.
+	lineStarts []int
 }
 
 func (w *walker) visit(node ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -113,12 +130,26 @@ func (w *walker) visit(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		w.visitFence(node)
 	case *ast.CodeBlock, *ast.HTMLBlock:
 		w.blankLines(node)
+	case *extast.TaskCheckBox:
+		w.visitChecklistItem(node.Parent())
 	case *ast.Text:
 		if node.Parent().Kind() == ast.KindCodeSpan {
 			clear(w.prose[node.Segment.Start:node.Segment.Stop])
 		}
 	}
 	return ast.WalkContinue, nil
+}
+
+func (w *walker) visitChecklistItem(item ast.Node) {
+	for i := range item.Lines().Len() {
+		line := item.Lines().At(i)
+		typed := string(line.Value(w.source))
+		if m := doneMark.FindStringSubmatch(typed); m != nil {
+			w.Marks = append(w.Marks, Mark{m[0], m[1], w.lineAt(line.Start), true})
+		} else if m := nearMark.FindStringSubmatch(typed); m != nil {
+			w.Marks = append(w.Marks, Mark{m[0], m[1], w.lineAt(line.Start), false})
+		}
+	}
 }
 
 func (w *walker) blankLines(node ast.Node) {
@@ -170,7 +201,7 @@ func (w *walker) checkPlaceholders() {
 	}
 }
 
-func (n *Notebook) lineAt(offset int) int { return 1 + bytes.Count(n.source[:offset], []byte("\n")) }
+func (w *walker) lineAt(offset int) int { return sort.SearchInts(w.lineStarts, offset+1) }
 
 func plainText(node ast.Node, source []byte) string {
 	var plain strings.Builder

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"html"
-	"io"
 	"io/fs"
 	"mime"
 	"net/url"
@@ -110,10 +109,7 @@ func (r *proseRenderer) fence(node ast.Node) string {
 	return `<pre tabindex="0"><code>` + html.EscapeString(string(node.Lines().Value(r.source))) + "</code></pre>\n"
 }
 
-var (
-	comment  = regexp.MustCompile(`(?s)<!--.*?-->`)
-	doneMark = regexp.MustCompile(`<!--\s*done:\s*(\S+?)\s*-->`)
-)
+var comment = regexp.MustCompile(`(?s)<!--.*?-->`)
 
 // markup shows HTML as the text that was typed, without its comments.
 func (r *proseRenderer) markup(node ast.Node) string {
@@ -149,10 +145,10 @@ func (r *proseRenderer) image(node ast.Node) string {
 	alt := html.EscapeString(plainText(node, r.source))
 	name, _ := url.PathUnescape(source) // an empty name opens nothing
 	kind := mime.TypeByExtension(strings.ToLower(path.Ext(name)))
-	if file, err := r.files.Open(path.Clean(name)); err == nil {
-		defer file.Close()
-		data, err := io.ReadAll(io.LimitReader(file, maxImageBytes+1))
-		if err == nil && len(data) <= maxImageBytes && strings.HasPrefix(kind, "image/") {
+	// Only a plain file is opened, since a pipe would never answer.
+	info, err := fs.Stat(r.files, path.Clean(name))
+	if err == nil && info.Mode().IsRegular() && info.Size() <= maxImageBytes && strings.HasPrefix(kind, "image/") {
+		if data, err := fs.ReadFile(r.files, path.Clean(name)); err == nil {
 			return fmt.Sprintf(`<img src="data:%s;base64,%s" alt="%s">`, kind, base64.StdEncoding.EncodeToString(data), alt)
 		}
 	}

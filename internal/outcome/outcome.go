@@ -1,8 +1,13 @@
 // Package outcome is what a lab shows, in a form that says nothing of HTML or terminals.
-// Every number in it is final: phases computes, and reports only lays out.
+// Every number in it is final: reports only lays it out.
 package outcome
 
-import "hdf5lab/internal/notebook"
+import (
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/notebook"
+)
 
 // A State is how far a block or a phase has come.
 type State string
@@ -33,6 +38,19 @@ type Block struct {
 
 // Add appends parts.
 func (b *Block) Add(parts ...Part) { b.Parts = append(b.Parts, parts...) }
+
+// Warn adds the warnings that are not empty, and that the block does not have yet.
+func (b *Block) Warn(warnings ...string) { b.Warnings = AppendNew(b.Warnings, warnings...) }
+
+// AppendNew appends the texts that are not empty and not yet in the list.
+func AppendNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
 
 // A Part has one of its fields set.
 type Part struct {
@@ -135,7 +153,8 @@ func Number(value float64, word func(float64) string) Cell {
 	return Cell{Text: word(value), Value: &value}
 }
 
-// A Chart has a one-sentence reading and the table of its numbers. An axis with categories takes their indexes as coordinates.
+// A Chart has a one-sentence reading and the table of its numbers.
+// An axis with categories takes their indexes as coordinates.
 type Chart struct {
 	Title, Reading string
 	X, Y           Axis
@@ -292,4 +311,12 @@ type Submission struct {
 	Script string `json:"script"`
 	Job    string `json:"job,omitempty"`
 	Log    string `json:"log,omitempty"`
+}
+
+// Sentence makes a clause stand by itself. An empty one stays empty.
+func Sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return strings.ToUpper(clause[:1]) + clause[1:] + "."
 }

@@ -45,6 +45,8 @@ type Purpose struct {
 	// Arm is "from" or "to", in a series. WarmUp: its time is not used.
 	Arm    string `json:"arm,omitempty"`
 	WarmUp bool   `json:"warm_up,omitempty"`
+	// Again marks the first run of a measurement that was started over. Earlier repeats no longer count.
+	Again bool `json:"again,omitempty"`
 }
 
 // A Series is interleaved runs of two cases.
@@ -77,6 +79,8 @@ type Trial struct {
 	Keep   []string
 	// DiskBytes and RankMemoryBytes estimate what it needs.
 	DiskBytes, RankMemoryBytes float64
+	// Costly: it starts something of the user's, who is told beforehand how often.
+	Costly bool
 }
 
 // Key is equal for trials and runs that are repeats of each other. It is derived, never stored.

@@ -45,6 +45,8 @@ type Program struct {
 	Digest string `json:"digest"`
 	// Linking is set where a preloaded library cannot reach its HDF5.
 	Linking string `json:"linking,omitempty"`
+	// Files has a digest of each file that is in Digest, by its path from the program's directory.
+	Files map[string]string `json:"files,omitempty"`
 }
 
 // The kinds of linking that keep a preloaded library out.
@@ -53,5 +55,5 @@ const FullyStatic, StaticHDF5 = "static", "static-hdf5"
 // Comparable reports whether runs from two sites may be pooled.
 func (s Site) Comparable(other Site) bool {
 	return s.Host == other.Host && s.Job.Nodes == other.Job.Nodes && slices.Equal(s.Job.Srun, other.Job.Srun) &&
-		s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI && s.Program == other.Program && maps.Equal(s.Variables, other.Variables)
+		s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI && s.Program.Digest == other.Program.Digest && maps.Equal(s.Variables, other.Variables)
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// FioJobFile is in the directory where fio starts.
+const FioJobFile = "job.fio"
+
 // FioBlockBytes is the size of fio's requests.
 const FioBlockBytes = 1 << 20
 

@@ -1,35 +1,44 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
-	"regexp"
+	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/usertext"
 )
 
-// An IotestRow is one case in a CSV of hdf5-iotest. Settings are by INI key, in lower case.
+// IotestKeys are the settings that a CSV of hdf5-iotest can have, by INI key.
+var IotestKeys = [...]string{
+	"steps", "arrays", "rows", "columns", "scaling", "process-rows", "process-columns",
+	"dataset-rank", "slowest-dimension", "layout", "fill-values", "alignment-increment", "alignment-threshold",
+	"meta-block-size", "libver-bound-low", "io", "async",
+}
+
+// iotestColumnKeys has the key of each column that is not named after it.
+var iotestColumnKeys = map[string]string{
+	"cols": "columns", "proc-rows": "process-rows", "proc-cols": "process-columns", "rank": "dataset-rank",
+	"slowdim": "slowest-dimension", "fill": "fill-values", "fmt": "libver-bound-low", "mpi-io": "io",
+}
+
+// iotestFigures are the columns of WallS, WriteS, ReadS and FileBytes.
+var iotestFigures = [...]string{"wall [s]", "write-phase-max [s]", "read-phase-max [s]", "fsize [b]"}
+
+// An IotestRow is one case in a CSV of hdf5-iotest.
 type IotestRow struct {
-	Settings                        map[string]string
+	// Settings are in lower case, in the order of IotestKeys. One that the file lacks is "".
+	Settings                        [len(IotestKeys)]string
 	WallS, WriteS, ReadS, FileBytes float64
 }
 
-// IotestColumns pairs the setting columns, under all names that they have had, with their INI keys.
-var IotestColumns = [][2]string{
-	{"steps", "steps"}, {"arrays", "arrays"}, {"rows", "rows"}, {"cols", "columns"}, {"scaling", "scaling"},
-	{"proc-rows", "process-rows"}, {"proc-cols", "process-columns"},
-	{"rank", "dataset-rank"}, {"slowdim", "slowest-dimension"}, {"layout", "layout"}, {"fill", "fill-values"},
-	{"alignment-increment", "alignment-increment"},
-	{"alignment-threshold", "alignment-threshold"}, {"meta-block-size", "meta-block-size"}, {"fmt", "libver-bound-low"},
-	{"io", "io"}, {"mpi-io", "io"}, {"async", "async"},
-}
-
-var iotestFigures = []string{"wall [s]", "write-phase-max [s]", "read-phase-max [s]", "fsize [b]"}
+// Setting returns the value of one of IotestKeys.
+func (r *IotestRow) Setting(key string) string { return r.Settings[slices.Index(IotestKeys[:], key)] }
 
 func tidy(cell string) string { return strings.ToLower(strings.Join(strings.Fields(cell), " ")) }
 
@@ -61,7 +70,9 @@ func findHeader(text string) (offset, line int, separator rune) {
 }
 
 func isHeader(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return tidy(cell) == iotestFigures[0] })
+	return slices.ContainsFunc(cells, func(cell string) bool {
+		return strings.Contains(cell, "[") && tidy(cell) == iotestFigures[0]
+	})
 }
 
 // IsIotestCSV reports whether text has the header of hdf5-iotest near its start.
@@ -70,147 +81,182 @@ func IsIotestCSV(text string) bool {
 	return separator != 0
 }
 
-type csvRow struct {
-	line  int
-	cells map[string]string
-}
+// maxIotestRows is several times the rows that fit in a file of the largest size, as hdf5-iotest writes them.
+const maxIotestRows = 2_000_000
 
-// ParseIotestCSV reads a CSV with any of hdf5-iotest's headers, also as a spreadsheet saves it.
-func ParseIotestCSV(file, text string) ([]IotestRow, error) {
+// ReadIotestCSV hands each row of a CSV to use. It takes any of hdf5-iotest's headers, also as a spreadsheet saves it.
+// With an error, the rows mean nothing.
+func ReadIotestCSV(file, text string, use func(*IotestRow)) error {
 	var problems usertext.Problems
-	table := readTable(file, text, &problems)
-	decimal := decimalMark(table)
-	var rows []IotestRow
-	for _, raw := range table {
-		row := IotestRow{Settings: map[string]string{}}
-		for _, column := range IotestColumns {
-			if cell, present := raw.cells[column[0]]; present && cell == "" {
-				problems.Add(file, raw.line, "the column %s is empty; fill it in, or delete the row", column[0])
-			} else if present {
-				if err := checkChoice(column[1], plainWhole(cell)); err != nil {
-					problems.Add(file, raw.line, "%v", err)
-				}
-				row.Settings[column[1]] = plainWhole(cell)
-			}
-		}
-		for i, into := range []*float64{&row.WallS, &row.WriteS, &row.ReadS, &row.FileBytes} {
-			cell := raw.cells[iotestFigures[i]]
-			if into == &row.FileBytes {
-				cell = plainWhole(cell)
-			}
-			figure, err := parseFigure(cell, decimal)
-			*into = figure
-			if err != nil {
-				problems.Add(file, raw.line, "%s is %s: %v", iotestFigures[i], usertext.Quote(cell), err)
-			}
-		}
-		rows = append(rows, row)
+	if lines := strings.Count(text, "\n"); lines > maxIotestRows {
+		problems.Add(file, 0, "its %d lines are past the limit of %d; split it", lines, maxIotestRows)
+		return problems
 	}
-	if rows == nil && problems == nil {
-		problems.Add(file, 0, "the file has a header but no rows")
-	}
-	return rows, problems.Err()
-}
-
-// checkChoice rejects a mistyped word, which would otherwise count as one more value of its setting.
-// The other columns are not checked, because forks of hdf5-iotest add words to them.
-func checkChoice(key, cell string) (err error) {
-	if slices.Contains([]string{"scaling", "dataset-rank", "slowest-dimension", "layout", "fill-values"}, key) {
-		_, err = config.Default().With(key, cell)
-	}
-	return err
-}
-
-func readTable(file, text string, problems *usertext.Problems) (table []csvRow) {
-	offset, above, separator := findHeader(text)
-	reader := newCSVReader(text[offset:], separator)
-	var header []string
-	for {
-		cells, err := reader.Read()
-		if err != nil {
-			if !errors.Is(err, io.EOF) {
-				problems.Add(file, 0, "%v", err)
-			}
-			return table
+	p := rowParser{decimal: decimalMark(text), known: map[knownCell]string{}}
+	rows := 0
+	for line, err := range csvLines(text) {
+		if err == nil {
+			err = p.parse(line)
 		}
-		line, _ := reader.FieldPos(0)
-		if isHeader(cells) {
-			header = cells // files are often joined, each with its header
+		if err == nil {
+			rows++
+			use(&p.row)
 			continue
 		}
-		row := csvRow{above + line, map[string]string{}}
-		for i, name := range header {
-			row.cells[tidy(name)] = ""
-			if i < len(cells) {
-				row.cells[tidy(name)] = tidy(cells[i])
+		problems.Add(file, line.number, "%v", err)
+		if problems.Enough(file) {
+			break
+		}
+	}
+	if rows == 0 && problems == nil {
+		problems.Add(file, 0, "the file has a header but no rows")
+	}
+	return problems.Err()
+}
+
+// A header has the index of the column of each setting and figure, or -1.
+type header struct {
+	names    []string
+	settings [len(IotestKeys)]int
+	figures  [len(iotestFigures)]int
+	// lastTime is the last column that hdf5-iotest wrote. The user's own may follow it, and be left out of a row.
+	lastTime int
+}
+
+func newHeader(cells []string) *header {
+	h := &header{}
+	var keys []string
+	for i, cell := range cells {
+		name := tidy(cell)
+		h.names = append(h.names, name)
+		keys = append(keys, cmp.Or(iotestColumnKeys[name], name))
+		if strings.HasSuffix(name, "[s]") {
+			h.lastTime = i
+		}
+	}
+	for i, key := range IotestKeys {
+		h.settings[i] = slices.Index(keys, key)
+	}
+	for i, name := range iotestFigures {
+		h.figures[i] = slices.Index(h.names, name)
+	}
+	return h
+}
+
+// A csvLine is valid until the next is read.
+type csvLine struct {
+	*header
+	number int
+	cells  []string
+}
+
+func (l csvLine) cell(column int) string {
+	if column < 0 || column >= len(l.cells) {
+		return ""
+	}
+	return l.cells[column]
+}
+
+// csvLines yields the rows under the header, without empty rows and notes. A row of the wrong length has an error.
+func csvLines(text string) iter.Seq2[csvLine, error] {
+	return func(yield func(csvLine, error) bool) {
+		offset, above, separator := findHeader(text)
+		reader := newCSVReader(text[offset:], separator)
+		reader.ReuseRecord = true
+		var line csvLine
+		for {
+			cells, err := reader.Read()
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(csvLine{}, err)
+				}
+				return
+			}
+			number, _ := reader.FieldPos(0)
+			line.number, line.cells = above+number, cells
+			if isHeader(cells) {
+				line.header = newHeader(cells) // files are often joined, each with its header
+			} else if isRow, err := line.check(); isRow && !yield(line, err) {
+				return
 			}
 		}
-		switch filled := len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return tidy(cell) == "" })); {
-		case filled <= 1 && strings.Trim(row.cells["steps"], "0123456789") != "", filled == 0: // a note, or an empty row
-		case filled > len(header):
-			problems.Add(file, row.line, "this row has %d cells under a header of %d; "+
-				"put quotes around a number that holds the separator", filled, len(header))
-		case len(cells) <= lastTime(header):
-			problems.Add(file, row.line, "this row has only %d cells under a header of %d; complete it, or delete it",
-				len(cells), len(header))
-		default:
-			table = append(table, row)
+	}
+}
+
+func (l csvLine) check() (isRow bool, err error) {
+	filled := 0
+	for _, cell := range l.cells {
+		if strings.TrimSpace(cell) != "" {
+			filled++
 		}
 	}
+	switch {
+	case l.header == nil, filled == 0:
+		return false, nil
+	case filled == 1 && strings.Trim(tidy(l.cell(l.settings[0])), "0123456789") != "":
+		return false, nil // a note, where the steps would be
+	case filled > len(l.names):
+		return true, fmt.Errorf("this row has %d cells under a header of %d; "+
+			"put quotes around a number that holds the separator", filled, len(l.names))
+	case len(l.cells) <= l.lastTime:
+		return true, fmt.Errorf("this row has only %d cells under a header of %d; complete it, or delete it",
+			len(l.cells), len(l.names))
+	}
+	return true, nil
 }
 
-// lastTime returns the index of the last column that hdf5-iotest wrote.
-// The user's own columns may follow it, and a row may leave those out.
-func lastTime(header []string) (index int) {
-	for i, name := range header {
-		if strings.HasSuffix(tidy(name), "[s]") {
-			index = i
+type rowParser struct {
+	decimal string
+	// known has the values of cells that were seen before. A setting has few, and checking one is slow.
+	known map[knownCell]string
+	row   IotestRow
+}
+
+type knownCell struct{ key, text string }
+
+// parse fills in the row, or returns its first fault.
+func (p *rowParser) parse(line csvLine) (err error) {
+	p.row = IotestRow{}
+	for i, column := range line.settings {
+		if column < 0 {
+			continue
+		}
+		if p.row.Settings[i], err = p.setting(IotestKeys[i], line.names[column], line.cell(column)); err != nil {
+			return err
 		}
 	}
-	return index
-}
-
-var (
-	grouped      = regexp.MustCompile(`^[1-9]\d{0,2}([,.' ]\d{3})+$`)
-	trailingZero = regexp.MustCompile(`^(\d+)[.,]0{1,2}$`)
-	separators   = strings.NewReplacer(",", "", ".", "", "'", "", " ", "")
-)
-
-// plainWhole undoes a spreadsheet's formatting of a whole number, and leaves any other text alone.
-func plainWhole(cell string) string {
-	if grouped.MatchString(cell) {
-		return separators.Replace(cell)
-	}
-	return trailingZero.ReplaceAllString(cell, "$1")
-}
-
-// decimalMark is the mark of the first time that can be read only one way, or "" if there is none.
-func decimalMark(table []csvRow) string {
-	for _, row := range table {
-		for _, column := range iotestFigures[:3] {
-			if cell := row.cells[column]; !grouped.MatchString(cell) && strings.ContainsAny(cell, ".,") {
-				return cell[strings.LastIndexAny(cell, ".,"):][:1]
-			}
+	for i, into := range []*float64{&p.row.WallS, &p.row.WriteS, &p.row.ReadS, &p.row.FileBytes} {
+		cell := tidy(line.cell(line.figures[i]))
+		if into == &p.row.FileBytes {
+			cell = plainWhole(cell)
+		}
+		if *into, err = parseFigure(cell, p.decimal); err != nil {
+			return fmt.Errorf("%s is %s: %w", iotestFigures[i], usertext.Quote(cell), err)
 		}
 	}
-	return ""
+	return nil
 }
 
-func parseFigure(cell, decimal string) (float64, error) {
-	if decimal == "" && strings.Contains(cell, ",") {
-		return 0, errors.New("its comma could mark decimals or thousands; save the file with a decimal point and no grouping")
+// checkedKeys keep a mistyped word from counting as one more value. Forks add words to the other columns.
+var checkedKeys = []string{"scaling", "dataset-rank", "slowest-dimension", "layout", "fill-values"}
+
+func (p *rowParser) setting(key, column, cell string) (string, error) {
+	const mostKnown = 10_000
+	if value, known := p.known[knownCell{key, cell}]; known {
+		return value, nil
 	}
-	mark := "."
-	if decimal == "," {
-		mark = ","
+	value := strings.Clone(plainWhole(tidy(cell)))
+	if value == "" {
+		return "", fmt.Errorf("the column %s is empty; fill it in, or delete the row", column)
 	}
-	whole, fraction, _ := strings.Cut(cell, mark)
-	if grouped.MatchString(whole) {
-		whole = separators.Replace(whole)
+	if slices.Contains(checkedKeys, key) {
+		if _, err := config.Default().With(key, value); err != nil {
+			return "", err
+		}
 	}
-	v, err := strconv.ParseFloat(strings.TrimSuffix(whole+"."+fraction, "."), 64)
-	if err != nil || !(v >= 0 && v < 1e20) {
-		return 0, errors.New("give a number with no unit")
+	if len(p.known) == mostKnown {
+		clear(p.known)
 	}
-	return v, nil
+	p.known[knownCell{key, cell}] = value
+	return value, nil
 }

@@ -84,9 +84,14 @@ func TestRecorder(t *testing.T) {
 	}
 }
 
+func parseCSV(file, text string) (rows []tools.IotestRow, err error) {
+	err = tools.ReadIotestCSV(file, text, func(row *tools.IotestRow) { rows = append(rows, *row) })
+	return rows, err
+}
+
 func TestACSVAsASpreadsheetSavesIt(t *testing.T) {
 	clean := string(fixture(t, "iotest.csv"))
-	want, err := tools.ParseIotestCSV("clean", clean)
+	want, err := parseCSV("clean", clean)
 	if err != nil || len(want) != 8 || want[0].WallS <= 0 {
 		t.Fatalf("%+v, %v", want, err)
 	}
@@ -99,14 +104,14 @@ func TestACSVAsASpreadsheetSavesIt(t *testing.T) {
 		"quoted":        regexp.MustCompile(`[^,\n]+`).ReplaceAllString(strings.ReplaceAll(clean, `"`, ""), `"$0"`),
 		"an old header": strings.Replace(clean, ",io,", ",mpi-io,", 1),
 	} {
-		if got, err := tools.ParseIotestCSV(name, usertext.Text([]byte(saved))); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := parseCSV(name, usertext.Text([]byte(saved))); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 	}
-	_, err = tools.ParseIotestCSV("cut.csv", clean[:len(clean)-120])
+	_, err = parseCSV("cut.csv", clean[:len(clean)-120])
 	if err == nil || !strings.HasPrefix(err.Error(), "cut.csv:9: ") {
 		t.Errorf("a cut row gave %v", err)
 	}
-	_, err = tools.ParseIotestCSV("typo.csv", strings.Replace(clean, ",step,", ",stpe,", 1))
+	_, err = parseCSV("typo.csv", strings.Replace(clean, ",step,", ",stpe,", 1))
 	testbed.Contains(t, fmt.Sprint(err), "typo.csv:2: ", "did you mean `step`?")
 }

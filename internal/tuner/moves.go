@@ -19,7 +19,8 @@ func (s Search) partners() [][2]string {
 	if s.Library.IsOpenMPI() {
 		pairs = append(pairs, [2]string{"mpi-io=collective", romio}, [2]string{"", romio})
 	} else {
-		pairs = append(pairs, [2]string{"mpi-io=collective", "hint.romio_cb_write=enable hint.romio_cb_read=enable"})
+		const buffering = "hint.romio_cb_write=enable hint.romio_cb_read=enable"
+		pairs = append(pairs, [2]string{"mpi-io=collective", buffering})
 	}
 	return pairs
 }
@@ -39,23 +40,26 @@ func (s Search) withPartners(moves []map[string]string) (all []map[string]string
 	return all
 }
 
-// suggested returns the moves that have a reason: partners of what has won, the evidence's leads, and the user's lists.
+// suggested returns the moves that have a reason: partners of what has won, the evidence's leads, the user's lists.
 func (s Search) suggested(best config.Case, gained bool) (moves []map[string]string) {
 	var ideas []string
 	for _, pair := range s.partners() {
-		if key, value, _ := strings.Cut(pair[0], "="); key != "" && best.Text(key) == value && s.Baseline.Text(key) != value {
+		key, value, _ := strings.Cut(pair[0], "=")
+		if key != "" && best.Text(key) == value && s.Baseline.Text(key) != value {
 			ideas = append(ideas, pair[1])
 		}
 	}
 	moves = append(parseAll(ideas), s.withPartners(s.Leads(best))...)
-	if s.Baseline.Command != "" && s.Baseline.Effort == "auto" {
-		// A new layout is felt by every reader of the program's files, so it is the last resort.
+	if s.layoutLast() {
 		slices.SortStableFunc(moves, func(a, b map[string]string) int { return cmp.Compare(EffortOf(a), EffortOf(b)) })
-		moves = slices.DeleteFunc(moves, func(move map[string]string) bool { return gained && s.GoalS == 0 && EffortOf(move) == config.NewLayout })
+		moves = slices.DeleteFunc(moves, func(move map[string]string) bool {
+			return gained && s.GoalS == 0 && EffortOf(move) == config.NewLayout
+		})
 	}
 	for _, key := range s.Choices.OwnKeys() {
 		for _, value := range s.Choices.Values(key) {
-			if moves = append(moves, map[string]string{key: value}); strings.HasPrefix(key, "chunk") {
+			moves = append(moves, map[string]string{key: value})
+			if strings.HasPrefix(key, "chunk") {
 				moves = append(moves, map[string]string{key: value, "layout": "chunked"})
 			}
 		}
@@ -63,13 +67,19 @@ func (s Search) suggested(best config.Case, gained bool) (moves []map[string]str
 	return moves
 }
 
+func (s Search) layoutLast() bool { return s.Style.LayoutLast && s.Baseline.Effort == "auto" }
+
 // blind returns the settings table's candidates. Each knob's first comes before any knob's second.
 func (s Search) blind() []map[string]string {
 	var ideas []string
 	for round, more := 0, true; more; round++ {
 		more = false
 		for _, setting := range config.Settings() {
-			if more = more || round < len(setting.Candidates); round < len(setting.Candidates) && setting.Candidates[round] != "" {
+			if round >= len(setting.Candidates) {
+				continue
+			}
+			more = true
+			if setting.Candidates[round] != "" {
 				ideas = append(ideas, setting.Key+"="+setting.Candidates[round])
 			}
 		}
@@ -80,7 +90,7 @@ func (s Search) blind() []map[string]string {
 		}
 	}
 	return slices.DeleteFunc(s.withPartners(parseAll(ideas)), func(move map[string]string) bool {
-		return s.Baseline.Command != "" && s.Baseline.Effort == "auto" && EffortOf(move) == config.NewLayout
+		return s.layoutLast() && EffortOf(move) == config.NewLayout
 	})
 }
 
@@ -102,15 +112,16 @@ func parseAll(ideas []string) (moves []map[string]string) {
 }
 
 // untried returns the first move that is allowed and new. One that lost to an earlier incumbent waits for the others.
-func (s Search) untried(best config.Case, moves []map[string]string, screened []Duel) (next config.Case, found bool) {
+func (s Search) untried(best config.Case, moves []map[string]string, screened []Step) (next config.Case, found bool) {
 	seen, lost := map[string]bool{s.Baseline.Identity(): true, best.Identity(): true}, map[string]bool{}
-	for _, d := range screened {
-		seen[d.To.Identity()] = true
-		lost[d.To.Change(d.From)] = d.Result() == Lost
+	for _, step := range screened {
+		seen[step.To.Identity()] = true
+		lost[step.To.Change(step.From)] = step.Result() == Lost
 	}
 	for _, move := range moves {
 		to, err := best.WithAll(move)
-		if to = s.tidy(to); err != nil || seen[to.Identity()] || !s.Allows(to) || !s.possible(to) {
+		to = s.tidy(to)
+		if err != nil || seen[to.Identity()] || !s.Allows(to) || !s.possible(to) {
 			continue
 		}
 		if !lost[to.Change(best)] {
@@ -125,7 +136,8 @@ func (s Search) untried(best config.Case, moves []map[string]string, screened []
 
 // tidy puts back the settings that have no effect on a case.
 func (s Search) tidy(c config.Case) config.Case {
-	return c.Like(s.Baseline, slices.DeleteFunc(c.Differences(s.Baseline), func(key string) bool { return c.Idle(key) == "" })...)
+	idle := slices.DeleteFunc(c.Differences(s.Baseline), func(key string) bool { return c.Idle(key) == "" })
+	return c.Like(s.Baseline, idle...)
 }
 
 func (s Search) possible(to config.Case) bool {
@@ -134,7 +146,10 @@ func (s Search) possible(to config.Case) bool {
 
 // Allows reports whether a case differs from the baseline only in knobs, and only as the user lets it.
 func (s Search) Allows(c config.Case) bool {
-	most := map[string]config.Effort{"environment": config.EnvironmentOnly, "property": config.PropertyCall, "layout": config.NewLayout, "auto": config.NewLayout}[s.Baseline.Effort]
+	most := map[string]config.Effort{
+		"environment": config.EnvironmentOnly, "property": config.PropertyCall,
+		"layout": config.NewLayout, "auto": config.NewLayout,
+	}[s.Baseline.Effort]
 	return !slices.ContainsFunc(c.Differences(s.Baseline), func(key string) bool {
 		setting, _ := config.Lookup(key) // a case holds known keys only
 		listed := s.Choices.Values(key)

@@ -1,4 +1,4 @@
-// Package tuner searches for the fastest settings. It is a pure function of the duels so far, so a search
+// Package tuner searches for the fastest settings. It is a pure function of the steps so far, so a search
 // resumes wherever it was cut off. It runs nothing, and reads no run itself.
 package tuner
 
@@ -15,17 +15,34 @@ import (
 type Search struct {
 	Baseline config.Case
 	Library  config.Library
+	Style    Style
 	// Choices has the knobs whose values the user lists.
 	Choices config.Section
-	// Duels are in the order in which they began.
-	Duels []Duel
+	// Steps are in the order in which they began.
+	Steps []Step
 	// Leads returns the ideas that the evidence suggests for a case, best first, each as settings by key.
 	Leads func(config.Case) []map[string]string
-	// Veto reports a case that is unsafe, or that the workload gives no hold.
+	// Veto reports a case that is unsafe, or whose settings have nothing to work on.
 	Veto func(config.Case) bool
-	// GoalS is the time that meets the goal, and CeilingS the time at the storage's best rate; 0 if there is none.
+	// GoalS is the time that meets the goal, and CeilingS the least time that the storage allows; 0 if there is none.
 	BaselineS, GoalS, CeilingS float64
 }
+
+// A Style says how freely a search spends runs.
+type Style struct {
+	// Patience is how many candidates may lose in a row before the search gives up on moves that no evidence suggests.
+	Patience int
+	// StopsAtAGain: without a goal, one gain ends such moves.
+	StopsAtAGain bool
+	// LayoutLast: under effort = auto, a new file layout is the last resort, since every reader of the files feels it.
+	LayoutLast bool
+}
+
+// Thorough suits cheap runs whose files nobody reads. Frugal suits costly runs with a detailed profile.
+var (
+	Thorough = Style{Patience: 10}
+	Frugal   = Style{Patience: 3, StopsAtAGain: true, LayoutLast: true}
+)
 
 // The reasons to stop.
 const (
@@ -37,58 +54,61 @@ const (
 
 // State is how far a search has come.
 type State struct {
-	// Next is the duel to begin or go on with; nil once the search has ended.
-	Next *Duel
+	// Next is the step to begin or go on with; nil once the search has ended.
+	Next *Step
 	// Best is the incumbent; after the razor, what is left of it.
 	Best       config.Case
 	Candidates int
 	// Stopped is empty while candidates are still being tried.
 	Stopped string
-	// Closing has the duels after the last candidate: the razor's, then the confirmation.
-	Closing []Duel
+	// Closing has the steps after the last candidate: the razor's, then the confirmation.
+	Closing []Step
 }
 
-// State decides what follows from the duels.
+// State decides what follows from the steps.
 func (s Search) State() State {
 	state := State{Best: s.Baseline}
-	var screened []Duel
-	for _, d := range s.Duels {
-		if d.Stage != Screening {
-			state.Closing = append(state.Closing, d)
+	var screened []Step
+	for _, step := range s.Steps {
+		if step.Stage != Screening {
+			state.Closing = append(state.Closing, step)
 			continue
 		}
-		if screened, state.Closing, state.Best = append(screened, d), nil, d.From; d.Result() == Won {
-			state.Best = d.To
+		screened = append(screened, step)
+		state.Closing, state.Best = nil, step.From
+		if step.Result() == Won {
+			state.Best = step.To
 		}
 	}
 	state.Candidates = len(screened)
-	if last := len(s.Duels) - 1; last >= 0 && s.Duels[last].Result() == Open {
-		state.Next = &s.Duels[last]
+	if last := len(s.Steps) - 1; last >= 0 && s.Steps[last].Result() == Open {
+		state.Next = &s.Steps[last]
 		if state.Next.Stage == Screening {
 			return state
 		}
 	}
 	next, stopped := s.choose(state.Best, screened)
-	if state.Stopped = stopped; stopped == "" {
-		state.Next = cmp.Or(state.Next, &Duel{Stage: Screening, From: state.Best, To: next})
+	state.Stopped = stopped
+	if stopped == "" {
+		state.Next = cmp.Or(state.Next, &Step{Stage: Screening, From: state.Best, To: next})
 		return state
 	}
 	state.Best, state.Next = s.close(state.Best, state.Closing)
 	return state
 }
 
-// Without a budget, a search tries this many candidates at most. It gives up on moves that no evidence suggests
-// once so many in a row have lost; sooner for a program, where a run costs more and the profile shows more.
-const defaultCandidates, patience, programPatience = 20, 10, 3
+// Without a budget, a search tries this many candidates at most.
+const defaultCandidates = 20
 
-// nearCeiling is how close to the ceiling is close enough. A time well under it shows that fio's rate is no limit here.
+// nearCeiling is how close to the ceiling is close enough.
 const nearCeiling = 1.1
 
 // choose returns the next candidate, or the reason to stop.
-func (s Search) choose(best config.Case, screened []Duel) (next config.Case, stopped string) {
+func (s Search) choose(best config.Case, screened []Step) (next config.Case, stopped string) {
 	seconds, losses := s.timeOf(best, screened), 0
-	for _, d := range screened {
-		if losses++; d.Result() == Won {
+	for _, step := range screened {
+		losses++
+		if step.Result() == Won {
 			losses = 0
 		}
 	}
@@ -100,11 +120,8 @@ func (s Search) choose(best config.Case, screened []Duel) (next config.Case, sto
 	if !found && seconds <= nearCeiling*s.CeilingS && seconds >= s.CeilingS/nearCeiling {
 		return next, NearCeiling
 	}
-	patient := losses < patience
-	if s.Baseline.Command != "" {
-		patient = losses < programPatience && (!gained || s.GoalS > 0)
-	}
-	if !found && patient {
+	content := s.Style.StopsAtAGain && gained && s.GoalS == 0
+	if !found && losses < s.Style.Patience && !content {
 		next, found = s.untried(best, s.blind(), screened)
 	}
 	switch {
@@ -116,14 +133,14 @@ func (s Search) choose(best config.Case, screened []Duel) (next config.Case, sto
 	return next, ""
 }
 
-// timeOf leaves out the duel that a case won, if it has other runs, since winning favours lucky ones.
-func (s Search) timeOf(best config.Case, screened []Duel) float64 {
+// timeOf leaves out the step that a case won, if it has other runs, since winning favours lucky ones.
+func (s Search) timeOf(best config.Case, screened []Step) float64 {
 	var won, later []float64
-	for _, d := range screened {
-		if d.Result() == Won {
-			won, later = d.ToS, nil
+	for _, step := range screened {
+		if step.Result() == Won {
+			won, later = step.ToS, nil
 		} else {
-			later = append(later, d.FromS...)
+			later = append(later, step.FromS...)
 		}
 	}
 	switch {
@@ -135,11 +152,12 @@ func (s Search) timeOf(best config.Case, screened []Duel) float64 {
 	return stats.Median(slices.Concat(won, later))
 }
 
-func (s Search) spent(screened []Duel) bool {
+func (s Search) spent(screened []Step) bool {
 	var runs int64
 	var elapsed time.Duration
-	for _, d := range screened {
-		runs, elapsed = runs+int64(d.Runs), elapsed+d.Elapsed
+	for _, step := range screened {
+		runs += int64(step.Runs)
+		elapsed += step.Elapsed
 	}
 	switch budget := s.Baseline.Budget; {
 	case budget.Runs > 0:
@@ -151,32 +169,33 @@ func (s Search) spent(screened []Duel) bool {
 }
 
 // close takes each setting of the winner away in turn, the hardest to adopt first, and then has the rest confirmed.
-func (s Search) close(best config.Case, closing []Duel) (shaved config.Case, next *Duel) {
-	find := func(stage Stage, from, to config.Case) *Duel {
-		for i, d := range slices.Backward(closing) {
-			if d.Stage == stage && d.From.Identity() == from.Identity() && d.To.Identity() == to.Identity() {
+func (s Search) close(best config.Case, closing []Step) (trimmed config.Case, next *Step) {
+	find := func(stage Stage, from, to config.Case) *Step {
+		for i, step := range slices.Backward(closing) {
+			if step.Stage == stage && step.From.Identity() == from.Identity() && step.To.Identity() == to.Identity() {
 				return &closing[i]
 			}
 		}
-		return &Duel{Stage: stage, From: from, To: to}
+		return &Step{Stage: stage, From: from, To: to}
 	}
 	keys := best.Differences(s.Baseline)
 	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(effortOf(b), effortOf(a)) })
 	for _, key := range keys {
 		without := s.tidy(best.Like(s.Baseline, key))
 		// What cannot go is kept, and the confirmation tests a last setting.
-		if without.Identity() == best.Identity() || without.Identity() == s.Baseline.Identity() || !s.possible(without) {
+		left := without.Identity()
+		if left == best.Identity() || left == s.Baseline.Identity() || !s.possible(without) {
 			continue
 		}
-		switch d := find(Razor, without, best); d.Result() {
+		switch step := find(Razor, without, best); step.Result() {
 		case Open:
-			return best, d
+			return best, step
 		case Lost:
 			best = without
 		}
 	}
-	if d := find(Confirmation, s.Baseline, best); best.Identity() != s.Baseline.Identity() && d.Result() == Open {
-		return best, d
+	if step := find(Confirmation, s.Baseline, best); best.Identity() != s.Baseline.Identity() && step.Result() == Open {
+		return best, step
 	}
 	return best, nil
 }

@@ -18,8 +18,9 @@ func newSearch(t *testing.T, ini string, leads ...string) tuner.Search {
 		t.Fatal(err)
 	}
 	return tuner.Search{
-		Baseline: lab.Baseline.First(), Choices: lab.Search, BaselineS: 1, Library: config.Library{HDF5: "1.10.8", MPI: "Open MPI 4.1.4"},
-		Veto: func(config.Case) bool { return false },
+		Baseline: lab.Baseline.First(), Choices: lab.Search, BaselineS: 1, Style: tuner.Thorough,
+		Library: config.Library{HDF5: "1.10.8", MPI: "Open MPI 4.1.4"},
+		Veto:    func(config.Case) bool { return false },
 		Leads: func(config.Case) (moves []map[string]string) {
 			for _, lead := range leads {
 				moves = append(moves, tuner.Parse(lead))
@@ -54,7 +55,7 @@ func play(s *tuner.Search, m *testbed.Machine, seconds func(config.Case) float64
 			from, to := m.Pair(seconds(d.From), seconds(d.To))
 			d.FromS, d.ToS, d.Runs, d.Elapsed = append(d.FromS, from), append(d.ToS, to), d.Runs+2, d.Elapsed+2*time.Second
 		}
-		if s.Duels = append(s.Duels, d); d.Stage == tuner.Confirmation {
+		if s.Steps = append(s.Steps, d); d.Stage == tuner.Confirmation {
 			verdict = stats.Compare(d.FromS, d.ToS, 1).Verdict
 		}
 	}
@@ -134,7 +135,7 @@ func TestAVetoedCaseIsNeverRun(t *testing.T) {
 	s := newSearch(t, "", "fill-values=false", "layout=chunked")
 	s.Veto = func(c config.Case) bool { return !c.FillValues }
 	state, _ := play(&s, testbed.NewMachine(1, 0.05), gains(map[string]float64{"fill-values=false": 3, "layout=chunked": 3}))
-	for _, d := range s.Duels {
+	for _, d := range s.Steps {
 		if !d.To.FillValues {
 			t.Errorf("%s was run", d.To.Change(s.Baseline))
 		}

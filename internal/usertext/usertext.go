@@ -3,47 +3,14 @@
 package usertext
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// Read returns a file as UTF-8 with Unix line ends. It refuses a file of more than limit bytes.
-func Read(path string, limit int64) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
-		return "", err
-	}
-	if int64(len(raw)) > limit {
-		return "", fmt.Errorf("%s is larger than the limit of %d MiB; is it the right file?", path, limit>>20)
-	}
-	return Text(raw), nil
-}
-
-// Decode turns a stream into UTF-8, by its byte-order mark if it has one.
-func Decode(raw io.Reader) io.Reader {
-	return transform.NewReader(raw, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-}
-
-// Text returns bytes as UTF-8 with Unix line ends.
-func Text(raw []byte) string {
-	text, _ := io.ReadAll(Decode(bytes.NewReader(raw))) // what is not text becomes U+FFFD
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
-}
 
 // A Problem is one fault in what a user typed. Line is 0 where no single line is to blame.
 type Problem struct {
@@ -82,6 +49,16 @@ func (ps Problems) Error() string {
 // Add appends one problem.
 func (ps *Problems) Add(file string, line int, format string, args ...any) {
 	*ps = append(*ps, Problem{file, line, fmt.Sprintf(format, args...)})
+}
+
+// Enough reports that there are more problems than anyone would read, and then adds that the rest of a file was not
+// checked. A reader stops there, so that a wrong file is refused quickly.
+func (ps *Problems) Enough(file string) bool {
+	if len(*ps) < 2*maxShown {
+		return false
+	}
+	ps.Add(file, 0, "it has too many faults, so the rest of it was not checked")
+	return true
 }
 
 // Err returns the problems in file order without repeats, or nil if there are none.

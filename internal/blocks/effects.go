@@ -1,0 +1,52 @@
+package blocks
+
+import (
+	"hdf5lab/config"
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/factors"
+	"hdf5lab/internal/outcome"
+)
+
+func newEffects(d definition) (block, error) {
+	section, err := d.section()
+	show := func(v *experiment.View, b *outcome.Block) (outcome.State, string) { return showEffects(v, section, b) }
+	return derived{"Effect of each setting in [" + section.Name + "]", show}, err
+}
+
+func showEffects(v *experiment.View, section config.Section, b *outcome.Block) (outcome.State, string) {
+	const waiting = "It needs the runs of a sweep block for this section, with at least two cases."
+	all := casesOf(section)(v)
+	// A case that repeats another has that one's runs, and shows that its setting has no effect there.
+	counts := map[string]bool{}
+	for _, w := range v.Sweep(all).Wants {
+		counts[w.Key] = true
+	}
+	var samples []evidence.Sample
+	for _, w := range all {
+		if s := v.Sample(w); counts[w.Key] && s.Measured() {
+			samples = append(samples, s)
+		}
+	}
+	if len(samples) == 0 {
+		return outcome.Pending, waiting
+	}
+	keys := section.SweptKeys()
+	ranking, table := experiment.Rank(samples, keys), factors.NewTable(keys)
+	for _, s := range samples {
+		var values []string
+		for _, key := range keys {
+			values = append(values, s.Case.Readable(key))
+		}
+		table.Add(values, ranking.Cost(s), s.IDs())
+	}
+	effects, unmeasured := table.Effects()
+	b.Warn(unmeasured...)
+	if len(effects) == 0 {
+		return outcome.Pending, waiting
+	}
+	drawn := chart.Effects(effects)
+	b.Add(outcome.Part{Chart: drawn})
+	return outcome.Done, drawn.Reading
+}

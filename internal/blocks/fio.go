@@ -1,0 +1,39 @@
+package blocks
+
+import (
+	"fmt"
+
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+func newFio(definition) (block, error) {
+	return measuring{
+		title: "The ceiling, by fio", needs: []string{"fio"}, wants: one((*experiment.View).FioWant), show: showFio,
+	}, nil
+}
+
+// directions are the sides that have rates of their own.
+var directions = []evidence.Side{evidence.Write, evidence.Read}
+
+func rateRows(s evidence.Sample) []chart.Row {
+	return []chart.Row{s.RateRow("write", evidence.Write), s.RateRow("read", evidence.Read)}
+}
+
+func showFio(v *experiment.View, samples []evidence.Sample, b *outcome.Block) {
+	s := samples[0]
+	writes, reads := s.Rate(evidence.Write), s.Rate(evidence.Read)
+	b.Summary = fmt.Sprintf("The storage writes %s and reads %s (%s).",
+		units.Rate(writes.Median), units.Rate(reads.Median), s.Newest().Policy)
+	rates := chart.Dots("Streaming rate of the storage", chart.Rate, rateRows(s))
+	rates.Reading = fmt.Sprintf("%s writers, each streaming its own file in requests of 1 MiB, write %s.",
+		s.Params["writers"], chart.MedianText(writes, units.Rate))
+	b.Add(outcome.Part{Chart: rates})
+	if v.Baseline.Ranks() > v.Cores()*v.Nodes() {
+		b.Warn(fmt.Sprintf("fio ran with one writer for each core of %s, which is fewer than the baseline's ranks. "+
+			"If those span more nodes, set ranks-per-node.", units.Plural(v.Nodes(), "node")))
+	}
+}

@@ -1,0 +1,119 @@
+package blocks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+var phaseTitles = []string{"Data gathering", "Diagnosis", "Plan", "Execution"}
+
+func firstScreen(v *experiment.View, blocks []outcome.Block, damaged []string) outcome.Overview {
+	o := outcome.Overview{Where: where(v), Caveats: append([]string{}, damaged...)}
+	for i, title := range phaseTitles {
+		o.Phases = append(o.Phases, outcome.Phase{Number: i + 1, Title: title, State: phaseState(blocks, i+1)})
+	}
+	fix := v.Fix()
+	o.Next = nextCommand(v, o.Phases, fix)
+	o.Caveats = outcome.AppendNew(o.Caveats, v.Reversal(),
+		blocksIn(outcome.Failed, blocks), blocksIn(outcome.Stale, blocks), runsLeftOut(v))
+	answer(v, fix, &o)
+	o.Findings = outcome.Leading(v.Findings())
+	for i := range o.Findings {
+		o.Findings[i].Try = slices.DeleteFunc(o.Findings[i].Try, v.Refuted)
+	}
+	if fix != nil && len(o.Findings) > 0 {
+		o.FindingsLead = fmt.Sprintf("What slowed the baseline, out of its %s when it was diagnosed:",
+			units.Seconds(v.BaselineSample().Time(evidence.Total).Median))
+	}
+	return o
+}
+
+func where(v *experiment.View) []outcome.Fact {
+	last := v.Measured().Newest()
+	if last == nil {
+		return []outcome.Fact{}
+	}
+	baseline := v.BaselineSample()
+	ranks := units.Count(float64(baseline.Ranks()))
+	if v.Nodes() > 1 {
+		ranks += " on " + units.Plural(v.Nodes(), "node")
+	}
+	return []outcome.Fact{
+		{Name: "Host", Value: v.Site.Host},
+		{Name: "File system", Value: cmp.Or(cmp.Or(baseline.Newest(), last).Mount.Type, "unknown")},
+		{Name: "Ranks", Value: ranks},
+		{Name: "HDF5", Value: cmp.Or(v.Library().HDF5, "unknown")},
+		{Name: "MPI", Value: cmp.Or(v.Site.Library.MPI, "unknown")},
+		{Name: "Date", Value: last.Started.UTC().Format(time.DateOnly)},
+	}
+}
+
+// phaseState is the state that most needs attention. A phase with no blocks, or only skipped ones, is skipped.
+func phaseState(blocks []outcome.Block, phase int) outcome.State {
+	has := map[outcome.State]bool{}
+	for _, b := range blocks {
+		if b.Phase == phase {
+			has[b.State] = true
+		}
+	}
+	if has[outcome.Pending] && has[outcome.Done] {
+		has[outcome.Partial] = true
+	}
+	for _, state := range []outcome.State{outcome.Failed, outcome.Stale, outcome.Partial, outcome.Pending, outcome.Done} {
+		if has[state] {
+			return state
+		}
+	}
+	return outcome.Skipped
+}
+
+// runCommand is the command that measures a target where the lab was measured last.
+func runCommand(v *experiment.View, target string) string {
+	if v.Site.Job.Nodes > 0 {
+		return "hdf5lab submit " + target
+	}
+	return "hdf5lab run " + target
+}
+
+func nextCommand(v *experiment.View, phases []outcome.Phase, fix *experiment.Comparison) string {
+	if fix != nil && v.Traits.ExecLine != "" {
+		return v.Traits.ExecLine
+	}
+	for _, phase := range phases {
+		if phase.State != outcome.Done && phase.State != outcome.Skipped {
+			return runCommand(v, fmt.Sprint("phase", phase.Number))
+		}
+	}
+	return "hdf5lab try KEY=VALUE"
+}
+
+// blocksIn names the blocks that are in a state, or returns "".
+func blocksIn(state outcome.State, blocks []outcome.Block) string {
+	var names []string
+	for _, b := range blocks {
+		if b.State == state {
+			names = append(names, b.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return outcome.Sentence(string(state) + ": " + strings.Join(names, ", "))
+}
+
+func runsLeftOut(v *experiment.View) string {
+	others := v.Measured().Where(func(r *evidence.Run) bool { return !r.Site.Comparable(v.Site) })
+	if len(others) == 0 || v.Changed != "" {
+		return ""
+	}
+	return fmt.Sprintf("The environment changed: %s from another host, library, version of the program "+
+		"or set of variables left out.", units.Plural(len(others), "run"))
+}

@@ -1,0 +1,81 @@
+package blocks
+
+import (
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+)
+
+// Plan joins the plans of the entries. A launch that two of them want is made once, for the first.
+func (es Entries) Plan(v *experiment.View) (trials []record.Trial) {
+	type launch struct {
+		key    string
+		repeat int
+	}
+	planned := map[launch]bool{}
+	for _, e := range es {
+		for _, t := range e.plan(v) {
+			if l := (launch{record.Key(t.Purpose, t.Case), t.Repeat}); !planned[l] {
+				planned[l] = true
+				t.Block = e.Name
+				trials = append(trials, t)
+			}
+		}
+	}
+	return trials
+}
+
+// Searches reports whether one of the entries is the search.
+func (es Entries) Searches() bool { return len(es.ofKind(searchKind)) > 0 }
+
+// A noting block has something to say about its plan.
+type noting interface {
+	note(v *experiment.View, assessed outcome.Block) string
+}
+
+// openEnded is the note of a block whose launches are not known beforehand.
+func openEnded(assessed outcome.Block) string {
+	switch assessed.State {
+	case outcome.Done:
+		return ""
+	case outcome.Skipped:
+		return skipNote(assessed)
+	}
+	return "it adds launches as its results come in; they are not counted here."
+}
+
+func skipNote(assessed outcome.Block) string {
+	if assessed.State == outcome.Skipped {
+		return "skipped: " + assessed.Summary
+	}
+	return ""
+}
+
+// Describe lists the trials of the entries' plan, by block and case.
+func (es Entries) Describe(v *experiment.View, trials []record.Trial) outcome.Plan {
+	p := outcome.Plan{Blocks: []outcome.PlannedBlock{}, Launches: len(trials)}
+	blockAt := map[string]int{}
+	for i, assessed := range es.assess(v) {
+		e := es[i]
+		b := outcome.PlannedBlock{Name: e.Name, Phase: e.phase, Note: skipNote(assessed), Cases: []outcome.PlannedCase{}}
+		if own, ok := e.block.(noting); ok {
+			b.Note = own.note(v, assessed)
+		}
+		blockAt[e.Name] = i
+		p.Blocks = append(p.Blocks, b)
+	}
+	caseAt := map[[2]string]int{}
+	for _, t := range trials {
+		b, key, bytes := &p.Blocks[blockAt[t.Block]], [2]string{t.Block, t.Label}, int64(t.DiskBytes)
+		if _, listed := caseAt[key]; !listed {
+			caseAt[key] = len(b.Cases)
+			b.Cases = append(b.Cases, outcome.PlannedCase{
+				Label: t.Label, Kind: t.Kind, Ranks: t.Ranks(), Bytes: bytes, Settings: t.Case.Settings(),
+			})
+		}
+		b.Cases[caseAt[key]].Launches++
+		p.WrittenBytes += bytes
+		p.PeakBytes = max(p.PeakBytes, bytes)
+	}
+	return p
+}

@@ -1,0 +1,27 @@
+package blocks
+
+import (
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/outcome"
+)
+
+// The proposals block tests the likeliest changes that the findings suggest.
+type proposals struct{ trying }
+
+func newProposals(definition) (block, error) {
+	return proposals{trying{
+		title: "What the findings propose", none: "The findings propose nothing to test.",
+		list: likeliest, afterBaseline: true,
+	}}, nil
+}
+
+func likeliest(v *experiment.View) (list []experiment.Hypothesis) {
+	const tested = 3
+	all := v.Proposals()
+	for _, p := range all[:min(tested, len(all))] {
+		list = append(list, experiment.Hypothesis{Name: p.Case.Change(v.Baseline), Case: p.Case})
+	}
+	return list
+}
+
+func (proposals) note(_ *experiment.View, assessed outcome.Block) string { return openEnded(assessed) }

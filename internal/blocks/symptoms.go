@@ -1,0 +1,5 @@
+package blocks
+
+func newSymptoms(d definition) (block, error) {
+	return newClaims(d, "Symptoms", "reproduced", "did not reproduce")
+}

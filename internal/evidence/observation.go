@@ -1,0 +1,83 @@
+package evidence
+
+import (
+	"hdf5lab/config"
+	"hdf5lab/internal/result"
+)
+
+// An Observation is what one timed run shows of its subject, beyond the metrics. Each subject has its own kind.
+type Observation interface {
+	// Summary says in a few words what was measured.
+	Summary() string
+	// Effects tells what became of some of the run's settings.
+	Effects(keys []string) []result.Effect
+	// Hazard says why the subject must not be run as another case, or returns "".
+	Hazard(to config.Case) string
+	// Pointless reports a case that changes a knob which has nothing to work on.
+	Pointless(to config.Case) bool
+	// Compare sets the run's output against that of another run of the same subject.
+	Compare(reference Observation) OutputComparison
+}
+
+// An OutputState is the result of comparing the output of two runs.
+type OutputState int
+
+// The states.
+const (
+	// NotCompared: the subject or the user checks the output in another way, or there is none.
+	NotCompared OutputState = iota
+	Equal
+	Different
+	// Incomparable: the output has to be compared, and the reference's is of no use for that.
+	Incomparable
+)
+
+// An OutputComparison has a Reason if its State is Different or Incomparable.
+type OutputComparison struct {
+	State  OutputState
+	Reason string
+}
+
+// OutputRemedy says what to do about output that cannot be compared. It follows a clause.
+const OutputRemedy = "; in lab.ini, name what to compare, as in compare = !/@date, or give a check command. " +
+	"If it builds on the last run's files, use prepare or cleanup"
+
+// OutputDoubt says why timed runs of one case give no output to compare a candidate's with, or returns "".
+func (runs Runs) OutputDoubt() string {
+	for _, r := range runs {
+		switch compared := r.Observation.Compare(runs[0].Observation); compared.State {
+		case Incomparable:
+			return compared.Reason
+		case Different:
+			return "the program's output differs from run to run with the same settings " +
+				"(in runs " + runs[0].ID + " and " + r.ID + ", " + compared.Reason + ")" + OutputRemedy
+		}
+	}
+	return ""
+}
+
+// UnheededSettings words the knobs that a timed run moves from their default, and that did not do what was asked.
+func (r *Run) UnheededSettings() (warnings []string) {
+	var asked []string
+	for _, key := range r.Case.Differences(config.Default()) {
+		if OnlyKnobs(key) && r.Case.Names(key) && r.Case.Idle(key) == "" {
+			asked = append(asked, key)
+		}
+	}
+	for _, effect := range r.Observation.Effects(asked) {
+		if effect.Disappoints() {
+			warnings = append(warnings, r.Case.Assignment(effect.Key)+": "+effect.Detail+".")
+		}
+	}
+	return warnings
+}
+
+// OnlyKnobs reports whether settings change only how the work is done: neither the work, nor how it is measured.
+func OnlyKnobs(keys ...string) bool {
+	for _, key := range keys {
+		if setting, err := config.Lookup(key); err != nil || setting.Role != config.Knob {
+			return false
+		}
+	}
+	return true
+}

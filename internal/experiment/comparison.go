@@ -1,0 +1,263 @@
+package experiment
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"time"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/stats"
+	"hdf5lab/internal/subject"
+	"hdf5lab/internal/tuner"
+)
+
+// The role of a series that is no step of the search, and the arms of any series. They are stored in runs.
+const (
+	hypothesisRole = "hypothesis"
+	referenceArm   = "from"
+	candidateArm   = "to"
+)
+
+// A Comparison is the interleaved runs of two cases on one site: a test of a hypothesis, or a step of the search.
+type Comparison struct {
+	record.Series
+	Reference, Candidate config.Case
+	Runs                 evidence.Runs
+	// Fault is set by the run that ended the comparison early.
+	Fault *Fault
+	// KnobsOnly: both cases do the same work, and are measured in the same way.
+	KnobsOnly bool
+
+	subject subject.Subject
+	traits  subject.Traits
+	site    record.Site
+	// baselineID is the identity of the case that the lab had as its baseline.
+	baselineID, candidateID string
+	// warnings qualify a comparison that goes on.
+	warnings []string
+}
+
+func newComparison(series record.Series, s subject.Subject, reference, candidate config.Case) *Comparison {
+	return &Comparison{
+		Series: series, Reference: reference, Candidate: candidate,
+		KnobsOnly: evidence.OnlyKnobs(candidate.Differences(reference)...),
+		subject:   s, traits: s.Traits(reference), candidateID: candidate.Identity(),
+	}
+}
+
+// begin returns a comparison that has no runs yet.
+func (v *View) begin(series record.Series, reference, candidate config.Case) *Comparison {
+	series.On, series.Baseline = v.Baseline.GoalOn, v.Baseline.Over(config.Default())
+	series.From, series.To = reference.Over(v.Baseline), candidate.Over(v.Baseline)
+	return newComparison(series, v.Subject, reference, candidate)
+}
+
+// Comparisons are ordered oldest first.
+type Comparisons []*Comparison
+
+// Where returns a new list of the comparisons that pass a test.
+func (cs Comparisons) Where(keep func(*Comparison) bool) (kept Comparisons) {
+	for _, c := range cs {
+		if keep(c) {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// Newest returns the last comparison, or nil.
+func (cs Comparisons) Newest() *Comparison {
+	if len(cs) == 0 {
+		return nil
+	}
+	return cs[len(cs)-1]
+}
+
+// IsHypothesis reports a test that the user or a finding asked for.
+func (c *Comparison) IsHypothesis() bool { return c.Role == hypothesisRole }
+
+// IsStep reports a step of the search.
+func (c *Comparison) IsStep() bool { return !c.IsHypothesis() }
+
+// Stage is that of a step of the search.
+func (c *Comparison) Stage() tuner.Stage { return tuner.Stage(c.Role) }
+
+// Fixed reports whether the size was fixed beforehand. Only such a comparison has a verdict.
+func (c *Comparison) Fixed() bool { return c.Pairs > 0 }
+
+// Change names the candidate.
+func (c *Comparison) Change() string {
+	return cmp.Or(c.Candidate.Change(c.Reference), "control (no change)")
+}
+
+// warmUps lists the arms of the untimed runs that open a comparison of fixed size.
+func (c *Comparison) warmUps() []string {
+	switch {
+	case !c.Fixed():
+		return nil
+	case c.traits.OwnOutput:
+		// Two runs show whether the output is the same each time.
+		return []string{referenceArm, referenceArm, candidateArm}
+	}
+	return []string{referenceArm, candidateArm}
+}
+
+// Size is the number of runs that a comparison of fixed size takes.
+func (c *Comparison) Size() int { return len(c.warmUps()) + 2*c.Pairs }
+
+// Ended reports a fault, or that a comparison of fixed size has all its runs.
+func (c *Comparison) Ended() bool { return c.Fault != nil || c.Fixed() && len(c.Runs) >= c.Size() }
+
+// Failed reports that one of its runs did not finish, or cannot be used.
+func (c *Comparison) Failed() bool { return c.Fault != nil && c.Fault.Verdict == outcome.Crashed }
+
+// armAt gives each pair a seeded order. A step's first run is the candidate's, since that may be all it takes.
+func (c *Comparison) armAt(position int, seed int64) string {
+	warmUps := c.warmUps()
+	if position < len(warmUps) {
+		return warmUps[position]
+	}
+	position -= len(warmUps)
+	pair := position / 2
+	random := rand.New(rand.NewPCG(uint64(seed)<<32|uint64(c.Attempt)<<16|uint64(c.Step), uint64(pair)))
+	candidateFirst := pair == 0 && !c.Fixed() || random.IntN(2) == 0
+	if candidateFirst == (position%2 == 0) {
+		return candidateArm
+	}
+	return referenceArm
+}
+
+// left is the number of runs that a comparison of fixed size lacks, or that the current pair of an open one lacks.
+func (c *Comparison) left() int {
+	switch {
+	case c.Fault != nil:
+		return 0
+	case c.Fixed():
+		return max(0, c.Size()-len(c.Runs))
+	}
+	return 2 - len(c.Runs)%2
+}
+
+// trials returns the runs that are left. The cases are given again, since a stored series lacks the settings that do
+// not change what is measured, such as timeout.
+func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials []record.Trial) {
+	if c.left() == 0 {
+		return nil
+	}
+	label := cmp.Or(candidate.Change(v.Baseline), "control")
+	candidate.Timeout = min(candidate.Timeout, v.patience(c))
+	ofReference := v.Subject.Trial(cmp.Or(reference.Change(v.Baseline), "baseline"), reference, v.Place, subject.Instrument{})
+	ofCandidate := v.Subject.Trial(label, candidate, v.Place, subject.Instrument{})
+	for position := len(c.Runs); len(trials) < c.left(); position++ {
+		t := ofReference
+		arm, warmUp := c.armAt(position, v.Baseline.Seed), position < len(c.warmUps())
+		if arm == candidateArm && warmUp {
+			t = v.Subject.Trial(label, candidate, v.Place, subject.Instrument{Verify: true})
+		} else if arm == candidateArm {
+			t = ofCandidate
+		}
+		t.Series, t.Arm, t.WarmUp, t.Repeat = c.Series, arm, warmUp, position
+		trials = append(trials, t)
+	}
+	return trials
+}
+
+// patience is how long a candidate may take before it counts as hung. The search has no use for a very slow one.
+func (v *View) patience(c *Comparison) time.Duration {
+	least, factor := 20*time.Second, 10.0
+	if c.IsHypothesis() {
+		least, factor = time.Minute, 50
+	}
+	var longestS float64
+	for _, r := range append(c.arm(referenceArm), v.BaselineSample().Runs...) {
+		longestS = max(longestS, r.ElapsedS())
+	}
+	if longestS == 0 {
+		return v.Baseline.Timeout
+	}
+	return max(least, duration(factor*longestS).Round(time.Second))
+}
+
+func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+
+// arm returns the good runs of one case, warm-ups included.
+func (c *Comparison) arm(name string) evidence.Runs {
+	return c.Runs.Where(func(r *evidence.Run) bool { return r.Arm == name && r.OK() })
+}
+
+func isTimed(r *evidence.Run) bool { return !r.WarmUp }
+
+// Before returns the reference's runs whose times count.
+func (c *Comparison) Before() evidence.Runs { return c.arm(referenceArm).Where(isTimed) }
+
+// After returns the candidate's runs whose times count.
+func (c *Comparison) After() evidence.Runs { return c.arm(candidateArm).Where(isTimed) }
+
+// Side is the time that is compared.
+func (c *Comparison) Side() evidence.Side { return c.Runs.Timeable(evidence.Side(c.On)) }
+
+// Sides returns the times that both cases have.
+func (c *Comparison) Sides() (sides []evidence.Side) {
+	if c.Side() == evidence.Wall {
+		return []evidence.Side{evidence.Wall}
+	}
+	for _, side := range []evidence.Side{evidence.Write, evidence.Read, evidence.Total, evidence.Wall} {
+		before, after := c.times(side)
+		if len(before) > 0 && len(after) > 0 && (side != evidence.Wall || c.traits.Computes) {
+			sides = append(sides, side)
+		}
+	}
+	return sides
+}
+
+// times scales the candidate's times to the reference's bytes, where it moves others.
+func (c *Comparison) times(side evidence.Side) (before, after []float64) {
+	before, after = c.Before().Times(side), c.After().Times(side)
+	ratio := c.payloadRatio(side)
+	for i := range after {
+		after[i] /= ratio
+	}
+	return before, after
+}
+
+// payloadRatio is 1 unless the workload itself was changed.
+func (c *Comparison) payloadRatio(side evidence.Side) float64 {
+	if c.KnobsOnly {
+		return 1
+	}
+	before, after := c.arm(referenceArm), c.arm(candidateArm)
+	if len(before) == 0 || len(after) == 0 || before[0].Bytes(side) == 0 || after[0].Bytes(side) == 0 {
+		return 1
+	}
+	return after[0].Bytes(side) / before[0].Bytes(side)
+}
+
+// Alone is the speed-up with an interval that allows for no other comparison. For a step that stopped as soon as it
+// looked decided, it is too hopeful.
+func (c *Comparison) Alone() stats.Comparison {
+	before, after := c.times(c.Side())
+	return stats.Compare(before, after, 1)
+}
+
+// Result is how the candidate of a step did.
+func (c *Comparison) Result() tuner.Result { return c.step().Result() }
+
+func (c *Comparison) step() tuner.Step {
+	// A fix has to save this share of the whole run.
+	const leastShare = 0.01
+	step := tuner.Step{Stage: c.Stage(), From: c.Reference, To: c.Candidate, Pairs: c.Pairs, Runs: len(c.Runs)}
+	step.FromS, step.ToS = c.times(c.Side())
+	if c.traits.Computes {
+		step.LeastS = leastShare * c.Before().Time(evidence.Wall).Median
+	}
+	if c.Fault != nil {
+		step.FromBroken, step.ToBroken = c.Fault.OfReference, !c.Fault.OfReference
+	}
+	for _, r := range c.Runs {
+		step.Elapsed += duration(r.ElapsedS())
+	}
+	return step
+}

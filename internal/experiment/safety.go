@@ -1,0 +1,111 @@
+package experiment
+
+import (
+	"fmt"
+	"strings"
+
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/subject"
+)
+
+// A Fault is why a candidate gets no speed-up.
+type Fault struct {
+	Verdict outcome.Verdict
+	Reason  string
+	Run     *evidence.Run
+	// OfReference: the case that was to be beaten is at fault, not the candidate.
+	OfReference bool
+}
+
+// failure is the fault of a candidate's run that did not end well.
+func failure(s subject.Subject, r *evidence.Run) *Fault {
+	if s.ChangedData(r) {
+		return &Fault{Verdict: outcome.Unsafe, Reason: "it changed the data, in " + r.Failure(), Run: r}
+	}
+	return &Fault{Verdict: outcome.Crashed, Reason: r.Failure(), Run: r}
+}
+
+// notRun is the fault of a candidate that a run of the reference shows to be unsafe.
+func notRun(hazard string, reference *evidence.Run) *Fault {
+	return &Fault{Verdict: outcome.Unsafe, Reason: "it was not run, since " + hazard, Run: reference}
+}
+
+// changedOutput returns the fault of a candidate's run whose output is not the reference's, or nil.
+func changedOutput(reference, candidate *evidence.Run) *Fault {
+	compared := candidate.Observation.Compare(reference.Observation)
+	if compared.State != evidence.Different {
+		return nil
+	}
+	reason := fmt.Sprintf("it changed the data: in runs %s and %s, %s", reference.ID, candidate.ID, compared.Reason)
+	return &Fault{Verdict: outcome.Unsafe, Reason: reason, Run: candidate}
+}
+
+func (c *Comparison) add(r *evidence.Run) {
+	c.Runs = append(c.Runs, r)
+	if c.Fault == nil {
+		c.Fault = c.inspect(r)
+	}
+}
+
+// inspect returns the fault that the newest run shows, if any.
+func (c *Comparison) inspect(r *evidence.Run) *Fault {
+	ofReference, isFirst := r.Arm == referenceArm, len(c.arm(r.Arm)) == 1
+	switch {
+	case !r.OK() && ofReference:
+		return &Fault{outcome.Crashed, "the case to beat failed, in " + r.Failure(), r, true}
+	case !r.OK():
+		return failure(c.subject, r)
+	case r.Observation == nil || r.Seconds(evidence.Side(c.On)) <= 0:
+		reason := fmt.Sprintf("run %s has no %s time to compare; change goal-on", r.ID, c.On)
+		return &Fault{outcome.Crashed, reason, r, ofReference}
+	case isFirst && ofReference && c.IsHypothesis():
+		if hazard := r.Observation.Hazard(c.Candidate); hazard != "" {
+			return notRun(hazard, r)
+		}
+	case isFirst && !ofReference:
+		if fault := c.inspectEffects(r); fault != nil {
+			return fault
+		}
+	}
+	return c.inspectOutput(r)
+}
+
+// inspectOutput compares the newest output of each case with that of the reference's first run.
+func (c *Comparison) inspectOutput(r *evidence.Run) *Fault {
+	references, candidate := c.arm(referenceArm), c.arm(candidateArm).Newest()
+	if len(references) == 0 {
+		return nil
+	}
+	if r.Arm == referenceArm {
+		if doubt := (evidence.Runs{references[0], r}).OutputDoubt(); doubt != "" {
+			return &Fault{outcome.Crashed, doubt, r, true}
+		}
+	}
+	if candidate == nil {
+		return nil
+	}
+	return changedOutput(references[0], candidate)
+}
+
+// inspectEffects ends a comparison in which none of the changed settings did anything. Otherwise it warns of each that
+// did not.
+func (c *Comparison) inspectEffects(r *evidence.Run) *Fault {
+	keys, idle := c.Candidate.Differences(c.Reference), 0
+	var warnings []string
+	for _, effect := range r.Observation.Effects(keys) {
+		if effect.Disappoints() {
+			warnings = append(warnings,
+				fmt.Sprintf("%s is %s: %s.", c.Candidate.Assignment(effect.Key), effect.State, effect.Detail))
+		}
+		if effect.State == result.NotInEffect {
+			idle++
+		}
+	}
+	if idle > 0 && idle == len(keys) {
+		return &Fault{Verdict: outcome.NotInEffect, Reason: strings.TrimSuffix(strings.Join(warnings, " "), "."), Run: r}
+	}
+	c.warnings = warnings
+	return nil
+}

@@ -1,0 +1,198 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/tuner"
+)
+
+// A Search is one attempt of the tuner, as far as it has come.
+type Search struct {
+	tuner.State
+	attempt int
+	// Steps has its comparisons in order. counted leaves out those that have to be made again.
+	Steps, counted Comparisons
+}
+
+// Void reports a step that failed for a reason that says nothing about a candidate.
+func (c *Comparison) Void() bool {
+	return c.Failed() && (c.Fixed() || c.Fault.OfReference && len(c.From) == 0)
+}
+
+// attempt returns the newest search, or the number of a new one if that no longer answers the lab's question.
+func (v *View) attempt() (number int, steps Comparisons) {
+	all := v.Current().Where((*Comparison).IsStep)
+	last := all.Newest()
+	if last == nil {
+		return 1, nil
+	}
+	steps = all.Where(func(c *Comparison) bool { return c.Attempt == last.Attempt })
+	limits := v.limits()
+	forbidden := slices.ContainsFunc(steps, func(c *Comparison) bool {
+		return c.Result() != tuner.Lost && !limits.Allows(c.Candidate)
+	})
+	startedOver := v.Retired(steps[0]) || v.Again && steps[0].Runs[0].Number < v.FirstNew
+	if forbidden || startedOver || last.On != v.Baseline.GoalOn {
+		return last.Attempt + 1, nil
+	}
+	return last.Attempt, steps
+}
+
+// limits is a search that knows only what the user lets it change.
+func (v *View) limits() tuner.Search {
+	return tuner.Search{Baseline: v.Baseline, Choices: v.Lab.Search}
+}
+
+// Search returns the current search. CannotSearch must be empty.
+func (v *View) Search() Search {
+	var s Search
+	s.attempt, s.Steps = v.attempt()
+	s.counted = s.Steps.Where(func(c *Comparison) bool { return !c.Void() })
+
+	baseline, side := v.BaselineSample(), v.GoalSide()
+	typical := baseline.Typical()
+	t := v.limits()
+	t.Library, t.Style = v.Site.Library, v.Traits.Search
+	t.BaselineS, t.GoalS = baseline.Time(side).Median, v.GoalSeconds(baseline.Runs)
+	if ceiling := v.CeilingOf(side, typical); ceiling.Holds() {
+		t.CeilingS = ceiling.Low
+	}
+	t.Veto = func(to config.Case) bool { return v.vetoes(typical, to) }
+	t.Leads = func(best config.Case) []map[string]string { return v.leads(s.counted, best) }
+	for _, c := range s.counted {
+		step := c.step()
+		step.From, _ = v.Baseline.WithAll(c.From) // they were read when the comparison was
+		step.To, _ = v.Baseline.WithAll(c.To)
+		t.Steps = append(t.Steps, step)
+	}
+	s.State = t.State()
+	return s
+}
+
+// leads returns the hypotheses that held, best first, then what the findings suggest for the best case so far.
+func (v *View) leads(steps Comparisons, best config.Case) (ideas []map[string]string) {
+	held := v.Current().Where(func(c *Comparison) bool {
+		return c.IsHypothesis() && c.Ended() && v.Verdict(c) == outcome.Faster
+	})
+	speedup := func(c *Comparison) float64 { return v.Speedup(c, c.Side()).Speedup }
+	slices.SortStableFunc(held, func(a, b *Comparison) int { return cmp.Compare(speedup(b), speedup(a)) })
+	for _, c := range held {
+		ideas = append(ideas, c.To)
+	}
+	for _, f := range v.findingsOf(steps, best) {
+		if f.Minor {
+			continue
+		}
+		for _, idea := range f.Try {
+			ideas = append(ideas, tuner.Parse(idea))
+		}
+	}
+	return ideas
+}
+
+func (v *View) findingsOf(steps Comparisons, best config.Case) []outcome.Finding {
+	id := best.Identity()
+	for _, c := range steps {
+		if runs := c.arm(candidateArm); c.candidateID == id && len(runs) > 0 {
+			return runs.Typical().Findings()
+		}
+	}
+	return v.Findings()
+}
+
+// CannotSearch says why no search can start from the baseline, or returns "".
+func (v *View) CannotSearch() string {
+	switch baseline := v.BaselineSample(); {
+	case baseline.Failed != nil:
+		return "The baseline failed, in " + baseline.Failed.Failure()
+	case !baseline.Measured():
+		return "The baseline has not been measured."
+	case len(baseline.Times(v.GoalSide())) == 0:
+		return fmt.Sprintf("The baseline has no %s time; change goal-on.", v.Baseline.GoalOn)
+	default:
+		return outcome.Sentence(baseline.OutputDoubt())
+	}
+}
+
+// PlanSearch returns the baseline's missing runs, or else those of the search's next step.
+func (v *View) PlanSearch() []record.Trial {
+	if trials := v.Missing(v.baselineWant); len(trials) > 0 || v.CannotSearch() != "" {
+		return trials
+	}
+	s := v.Search()
+	c := s.Steps.Newest()
+	if s.Next == nil || c != nil && c.Void() && v.ours(c) {
+		return nil
+	}
+	if s.Next.Runs == 0 || c.Void() || c.Result() != tuner.Open {
+		series := record.Series{Role: string(s.Next.Stage), Attempt: s.attempt, Step: len(s.Steps) + 1}
+		if s.Next.Stage == tuner.Confirmation {
+			series.Pairs = pairsOf(v.Baseline)
+		}
+		c = v.begin(series, s.Next.From, s.Next.To)
+	}
+	return v.trials(c, s.Next.From, s.Next.To)
+}
+
+// EndedSearch returns false while the search has not begun or not ended.
+func (v *View) EndedSearch() (Search, bool) {
+	if v.CannotSearch() != "" {
+		return Search{}, false
+	}
+	s := v.Search()
+	return s, s.Next == nil
+}
+
+// Found is the result of a search that has ended, unless newer runs of the same settings say otherwise.
+func (v *View) Found(s Search) outcome.Tuned {
+	c := s.counted.Newest()
+	if c == nil || !c.Fixed() {
+		return v.tuned(s, nil)
+	}
+	return v.tuned(s, cmp.Or(v.lastWords()[c.candidateID], c))
+}
+
+// Tuned is the answer of tune: the lab's fix, even if a hypothesis found it and the search did not.
+func (v *View) Tuned(s Search) outcome.Tuned {
+	fix := v.Fix()
+	if fix == nil {
+		return v.Found(s)
+	}
+	t := v.tuned(s, fix)
+	if fix.IsHypothesis() {
+		t.Warnings = append(t.Warnings, "These figures are from the test of a hypothesis, not from the search.")
+	}
+	return t
+}
+
+func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
+	t := outcome.Tuned{Candidates: s.Candidates, Stopped: s.Stopped}
+	if deciding == nil {
+		// The baseline is the answer, and is exactly as fast as itself.
+		one := new(1.0)
+		t.Tested = outcome.Tested{
+			Verdict: outcome.Same, Speedup: outcome.Speedup{Speedup: one, Low: one, High: one}, On: v.Baseline.GoalOn,
+			Settings: map[string]string{}, Warnings: []string{}, Summary: "no confirmed gain: no candidate beat the baseline.",
+		}
+		if s.Candidates == 0 {
+			t.Summary = "no confirmed gain: there was nothing to try."
+		}
+	} else {
+		t.Tested, t.Confirmed = v.Judge(deciding), v.proves(deciding)
+		if t.Confirmed {
+			t.Summary = fmt.Sprintf("%s is confirmed: %s", deciding.Change(), t.Summary)
+		} else {
+			t.Summary = fmt.Sprintf("no confirmed gain: on fresh runs, %s is %s: %s", deciding.Change(), t.Verdict, t.Summary)
+		}
+	}
+	t.Runs = 0
+	for _, c := range s.Steps {
+		t.Runs += len(c.Runs)
+	}
+	return t
+}

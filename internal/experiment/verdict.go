@@ -1,0 +1,125 @@
+package experiment
+
+import (
+	"fmt"
+
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/stats"
+	"hdf5lab/internal/units"
+)
+
+// family counts the comparisons that had the same chance to come out faster by luck: those of this role against this
+// baseline.
+func (r *Record) family(c *Comparison) (size int) {
+	for _, other := range r.Comparisons {
+		if other.Role == c.Role && other.baselineID == c.baselineID && other.Fault == nil && other.site.Comparable(c.site) {
+			size++
+		}
+	}
+	return size
+}
+
+// Speedup compares the two cases on one side, with an interval that allows for the comparison's family.
+func (r *Record) Speedup(c *Comparison, side evidence.Side) stats.Comparison {
+	before, after := c.times(side)
+	return stats.Compare(before, after, r.family(c))
+}
+
+// Figures returns a speed-up as JSON has it.
+func Figures(c stats.Comparison) (s outcome.Speedup) {
+	if c.Speedup > 0 {
+		s.Speedup = &c.Speedup
+	}
+	if c.Bounded {
+		s.Low, s.High = &c.Low, &c.High
+	}
+	return s
+}
+
+// WholeRun is the speed-up of the whole run, where that says more than the comparison's own side.
+func (r *Record) WholeRun(c *Comparison) (whole stats.Comparison, differs bool) {
+	if !c.traits.Computes || c.Side() == evidence.Wall {
+		return whole, false
+	}
+	return r.Speedup(c, evidence.Wall), true
+}
+
+// Verdict is that of a comparison of fixed size that has ended.
+func (r *Record) Verdict(c *Comparison) outcome.Verdict {
+	if c.Fault != nil {
+		return c.Fault.Verdict
+	}
+	verdict := r.Speedup(c, c.Side()).Verdict
+	if whole, differs := r.WholeRun(c); differs && verdict == outcome.Faster && whole.Verdict == outcome.Slower {
+		return outcome.Slower
+	}
+	return verdict
+}
+
+// Judge gives the verdict with its figures, in words.
+func (r *Record) Judge(c *Comparison) outcome.Tested {
+	t := outcome.Tested{
+		Verdict: r.Verdict(c), On: c.On, Settings: c.Candidate.Over(c.Reference), Runs: len(c.Runs),
+		Warnings: append([]string{}, c.warnings...),
+	}
+	if c.Fault != nil {
+		t.Summary = c.Fault.Reason + "."
+		return t
+	}
+	compared := r.Speedup(c, c.Side())
+	t.Speedup, t.Summary = Figures(compared), r.speedupSentence(c, compared)
+	if c.traits.Computes {
+		t.Wall = new(Figures(r.Speedup(c, evidence.Wall)))
+	}
+	if whole, differs := r.WholeRun(c); differs {
+		t.Summary += fmt.Sprintf(" For the whole run it is %s.", chart.SpeedupText(whole))
+	}
+	switch {
+	case t.Verdict != compared.Verdict:
+		t.Summary += " The time has only moved out of HDF5."
+	case t.Verdict == outcome.Same:
+		t.Summary += fmt.Sprintf(" That is within %s either way.", units.Percent(stats.Band-1))
+	case t.Verdict == outcome.Inconclusive:
+		t.RepeatsNeeded = compared.PairsNeeded
+		t.Summary += " " + RunsNeeded(t.RepeatsNeeded)
+	}
+	t.Warnings = append(t.Warnings, c.qualifications()...)
+	return t
+}
+
+// RunsNeeded tells how to decide an inconclusive comparison.
+func RunsNeeded(pairs int) string {
+	return fmt.Sprintf("About %d runs would decide it: repeats = %d.", 2*pairs, pairs)
+}
+
+func (r *Record) speedupSentence(c *Comparison, compared stats.Comparison) string {
+	what := "the " + c.On + " time"
+	if c.Side() == evidence.Wall {
+		what = "the time of the whole run"
+	}
+	text := fmt.Sprintf("a speed-up of %s in %s, from %d interleaved pairs of runs",
+		chart.SpeedupText(compared), what, c.Pairs)
+	if family := r.family(c); family > 1 {
+		text += fmt.Sprintf(", corrected for %d comparisons", family)
+	}
+	return text + "."
+}
+
+// qualifications are what a reader of the speed-up has to know.
+func (c *Comparison) qualifications() (warnings []string) {
+	if !c.KnobsOnly {
+		warnings = append(warnings, "This changes the workload or the way it is measured, so it is no fix for the baseline.")
+	}
+	if ratio := c.payloadRatio(c.Side()); ratio != 1 {
+		warnings = append(warnings,
+			fmt.Sprintf("It moves %s the baseline's bytes, so the speed-up is per byte.", units.Factor(ratio)))
+	}
+	for _, p := range c.Pitfalls() {
+		if p.Seen {
+			warnings = append(warnings, p.Text)
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,42 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/notebook"
+	"hdf5lab/internal/outcome"
+)
+
+// Page puts diagnoses on one page, and leads with the costliest. It needs at least one.
+func Page(all []outcome.Diagnosis) *outcome.Logbook {
+	book := &outcome.Logbook{Prose: notebook.Prose{Pieces: []string{"<h1>I/O diagnosis</h1>"}}}
+	for _, d := range all {
+		book.Blocks = append(book.Blocks, d.Block)
+		book.Prose.Pieces = append(book.Prose.Pieces, "")
+	}
+	worst := slices.MaxFunc(all, func(a, b outcome.Diagnosis) int { return cmp.Compare(topCost(a), topCost(b)) })
+	book.Headline, book.Caveats, book.Findings = worst.Summary, worst.Notes, outcome.Leading(worst.Findings)
+	switch {
+	case len(all) == 1:
+		book.Detail = worst.File
+	case topCost(worst) == 0:
+		book.Detail = fmt.Sprintf("%s is the first of %d files.", worst.File, len(all))
+	default:
+		book.Detail = fmt.Sprintf("%s has the costliest finding of these %d files.", worst.File, len(all))
+	}
+	if len(book.Findings) > 0 {
+		book.Detail = strings.TrimSuffix(book.Detail, ".") +
+			". To test a setting, first make a lab of the program: hdf5lab init -n RANKS -- PROGRAM"
+	}
+	return book
+}
+
+func topCost(d outcome.Diagnosis) float64 {
+	if leading := outcome.Leading(d.Findings); len(leading) > 0 {
+		return leading[0].CostS
+	}
+	return 0
+}

@@ -1,0 +1,51 @@
+package explain
+
+import (
+	"fmt"
+
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+func explainDarshan(s Source, d *outcome.Diagnosis) error {
+	log, err := evidence.ReadDarshan(s.open, s.Files[0])
+	if err != nil {
+		return err
+	}
+	d.Totals = log.Totals()
+	facts := []outcome.Fact{{Name: "Command", Value: log.Command}, {Name: "Log format", Value: log.Format}}
+	d.Block.Add(outcome.Part{Facts: facts})
+	explainProfile(diagnose.FromDarshan(log), s, d)
+	return nil
+}
+
+func explainRecorder(s Source, d *outcome.Diagnosis) error {
+	p, err := evidence.ReadRecorder(s.open, s.Files)
+	if err != nil {
+		return err
+	}
+	d.Totals = map[string]float64{
+		"POSIX_WRITES": p.POSIX.Write.Calls, "POSIX_BYTES_WRITTEN": p.POSIX.Write.Bytes,
+		"POSIX_READS": p.POSIX.Read.Calls, "POSIX_BYTES_READ": p.POSIX.Read.Bytes,
+	}
+	explainProfile(p, s, d)
+	return nil
+}
+
+func explainProfile(p *diagnose.Profile, s Source, d *outcome.Diagnosis) {
+	d.NProcs, d.Findings = p.Ranks, diagnose.Findings(p)
+	d.Notes = append(d.Notes, p.Notes...)
+	found := d.Block.AddFindings(d.Findings)
+	d.Summary = fmt.Sprintf("%s moved %s; the slowest spent %s of %s in I/O. %s", units.Plural(p.Ranks, "rank"),
+		units.Bytes(p.POSIX.Bytes()+p.STDIO.Bytes()), units.Seconds(p.IOSeconds), units.Seconds(p.RunS), found)
+	systemS := p.POSIX.Seconds() + p.STDIO.Seconds()
+	if len(outcome.Leading(d.Findings)) == 0 && p.POSIX.Calls() > 0 && systemS < p.IOSeconds/2 {
+		d.Summary += fmt.Sprintf(" Yet only %s is in calls to the file system; the rest is in the libraries above it, "+
+			"where ranks also wait for one another.", units.Seconds(systemS))
+	}
+	d.Block.Add(outcome.Part{Table: chart.LayerTable(p, s.runs)})
+	d.Block.Add(chart.Profile(p, s.runs)...)
+}

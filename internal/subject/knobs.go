@@ -1,0 +1,171 @@
+package subject
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/units"
+)
+
+// A knob says what one setting can do to a subject. A function that is nil stands for "never".
+// The functions that take an observation are about a program, and get the knob's new value.
+type knob struct {
+	// hazard says why the value could change the data or hang the program, or returns "".
+	hazard func(seen *inject.Observation, value string) string
+	// pointless reports that the value has nothing to work on, and so is not worth its runs.
+	pointless func(seen *inject.Observation, value string) bool
+	// effect tells what became of the value, where the number of calls that took it does not. Its state may be empty.
+	effect func(seen *inject.Observation, c config.Case) (result.EffectState, string)
+	// benchmarkHazard is hazard for the benchmark.
+	benchmarkHazard func(to config.Case) string
+}
+
+// knobs has a row for each knob, and for each family such as hint.NAME. A knob without a row is unsafe.
+var knobs = map[string]knob{
+	"layout": {hazard: mayWriteWholeChunks, pointless: func(seen *inject.Observation, value string) bool {
+		return createsNoDataset(seen, value) || value == "contiguous" && !has(seen, isChunked)
+	}},
+	"chunk":           {hazard: mayWriteWholeChunks, pointless: createsNoDataset},
+	"allocation-time": {pointless: createsNoDataset},
+	"chunk-cache":     {pointless: touchesNoChunkTwice, effect: chunkCacheEffect},
+	"fill-values":     {hazard: mayLeaveGaps, pointless: fillsNothing, benchmarkHazard: leavesIdleTiles},
+	"mpi-io": {hazard: transfersDiffer, effect: transferModeEffect,
+		pointless: func(seen *inject.Observation, value string) bool {
+			return sharesNoScatteredData(seen, value) || value == "independent" && seen.Collective().Sampled == 0
+		}},
+	"collective-metadata-read":  {hazard: callsDiffer, pointless: sharesFewObjects, effect: metadataReadEffect},
+	"collective-metadata-write": {pointless: sharesFewObjects},
+	"alignment-increment":       {pointless: createsFewObjects},
+	"alignment-threshold":       {pointless: createsFewObjects},
+	"meta-block-size":           {pointless: createsFewObjects},
+	"libver-bound-low":          {pointless: createsFewObjects},
+	"sieve-buffer":              {pointless: hasNothingToSieve},
+	"conversion-buffer":         {pointless: convertsNothing},
+	"hint":                      {pointless: sharesNoScatteredData},
+	"mca":                       {pointless: sharesNoScatteredData},
+	"split":                     {benchmarkHazard: splitsASharedFile},
+
+	"env": {}, "metadata-cache": {}, "file-space": {}, "page-size": {}, "page-buffer": {}, "libver-bound-high": {},
+	"dataset-rank": {}, "slowest-dimension": {}, "gzip": {}, "szip": {}, "single-process": {}, "subfiling": {},
+	"async": {}, "file-groups": {}, "stripe-count": {}, "stripe-size": {},
+}
+
+func knobOf(key string) (row knob, known bool) {
+	family, _, _ := strings.Cut(key, ".")
+	row, known = knobs[family]
+	return row, known
+}
+
+func safeForAnyProgram(key string) bool {
+	row, known := knobOf(key)
+	return known && row.hazard == nil
+}
+
+// firstHazard asks about each knob that differs between two cases.
+func firstHazard(from, to config.Case, hazardOf func(row knob, value string) string) string {
+	for _, key := range to.Differences(from) {
+		if !evidence.OnlyKnobs(key) {
+			continue
+		}
+		row, known := knobOf(key)
+		if !known {
+			return "nothing is known about what " + key + " can do to the data"
+		}
+		if hazard := hazardOf(row, to.Text(key)); hazard != "" {
+			return hazard
+		}
+	}
+	return ""
+}
+
+// PointlessFor reports a knob whose value in a case has nothing to work on in a program.
+// seen is nil for a program in which no HDF5 call was seen.
+func PointlessFor(seen *inject.Observation, to config.Case, key string) bool {
+	if seen == nil {
+		return inject.Preloaded(key)
+	}
+	row, _ := knobOf(key)
+	return row.pointless != nil && row.pointless(seen, to.Text(key))
+}
+
+// EffectOn tells what became of one setting of a program's case. seen may be nil, as for PointlessFor.
+func EffectOn(seen *inject.Observation, c config.Case, key string) result.Effect {
+	effect := result.Effect{Key: key}
+	switch {
+	case c.Idle(key) != "":
+		effect.State, effect.Detail = result.NotInEffect, c.Idle(key)
+	case !inject.Preloaded(key):
+		effect.State, effect.Detail = environmentEffect(seen, c, key)
+	case seen == nil:
+		effect.State, effect.Detail = result.NotInEffect, "it needs the preload library, which saw no HDF5 call"
+	default:
+		effect.State, effect.Detail = preloadEffect(seen, c, key)
+	}
+	return effect
+}
+
+func environmentEffect(seen *inject.Observation, c config.Case, key string) (result.EffectState, string) {
+	isHint, picksLayer := strings.HasPrefix(key, "hint."), key == "mca.io"
+	switch {
+	case seen == nil || !isHint && !picksLayer:
+	case seen.SharingRanks == 0:
+		return result.NotInEffect, "no file is opened through MPI-IO"
+	case picksLayer:
+		effect := (&result.Result{Layer: seen.Layer}).Effect(c, key)
+		return effect.State, effect.Detail
+	case seen.Layer == "OMPIO":
+		return result.NotInEffect,
+			"hints reach a program through ROMIO's hints file, and OMPIO handled its files; set mca.io as well"
+	}
+	return result.Unconfirmed, "nothing reports whether it was read"
+}
+
+func preloadEffect(seen *inject.Observation, c config.Case, key string) (result.EffectState, string) {
+	if !c.Names(key) || c.Text(key) == "default" {
+		return result.InEffect, "as the program has it"
+	}
+	taken := seen.Knobs[key]
+	if taken.Applied == 0 {
+		return result.NotInEffect, cmp.Or(taken.Obstacle, "the program makes no call that it applies to")
+	}
+	if row, _ := knobOf(key); row.effect != nil {
+		if state, detail := row.effect(seen, c); state != "" {
+			return state, detail
+		}
+	}
+	return result.InEffect, "applied to " + units.Plural(int(taken.Applied), "call")
+}
+
+func chunkCacheEffect(seen *inject.Observation, _ config.Case) (result.EffectState, string) {
+	if !has(seen, isChunked) {
+		return result.NotInEffect, "no dataset is chunked"
+	}
+	return "", ""
+}
+
+func transferModeEffect(seen *inject.Observation, c config.Case) (result.EffectState, string) {
+	if c.MPIIO != "collective" {
+		return "", ""
+	}
+	phase := seen.Collective()
+	return (&result.Result{Write: phase, Read: phase}).ModeEffect(c.MPIIO)
+}
+
+func metadataReadEffect(seen *inject.Observation, c config.Case) (result.EffectState, string) {
+	if c.CollectiveMetadataRead == "true" && seen.Library.IgnoresFileMetadataReads() {
+		return result.NotInEffect, fmt.Sprintf("a known fault: HDF5 %s ignores it on the file", seen.Library.HDF5)
+	}
+	return "", ""
+}
+
+func has(seen *inject.Observation, test func(inject.Dataset) bool) bool {
+	return slices.ContainsFunc(seen.Datasets, test)
+}
+
+func isChunked(d inject.Dataset) bool { return d.Chunk != nil }

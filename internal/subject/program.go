@@ -1,0 +1,150 @@
+package subject
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab"
+	"hdf5lab/config"
+	"hdf5lab/internal/handover"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/runner"
+	"hdf5lab/internal/tools"
+	"hdf5lab/internal/tuner"
+	"hdf5lab/internal/usertext"
+)
+
+// program is the user's own program, under the preload library.
+type program struct{}
+
+// The commands of a program's run, and the script that starts it.
+const (
+	programCommand = "program"
+	digestCommand  = "digest"
+	checkCommand   = "check"
+	programScript  = "program.sh"
+)
+
+func (program) Kind() string { return "program" }
+
+func (program) Traits(c config.Case) Traits {
+	t := Traits{
+		Scope: "program", Notebook: hdf5lab.ProgramNotebook,
+		Computes: true, OwnOutput: true, Costly: true, Search: tuner.Frugal,
+		FileSummary: "The structure of the program's first file.",
+	}
+	launcher := ""
+	if c.ProgramRanks > 0 {
+		t.Tools = []string{"mpiexec"}
+		launcher = fmt.Sprintf(" -n %d", c.ProgramRanks)
+	}
+	t.ExecLine = "hdf5lab exec" + launcher + " -- " + shellquote.Join(c.Argv()...)
+	return t
+}
+
+func (program) Survey(ctx context.Context, c config.Case, dir string, paths map[string]string) (record.Site, error) {
+	return runner.SurveyProgram(ctx, paths, c.Argv(), runner.InLab(dir, c.Directory))
+}
+
+func (program) Obstacles(c config.Case, at Place) []config.Refusal {
+	if info, err := os.Stat(runner.InLab(at.LabDir, c.Directory)); err != nil || !info.IsDir() {
+		return []config.Refusal{{Keys: []string{"directory"}, Reason: fmt.Sprintf(
+			"directory = %s does not exist; name the one that the program starts in, relative to the lab", c.Directory)}}
+	}
+	// The line of prepare may be what builds it.
+	if at.Site.Program.Digest == "" && c.Prepare == "" {
+		return []config.Refusal{{Keys: []string{"command"}, Reason: usertext.Quote(c.Argv()[0]) +
+			" was not found, or is not executable; a program in its own directory needs ./ in front"}}
+	}
+	return nil
+}
+
+// inheritHints appends the hints that ROMIO would have read, since it reads one file only. The first line of a hint
+// wins.
+const inheritHints = `cat "${ROMIO_HINTS:-/etc/romio-hints}" >> hints 2>/dev/null || true`
+
+// onFirstFile runs its arguments on the first file that was written. The list holds a library and then a file, each
+// ended by a zero byte.
+const onFirstFile = `file=$(tr '\0' '\n' < ` + inject.WrittenFile + ` | sed -n 2p); ` +
+	`[ ! -f "$file" ] || exec "$@" "$file"`
+
+func (p program) Trial(label string, c config.Case, at Place, with Instrument) record.Trial {
+	t := record.Trial{Purpose: record.Purpose{Kind: cmp.Or(with.Kind, p.Kind())}, Label: label, Case: c}
+	if with.Describe {
+		// Its libraries are known only once it has run, and the benchmark's need not be the same.
+		t.Case = describingCase(c)
+		return t
+	}
+	t.Costly, t.Inputs = true, map[string]string{}
+	if with.Kind == "" {
+		t.Keep = []string{inject.ObservedFile}
+	}
+	addShell := func(name, line string, always bool) {
+		if line != "" {
+			argv := []string{"sh", "-c", line}
+			t.Commands = append(t.Commands, record.Command{Name: name, Argv: argv, Dir: c.Directory, Always: always})
+		}
+	}
+	addShell("prepare", c.Prepare, false)
+	launch := newLaunch(c, at, with.Profiler)
+	if hints := handover.HintsFile(c); hints != "" {
+		t.Inputs["hints"], launch.Files["ROMIO_HINTS"] = hints, "hints"
+		t.Commands = append(t.Commands, record.Command{Name: "hints", Argv: []string{"sh", "-c", inheritHints}})
+	}
+	t.Inputs[programScript] = launch.Script()
+	digest := append([]string{launch.Kit.Digest(), inject.WrittenFile}, comparedParts(c)...)
+	t.Commands = append(t.Commands,
+		record.Command{Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(), Argv: []string{"sh", programScript}},
+		record.Command{Name: digestCommand, Env: c.Family("env."), Argv: digest})
+	// The inspection comes while the output is still there.
+	if with.Inspect != nil {
+		argv := append([]string{"sh", "-c", onFirstFile, "sh"}, with.Inspect.Argv...)
+		t.Commands = append(t.Commands, record.Command{Name: with.Inspect.Name, Argv: argv})
+	}
+	addShell(checkCommand, c.Check, false)
+	addShell("cleanup", c.Cleanup, true)
+	return t
+}
+
+func newLaunch(c config.Case, at Place, profiler *Profiler) inject.Launch {
+	launch := inject.Launch{
+		Kit: inject.Kit(at.Tool(tools.Preload)), Case: c, Directory: runner.InLab(at.LabDir, c.Directory),
+		Env: map[string]string{}, Files: map[string]string{},
+	}
+	if profiler != nil {
+		maps.Copy(launch.Env, profiler.Env)
+		maps.Copy(launch.Files, profiler.Files)
+		if c.ProgramRanks == 0 {
+			maps.Copy(launch.Env, profiler.WithoutMPI)
+		}
+	}
+	return launch
+}
+
+func comparesData(c config.Case) bool { return c.Check == "" || c.Compare != "" }
+
+// comparedParts are the patterns for the digest program.
+func comparedParts(c config.Case) []string {
+	if !comparesData(c) {
+		return []string{"!/"} // the sizes of the files are still wanted
+	}
+	patterns, _ := shellquote.Split(c.Compare) // checked when it was set
+	return patterns
+}
+
+// Scaled cannot know how a program divides its work.
+func (program) Scaled(c config.Case, _ string, _ int64) (config.Case, bool) { return c, false }
+
+func (program) Deploy(c config.Case, argv []string) (config.Case, string) {
+	if tuned := c.Argv()[0]; filepath.Base(tuned) != filepath.Base(argv[0]) {
+		return c, fmt.Sprintf("The settings were found safe for %s, not for %s.", tuned, argv[0])
+	}
+	return c, ""
+}

@@ -1,0 +1,182 @@
+package subject
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/units"
+)
+
+// readSeen reads the preload library's report. It returns nil for a run in which no HDF5 call was seen.
+func readSeen(r *evidence.Run) (*inject.Observation, error) {
+	report, err := r.Stream(inject.ObservedFile)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer report.Close()
+	return inject.Read(report)
+}
+
+func readDigest(r *evidence.Run) inject.Digest {
+	output, _ := r.Read(digestCommand + ".out") // a program that writes no file leaves none
+	return inject.ParseDigest(string(output))
+}
+
+func (program) Read(r *evidence.Run) error {
+	seen, err := readSeen(r)
+	if err != nil {
+		return err
+	}
+	exit, _ := r.Exit(programCommand)
+	r.Metrics[evidence.WallS] = exit.Seconds
+	o := newProgramObservation(r)
+	r.Observation, r.Profile = o, o.profile
+	if seen == nil {
+		r.Metrics[evidence.TotalS] = exit.Seconds
+		r.Policy, r.Remark = evidence.Policy{Timed: true, WholeRun: true}, whyUnseen(r)
+		return nil
+	}
+	if ranks := r.Case.ProgramRanks; ranks > 1 && seen.WorldSize == 1 {
+		return fmt.Errorf("the launcher started %d programs of one rank each, so it is not the one of the program's "+
+			"MPI (%s); put the right mpiexec first on PATH, or set tool.mpiexec", ranks, seen.Library.MPI)
+	}
+	r.Policy, r.Library = r.AskedPolicy(), seen.Library
+	r.SetPlacement(programHosts(seen))
+	m := r.Metrics
+	m[evidence.WriteS], m[evidence.ReadS] = seen.Times()
+	m[evidence.TotalS] = m[evidence.WriteS] + m[evidence.ReadS]
+	m[evidence.FileBytes] = readDigest(r).FileBytes
+	m[evidence.PayloadBytes] = seen.Sum(func(d inject.Dataset) float64 { return d.Write.Bytes })
+	m[evidence.ReadBytes] = seen.Sum(func(d inject.Dataset) float64 { return d.Read.Bytes })
+	r.Stored.Written, r.Stored.Read = m[evidence.PayloadBytes], m[evidence.ReadBytes]
+	return nil
+}
+
+func programHosts(seen *inject.Observation) (hosts []string) {
+	for _, rank := range seen.Ranks {
+		hosts = append(hosts, rank.Host)
+	}
+	return hosts
+}
+
+// whyUnseen explains a run in which no HDF5 call was seen.
+func whyUnseen(r *evidence.Run) string {
+	text := "No HDF5 call was seen: the program makes none, has HDF5 linked in statically, or ends by _exit."
+	switch r.Site.Program.Linking {
+	case record.FullyStatic:
+		text = "The program is statically linked, so no library can be preloaded into it."
+	case record.StaticHDF5:
+		text = "HDF5 is statically linked into the program, so the preload library cannot see its calls."
+	}
+	text += " Times are those of the whole run, and only hints, MCA parameters and variables can be tuned."
+	if r.Case.Check == "" {
+		text += " Its output is not compared; set check for that."
+	}
+	return text
+}
+
+func (program) ChangedData(r *evidence.Run) bool {
+	return r.Status == record.Failed && r.FailedCommand() == checkCommand
+}
+
+type programObservation struct {
+	run *evidence.Run
+	// kept reads the library's report once. A report grows with the ranks, so only the few runs that candidates are
+	// checked against use it.
+	kept func() *inject.Observation
+	// compared has the results of Compare, which planning asks for again after every launch.
+	compared map[*programObservation]evidence.OutputComparison
+}
+
+func newProgramObservation(r *evidence.Run) *programObservation {
+	o := &programObservation{run: r, compared: map[*programObservation]evidence.OutputComparison{}}
+	o.kept = sync.OnceValue(o.seen)
+	return o
+}
+
+func (o *programObservation) seen() *inject.Observation {
+	seen, _ := readSeen(o.run) // it could be read when the run was
+	return seen
+}
+
+func (o *programObservation) profile() (*diagnose.Profile, error) {
+	seen, err := readSeen(o.run)
+	if seen == nil {
+		return nil, cmp.Or(err, errors.New("no HDF5 call was seen"))
+	}
+	return diagnose.FromProgram(seen, o.run.Seconds(evidence.Wall)), nil
+}
+
+func (o *programObservation) Summary() string {
+	if o.run.Policy.WholeRun {
+		return "took " + units.Seconds(o.run.ElapsedS())
+	}
+	return fmt.Sprintf("took %s, %s of it in HDF5",
+		units.Seconds(o.run.Seconds(evidence.Wall)), units.Seconds(o.run.Seconds(evidence.Total)))
+}
+
+func (o *programObservation) Effects(keys []string) (effects []result.Effect) {
+	seen := o.seen()
+	for _, key := range keys {
+		effects = append(effects, EffectOn(seen, o.run.Case, key))
+	}
+	return effects
+}
+
+func (o *programObservation) Hazard(to config.Case) string {
+	return firstHazard(o.run.Case, to, func(row knob, value string) string {
+		// A knob with a hazard needs the library, and so does nothing to a program that it does not see.
+		if row.hazard == nil || o.kept() == nil {
+			return ""
+		}
+		return row.hazard(o.kept(), value)
+	})
+}
+
+func (o *programObservation) Pointless(to config.Case) bool {
+	return slices.ContainsFunc(to.Differences(o.run.Case), func(key string) bool {
+		return PointlessFor(o.kept(), to, key)
+	})
+}
+
+func (o *programObservation) Compare(reference evidence.Observation) evidence.OutputComparison {
+	other, ok := reference.(*programObservation)
+	if !ok || !comparesData(o.run.Case) || !comparesData(other.run.Case) {
+		return evidence.OutputComparison{State: evidence.NotCompared}
+	}
+	if _, known := o.compared[other]; !known {
+		o.compared[other] = compareDigests(readDigest(o.run), readDigest(other.run), other.run.Case)
+	}
+	return o.compared[other]
+}
+
+func compareDigests(own, reference inject.Digest, c config.Case) evidence.OutputComparison {
+	incomparable := func(reason string) evidence.OutputComparison {
+		return evidence.OutputComparison{State: evidence.Incomparable, Reason: reason}
+	}
+	switch difference := own.Difference(reference); {
+	case reference.Unreadable != "":
+		return incomparable("the program's output cannot be compared, since " + reference.Unreadable +
+			" cannot be read" + evidence.OutputRemedy)
+	case reference.Files > 0 && c.Compare != "" && !reference.HasData():
+		return incomparable("compare = " + c.Compare + " matches nothing in the program's output; " +
+			"give paths inside the files, such as /fields/*, or remove it and give a check command")
+	case difference != "":
+		return evidence.OutputComparison{State: evidence.Different, Reason: difference}
+	case reference.Files == 0:
+		return evidence.OutputComparison{State: evidence.NotCompared}
+	}
+	return evidence.OutputComparison{State: evidence.Equal}
+}

@@ -1,0 +1,129 @@
+package subject
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/units"
+)
+
+func (program) Show(s evidence.Sample, inDetail bool, b *outcome.Block) {
+	r, whole := s.Typical(), s.Time(evidence.Wall)
+	seen, _ := readSeen(r) // it could be read when the run was
+	rows := []chart.Row{s.TimeRow("whole run", evidence.Wall)}
+	b.Summary = fmt.Sprintf("The program takes %s.", units.Seconds(whole.Median))
+	if seen != nil {
+		rows = append(rows, s.TimeRow("in HDF5", evidence.Total),
+			s.TimeRow("of that, writing", evidence.Write), s.TimeRow("of that, reading", evidence.Read))
+		b.Summary = fmt.Sprintf("The program takes %s, of which %s is in HDF5, for %s.", units.Seconds(whole.Median),
+			units.Percent(s.Time(evidence.Total).Median/whole.Median), r.Moved(evidence.Total))
+	}
+	times := chart.Dots("Time of each run", chart.Time, rows)
+	times.Reading = "The whole run takes " + chart.MedianText(whole, units.Seconds) + ", its start included."
+	b.Add(outcome.Part{Chart: times})
+	if seen == nil || !inDetail {
+		return
+	}
+	b.Warn(outcome.Sentence(s.OutputDoubt()))
+	b.Add(outcome.Part{Facts: programFacts(seen, r)}, outcome.Part{Table: datasetTable(seen, r)},
+		outcome.Part{Table: programRankTable(seen, r)})
+	named := slices.DeleteFunc(r.Case.Keys(), func(key string) bool { return !r.Case.Names(key) })
+	if asked := effectTable(r, named); len(asked.Rows) > 0 {
+		b.Add(outcome.Part{Table: asked})
+	}
+}
+
+func programFacts(seen *inject.Observation, r *evidence.Run) []outcome.Fact {
+	output := units.Plural(readDigest(r).Files, "HDF5 file") + ", " + units.Bytes(r.Metrics[evidence.FileBytes])
+	facts := []outcome.Fact{
+		{Name: "Command", Value: r.Case.Command}, {Name: "HDF5", Value: seen.Library.HDF5}, {Name: "Output", Value: output},
+	}
+	if seen.Calls[inject.Writing] > 0 {
+		facts = append(facts, seenFact("Every element written once", seen.Covered))
+	}
+	if seen.SharingRanks > 0 {
+		facts = append(facts, outcome.Fact{Name: "MPI-IO layer", Value: cmp.Or(seen.Layer, cannotTell)},
+			seenFact("All ranks read and write alike", seen.SameTransfers), seenFact("All ranks open alike", seen.SameCalls))
+	}
+	return facts
+}
+
+func seenFact(name string, holds bool) outcome.Fact {
+	if holds {
+		return outcome.Fact{Name: name, Value: "yes"}
+	}
+	return outcome.Fact{Name: name, Value: "not seen"}
+}
+
+func extents(shape []float64) string {
+	var words []string
+	for _, extent := range shape {
+		words = append(words, fmt.Sprintf("%.0f", extent))
+	}
+	return strings.Join(words, "×")
+}
+
+// typeClasses are the words for H5T_class_t.
+var typeClasses = map[int]string{
+	0: "integer", 1: "float", 3: "string", 4: "bit field", 6: "compound", 7: "reference", 8: "enum", 9: "sequence",
+	10: "array",
+}
+
+func storageCell(d inject.Dataset) outcome.Cell {
+	cell := outcome.Cell{Text: "contiguous", Note: fmt.Sprintf("%s of %.0f-byte %s",
+		cmp.Or(extents(d.Dims), "one"), d.ElementBytes, cmp.Or(typeClasses[d.TypeClass], "other"))}
+	if d.Chunk != nil && d.Filtered {
+		cell.Text = "filtered chunks of " + extents(d.Chunk)
+	} else if d.Chunk != nil {
+		cell.Text = "chunks of " + extents(d.Chunk)
+	}
+	return cell
+}
+
+func datasetTable(seen *inject.Observation, r *evidence.Run) *outcome.Table {
+	const shown = 48
+	table := &outcome.Table{
+		Title:   "Datasets; one row stands for those whose names differ only in digits",
+		Columns: []string{"Dataset", "Stored as", "Access", "Selection", "Calls", "Bytes", "Time"},
+	}
+	for _, d := range seen.Datasets[:min(shown, len(seen.Datasets))] {
+		mode := ""
+		if d.Shared {
+			phase := result.Phase{Sampled: int64(d.CollectiveAsked), SampledCollective: int64(d.CollectiveDone), Causes: d.Causes}
+			mode = phase.Mode()
+		}
+		add := func(access string, f inject.Flow) {
+			if f.Calls > 0 {
+				table.Add([]string{r.ID}, outcome.Text(d.Name), storageCell(d), outcome.Cell{Text: access, Note: mode},
+					outcome.Text(extents(f.Selection)), outcome.Number(f.Calls, units.Count),
+					outcome.Number(f.Bytes, units.Bytes), chart.SecondsCell(f.NS/1e9))
+			}
+		}
+		add("write", d.Write)
+		add("read", d.Read)
+	}
+	return table
+}
+
+func programRankTable(seen *inject.Observation, r *evidence.Run) *outcome.Table {
+	table, shown := newRankTable(len(seen.Ranks), func(i int) float64 { return seen.Ranks[i].TotalS() })
+	table.Columns = []string{"Rank", "Host", "Bytes", "Writing", "Reading", "Creating", "Flushing and closing", "Opening"}
+	for _, i := range shown {
+		rank := seen.Ranks[i]
+		cells := []outcome.Cell{
+			chart.CountCell(int64(rank.Number)), outcome.Text(rank.Host), outcome.Number(rank.Bytes, units.Bytes),
+		}
+		for _, seconds := range rank.Seconds {
+			cells = append(cells, chart.SecondsCell(seconds))
+		}
+		table.Add([]string{r.ID}, cells...)
+	}
+	return table
+}

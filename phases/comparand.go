@@ -1,0 +1,127 @@
+package phases
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/blocks"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/subject"
+)
+
+// placeKeys say where a case ran, so two labs may differ in them and still measure the same.
+var placeKeys = []string{"scratch", "directory", "launcher"}
+
+// A comparand is what a lab has measured on its newest site.
+type comparand struct {
+	// keys name its cases, in the order of their first runs.
+	keys    []string
+	samples map[string]evidence.Sample
+	facts   []outcome.Fact
+	damaged []string
+}
+
+func loadComparand(dir string) (comparand, error) {
+	store, err := loadRuns(dir)
+	if err != nil {
+		return comparand{}, err
+	}
+	r := experiment.NewRecord(subject.Of, store.Runs)
+	c := comparand{samples: map[string]evidence.Sample{}, facts: siteFacts(r), damaged: store.Damaged}
+	samples, places := samplesOf(r), map[string]int{}
+	for _, s := range samples {
+		places[placelessKey(s)]++
+	}
+	for _, s := range samples {
+		key := placelessKey(s)
+		if places[key] > 1 { // the lab compares places itself
+			key = s.Key
+		}
+		c.keys = append(c.keys, key)
+		c.samples[key] = s
+	}
+	return c, nil
+}
+
+func placelessKey(s evidence.Sample) string {
+	return record.Key(s.Purpose, s.Case.Like(config.Default(), placeKeys...))
+}
+
+// samplesOf returns the timings of the subject, of fio and of IOR that are no part of a comparison.
+func samplesOf(r *experiment.Record) (samples []evidence.Sample) {
+	site, seen := r.NewestSite(), map[string]bool{}
+	for _, first := range r.Runs {
+		ofSubject := r.Subjects.Times(first)
+		if first.Series.Role != "" || !ofSubject && first.Kind != evidence.FioKind && first.Kind != evidence.IORKind {
+			continue
+		}
+		w := evidence.NewWant(record.Trial{Purpose: first.Purpose, Case: first.Case, Label: first.Label}, 0)
+		if seen[w.Key] {
+			continue
+		}
+		seen[w.Key] = true
+		repeats, _ := r.Repeats(w, site)
+		if len(repeats) == 0 {
+			continue
+		}
+		// Each run knows how many repeats were wanted, but for a tool's, which all count.
+		w.Case, w.Count = repeats.Newest().Case, len(repeats)
+		if ofSubject {
+			w.Count = int(w.Case.Repeats)
+		}
+		// The blocks that scale a subject give their cases the same labels.
+		if ofSubject && first.Block != first.Label && r.Subjects(w.Case).Traits(w.Case).Modelled {
+			w.Label += " (" + first.Block + ")"
+		}
+		samples = append(samples, r.Sample(w, site))
+	}
+	return samples
+}
+
+// siteFacts has what every run records, and what the newest environment block adds.
+func siteFacts(r *experiment.Record) []outcome.Fact {
+	site := r.NewestSite()
+	runs := r.Measured().Where(func(run *evidence.Run) bool { return run.OK() && run.Site.Comparable(site) })
+	if len(runs) == 0 {
+		return nil
+	}
+	lib, described, timed := site.Library, runs.Newest(), runs.Newest()
+	for _, run := range runs {
+		lib.HDF5 = cmp.Or(run.Library.HDF5, lib.HDF5)
+		if run.Kind == evidence.EnvironmentKind {
+			described = run
+		} else if run.Observation != nil {
+			timed = run
+		}
+	}
+	facts := append(blocks.EnvironmentFacts(described, lib),
+		outcome.Fact{Name: "Nodes", Value: evidence.Hardware(site.Job)},
+		outcome.Fact{Name: "Program", Value: site.Program.Digest})
+	if site.Job.Nodes > 0 {
+		facts = append(facts, outcome.Fact{Name: "Node count", Value: fmt.Sprint(site.Job.Nodes)})
+	}
+	for _, key := range placeKeys {
+		facts = append(facts, outcome.Fact{Name: key, Value: timed.Case.Text(key)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(site.Variables)) {
+		facts = append(facts, outcome.Fact{Name: name, Value: site.Variables[name]})
+	}
+	return facts
+}
+
+// labels names the cases that are left.
+func (c comparand) labels() []string {
+	labels := []string{}
+	for _, key := range c.keys {
+		if s, left := c.samples[key]; left {
+			labels = append(labels, s.Label)
+		}
+	}
+	return labels
+}

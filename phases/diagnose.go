@@ -1,0 +1,25 @@
+package phases
+
+import (
+	"hdf5lab/internal/explain"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/usertext"
+)
+
+// Diagnose explains the outputs of other tools, with no lab. The logbook holds them all, for a page. A file that cannot
+// be read is in the error, and the others are still explained. If there are no others, the logbook is nil.
+func Diagnose(paths []string) (all []outcome.Diagnosis, book *outcome.Logbook, err error) {
+	sources, err := explain.Identify(paths)
+	faults := []error{err}
+	for _, source := range sources {
+		if d, err := source.Explain(); err != nil {
+			faults = append(faults, err)
+		} else {
+			all = append(all, d)
+		}
+	}
+	if len(all) > 0 {
+		book = explain.Page(all)
+	}
+	return all, book, usertext.Join(faults...)
+}

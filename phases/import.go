@@ -1,0 +1,94 @@
+package phases
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/explain"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/units"
+	"hdf5lab/internal/usertext"
+)
+
+// maxImportBytes bounds what one import copies into the lab.
+const maxImportBytes = 1 << 30
+
+// Import copies the outputs of other tools into the lab, each as a run, and returns the ids of those runs. One that the
+// lab holds already is left as it is. A file that cannot be read is in the error, and the others are still added.
+func (l *Lab) Import(ctx context.Context, paths []string, note func(string)) (ids []string, err error) {
+	sources, err := explain.Identify(paths)
+	faults := []error{err}
+	sources = slices.DeleteFunc(sources, func(source explain.Source) bool {
+		err := checkImport(source)
+		faults = append(faults, err)
+		return err != nil
+	})
+	if len(sources) == 0 {
+		return nil, usertext.Join(faults...)
+	}
+	_, unlock, err := l.lock(ctx, note)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	for _, source := range sources {
+		r, err := l.importOne(source)
+		if err != nil {
+			return ids, err
+		}
+		ids = append(ids, r.ID)
+	}
+	return ids, usertext.Join(faults...)
+}
+
+func checkImport(source explain.Source) error {
+	var size int64
+	for _, path := range source.Files {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	if size > maxImportBytes {
+		return usertext.Errorf("%s is past the limit of %s for an import; `hdf5lab diagnose` reads it in place",
+			source.Name, units.Bytes(maxImportBytes))
+	}
+	_, err := source.Explain()
+	return err
+}
+
+func (l *Lab) importOne(source explain.Source) (*evidence.Run, error) {
+	files, digest := map[string]string{}, sha256.New()
+	for i, path := range source.Files {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		files[fmt.Sprint(explain.ImportedPrefix, i)] = string(data)
+		digest.Write(data)
+	}
+	params := map[string]string{"format": source.Format, "sha256": fmt.Sprintf("%x", digest.Sum(nil))}
+	for _, r := range l.record.Runs {
+		if r.Kind == evidence.ImportKind && r.OK() && maps.Equal(r.Params, params) {
+			return r, nil
+		}
+	}
+	recorded, err := l.store.Begin(record.Start{
+		Block: "imports", Label: filepath.Base(source.Name), Started: time.Now().UTC().Truncate(time.Millisecond),
+		Purpose: record.Purpose{Kind: evidence.ImportKind, Params: params},
+	}, config.Default(), files)
+	if err == nil {
+		err = recorded.Finish(record.End{Status: record.OK})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.record.Add(recorded), nil
+}
