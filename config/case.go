@@ -135,6 +135,14 @@ func (c *Case) set(key, text string) error {
 	return nil
 }
 
+// scope says which rows of the table the case is read by, beside those for any workload.
+func (c *Case) scope() scope {
+	if c.Command != "" {
+		return programOnly
+	}
+	return benchmarkOnly
+}
+
 // Names reports whether the setting was given a value, even its default.
 func (c Case) Names(key string) bool {
 	_, named := c.named[key]
@@ -150,7 +158,7 @@ func (c *Case) text(key string) string {
 	switch s := byKey[key]; {
 	case s == nil || s.prefix() != "":
 		return c.named[key]
-	case c.Command != "" && s.Role == Knob && !c.Names(key):
+	case c.scope() == programOnly && s.Role == Knob && !c.Names(key):
 		return asIs
 	default:
 		return s.value.format(c)
@@ -195,7 +203,7 @@ func (c Case) Settings() map[string]string {
 // Idle says why a setting can have no effect on this case, or returns "".
 func (c Case) Idle(key string) string {
 	switch s := rowOf(key); {
-	case c.Command != "":
+	case c.scope() == programOnly:
 		return when(s.scope == benchmarkOnly, "it applies to the benchmark, not to a program")
 	case s.scope == programOnly:
 		return "it applies to a program, and command is not set"
@@ -267,7 +275,7 @@ func (c Case) INI() string {
 	for _, key := range c.Keys() {
 		s, text := rowOf(key), c.Text(key)
 		changed := text != defaults.Text(key) && text != asIs
-		describesBenchmark := c.Command == "" && s.Role == Workload && s.scope != programOnly
+		describesBenchmark := c.scope() == benchmarkOnly && s.Role == Workload && s.scope != programOnly
 		if changed || describesBenchmark {
 			lines = append(lines, c.Assignment(key))
 		}

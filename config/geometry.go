@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,7 +13,7 @@ const doubleBytes = 8
 
 // Ranks is the size of the grid, or of the program's launch.
 func (c Case) Ranks() int64 {
-	if c.Command != "" {
+	if c.scope() == programOnly {
 		return max(1, c.ProgramRanks)
 	}
 	return c.ProcessRows * c.ProcessColumns
@@ -80,7 +81,7 @@ func (c Case) UnlimitedDimension() int {
 // ChunkShape is the extent of a chunk, or nil for a contiguous layout.
 // A shape with more extents than the datasets have is returned unchanged; Refusals rejects it.
 func (c Case) ChunkShape() []int64 {
-	if c.Layout != "chunked" && (c.Command == "" || !c.Names("chunk") || c.Names("layout")) {
+	if c.Layout != "chunked" && (c.scope() == benchmarkOnly || !c.Names("chunk") || c.Names("layout")) {
 		return nil
 	}
 	rows, columns := c.Tile()
@@ -97,7 +98,7 @@ func (c Case) ChunkShape() []int64 {
 			shape = append(shape, n)
 		}
 	}
-	if c.Command != "" {
+	if c.scope() == programOnly {
 		return shape
 	}
 	return append(slices.Repeat([]int64{1}, max(0, int(c.DatasetRank)-len(shape))), shape...)
@@ -123,20 +124,41 @@ func (c Case) PayloadBytes() int64 {
 	return c.Steps * c.Arrays * rows * columns * (c.Ranks() - c.IdleRanks) * c.ElementBytes()
 }
 
-// DiskBytes estimates the space that the files take before compression. Chunks that overhang
-// a dataset count whole; the holes that alignment leaves take no space.
+// DiskBytes estimates the size of the files before compression. Chunks that overhang a dataset count whole.
+// So do the holes that alignment and paging leave, which only some file systems keep free.
 func (c Case) DiskBytes() float64 {
-	const metadataPerObject = 400 // an object header and its link; a chunk's index entry is a tenth of it
-	shape := c.Shape()
-	chunks := 0.0
+	const (
+		// headerBytes is an object header and its link; a chunk's index entry is a tenth of it.
+		headerBytes = 400
+		// A dataset has a header of its own, and shares the nodes of its group with a few others.
+		headersPerDataset = 1.3
+		// A node of a chunk index has about this size, and this many chunks.
+		nodeBytes, chunksPerNode = 2600, 25
+	)
+	shape, element := c.Shape(), float64(c.ElementBytes())
+	chunks, holes := 0.0, c.holeAfter(product(shape)*element)
 	if chunk := c.ChunkShape(); len(chunk) == len(shape) {
 		for i, extent := range chunk {
 			shape[i] = (shape[i] + extent - 1) / extent * extent
 		}
 		chunks = product(shape) / product(chunk)
+		holes = chunks*c.holeAfter(product(chunk)*element) + (1+chunks/chunksPerNode)*c.holeAfter(nodeBytes)
 	}
-	perDataset := product(shape)*float64(c.ElementBytes()) + metadataPerObject*(1+chunks/10)
+	holes += headersPerDataset * c.holeAfter(headerBytes)
+	perDataset := product(shape)*element + headerBytes*(1+chunks/10) + holes
 	return (perDataset*float64(c.Datasets()) + float64(c.Userblock)) * float64(c.FileGroups)
+}
+
+// holeAfter is the space between an object of some size and the next one that is aligned.
+func (c Case) holeAfter(bytes float64) float64 {
+	unit, threshold := float64(c.AlignmentIncrement), float64(c.AlignmentThreshold)
+	if c.FileSpace == "page" {
+		unit, threshold = float64(c.PageSize), float64(c.PageSize) // smaller objects share pages
+	}
+	if bytes < threshold {
+		return 0
+	}
+	return math.Ceil(bytes/unit)*unit - bytes
 }
 
 // RankMemoryBytes estimates the buffers that one rank holds at its peak.

@@ -39,6 +39,9 @@ func scan(file, text string, problems *usertext.Problems) []entry {
 		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
+		if problems.Enough(file) {
+			break
+		}
 		if line[0] == '[' {
 			line = cutComment(line, iniQuoting, ";#")
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/internal/units"
 	"hdf5lab/internal/usertext"
 )
 
@@ -137,9 +138,20 @@ func groupBySection(file string, all []entry, problems *usertext.Problems) ([]en
 	return heads, entries
 }
 
+// maxKeys bounds the settings of one case, which only the open-ended families can reach.
+const maxKeys = 500
+
 func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 	firstLine := map[string]int{}
 	for _, e := range entries {
+		if len(s.axes) == maxKeys {
+			problems.Add(s.file, e.line, "with [DEFAULT], this section has more than the limit of %d keys; "+
+				"set so many variables in a script", maxKeys)
+			return
+		}
+		if problems.Enough(s.file) {
+			return
+		}
 		a, errs := parseAxis(e)
 		for _, err := range errs {
 			problems.Add(s.file, e.line, "%v", err)
@@ -160,7 +172,8 @@ func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 	}
 }
 
-// unfitForLab returns the reason to reject a value that only makes sense when hdf5_iotest runs by itself, or "".
+// unfitForLab returns the reason to reject a value in a lab, or "". Some make sense only when hdf5_iotest runs by
+// itself, and stored runs may hold others.
 func unfitForLab(a axis) string {
 	text := a.values[0]
 	switch a.key {
@@ -177,6 +190,10 @@ func unfitForLab(a axis) string {
 	case "scratch", "directory":
 		needsShell := func(dir string) bool { return dir == "" || strings.ContainsAny(dir[:1], "~$") }
 		return when(slices.ContainsFunc(a.values, needsShell), "write the directory out; no shell expands it")
+	case "goal":
+		goal, _ := units.ParseAmount(text) // none has no dimension
+		return when(goal.Dimension == units.Ratio && goal.Value <= 1,
+			"a speed-up of 1x or less is no gain; for half the time, write 2x")
 	case "launcher":
 		return when(text != "auto" && !strings.Contains(text, "{ranks}"),
 			"put {ranks} where the number of ranks goes, as in `mpiexec -n {ranks}`")

@@ -28,7 +28,7 @@ func (c Case) Refusals(lib Library) []Refusal {
 	for _, name := range slices.Sorted(maps.Keys(c.Family("mca."))) {
 		r.add(lib.MPI != "" && !lib.IsOpenMPI(), "mca."+name, "mca.%s is for Open MPI, and this is %s", name, lib.MPI)
 	}
-	if c.Command != "" {
+	if c.scope() == programOnly {
 		r.add(c.Names("chunk") && (c.Chunk == "auto" || c.Chunk == "tile"), "chunk",
 			"chunk = %s describes the benchmark; give a program extents, such as 100x200", c.Chunk)
 		r.add(c.Names("layout") && c.Layout == "chunked" && !c.Names("chunk"), "layout",

@@ -6,8 +6,8 @@ import (
 	"hdf5lab/internal/usertext"
 )
 
-// maxCases is the largest sweep that is expanded.
-const maxCases = 10_000
+// MaxCases is the largest sweep that is expanded.
+const MaxCases = 10_000
 
 // A Section is an experiment: the keys of one INI section on top of [DEFAULT].
 type Section struct {
@@ -74,11 +74,11 @@ func (s Section) Cases() ([]Case, error) {
 	for _, a := range s.axes {
 		count *= float64(len(a.values))
 	}
-	if count > maxCases {
+	if count > MaxCases {
 		var problems usertext.Problems
 		problems.Add(s.file, s.line,
 			"[%s] multiplies out to %.0f cases, past the limit of %d; shorten its lists, or split it",
-			s.Name, count, maxCases)
+			s.Name, count, MaxCases)
 		return nil, problems
 	}
 	cases := []Case{s.First()}

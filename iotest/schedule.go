@@ -121,7 +121,8 @@ func (j *job) checkRoom(section config.Section, cases []scheduled) error {
 	var disk, memory float64
 	for _, s := range cases {
 		if s.runs() {
-			disk = max(disk, s.DiskBytes())
+			// hdf5-iotest's own files align to 16 MiB, and count on a file system that keeps the holes free.
+			disk = max(disk, s.Like(config.Default(), "alignment-increment").DiskBytes())
 			memory = max(memory, s.RankMemoryBytes()*float64(node.Size))
 		}
 	}

@@ -60,6 +60,9 @@ func open(dir string, subjects subject.Chooser) (*Lab, error) {
 		return nil, err
 	}
 	l.config, iniErr = config.ParseLab(iniFile, iniText)
+	if err := checkSize(l.config); err != nil {
+		return nil, usertext.Join(iniErr, err)
+	}
 	l.notebook, notebookErr = blocks.Parse(notebookFile, markdown, l.config, subjects)
 	if err := usertext.Join(iniErr, notebookErr, l.checkSections(config.Library{})); err != nil {
 		// The keys and blocks of a newer release are no faults of the user's.

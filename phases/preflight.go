@@ -21,6 +21,26 @@ func (l *Lab) sameSubject(c config.Case) bool {
 	return l.subjects(c).Kind() == l.subjects(l.baseline()).Kind()
 }
 
+// checkSize refuses a lab.ini with too many cases, before any is made.
+func checkSize(lab config.Lab) error {
+	const mostCases = 100_000
+	total := 0.0
+	for _, section := range lab.Experiments {
+		cases := 1.0
+		for _, key := range section.SweptKeys() {
+			cases *= float64(len(section.Values(key)))
+		}
+		if total += cases; cases > config.MaxCases {
+			_, err := section.Cases()
+			return err
+		} else if total > mostCases {
+			return usertext.Join(section.Blame(refusal("", "with [%s], the sections have more than the limit of %s cases; "+
+				"split them over several labs", section.Name, units.Count(mostCases))))
+		}
+	}
+	return nil
+}
+
 // checkSections refuses a section none of whose cases can run on the library. In a sweep, the others are skipped.
 func (l *Lab) checkSections(lib config.Library) error {
 	errs := []error{checkToolNames(l.config.Baseline)}
@@ -32,7 +52,7 @@ func (l *Lab) checkSections(lib config.Library) error {
 		if len(section.First().Refusals(lib)) == 0 {
 			continue
 		}
-		cases, _ := section.Cases() // too many are refused when lab.ini is read
+		cases, _ := section.Cases() // checkSize has refused too many
 		if len(cases) > 0 && !slices.ContainsFunc(cases, func(c config.Case) bool { return len(c.Refusals(lib)) == 0 }) {
 			for _, r := range cases[0].Refusals(lib) {
 				errs = append(errs, section.Blame(r))

@@ -127,7 +127,8 @@ func (l *Lab) Check(ctx context.Context) (outcome.Plan, error) {
 	site.Job.Nodes = cmp.Or(site.Job.Nodes, l.baseline().Nodes)
 	fresh := *l
 	fresh.record = experiment.NewRecord(l.subjects, nil)
-	return fresh.describe(site, request{entries: l.notebook.Entries})
+	plan, err := fresh.describe(site, request{entries: l.notebook.Entries})
+	return plan, usertext.Join(err)
 }
 
 func (l *Lab) describe(site record.Site, r request) (outcome.Plan, error) {

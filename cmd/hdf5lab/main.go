@@ -33,15 +33,15 @@ type app struct {
 	json           bool
 	stdout, stderr io.Writer
 	// parsed is set once the command line is known to be good.
-	parsed bool
+	parsed   bool
+	watchdog watchdog
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	a := &app{stdout: os.Stdout, stderr: os.Stderr}
-	status := a.status(a.root().ExecuteContext(ctx))
-	stop()
-	os.Exit(status)
+	go a.watchdog.watch(ctx, stop, reports.NewTerminal(a.stderr))
+	os.Exit(a.status(a.root().ExecuteContext(ctx)))
 }
 
 func (a *app) status(err error) int {

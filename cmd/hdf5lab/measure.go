@@ -100,7 +100,7 @@ func (a *app) runCommand() *cobra.Command {
 				plan, err := lab.DryRun(cmd.Context(), options)
 				return a.answerPlan(plan, err, "hdf5lab run "+options.Target)
 			}
-			progress := reports.NewProgress(a.stderr)
+			progress := a.newProgress()
 			options.Progress = progress
 			book, blocks, err := lab.Run(cmd.Context(), options)
 			progress.Close()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"strings"
 
@@ -28,21 +29,23 @@ func (a *app) diagnoseCommand() *cobra.Command {
 					return err
 				}
 			}
-			diagnoses, book, err := phases.Diagnose(args)
-			if err == nil && redact {
+			diagnoses, book, badFiles := phases.Diagnose(args)
+			if book == nil {
+				return badFiles
+			}
+			if redact {
 				phases.RedactDiagnoses(book)
 			}
-			if err == nil && page != "" {
-				err = writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, nil) })
-			}
-			if err != nil {
-				return err
+			if page != "" {
+				if err := a.writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, nil) }); err != nil {
+					return errors.Join(badFiles, err)
+				}
 			}
 			var value any = diagnoses
-			if len(diagnoses) == 1 {
+			if len(diagnoses) == 1 && badFiles == nil {
 				value = diagnoses[0]
 			}
-			return a.answer(value, func(t reports.Terminal) {
+			return errors.Join(badFiles, a.answer(value, func(t reports.Terminal) {
 				for _, d := range diagnoses {
 					t.Diagnosis(d)
 					t.Line("")
@@ -53,7 +56,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 					t.Line("Page: %s", page)
 					t.Next("hdf5lab tune -n RANKS -- PROGRAM")
 				}
-			})
+			}))
 		},
 	}
 	command.Flags().StringVar(&page, "html", "", "also write a page with charts to this `file`")
@@ -70,16 +73,16 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ids, err := lab.Import(cmd.Context(), args, reports.NewProgress(a.stderr).Note)
-			if err != nil {
-				return err
+			ids, badFiles := lab.Import(cmd.Context(), args, a.newProgress().Note)
+			if len(ids) == 0 {
+				return badFiles
 			}
 			book, err := lab.Logbook()
 			if err != nil {
 				return err
 			}
 			details := func(t reports.Terminal) { t.Line("In the lab as %s.", strings.Join(ids, ", ")) }
-			return a.publish(lab, book, details, map[string][]string{"runs": ids})
+			return errors.Join(badFiles, a.publish(lab, book, details, map[string][]string{"runs": ids}))
 		},
 	}
 }

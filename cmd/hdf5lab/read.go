@@ -33,7 +33,7 @@ func (a *app) writeLogbook(lab *phases.Lab, book *outcome.Logbook) error {
 	if book == nil {
 		return nil
 	}
-	return writeWhole(filepath.Join(a.dir, logbookName), func(w io.Writer) error {
+	return a.writeWhole(filepath.Join(a.dir, logbookName), func(w io.Writer) error {
 		return reports.HTML(w, book, lab.Evidence())
 	})
 }
@@ -52,10 +52,11 @@ func (a *app) publish(lab *phases.Lab, book *outcome.Logbook, details func(repor
 }
 
 // writeWhole replaces a file only once all of the new one is written.
-func writeWhole(path string, write func(io.Writer) error) error {
+func (a *app) writeWhole(path string, write func(io.Writer) error) error {
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
 	if err == nil {
 		defer file.Cleanup() //nolint:errcheck // after a failure, that failure is the one to report
+		a.watchdog.halfWritten.Store(new(file.Name()))
 		buffered := bufio.NewWriter(file)
 		err = write(buffered)
 		if err == nil {
@@ -121,7 +122,7 @@ func (a *app) reportCommand() *cobra.Command {
 			if redact {
 				lab.Redact(book, evidence)
 			}
-			if err := writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, evidence) }); err != nil {
+			if err := a.writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, evidence) }); err != nil {
 				return err
 			}
 			return a.answer(map[string]string{"logbook": page}, func(t reports.Terminal) {

@@ -24,7 +24,7 @@ func (a *app) tryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			progress := reports.NewProgress(a.stderr)
+			progress := a.newProgress()
 			book, tested, err := lab.Try(cmd.Context(), args, progress)
 			progress.Close()
 			if tested == nil {
@@ -55,7 +55,7 @@ func (a *app) tuneCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		progress := reports.NewProgress(a.stderr)
+		progress := a.newProgress()
 		options.Progress = progress
 		book, tuned, err := lab.Tune(cmd.Context(), options)
 		progress.Close()

@@ -62,6 +62,7 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *outcome.
 		}
 		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", chart.SpeedupText(whole), doubt)
 	}
+	o.Detail = sentences(o.Detail, fix.Consequences())
 	o.Caveats = append(o.Caveats, v.Judge(fix).Warnings...)
 	rows := []chart.Row{before.TimeRow("baseline", side), after.TimeRow("with the fix", side)}
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
@@ -93,11 +94,16 @@ func markCeiling(v *experiment.View, baseline evidence.Runs, fix *experiment.Com
 		c.Reading = "Each dot is one launch, timed by its slowest rank."
 		return
 	}
-	share := func(runs evidence.Runs) string { return units.Percent(ceiling.Median / runs.Time(side).Median) }
+	if !ceiling.Holds() {
+		c.Marks, c.Reading = append(c.Marks, outcome.Mark{Name: "fio", X: ceiling.Median}), ceiling.Passing()
+		return
+	}
+	share := func(runs evidence.Runs) string { return units.Percent(v.Share(side, runs).Median) }
 	c.Marks = append(c.Marks, outcome.Mark{Name: "ceiling", X: ceiling.Median})
-	c.Reading = "The baseline reaches " + share(baseline) + " of the ceiling, the rate at which fio streams to this storage"
+	c.Reading = fmt.Sprintf("At the ceiling, the rate at which fio streams to this storage, the bytes take %s. "+
+		"The baseline reaches %s of that rate", ceiling.Text(), share(baseline))
 	if fix != nil {
-		c.Reading += "; the fix reaches " + share(fix.After())
+		c.Reading += ", and the fix " + share(fix.After())
 	}
 	c.Reading += "."
 }

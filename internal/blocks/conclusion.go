@@ -59,16 +59,25 @@ func beforeAndAfter(v *experiment.View, fix *experiment.Comparison) *outcome.Tab
 	}
 	for _, side := range fix.Sides() {
 		before, after := fix.Before().Time(side), fix.After().Time(side)
-		shareBefore, shareAfter := outcome.Text(""), outcome.Text("")
-		if ceiling := v.CeilingOf(side, fix.Before()[0]); ceiling.Known() {
-			shareBefore = outcome.Number(ceiling.Median/before.Median, units.Percent)
-			shareAfter = outcome.Number(ceiling.Median/after.Median, units.Percent)
-		}
 		table.Add(fix.Runs.IDs(), outcome.Text(side.String()),
 			chart.MedianCell(before, units.Seconds), chart.MedianCell(after, units.Seconds),
-			chart.SpeedupCell(v.Speedup(fix, side)), shareBefore, shareAfter)
+			chart.SpeedupCell(v.Speedup(fix, side)), shareCell(v, side, fix.Before()), shareCell(v, side, fix.After()))
 	}
 	return table
+}
+
+// shareCell shows the rate of some runs as a share of the ceiling, where there is one.
+func shareCell(v *experiment.View, side evidence.Side, runs evidence.Runs) outcome.Cell {
+	if len(runs) == 0 {
+		return outcome.Text("")
+	}
+	switch ceiling := v.CeilingOf(side, runs[0]); {
+	case !ceiling.Known():
+		return outcome.Text("")
+	case !ceiling.Holds():
+		return outcome.Cell{Text: "no ceiling", Note: "fio's rate was passed"}
+	}
+	return chart.MedianCell(v.Share(side, runs), units.Percent)
 }
 
 // contributions gives each setting the speed-up that the razor measured for it: the fix over the fix without it.

@@ -33,21 +33,13 @@ func showEstimate(v *experiment.View, b *outcome.Block) (outcome.State, string) 
 	baseline := v.BaselineSample()
 	runs := append(v.Sample(v.FioWant()).IDs(), baseline.IDs()...)
 	table := &outcome.Table{
-		Title: "The workload at the ceiling", Columns: []string{"Phase", "At the ceiling", "Baseline", "Share of the ceiling"},
+		Title: "The workload at fio's rates", Columns: []string{"Phase", "At fio's rate", "Baseline", "Share of the ceiling"},
 	}
 	for _, side := range []evidence.Side{evidence.Write, evidence.Read, evidence.Total} {
-		ceiling, measured, share := v.Ceiling(side, payload, payload), baseline.Time(side), outcome.Text("")
-		if measured.N > 0 {
-			share = outcome.Number(ceiling.Median/measured.Median, units.Percent)
-		}
-		table.Add(runs, outcome.Text(side.String()), chart.SecondsCell(ceiling.Median),
-			chart.MedianCell(measured, units.Seconds), share)
-		if measured.Bounded && measured.High < ceiling.Median && side != evidence.Total {
-			b.Warn(fmt.Sprintf("The baseline %ss faster than fio did, so fio's rate is not the limit here: "+
-				"the system's speed varies, or the data is compressed or cached.", side))
-		}
+		table.Add(runs, outcome.Text(side.String()), chart.MedianCell(v.Ceiling(side, payload, payload).Summary, units.Seconds),
+			chart.MedianCell(baseline.Time(side), units.Seconds), shareCell(v, side, baseline.Runs))
 	}
 	b.Add(outcome.Part{Table: table})
-	return outcome.Done, fmt.Sprintf("At fio's rates, writing and reading %s would take %s.",
-		units.Bytes(payload), units.Seconds(whole.Median))
+	b.Warn(whole.Passing())
+	return outcome.Done, fmt.Sprintf("At fio's rates, writing and reading %s would take %s.", units.Bytes(payload), whole.Text())
 }

@@ -64,13 +64,16 @@ func layerChart(p *diagnose.Profile, runs []string) *outcome.Chart {
 		layers = layers[:1] // only the HDF5 calls were timed
 	}
 	grid := Grid{Series: []string{"write", "read", "open, close and the rest"}, Runs: runs}
+	if p.HDF5.RestS > 0 {
+		grid.Series = []string{"write", "read", "create, open and close", "sync, selections and waiting"}
+	}
 	for _, l := range layers {
 		label := l.name
 		if l.Incomplete {
 			label += " (at least)"
 		}
 		grid.Labels = append(grid.Labels, label)
-		grid.Values = append(grid.Values, []float64{l.Write.Seconds, l.Read.Seconds, l.MetaS})
+		grid.Values = append(grid.Values, []float64{l.Write.Seconds, l.Read.Seconds, l.MetaS, l.RestS}[:len(grid.Series)])
 	}
 	chart := Stack("Time by layer", Time, grid)
 	longest := slices.MaxFunc(layers, func(a, b namedLayer) int { return cmp.Compare(a.Seconds(), b.Seconds()) })

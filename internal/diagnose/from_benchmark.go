@@ -22,7 +22,11 @@ func FromBenchmark(r *result.Result, c config.Case) *Profile {
 	if c.FillValues {
 		creating = min(creating, 2*r.Read.OpenS)
 	}
-	p.HDF5.MetaS = creating + r.Write.CloseS + r.Read.OpenS + r.Read.CloseS
+	for _, phase := range []result.Phase{r.Write, r.Read} {
+		p.HDF5.MetaS += phase.FileS + phase.OpenS + phase.CloseS
+		p.HDF5.RestS += phase.SyncS + phase.SelectS + phase.WaitingS()
+	}
+	p.NotDatasetS = r.Write.FileS + r.Read.FileS + r.Write.OpenS - creating
 	if w, rd := r.Write.System, r.Read.System; w != nil && rd != nil {
 		p.POSIX.Write.add(float64(w.Writes), float64(w.WrittenBytes))
 		p.POSIX.Read.add(float64(rd.Reads), float64(rd.ReadBytes))

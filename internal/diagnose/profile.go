@@ -34,6 +34,8 @@ type Profile struct {
 	// NeverFills: HDF5 is known to write no fill values. FillS is the time in writing them, where that is measured.
 	NeverFills bool
 	FillS      float64
+	// NotDatasetS is the part of HDF5's MetaS that is known not to grow with the number of datasets.
+	NotDatasetS float64
 	// Shared: several ranks use one file.
 	Shared bool
 	// Collective has the number of HDF5 transfers that asked to be collective, those of them that were not, and why.
@@ -67,12 +69,14 @@ type Layer struct {
 	Write, Read Flow
 	// MetaS is the time in calls that move no data, and Opens the number of files or datasets opened.
 	MetaS, Opens float64
+	// RestS is the time in syncing, selecting and waiting, where the source tells it from MetaS.
+	RestS float64
 	// Incomplete: the profiler ran out of room, so the figures are lower bounds.
 	Incomplete bool
 }
 
 // Seconds is all of the layer's time.
-func (l Layer) Seconds() float64 { return l.Write.Seconds + l.Read.Seconds + l.MetaS }
+func (l Layer) Seconds() float64 { return l.Write.Seconds + l.Read.Seconds + l.MetaS + l.RestS }
 
 // Bytes is all that the layer moved.
 func (l Layer) Bytes() float64 { return l.Write.Bytes + l.Read.Bytes }

@@ -17,14 +17,14 @@ func manyDatasets(p *Profile) *outcome.Finding {
 	if each > 0 {
 		size = " of " + units.Bytes(each)
 	}
-	atLeast := ""
+	seconds, atLeast := p.HDF5.MetaS-p.NotDatasetS, ""
 	if p.CountsLow {
 		atLeast = "At least "
 	}
 	return &outcome.Finding{
 		Evidence: fmt.Sprintf("%s%s datasets%s take %s to create, open and close.",
-			atLeast, units.Count(p.DatasetCount), size, units.Seconds(p.HDF5.MetaS)),
-		CostS: p.HDF5.MetaS, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
+			atLeast, units.Count(p.DatasetCount), size, units.Seconds(seconds)),
+		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
 		Advice: "Stack them into a few datasets with one more dimension.",
 		Try:    []string{tryIf(p.Case != nil, "dataset-rank=4"), "libver-bound-low=latest", "meta-block-size=1MiB"},
 	}

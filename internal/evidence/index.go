@@ -1,19 +1,26 @@
 package evidence
 
-import "hdf5lab/internal/record"
+import (
+	"slices"
+
+	"hdf5lab/internal/record"
+)
 
 // An Index is all runs of a lab, with the means to find the repeats of a trial.
 type Index struct {
 	Runs  Runs
 	read  Reader
 	byKey map[string]Runs
+	// timings has the subject's runs whose times count, by their key.
+	timings  []Runs
+	timingOf map[string]int
 	// measuredBy has the blocks that have made a good run.
 	measuredBy map[string]bool
 }
 
 // NewIndex returns an empty index that reads runs with the given reader.
 func NewIndex(read Reader) *Index {
-	return &Index{read: read, byKey: map[string]Runs{}, measuredBy: map[string]bool{}}
+	return &Index{read: read, byKey: map[string]Runs{}, timingOf: map[string]int{}, measuredBy: map[string]bool{}}
 }
 
 // Add reads a run that is newer than all others.
@@ -25,8 +32,18 @@ func (x *Index) Add(recorded *record.Run) *Run {
 	if r.OK() {
 		x.measuredBy[r.Block] = true
 	}
+	if r.Observation != nil && !r.WarmUp {
+		if _, begun := x.timingOf[key]; !begun {
+			x.timingOf[key] = len(x.timings)
+			x.timings = append(x.timings, nil)
+		}
+		x.timings[x.timingOf[key]] = append(x.timings[x.timingOf[key]], r)
+	}
 	return r
 }
+
+// Timings returns a new list of the subject's runs whose times count, with the repeats of a trial together.
+func (x *Index) Timings() []Runs { return slices.Clone(x.timings) }
 
 // HasMeasured reports whether a block has ever made a good run, under any settings.
 func (x *Index) HasMeasured(block string) bool { return x.measuredBy[block] }

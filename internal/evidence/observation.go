@@ -11,12 +11,21 @@ type Observation interface {
 	Summary() string
 	// Effects tells what became of some of the run's settings.
 	Effects(keys []string) []result.Effect
+	// Conditions lists what the libraries chose for the run, which a setting may change as a side effect.
+	Conditions() []Condition
 	// Hazard says why the subject must not be run as another case, or returns "".
 	Hazard(to config.Case) string
 	// Pointless reports a case that changes a knob which has nothing to work on.
 	Pointless(to config.Case) bool
 	// Compare sets the run's output against that of another run of the same subject.
 	Compare(reference Observation) OutputComparison
+}
+
+// A Condition is one choice of the libraries. Its Value is "" where it was not seen, or does not apply.
+type Condition struct {
+	Name, Value string
+	// Key is the setting that asks for it directly.
+	Key string
 }
 
 // An OutputState is the result of comparing the output of two runs.

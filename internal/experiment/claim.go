@@ -91,17 +91,16 @@ func (v *View) checkOn(c Claim, runs evidence.Runs) Checked {
 	return c.answer(spanned(runs.Times(c.side)), runs)
 }
 
-// Share is the rate of some runs as a share of fio's.
+// Share is the rate of some runs as a share of fio's. Its span allows for the noise of both.
 func (v *View) Share(side evidence.Side, runs evidence.Runs) stats.Summary {
-	ceiling := v.CeilingOf(side, runs[0])
-	if !ceiling.Known() {
+	ceiling, seconds := v.CeilingOf(side, runs[0]), spanned(runs.Times(side))
+	if !ceiling.Known() || seconds.N == 0 {
 		return stats.Summary{}
 	}
-	shares := runs.Times(side)
-	for i, seconds := range shares {
-		shares[i] = ceiling.Median / seconds
+	return stats.Summary{
+		N: seconds.N, Bounded: seconds.Bounded && ceiling.Bounded,
+		Median: ceiling.Median / seconds.Median, Low: ceiling.Low / seconds.High, High: ceiling.High / seconds.Low,
 	}
-	return spanned(shares)
 }
 
 // spanned summarises values. With too few for an interval, Low and High are their extremes.

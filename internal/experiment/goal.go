@@ -14,7 +14,8 @@ type Goal struct{ claim Claim }
 // Goal returns false if none is set.
 func (v *View) Goal() (Goal, bool) {
 	amount, ok := units.ParseAmount(v.Baseline.Goal)
-	return Goal{Claim{Amount: amount, side: v.GoalSide(), above: amount.Dimension != units.Time}}, ok
+	side := v.BaselineSample().Timeable(v.GoalSide())
+	return Goal{Claim{Amount: amount, side: side, above: amount.Dimension != units.Time}}, ok
 }
 
 func (g Goal) String() string {
@@ -80,7 +81,7 @@ func (v *View) GoalCaveat(baseline evidence.Runs) string {
 	}
 	if ceiling := v.CeilingOf(v.GoalSide(), baseline[0]); ceiling.Holds() && target < ceiling.Low {
 		return fmt.Sprintf("The goal is above the ceiling: it allows %s, and at fio's rate the bytes alone take %s.",
-			units.Seconds(target), units.Seconds(ceiling.Median))
+			units.Seconds(target), ceiling.Text())
 	}
 	return ""
 }

@@ -60,7 +60,7 @@ func (v *View) Search() Search {
 	t.Library, t.Style = v.Site.Library, v.Traits.Search
 	t.BaselineS, t.GoalS = baseline.Time(side).Median, v.GoalSeconds(baseline.Runs)
 	if ceiling := v.CeilingOf(side, typical); ceiling.Holds() {
-		t.CeilingS = ceiling.Low
+		t.CeilingS = ceiling.Low // a noisy ceiling should not end the search early
 	}
 	t.Veto = func(to config.Case) bool { return v.vetoes(typical, to) }
 	t.Leads = func(best config.Case) []map[string]string { return v.leads(s.counted, best) }

@@ -2,6 +2,8 @@ package experiment
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"hdf5lab/internal/chart"
 	"hdf5lab/internal/evidence"
@@ -85,6 +87,9 @@ func (r *Record) Judge(c *Comparison) outcome.Tested {
 		t.RepeatsNeeded = compared.PairsNeeded
 		t.Summary += " " + RunsNeeded(t.RepeatsNeeded)
 	}
+	if consequences := c.Consequences(); consequences != "" {
+		t.Summary += " " + consequences
+	}
 	t.Warnings = append(t.Warnings, c.qualifications()...)
 	return t
 }
@@ -105,6 +110,29 @@ func (r *Record) speedupSentence(c *Comparison, compared stats.Comparison) strin
 		text += fmt.Sprintf(", corrected for %d comparisons", family)
 	}
 	return text + "."
+}
+
+// Consequences says what differs between the runs of the two cases besides their settings, or returns "".
+func (c *Comparison) Consequences() string {
+	references, candidates := c.arm(referenceArm), c.arm(candidateArm)
+	if len(references) == 0 || len(candidates) == 0 {
+		return ""
+	}
+	before := map[string]string{}
+	for _, condition := range references[0].Observation.Conditions() {
+		before[condition.Name] = condition.Value
+	}
+	changed := c.Candidate.Differences(c.Reference)
+	var clauses []string
+	for _, now := range candidates[0].Observation.Conditions() {
+		if was := before[now.Name]; was != now.Value && was != "" && now.Value != "" && !slices.Contains(changed, now.Key) {
+			clauses = append(clauses, fmt.Sprintf("%s from %s to %s", now.Name, was, now.Value))
+		}
+	}
+	if clauses == nil {
+		return ""
+	}
+	return "It also changes " + strings.Join(clauses, ", and ") + "."
 }
 
 // qualifications are what a reader of the speed-up has to know.

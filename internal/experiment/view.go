@@ -35,13 +35,15 @@ type View struct {
 
 	baselineID   string
 	baselineWant evidence.Want
+	// isOtherWork keeps the answers of otherWork, by a case's first run.
+	isOtherWork map[*evidence.Run]bool
 }
 
 // NewView returns the view of a command that adds no runs.
 func NewView(r *Record, lab config.Lab, at subject.Place) *View {
 	baseline := lab.Baseline.First()
 	v := &View{Record: r, Place: at, Lab: lab, Baseline: baseline, Subject: r.Subjects(baseline), FirstNew: math.MaxInt}
-	v.Traits = v.Subject.Traits(baseline)
+	v.Traits, v.isOtherWork = v.Subject.Traits(baseline), map[*evidence.Run]bool{}
 	v.baselineID, v.baselineWant = baseline.Identity(), v.Timed("baseline", baseline)
 	return v
 }

@@ -173,6 +173,9 @@ func merge(ranks []Rank, of func(*Rank) *Phase) Phase {
 // BusyS is the time spent on datasets.
 func (p *Phase) BusyS() float64 { return p.OpenS + p.SelectS + p.TransferS + p.CloseS }
 
+// WaitingS is the time that no other part accounts for, most of which is spent waiting for other ranks.
+func (p *Phase) WaitingS() float64 { return max(0, p.Seconds-p.BusyS()-p.FileS-p.SyncS) }
+
 func (p *Phase) addCounts(other *Phase) {
 	p.Calls += other.Calls
 	p.PayloadBytes += other.PayloadBytes

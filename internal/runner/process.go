@@ -20,8 +20,8 @@ import (
 // It also lets killMarked find those processes.
 const scratchVariable = "HDF5LAB_SCRATCH"
 
-// grace is how long a launcher gets to end its ranks before all are killed.
-const grace = 5 * time.Second
+// A launcher gets this long to end its ranks before all are killed. After Ctrl-C, someone is waiting.
+const grace, graceOnInterrupt = 5 * time.Second, 1200 * time.Millisecond
 
 type process struct {
 	command        record.Command
@@ -41,7 +41,16 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.Env = append(append(cmd.Environ(), assignments(p.command.Env)...), scratchVariable+"="+p.scratch.path)
 	cmd.SysProcAttr = ownGroup()
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	var killLater *time.Timer
+	cmd.Cancel = func() error {
+		if ctx.Err() != nil {
+			killLater = time.AfterFunc(graceOnInterrupt, func() {
+				_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group may be empty
+				killMarked(p.scratch.path)
+			})
+		}
+		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
+	}
 	cmd.WaitDelay = grace
 
 	// The kernel sends the parent-death signal when the thread that started the child ends, not the process.
@@ -50,6 +59,9 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	start := time.Now()
 	err := cmd.Run()
 	exit := record.Exit{Name: p.command.Name, Seconds: time.Since(start).Seconds()}
+	if killLater != nil {
+		killLater.Stop()
+	}
 	if err != nil {
 		killMarked(p.scratch.path)
 	}

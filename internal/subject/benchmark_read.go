@@ -52,12 +52,20 @@ func (benchmark) Read(r *evidence.Run) error {
 	r.Metrics[evidence.FileBytes] = float64(full.FileBytes)
 	r.Policy = evidence.Policy{Timed: true, Durable: full.Durable, Cold: full.Cold}
 	// However often the ranks read the data, the storage has to deliver it only once.
-	r.Stored.Written = float64(full.Write.PayloadBytes)
+	r.Stored.Written = atMost(float64(full.Write.PayloadBytes), float64(full.FileBytes))
 	r.Stored.Read = r.Stored.Written
 	r.SetPlacement(benchmarkHosts(full))
 	o := benchmarkObservation{r}
 	r.Observation, r.Profile = o, o.profile
 	return nil
+}
+
+// atMost lowers the payload to what compression or a cache left of it. A limit of 0 was not measured.
+func atMost(payload, limit float64) float64 {
+	if limit > 0 {
+		return min(payload, limit)
+	}
+	return payload
 }
 
 func benchmarkHosts(full *result.Result) (hosts []string) {
@@ -99,6 +107,38 @@ func (o benchmarkObservation) Effects(keys []string) (effects []result.Effect) {
 		effects = append(effects, full.Effect(o.run.Case, key))
 	}
 	return effects
+}
+
+var driverNames = map[string]string{"mpi-io-uni": "MPI-IO", "posix": "POSIX"}
+
+func (o benchmarkObservation) Conditions() []evidence.Condition {
+	full, err := readResult(o.run)
+	if err != nil {
+		return nil // it could be read when the run was
+	}
+	driver, chunk := full.InForce["single-process"], "none"
+	if shape := o.run.Case.ChunkShape(); shape != nil {
+		chunk = extents(shape)
+	}
+	return []evidence.Condition{
+		{Name: "the file driver", Value: cmp.Or(driverNames[driver], driver), Key: "single-process"},
+		{Name: "the MPI-IO layer", Value: full.Layer, Key: "mca.io"},
+		{Name: "the mode of the writes", Value: transferMode(full.Write), Key: "mpi-io"},
+		{Name: "the mode of the reads", Value: transferMode(full.Read), Key: "mpi-io"},
+		{Name: "the chunk shape", Value: chunk, Key: "chunk"},
+		{Name: "the allocation time", Value: full.InForce["allocation-time"], Key: "allocation-time"},
+	}
+}
+
+// transferMode is how transfers really ran, whatever was asked for.
+func transferMode(p result.Phase) string {
+	switch p.SampledCollective {
+	case 0:
+		return "independent"
+	case p.Sampled:
+		return "collective"
+	}
+	return "partly collective"
 }
 
 func (o benchmarkObservation) Hazard(to config.Case) string {

@@ -61,8 +61,7 @@ func (a account) breakdown() *outcome.Chart {
 	}
 	largest, largestS := "", 0.0
 	for i, p := range []result.Phase{a.Write, a.Read} {
-		rest := max(0, p.Seconds-p.BusyS()-p.FileS-p.SyncS)
-		row := []float64{p.TransferS, p.SyncS, p.FileS, p.OpenS + p.CloseS, p.SelectS, rest}
+		row := []float64{p.TransferS, p.SyncS, p.FileS, p.OpenS + p.CloseS, p.SelectS, p.WaitingS()}
 		grid.Values = append(grid.Values, row)
 		if top := slices.Max(row); top > largestS {
 			largest = grid.Series[slices.Index(row, top)] + ", while " + evidence.Side(grid.Labels[i]).Activity()

@@ -60,7 +60,8 @@ func (program) Read(r *evidence.Run) error {
 	m[evidence.FileBytes] = readDigest(r).FileBytes
 	m[evidence.PayloadBytes] = seen.Sum(func(d inject.Dataset) float64 { return d.Write.Bytes })
 	m[evidence.ReadBytes] = seen.Sum(func(d inject.Dataset) float64 { return d.Read.Bytes })
-	r.Stored.Written, r.Stored.Read = m[evidence.PayloadBytes], m[evidence.ReadBytes]
+	r.Stored.Written = atMost(m[evidence.PayloadBytes], m[evidence.FileBytes])
+	r.Stored.Read = atMost(m[evidence.ReadBytes], seen.ReadBytes)
 	return nil
 }
 
@@ -133,6 +134,25 @@ func (o *programObservation) Effects(keys []string) (effects []result.Effect) {
 		effects = append(effects, EffectOn(seen, o.run.Case, key))
 	}
 	return effects
+}
+
+func (o *programObservation) Conditions() []evidence.Condition {
+	seen := o.seen()
+	if seen == nil {
+		return nil
+	}
+	conditions := []evidence.Condition{
+		{Name: "the MPI-IO layer", Value: seen.Layer, Key: "mca.io"},
+		{Name: "the mode of the transfers", Value: transferMode(seen.Collective()), Key: "mpi-io"},
+	}
+	if len(seen.Datasets) > 0 {
+		layout := "contiguous"
+		if has(seen, isChunked) {
+			layout = "chunked"
+		}
+		conditions = append(conditions, evidence.Condition{Name: "the layout", Value: layout, Key: "layout"})
+	}
+	return conditions
 }
 
 func (o *programObservation) Hazard(to config.Case) string {

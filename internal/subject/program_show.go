@@ -62,10 +62,10 @@ func seenFact(name string, holds bool) outcome.Fact {
 	return outcome.Fact{Name: name, Value: "not seen"}
 }
 
-func extents(shape []float64) string {
+func extents[T int64 | float64](shape []T) string {
 	var words []string
 	for _, extent := range shape {
-		words = append(words, fmt.Sprintf("%.0f", extent))
+		words = append(words, fmt.Sprint(int64(extent)))
 	}
 	return strings.Join(words, "×")
 }

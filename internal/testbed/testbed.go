@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,8 +32,12 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
-// Main builds the programs, runs a package's tests, and exits.
+// Main builds the programs, runs a package's tests, and exits. Under -short it runs none, since they start MPI.
 func Main(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		fmt.Println("skipped under -short: these tests need MPI and HDF5")
+		return
+	}
 	status := 1
 	if err := setUp(); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -117,7 +117,7 @@ func (s Search) choose(best config.Case, screened []Step) (next config.Case, sto
 	}
 	gained := losses < len(screened)
 	next, found := s.untried(best, s.suggested(best, gained), screened)
-	if !found && seconds <= nearCeiling*s.CeilingS && seconds >= s.CeilingS/nearCeiling {
+	if !found && s.CeilingS <= seconds && seconds <= nearCeiling*s.CeilingS {
 		return next, NearCeiling
 	}
 	content := s.Style.StopsAtAGain && gained && s.GoalS == 0

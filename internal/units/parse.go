@@ -30,8 +30,8 @@ func ParseSize(text string) (int64, bool) {
 }
 
 var (
-	durationWords = strings.NewReplacer(" ", "", "seconds", "s", "second", "s", "sec", "s",
-		"minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h")
+	durationWords = strings.NewReplacer(" ", "", "seconds", "s", "second", "s", "secs", "s", "sec", "s",
+		"minutes", "m", "minute", "m", "mins", "m", "min", "m", "hours", "h", "hour", "h", "hrs", "h", "hr", "h")
 	bareNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
 )
 

@@ -57,7 +57,10 @@ func (ps *Problems) Enough(file string) bool {
 	if len(*ps) < 2*maxShown {
 		return false
 	}
-	ps.Add(file, 0, "it has too many faults, so the rest of it was not checked")
+	last := Problem{file, 0, "it has too many faults, so the rest of it was not checked"}
+	if (*ps)[len(*ps)-1] != last {
+		*ps = append(*ps, last)
+	}
 	return true
 }
 
