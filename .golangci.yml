@@ -3,14 +3,77 @@ run:
   build-tags: [hdf5_flags, slurm]
 linters:
   default: standard
-  enable: [errorlint, gocritic, misspell, nolintlint, predeclared, unconvert, unparam, usetesting, wastedassign]
+  enable:
+    [depguard, errorlint, gocritic, lll, misspell, nolintlint, predeclared, unconvert, unparam, usetesting, wastedassign]
   settings:
+    depguard:
+      # Each layer may import only those before it: chart, evidence, subject, experiment, explain, blocks, phases.
+      rules:
+        phases:
+          files: ["**/internal/**", "**/config/**", "**/reports/**", "**/iotest/**"]
+          deny: [{pkg: hdf5lab/phases, desc: only the commands use a lab}]
+        blocks:
+          files: ["**/internal/**", "**/config/**", "**/reports/**", "!**/internal/fake/**", "!$test"]
+          deny: [{pkg: hdf5lab/internal/blocks, desc: only phases uses the blocks}]
+        explain:
+          files: ["**/internal/**", "**/reports/**", "!**/internal/blocks/**", "!$test"]
+          deny: [{pkg: hdf5lab/internal/explain, desc: it is above this package}]
+        experiment:
+          files: ["**/internal/**", "**/reports/**", "!**/internal/{blocks,fake}/**", "!$test"]
+          deny: [{pkg: hdf5lab/internal/experiment, desc: it is above this package}]
+        subject:
+          files: ["**/internal/**", "**/reports/**", "!**/internal/{experiment,blocks,fake}/**", "!$test"]
+          deny: [{pkg: hdf5lab/internal/subject, desc: it is above this package}]
+        evidence:
+          files: ["**/internal/**", "**/reports/**", "!**/internal/{subject,experiment,explain,blocks,fake}/**", "!$test"]
+          deny: [{pkg: hdf5lab/internal/evidence, desc: it is above this package}]
+        chart:
+          files:
+            - "**/internal/**"
+            - "**/reports/**"
+            - "!**/internal/{factors,evidence,subject,experiment,explain,blocks,fake}/**"
+            - "!$test"
+          deny: [{pkg: hdf5lab/internal/chart, desc: it is above this package}]
+        processes:
+          files: ["!**/internal/{runner,testbed}/**", "!**/bench/**", "!$test"]
+          deny: [{pkg: os/exec, desc: only internal/runner starts processes}]
+        planning:
+          files: ["**/internal/{chart,evidence,experiment,explain,blocks,tuner,stats,diagnose}/**", "!$test"]
+          deny: [{pkg: hdf5lab/internal/runner, desc: planning and judging are pure}]
+        cgo:
+          files: ["!**/iotest/internal/h5/**"]
+          deny: [{pkg: runtime/cgo, desc: only iotest/internal/h5 links C}]
+        benchmark:
+          files: ["!**/iotest/**", "!**/cmd/hdf5_iotest/**"]
+          deny: [{pkg: hdf5lab/iotest, desc: hdf5lab has to build without MPI}]
+        layout:
+          files: ["!**/reports/**", "!**/cmd/hdf5lab/**", "!$test"]
+          deny:
+            - {pkg: hdf5lab/reports, desc: only the commands lay out results}
+            - {pkg: hdf5lab/templates, desc: only reports makes pages}
+            - {pkg: github.com/go-echarts, desc: only reports draws}
+        testing:
+          files: ["!**/bench/**", "!$test"]
+          deny:
+            - {pkg: hdf5lab/internal/testbed, desc: it is for tests}
+            - {pkg: hdf5lab/internal/fake, desc: it is for tests}
+            - {pkg: hdf5lab/internal/simulate, desc: it is for tests}
     errcheck:
       # Nothing can be done about a failure to print, or to close what was only read.
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (*os.File).Close, (io/fs.File).Close, (*os.Root).Close, (io.ReadCloser).Close, os.RemoveAll]
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        - (*os.File).Close
+        - (io/fs.File).Close
+        - (*os.Root).Close
+        - (io.ReadCloser).Close
+        - os.RemoveAll
     gocritic:
       # cgo generates code that this check misreads.
       disabled-checks: [dupSubExpr]
+    lll:
+      line-length: 120
     nolintlint:
       require-explanation: true
 formatters:

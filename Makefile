@@ -13,7 +13,7 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-matrix test-slurm test-install lint bench bench-tuner bench-scale bench-preload docs charts clean
+.PHONY: build logbook install dist test test-matrix test-slurm test-install lint bench bench-tuner bench-scale bench-growth bench-preload docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -68,6 +68,9 @@ bench-tuner: build
 
 bench-scale: build
 	go run ./bench/scale -hdf5lab $(BIN)/hdf5lab
+
+bench-growth: build
+	go run ./bench/growth -hdf5lab $(BIN)/hdf5lab
 
 bench-preload:
 	scripts/with-hdf5 go run ./bench/preload

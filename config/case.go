@@ -158,7 +158,7 @@ func (c *Case) text(key string) string {
 	switch s := byKey[key]; {
 	case s == nil || s.prefix() != "":
 		return c.named[key]
-	case c.scope() == programOnly && s.Role == Knob && !c.Names(key):
+	case c.isAsIs(s):
 		return asIs
 	default:
 		return s.value.format(c)
@@ -228,15 +228,44 @@ func (c Case) Identity() string {
 // Differences returns the keys in which two cases differ, in table order.
 // It leaves out the settings that do not change what a run measures.
 func (c Case) Differences(other Case) []string {
-	keys := c.Keys()
-	for _, key := range slices.Sorted(maps.Keys(other.named)) {
-		if byKey[key] == nil && !c.Names(key) {
+	own, theirs := c.openKeys(), other.openKeys()
+	keys := []string{}
+	for i := range table {
+		s := &table[i]
+		switch {
+		case s.bookkeeping:
+		case s.value.member != nil:
+			for _, key := range own {
+				if rowOf(key) == s && c.named[key] != other.named[key] {
+					keys = append(keys, key)
+				}
+			}
+		case !s.value.equal(&c, &other) && c.text(s.Key) != other.text(s.Key), c.isAsIs(s) != other.isAsIs(s):
+			keys = append(keys, s.Key)
+		}
+	}
+	for _, key := range theirs {
+		if !c.Names(key) && !rowOf(key).bookkeeping {
 			keys = append(keys, key)
 		}
 	}
-	return slices.DeleteFunc(keys, func(key string) bool {
-		return rowOf(key).bookkeeping || c.text(key) == other.text(key)
-	})
+	return keys
+}
+
+// openKeys returns the keys that the case names in the open-ended families, sorted.
+func (c *Case) openKeys() (keys []string) {
+	for key := range c.named {
+		if strings.Contains(key, ".") {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// isAsIs reports a knob that is left as a program has it.
+func (c *Case) isAsIs(s *Setting) bool {
+	return s.Role == Knob && c.scope() == programOnly && !c.Names(s.Key)
 }
 
 // Over returns the canonical settings that turn another case into this one.

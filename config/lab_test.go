@@ -225,3 +225,20 @@ func FuzzParseLab(f *testing.F) {
 		}
 	})
 }
+
+// The sizes are those of files that HDF5 1.10.8 wrote.
+func TestTheDiskEstimateCountsAlignmentHoles(t *testing.T) {
+	for change, measured := range map[string]float64{
+		"dataset-rank=2 alignment-increment=64KiB":                          30158560,
+		"dataset-rank=2 alignment-increment=64KiB layout=chunked":           43265760,
+		"dataset-rank=2 alignment-increment=64KiB alignment-threshold=8KiB": 13119200,
+		"dataset-rank=4 alignment-increment=64KiB layout=chunked":           13774560,
+		"dataset-rank=4 alignment-increment=64KiB":                          2793216,
+		"dataset-rank=4 file-space=page page-size=8KiB layout=chunked":      3301376,
+	} {
+		c, err := Lab{}.Try(strings.Fields("steps=4 arrays=50 rows=30 columns=50 chunk=tile " + change))
+		if ratio := c.DiskBytes() / measured; err != nil || ratio < 0.85 || ratio > 1.15 {
+			t.Errorf("%s: %.0f bytes, want about %.0f; %v", change, c.DiskBytes(), measured, err)
+		}
+	}
+}

@@ -30,6 +30,8 @@ type value struct {
 	takes  string
 	parse  func(c *Case, text string) error
 	format func(c *Case) string
+	// equal is much quicker than comparing what format returns, and planning compares cases all the time.
+	equal func(a, b *Case) bool
 	// member is set, in place of parse and format, for an open-ended family.
 	member *family
 	// single means that a comma is part of the value, not a sweep. words means that quotes are part of it too.
@@ -40,7 +42,9 @@ type value struct {
 	numeric, size bool
 }
 
-func bind[T any](takes string, field func(*Case) *T, parse func(string) (T, error), format func(T) string) value {
+func bind[T comparable](
+	takes string, field func(*Case) *T, parse func(string) (T, error), format func(T) string,
+) value {
 	return value{
 		takes: takes,
 		parse: func(c *Case, text string) error {
@@ -51,6 +55,7 @@ func bind[T any](takes string, field func(*Case) *T, parse func(string) (T, erro
 			return err
 		},
 		format: func(c *Case) string { return format(*field(c)) },
+		equal:  func(a, b *Case) bool { return *field(a) == *field(b) },
 	}
 }
 

@@ -20,25 +20,11 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// storedLabs unpacks labs that the first release made. They are never changed.
-func storedLabs(t *testing.T) string {
-	dir := t.TempDir()
-	testbed.Run(t, ".", "tar", "-xzf", "testdata/labs.tar.gz", "-C", dir).Expect(t, 0)
-	return dir
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func expectGolden(t *testing.T, name, got string) {
 	t.Helper()
 	path := filepath.Join("testdata", "golden", name)
 	if *update {
-		check(t, os.WriteFile(path, []byte(got), 0o666))
+		testbed.Check(t, os.WriteFile(path, []byte(got), 0o666))
 	}
 	want := testbed.Read(t, path)
 	if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" {
@@ -60,20 +46,21 @@ func pinned(page string) string {
 }
 
 func TestStoredLabsGiveTheirGoldenOutput(t *testing.T) {
-	top := storedLabs(t)
+	// The first release made these labs. They are never changed.
+	top := testbed.Unpack(t, "phases/testdata/labs.tar.gz")
 	for _, name := range []string{"starter", "program", "sweep", "failed", "import"} {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(top, name)
 			lab, err := phases.Open(dir)
-			check(t, err)
+			testbed.Check(t, err)
 			book, err := lab.Logbook()
-			check(t, err)
+			testbed.Check(t, err)
 			runs, damaged, err := phases.Export(dir)
-			check(t, err)
+			testbed.Check(t, err)
 			var page, status, export bytes.Buffer
-			check(t, reports.HTML(&page, book, lab.Evidence()))
-			check(t, reports.JSON(&status, book))
-			check(t, reports.JSON(&export, runs))
+			testbed.Check(t, reports.HTML(&page, book, lab.Evidence()))
+			testbed.Check(t, reports.JSON(&status, book))
+			testbed.Check(t, reports.JSON(&export, runs))
 			expectGolden(t, name+".html", pinned(page.String()))
 			expectGolden(t, name+".json", status.String())
 			summary := fmt.Sprintf("%d runs, %d damaged: %s\n", len(runs), len(damaged), digest(export.String()))

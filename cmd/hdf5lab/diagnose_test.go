@@ -60,6 +60,10 @@ func TestDiagnoseWithoutALab(t *testing.T) {
 	l.write("notes.txt", "my notes")
 	l.hdf5lab("diagnose", "cut.darshan", "notes.txt", "absent").
 		Expect(t, 2, "cut.darshan: the log is cut short", "notes.txt: this is none of", "absent: no such file")
+	mixed := l.hdf5lab("diagnose", "--json", "cut.darshan", log).Expect(t, 2, "cut.darshan: the log is cut short")
+	if good := decode[[]outcome.Diagnosis](t, mixed); len(good) != 1 || good[0].NProcs != 2 {
+		t.Errorf("beside a bad file: %+v", good)
+	}
 	l.write("own.darshan", testbed.Read(t, log))
 	l.hdf5lab("diagnose", "--html", "own.darshan", log).Expect(t, 2, "ends in .html")
 	l.ok("diagnose", "--redact", "--html", "out.html", fixture("tools/testdata/fio.json"), "own.darshan")
@@ -86,8 +90,8 @@ func TestImport(t *testing.T) {
 		files = append(files, fixture("tools/testdata/"+name))
 	}
 	l.hdf5lab("import", files[0], "lab.ini").Expect(t, 2, "lab.ini: this is none of")
-	if len(l.runs()) != 0 {
-		t.Error("a refused import added a run")
+	if len(l.runs()) != 1 {
+		t.Error("the good file of a batch was not imported")
 	}
 	l.ok(append([]string{"import"}, files...)...)
 	l.ok("import", files[1])

@@ -7,10 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/prometheus/procfs"
 
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/testbed"
@@ -234,4 +237,26 @@ func TestCopyOfARunningLabSparesTheOriginal(t *testing.T) {
 		t.Errorf("the original has %d ranks left", len(l.ranks()))
 	}
 	running.end(syscall.SIGTERM)
+}
+
+func TestCtrlCEndsACommandThatIsWaitingOrReading(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, tiny, "sh\ntrap '' TERM; touch begun; sleep 600")
+	running := l.start("run", "all")
+	l.await("the script", func() bool { _, err := os.Stat(filepath.Join(l.dir, "begun")); return err == nil })
+	running.end(syscall.SIGINT).Expect(t, 1, "interrupted")
+	l.expectClean()
+
+	// Without the signal, this would end in another message.
+	testbed.Check(t, syscall.Mkfifo(filepath.Join(l.dir, "pipe"), 0o666))
+	writer, err := os.OpenFile(filepath.Join(l.dir, "pipe"), os.O_RDWR, 0)
+	testbed.Check(t, err)
+	defer writer.Close()
+	running = l.start("init", "new", "--from", "pipe")
+	l.await("the pipe to be opened", func() bool {
+		p, _ := procfs.NewProc(running.Process.Pid)
+		open, _ := p.FileDescriptorTargets()
+		return slices.Contains(open, writer.Name())
+	})
+	running.end(syscall.SIGINT).Expect(t, 1, "interrupted")
 }

@@ -150,3 +150,21 @@ func TestOneCommandFindsTheChunkCache(t *testing.T) {
 	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
 	page.expect(`document.getElementById("answer").getBoundingClientRect().bottom <= 768`, "true")
 }
+
+func TestAnImpossibleSettingIsRefusedBeforeRunsAreAnnounced(t *testing.T) {
+	t.Parallel()
+	l := programLab(t, "--", "true")
+	for _, change := range []string{"gzip=1", "layout=chunked", "chunk=tile"} {
+		if exit := l.hdf5lab("try", change).Expect(t, 2, change); strings.Contains(exit.Stderr, "will run") {
+			t.Error(exit.Stderr)
+		}
+	}
+}
+
+func TestASweepLeavesOutACaseThatChangesTheData(t *testing.T) {
+	t.Parallel()
+	l := programLab(t, "-n", "1", "--", testProgram(t), "healthy")
+	l.edit("lab.ini", "[search]", "[all]\nenv.SPOIL = default, 1\n[search]")
+	l.write("doit.md", "```hdf5lab sweep all\n```\n")
+	l.hdf5lab("run", "all").Expect(t, 0, "Fastest of 1 case: env.SPOIL=default", "1 unsafe case")
+}

@@ -94,7 +94,9 @@ func TestBadInputStopsBeforeAnythingRuns(t *testing.T) {
 		"[baseline]\nread-padding = 10000000":             "of memory",
 		"scratch = nowhere":                               "lab.ini:10: scratch = nowhere",
 		"tool.fio = /no/fio":                              "lab.ini:10: tool.fio",
-		"stripe-count = 2":                                "needs Lustre",
+		"[baseline]\narrays = 9000\ndataset-rank = 2\nalignment-increment = 1GiB": "gaps that alignment leaves",
+		"goal = 0.5x":      "lab.ini:10: goal = 0.5x: a speed-up of 1x or less is no gain",
+		"stripe-count = 2": "needs Lustre",
 	} {
 		l := newLab(t, tiny+extra, "sh\ntouch ran", "baseline")
 		l.hdf5lab("run", "phase1").Expect(t, 2, message)

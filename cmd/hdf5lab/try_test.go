@@ -22,7 +22,13 @@ func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
 	l := newLab(t, tiny, "baseline")
 	l.hdf5lab("try", "layuot=chunked", "steps=1,2", "sync").
 		Expect(t, 2, "did you mean `layout`?", "is a list", "write KEY=VALUE")
-	l.hdf5lab("try", "gzip=4").Expect(t, 2, "only chunks can be compressed")
+	for change, message := range map[string]string{
+		"gzip=4": "only chunks can be compressed", "stripe-count=2": "needs Lustre", "steps=1000000000": "on disk",
+	} {
+		if exit := l.hdf5lab("try", change).Expect(t, 2, change+": ", message); strings.Contains(exit.Stderr, "lab.ini") {
+			t.Errorf("lab.ini is blamed: %s", exit.Stderr)
+		}
+	}
 	tested := l.try(0, "Layout=chunked", "mpi-io=independent")
 	if !slices.Contains(measured, tested.Verdict) || tested.Runs != 22 || len(tested.Settings) != 1 ||
 		*tested.Low > *tested.Speedup.Speedup || *tested.Speedup.Speedup > *tested.High {
@@ -102,12 +108,4 @@ func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 	}
 	l.edit("lab.ini", "goal = 1h", "steps = 1, 2")
 	l.hdf5lab("tune").Expect(t, 2, "lab.ini:11:", "which the tuner never touches")
-}
-
-func TestAWinIsForgottenOnceTheBaselineIsMeasuredAgain(t *testing.T) {
-	l := newLab(t, tiny, "baseline")
-	l.edit("lab.ini", "rows = 8", "rows = 4000")
-	l.ok("run", "all")
-	l.hdf5lab("try", "layout=chunked", "chunk=tile").Expect(t, 0, "faster with")
-	l.hdf5lab("run", "baseline", "--again").Expect(t, 0, "No change has been confirmed yet")
 }

@@ -41,6 +41,9 @@ func SpeedupCell(c stats.Comparison) outcome.Cell {
 // Span words an interval. A unit that both ends share is given once.
 func Span(low, high float64, word func(float64) string) string {
 	from, to := word(low), word(high)
+	if from == to {
+		return to
+	}
 	if _, unit, ok := strings.Cut(to, " "); ok {
 		from = strings.TrimSuffix(from, " "+unit)
 	}

@@ -105,7 +105,7 @@ func TestEveryFormatInBothByteOrders(t *testing.T) {
 
 func TestACutLogIsAnError(t *testing.T) {
 	whole := []byte(testbed.Read(t, "testdata/two-ranks.darshan"))
-	for size := 0; size < len(whole); size += 7 {
+	for size := 0; size < len(whole); size += 1 + size/50 {
 		if _, err := Read(bytes.NewReader(whole[:size]), int64(size)); err == nil {
 			t.Errorf("%d of %d bytes were taken for a whole log", size, len(whole))
 		}

@@ -1,6 +1,8 @@
 package experiment
 
 import (
+	"maps"
+
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/subject"
@@ -17,7 +19,9 @@ func (v *View) DarshanWant() evidence.Want {
 	p := subject.Profiler{WithoutMPI: map[string]string{"DARSHAN_ENABLE_NONMPI": "1"}}
 	p.Env, p.Files = tools.DarshanEnv(v.Tool("darshan"))
 	trial := v.UnderProfiler(evidence.DarshanKind, p)
-	trial.Inputs[tools.DarshanConfigFile] = tools.DarshanConfig
+	inputs := map[string]string{tools.DarshanConfigFile: tools.DarshanConfig}
+	maps.Copy(inputs, trial.Inputs)
+	trial.Inputs = inputs
 	trial.Keep = []string{tools.DarshanLog}
 	return evidence.NewWant(trial, 1)
 }

@@ -173,3 +173,19 @@ func CompileC(t testing.TB, source string, flags ...string) string {
 	Run(t, ".", append(argv, strings.Fields(link)...)...).Expect(t, 0)
 	return product
 }
+
+// Check ends the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Unpack returns a directory with the members of an archive of the repository, or all of them if none is named.
+func Unpack(t testing.TB, archive string, members ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	Run(t, dir, append([]string{"tar", "-xzf", filepath.Join(Root(), archive)}, members...)...).Expect(t, 0)
+	return dir
+}

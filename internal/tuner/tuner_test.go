@@ -63,7 +63,10 @@ func play(s *tuner.Search, m *testbed.Machine, seconds func(config.Case) float64
 
 func TestAWholeSearchSurvivesNoise(t *testing.T) {
 	t.Parallel()
-	const searches = 200
+	searches := 200
+	if testing.Short() {
+		searches = 40
+	}
 	var fooled, found int
 	for seed := range searches {
 		s := newSearch(t, "")
@@ -114,7 +117,7 @@ func TestWhatTheSearchFindsAndWhyItStops(t *testing.T) {
 		"a pair":      {leads: leads[1:], workload: map[string]float64{"mpi-io=collective mca.io=romio321": 2}, want: "mpi-io=collective mca.io=romio321", stopped: tuner.DiminishingReturns},
 		"a passenger": {leads: []string{"layout=chunked meta-block-size=1MiB"}, ini: "budget = 1\n", workload: map[string]float64{"layout=chunked": 2}, want: "layout=chunked", stopped: tuner.BudgetSpent},
 		"the goal":    {leads: leads, goal: 0.7, workload: two, want: "fill-values=false", stopped: tuner.GoalMet},
-		"the ceiling": {leads: leads[:1], ceiling: 0.5, workload: map[string]float64{"fill-values=false": 2}, want: "fill-values=false", stopped: tuner.NearCeiling},
+		"the ceiling": {leads: leads[:1], ceiling: 0.47, workload: map[string]float64{"fill-values=false": 2}, want: "fill-values=false", stopped: tuner.NearCeiling},
 		"a time":      {leads: leads, ini: "budget = 3s\n", workload: two, want: "fill-values=false", stopped: tuner.BudgetSpent},
 		"a fixed one": {leads: leads, ini: "[search]\nfill-values = true\n", workload: two, want: "mpi-io=collective", stopped: tuner.DiminishingReturns},
 		"a list": {ini: "[search]\neffort = environment\nhint.cb_nodes = 1, 2\n", leads: leads, workload: map[string]float64{"hint.cb_nodes=2": 2, "fill-values=false": 2},

@@ -1,6 +1,9 @@
 package units
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func TestWords(t *testing.T) {
 	for got, want := range map[string]string{
@@ -23,6 +26,14 @@ func TestSlurmTimes(t *testing.T) {
 	} {
 		if got, ok := ParseSlurmTime(text); got.String() != want || ok == (want == "0s") {
 			t.Errorf("%s is %s, %v; want %s", text, got, ok, want)
+		}
+	}
+}
+
+func TestShortPluralsOfTimeUnits(t *testing.T) {
+	for text, want := range map[string]time.Duration{"10 mins": 10 * time.Minute, "3 secs": 3 * time.Second, "2hrs": 2 * time.Hour} {
+		if got, ok := ParseDuration(text); !ok || got != want {
+			t.Errorf("%s is %s", text, got)
 		}
 	}
 }

@@ -1,0 +1,178 @@
+// Package fake is a made-up subject and a lab in memory, for tests of planning and judging. It starts no process.
+// That it works is the proof that no other package asks which subject it has.
+package fake
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/result"
+	"hdf5lab/internal/subject"
+	"hdf5lab/internal/tuner"
+	"hdf5lab/internal/units"
+)
+
+// PayloadBytes is what a run writes, and then reads.
+const PayloadBytes = 100 << 20
+
+// Gains has a speed-up for each of some changes, written as the arguments of try. They multiply.
+type Gains map[string]float64
+
+// A Subject takes one second for its I/O, less its gains. Some variables change what else it does:
+// env.FAIL makes a run fail, env.SPOIL changes its output, env.IGNORED has no effect, and env.RISK is a hazard.
+type Subject struct {
+	// Is are its traits. With Unseen, only the whole run is timed. ComputingS comes on top of the I/O.
+	Is         subject.Traits
+	Unseen     bool
+	ComputingS float64
+	// Noise is the standard deviation of the logarithm of a time.
+	Noise float64
+	Seed  uint64
+	eras  []era
+}
+
+// An era is the gains from one run on.
+type era struct {
+	firstRun int
+	gains    Gains
+}
+
+// NewSubject returns a quiet subject that searches thoroughly.
+func NewSubject(gains Gains) *Subject {
+	traits := subject.Traits{Scope: "benchmark", Search: tuner.Thorough}
+	return &Subject{Is: traits, Noise: 0.01, eras: []era{{0, gains}}}
+}
+
+// Choose is the subject's Chooser.
+func (s *Subject) Choose(config.Case) subject.Subject { return s }
+
+// Gain is the true speed-up of a case at the time of a run.
+func (s *Subject) Gain(c config.Case, run int) float64 {
+	var gains Gains
+	for _, e := range s.eras {
+		if e.firstRun <= run {
+			gains = e.gains
+		}
+	}
+	product := 1.0
+	for change, gain := range gains {
+		applies := true
+		for key, value := range tuner.Parse(change) {
+			applies = applies && c.Readable(key) == value
+		}
+		if applies {
+			product *= gain
+		}
+	}
+	return product
+}
+
+// Kind implements subject.Subject, as do the methods that follow.
+func (*Subject) Kind() string { return "fake" }
+
+func (s *Subject) Traits(config.Case) subject.Traits { return s.Is }
+
+func (*Subject) Survey(context.Context, config.Case, string, map[string]string) (record.Site, error) {
+	return record.Site{Host: "fake", Cores: 64, Tools: map[string]string{"fio": "fio"}}, nil
+}
+
+func (*Subject) Obstacles(config.Case, subject.Place) []config.Refusal { return nil }
+
+func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subject.Instrument) record.Trial {
+	t := record.Trial{Purpose: record.Purpose{Kind: s.Kind()}, Label: label, Case: c, Costly: s.Is.Costly}
+	if with.Kind != "" {
+		t.Kind = with.Kind
+	}
+	t.Commands = []record.Command{{Name: "fake", Argv: []string{"test", "-z", c.Text("env.FAIL")}}}
+	if c.Ranks() > 1 {
+		t.Commands[0].Ranks = c.Ranks()
+	}
+	return t
+}
+
+func (s *Subject) Read(r *evidence.Run) error {
+	noise := math.Exp(s.Noise * rand.New(rand.NewPCG(s.Seed, uint64(r.Number))).NormFloat64())
+	seconds := noise / s.Gain(r.Case, r.Number)
+	r.Observation = observation{r.Case, s.Is.OwnOutput}
+	r.Metrics[evidence.WallS], r.Metrics[evidence.TotalS] = seconds+s.ComputingS, seconds
+	if s.Unseen {
+		r.Policy = evidence.Policy{Timed: true, WholeRun: true}
+		return nil
+	}
+	r.Policy = evidence.Policy{Timed: true, Durable: true, Cold: true}
+	r.Metrics[evidence.WriteS], r.Metrics[evidence.ReadS] = seconds*3/4, seconds/4
+	r.Metrics[evidence.PayloadBytes], r.Metrics[evidence.ReadBytes] = PayloadBytes, PayloadBytes
+	r.Stored.Written, r.Stored.Read = PayloadBytes, PayloadBytes
+	r.Profile = func() (*diagnose.Profile, error) {
+		p := &diagnose.Profile{Source: "a fake", Ranks: 1, RunS: seconds, IOSeconds: seconds, DatasetCount: 1000}
+		p.HDF5.MetaS = seconds / 2
+		return p, nil
+	}
+	return nil
+}
+
+func (*Subject) ChangedData(*evidence.Run) bool { return false }
+
+func (s *Subject) Scaled(c config.Case, _ string, ranks int64) (config.Case, bool) {
+	c.ProcessRows, c.ProcessColumns = 1, ranks
+	return c, s.Is.Modelled
+}
+
+func (*Subject) Show(sample evidence.Sample, _ bool, b *outcome.Block) {
+	b.Summary = "It takes " + chart.MedianText(sample.Time(evidence.Total), units.Seconds) + "."
+}
+
+func (*Subject) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
+
+type observation struct {
+	c         config.Case
+	ownOutput bool
+}
+
+func (observation) Summary() string { return "ran" }
+
+func (o observation) Effects(keys []string) (effects []result.Effect) {
+	for _, key := range keys {
+		effect := result.Effect{Key: key, State: result.InEffect}
+		if key == "env.IGNORED" {
+			effect.State, effect.Detail = result.NotInEffect, "nothing reads it"
+		}
+		effects = append(effects, effect)
+	}
+	return effects
+}
+
+func (o observation) Conditions() []evidence.Condition {
+	driver := "POSIX"
+	if o.c.UsesMPIIO() {
+		driver = "MPI-IO"
+	}
+	return []evidence.Condition{{Name: "the file driver", Value: driver, Key: "single-process"}}
+}
+
+func (observation) Hazard(to config.Case) string {
+	if to.Text("env.RISK") != "" {
+		return "it is a risk"
+	}
+	return ""
+}
+
+func (observation) Pointless(config.Case) bool { return false }
+
+func (o observation) Compare(reference evidence.Observation) evidence.OutputComparison {
+	switch other := reference.(observation); {
+	case !o.ownOutput:
+		return evidence.OutputComparison{State: evidence.NotCompared}
+	case !strings.EqualFold(o.c.Text("env.SPOIL"), other.c.Text("env.SPOIL")):
+		return evidence.OutputComparison{State: evidence.Different, Reason: "/field differs"}
+	}
+	return evidence.OutputComparison{State: evidence.Equal}
+}
