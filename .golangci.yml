@@ -40,9 +40,6 @@ linters:
         planning:
           files: ["**/internal/{chart,evidence,experiment,explain,blocks,tuner,stats,diagnose}/**", "!$test"]
           deny: [{pkg: hdf5lab/internal/runner, desc: planning and judging are pure}]
-        cgo:
-          files: ["!**/iotest/internal/h5/**"]
-          deny: [{pkg: runtime/cgo, desc: only iotest/internal/h5 links C}]
         benchmark:
           files: ["!**/iotest/**", "!**/cmd/hdf5_iotest/**"]
           deny: [{pkg: hdf5lab/iotest, desc: hdf5lab has to build without MPI}]

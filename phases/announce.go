@@ -42,7 +42,10 @@ func (a *announcer) announce(left []record.Trial) {
 		a.note("Your program will run " + often + ", and write its output each time. To reset things around each run, " +
 			"set prepare and cleanup in lab.ini. Ctrl-C stops; the same command goes on.")
 	}
-	timings := a.view.Runs.Where(func(r *evidence.Run) bool { return r.Observation != nil && r.Site.Comparable(a.view.Site) })
+	timings := a.view.Runs.Where(func(r *evidence.Run) bool {
+		return r.Observation != nil &&
+			r.Site.Comparable(a.view.Site)
+	})
 	if r := timings.Newest(); r != nil {
 		a.timed = true
 		expected := between(func(starts int) string {

@@ -42,7 +42,8 @@ func (l *Lab) Evidence() (all []outcome.Evidence) {
 			}
 			files = append(files, r.Outputs(max(limit, leastEach))...)
 		}
-		all = append(all, outcome.Evidence{ID: r.ID, Label: r.Label, Status: string(r.Status), Summary: r.Summary(), Files: files})
+		all = append(all, outcome.Evidence{ID: r.ID, Label: r.Label, Status: string(r.Status), Summary: r.Summary(),
+			Files: files})
 	}
 	return all
 }

@@ -182,7 +182,8 @@ func checkRoom(site record.Site, t *record.Trial, dir string) []config.Refusal {
 	keys := "steps arrays rows"
 	if unaligned := t.Case.Like(config.Default(), "alignment-increment"); t.DiskBytes > 2*unaligned.DiskBytes() {
 		keys = "alignment-increment " + keys
-		err = fmt.Errorf("%w. Most of that is the gaps that alignment leaves; a higher alignment-threshold spares small objects", err)
+		err = fmt.Errorf("%w. Most of that is the gaps that alignment leaves; a higher alignment-threshold spares small "+
+			"objects", err)
 	}
 	return []config.Refusal{refusal(keys, "block %s, %s: %v", t.Block, t.Label, err)}
 }

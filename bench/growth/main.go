@@ -100,7 +100,8 @@ func excesses() []excess {
 		{"Sections with 10⁷ cases in all", "lab.ini", "status", lines("", func(i int) string {
 			return fmt.Sprintf("[s%d]\nsteps = %s\nrows = %[2]s\n", i, list(100))
 		})},
-		{"A section of 70,000 keys", "lab.ini", "status", lines("", func(i int) string { return fmt.Sprintf("env.A%d = 1\n", i) })},
+		{"A section of 70,000 keys", "lab.ini", "status",
+			lines("", func(i int) string { return fmt.Sprintf("env.A%d = 1\n", i) })},
 		{"A fault on each of 100,000 lines", "lab.ini", "status", lines("", func(int) string { return "stpes = 1\n" })},
 		{"A `doit.md` of 2 MiB", "doit.md", "status", func() []byte { return notebook(2 << 20) }},
 		{"9,000 levels of nesting", "doit.md", "status", text(strings.Repeat("> ", 9000))},

@@ -72,10 +72,12 @@ func baselineAnswer(v *experiment.View, baseline evidence.Sample, o *outcome.Ove
 	side, r := baseline.Timeable(v.GoalSide()), baseline.Typical()
 	seconds := baseline.Time(side)
 	median := chart.MedianText(seconds, units.Seconds)
-	o.Headline = fmt.Sprintf("The baseline's %s takes %s, for %s.", side.Activity(), units.Seconds(seconds.Median), r.Moved(side))
+	o.Headline = fmt.Sprintf("The baseline's %s takes %s, for %s.", side.Activity(), units.Seconds(seconds.Median),
+		r.Moved(side))
 	o.Detail = fmt.Sprintf("Median %s; %s. No change has been confirmed yet.", median, r.Policy)
 	if side == evidence.Wall {
-		o.Headline = fmt.Sprintf("The baseline's whole run takes %s; no HDF5 call was seen in it.", units.Seconds(seconds.Median))
+		o.Headline = fmt.Sprintf("The baseline's whole run takes %s; no HDF5 call was seen in it.",
+			units.Seconds(seconds.Median))
 		o.Detail = fmt.Sprintf("Median %s. No change has been confirmed yet.", median)
 	}
 	if s, ended := v.EndedSearch(); ended {

@@ -152,7 +152,8 @@ func showAttempts(v *experiment.View, attempts []attempt, b *outcome.Block) {
 			tally = append(tally, fmt.Sprintf("%d %s", counts[verdict], verdict))
 		}
 	}
-	b.Summary = cmp.Or(b.Summary, fmt.Sprintf("%s: %s.", units.Plural(len(attempts), "attempt"), strings.Join(tally, ", ")))
+	b.Summary = cmp.Or(b.Summary, fmt.Sprintf("%s: %s.", units.Plural(len(attempts), "attempt"),
+		strings.Join(tally, ", ")))
 	b.Add(outcome.Part{Table: table})
 	if len(rows) > 0 {
 		b.Add(outcome.Part{Chart: chart.Speedups("Speed-up over the baseline", rows)})

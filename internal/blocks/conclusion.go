@@ -102,16 +102,15 @@ func contributions(v *experiment.View, fix *experiment.Comparison) *outcome.Tabl
 func inVain(v *experiment.View, folded bool) *outcome.Table {
 	table := &outcome.Table{Columns: []string{"Change", "On top of", "Speed-up", "Outcome"}, Folded: folded}
 	for _, c := range v.InVain() {
-		speedup, verdict := c.Alone(), ""
+		speedup, verdict := c.Alone(), stepOutcome(c)
 		if c.Fixed() {
 			verdict = string(v.Verdict(c))
-		} else {
-			verdict = stepOutcome(c)
 		}
 		if c.Fixed() && c.Fault == nil {
 			speedup = v.Speedup(c, c.Side())
 		}
-		table.Add(c.Runs.IDs(), outcome.Text(c.Change()), outcome.Text(cmp.Or(c.Reference.Change(v.Baseline), "the baseline")),
+		table.Add(c.Runs.IDs(), outcome.Text(c.Change()),
+			outcome.Text(cmp.Or(c.Reference.Change(v.Baseline), "the baseline")),
 			chart.SpeedupCell(speedup), outcome.Text(verdict))
 	}
 	table.Title = "Tried in vain: " + units.Plural(len(table.Rows), "change")

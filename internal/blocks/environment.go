@@ -61,7 +61,8 @@ func environmentWant(v *experiment.View) evidence.Want {
 	trial := v.Subject.Trial("environment", v.Baseline, v.Place, with)
 	for _, p := range probes {
 		argv := append([]string{v.Tool(p.argv[0])}, p.argv[1:]...)
-		trial.Commands = append(trial.Commands, record.Command{Name: p.name, Argv: argv, Env: map[string]string{"LC_ALL": "C"}})
+		trial.Commands = append(trial.Commands,
+			record.Command{Name: p.name, Argv: argv, Env: map[string]string{"LC_ALL": "C"}})
 	}
 	for i := range trial.Commands {
 		trial.Commands[i].Optional = true

@@ -36,10 +36,12 @@ func showEstimate(v *experiment.View, b *outcome.Block) (outcome.State, string) 
 		Title: "The workload at fio's rates", Columns: []string{"Phase", "At fio's rate", "Baseline", "Share of the ceiling"},
 	}
 	for _, side := range []evidence.Side{evidence.Write, evidence.Read, evidence.Total} {
-		table.Add(runs, outcome.Text(side.String()), chart.MedianCell(v.Ceiling(side, payload, payload).Summary, units.Seconds),
+		table.Add(runs, outcome.Text(side.String()),
+			chart.MedianCell(v.Ceiling(side, payload, payload).Summary, units.Seconds),
 			chart.MedianCell(baseline.Time(side), units.Seconds), shareCell(v, side, baseline.Runs))
 	}
 	b.Add(outcome.Part{Table: table})
 	b.Warn(whole.Passing())
-	return outcome.Done, fmt.Sprintf("At fio's rates, writing and reading %s would take %s.", units.Bytes(payload), whole.Text())
+	return outcome.Done, fmt.Sprintf("At fio's rates, writing and reading %s would take %s.", units.Bytes(payload),
+		whole.Text())
 }

@@ -59,7 +59,8 @@ func showCPUProfiles(r *evidence.Run, b *outcome.Block) {
 	}
 	shares := libraryShares(ranks, r)
 	byLibrary, top := chart.Stack("Time by library", chart.Share, shares), ranks[0].Functions[0]
-	byLibrary.Reading = fmt.Sprintf("The busiest function of rank 0 is %s, with %s.", top.Name, units.Percent(top.Self/samples))
+	byLibrary.Reading = fmt.Sprintf("The busiest function of rank 0 is %s, with %s.", top.Name,
+		units.Percent(top.Self/samples))
 	b.Add(outcome.Part{Chart: byLibrary}, outcome.Part{Table: topFunctions(ranks[0], r)})
 	for rank, summary := range ranks {
 		f := flame{&outcome.Flame{Title: fmt.Sprintf("Flame graph of rank %d", rank)}, summary.Root.Total, shares.Series}

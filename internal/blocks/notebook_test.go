@@ -15,8 +15,10 @@ import (
 func TestFaultsOfANotebookHaveTheirLineAndRemedy(t *testing.T) {
 	lab, _ := config.ParseLab("lab.ini", "[layouts]\nlayout = chunked, contiguous")
 	for text, want := range map[string]string{
-		"- [ ] Measure <!-- done: basline -->":        "doit.md:4: `<!-- done: basline -->` names no block; did you mean `baseline`?",
-		"- [ ] Measure <!-- dnoe: baseline -->":       "doit.md:4: cannot read `<!-- dnoe: baseline -->`; write `<!-- done: baseline",
+		"- [ ] Measure <!-- done: basline -->": "doit.md:4: `<!-- done: basline -->` names no block; did you mean " +
+			"`baseline`?",
+		"- [ ] Measure <!-- dnoe: baseline -->": "doit.md:4: cannot read `<!-- dnoe: baseline -->`; write `<!-- " +
+			"done: baseline",
 		"- [ ] Measure <!-- DONE:Baseline -->":        "",
 		"- [ ] A deleted block <!-- done: fio -->":    "",
 		"```hdf5lab basline\n```":                     "doit.md:4: unknown block `basline`; did you mean `baseline`?",
@@ -50,7 +52,8 @@ func TestTargets(t *testing.T) {
 }
 
 func TestThePlanIsWhatRuns(t *testing.T) {
-	l := fake.NewLab(t, fake.NewSubject(fake.Gains{"env.B=1": 2}), "[a]\nenv.A = default, 2\n[b]\nenv.B = 1\n[c]\ngzip = 1, 2",
+	l := fake.NewLab(t, fake.NewSubject(fake.Gains{"env.B=1": 2}),
+		"[a]\nenv.A = default, 2\n[b]\nenv.B = 1\n[c]\ngzip = 1, 2",
 		"baseline", "sweep a", "hypothesis b", "findings")
 	n, v := l.Open()
 	plan := n.Entries.Describe(v, n.Entries.Plan(v))

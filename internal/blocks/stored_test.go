@@ -55,7 +55,8 @@ func expectOnlyNumbers(t *testing.T, book *outcome.Logbook) {
 }
 
 func TestAFinishedLabOfTheFirstReleaseNeedsNoRun(t *testing.T) {
-	for name, target := range map[string]string{"starter": "phase1", "program": "search", "sweep": "all", "import": "imports"} {
+	for name, target := range map[string]string{"starter": "phase1", "program": "search", "sweep": "all",
+		"import": "imports"} {
 		n, v, book := openStored(t, name)
 		expectOnlyNumbers(t, book)
 		entries, err := n.Choose(target)

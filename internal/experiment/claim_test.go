@@ -37,7 +37,8 @@ func TestAClaimOnAMissingNumberIsNotMeasured(t *testing.T) {
 	s.Unseen = true
 	l := fake.NewLab(t, s, "", "baseline")
 	missing := map[string]experiment.Answer{}
-	for _, about := range []string{"weak scaling ? 20%", "strong scaling ? 20%", "write time ? 1s", "total rate ? 1MiB/s", "total rate ? 5%"} {
+	for _, about := range []string{"weak scaling ? 20%", "strong scaling ? 20%", "write time ? 1s", "total rate ? 1MiB/s",
+		"total rate ? 5%"} {
 		for _, sign := range "<>" {
 			missing[strings.Replace(about, "?", string(sign), 1)] = experiment.NotMeasured
 		}
@@ -48,7 +49,8 @@ func TestAClaimOnAMissingNumberIsNotMeasured(t *testing.T) {
 }
 
 func TestLinesThatAreNoClaims(t *testing.T) {
-	for _, line := range []string{"write rate > 2s", "read time < 5MiB/s", "weak scaling > 2s", "total > 2x", "write > 5"} {
+	for _, line := range []string{"write rate > 2s", "read time < 5MiB/s", "weak scaling > 2s", "total > 2x",
+		"write > 5"} {
 		if _, ok := experiment.ParseClaim(line); ok {
 			t.Errorf("%q was read", line)
 		}

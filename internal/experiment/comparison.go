@@ -149,7 +149,8 @@ func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials [
 	}
 	label := cmp.Or(candidate.Change(v.Baseline), "control")
 	candidate.Timeout = min(candidate.Timeout, v.patience(c))
-	ofReference := v.Subject.Trial(cmp.Or(reference.Change(v.Baseline), "baseline"), reference, v.Place, subject.Instrument{})
+	ofReference := v.Subject.Trial(cmp.Or(reference.Change(v.Baseline), "baseline"), reference, v.Place,
+		subject.Instrument{})
 	ofCandidate := v.Subject.Trial(label, candidate, v.Place, subject.Instrument{})
 	for position := len(c.Runs); len(trials) < c.left(); position++ {
 		t := ofReference

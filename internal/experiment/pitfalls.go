@@ -82,7 +82,8 @@ func load(runs evidence.Runs) Pitfall {
 		return Pitfall{name, fmt.Sprintf("Other work was running: the load reached %s on %s.",
 			units.Number(highest), units.Plural(cores, "core")), true}
 	}
-	return Pitfall{name, fmt.Sprintf("The load stayed under %s, which the ranks explain.", units.Number(highest+0.01)), false}
+	return Pitfall{name, fmt.Sprintf("The load stayed under %s, which the ranks explain.", units.Number(highest+0.01)),
+		false}
 }
 
 func crowding(r *evidence.Run) Pitfall {

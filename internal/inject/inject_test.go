@@ -92,9 +92,11 @@ func TestWhatAProgramDoesAlreadyIsNotWorthATry(t *testing.T) {
 	changed := observe(t, 2, "mpi-io=collective layout=chunked chunk=8192x64", program, "columns")
 	for key, asPlain := range map[string]string{"mpi-io": "independent", "layout": "contiguous"} {
 		to, err := plain.With(key, asPlain)
-		if err != nil || !subject.PointlessFor(plain.Observation, to, key) || subject.PointlessFor(changed.Observation, to, key) || subject.PointlessFor(plain.Observation, changed.Case, key) {
+		if err != nil || !subject.PointlessFor(plain.Observation, to, key) ||
+			subject.PointlessFor(changed.Observation, to, key) || subject.PointlessFor(plain.Observation, changed.Case, key) {
 			t.Errorf("%s = %s is pointless for the plain program: %v, and for the changed one: %v; the change is: %v; %v",
-				key, asPlain, subject.PointlessFor(plain.Observation, to, key), subject.PointlessFor(changed.Observation, to, key), subject.PointlessFor(plain.Observation, changed.Case, key), err)
+				key, asPlain, subject.PointlessFor(plain.Observation, to, key), subject.PointlessFor(changed.Observation, to, key),
+				subject.PointlessFor(plain.Observation, changed.Case, key), err)
 		}
 	}
 }

@@ -100,7 +100,8 @@ func (l lockFile) alive(ctx context.Context, waiting func(holder string)) (bool,
 	return false, nil
 }
 
-// Holder names the host that seems to be measuring in a lab, or returns "". It does not wait, so it has to trust the clocks.
+// Holder names the host that seems to be measuring in a lab, or returns "". It does not wait, so it has to trust the
+// clocks.
 func Holder(lab string) string {
 	l := newestLock(filepath.Join(lab, DirName))
 	holder, _ := l.read()
@@ -113,7 +114,9 @@ func Holder(lab string) string {
 
 // Lock makes this process the only one that adds runs to a lab, until unlock. The context ends if the lock is lost.
 // waiting is called if it takes a while to tell that the last holder is dead.
-func Lock(ctx context.Context, lab string, waiting func(holder string)) (held context.Context, unlock func(), err error) {
+func Lock(
+	ctx context.Context, lab string, waiting func(holder string),
+) (held context.Context, unlock func(), err error) {
 	dir := filepath.Join(lab, DirName)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, nil, fmt.Errorf("cannot write in the lab: %w", err)
@@ -137,7 +140,8 @@ func Lock(ctx context.Context, lab string, waiting func(holder string)) (held co
 	}
 	if alive || errors.Is(err, os.ErrExist) {
 		holder, _ := newestLock(dir).read()
-		return nil, nil, fmt.Errorf("another hdf5lab is measuring in %s%s; wait for it, since two would disturb each other", lab, strings.TrimSuffix(", on "+holder, ", on "))
+		return nil, nil, fmt.Errorf("another hdf5lab is measuring in %s%s; wait for it, since two would disturb each other",
+			lab, strings.TrimSuffix(", on "+holder, ", on "))
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("cannot write in the lab: %w", err)
 	}

@@ -74,7 +74,8 @@ type Trial struct {
 	// Repeat counts from 0 among the trials with one key.
 	Repeat   int
 	Commands []Command
-	// Inputs are written to the scratch directory, and kept. Keep has patterns for the files to keep from there afterwards.
+	// Inputs are written to the scratch directory, and kept. Keep has patterns for the files to keep from there
+	// afterwards.
 	Inputs map[string]string
 	Keep   []string
 	// DiskBytes and RankMemoryBytes estimate what it needs.
@@ -220,7 +221,8 @@ func (r *Run) Read(name string) ([]byte, error) {
 	return data, err
 }
 
-// Files returns the names of the run's files that match a pattern, shortest first, so that numbers in them are in order.
+// Files returns the names of the run's files that match a pattern, shortest first, so that numbers in them are in
+// order.
 func (r *Run) Files(pattern string) []string {
 	names, _ := fs.Glob(os.DirFS(r.Dir), pattern) // the patterns are the tool's own
 	slices.SortStableFunc(names, func(a, b string) int { return len(a) - len(b) })
@@ -242,5 +244,6 @@ func (r *Run) Excerpt(name string, limit int64) string {
 	if size <= limit {
 		return part(0, size)
 	}
-	return fmt.Sprintf("%s\n[... %d bytes more in runs/%s/%s ...]\n%s", part(0, limit*3/4), size-limit, r.ID, name, part(size-limit/4, limit/4))
+	return fmt.Sprintf("%s\n[... %d bytes more in runs/%s/%s ...]\n%s", part(0, limit*3/4), size-limit, r.ID, name,
+		part(size-limit/4, limit/4))
 }

@@ -55,5 +55,6 @@ const FullyStatic, StaticHDF5 = "static", "static-hdf5"
 // Comparable reports whether runs from two sites may be pooled.
 func (s Site) Comparable(other Site) bool {
 	return s.Host == other.Host && s.Job.Nodes == other.Job.Nodes && slices.Equal(s.Job.Srun, other.Job.Srun) &&
-		s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI && s.Program.Digest == other.Program.Digest && maps.Equal(s.Variables, other.Variables)
+		s.Library.HDF5 == other.Library.HDF5 && s.Library.MPI == other.Library.MPI &&
+		s.Program.Digest == other.Program.Digest && maps.Equal(s.Variables, other.Variables)
 }

@@ -57,7 +57,8 @@ func Load(lab string) (*Store, error) {
 		s.last = max(s.last, run.Number)
 		switch err := run.load(cases); {
 		case run.Format > Format:
-			return nil, usertext.Errorf("%s is in format %d, and this hdf5lab reads up to %d; upgrade hdf5lab. Nothing was changed", run.Dir, run.Format, Format)
+			return nil, usertext.Errorf("%s is in format %d, and this hdf5lab reads up to %d; upgrade hdf5lab. Nothing was "+
+				"changed", run.Dir, run.Format, Format)
 		case err != nil:
 			s.Damaged = append(s.Damaged, fmt.Sprintf("run %s is damaged and was skipped: %v", entry.Name(), err))
 		default:
@@ -124,7 +125,8 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(start.Block), "-"), "-")
 	start.Format, start.Settings = Format, c.Settings()
 	start.ID = fmt.Sprintf("%06d-%s", s.NextNumber(), name[:min(len(name), longestName)])
-	run := &Run{Start: start, End: End{Status: Interrupted}, Case: c, Number: s.NextNumber(), Dir: filepath.Join(s.Lab, DirName, start.ID)}
+	run := &Run{Start: start, End: End{Status: Interrupted}, Case: c, Number: s.NextNumber(),
+		Dir: filepath.Join(s.Lab, DirName, start.ID)}
 
 	if s.last == 0 {
 		// It keeps the files of a runner at work out of git, and a lab does without it.
@@ -133,7 +135,8 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 	staging := filepath.Join(s.Lab, DirName, ".starting")
 	err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o777))
 	for name, text := range files {
-		err = errors.Join(err, renameio.WriteFile(filepath.Join(staging, name), []byte(text), 0o666, renameio.WithTempDir(staging)))
+		err = errors.Join(err, renameio.WriteFile(filepath.Join(staging, name), []byte(text), 0o666,
+			renameio.WithTempDir(staging)))
 	}
 	if err == nil {
 		err = writeJSON(filepath.Join(staging, startFile), start)
@@ -149,7 +152,8 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 	return run, nil
 }
 
-// Keep copies a file into a run that has not ended, under its base name. It packs a large report of the ranks, which repeats itself from rank to rank.
+// Keep copies a file into a run that has not ended, under its base name. It packs a large report of the ranks, which
+// repeats itself from rank to rank.
 func (r *Run) Keep(from string) error {
 	const large = 1 << 20
 	source, err := os.Open(from)
@@ -159,7 +163,11 @@ func (r *Run) Keep(from string) error {
 	defer source.Close()
 	info, err := source.Stat()
 	packs := err == nil && info.Size() > large && strings.HasPrefix(filepath.Ext(from), ".json")
-	target, err := os.Create(filepath.Join(r.Dir, filepath.Base(from)) + map[bool]string{true: packed}[packs])
+	name := filepath.Base(from)
+	if packs {
+		name += packed
+	}
+	target, err := os.Create(filepath.Join(r.Dir, name))
 	if err != nil {
 		return err
 	}

@@ -93,7 +93,8 @@ func TestAnExcerptHasTheStartAndTheEnd(t *testing.T) {
 func TestARunGivesNoFileFromOutsideIt(t *testing.T) {
 	run := begin(t, newStore(t), "b")
 	secret := testbed.Write(t, t.TempDir(), "secret", "secret")
-	testbed.Check(t, errors.Join(os.Symlink(secret, filepath.Join(run.Dir, "link")), syscall.Mkfifo(filepath.Join(run.Dir, "pipe"), 0o666)))
+	testbed.Check(t, errors.Join(os.Symlink(secret, filepath.Join(run.Dir, "link")),
+		syscall.Mkfifo(filepath.Join(run.Dir, "pipe"), 0o666)))
 	for _, name := range []string{"link", "pipe"} {
 		if data, err := run.Read(name); err == nil {
 			t.Errorf("%s gave %q", name, data)

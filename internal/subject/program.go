@@ -101,7 +101,8 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 	t.Inputs[programScript] = launch.Script()
 	digest := append([]string{launch.Kit.Digest(), inject.WrittenFile}, comparedParts(c)...)
 	t.Commands = append(t.Commands,
-		record.Command{Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(), Argv: []string{"sh", programScript}},
+		record.Command{Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(),
+			Argv: []string{"sh", programScript}},
 		record.Command{Name: digestCommand, Env: c.Family("env."), Argv: digest})
 	// The inspection comes while the output is still there.
 	if with.Inspect != nil {

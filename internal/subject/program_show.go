@@ -96,7 +96,8 @@ func datasetTable(seen *inject.Observation, r *evidence.Run) *outcome.Table {
 	for _, d := range seen.Datasets[:min(shown, len(seen.Datasets))] {
 		mode := ""
 		if d.Shared {
-			phase := result.Phase{Sampled: int64(d.CollectiveAsked), SampledCollective: int64(d.CollectiveDone), Causes: d.Causes}
+			phase := result.Phase{Sampled: int64(d.CollectiveAsked), SampledCollective: int64(d.CollectiveDone),
+				Causes: d.Causes}
 			mode = phase.Mode()
 		}
 		add := func(access string, f inject.Flow) {

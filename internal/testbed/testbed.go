@@ -61,11 +61,20 @@ func setUp() (err error) {
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	// The MCA settings only shorten Open MPI's start on one host, and let more ranks than cores take turns.
 	for name, value := range map[string]string{
-		"XDG_CACHE_HOME": filepath.Join(Bin, "a cache"), "PATH": Bin + ":" + os.Getenv("PATH"), "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-		"GOCACHE":      strings.TrimSpace(string(goCache)),
-		"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-		"OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_mpi_yield_when_idle": "1",
-		"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_odls_base_sigkill_timeout": "0",
+		"XDG_CACHE_HOME": filepath.Join(Bin, "a cache"),
+		"PATH":           Bin + ":" + os.Getenv("PATH"),
+		"GOCACHE":        strings.TrimSpace(string(goCache)),
+
+		"OMPI_ALLOW_RUN_AS_ROOT":                   "1",
+		"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM":           "1",
+		"OMPI_MCA_pml":                             "ob1",
+		"OMPI_MCA_btl":                             "self,vader",
+		"OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+		"OMPI_MCA_rmaps_base_oversubscribe":        "1",
+		"OMPI_MCA_hwloc_base_binding_policy":       "none",
+		"OMPI_MCA_mpi_yield_when_idle":             "1",
+		"OMPI_MCA_ess_singleton_isolated":          "1",
+		"OMPI_MCA_odls_base_sigkill_timeout":       "0",
 	} {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
@@ -78,7 +87,8 @@ func setUp() (err error) {
 // Python is the interpreter that has Debian's h5py.
 const Python = "/usr/bin/python3"
 
-// UseDebiansLibraries is for a test of h5py, netCDF or Fortran, which come with Debian's HDF5 and MPI whatever is under test.
+// UseDebiansLibraries is for a test of h5py, netCDF or Fortran, which come with Debian's HDF5 and MPI whatever is
+// under test.
 func UseDebiansLibraries(t *testing.T) {
 	t.Setenv("PATH", Bin+":/usr/bin:/bin")
 	for _, name := range []string{"HDF5_DIR", "HDF5_CFLAGS", "HDF5_LDFLAGS"} {

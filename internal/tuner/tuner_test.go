@@ -70,7 +70,8 @@ func TestAWholeSearchSurvivesNoise(t *testing.T) {
 	var fooled, found int
 	for seed := range searches {
 		s := newSearch(t, "")
-		if _, verdict := play(&s, testbed.NewMachine(seed, 0.15), gains(nil)); verdict == outcome.Faster || verdict == outcome.Slower {
+		_, verdict := play(&s, testbed.NewMachine(seed, 0.15), gains(nil))
+		if verdict == outcome.Faster || verdict == outcome.Slower {
 			fooled++
 		}
 		s = newSearch(t, "", "mpi-io=collective", "fill-values=false")
@@ -82,7 +83,8 @@ func TestAWholeSearchSurvivesNoise(t *testing.T) {
 			t.Fatalf("seed %d: %d candidates", seed, state.Candidates)
 		}
 	}
-	if t.Logf("of %d searches, %d saw a gain in identical settings, and %d confirmed a true 1.5", searches, fooled, found); fooled > searches*5/100 || found < searches*90/100 {
+	t.Logf("of %d searches, %d saw a gain in identical settings, and %d confirmed a true 1.5", searches, fooled, found)
+	if fooled > searches*5/100 || found < searches*90/100 {
 		t.Fail()
 	}
 }
@@ -94,7 +96,8 @@ func expectMostly(t *testing.T, build func() tuner.Search, workload map[string]f
 	var wrong []string
 	for seed := range seeds {
 		s := build()
-		if state, _ := play(&s, testbed.NewMachine(seed, 0.01), gains(workload)); state.Best.Change(s.Baseline) != want || state.Stopped != stopped {
+		state, _ := play(&s, testbed.NewMachine(seed, 0.01), gains(workload))
+		if state.Best.Change(s.Baseline) != want || state.Stopped != stopped {
 			wrong = append(wrong, state.Best.Change(s.Baseline)+": "+state.Stopped)
 		}
 	}
@@ -114,15 +117,22 @@ func TestWhatTheSearchFindsAndWhyItStops(t *testing.T) {
 		workload      map[string]float64
 		want, stopped string
 	}{
-		"a pair":      {leads: leads[1:], workload: map[string]float64{"mpi-io=collective mca.io=romio321": 2}, want: "mpi-io=collective mca.io=romio321", stopped: tuner.DiminishingReturns},
-		"a passenger": {leads: []string{"layout=chunked meta-block-size=1MiB"}, ini: "budget = 1\n", workload: map[string]float64{"layout=chunked": 2}, want: "layout=chunked", stopped: tuner.BudgetSpent},
-		"the goal":    {leads: leads, goal: 0.7, workload: two, want: "fill-values=false", stopped: tuner.GoalMet},
-		"the ceiling": {leads: leads[:1], ceiling: 0.47, workload: map[string]float64{"fill-values=false": 2}, want: "fill-values=false", stopped: tuner.NearCeiling},
-		"a time":      {leads: leads, ini: "budget = 3s\n", workload: two, want: "fill-values=false", stopped: tuner.BudgetSpent},
-		"a fixed one": {leads: leads, ini: "[search]\nfill-values = true\n", workload: two, want: "mpi-io=collective", stopped: tuner.DiminishingReturns},
-		"a list": {ini: "[search]\neffort = environment\nhint.cb_nodes = 1, 2\n", leads: leads, workload: map[string]float64{"hint.cb_nodes=2": 2, "fill-values=false": 2},
-			want: "hint.cb_nodes=2", stopped: tuner.DiminishingReturns},
-		"no knob": {leads: []string{"sync=true", "steps=1"}, ini: "effort = environment\n", workload: map[string]float64{"sync=true": 9, "steps=1": 9}, stopped: tuner.DiminishingReturns},
+		"a pair": {leads: leads[1:], workload: map[string]float64{"mpi-io=collective mca.io=romio321": 2},
+			want: "mpi-io=collective mca.io=romio321", stopped: tuner.DiminishingReturns},
+		"a passenger": {leads: []string{"layout=chunked meta-block-size=1MiB"}, ini: "budget = 1\n",
+			workload: map[string]float64{"layout=chunked": 2}, want: "layout=chunked", stopped: tuner.BudgetSpent},
+		"the goal": {leads: leads, goal: 0.7, workload: two, want: "fill-values=false", stopped: tuner.GoalMet},
+		"the ceiling": {leads: leads[:1], ceiling: 0.47, workload: map[string]float64{"fill-values=false": 2},
+			want: "fill-values=false", stopped: tuner.NearCeiling},
+		"a time": {leads: leads, ini: "budget = 3s\n", workload: two, want: "fill-values=false",
+			stopped: tuner.BudgetSpent},
+		"a fixed one": {leads: leads, ini: "[search]\nfill-values = true\n", workload: two, want: "mpi-io=collective",
+			stopped: tuner.DiminishingReturns},
+		"a list": {ini: "[search]\neffort = environment\nhint.cb_nodes = 1, 2\n", leads: leads,
+			workload: map[string]float64{"hint.cb_nodes=2": 2, "fill-values=false": 2},
+			want:     "hint.cb_nodes=2", stopped: tuner.DiminishingReturns},
+		"no knob": {leads: []string{"sync=true", "steps=1"}, ini: "effort = environment\n",
+			workload: map[string]float64{"sync=true": 9, "steps=1": 9}, stopped: tuner.DiminishingReturns},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expectMostly(t, func() tuner.Search {
@@ -137,7 +147,8 @@ func TestWhatTheSearchFindsAndWhyItStops(t *testing.T) {
 func TestAVetoedCaseIsNeverRun(t *testing.T) {
 	s := newSearch(t, "", "fill-values=false", "layout=chunked")
 	s.Veto = func(c config.Case) bool { return !c.FillValues }
-	state, _ := play(&s, testbed.NewMachine(1, 0.05), gains(map[string]float64{"fill-values=false": 3, "layout=chunked": 3}))
+	state, _ := play(&s, testbed.NewMachine(1, 0.05),
+		gains(map[string]float64{"fill-values=false": 3, "layout=chunked": 3}))
 	for _, d := range s.Steps {
 		if !d.To.FillValues {
 			t.Errorf("%s was run", d.To.Change(s.Baseline))

@@ -31,7 +31,8 @@ func TestSlurmTimes(t *testing.T) {
 }
 
 func TestShortPluralsOfTimeUnits(t *testing.T) {
-	for text, want := range map[string]time.Duration{"10 mins": 10 * time.Minute, "3 secs": 3 * time.Second, "2hrs": 2 * time.Hour} {
+	for text, want := range map[string]time.Duration{"10 mins": 10 * time.Minute, "3 secs": 3 * time.Second,
+		"2hrs": 2 * time.Hour} {
 		if got, ok := ParseDuration(text); !ok || got != want {
 			t.Errorf("%s is %s", text, got)
 		}
