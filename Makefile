@@ -33,7 +33,7 @@ dist: build
 test:
 	scripts/install-packages test
 	$(MAKE) build
-	scripts/with-hdf5 go test -count=1 -timeout 20m ./...
+	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 20m ./...
 
 test-matrix: charts
 	scripts/test-matrix

@@ -11,6 +11,7 @@ import (
 )
 
 func TestBatchScriptOnlyWrapsRun(t *testing.T) {
+	t.Parallel()
 	l := lab{t, filepath.Join(t.TempDir(), "it's $(a) lab")}
 	l.write("lab.ini", tiny+"account = m12\npartition = a,b\nranks-per-node = 1\ntime = 1-2:30\nsbatch = --qos=debug\n")
 	l.write("doit.md", "## Phase 1\n```hdf5lab sh\necho done > proof\n```\n")
@@ -50,6 +51,7 @@ func TestFileSystemFacts(t *testing.T) {
 
 // The regression is written into the record, so that no verdict rests on this machine's speed.
 func TestCompareFindsARegression(t *testing.T) {
+	t.Parallel()
 	a := newLab(t, strings.Replace(tiny, "repeats = 1", "repeats = 6", 1), "environment", "baseline")
 	a.ok("run", "all")
 	b := lab{t, filepath.Join(t.TempDir(), "after")}
@@ -82,6 +84,7 @@ func TestCompareFindsARegression(t *testing.T) {
 }
 
 func TestInstalledFiles(t *testing.T) {
+	t.Parallel()
 	prefix := filepath.Join(t.TempDir(), "a prefix")
 	testbed.Run(t, testbed.Root(), "scripts/install", testbed.Bin, prefix).Expect(t, 0)
 	testbed.Contains(t, testbed.Read(t, prefix, "share/man/man1/hdf5lab-compare.1"), "fail-over")

@@ -14,6 +14,7 @@ import (
 func fixture(path string) string { return filepath.Join(testbed.Root(), "internal", path) }
 
 func TestPlantedFaultsAreFoundWithNoProfiler(t *testing.T) {
+	t.Parallel()
 	const rowWise = "[DEFAULT]\nsteps = 2\narrays = 8\nrows = 256\ncolumns = 256\nprocess-rows = 2\n" +
 		"repeats = 1\nfill-values = false\n[baseline]\n"
 	for fault, rules := range map[string][]string{
@@ -42,6 +43,7 @@ func TestPlantedFaultsAreFoundWithNoProfiler(t *testing.T) {
 }
 
 func TestExpectationsAndSymptoms(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "baseline",
 		"expect\nWrite rate > 1 KiB/s\nread time > 1h", "symptoms\ntotal time < 1h", "contradictions")
 	l.hdf5lab("run", "all").Expect(t, 0, "1 held, 1 did not hold.", "1 reproduced.", "the measurements contradict 1.")
@@ -50,6 +52,7 @@ func TestExpectationsAndSymptoms(t *testing.T) {
 }
 
 func TestDiagnoseWithoutALab(t *testing.T) {
+	t.Parallel()
 	l, log := lab{t, t.TempDir()}, fixture("darshan/testdata/two-ranks.darshan")
 	d := decode[outcome.Diagnosis](t, l.ok("diagnose", "--json", "--html", "out.html", log))
 	if d.NProcs != 2 || d.Totals["H5D_WRITES"] == 0 {
@@ -74,6 +77,7 @@ func TestDiagnoseWithoutALab(t *testing.T) {
 }
 
 func TestTheLogOfHDF5Iotest(t *testing.T) {
+	t.Parallel()
 	log := testbed.Sample(t, "darshan/hdf5-iotest.darshan")
 	d := decode[outcome.Diagnosis](t, lab{t, t.TempDir()}.ok("diagnose", "--json", log))
 	if d.Findings[0].Rule != "small-requests" {
@@ -84,6 +88,7 @@ func TestTheLogOfHDF5Iotest(t *testing.T) {
 }
 
 func TestImport(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "imports")
 	files := []string{fixture("darshan/testdata/two-ranks.darshan")}
 	for _, name := range []string{"fio.json", "ior.json", "ior-1.12.0.txt", "iotest.csv", "recorder"} {
@@ -102,6 +107,7 @@ func TestImport(t *testing.T) {
 }
 
 func TestAProfilerIsBlamedForItsOwnFaults(t *testing.T) {
+	t.Parallel()
 	const aborts = "#include <stdlib.h>\nint H5Dwrite(void) { abort(); }"
 	for source, message := range map[string]string{
 		"int unused;": "the log was lost",
@@ -123,6 +129,7 @@ func TestProfilesAreNoTimingsAndOpenInPprof(t *testing.T) {
 }
 
 func TestToolsThatNoRegistryHas(t *testing.T) {
+	t.Parallel()
 	for tool, want := range map[string]string{
 		"ior": "Through HDF5, IOR writes", "darshan": "HDF5 calls became", "recorder": "HDF5 calls became",
 	} {

@@ -38,6 +38,7 @@ func faultLab(t *testing.T, fault string) lab {
 }
 
 func TestSignalsStopCleanly(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		l := faultLab(t, slow)
 		running := l.start("run", "all")
@@ -49,6 +50,7 @@ func TestSignalsStopCleanly(t *testing.T) {
 }
 
 func TestKilledRunnerLeavesNoRank(t *testing.T) {
+	t.Parallel()
 	l := faultLab(t, slow)
 	running := l.start("run", "all")
 	l.awaitWriting()
@@ -94,6 +96,7 @@ func TestFiftyKills(t *testing.T) {
 }
 
 func TestOneRankKilled(t *testing.T) {
+	t.Parallel()
 	l := faultLab(t, slow)
 	running := l.start("run", "all")
 	l.awaitWriting()
@@ -115,6 +118,7 @@ func TestHangSaysWhereTheRanksStood(t *testing.T) {
 }
 
 func TestWrongMpiexec(t *testing.T) {
+	t.Parallel()
 	// Like another MPI's launcher, it starts each rank as a job of its own.
 	const script = "#!/bin/sh\nshift 2\n[ \"$1\" != --oversubscribe ] || shift\n\"$@\" & \"$@\"\nwait\n"
 	wrong := "tool.mpiexec = " + testbed.Write(t, t.TempDir(), "mpiexec", script) + "\n"
@@ -163,6 +167,7 @@ const fillsOnce = "sh\n[ -e filled ] || { touch filled; head -c %d /dev/zero > %
 	"cat /dev/zero > %[2]s/filler || rm %[2]s/spare; }"
 
 func TestFullDiskUnderScratch(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, strings.Replace(tiny, "rows = 8", "rows = 2000", 1)+"scratch = small\n",
 		fmt.Sprintf(fillsOnce, 64<<10, "small"), "baseline")
 	shell := smallDisk(t, filepath.Join(l.dir, "small"))
@@ -178,6 +183,7 @@ func TestFullDiskUnderScratch(t *testing.T) {
 }
 
 func TestFullDiskUnderTheLab(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"scratch = ..\n", "sh\necho first", fmt.Sprintf(fillsOnce, 8<<10, "."), "baseline")
 	shell := smallDisk(t, filepath.Join(l.dir, "small"))
 	shell("cp lab.ini doit.md small && hdf5lab -C small run all").Expect(t, 1, "no space left on device")
@@ -214,6 +220,7 @@ func TestLockOfAnotherHost(t *testing.T) {
 }
 
 func TestRunnerThatLosesItsLockStops(t *testing.T) {
+	t.Parallel()
 	l := faultLab(t, slow)
 	running := l.start("run", "all")
 	l.awaitWriting()
@@ -225,6 +232,7 @@ func TestRunnerThatLosesItsLockStops(t *testing.T) {
 }
 
 func TestCopyOfARunningLabSparesTheOriginal(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "baseline")
 	l.write("lab.ini", tiny+slow+"scratch = "+l.dir+"\n")
 	running := l.start("run", "all")

@@ -25,6 +25,7 @@ func captures(t *testing.T, pattern, text string) (found []string) {
 	return found
 }
 
+// It runs alone, since it has to prove a real gain.
 func TestTutorialEndsInAProvenFix(t *testing.T) {
 	commands := captures(t, "(?ms)^```sh\n(.*?)^```$", manualPage(t, "docs/tutorial.md"))
 	dir := t.TempDir()
@@ -39,6 +40,7 @@ func TestTutorialEndsInAProvenFix(t *testing.T) {
 }
 
 func TestManualCoversEveryCommandAndBlock(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "zzzzzzzzzzzz")
 	listed := captures(t, `(?s)Available Commands:(.*?)\n\n`, l.ok("--help").Stdout)[0]
 	for _, command := range captures(t, `(?m)^  (\w+) `, listed) {
@@ -51,6 +53,7 @@ func TestManualCoversEveryCommandAndBlock(t *testing.T) {
 }
 
 func TestManualHasNoBrokenLink(t *testing.T) {
+	t.Parallel()
 	pages, _ := filepath.Glob(filepath.Join(testbed.Root(), "docs", "*.md"))
 	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
 	for _, page := range append(pages, filepath.Join(testbed.Root(), "README.md")) {

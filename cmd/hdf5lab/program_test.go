@@ -55,6 +55,7 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 }
 
 func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
+	t.Parallel()
 	program := testProgram(t)
 	for mode, unsafe := range map[string]string{
 		"partial": "fill-values=false", "uneven": "mpi-io=collective", "lone": "collective-metadata-read=per-dataset",
@@ -97,6 +98,7 @@ func TestOutputIsCompared(t *testing.T) {
 }
 
 func TestProgramsThatCannotBeObserved(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	source := testbed.Write(t, dir, "static.c", "int main(void) { return 0; }")
 	testbed.Run(t, dir, "cc", "-static", "-o", "static", source).Expect(t, 0)
@@ -115,6 +117,7 @@ func TestProgramsThatCannotBeObserved(t *testing.T) {
 }
 
 func TestExecAppliesSettingsInsideTheUsersOwnLauncher(t *testing.T) {
+	t.Parallel()
 	program := testProgram(t)
 	l := programLab(t, "-n", "2", "--", program, "chunks")
 	l.edit("lab.ini", "[baseline]", "[baseline]\nfill-values = false\nhint.cb_nodes = 2\nenv.A = b")

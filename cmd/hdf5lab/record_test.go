@@ -19,6 +19,7 @@ func storedLab(t *testing.T, format string) lab {
 }
 
 func TestLabOfFormat1OpensWhole(t *testing.T) {
+	t.Parallel()
 	top := storedLab(t, "format-1")
 	for _, name := range []string{"benchmark", "program"} {
 		l := lab{t, filepath.Join(top.dir, name)}
@@ -63,6 +64,7 @@ func TestDamagedRunsAreSkipped(t *testing.T) {
 }
 
 func TestNewerFormatIsRefusedUntouched(t *testing.T) {
+	t.Parallel()
 	l := faultLab(t, "")
 	l.ok("run", "all")
 	l.edit("runs/000002-baseline/start.json", `"format": 1`, `"format": 99`)
@@ -84,6 +86,7 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 }
 
 func TestLabSurvivesGitAndAMove(t *testing.T) {
+	t.Parallel()
 	l := faultLab(t, "")
 	l.ok("run", "all")
 	clone := lab{t, filepath.Join(t.TempDir(), "the clone")}
@@ -100,6 +103,7 @@ func TestLabSurvivesGitAndAMove(t *testing.T) {
 }
 
 func TestReadingALabExecutesNothing(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "baseline")
 	l.ok("run", "all")
 	trap := testbed.Write(t, l.dir, "trap", "#!/bin/sh\ntouch '"+l.dir+"/sprung'\n")
@@ -117,6 +121,7 @@ func TestReadingALabExecutesNothing(t *testing.T) {
 }
 
 func TestRedactedPage(t *testing.T) {
+	t.Parallel()
 	l := lab{t, filepath.Join(t.TempDir(), "a secret project")}
 	host, _ := os.Hostname()
 	l.write("lab.ini", tiny+"account = acct77\nscratch = "+l.dir+"\n")

@@ -56,6 +56,7 @@ func TestRunningAgainRepeatsOnlyWhatAnEditAffects(t *testing.T) {
 }
 
 func TestAFailedStepLetsTheRestRun(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "sh broken\necho no such thing >&2\ntest -e mended", "baseline")
 	l.hdf5lab("run", "phase1").Expect(t, 1, "sh exited with status 1: no such thing")
 	if states := l.states(); states["sh-broken"] != outcome.Failed || states["baseline"] != outcome.Done {
@@ -70,6 +71,7 @@ func TestAFailedStepLetsTheRestRun(t *testing.T) {
 }
 
 func TestAnAbsentToolIsSkipped(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "fio", "estimate", "sh\necho ran")
 	only := t.TempDir()
 	if err := os.Symlink("/bin/sh", filepath.Join(only, "sh")); err != nil {
@@ -83,6 +85,7 @@ func TestAnAbsentToolIsSkipped(t *testing.T) {
 }
 
 func TestBadInputStopsBeforeAnythingRuns(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"stpes = 4\n[odd]\nscaling = strong\nprocess-rows = 3\n",
 		"sh\ntouch ran", "basline", "sweep od", "scaling")
 	l.hdf5lab("run", "phase1").Expect(t, 2,
@@ -112,6 +115,7 @@ func TestBadInputStopsBeforeAnythingRuns(t *testing.T) {
 }
 
 func TestImpossibleCasesOfASweepAreListedAsSkipped(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"[zip]\nlayout = chunked\ngzip = 1\nmpi-io = independent, collective\n"+
 		"[narrow]\nfile-type = float32\nmpi-io = collective\nrows = 600\ncolumns = 600\n",
 		"sweep zip", "sweep narrow")
@@ -125,6 +129,7 @@ func TestImpossibleCasesOfASweepAreListedAsSkipped(t *testing.T) {
 
 // There is no Lustre here, so a script stands in for lfs.
 func TestStripingIsSetOnTheScratchDirectoryFirst(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"stripe-count = 4\nstripe-size = 1M\ntool.lfs = lfs\n", "baseline")
 	l.write("lfs", "#!/bin/sh\necho \"$@\" in \"${PWD##*/}\" with $(ls)\n")
 	l.ok("run", "phase1")
@@ -133,6 +138,7 @@ func TestStripingIsSetOnTheScratchDirectoryFirst(t *testing.T) {
 }
 
 func TestARunCanBeRepeatedByHand(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"hdf5-file = my file.h5\ncsv-file = mine.csv\n"+
 		"env.NOTE = $(touch injected); `touch injected`\n", "baseline")
 	l.ok("run", "phase1")
@@ -146,6 +152,7 @@ func TestARunCanBeRepeatedByHand(t *testing.T) {
 }
 
 func TestCheckAndExport(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"env.CELL = =1+1\n[baseline]\nrepeats = 2\n", "baseline", "scaling strong")
 	before := l.ok("check", "--json")
 	if plan := decode[outcome.Plan](t, before); plan.Launches != 6 || plan.Blocks[1].Cases[0].Settings["columns"] != "16" {
@@ -169,6 +176,7 @@ func TestCheckAndExport(t *testing.T) {
 }
 
 func TestInitNeverChangesTheUsersFiles(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny, "baseline")
 	l.write("old.ini", "\ufeffSTEPS = 3\r\n[CUSTOM]\r\narrays = 7 ; seven\r\n")
 	l.ok("init")
@@ -194,6 +202,7 @@ func TestSecretsStayOutOfTheLab(t *testing.T) {
 }
 
 func TestDoctorAndHelp(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny)
 	l.hdf5lab("doctor").Expect(t, 0, testbed.Site.Library.HDF5, "fio")
 	l.hdf5lab("--version").Expect(t, 0, "hdf5lab version")

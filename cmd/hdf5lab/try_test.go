@@ -80,6 +80,7 @@ func TestCandidatesThatGetNoSpeedup(t *testing.T) {
 }
 
 func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, tiny+"[search]\nbudget = 5\neffort = property\nfill-values = true\n", "goal")
 	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
 	runs := l.runs()

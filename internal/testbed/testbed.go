@@ -90,6 +90,10 @@ const Python = "/usr/bin/python3"
 // UseDebiansLibraries is for a test of h5py, netCDF or Fortran, which come with Debian's HDF5 and MPI whatever is
 // under test.
 func UseDebiansLibraries(t *testing.T) {
+	if os.Getenv("HDF5_DIR") == "" {
+		t.Parallel() // they are under test already, so no variable has to change
+		return
+	}
 	t.Setenv("PATH", Bin+":/usr/bin:/bin")
 	for _, name := range []string{"HDF5_DIR", "HDF5_CFLAGS", "HDF5_LDFLAGS"} {
 		t.Setenv(name, "")
