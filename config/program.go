@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,31 +12,6 @@ import (
 
 	"hdf5lab/internal/usertext"
 )
-
-// splitCommand takes shell words, or a JSON array for arguments that one line cannot hold.
-func splitCommand(text string) (argv []string, err error) {
-	if !strings.HasPrefix(text, `["`) {
-		argv, err = shellquote.Split(text)
-		if err != nil {
-			return nil, errors.New("close its quotes")
-		}
-	} else if json.Unmarshal([]byte(text), &argv) != nil {
-		return nil, errors.New("as a list, it must be a JSON array of strings")
-	}
-	return argv, nil
-}
-
-// LauncherArgv is the launcher's template, as words.
-func (c Case) LauncherArgv() []string {
-	argv, _ := splitCommand(c.Launcher) // checked when it was set
-	return argv
-}
-
-// Argv is the user's program with its arguments.
-func (c Case) Argv() []string {
-	argv, _ := splitCommand(c.Command) // checked when it was set
-	return argv
-}
 
 const programStarter = `# What to measure. Every section inherits [DEFAULT]; "hdf5lab help settings" lists every key.
 # A knob that is not named stays as the program has it.
@@ -50,7 +24,8 @@ scratch = %[3]s
 repeats = 6
 timeout = 1h
 
-# The program runs many times. These lines of shell run in its directory, around each run:
+# The program runs many times. Its HDF5 files are put back after each run; other files are not.
+# These lines of shell run in its directory, around each run:
 # prepare = cp start.h5 state.h5
 # cleanup = rm -f output.h5
 
@@ -73,6 +48,11 @@ timeout = 1h
 // StarterFor returns a lab.ini for the user's program. The program starts in a directory that is relative to
 // the lab, and under the launcher if it has ranks.
 func StarterFor(argv []string, ranks int64, directory string) (string, error) {
+	return StarterReading(argv, "", ranks, directory)
+}
+
+// StarterReading is StarterFor, for a program that reads a file as its standard input.
+func StarterReading(argv []string, stdin string, ranks int64, directory string) (string, error) {
 	ranksText := "none"
 	if ranks != 0 {
 		ranksText = decimal(ranks)
@@ -86,6 +66,9 @@ func StarterFor(argv []string, ranks int64, directory string) (string, error) {
 	}
 	var text string
 	for _, command := range []string{shellquote.Join(argv...), asciiJSON(argv)} {
+		if stdin != "" {
+			command += " < " + shellquote.Join(stdin)
+		}
 		text = fmt.Sprintf(programStarter, command, c.Text("ranks"), c.Readable("directory"))
 		if lab, err := ParseLab("", text); err == nil && slices.Equal(lab.Baseline.First().Argv(), argv) {
 			break

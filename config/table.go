@@ -87,7 +87,8 @@ var table = []Setting{
 		Key: "command", Role: Workload, scope: programOnly,
 		value: commandLine(func(c *Case) *string { return &c.Command }),
 		Help: "Your own program, to run in place of the benchmark. " +
-			"It is split into words as by a shell, but no shell runs it. A JSON array of strings also works.",
+			"It is split into words as by a shell, but no shell runs it; only < FILE is understood. " +
+			"A JSON array of strings also works.",
 	},
 	{
 		Key: "ranks", Role: Workload, scope: programOnly, Default: "none",
@@ -347,7 +348,7 @@ var table = []Setting{
 		Key: "compare", Role: Procedure, scope: programOnly,
 		value: patterns(func(c *Case) *string { return &c.Compare }),
 		Help: "What must equal the baseline's output: objects (/fields/*), attributes (/@units) or files (out.h5:/). " +
-			"A leading ! leaves one out. Without it, everything is compared.",
+			"A leading ! leaves one out, and !stdout what the program prints. Without it, everything is compared.",
 	},
 	{
 		Key: "goal", Role: Procedure, Default: "none", bookkeeping: true,

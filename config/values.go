@@ -196,7 +196,8 @@ func path(field func(*Case) *string) value {
 // commandLine is split into words by shell rules; no shell ever runs it.
 func commandLine(field func(*Case) *string) value {
 	v := bind("a command line", field, func(text string) (string, error) {
-		_, err := splitCommand(text)
+		command, _ := cutStdin(text)
+		_, err := splitCommand(command)
 		return text, err
 	}, same)
 	v.single, v.words = true, true

@@ -18,8 +18,8 @@ type announcer struct {
 	view     *experiment.View
 	searches bool
 	note     func(string)
-	// counted and timed: that has been said.
-	counted, timed bool
+	// counted, timed and named: that has been said.
+	counted, timed, named bool
 }
 
 func (a *announcer) announce(left []record.Trial) {
@@ -39,8 +39,8 @@ func (a *announcer) announce(left []record.Trial) {
 		if most == 1 {
 			often = "once"
 		}
-		a.note("Your program will run " + often + ", and write its output each time. To reset things around each run, " +
-			"set prepare and cleanup in lab.ini. Ctrl-C stops; the same command goes on.")
+		a.note("Your program will run " + often + ". Its HDF5 files are put back after each run. Other files are not " +
+			"protected; to reset them, set prepare in lab.ini. Ctrl-C stops; the same command goes on.")
 	}
 	timings := a.view.Runs.Where(func(r *evidence.Run) bool {
 		return r.Observation != nil &&
@@ -52,6 +52,17 @@ func (a *announcer) announce(left []record.Trial) {
 			return time.Duration(float64(starts) * r.ElapsedS() * float64(time.Second)).Round(time.Second).String()
 		})
 		a.note(fmt.Sprintf("One run takes %s, so expect %s.", units.Seconds(r.ElapsedS()), expected))
+	}
+}
+
+// nameUnprotected tells, once, which files the runs change for good.
+func (a *announcer) nameUnprotected(r *evidence.Run) {
+	if a.named || r.Observation == nil {
+		return
+	}
+	if text := evidence.UnprotectedText(r.Observation.Unprotected()); text != "" {
+		a.named = true
+		a.note(text)
 	}
 }
 

@@ -20,9 +20,19 @@ import (
 )
 
 // Exec replaces this process by a program under the lab's confirmed settings, through the launcher if ranks is above 0.
-// It records nothing, tells note what the user should know, and returns only if the program cannot start.
+// It holds back the settings that are not safe for every input. It records nothing, tells note what the user should
+// know, and returns only if the program cannot start.
 func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, note func(string)) error {
-	c, notes := l.view().Deployed(argv)
+	return l.exec(ctx, argv, ranks, false, note)
+}
+
+// ExecForced is Exec with no setting held back.
+func (l *Lab) ExecForced(ctx context.Context, argv []string, ranks int64, note func(string)) error {
+	return l.exec(ctx, argv, ranks, true, note)
+}
+
+func (l *Lab) exec(ctx context.Context, argv []string, ranks int64, force bool, note func(string)) error {
+	c, notes := l.view().Deployed(argv, force)
 	for _, text := range notes {
 		note(text)
 	}
@@ -30,9 +40,12 @@ func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, note func(st
 	if err != nil {
 		return err
 	}
+	if !force && env["HDF5LAB_KNOBS"] != "" {
+		env["HDF5LAB_KNOBS"] += " " + inject.AnyInput
+	}
 	var site record.Site
 	if ranks > 0 {
-		if site, err = runner.SurveyProgram(ctx, l.toolPaths(), argv, "."); err != nil {
+		if site, err = runner.SurveyProgram(ctx, l.toolPaths(), argv, "", "."); err != nil {
 			return err
 		}
 	}

@@ -81,7 +81,7 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 	}
 	announcer := announcer{view: v, searches: r.entries.Searches(), note: r.Progress.Note}
 	err = runner.Runner{
-		Store: l.store, Site: site,
+		Store: l.store, Site: site, Note: r.Progress.Note,
 		Plan: func() []record.Trial { return r.entries.Plan(v) },
 		Starting: func(left []record.Trial) {
 			announcer.announce(left)
@@ -90,6 +90,7 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 		Finished: func(recorded *record.Run) {
 			run := l.record.Add(recorded)
 			r.Progress.Finished(run.ID, run.Summary(), run.OK())
+			announcer.nameUnprotected(run)
 		},
 	}.Loop(ctx)
 	after := l.viewFrom(site)

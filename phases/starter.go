@@ -20,6 +20,8 @@ type Starter struct {
 	From string
 	// Command is the user's own program, which starts in the working directory.
 	Command []string
+	// Stdin is the file that Command reads as its standard input, if any.
+	Stdin string
 	// Ranks of 0 means 2 for the benchmark, and no launcher for a program.
 	Ranks int64
 }
@@ -68,11 +70,15 @@ func (s Starter) programINI(dir string) (string, error) {
 	if err = errors.Join(err, labErr); err != nil {
 		return "", err
 	}
+	stdin := s.Stdin
+	if inside, err := filepath.Rel(workDir, stdin); err == nil && filepath.IsLocal(inside) {
+		stdin = inside
+	}
 	// A lab inside the program's directory moves with it.
 	if inside, err := filepath.Rel(workDir, lab); err == nil && filepath.IsLocal(inside) {
 		workDir, _ = filepath.Rel(lab, workDir) // both are absolute
 	}
-	return config.StarterFor(s.Command, s.Ranks, workDir)
+	return config.StarterReading(s.Command, stdin, s.Ranks, workDir)
 }
 
 func (s Starter) ini(dir string) (string, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"hdf5lab/internal/runner"
 	"hdf5lab/internal/usertext"
 	"hdf5lab/internal/version"
 	"hdf5lab/reports"
@@ -69,7 +70,7 @@ func (a *app) root() *cobra.Command {
 		Long: "hdf5lab measures an HDF5 workload, diagnoses it, tests fixes, and writes one HTML logbook.\n" +
 			"Start with `hdf5lab run phase1` in an empty directory on the file system that you want to measure.",
 		Version: version.Version, SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+		PersistentPreRunE: a.prepare,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "lab", "C", ".", "the lab's `directory`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on stdout")
@@ -82,6 +83,17 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	return root
+}
+
+// prepare runs before every command. Whatever that is, the user's files come first.
+func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+	a.parsed = true
+	a.watchdog.inRun.Store(true)
+	defer a.watchdog.inRun.Store(false)
+	return runner.Repair(cmd.Context(), a.dir, func(note string) {
+		reports.NewTerminal(a.stderr).Line("hdf5lab: %s",
+			note)
+	})
 }
 
 // answer prints a command's result: the value under --json, and otherwise what forPeople prints.

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,6 +23,7 @@ func workloadFlags(command *cobra.Command, starter *phases.Starter, most int) fu
 	return func(args []string) ([]string, error) {
 		if dash := command.ArgsLenAtDash(); dash >= 0 {
 			args, starter.Command = args[:dash], args[dash:]
+			starter.Stdin = redirectedInput()
 			if len(starter.Command) == 0 {
 				return nil, usertext.Errorf("no command follows --; give the program and its arguments")
 			}
@@ -34,6 +37,17 @@ func workloadFlags(command *cobra.Command, starter *phases.Starter, most int) fu
 		}
 		return args, nil
 	}
+}
+
+// redirectedInput returns the file in `hdf5lab tune -- ./simulation < FILE`, or "". A file that has been read from is
+// not one: that is the script of the calling shell.
+func redirectedInput() string {
+	path, _ := os.Readlink("/proc/self/fd/0") // without it there is no file to name
+	info, err := os.Stat(path)
+	if position, _ := os.Stdin.Seek(0, io.SeekCurrent); err != nil || !info.Mode().IsRegular() || position != 0 {
+		return ""
+	}
+	return path
 }
 
 func (a *app) initCommand() *cobra.Command {

@@ -75,11 +75,12 @@ func (a *app) execCommand() *cobra.Command {
 	var starter phases.Starter
 	command := &cobra.Command{
 		Use: "exec -- CMD...", Short: "Run a program under the lab's confirmed settings",
-		Long: "Run a program under the lab's confirmed settings. " +
+		Long: "Run a program under the lab's confirmed settings, as far as they are safe for any input. " +
 			"Nothing is measured or recorded, and the exit status is the program's.",
 		Example: "  hdf5lab exec -n 4 -- ./my_simulation\n  srun hdf5lab -C lab exec -- ./my_simulation",
 	}
 	workload := workloadFlags(command, &starter, 0)
+	force := command.Flags().Bool("force", false, "also apply the settings that are safe only for the measured input")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		if _, err := workload(args); err != nil || starter.Command == nil {
 			return cmp.Or(err, usertext.Errorf("give the program after --, as in `hdf5lab exec -- ./my_simulation`"))
@@ -88,7 +89,11 @@ func (a *app) execCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return lab.Exec(cmd.Context(), starter.Command, starter.Ranks, func(note string) {
+		exec := lab.Exec
+		if *force {
+			exec = lab.ExecForced
+		}
+		return exec(cmd.Context(), starter.Command, starter.Ranks, func(note string) {
 			// Under a launcher, only rank 0 prints the note.
 			if cmp.Or(os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("PMI_RANK"), os.Getenv("SLURM_PROCID"), "0") == "0" {
 				reports.NewTerminal(a.stderr).Line("hdf5lab: %s", note)

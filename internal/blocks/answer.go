@@ -63,7 +63,9 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *outcome.
 		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", chart.SpeedupText(whole), doubt)
 	}
 	o.Detail = sentences(o.Detail, fix.Consequences())
-	o.Caveats = append(o.Caveats, v.Judge(fix).Warnings...)
+	// "Not compared" is the first reason to distrust a fix.
+	first := outcome.AppendNew([]string{}, fix.OutputWarning())
+	o.Caveats = outcome.AppendNew(first, append(o.Caveats, v.Judge(fix).Warnings...)...)
 	rows := []chart.Row{before.TimeRow("baseline", side), after.TimeRow("with the fix", side)}
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
 }

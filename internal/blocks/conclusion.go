@@ -41,6 +41,9 @@ func showConclusion(v *experiment.View, b *outcome.Block) (outcome.State, string
 	for _, effect := range change.SideEffects() {
 		b.Add(outcome.Part{Text: effect})
 	}
+	if heldBack := v.HeldBack(fix); heldBack != "" {
+		b.Add(outcome.Part{Text: heldBack})
+	}
 	b.Add(outcome.Part{Heading: "The fix, ready to paste"})
 	if v.Traits.ExecLine != "" {
 		const title = "With no change to the program, also inside your own mpiexec or srun line"

@@ -68,6 +68,9 @@ func stepOutcome(c *experiment.Comparison) string {
 	if c.Fault != nil {
 		return fmt.Sprintf("%s: %s", c.Fault.Verdict, c.Fault.Reason)
 	}
+	if reason := c.Unproven(); reason != "" {
+		return "dropped: " + reason
+	}
 	return stepOutcomes[c.Stage()][c.Result()]
 }
 

@@ -12,19 +12,21 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	p := &Profile{
 		Source: "the preload library", Ranks: len(o.Ranks), RunS: wallS, IOSeconds: slowest.TotalS(), Library: o.Library,
 		Shared: o.SharingRanks > 1, DatasetCount: o.DatasetCount, SeesNoMPIIO: true, NeverFills: true, CountsLow: true,
+		OwnFilesOnly: o.OwnFilesOnly, ObjectCalls: o.Calls[inject.Creating] + o.Calls[inject.Opening],
 	}
 	for _, d := range o.Datasets {
 		p.HDF5.Write.add(d.Write.Calls, d.Write.Bytes)
 		p.HDF5.Read.add(d.Read.Calls, d.Read.Bytes)
 		// One process fills a filtered chunk in memory; what it writes twice are chunks that left the cache.
 		p.NeverFills = p.NeverFills && (!d.Fills || d.Filtered && !d.Shared)
-		if d.Write.Calls+d.Read.Calls > 0 {
+		if d.Write.Calls+d.Read.Calls > 0 && !d.StorageUnknown {
 			p.Datasets = append(p.Datasets, programDataset(d))
 		}
 	}
 	p.Reopens = o.Calls[inject.Opening] >= p.HDF5.Calls() && p.HDF5.Calls() >= 4*o.DatasetCount*float64(p.Ranks)
 	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = s[inject.Writing], s[inject.Reading]
 	p.HDF5.MetaS = s[inject.Creating] + s[inject.Finishing] + s[inject.Opening]
+	p.HDF5.RestS = s[inject.Selecting]
 	p.POSIX.Write, p.POSIX.Read = systemFlow(o.WriteSizes, o.WrittenBytes), systemFlow(o.ReadSizes, o.ReadBytes)
 	p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = s[inject.Writing]+s[inject.Creating], s[inject.Reading]
 	if p.Shared && !p.NeverFills {

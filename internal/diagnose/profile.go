@@ -27,6 +27,10 @@ type Profile struct {
 	Reopens, CountsLow bool
 	// MeanSizesOnly: the source has totals of the system calls and their bytes, but not the size or time of each call.
 	MeanSizesOnly bool
+	// OwnFilesOnly: the POSIX layer has the calls on the HDF5 files and no others. ObjectCalls counts those of HDF5's
+	// calls that create or open something.
+	OwnFilesOnly bool
+	ObjectCalls  float64
 	// SeesNoMPIIO: the source sees HDF5 and the system calls, but not the layer between them.
 	SeesNoMPIIO bool
 	// DatasetCallsOnly: the HDF5 layer lacks the calls that open and close files.

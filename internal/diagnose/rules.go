@@ -78,8 +78,15 @@ func (f Flow) overheadOf(calls float64) float64 {
 	return f.Seconds * min(calls, f.Calls) * requestCost / (f.Calls*requestCost + f.Bytes)
 }
 
-// manyCalls is the fewest calls that are worth a finding.
-const manyCalls = 1000
+// manyCalls is the fewest calls that are worth a finding. In a small program, a large share of all its calls is enough;
+// the finding's cost then decides whether it matters.
+func (p *Profile) manyCalls() float64 {
+	const always, never = 1000, 100
+	if !p.OwnFilesOnly {
+		return always
+	}
+	return min(always, max(never, p.POSIX.Calls()/4))
+}
 
 // tryIf keeps advice only where it can apply.
 func tryIf(applies bool, settings string, args ...any) string {

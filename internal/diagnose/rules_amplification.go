@@ -7,10 +7,15 @@ import (
 	"hdf5lab/internal/units"
 )
 
-// amplified reports whether clearly more bytes moved than were asked for.
-// The margin is larger than MPI's own writes to shared memory.
-func amplified(moved, asked float64) bool {
-	return asked > 0 && moved >= 1.5*asked && moved-asked > 1<<20
+// amplified reports whether clearly more bytes moved than were asked for. The margin is larger than MPI's own writes to
+// shared memory; where those are known to be left out, it only has to cover the metadata.
+func (p *Profile) amplified(moved, asked float64) bool {
+	margin := float64(1 << 20)
+	if p.OwnFilesOnly {
+		const ofFile, ofObject = 8 << 10, 1 << 10
+		margin = min(margin, ofFile*float64(p.Ranks)+ofObject*p.ObjectCalls)
+	}
+	return asked > 0 && moved >= 1.5*asked && moved-asked > margin
 }
 
 const bytesBasis = "the extra bytes' share of the measured time"
@@ -28,7 +33,7 @@ func (p *Profile) belowHDF5() (below Layer, ok bool) {
 func fillValues(p *Profile) *outcome.Finding {
 	below, ok := p.belowHDF5()
 	moved, asked := below.Write.Bytes, p.HDF5.Write.Bytes
-	if !ok || !amplified(moved, asked) || p.NeverFills {
+	if !ok || !p.amplified(moved, asked) || p.NeverFills {
 		return nil
 	}
 	// Filling writes each byte once more at most.
@@ -55,7 +60,7 @@ const cacheAdvice = "Make the chunk cache hold all chunks that one selection tou
 // decodedAgain finds filtered chunks that are decoded repeatedly. It does not rely on the system calls,
 // so it also works for data that compresses to almost nothing.
 func (p *Profile) decodedAgain(d Dataset) *outcome.Finding {
-	if d.WorkingBytes <= d.CacheBytes || !amplified(d.Decoded.Bytes, d.Decoded.Bytes-d.Decoded.Again) {
+	if d.WorkingBytes <= d.CacheBytes || !p.amplified(d.Decoded.Bytes, d.Decoded.Bytes-d.Decoded.Again) {
 		return nil
 	}
 	return &outcome.Finding{
@@ -82,12 +87,12 @@ func chunkCache(p *Profile) *outcome.Finding {
 	if r := p.Result; r != nil && r.FileBytes > 0 {
 		asked *= min(1, float64(r.FileBytes)/p.HDF5.Write.Bytes)
 	}
-	if !amplified(moved, asked) {
+	if !p.amplified(moved, asked) {
 		return nil
 	}
 	d := p.busiestDataset()
 	need := max(d.WorkingBytes, d.bytesOf(d.Chunk)*d.chunksTouched())
-	if d.Decoded.Bytes > 0 && d.WorkingBytes <= d.CacheBytes && !amplified(moved, d.Decoded.Bytes-d.Decoded.Again) {
+	if d.Decoded.Bytes > 0 && d.WorkingBytes <= d.CacheBytes && !p.amplified(moved, d.Decoded.Bytes-d.Decoded.Again) {
 		return nil // each chunk is read once, however little of it is wanted
 	}
 	reopened := ""
@@ -115,7 +120,7 @@ func dataSieving(p *Profile) *outcome.Finding {
 		}
 	}
 	asked := max(above.Read.Bytes, min(above.Write.Bytes, read/2))
-	if above.Incomplete || above.Bytes() < p.POSIX.Write.Bytes/100 || !amplified(read, asked) {
+	if above.Incomplete || above.Bytes() < p.POSIX.Write.Bytes/100 || !p.amplified(read, asked) {
 		return nil
 	}
 	extra := read - above.Read.Bytes
@@ -139,7 +144,7 @@ func redundantReads(p *Profile) *outcome.Finding {
 		if above := max(p.HDF5.Read.Bytes, p.MPIIO.Read.Bytes); p.HDF5.Bytes()+p.MPIIO.Bytes() > 0 && !p.HDF5.Incomplete {
 			asked = min(asked, above)
 		}
-		if f.Ranks < 2 || f.ReadExtent <= 1 || !amplified(asked, f.ReadExtent) {
+		if f.Ranks < 2 || f.ReadExtent <= 1 || !p.amplified(asked, f.ReadExtent) {
 			return nil
 		}
 		return &outcome.Finding{

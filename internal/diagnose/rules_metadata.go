@@ -40,7 +40,7 @@ func (p *Profile) collectiveMetadataReads() string {
 const openingBasis = "the time in opening datasets, less the share of the one rank that would still read"
 
 func independentMetadata(p *Profile) *outcome.Finding {
-	if p.Metadata.Calls < manyCalls {
+	if p.Metadata.Calls < p.manyCalls() {
 		return nil
 	}
 	basis := requestBasis
@@ -70,7 +70,9 @@ func metadataOverhead(p *Profile) *outcome.Finding {
 		size = float64(p.Result.FileBytes - c.Userblock*c.FileGroups)
 		metadata = size - p.HDF5.Write.Bytes
 	}
-	if metadata < 64<<10 || metadata < size/10 {
+	// A file of a few objects is mostly metadata, and nothing can be done about that.
+	const ofFewObjects = 16 << 10
+	if metadata < ofFewObjects || metadata < size/10 {
 		return nil
 	}
 	return &outcome.Finding{
@@ -86,7 +88,7 @@ func metadataOverhead(p *Profile) *outcome.Finding {
 func fileMetadata(p *Profile) *outcome.Finding {
 	seconds := p.POSIX.MetaS + p.STDIO.MetaS
 	opens := p.POSIX.Opens + p.STDIO.Opens
-	if opens < manyCalls && seconds < 1 || seconds < p.IOSeconds/5 {
+	if opens < p.manyCalls() && seconds < 1 || seconds < p.IOSeconds/5 {
 		return nil
 	}
 	return &outcome.Finding{

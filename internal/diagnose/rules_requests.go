@@ -29,7 +29,7 @@ func (p *Profile) mostlyIndependent() bool {
 
 func smallRequests(p *Profile) *outcome.Finding {
 	small := p.smallCalls()
-	if small < manyCalls || small < p.POSIX.Calls()/10 {
+	if small < p.manyCalls() || small < p.POSIX.Calls()/10 {
 		return nil
 	}
 	evidence := fmt.Sprintf("%s of %s requests to the file system are of 10 KiB or less; the mean request is %s",
@@ -86,7 +86,7 @@ func interleavedSelections(p *Profile) *outcome.Finding {
 			return nil
 		}
 		pieces := (d.WrittenBytes + d.ReadBytes) / d.RowBytes
-		if pieces < manyCalls {
+		if pieces < p.manyCalls() {
 			return nil
 		}
 		return &outcome.Finding{
@@ -102,7 +102,7 @@ func interleavedSelections(p *Profile) *outcome.Finding {
 // overheadOfPieces never exceeds the cost of the small requests that the pieces are among.
 func (p *Profile) overheadOfPieces(pieces float64) float64 {
 	all := Flow{Calls: p.POSIX.Calls(), Bytes: p.POSIX.Bytes(), Seconds: p.POSIX.Write.Seconds + p.POSIX.Read.Seconds}
-	if p.smallCalls() >= manyCalls {
+	if p.smallCalls() >= p.manyCalls() {
 		return min(all.overheadOf(pieces), p.smallCost())
 	}
 	return all.overheadOf(pieces)
@@ -127,7 +127,7 @@ func chunkShape(p *Profile) *outcome.Finding {
 		if width < d.Chunk[len(d.Chunk)-1] {
 			pieces = selected / d.ElementBytes / width // each row is cut out of a wider chunk
 		}
-		if pieces < 8 || selected/pieces > smallSize || pieces*d.Calls < manyCalls {
+		if pieces < 8 || selected/pieces > smallSize || pieces*d.Calls < p.manyCalls() {
 			return nil
 		}
 		flow := Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}
@@ -144,7 +144,7 @@ func chunkShape(p *Profile) *outcome.Finding {
 func randomAccess(p *Profile) *outcome.Finding {
 	w, r := p.POSIX.Write, p.POSIX.Read
 	backward := w.Backward + r.Backward
-	if backward < manyCalls || backward < p.POSIX.Calls()/5 {
+	if backward < p.manyCalls() || backward < p.POSIX.Calls()/5 {
 		return nil
 	}
 	return &outcome.Finding{

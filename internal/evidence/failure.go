@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -21,7 +22,7 @@ func (r *Run) failureCause() string {
 	const lookAt = 64 << 10
 	stdout, stderr := r.Excerpt(name+".out", lookAt), r.Excerpt(name+".err", lookAt)
 	if r.Status == record.Timeout {
-		return strings.TrimSuffix(r.Message+"; "+whereRanksStood(stderr), "; ")
+		return strings.TrimSuffix(r.Message+"; "+whereRanksStood(stderr+r.Excerpt(PlacesFile, 1<<20)), "; ")
 	}
 	return strings.TrimSuffix(r.Message+": "+Cause(stdout, stderr), ": ")
 }
@@ -87,7 +88,10 @@ func Cause(stdout, stderr string) string {
 	return strings.Join(lines, " ")
 }
 
-var rankEnded = regexp.MustCompile(`hdf5_iotest: rank (\d+) was ended (.+)`)
+// PlacesFile says where the processes of a program were when they were ended. The benchmark prints that itself.
+const PlacesFile = "collect.out"
+
+var rankEnded = regexp.MustCompile(`(?:hdf5_iotest|hdf5lab): rank (\d+) was ended (.+)`)
 
 // whereRanksStood says where the ranks were when they were ended. The rarest place comes first, since the other ranks
 // wait for those.
@@ -104,7 +108,8 @@ func whereRanksStood(stderr string) string {
 	var clauses []string
 	for _, place := range places[:min(shown, len(places))] {
 		ranks := ranksAt[place]
-		slices.Sort(ranks)
+		slices.SortFunc(ranks, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
+		ranks = slices.Compact(ranks)
 		who := "rank " + ranks[0]
 		if len(ranks) > shown {
 			who = "ranks " + strings.Join(ranks[:shown], ", ") + " and more"

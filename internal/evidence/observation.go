@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"strings"
+
 	"hdf5lab/config"
 	"hdf5lab/internal/result"
 )
@@ -17,8 +19,11 @@ type Observation interface {
 	Hazard(to config.Case) string
 	// Pointless reports a case that changes a knob which has nothing to work on.
 	Pointless(to config.Case) bool
-	// Compare sets the run's output against that of another run of the same subject.
-	Compare(reference Observation) OutputComparison
+	// Compare sets the run's output against that of some runs of one case. It takes two of those to show which part of
+	// what a program prints is the same each time.
+	Compare(references Runs) OutputComparison
+	// Unprotected names the user's files that the run changed, and that were not put back.
+	Unprotected() []string
 }
 
 // A Condition is one choice of the libraries. Its Value is "" where it was not seen, or does not apply.
@@ -33,7 +38,7 @@ type OutputState int
 
 // The states.
 const (
-	// NotCompared: the subject or the user checks the output in another way, or there is none.
+	// NotCompared: nothing, or not all, could be compared, and what could be is equal.
 	NotCompared OutputState = iota
 	Equal
 	Different
@@ -41,7 +46,18 @@ const (
 	Incomparable
 )
 
-// An OutputComparison has a Reason if its State is Different or Incomparable.
+// String is the word of the JSON field "output".
+func (s OutputState) String() string {
+	switch s {
+	case Equal:
+		return "equal"
+	case Different:
+		return "different"
+	}
+	return "not-compared"
+}
+
+// An OutputComparison has a Reason unless its State is Equal.
 type OutputComparison struct {
 	State  OutputState
 	Reason string
@@ -49,12 +65,12 @@ type OutputComparison struct {
 
 // OutputRemedy says what to do about output that cannot be compared. It follows a clause.
 const OutputRemedy = "; in lab.ini, name what to compare, as in compare = !/@date, or give a check command. " +
-	"If it builds on the last run's files, use prepare or cleanup"
+	"If it builds on files that are not HDF5's, renew them with prepare"
 
 // OutputDoubt says why timed runs of one case give no output to compare a candidate's with, or returns "".
 func (runs Runs) OutputDoubt() string {
 	for _, r := range runs {
-		switch compared := r.Observation.Compare(runs[0].Observation); compared.State {
+		switch compared := r.Observation.Compare(runs[:1]); compared.State {
 		case Incomparable:
 			return compared.Reason
 		case Different:
@@ -89,4 +105,17 @@ func OnlyKnobs(keys ...string) bool {
 		}
 	}
 	return true
+}
+
+// UnprotectedText tells the user of files that runs change for good, or returns "" if there are none.
+func UnprotectedText(names []string) string {
+	const shown = 8
+	if len(names) == 0 {
+		return ""
+	}
+	list := strings.Join(names[:min(shown, len(names))], ", ")
+	if len(names) > shown {
+		list += " and more"
+	}
+	return "The program changed files that are not HDF5's. Those are not protected, and were not put back: " + list + "."
 }

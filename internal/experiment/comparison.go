@@ -160,6 +160,7 @@ func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials [
 		} else if arm == candidateArm {
 			t = ofCandidate
 		}
+		t.Guard.LeavesOutput = t.Guard.LeavesOutput && arm == referenceArm
 		t.Series, t.Arm, t.WarmUp, t.Repeat = c.Series, arm, warmUp, position
 		trials = append(trials, t)
 	}
@@ -254,6 +255,7 @@ func (c *Comparison) step() tuner.Step {
 	if c.traits.Computes {
 		step.LeastS = leastShare * c.Before().Time(evidence.Wall).Median
 	}
+	step.ToBroken = c.Stage() == tuner.Screening && c.Unproven() != ""
 	if c.Fault != nil {
 		step.FromBroken, step.ToBroken = c.Fault.OfReference, !c.Fault.OfReference
 	}

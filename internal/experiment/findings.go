@@ -52,7 +52,7 @@ func (v *View) worthShowing(baseline *evidence.Run, idea string) bool {
 		return false
 	}
 	seen := baseline.Observation
-	return seen == nil || seen.Hazard(to) == "" && !seen.Pointless(to)
+	return seen == nil || seen.Hazard(to) == "" && !seen.Pointless(to) && !v.unprovable(to)
 }
 
 // addContext gives the baseline's profile what other blocks have measured.
@@ -106,5 +106,11 @@ func (v *View) vetoes(baseline *evidence.Run, to config.Case) bool {
 	}
 	// What the user lists is worth a try whatever the profile says.
 	unlisted := to.Like(v.Baseline, v.Lab.Search.OwnKeys()...)
-	return baseline.Observation.Hazard(to) != "" || baseline.Observation.Pointless(unlisted)
+	return baseline.Observation.Hazard(to) != "" || baseline.Observation.Pointless(unlisted) || v.unprovable(to)
+}
+
+// unprovable reports a case that can change data, where not even the baseline's runs compare with each other.
+func (v *View) unprovable(to config.Case) bool {
+	runs, keys := v.BaselineSample().Runs, to.Differences(v.Baseline)
+	return len(runs) > 1 && unproven(runs.Newest().Observation.Compare(stable(runs)), keys) != ""
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"hdf5lab/config"
 	"hdf5lab/internal/chart"
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
@@ -37,7 +36,7 @@ func (v *View) lastWords() map[string]*Comparison {
 // proves reports whether a comparison shows a change of knobs to be faster than the baseline.
 func (v *View) proves(c *Comparison) bool {
 	return c != nil && c.Fixed() && v.decides(c) && c.KnobsOnly && c.candidateID != v.baselineID &&
-		v.Verdict(c) == outcome.Faster
+		v.Verdict(c) == outcome.Faster && c.Unproven() == ""
 }
 
 // Fix returns the comparison that proves the best change of knobs, or nil. Everything that names a fix asks here.
@@ -139,20 +138,4 @@ func (v *View) Unfixed(fix *Comparison) evidence.Runs {
 		return fix.Before()
 	}
 	return v.BaselineSample().Runs
-}
-
-// Deployed returns the settings that a command line is to run under, and what its user should know.
-func (v *View) Deployed(argv []string) (c config.Case, notes []string) {
-	c = v.Baseline
-	switch fix := v.Fix(); {
-	case fix != nil:
-		c = fix.Candidate
-	case v.Changed != "":
-		notes = []string{v.Changed + " changed after it was measured, so the program runs under the baseline's settings. " +
-			"hdf5lab tune looks for a fix again."}
-	default:
-		notes = []string{"This lab has no confirmed change, so the program runs under the baseline's settings."}
-	}
-	c, note := v.Subject.Deploy(c, argv)
-	return c, outcome.AppendNew(notes, note)
 }

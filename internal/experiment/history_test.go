@@ -94,7 +94,7 @@ func (h *history) expectOneFix(tuned *outcome.Tuned) string {
 		h.Fatal(err)
 	}
 	reports.NewTerminal(&terminal).Overview(book.Overview)
-	deployed, _ := v.Deployed([]string{"program"})
+	deployed, _ := v.Deployed([]string{"program"}, true)
 	fix := named(book.Headline)
 	answers := map[string]string{"exec": named(deployed.Change(v.Baseline))}
 	if conclusion := h.Block("conclusion"); strings.HasPrefix(conclusion.Summary, "Use ") || fix != "" {

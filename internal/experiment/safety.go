@@ -17,12 +17,13 @@ type Fault struct {
 	Run     *evidence.Run
 	// OfReference: the case that was to be beaten is at fault, not the candidate.
 	OfReference bool
+	ChangedData bool
 }
 
 // failure is the fault of a candidate's run that did not end well.
 func failure(s subject.Subject, r *evidence.Run) *Fault {
 	if s.ChangedData(r) {
-		return &Fault{Verdict: outcome.Unsafe, Reason: "it changed the data, in " + r.Failure(), Run: r}
+		return &Fault{Verdict: outcome.Unsafe, Reason: "it changed the data, in " + r.Failure(), Run: r, ChangedData: true}
 	}
 	return &Fault{Verdict: outcome.Crashed, Reason: r.Failure(), Run: r}
 }
@@ -32,14 +33,66 @@ func notRun(hazard string, reference *evidence.Run) *Fault {
 	return &Fault{Verdict: outcome.Unsafe, Reason: "it was not run, since " + hazard, Run: reference}
 }
 
-// changedOutput returns the fault of a candidate's run whose output is not the reference's, or nil.
-func changedOutput(reference, candidate *evidence.Run) *Fault {
-	compared := candidate.Observation.Compare(reference.Observation)
+// changedOutput returns the fault of a candidate's run whose output is not that of the references, or nil.
+func changedOutput(references evidence.Runs, candidate *evidence.Run) *Fault {
+	compared := candidate.Observation.Compare(references)
 	if compared.State != evidence.Different {
 		return nil
 	}
-	reason := fmt.Sprintf("it changed the data: in runs %s and %s, %s", reference.ID, candidate.ID, compared.Reason)
-	return &Fault{Verdict: outcome.Unsafe, Reason: reason, Run: candidate}
+	reason := fmt.Sprintf("it changed the data: in runs %s and %s, %s", references[0].ID, candidate.ID, compared.Reason)
+	return &Fault{Verdict: outcome.Unsafe, Reason: reason, Run: candidate, ChangedData: true}
+}
+
+// unproven says why some changed knobs must not be recommended on an output that was not compared, or returns "".
+func unproven(output evidence.OutputComparison, keys []string) string {
+	risky := subject.CanChangeData(keys)
+	if output.State == evidence.Equal || len(risky) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s can change data, and the output was not compared, since %s", strings.Join(risky, " and "),
+		output.Reason)
+}
+
+// Output is how the candidate's output compares with the reference's: equal only if that holds for all of its runs.
+func (c *Comparison) Output() evidence.OutputComparison {
+	references, candidates := c.arm(referenceArm), c.arm(candidateArm)
+	switch {
+	case c.Fault != nil && c.Fault.ChangedData:
+		return evidence.OutputComparison{State: evidence.Different, Reason: c.Fault.Reason}
+	case c.Fault != nil || len(references) == 0 || len(candidates) == 0:
+		return evidence.OutputComparison{State: evidence.NotCompared, Reason: "not all runs were made"}
+	}
+	for _, r := range candidates {
+		if compared := r.Observation.Compare(stable(references)); compared.State != evidence.Equal {
+			return compared
+		}
+	}
+	return evidence.OutputComparison{State: evidence.Equal}
+}
+
+// stable returns enough runs of a case to tell which part of its output is the same each time.
+func stable(references evidence.Runs) evidence.Runs { return references[:min(len(references), 4)] }
+
+// Unproven says why the candidate is never recommended, however fast it is, or returns "".
+func (c *Comparison) Unproven() string {
+	keys := c.Candidate.Differences(c.Reference)
+	if c.Fault != nil || len(subject.CanChangeData(keys)) == 0 || len(c.arm(referenceArm)) < 2 ||
+		len(c.arm(candidateArm)) == 0 {
+		return ""
+	}
+	return unproven(c.Output(), keys)
+}
+
+// OutputWarning is for a candidate whose output was not compared; otherwise it is "".
+func (c *Comparison) OutputWarning() string {
+	const remedy = " A check command in lab.ini can judge the output."
+	if reason := c.Unproven(); reason != "" {
+		return "It is not recommended: " + reason + "." + remedy
+	}
+	if output := c.Output(); c.Fault == nil && output.State != evidence.Equal {
+		return "The output was not compared, since " + output.Reason + "." + remedy
+	}
+	return ""
 }
 
 func (c *Comparison) add(r *evidence.Run) {
@@ -54,12 +107,13 @@ func (c *Comparison) inspect(r *evidence.Run) *Fault {
 	ofReference, isFirst := r.Arm == referenceArm, len(c.arm(r.Arm)) == 1
 	switch {
 	case !r.OK() && ofReference:
-		return &Fault{outcome.Crashed, "the case to beat failed, in " + r.Failure(), r, true}
+		return &Fault{Verdict: outcome.Crashed, Reason: "the case to beat failed, in " + r.Failure(), Run: r,
+			OfReference: true}
 	case !r.OK():
 		return failure(c.subject, r)
 	case r.Observation == nil || r.Seconds(evidence.Side(c.On)) <= 0:
 		reason := fmt.Sprintf("run %s has no %s time to compare; change goal-on", r.ID, c.On)
-		return &Fault{outcome.Crashed, reason, r, ofReference}
+		return &Fault{Verdict: outcome.Crashed, Reason: reason, Run: r, OfReference: ofReference}
 	case isFirst && ofReference && c.IsHypothesis():
 		if hazard := r.Observation.Hazard(c.Candidate); hazard != "" {
 			return notRun(hazard, r)
@@ -80,13 +134,13 @@ func (c *Comparison) inspectOutput(r *evidence.Run) *Fault {
 	}
 	if r.Arm == referenceArm {
 		if doubt := (evidence.Runs{references[0], r}).OutputDoubt(); doubt != "" {
-			return &Fault{outcome.Crashed, doubt, r, true}
+			return &Fault{Verdict: outcome.Crashed, Reason: doubt, Run: r, OfReference: true}
 		}
 	}
 	if candidate == nil {
 		return nil
 	}
-	return changedOutput(references[0], candidate)
+	return changedOutput(stable(references), candidate)
 }
 
 // inspectEffects ends a comparison in which none of the changed settings did anything. Otherwise it warns of each that

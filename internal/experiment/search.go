@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/tuner"
@@ -177,6 +178,7 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		one := new(1.0)
 		t.Tested = outcome.Tested{
 			Verdict: outcome.Same, Speedup: outcome.Speedup{Speedup: one, Low: one, High: one}, On: v.Baseline.GoalOn,
+			Output:   evidence.NotCompared.String(),
 			Settings: map[string]string{}, Warnings: []string{}, Summary: "no confirmed gain: no candidate beat the baseline.",
 		}
 		if s.Candidates == 0 {

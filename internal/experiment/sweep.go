@@ -109,8 +109,11 @@ func (v *View) faultOf(own, reference evidence.Sample, knobs []string) *Fault {
 		return notRun(hazard, first)
 	}
 	for _, r := range own.Runs {
-		if fault := changedOutput(first, r); fault != nil {
+		if fault := changedOutput(stable(reference.Runs), r); fault != nil {
 			return fault
+		}
+		if reason := unproven(r.Observation.Compare(stable(reference.Runs)), knobs); reason != "" && len(reference.Runs) > 1 {
+			return &Fault{Verdict: outcome.Unsafe, Reason: reason, Run: r}
 		}
 	}
 	return nil

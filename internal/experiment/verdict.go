@@ -53,18 +53,31 @@ func (r *Record) Verdict(c *Comparison) outcome.Verdict {
 	if c.Fault != nil {
 		return c.Fault.Verdict
 	}
-	verdict := r.Speedup(c, c.Side()).Verdict
-	if whole, differs := r.WholeRun(c); differs && verdict == outcome.Faster && whole.Verdict == outcome.Slower {
-		return outcome.Slower
+	compared := r.Speedup(c, c.Side())
+	if whole, differs := r.WholeRun(c); differs && compared.Verdict == outcome.Faster {
+		if whole.Verdict == outcome.Slower {
+			return outcome.Slower
+		}
+		if contradicts(c, compared, whole) {
+			return outcome.Same
+		}
 	}
-	return verdict
+	return compared.Verdict
+}
+
+// contradicts reports a whole run that, at its best, saves less than half of what the I/O saves at its worst.
+func contradicts(c *Comparison, io, whole stats.Comparison) bool {
+	saved := func(side evidence.Side, speedup float64) float64 {
+		return c.Before().Time(side).Median * (1 - 1/speedup)
+	}
+	return whole.Bounded && saved(evidence.Wall, whole.High) < saved(c.Side(), io.Low)/2
 }
 
 // Judge gives the verdict with its figures, in words.
 func (r *Record) Judge(c *Comparison) outcome.Tested {
 	t := outcome.Tested{
 		Verdict: r.Verdict(c), On: c.On, Settings: c.Candidate.Over(c.Reference), Runs: len(c.Runs),
-		Warnings: append([]string{}, c.warnings...),
+		Output: c.Output().State.String(), Warnings: append(outcome.AppendNew([]string{}, c.OutputWarning()), c.warnings...),
 	}
 	if c.Fault != nil {
 		t.Summary = c.Fault.Reason + "."

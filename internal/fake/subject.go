@@ -33,6 +33,8 @@ type Subject struct {
 	Is         subject.Traits
 	Unseen     bool
 	ComputingS float64
+	// Silent: it has no output to compare. MovesWork: what a change saves in I/O, it adds to the computing.
+	Silent, MovesWork bool
 	// Noise is the standard deviation of the logarithm of a time.
 	Noise float64
 	Seed  uint64
@@ -101,8 +103,11 @@ func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subje
 func (s *Subject) Read(r *evidence.Run) error {
 	noise := math.Exp(s.Noise * rand.New(rand.NewPCG(s.Seed, uint64(r.Number))).NormFloat64())
 	seconds := noise / s.Gain(r.Case, r.Number)
-	r.Observation = observation{r.Case, s.Is.OwnOutput}
+	r.Observation = observation{r.Case, s.Is.OwnOutput, s.Silent}
 	r.Metrics[evidence.WallS], r.Metrics[evidence.TotalS] = seconds+s.ComputingS, seconds
+	if s.MovesWork {
+		r.Metrics[evidence.WallS] = noise + s.ComputingS
+	}
 	if s.Unseen {
 		r.Policy = evidence.Policy{Timed: true, WholeRun: true}
 		return nil
@@ -133,8 +138,8 @@ func (*Subject) Show(sample evidence.Sample, _ bool, b *outcome.Block) {
 func (*Subject) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
 
 type observation struct {
-	c         config.Case
-	ownOutput bool
+	c                 config.Case
+	ownOutput, silent bool
 }
 
 func (observation) Summary() string { return "ran" }
@@ -167,12 +172,14 @@ func (observation) Hazard(to config.Case) string {
 
 func (observation) Pointless(config.Case) bool { return false }
 
-func (o observation) Compare(reference evidence.Observation) evidence.OutputComparison {
-	switch other := reference.(observation); {
-	case !o.ownOutput:
-		return evidence.OutputComparison{State: evidence.NotCompared}
-	case !strings.EqualFold(o.c.Text("env.SPOIL"), other.c.Text("env.SPOIL")):
+func (observation) Unprotected() []string { return nil }
+
+func (o observation) Compare(references evidence.Runs) evidence.OutputComparison {
+	switch {
+	case o.ownOutput && !strings.EqualFold(o.c.Text("env.SPOIL"), references[0].Case.Text("env.SPOIL")):
 		return evidence.OutputComparison{State: evidence.Different, Reason: "/field differs"}
+	case o.silent:
+		return evidence.OutputComparison{State: evidence.NotCompared, Reason: "there is none"}
 	}
 	return evidence.OutputComparison{State: evidence.Equal}
 }

@@ -9,24 +9,27 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
-	"strings"
 )
 
 //go:embed csrc
 var source embed.FS
 
-const libraryName, digestName = "libhdf5lab.so", "hdf5lab-digest"
+const libraryName = "libhdf5lab.so"
 
-// A Kit is a directory with the library and the digest program, built from this release's source.
+// A Kit is a directory with the library and its two programs, built from this release's source.
 type Kit string
 
 // Library is the path of the library to preload.
 func (k Kit) Library() string { return filepath.Join(string(k), libraryName) }
 
 // Digest is the path of the program that hashes the content of HDF5 files.
-func (k Kit) Digest() string { return filepath.Join(string(k), digestName) }
+func (k Kit) Digest() string { return filepath.Join(string(k), "hdf5lab-digest") }
+
+// Collector is the path of the program that gathers what the processes of a run have seen.
+func (k Kit) Collector() string { return filepath.Join(string(k), "hdf5lab-collect") }
 
 func (k Kit) exists() bool {
 	_, err := os.Stat(k.Library())
@@ -35,8 +38,9 @@ func (k Kit) exists() bool {
 
 func sources() (csrc fs.FS, names []string) {
 	csrc, _ = fs.Sub(source, "csrc") // it is embedded
-	names, _ = fs.Glob(csrc, "*")
-	return csrc, names
+	names, _ = fs.Glob(csrc, "*.[ch]")
+	ofPrograms, _ := fs.Glob(csrc, "*/*.[ch]")
+	return csrc, append(names, ofPrograms...)
 }
 
 // kitName changes with the source, so that no release finds another's build.
@@ -95,16 +99,19 @@ func Build(parent string, run func(argv ...string) error) (Kit, error) {
 	if err := errors.Join(os.CopyFS(work, csrc), os.Mkdir(string(built), 0o777)); err != nil {
 		return "", err
 	}
-	// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
-	library := []string{"cc", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()}
-	for _, name := range names {
-		if strings.HasSuffix(name, ".c") && name != "digest.c" {
-			library = append(library, filepath.Join(work, name))
+	for dir, flags := range map[string][]string{
+		".":       {"-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()},
+		"digest":  {"-o", built.Digest()},
+		"collect": {"-o", built.Collector()},
+	} {
+		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
+		argv := append([]string{"cc", "-std=gnu11", "-O2"}, flags...)
+		for _, name := range names {
+			if path.Dir(name) == dir && path.Ext(name) == ".c" {
+				argv = append(argv, filepath.Join(work, name))
+			}
 		}
-	}
-	library = append(library, "-ldl", "-lpthread")
-	digest := []string{"cc", "-O2", "-o", built.Digest(), filepath.Join(work, "digest.c"), "-ldl"}
-	for _, argv := range [][]string{library, digest} {
+		argv = append(argv, "-ldl", "-lpthread")
 		if err := run(argv...); err != nil {
 			return "", fmt.Errorf("the preload library cannot be built; it needs a C compiler as cc, and nothing else: %w", err)
 		}

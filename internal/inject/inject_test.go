@@ -1,6 +1,7 @@
 package inject_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/guard"
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/runner"
@@ -26,28 +28,35 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 type observed struct {
 	*inject.Observation
 	config.Case
-	dir, output string
-	kit         inject.Kit
+	dir, scratch string
+	exit         testbed.Exit
+	kit          inject.Kit
 }
 
 func observe(t *testing.T, ranks int, knobs string, argv ...string) observed {
 	t.Helper()
+	return observeIn(t, t.TempDir(), ranks, knobs, argv...).expect(t, 0)
+}
+
+// observeIn starts a program in a directory as the runner does, but leaves its files there.
+func observeIn(t *testing.T, dir string, ranks int, knobs string, argv ...string) observed {
+	t.Helper()
 	kit, err := runner.Kit(t.Context())
+	testbed.Check(t, err)
 	c, _ := config.Default().With("command", shellquote.Join(argv...))
-	if err == nil {
-		c, err = c.WithAll(tuner.Parse(knobs))
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	o := observed{Case: c, dir: t.TempDir(), kit: kit}
-	script := inject.Launch{Kit: kit, Case: c, Directory: o.dir}.Script()
-	launch := []string{"sh", testbed.Write(t, o.dir, "program.sh", script)}
-	if ranks > 0 {
-		launch = append([]string{testbed.Site.Tools["mpiexec"], "-n", fmt.Sprint(ranks)}, launch...)
-	}
-	o.output = testbed.Run(t, o.dir, launch...).Expect(t, 0).Stdout
-	if report, err := os.Open(filepath.Join(o.dir, inject.ObservedFile)); err == nil {
+	c, err = c.WithAll(tuner.Parse(knobs))
+	testbed.Check(t, err)
+	o := observed{Case: c, dir: dir, scratch: t.TempDir(), kit: kit}
+	vault, err := guard.Create(filepath.Join(t.TempDir(), "vault"))
+	testbed.Check(t, errors.Join(err, os.Symlink(vault.Dir, filepath.Join(o.scratch, guard.LinkName))))
+
+	script := testbed.Write(t, o.scratch, "program.sh", inject.Launch{Kit: kit, Case: c, Directory: dir}.Script())
+	o.exit = testbed.Run(t, o.scratch, onRanks(ranks, "sh", script)...)
+	outputs, _, err := vault.Changes()
+	testbed.Check(t, err)
+	testbed.Write(t, o.scratch, inject.WrittenFile, strings.Join(append(outputs, ""), "\x00"))
+	testbed.Run(t, o.scratch, kit.Collector()).Expect(t, 0)
+	if report, err := os.Open(filepath.Join(o.scratch, inject.ObservedFile)); err == nil {
 		defer report.Close()
 		if o.Observation, err = inject.Read(report); err != nil {
 			t.Fatal(err, testbed.Read(t, report.Name()))
@@ -56,10 +65,29 @@ func observe(t *testing.T, ranks int, knobs string, argv ...string) observed {
 	return o
 }
 
+func onRanks(ranks int, argv ...string) []string {
+	if ranks == 0 {
+		return argv
+	}
+	return append([]string{testbed.Site.Tools["mpiexec"], "-n", fmt.Sprint(ranks)}, argv...)
+}
+
+func (o observed) expect(t *testing.T, status int, texts ...string) observed {
+	t.Helper()
+	o.exit.Expect(t, status, texts...)
+	return o
+}
+
 func (o observed) digest(t *testing.T, patterns ...string) inject.Digest {
 	t.Helper()
 	argv := append([]string{o.kit.Digest(), inject.WrittenFile}, patterns...)
-	return inject.ParseDigest(testbed.Run(t, o.dir, argv...).Expect(t, 0).Stdout)
+	return inject.ParseDigest(testbed.Run(t, o.scratch, argv...).Expect(t, 0).Stdout)
+}
+
+// difference is "" only if all could be compared, and is equal.
+func difference(a, b inject.Digest) string {
+	differs, unknown := a.Compare(b)
+	return differs + unknown
 }
 
 func TestTheDeclarationsAreHDF5s(t *testing.T) {
@@ -129,8 +157,8 @@ func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 			}
 		}
 		testbed.Run(t, o.dir, "h5dump", "-pBH", "out.h5").Expect(t, 0, inDump...)
-		if difference := o.digest(t).Difference(plain.digest(t)); difference != "" || o.digest(t).Objects() != 3 {
-			t.Errorf("%s: %s, among %d objects", knobs, difference, o.digest(t).Objects())
+		if differs := difference(o.digest(t), plain.digest(t)); differs != "" || o.digest(t).Objects() != 3 {
+			t.Errorf("%s: %s, among %d objects", knobs, differs, o.digest(t).Objects())
 		}
 	}
 	filled, unfilled := observe(t, 2, "", program, "chunks"), observe(t, 2, "fill-values=false", program, "chunks")
@@ -148,8 +176,8 @@ func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 
 func TestItStaysOutOfTheWay(t *testing.T) {
 	program := testbed.CompileC(t, "testdata/program.c")
-	testbed.Contains(t, observe(t, 1, "chunk-cache=1MiB", program, "missing").output, "the error stack is there")
-	if o := observe(t, 0, "chunk-cache=1MiB", "sh", "-c", "echo a | cat"); o.Observation != nil || o.output != "a\n" {
+	testbed.Contains(t, observe(t, 1, "chunk-cache=1MiB", program, "missing").exit.Stdout, "the error stack is there")
+	if o := observe(t, 0, "chunk-cache=1MiB", "sh", "-c", "echo a | cat"); o.Observation != nil || o.exit.Stdout != "a\n" {
 		t.Errorf("a program without HDF5 gave %+v", o)
 	}
 }
@@ -170,7 +198,7 @@ func TestTheDigestSeesContentOnly(t *testing.T) {
 		{stamped, []string{"other.h5:/"}, ""},
 		{spoilt, []string{"out.*:/f*"}, "out.h5:/field differs"},
 	} {
-		if got := plain.digest(t, c.patterns...).Difference(c.other.digest(t, c.patterns...)); got != c.want {
+		if got := difference(plain.digest(t, c.patterns...), c.other.digest(t, c.patterns...)); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.patterns, got, c.want)
 		}
 	}
@@ -190,13 +218,14 @@ func TestOtherLanguagesAndLibraries(t *testing.T) {
 	same := []string{testbed.Python, testbed.Write(t, t.TempDir(), "kinds.py", h5pyTypes), "x", "x", "x", "x", "x"}
 	plain := observe(t, 0, "", same...).digest(t)
 	moved := observe(t, 0, "alignment-increment=4096 libver-bound-low=latest fill-values=false", same...).digest(t)
-	if moved.Difference(plain) != "" || plain.Unreadable != "" {
-		t.Errorf("%q; unreadable: %q", moved.Difference(plain), plain.Unreadable)
+	if differs := difference(moved, plain); differs != "" {
+		t.Error(differs)
 	}
-	for i, object := range []string{"/text", "/lzf", "/ragged", "/record", "/@link"} {
+	for i, object := range []string{"/text differs", "/lzf cannot be decoded", "/ragged differs", "/record differs",
+		"/@link differs"} {
 		changed := slices.Clone(same)
 		changed[2+i] = "yy"
-		testbed.Contains(t, observe(t, 0, "", changed...).digest(t).Difference(plain), object+" differs")
+		testbed.Contains(t, difference(observe(t, 0, "", changed...).digest(t), plain), object)
 	}
 
 	dir := t.TempDir()

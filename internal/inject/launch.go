@@ -11,7 +11,7 @@ import (
 	"hdf5lab/config"
 )
 
-// The library writes these files into the directory that HDF5LAB_OBSERVE names.
+// These files are in the directory that HDF5LAB_OBSERVE names: the collector's report, and the digest program's list.
 const ObservedFile, WrittenFile = "observed.jsonl", "written"
 
 // Preloaded reports whether a knob reaches a program through the library, and not through the environment.
@@ -19,6 +19,9 @@ func Preloaded(key string) bool {
 	setting, _ := config.Lookup(key) // an unknown key has no role
 	return setting.Role == config.Knob && setting.AppliesTo() != "benchmark" && !strings.Contains(key, ".")
 }
+
+// AnyInput, added to the knobs, has the library leave the chunks of a dataset alone if its filter may be lossy.
+const AnyInput = "any-input=true"
 
 // Knobs returns the value of HDF5LAB_KNOBS for the knobs that a case names.
 func Knobs(c config.Case) string {

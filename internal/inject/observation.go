@@ -24,6 +24,7 @@ const (
 	Creating
 	Finishing
 	Opening
+	Selecting
 	activities
 )
 
@@ -67,6 +68,8 @@ type Dataset struct {
 	CacheBytes   float64   `json:"cache_bytes"`
 	Created      float64   `json:"created"`
 	Filtered     bool      `json:"filtered"`
+	// StorageUnknown: HDF5 could not be asked for its layout without communicating. Chunk and Filtered then say nothing.
+	StorageUnknown bool `json:"storage_unknown"`
 	// Shared: its file is opened through MPI-IO. Fills: HDF5 writes fill values to it, and could do without.
 	Shared bool `json:"shared"`
 	Fills  bool `json:"fills"`
@@ -91,6 +94,20 @@ type System struct {
 type Knob struct {
 	Applied  float64 `json:"applied"`
 	Obstacle string  `json:"obstacle"`
+	// Own is the value that the program gives the knob itself; "" if that was not seen, or OwnVaries.
+	Own       string `json:"own"`
+	OwnVaries bool   `json:"own_varies"`
+}
+
+func (k Knob) plus(earlier Knob) Knob {
+	k.Applied += earlier.Applied
+	k.Obstacle = cmp.Or(earlier.Obstacle, k.Obstacle)
+	k.OwnVaries = k.OwnVaries || earlier.OwnVaries || k.Own != "" && earlier.Own != "" && k.Own != earlier.Own
+	k.Own = cmp.Or(k.Own, earlier.Own)
+	if k.OwnVaries {
+		k.Own = ""
+	}
+	return k
 }
 
 // A process is one line of the library's report.
@@ -112,16 +129,27 @@ type process struct {
 	MetadataCollective bool    `json:"metadata_collective"`
 	Knobs              map[string]Knob
 	Datasets           []Dataset
+	// The first release has none of these.
+	Sequences    []sequence
+	OwnFilesOnly bool `json:"own_files_only"`
+	PID          int
+	ParentPID    int     `json:"parent_pid"`
+	FirstNS      float64 `json:"first_ns"`
+	LastNS       float64 `json:"last_ns"`
+	ProtectingNS float64 `json:"protecting_ns"`
 }
 
-// A Rank sums the processes that the launcher gave one number, such as the steps of a script.
+// A Rank stands for the processes that the launcher gave one number, such as the steps of a script or a pool of
+// workers.
 type Rank struct {
 	Number  int
 	Host    string
 	Seconds [activities]float64
 	Bytes   float64
 
-	transferOrder, callOrder, sharedSum uint64
+	sharedSum uint64
+	sequences map[int]sequence
+	spans     []span
 }
 
 // TotalS is the rank's time in HDF5.
@@ -147,6 +175,10 @@ type Observation struct {
 	// UnseenTransfers counts the calls that move data in a way that the library times, but neither follows nor adjusts.
 	UnseenTransfers float64
 	Knobs           map[string]Knob
+	// OwnFilesOnly: the system calls are those on the HDF5 files alone, and none of MPI's own.
+	OwnFilesOnly bool
+	// ProtectingS is the time that the run lost to keeping the originals of files.
+	ProtectingS float64
 
 	// Covered: every element of every large dataset that was created was written exactly once.
 	Covered bool
@@ -173,7 +205,7 @@ func Read(report io.Reader) (*Observation, error) {
 			return nil, fmt.Errorf("%s: %w", ObservedFile, err)
 		}
 		if ranks[p.Rank] == nil {
-			ranks[p.Rank] = &Rank{Number: p.Rank, Host: p.Host}
+			ranks[p.Rank] = &Rank{Number: p.Rank, Host: p.Host, sequences: map[int]sequence{}}
 		}
 		o.add(&p, ranks[p.Rank], datasets)
 		unwritten += p.PrivateSum - p.WrittenSum
@@ -181,14 +213,15 @@ func Read(report io.Reader) (*Observation, error) {
 	if len(ranks) == 0 {
 		return nil, errors.New(ObservedFile + " is empty")
 	}
-	transferOrders, callOrders, sharedSums := map[uint64]bool{}, map[uint64]bool{}, map[uint64]bool{}
+	sharedSums := map[uint64]bool{}
 	for _, number := range slices.Sorted(maps.Keys(ranks)) {
 		rank := ranks[number]
+		longest := longestPath(rank.spans)
+		rank.Seconds, rank.spans = longest.seconds, nil
+		o.ProtectingS = max(o.ProtectingS, longest.protectingS)
 		o.Ranks = append(o.Ranks, *rank)
-		if rank.callOrder != 0 {
+		if len(rank.sequences) > 0 {
 			o.SharingRanks++
-			transferOrders[rank.transferOrder] = true
-			callOrders[rank.callOrder] = true
 		}
 		// All ranks of a file create its datasets together, so each shared sum is counted once.
 		if !sharedSums[rank.sharedSum] {
@@ -198,8 +231,9 @@ func Read(report io.Reader) (*Observation, error) {
 	}
 	followed := o.UnseenTransfers == 0
 	o.Covered = o.Covered && followed && unwritten == 0
-	o.SameTransfers = followed && len(transferOrders) <= 1
-	o.SameCalls = followed && len(callOrders) <= 1
+	// No setting reaches a transfer that is not followed, so such a one cannot be made to hang.
+	o.SameTransfers = ranksAgree(o.Ranks, func(s sequence) uint64 { return s.Transfers })
+	o.SameCalls = followed && ranksAgree(o.Ranks, func(s sequence) uint64 { return s.Calls })
 	for _, d := range datasets {
 		o.Datasets = append(o.Datasets, *d)
 	}
@@ -221,11 +255,11 @@ func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) 
 	o.ReadBytes += p.ReadBytes
 	o.Covered = o.Covered && !p.CoverageUnknown
 	o.MetadataCollective = o.MetadataCollective || p.MetadataCollective
-	rank.transferOrder += p.TransferOrder
-	rank.callOrder += p.CallOrder
+	o.OwnFilesOnly = p.OwnFilesOnly
+	rank.addSequences(p)
+	rank.spans = append(rank.spans, spanOf(p))
 	rank.sharedSum += p.SharedSum
 	for a := range activities {
-		rank.Seconds[a] += p.NS[a] / 1e9
 		o.Calls[a] += p.Calls[a]
 	}
 	for bin := range o.WriteSizes {
@@ -233,7 +267,7 @@ func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) 
 		o.ReadSizes[bin] += p.ReadSizes[bin]
 	}
 	for key, knob := range p.Knobs {
-		o.Knobs[key] = Knob{o.Knobs[key].Applied + knob.Applied, cmp.Or(o.Knobs[key].Obstacle, knob.Obstacle)}
+		o.Knobs[key] = knob.plus(o.Knobs[key])
 	}
 	for _, d := range p.Datasets {
 		rank.Bytes += d.Write.Bytes + d.Read.Bytes
@@ -289,10 +323,15 @@ func (o *Observation) Sum(of func(Dataset) float64) (total float64) {
 }
 
 // Times splits the slowest rank's time into writing and reading.
-// Opening counts as reading, unless the program only writes.
+// Opening counts as reading, unless the program only writes. Selecting goes with the direction that has more calls.
 func (o *Observation) Times() (writeS, readS float64) {
 	s := o.Slowest().Seconds
 	writeS, readS = s[Writing]+s[Creating]+s[Finishing], s[Reading]+s[Opening]
+	if o.Calls[Writing] > o.Calls[Reading] {
+		writeS += s[Selecting]
+	} else {
+		readS += s[Selecting]
+	}
 	if o.Calls[Reading] == 0 && writeS > 0 {
 		return writeS + readS, 0
 	}

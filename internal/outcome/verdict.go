@@ -32,6 +32,8 @@ type Tested struct {
 	// Settings are those that differ from the baseline, and Runs counts the launches, warm-ups included.
 	Settings map[string]string `json:"settings"`
 	Runs     int               `json:"runs"`
+	// Output is equal, different or not-compared.
+	Output string `json:"output"`
 	// RepeatsNeeded would decide an inconclusive comparison.
 	RepeatsNeeded int      `json:"repeats_needed,omitempty"`
 	Summary       string   `json:"summary"`

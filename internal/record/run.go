@@ -30,6 +30,8 @@ type Command struct {
 	Ranks int64 `json:"ranks,omitempty"`
 	// Dir is where it starts, relative to the lab; without it, in the run's scratch directory.
 	Dir string `json:"dir,omitempty"`
+	// Stdin is the file that it reads as its standard input, relative to the lab.
+	Stdin string `json:"stdin,omitempty"`
 	// Optional: its failure is not the run's. Always: it runs even after another has failed.
 	Optional bool `json:"optional,omitempty"`
 	Always   bool `json:"always,omitempty"`
@@ -82,6 +84,20 @@ type Trial struct {
 	DiskBytes, RankMemoryBytes float64
 	// Costly: it starts something of the user's, who is told beforehand how often.
 	Costly bool
+	Guard  Guard
+}
+
+// A Guard asks that the HDF5 files which one command changes are put back after the run. The zero value asks nothing.
+type Guard struct {
+	// Command is its name. Directory, relative to the lab, and Arguments say where its files are likely to be.
+	Command, Directory string
+	Arguments          []string
+	// Identity is equal for runs that write the same files.
+	Identity string
+	// Unobserved: it cannot load the preload library, so its files are copied beforehand.
+	Unobserved bool
+	// LeavesOutput: it runs as the user would run it, so its new files stay.
+	LeavesOutput bool
 }
 
 // Key is equal for trials and runs that are repeats of each other. It is derived, never stored.

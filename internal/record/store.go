@@ -22,6 +22,9 @@ import (
 // DirName is the directory of a lab that holds its runs.
 const DirName = "runs"
 
+// GuardPointer is a file among the runs that exists while the originals of a user's files are set aside.
+const GuardPointer = ".guard"
+
 const startFile, endFile = "start.json", "end.json"
 
 // A Store is the runs of one lab, oldest first.
@@ -130,7 +133,8 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 
 	if s.last == 0 {
 		// It keeps the files of a runner at work out of git, and a lab does without it.
-		_ = os.WriteFile(filepath.Join(s.Lab, DirName, ".gitignore"), []byte(lockPrefix+"*\n.starting/\n"), 0o666)
+		_ = os.WriteFile(filepath.Join(s.Lab, DirName, ".gitignore"),
+			[]byte(lockPrefix+"*\n.starting/\n"+GuardPointer+"\n"), 0o666)
 	}
 	staging := filepath.Join(s.Lab, DirName, ".starting")
 	err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o777))
@@ -179,6 +183,11 @@ func (r *Run) Keep(from string) error {
 		_, err = io.Copy(target, source)
 	}
 	return errors.Join(err, target.Sync(), target.Close())
+}
+
+// KeepJSON adds a file to a run that has not ended.
+func (r *Run) KeepJSON(name string, value any) error {
+	return writeJSON(filepath.Join(r.Dir, name), value)
 }
 
 // Finish writes end.json. The run's other files must be on storage by then.

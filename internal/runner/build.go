@@ -19,9 +19,9 @@ import (
 	"hdf5lab/internal/usertext"
 )
 
-// inspectProgram hashes the executable, and the scripts and executables among its arguments.
+// inspectProgram hashes the executable, and its standard input, and the scripts and executables among its arguments.
 // It leaves out other files, since they may be the program's output.
-func inspectProgram(argv []string, dir string) (program record.Program) {
+func inspectProgram(argv []string, stdin, dir string) (program record.Program) {
 	executable, err := exec.LookPath(argv[0])
 	if strings.Contains(argv[0], "/") {
 		executable = argv[0]
@@ -37,6 +37,9 @@ func inspectProgram(argv []string, dir string) (program record.Program) {
 		if path := InLab(dir, argument); isScriptOrExecutable(path) {
 			program.Files[argument] = digestOf(path, all)
 		}
+	}
+	if stdin != "" {
+		program.Files[stdin] = digestOf(InLab(dir, stdin), all)
 	}
 	program.Digest = shortSum(all)
 	return program
@@ -82,7 +85,7 @@ func ChangedSince(run *record.Run, lab string, c config.Case) (changed []string)
 	// A run of format 1 may have only the digest of all its files together.
 	here, _ := os.Hostname()
 	if was.Files == nil && was.Digest != "" && inPlace && here == run.Site.Host && len(c.Argv()) > 0 {
-		if now := inspectProgram(c.Argv(), dir); now.Digest != "" && now.Digest != was.Digest {
+		if now := inspectProgram(c.Argv(), "", dir); now.Digest != "" && now.Digest != was.Digest {
 			return []string{"the program"}
 		}
 	}

@@ -95,14 +95,22 @@ func script(commands []record.Command, inputs map[string]string) string {
 		lines = append(lines, `cp "$(dirname "$0")"/`+shellquote.Join(name)+" .")
 	}
 	for _, command := range commands {
-		switch {
-		case command.Dir == "":
-			lines = append(lines, CommandLine(command))
-		case filepath.IsAbs(command.Dir):
-			lines = append(lines, "(cd "+shellquote.Join(command.Dir)+" && "+CommandLine(command)+")")
-		default:
-			lines = append(lines, `(cd "$(dirname "$0")"/../../`+shellquote.Join(command.Dir)+" && "+CommandLine(command)+")")
+		line := CommandLine(command)
+		if command.Dir != "" {
+			line = "(cd " + fromRun(command.Dir) + " && " + line + ")"
 		}
+		if command.Stdin != "" {
+			line += " < " + fromRun(command.Stdin)
+		}
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// fromRun returns a path of lab.ini as a word of command.sh, which lies two levels below the lab.
+func fromRun(path string) string {
+	if filepath.IsAbs(path) {
+		return shellquote.Join(path)
+	}
+	return `"$(dirname "$0")"/../../` + shellquote.Join(path)
 }

@@ -22,11 +22,16 @@ type Runner struct {
 	// Starting gets the plan before each run, and Finished the run after it.
 	Starting func(left []record.Trial)
 	Finished func(*record.Run)
+	// Note hears what the user should know of their files.
+	Note func(string)
 }
 
 // Loop runs trials until the plan is empty or it is told to stop. The record stays consistent after a stop.
 // A run that fails is recorded as evidence, and is not an error.
 func (r Runner) Loop(ctx context.Context) error {
+	if err := repair(r.Store.Lab, r.Note); err != nil {
+		return err
+	}
 	for _, run := range r.Store.Runs {
 		if run.Status == record.Interrupted {
 			cleanUpAfter(r.Store.Lab, run)
@@ -73,46 +78,56 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	for _, command := range trial.Commands {
 		start.Commands = append(start.Commands, launch(command, trial.Case, r.Site))
 	}
-	files := map[string]string{"command.sh": script(start.Commands, trial.Inputs)}
-	maps.Copy(files, trial.Inputs)
+	texts := map[string]string{"command.sh": script(start.Commands, trial.Inputs)}
+	maps.Copy(texts, trial.Inputs)
 
 	// The run is recorded first, so that its processes and scratch data can be found if hdf5lab is killed.
-	run, err := r.Store.Begin(start, trial.Case, files)
+	run, err := r.Store.Begin(start, trial.Case, texts)
 	if err != nil {
 		return nil, err
 	}
-	var end record.End
 	if err := scratch.create(trial.Inputs); err != nil {
-		end = record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
-	} else {
-		end, err = r.runCommands(ctx, run, scratch)
-		err = errors.Join(err, scratch.keep(trial.Keep, run))
-		if err != nil {
-			return run, errors.Join(fmt.Errorf("cannot keep the output of run %s: %w", run.ID, err), scratch.remove())
-		}
+		end := record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
+		return run, errors.Join(scratch.remove(), run.Finish(end))
+	}
+	files := &protection{Guard: trial.Guard, store: r.Store, scratch: scratch}
+	end, err := r.runCommands(ctx, run, files)
+	restoreErr := files.finish(run, err == nil && end.Status == record.OK)
+	if err = errors.Join(err, scratch.keep(trial.Keep, run)); err != nil {
+		return run, errors.Join(fmt.Errorf("cannot keep the output of run %s: %w", run.ID, err), restoreErr, scratch.remove())
 	}
 	removeErr := scratch.remove()
-	return run, errors.Join(run.Finish(end), removeErr)
+	return run, errors.Join(files.stop, restoreErr, run.Finish(end), removeErr)
 }
 
 // runCommands runs the commands in order. After a failure, it runs only those marked Always.
 // It returns an error only if their output cannot be kept.
-func (r Runner) runCommands(ctx context.Context, run *record.Run, scratch scratch) (record.End, error) {
-	end := record.End{Status: record.OK}
+func (r Runner) runCommands(ctx context.Context, run *record.Run, files *protection) (record.End, error) {
+	end, scratch := record.End{Status: record.OK}, files.scratch
 	for _, command := range run.Commands {
 		if end.Status != record.OK && !command.Always {
 			continue
 		}
-		dir := scratch.path
-		if command.Dir != "" {
-			dir = InLab(r.Store.Lab, command.Dir)
+		p := r.processOf(command, run, scratch)
+		if command.Name == files.Command {
+			p.guarded = files
+			if files.stop = files.begin(); files.stop != nil {
+				end.Status, end.Message = record.Failed, "the program was not started, since its files cannot be protected"
+				continue
+			}
 		}
 		commandCtx := ctx
 		if end.Status == record.Interrupted {
 			commandCtx = context.WithoutCancel(ctx)
 		}
-		exit, status, err := process{command, dir, run.Dir, scratch, run.Case.Timeout}.run(commandCtx)
-		if err != nil {
+		exit, status, err := p.run(commandCtx)
+		if p.guarded != nil {
+			err = errors.Join(err, files.ended())
+			if status == record.OK && files.vault.Refusal() != "" {
+				status, exit.Problem = record.Failed, "had a part that was ended before it changed a file"
+			}
+		}
+		if err != nil && status == record.OK {
 			return end, err
 		}
 		end.Exits = append(end.Exits, exit)
@@ -126,4 +141,15 @@ func (r Runner) runCommands(ctx context.Context, run *record.Run, scratch scratc
 		}
 	}
 	return end, nil
+}
+
+func (r Runner) processOf(command record.Command, run *record.Run, scratch scratch) process {
+	p := process{command: command, dir: scratch.path, outputDir: run.Dir, scratch: scratch, timeout: run.Case.Timeout}
+	if command.Dir != "" {
+		p.dir = InLab(r.Store.Lab, command.Dir)
+	}
+	if command.Stdin != "" {
+		p.stdin = InLab(r.Store.Lab, command.Stdin)
+	}
+	return p
 }

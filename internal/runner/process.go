@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"hdf5lab/internal/record"
+	"hdf5lab/internal/usertext"
 )
 
 // scratchVariable gives every process of a run the path of its scratch directory.
@@ -28,6 +29,9 @@ type process struct {
 	dir, outputDir string
 	scratch        scratch
 	timeout        time.Duration
+	// stdin is the path of its input, and guarded the protection of the files that it changes; either may be absent.
+	stdin   string
+	guarded *protection
 }
 
 // run returns an error only if the output cannot be kept. A failure of the command is reported in the exit.
@@ -46,7 +50,7 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 		if ctx.Err() != nil {
 			killLater = time.AfterFunc(graceOnInterrupt, func() {
 				_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group may be empty
-				killMarked(p.scratch.path)
+				killMarked(scratchVariable, p.scratch.path)
 			})
 		}
 		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
@@ -57,13 +61,13 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	start := time.Now()
-	err := cmd.Run()
+	err := p.startAndWait(cmd)
 	exit := record.Exit{Name: p.command.Name, Seconds: time.Since(start).Seconds()}
 	if killLater != nil {
 		killLater.Stop()
 	}
 	if err != nil {
-		killMarked(p.scratch.path)
+		killMarked(scratchVariable, p.scratch.path)
 	}
 	status := record.Failed
 	switch {
@@ -79,6 +83,26 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 		exit.Problem = describeFailure(err)
 	}
 	return exit, status, errors.Join(stdout.Close(), stderr.Close())
+}
+
+func (p process) startAndWait(cmd *exec.Cmd) error {
+	if p.stdin != "" {
+		input, err := usertext.Open(p.stdin)
+		if err != nil {
+			return err
+		}
+		defer input.Close()
+		cmd.Stdin = input
+	}
+	if p.guarded == nil {
+		return cmd.Run()
+	}
+	cmd.Env = append(cmd.Env, guardedVariable+"="+p.scratch.path)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer p.guarded.watch(cmd.Process.Pid)()
+	return cmd.Wait()
 }
 
 func describeFailure(err error) string {

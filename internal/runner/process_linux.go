@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/prometheus/procfs"
 )
@@ -13,14 +14,27 @@ func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 }
 
-// killMarked ends this node's processes of one run. Launchers move ranks out of their own
-// process group, so the mark in the environment is the only thing that they all share.
-func killMarked(scratchPath string) {
-	mark := scratchVariable + "=" + scratchPath
-	processes, _ := procfs.AllProcs() // without /proc there is nothing to find
-	for _, p := range processes {
-		if env, err := p.Environ(); err == nil && p.PID != os.Getpid() && slices.Contains(env, mark) {
-			_ = syscall.Kill(p.PID, syscall.SIGKILL) // it may have ended meanwhile
+// ownSession keeps a child alive when hdf5lab's process group or terminal is ended.
+func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// killMarked ends this node's processes of one run, waits a moment until they are gone, and reports whether there were
+// any. Launchers move ranks out of their own process group, so the mark in the environment is all that they share.
+func killMarked(variable, scratchPath string) (found bool) {
+	const rounds, pause = 100, 10 * time.Millisecond
+	for range rounds {
+		alive := false
+		processes, _ := procfs.AllProcs() // without /proc there is nothing to find
+		for _, p := range processes {
+			if env, _ := p.Environ(); p.PID != os.Getpid() && slices.Contains(env, variable+"="+scratchPath) {
+				alive = true
+				_ = syscall.Kill(p.PID, syscall.SIGKILL) // it may have ended meanwhile
+			}
 		}
+		if !alive {
+			break
+		}
+		found = true
+		time.Sleep(pause)
 	}
+	return found
 }

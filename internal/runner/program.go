@@ -27,9 +27,11 @@ func Compiler(ctx context.Context) func(argv ...string) error {
 var mpiexecVersion = regexp.MustCompile(`(OpenRTE|Open MPI|HYDRA)\D*(\d[\w.]*)`)
 
 // SurveyProgram is Survey for the user's own program, which starts in dir. Its MPI is taken to be that of mpiexec.
-func SurveyProgram(ctx context.Context, paths map[string]string, argv []string, dir string) (record.Site, error) {
+func SurveyProgram(
+	ctx context.Context, paths map[string]string, argv []string, stdin, dir string,
+) (record.Site, error) {
 	site := surveyTools(paths)
-	site.Program = inspectProgram(argv, dir)
+	site.Program = inspectProgram(argv, stdin, dir)
 	if mpiexec := site.Tools["mpiexec"]; mpiexec != "" {
 		text, _ := Output(ctx, mpiexec, "--version") // if this fails, the MPI stays unknown
 		if m := mpiexecVersion.FindStringSubmatch(text); m != nil {

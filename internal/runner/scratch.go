@@ -81,7 +81,7 @@ func cleanUpAfter(lab string, run *record.Run) {
 	if filepath.IsAbs(run.Scratch) && !sameDirectory(run.Lab, lab) && record.Holder(run.Lab) != "" {
 		return
 	}
-	killMarked(left.path)
+	killMarked(scratchVariable, left.path)
 	_ = left.remove() // tried again at the next start
 }
 

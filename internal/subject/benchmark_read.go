@@ -153,10 +153,13 @@ func (o benchmarkObservation) Hazard(to config.Case) string {
 // Pointless is left to the settings table, which knows when a knob is idle in the benchmark.
 func (benchmarkObservation) Pointless(config.Case) bool { return false }
 
-// Compare has nothing to do: the benchmark checks its own data in the warm-up.
-func (benchmarkObservation) Compare(evidence.Observation) evidence.OutputComparison {
-	return evidence.OutputComparison{State: evidence.NotCompared}
+// Compare has nothing to do: the benchmark checks its own data in the warm-up, and fails if that is wrong.
+func (benchmarkObservation) Compare(evidence.Runs) evidence.OutputComparison {
+	return evidence.OutputComparison{State: evidence.Equal}
 }
+
+// Unprotected has none, since the benchmark writes in scratch alone.
+func (benchmarkObservation) Unprotected() []string { return nil }
 
 // MPIIOLayer names the MPI-IO implementation that a describing run met, or returns "" if it opened no file.
 func MPIIOLayer(r *evidence.Run) string {

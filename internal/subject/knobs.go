@@ -22,24 +22,32 @@ type knob struct {
 	pointless func(seen *inject.Observation, value string) bool
 	// effect tells what became of the value, where the number of calls that took it does not. Its state may be empty.
 	effect func(seen *inject.Observation, c config.Case) (result.EffectState, string)
+	// changesData: only a comparison of the output can show that it is safe.
+	changesData bool
+	// otherInput says what the value can do on an input that was not observed, or returns "".
+	otherInput func(value string) string
 	// benchmarkHazard is hazard for the benchmark.
 	benchmarkHazard func(to config.Case) string
 }
 
 // knobs has a row for each knob, and for each family such as hint.NAME. A knob without a row is unsafe.
 var knobs = map[string]knob{
-	"layout": {hazard: mayWriteWholeChunks, pointless: func(seen *inject.Observation, value string) bool {
-		return createsNoDataset(seen, value) || value == "contiguous" && !has(seen, isChunked)
-	}},
-	"chunk":           {hazard: mayWriteWholeChunks, pointless: createsNoDataset},
-	"allocation-time": {pointless: createsNoDataset},
-	"chunk-cache":     {pointless: touchesNoChunkTwice, effect: chunkCacheEffect},
-	"fill-values":     {hazard: mayLeaveGaps, pointless: fillsNothing, benchmarkHazard: leavesIdleTiles},
-	"mpi-io": {hazard: transfersDiffer, effect: transferModeEffect,
-		pointless: func(seen *inject.Observation, value string) bool {
-			return sharesNoScatteredData(seen, value) || value == "independent" && seen.Collective().Sampled == 0
+	"layout": {hazard: mayWriteWholeChunks, changesData: true, pointless: hasThatLayout,
+		otherInput: unless("chunked", "gives a sparse dataset its whole size on disk")},
+	"chunk": {hazard: mayWriteWholeChunks, changesData: true, pointless: hasThoseChunks},
+	"allocation-time": {pointless: createsNoDataset,
+		otherInput: only("early", "gives a sparse dataset its whole size on disk")},
+	"chunk-cache": {pointless: needsNoSuchCache, effect: chunkCacheEffect},
+	"fill-values": {hazard: mayLeaveGaps, changesData: true, pointless: fillsNothing, benchmarkHazard: leavesIdleTiles,
+		otherInput: only("false", "leaves garbage in the elements that are not written")},
+	"mpi-io": {hazard: transfersDiffer, effect: transferModeEffect, pointless: hasThatTransferMode,
+		otherInput: func(value string) string {
+			return cmp.Or(only("collective", "hangs if the ranks make different numbers of transfers")(value),
+				"fails for a dataset that is compressed")
 		}},
-	"collective-metadata-read":  {hazard: callsDiffer, pointless: sharesFewObjects, effect: metadataReadEffect},
+	"collective-metadata-read": {hazard: callsDiffer, pointless: sharesFewObjects, effect: metadataReadEffect,
+		otherInput: unless("false", "hangs if one rank opens an object alone")},
+	"libver-bound-high":         {otherInput: unless("latest", "fails for an object that needs a newer format")},
 	"collective-metadata-write": {pointless: sharesFewObjects},
 	"alignment-increment":       {pointless: createsFewObjects},
 	"alignment-threshold":       {pointless: createsFewObjects},
@@ -51,7 +59,7 @@ var knobs = map[string]knob{
 	"mca":                       {pointless: sharesNoScatteredData},
 	"split":                     {benchmarkHazard: splitsASharedFile},
 
-	"env": {}, "metadata-cache": {}, "file-space": {}, "page-size": {}, "page-buffer": {}, "libver-bound-high": {},
+	"env": {}, "metadata-cache": {}, "file-space": {}, "page-size": {}, "page-buffer": {},
 	"dataset-rank": {}, "slowest-dimension": {}, "gzip": {}, "szip": {}, "single-process": {}, "subfiling": {},
 	"async": {}, "file-groups": {}, "stripe-count": {}, "stripe-size": {},
 }
@@ -65,6 +73,41 @@ func knobOf(key string) (row knob, known bool) {
 func safeForAnyProgram(key string) bool {
 	row, known := knobOf(key)
 	return known && row.hazard == nil
+}
+
+func only(risky, harm string) func(string) string {
+	return func(value string) string {
+		if value == risky {
+			return harm
+		}
+		return ""
+	}
+}
+
+func unless(safe, harm string) func(string) string {
+	return func(value string) string {
+		if value == safe {
+			return ""
+		}
+		return harm
+	}
+}
+
+// CanChangeData returns those of some keys that are safe only where the output was compared.
+func CanChangeData(keys []string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		row, _ := knobOf(key)
+		return !row.changesData
+	})
+}
+
+// HarmOnOtherInput says what a setting of a case can do to a run that was not observed, or returns "".
+func HarmOnOtherInput(c config.Case, key string) string {
+	row, _ := knobOf(key)
+	if row.otherInput == nil || !c.Names(key) || c.Text(key) == "default" {
+		return ""
+	}
+	return row.otherInput(c.Text(key))
 }
 
 // firstHazard asks about each knob that differs between two cases.
@@ -91,7 +134,8 @@ func PointlessFor(seen *inject.Observation, to config.Case, key string) bool {
 		return inject.Preloaded(key)
 	}
 	row, _ := knobOf(key)
-	return row.pointless != nil && row.pointless(seen, to.Text(key))
+	hasItAlready := inject.Preloaded(key) && seen.Knobs[key].Own == to.Text(key)
+	return hasItAlready || row.pointless != nil && row.pointless(seen, to.Text(key))
 }
 
 // EffectOn tells what became of one setting of a program's case. seen may be nil, as for PointlessFor.
@@ -131,6 +175,9 @@ func preloadEffect(seen *inject.Observation, c config.Case, key string) (result.
 		return result.InEffect, "as the program has it"
 	}
 	taken := seen.Knobs[key]
+	if taken.Own == c.Text(key) {
+		return result.NotInEffect, "the program does that already"
+	}
 	if taken.Applied == 0 {
 		return result.NotInEffect, cmp.Or(taken.Obstacle, "the program makes no call that it applies to")
 	}
@@ -143,7 +190,7 @@ func preloadEffect(seen *inject.Observation, c config.Case, key string) (result.
 }
 
 func chunkCacheEffect(seen *inject.Observation, _ config.Case) (result.EffectState, string) {
-	if !has(seen, isChunked) {
+	if !has(seen, isChunked) && !has(seen, hasUnknownStorage) {
 		return result.NotInEffect, "no dataset is chunked"
 	}
 	return "", ""
@@ -169,3 +216,5 @@ func has(seen *inject.Observation, test func(inject.Dataset) bool) bool {
 }
 
 func isChunked(d inject.Dataset) bool { return d.Chunk != nil }
+
+func hasUnknownStorage(d inject.Dataset) bool { return d.StorageUnknown }

@@ -1,6 +1,11 @@
 package subject
 
-import "hdf5lab/internal/inject"
+import (
+	"strconv"
+	"strings"
+
+	"hdf5lab/internal/inject"
+)
 
 // From so many calls on, their fixed cost can matter; below this size, that cost is most of a transfer.
 const manyCalls, smallBytes = 100, 64 << 10
@@ -24,11 +29,37 @@ func fillsNothing(seen *inject.Observation, _ string) bool {
 	return !has(seen, func(d inject.Dataset) bool { return d.Created > 0 && d.Fills })
 }
 
-func touchesNoChunkTwice(seen *inject.Observation, _ string) bool {
+func hasThatLayout(seen *inject.Observation, value string) bool {
+	return createsNoDataset(seen, value) || value == "contiguous" && !has(seen, isChunked)
+}
+
+// hasThoseChunks reports that the shape would change no dataset, and that one has it.
+func hasThoseChunks(seen *inject.Observation, value string) bool {
+	hasIt := func(d inject.Dataset) bool { return strings.ReplaceAll(extents(d.Chunk), "×", "x") == value }
+	wouldChange := func(d inject.Dataset) bool {
+		return d.Created > 0 && len(d.Dims) == strings.Count(value, "x")+1 && !hasIt(d)
+	}
+	return createsNoDataset(seen, value) || has(seen, hasIt) && !has(seen, wouldChange)
+}
+
+// needsNoSuchCache reports that no chunk is touched twice, or that the program's own cache is as large.
+func needsNoSuchCache(seen *inject.Observation, value string) bool {
+	bytes, _ := strconv.ParseFloat(value, 64) // anything else counts as none
 	return !has(seen, func(d inject.Dataset) bool {
 		touchesMore := d.Write.ChunkBytes+d.Read.ChunkBytes > d.Write.Bytes+d.Read.Bytes
-		return d.Chunk != nil && d.Write.Calls+d.Read.Calls > 1 && touchesMore
+		mayGain := d.StorageUnknown || d.Chunk != nil && touchesMore && (bytes == 0 || bytes > d.CacheBytes)
+		return mayGain && d.Write.Calls+d.Read.Calls > 1
 	})
+}
+
+func hasThatTransferMode(seen *inject.Observation, value string) bool {
+	hasOtherMode := has(seen, func(d inject.Dataset) bool {
+		if value == "independent" {
+			return d.CollectiveAsked > 0
+		}
+		return d.Shared && d.CollectiveAsked < d.Write.Calls+d.Read.Calls
+	})
+	return sharesNoScatteredData(seen, value) || !hasOtherMode
 }
 
 func sharesNoScatteredData(seen *inject.Observation, _ string) bool {

@@ -7,11 +7,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
 	"hdf5lab"
 	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/handover"
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/record"
@@ -27,6 +30,7 @@ type program struct{}
 // The commands of a program's run, and the script that starts it.
 const (
 	programCommand = "program"
+	collectCommand = "collect"
 	digestCommand  = "digest"
 	checkCommand   = "check"
 	programScript  = "program.sh"
@@ -46,17 +50,28 @@ func (program) Traits(c config.Case) Traits {
 		launcher = fmt.Sprintf(" -n %d", c.ProgramRanks)
 	}
 	t.ExecLine = "hdf5lab exec" + launcher + " -- " + shellquote.Join(c.Argv()...)
+	if c.Stdin() != "" {
+		t.ExecLine += " < " + shellquote.Join(c.Stdin())
+	}
 	return t
 }
 
 func (program) Survey(ctx context.Context, c config.Case, dir string, paths map[string]string) (record.Site, error) {
-	return runner.SurveyProgram(ctx, paths, c.Argv(), runner.InLab(dir, c.Directory))
+	return runner.SurveyProgram(ctx, paths, c.Argv(), c.Stdin(), runner.InLab(dir, c.Directory))
 }
 
 func (program) Obstacles(c config.Case, at Place) []config.Refusal {
 	if info, err := os.Stat(runner.InLab(at.LabDir, c.Directory)); err != nil || !info.IsDir() {
 		return []config.Refusal{{Keys: []string{"directory"}, Reason: fmt.Sprintf(
 			"directory = %s does not exist; name the one that the program starts in, relative to the lab", c.Directory)}}
+	}
+	if word := c.ShellOperator(); word != "" {
+		return []config.Refusal{{Keys: []string{"command"}, Reason: "no shell runs the command, so " + usertext.Quote(word) +
+			" would be an argument; put the line in a script, or the word in quotes. Only one < FILE is understood"}}
+	}
+	if _, err := os.Stat(runner.InLab(at.LabDir, stdinOf(c))); err != nil && c.Prepare == "" {
+		return []config.Refusal{{Keys: []string{"command"}, Reason: "its input " + usertext.Quote(c.Stdin()) +
+			" does not exist; name a file relative to the program's directory"}}
 	}
 	// The line of prepare may be what builds it.
 	if at.Site.Program.Digest == "" && c.Prepare == "" {
@@ -66,13 +81,20 @@ func (program) Obstacles(c config.Case, at Place) []config.Refusal {
 	return nil
 }
 
+// stdinOf is the program's standard input, relative to the lab, or "".
+func stdinOf(c config.Case) string {
+	if c.Stdin() == "" {
+		return ""
+	}
+	return runner.InLab(c.Directory, c.Stdin())
+}
+
 // inheritHints appends the hints that ROMIO would have read, since it reads one file only. The first line of a hint
 // wins.
 const inheritHints = `cat "${ROMIO_HINTS:-/etc/romio-hints}" >> hints 2>/dev/null || true`
 
-// onFirstFile runs its arguments on the first file that was written. The list holds a library and then a file, each
-// ended by a zero byte.
-const onFirstFile = `file=$(tr '\0' '\n' < ` + inject.WrittenFile + ` | sed -n 2p); ` +
+// onFirstFile runs its arguments on the first file that was written. In the list, each name ends with a zero byte.
+const onFirstFile = `file=$(tr '\0' '\n' < ` + inject.WrittenFile + ` | sed -n 1p); ` +
 	`[ ! -f "$file" ] || exec "$@" "$file"`
 
 func (p program) Trial(label string, c config.Case, at Place, with Instrument) record.Trial {
@@ -82,7 +104,7 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 		t.Case = describingCase(c)
 		return t
 	}
-	t.Costly, t.Inputs = true, map[string]string{}
+	t.Costly, t.Inputs, t.Guard = true, map[string]string{}, guardOf(c, at)
 	if with.Kind == "" {
 		t.Keep = []string{inject.ObservedFile}
 	}
@@ -102,8 +124,9 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 	digest := append([]string{launch.Kit.Digest(), inject.WrittenFile}, comparedParts(c)...)
 	t.Commands = append(t.Commands,
 		record.Command{Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(),
-			Argv: []string{"sh", programScript}},
-		record.Command{Name: digestCommand, Env: c.Family("env."), Argv: digest})
+			Argv: []string{"sh", programScript}, Stdin: stdinOf(c)},
+		record.Command{Name: collectCommand, Argv: []string{launch.Kit.Collector()}, Always: true},
+		record.Command{Name: digestCommand, Env: c.Family("env."), Argv: digest, Optional: true})
 	// The inspection comes while the output is still there.
 	if with.Inspect != nil {
 		argv := append([]string{"sh", "-c", onFirstFile, "sh"}, with.Inspect.Argv...)
@@ -112,6 +135,17 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 	addShell(checkCommand, c.Check, false)
 	addShell("cleanup", c.Cleanup, true)
 	return t
+}
+
+func guardOf(c config.Case, at Place) record.Guard {
+	namesKnob := slices.ContainsFunc(c.Keys(), func(key string) bool {
+		return evidence.OnlyKnobs(key) && c.Names(key) && c.Idle(key) == "" && c.Text(key) != "default"
+	})
+	return record.Guard{
+		Command: programCommand, Directory: c.Directory, Arguments: c.Argv()[1:],
+		Identity:   c.Command + " " + at.Site.Program.Digest,
+		Unobserved: at.Site.Program.Linking == record.FullyStatic, LeavesOutput: !namesKnob,
+	}
 }
 
 func newLaunch(c config.Case, at Place, profiler *Profiler) inject.Launch {
@@ -137,7 +171,18 @@ func comparedParts(c config.Case) []string {
 		return []string{"!/"} // the sizes of the files are still wanted
 	}
 	patterns, _ := shellquote.Split(c.Compare) // checked when it was set
-	return patterns
+	return slices.DeleteFunc(patterns, func(pattern string) bool { return pattern == leaveOutPrints })
+}
+
+// leaveOutPrints is the pattern that keeps what the program prints, and its other files, from being compared.
+const leaveOutPrints = "!stdout"
+
+// comparesPrints is false also where the user has named the parts that matter.
+func comparesPrints(c config.Case) bool {
+	patterns, _ := shellquote.Split(c.Compare) // checked when it was set
+	return comparesData(c) && !slices.ContainsFunc(patterns, func(pattern string) bool {
+		return pattern == leaveOutPrints || !strings.HasPrefix(pattern, "!")
+	})
 }
 
 // Scaled cannot know how a program divides its work.

@@ -12,6 +12,7 @@ import (
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/inject"
+	"hdf5lab/internal/printed"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/units"
@@ -27,11 +28,6 @@ func readSeen(r *evidence.Run) (*inject.Observation, error) {
 	}
 	defer report.Close()
 	return inject.Read(report)
-}
-
-func readDigest(r *evidence.Run) inject.Digest {
-	output, _ := r.Read(digestCommand + ".out") // a program that writes no file leaves none
-	return inject.ParseDigest(string(output))
 }
 
 func (program) Read(r *evidence.Run) error {
@@ -55,6 +51,9 @@ func (program) Read(r *evidence.Run) error {
 	r.Policy, r.Library = r.AskedPolicy(), seen.Library
 	r.SetPlacement(programHosts(seen))
 	m := r.Metrics
+	if seen.ProtectingS > 0 {
+		m[evidence.WallS] = max(exit.Seconds-seen.ProtectingS, seen.Slowest().TotalS())
+	}
 	m[evidence.WriteS], m[evidence.ReadS] = seen.Times()
 	m[evidence.TotalS] = m[evidence.WriteS] + m[evidence.ReadS]
 	m[evidence.FileBytes] = readDigest(r).FileBytes
@@ -74,18 +73,14 @@ func programHosts(seen *inject.Observation) (hosts []string) {
 
 // whyUnseen explains a run in which no HDF5 call was seen.
 func whyUnseen(r *evidence.Run) string {
-	text := "No HDF5 call was seen: the program makes none, has HDF5 linked in statically, or ends by _exit."
+	text := "No HDF5 call was seen: the program makes none, has HDF5 linked in statically, or calls it by a handle."
 	switch r.Site.Program.Linking {
 	case record.FullyStatic:
 		text = "The program is statically linked, so no library can be preloaded into it."
 	case record.StaticHDF5:
 		text = "HDF5 is statically linked into the program, so the preload library cannot see its calls."
 	}
-	text += " Times are those of the whole run, and only hints, MCA parameters and variables can be tuned."
-	if r.Case.Check == "" {
-		text += " Its output is not compared; set check for that."
-	}
-	return text
+	return text + " Times are those of the whole run, and only hints, MCA parameters and variables can be tuned."
 }
 
 func (program) ChangedData(r *evidence.Run) bool {
@@ -97,13 +92,14 @@ type programObservation struct {
 	// kept reads the library's report once. A report grows with the ranks, so only the few runs that candidates are
 	// checked against use it.
 	kept func() *inject.Observation
-	// compared has the results of Compare, which planning asks for again after every launch.
-	compared map[*programObservation]evidence.OutputComparison
+	// compared has the results of Compare by the references' numbers. Planning asks for them again after every launch.
+	compared map[string]evidence.OutputComparison
+	prints   func() printed.Text
 }
 
 func newProgramObservation(r *evidence.Run) *programObservation {
-	o := &programObservation{run: r, compared: map[*programObservation]evidence.OutputComparison{}}
-	o.kept = sync.OnceValue(o.seen)
+	o := &programObservation{run: r, compared: map[string]evidence.OutputComparison{}}
+	o.kept, o.prints = sync.OnceValue(o.seen), sync.OnceValue(o.readPrints)
 	return o
 }
 
@@ -145,7 +141,7 @@ func (o *programObservation) Conditions() []evidence.Condition {
 		{Name: "the MPI-IO layer", Value: seen.Layer, Key: "mca.io"},
 		{Name: "the mode of the transfers", Value: transferMode(seen.Collective()), Key: "mpi-io"},
 	}
-	if len(seen.Datasets) > 0 {
+	if len(seen.Datasets) > 0 && !has(seen, hasUnknownStorage) {
 		layout := "contiguous"
 		if has(seen, isChunked) {
 			layout = "chunked"
@@ -169,34 +165,4 @@ func (o *programObservation) Pointless(to config.Case) bool {
 	return slices.ContainsFunc(to.Differences(o.run.Case), func(key string) bool {
 		return PointlessFor(o.kept(), to, key)
 	})
-}
-
-func (o *programObservation) Compare(reference evidence.Observation) evidence.OutputComparison {
-	other, ok := reference.(*programObservation)
-	if !ok || !comparesData(o.run.Case) || !comparesData(other.run.Case) {
-		return evidence.OutputComparison{State: evidence.NotCompared}
-	}
-	if _, known := o.compared[other]; !known {
-		o.compared[other] = compareDigests(readDigest(o.run), readDigest(other.run), other.run.Case)
-	}
-	return o.compared[other]
-}
-
-func compareDigests(own, reference inject.Digest, c config.Case) evidence.OutputComparison {
-	incomparable := func(reason string) evidence.OutputComparison {
-		return evidence.OutputComparison{State: evidence.Incomparable, Reason: reason}
-	}
-	switch difference := own.Difference(reference); {
-	case reference.Unreadable != "":
-		return incomparable("the program's output cannot be compared, since " + reference.Unreadable +
-			" cannot be read" + evidence.OutputRemedy)
-	case reference.Files > 0 && c.Compare != "" && !reference.HasData():
-		return incomparable("compare = " + c.Compare + " matches nothing in the program's output; " +
-			"give paths inside the files, such as /fields/*, or remove it and give a check command")
-	case difference != "":
-		return evidence.OutputComparison{State: evidence.Different, Reason: difference}
-	case reference.Files == 0:
-		return evidence.OutputComparison{State: evidence.NotCompared}
-	}
-	return evidence.OutputComparison{State: evidence.Equal}
 }

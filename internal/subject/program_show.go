@@ -28,10 +28,12 @@ func (program) Show(s evidence.Sample, inDetail bool, b *outcome.Block) {
 	times := chart.Dots("Time of each run", chart.Time, rows)
 	times.Reading = "The whole run takes " + chart.MedianText(whole, units.Seconds) + ", its start included."
 	b.Add(outcome.Part{Chart: times})
+	if inDetail {
+		b.Warn(outcome.Sentence(s.OutputDoubt()), evidence.UnprotectedText(r.Observation.Unprotected()))
+	}
 	if seen == nil || !inDetail {
 		return
 	}
-	b.Warn(outcome.Sentence(s.OutputDoubt()))
 	b.Add(outcome.Part{Facts: programFacts(seen, r)}, outcome.Part{Table: datasetTable(seen, r)},
 		outcome.Part{Table: programRankTable(seen, r)})
 	named := slices.DeleteFunc(r.Case.Keys(), func(key string) bool { return !r.Case.Names(key) })
@@ -79,7 +81,9 @@ var typeClasses = map[int]string{
 func storageCell(d inject.Dataset) outcome.Cell {
 	cell := outcome.Cell{Text: "contiguous", Note: fmt.Sprintf("%s of %.0f-byte %s",
 		cmp.Or(extents(d.Dims), "one"), d.ElementBytes, cmp.Or(typeClasses[d.TypeClass], "other"))}
-	if d.Chunk != nil && d.Filtered {
+	if d.StorageUnknown {
+		cell.Text = "not asked, since that would communicate"
+	} else if d.Chunk != nil && d.Filtered {
 		cell.Text = "filtered chunks of " + extents(d.Chunk)
 	} else if d.Chunk != nil {
 		cell.Text = "chunks of " + extents(d.Chunk)
@@ -116,12 +120,15 @@ func datasetTable(seen *inject.Observation, r *evidence.Run) *outcome.Table {
 func programRankTable(seen *inject.Observation, r *evidence.Run) *outcome.Table {
 	table, shown := newRankTable(len(seen.Ranks), func(i int) float64 { return seen.Ranks[i].TotalS() })
 	table.Columns = []string{"Rank", "Host", "Bytes", "Writing", "Reading", "Creating", "Flushing and closing", "Opening"}
+	if seen.Calls[inject.Selecting] > 0 {
+		table.Columns = append(table.Columns, "Selecting")
+	}
 	for _, i := range shown {
 		rank := seen.Ranks[i]
 		cells := []outcome.Cell{
 			chart.CountCell(int64(rank.Number)), outcome.Text(rank.Host), outcome.Number(rank.Bytes, units.Bytes),
 		}
-		for _, seconds := range rank.Seconds {
+		for _, seconds := range rank.Seconds[:len(table.Columns)-len(cells)] {
 			cells = append(cells, chart.SecondsCell(seconds))
 		}
 		table.Add([]string{r.ID}, cells...)

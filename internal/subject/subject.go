@@ -33,7 +33,7 @@ type Subject interface {
 	Scaled(c config.Case, scaling string, ranks int64) (config.Case, bool)
 	// Show adds the times of a measured sample to a block; in detail, also what happened in its median run.
 	Show(s evidence.Sample, inDetail bool, b *outcome.Block)
-	// Deploy returns the settings of a case that may be applied to a command line, and what its user should know.
+	// Deploy returns the settings of a case that are meant for a command line, and what its user should know.
 	Deploy(c config.Case, argv []string) (applied config.Case, note string)
 }
 

@@ -1,4 +1,4 @@
-/* The part of HDF5's interface that is used here, declared without its headers so that one build serves 1.10 to 2.x. */
+/* The part of HDF5's interface that is used here. It needs no headers, so that one build serves 1.10 to 2.x. */
 #ifndef HDF5LAB_API_H
 #define HDF5LAB_API_H
 
@@ -12,12 +12,13 @@ typedef unsigned long long extent;
 
 /* A test holds these against the headers of every HDF5 under test. */
 enum {
-  H_DEFAULT = 0, H_ALL = 0, H_SPACE_IN_LIST = 2, H_MAX_RANK = 32, H_READ_WRITE = 1,
+  H_DEFAULT = 0, H_ALL = 0, H_SPACE_IN_LIST = 2, H_MAX_RANK = 32, H_READ_WRITE = 1, H_TRUNCATE = 2,
   H_FILE = 1, H_GROUP = 2, H_DATATYPE = 3, H_DATASPACE = 4, H_DATASET = 5,
-  H_CONTIGUOUS = 1, H_CHUNKED = 2,
+  H_NULL_TERMINATED = 0, H_LITTLE_ENDIAN = 0,
+  H_CONTIGUOUS = 1, H_CHUNKED = 2, H_VIRTUAL = 3,
   H_FILL_AT_ALLOCATION = 0, H_FILL_NEVER = 1, H_FILL_USER_DEFINED = 2,
   H_SELECT_HYPERSLABS = 2, H_COLLECTIVE = 1, H_CHUNKS_INDEPENDENT = 1,
-  H_STRING = 3, H_COMPOUND = 6, H_REFERENCE = 7, H_VLEN = 9, H_ARRAY = 10, H_HARD_LINK = 0
+  H_FLOAT = 1, H_STRING = 3, H_COMPOUND = 6, H_REFERENCE = 7, H_VLEN = 9, H_ARRAY = 10, H_HARD_LINK = 0
 };
 
 /* The start of H5AC_cache_config_t, with room for the rest. */
@@ -33,6 +34,7 @@ struct cache_config {
 };
 
 typedef int link_visitor(hid group, const char *name, const int *link_type, void *data);
+typedef int chunk_visitor(const extent *start, unsigned skipped_filters, uint64_t address, extent size, void *data);
 typedef int attribute_visitor(hid object, const char *name, const void *info, void *data);
 
 /* A function that a release or a serial build lacks stays NULL. */
@@ -42,12 +44,12 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Eset_auto2, (hid, void *, void *)) \
   X(int, H5Iget_type, (hid)) \
   X(int, H5Iis_valid, (hid)) \
-  X(ssize_t, H5Iget_name, (hid, char *, size_t)) \
   X(hid, H5Fopen, (const char *, unsigned, hid)) \
   X(int, H5Fclose, (hid)) \
   X(ssize_t, H5Fget_name, (hid, char *, size_t)) \
   X(int, H5Fget_intent, (hid, unsigned *)) \
   X(hid, H5FD_mpio_init, (void)) \
+  X(hid, H5FD_sec2_init, (void)) \
   X(hid, H5Oopen, (hid, const char *, hid)) \
   X(int, H5Oclose, (hid)) \
   X(int, H5Lvisit, (hid, int, int, link_visitor *, void *)) \
@@ -64,6 +66,11 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(hid, H5Dget_create_plist, (hid)) \
   X(hid, H5Dget_access_plist, (hid)) \
   X(int, H5Dread, (hid, hid, hid, hid, hid, void *)) \
+  X(extent, H5Dget_storage_size, (hid)) \
+  X(uint64_t, H5Dget_offset, (hid)) \
+  X(int, H5Dget_num_chunks, (hid, hid, extent *)) \
+  X(int, H5Dget_chunk_info, (hid, hid, extent, extent *, unsigned *, uint64_t *, extent *)) \
+  X(int, H5Dchunk_iter, (hid, hid, chunk_visitor *, void *)) \
   X(int, H5Dget_chunk_storage_size, (hid, const extent *, extent *)) \
   X(int, H5Dread_chunk, (hid, hid, const extent *, uint32_t *, void *)) \
   X(int, H5Dread_chunk1, (hid, hid, const extent *, uint32_t *, void *)) \
@@ -81,6 +88,9 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Tclose, (hid)) \
   X(size_t, H5Tget_size, (hid)) \
   X(int, H5Tget_class, (hid)) \
+  X(size_t, H5Tget_precision, (hid)) \
+  X(int, H5Tget_order, (hid)) \
+  X(int, H5Tget_strpad, (hid)) \
   X(int, H5Tdetect_class, (hid, int)) \
   X(int, H5Tis_variable_str, (hid)) \
   X(int, H5Tget_nmembers, (hid)) \
@@ -89,20 +99,24 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(hid, H5Tget_super, (hid)) \
   X(hid, H5Tget_native_type, (hid, int)) \
   X(hid, H5Tcopy, (hid)) \
-  X(int, H5Tpack, (hid)) \
   X(hid, H5Pcreate, (hid)) \
   X(hid, H5Pcopy, (hid)) \
   X(int, H5Pclose, (hid)) \
   X(hid, H5Pget_driver, (hid)) \
+  X(int, H5Pset_fapl_family, (hid, extent, hid)) \
+  X(int, H5Pset_fapl_split, (hid, const char *, hid, const char *, hid)) \
   X(int, H5Pget_layout, (hid)) \
   X(int, H5Pset_layout, (hid, int)) \
   X(int, H5Pget_chunk, (hid, int, extent *)) \
   X(int, H5Pset_chunk, (hid, int, const extent *)) \
   X(int, H5Pget_nfilters, (hid)) \
+  X(int, H5Pget_filter2, (hid, unsigned, unsigned *, size_t *, unsigned *, size_t, char *, unsigned *)) \
   X(int, H5Pget_external_count, (hid)) \
   X(int, H5Pget_fill_time, (hid, int *)) \
   X(int, H5Pset_fill_time, (hid, int)) \
   X(int, H5Pfill_value_defined, (hid, int *)) \
+  X(int, H5Pget_fill_value, (hid, hid, void *)) \
+  X(int, H5Pget_alloc_time, (hid, int *)) \
   X(int, H5Pset_alloc_time, (hid, int)) \
   X(int, H5Pget_chunk_cache, (hid, size_t *, size_t *, double *)) \
   X(int, H5Pset_chunk_cache, (hid, size_t, size_t, double)) \
@@ -110,17 +124,22 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Pset_cache, (hid, int, size_t, size_t, double)) \
   X(int, H5Pget_alignment, (hid, extent *, extent *)) \
   X(int, H5Pset_alignment, (hid, extent, extent)) \
+  X(int, H5Pget_meta_block_size, (hid, extent *)) \
+  X(int, H5Pget_sieve_buf_size, (hid, size_t *)) \
   X(int, H5Pset_meta_block_size, (hid, extent)) \
   X(int, H5Pset_sieve_buf_size, (hid, size_t)) \
   X(int, H5Pget_mdc_config, (hid, struct cache_config *)) \
   X(int, H5Pset_mdc_config, (hid, struct cache_config *)) \
   X(int, H5Pget_libver_bounds, (hid, int *, int *)) \
   X(int, H5Pset_libver_bounds, (hid, int, int)) \
+  X(int, H5Pget_file_space_strategy, (hid, int *, bool *, extent *)) \
+  X(int, H5Pget_file_space_page_size, (hid, extent *)) \
   X(int, H5Pset_file_space_strategy, (hid, int, bool, extent)) \
   X(int, H5Pset_file_space_page_size, (hid, extent)) \
   X(int, H5Pset_buffer, (hid, size_t, void *, void *)) \
   X(int, H5Pget_all_coll_metadata_ops, (hid, bool *)) \
   X(int, H5Pset_all_coll_metadata_ops, (hid, bool)) \
+  X(int, H5Pget_coll_metadata_write, (hid, bool *)) \
   X(int, H5Pset_coll_metadata_write, (hid, bool)) \
   X(int, H5Pget_dxpl_mpio, (hid, int *)) \
   X(int, H5Pset_dxpl_mpio, (hid, int)) \
@@ -128,19 +147,5 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Pget_mpio_no_collective_cause, (hid, uint32_t *, uint32_t *))
 
 #define DECLARE_FUNCTION(result, name, parameters) result(*name) parameters;
-
-/* mix is the finaliser of SplitMix64: every bit of the result depends on every bit of x. */
-static inline uint64_t mix(uint64_t x) {
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9u;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111ebu;
-  return x ^ (x >> 31);
-}
-
-static inline uint64_t hash_more(uint64_t hash, uint64_t word) { return mix(hash + 0x9e3779b97f4a7c15u) ^ word; }
-
-static inline uint64_t hash_text(uint64_t hash, const char *text) {
-  for (; text && *text; text++) hash = hash_more(hash, (unsigned char)*text);
-  return mix(hash + 1);
-}
 
 #endif

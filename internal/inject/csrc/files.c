@@ -1,41 +1,10 @@
-/* Knows which files are shared through MPI-IO, and lists those that the program wrote. */
-#include "preload.h"
+#include "files.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* The hashed names of the newest shared files. All ranks of a file open it together, so they agree on it. */
-enum { SHARED_FILES = 1024 };
-static uint64_t shared_files[SHARED_FILES], shared_count;
-
-static uint64_t *find_shared(uint64_t name) {
-  for (uint64_t i = 0; i < shared_count && i < SHARED_FILES; i++)
-    if (shared_files[i] == name) return &shared_files[i];
-  return NULL;
-}
-
-/* Records of "library\0file\0", for the digest. They go out whenever the buffer is full. */
-static char written[8 * PATH_MAX];
-static size_t written_size;
-
-void flush_written_files(void) {
-  if (written_size) append_record("written", written, written_size);
-  written_size = 0;
-}
-
-static void list_written(const struct hdf5 *h, const char *name) {
-  char path[PATH_MAX], record[2 * PATH_MAX + 2];
-  if (!realpath(name, path)) return;
-  size_t size = snprintf(record, sizeof record, "%s%c%s", h->path, 0, path) + 1;
-  if (memmem(written, written_size, record, size)) return;
-  if (written_size + size > sizeof written) flush_written_files();
-  memcpy(written + written_size, record, size);
-  written_size += size;
-}
 
 /* loaded_layer tells Open MPI's two implementations of MPI-IO apart by the components that it has loaded. */
 static const char *loaded_layer(void) {
@@ -50,60 +19,70 @@ static const char *loaded_layer(void) {
   return layer;
 }
 
+static bool mpi_is_running(const struct hdf5 *h) {
+  int (*initialized)(int *) = dlsym(h->own, "MPI_Initialized"), (*finalized)(int *) = dlsym(h->own, "MPI_Finalized");
+  int started = 0, ended = 0;
+  return initialized && finalized && !initialized(&started) && started && !finalized(&ended) && !ended;
+}
+
+int communicator_size(const struct hdf5 *h, word communicator) {
+  int (*get_size)(word, int *) = dlsym(h->own, "MPI_Comm_size");
+  int size = 0;
+  return get_size && mpi_is_running(h) && !get_size(communicator, &size) ? size : 0;
+}
+
 /* note_mpi knows MPI_COMM_WORLD in the two families of MPI: a variable of Open MPI, and a constant of MPICH. */
 static void note_mpi(const struct hdf5 *h, bool shared) {
+  enum { WORLD_OF_MPICH = 0x44000000 };
   static char version[16384];
-  int (*initialized)(int *) = dlsym(h->functions, "MPI_Initialized"), (*finalized)(int *) = dlsym(h->functions, "MPI_Finalized");
-  int (*get_version)(char *, int *) = dlsym(h->functions, "MPI_Get_library_version"), (*get_size)(uintptr_t, int *) = dlsym(h->functions, "MPI_Comm_size");
-  int started = 0, ended = 0, length;
-  if (!initialized || !finalized || !get_version || !get_size || initialized(&started) || !started || finalized(&ended) || ended || get_version(version, &length)) return;
-  uintptr_t open_mpi = (uintptr_t)dlsym(h->variables, "ompi_mpi_comm_world");
-  bool mpich = dlsym(h->functions, "MPIR_Dup_fn");
-  if (open_mpi || mpich) get_size(open_mpi ? open_mpi : 0x44000000, &seen.world_size);
-  snprintf(seen.mpi, sizeof seen.mpi, "%.*s", (int)strcspn(version, ",\n"), version);
-  if (shared) seen.layer = open_mpi ? loaded_layer() : "ROMIO";
+  int (*get_version)(char *, int *) = dlsym(h->own, "MPI_Get_library_version"), length;
+  if (!get_version || !mpi_is_running(h) || get_version(version, &length)) return;
+  word open_mpi = (word)dlsym(h->variables, "ompi_mpi_comm_world");
+  if (open_mpi || dlsym(h->own, "MPIR_Dup_fn"))
+    seen->world_size = communicator_size(h, open_mpi ? open_mpi : WORLD_OF_MPICH);
+  snprintf(seen->mpi, sizeof seen->mpi, "%.*s", (int)strcspn(version, ",\n"), version);
+  const char *layer = shared && open_mpi ? loaded_layer() : "ROMIO";
+  if (shared && layer) snprintf(seen->layer, sizeof seen->layer, "%s", layer);
 }
 
-void note_file(const struct hdf5 *h, hid file_access, const char *name, bool shared, bool writable) {
-  bool collective = false;
-  if (shared) h->H5Pget_all_coll_metadata_ops(file_access, &collective);
-  uint64_t hash = hash_text(0, name);
+struct file describe_file(const struct hdf5 *h, const char *name, hid given, hid used, bool shared) {
+  struct file file = {.name_hash = hash_text(0, name), .shared = shared, .largest_bytes = __builtin_inf()};
+  const struct object *list = known_object(h, given);
+  if (shared && list) file.ranks = list->ranks;
+  if (shared && used != H_DEFAULT) h->H5Pget_all_coll_metadata_ops(used, &file.collective_reads);
+  return file;
+}
+
+void note_file(const struct hdf5 *h, hid id, struct file file) {
+  static bool layer_sought;
+  add_file(h, id, file);
+  if (!observe_directory()) return;
+  note_order(&file, file.name_hash, true);
+  seen->metadata_collective |= file.collective_reads;
+  if (h->H5Pset_dxpl_mpio && (!seen->mpi[0] || (file.shared && !layer_sought))) note_mpi(h, file.shared);
+  layer_sought |= file.shared;
+}
+
+void note_order(const struct file *file, uint64_t call, bool is_transfer) {
+  if (!file->shared) return;
   pthread_mutex_lock(&lock);
-  uint64_t *known = find_shared(hash);
-  if (shared && !known) shared_files[shared_count++ % SHARED_FILES] = hash;
-  if (!shared && known) *known = 0;
-  if (shared) seen.transfer_order = hash_more(seen.transfer_order, hash), seen.call_order = hash_more(seen.call_order, hash);
-  seen.metadata_collective |= collective;
-  if (observe_directory && writable) list_written(h, name);
-  if (observe_directory && (!seen.mpi[0] || (shared && shared_count == 1))) note_mpi(h, shared);
+  struct sequence *s = seen->sequences, *last = s + MAX_SEQUENCES - 1;
+  while (s < last && s->calls && s->ranks != file->ranks) s++;
+  s->ranks = s->calls && s->ranks != file->ranks ? 0 : file->ranks; /* the last one takes all further sizes */
+  s->calls = hash_more(s->calls, call);
+  if (is_transfer) s->transfers = hash_more(s->transfers, call);
   pthread_mutex_unlock(&lock);
-  forget_descriptors();
 }
 
-/* file_of returns the hashed name of the file that holds an object. */
-uint64_t file_of(const struct hdf5 *h, hid object, bool *shared) {
-  char name[PATH_MAX];
-  name[0] = 0;
-  h->H5Fget_name(object, name, sizeof name);
-  uint64_t hash = hash_text(0, name);
-  pthread_mutex_lock(&lock);
-  *shared = find_shared(hash);
-  pthread_mutex_unlock(&lock);
-  return hash;
+const char *path_of_file(const char *name, bool shared) {
+  size_t prefix = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+  return shared && prefix > 1 && name[prefix] == ':' && access(name, F_OK) != 0 ? name + prefix + 1 : name;
 }
 
-/* An attribute or a named type counts as shared while any file is, which errs on the safe side. */
-bool in_shared_file(const struct hdf5 *h, hid object) {
-  bool shared = shared_count > 0;
-  int type = shared ? h->H5Iget_type(object) : 0;
-  if (type == H_FILE || type == H_GROUP || type == H_DATASET) file_of(h, object, &shared);
-  return shared;
-}
-
-void sync_file(const char *name, bool evict) {
-  int file = open(name, O_RDONLY | O_CLOEXEC);
+void evict_file(const char *path) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return;
   fsync(file);
-  if (evict) posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+  posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
   close(file);
 }

@@ -1,35 +1,18 @@
-/* Applies settings to copies of the program's property lists. A setting that is not named changes nothing. */
-#include "preload.h"
+#include "knobs.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A word's place in its list is HDF5's number for it. */
-#define FORMATS "earliest v18 v110 v112 v114 v200 latest"
-enum { LATEST = 6, PER_DATASET = 2, CHUNK_CACHE_SLOTS = 12421 };
+enum { PER_DATASET = 2, CHUNK_CACHE_SLOTS = 12421 };
 
-struct setting settings[KNOBS] = {
-    [LAYOUT] = {.key = "layout", .words = "compact contiguous chunked"},
-    [CHUNK] = {.key = "chunk"},
-    [CHUNK_CACHE] = {.key = "chunk-cache"},
-    [FILL_VALUES] = {.key = "fill-values", .words = "true false"},
-    [ALLOCATION_TIME] = {.key = "allocation-time", .words = "default early late incremental"},
-    [MPI_IO] = {.key = "mpi-io", .words = "independent collective"},
-    [METADATA_READ] = {.key = "collective-metadata-read", .words = "false true per-dataset"},
-    [METADATA_WRITE] = {.key = "collective-metadata-write", .words = "false true"},
-    [ALIGNMENT_INCREMENT] = {.key = "alignment-increment"},
-    [ALIGNMENT_THRESHOLD] = {.key = "alignment-threshold"},
-    [META_BLOCK_SIZE] = {.key = "meta-block-size"},
-    [METADATA_CACHE] = {.key = "metadata-cache"},
-    [SIEVE_BUFFER] = {.key = "sieve-buffer"},
-    [CONVERSION_BUFFER] = {.key = "conversion-buffer"},
-    [FILE_SPACE] = {.key = "file-space", .words = "default page aggregate none"},
-    [PAGE_SIZE] = {.key = "page-size"},
-    [LIBVER_LOW] = {.key = "libver-bound-low", .words = FORMATS},
-    [LIBVER_HIGH] = {.key = "libver-bound-high", .words = FORMATS},
-    [SYNC] = {.key = "sync", .words = "false true"},
-    [COLD_READ] = {.key = "cold-read", .words = "false true"},
-};
+static struct setting {
+  const char *key, *words;
+  bool set;
+  long long value;
+} settings[KNOBS] = {
+#define SETTING(name, its_key, its_words) {.key = its_key, .words = its_words},
+    ALL_KNOBS(SETTING)};
 
 static extent chunk[H_MAX_RANK];
 static int chunk_rank;
@@ -49,10 +32,10 @@ static void read_value(struct setting *s, const char *text) {
   s->value = s->words ? place_of(text, strcspn(text, " "), s->words) : strtoll(text, &end, 10);
   s->set = s->words ? s->value >= 0 : end != text;
   if (s != &settings[CHUNK]) return;
-  for (chunk_rank = 0; s->set && chunk_rank < H_MAX_RANK && (chunk_rank == 0 || *text++ == 'x'); text = end) chunk[chunk_rank++] = strtoull(text, &end, 10);
+  for (chunk_rank = 0; s->set && chunk_rank < H_MAX_RANK && (chunk_rank == 0 || *text++ == 'x'); text = end)
+    chunk[chunk_rank++] = strtoull(text, &end, 10);
 }
 
-/* read_settings takes "key=value key=value", and reports whether any is set. */
 bool read_settings(const char *text) {
   bool any = false;
   for (; text && *text; text += strcspn(text, " "), text += strspn(text, " ")) {
@@ -70,20 +53,23 @@ struct edit {
   const char *class_variable;
 };
 
-static struct edit editing(const struct hdf5 *h, hid list, const char *class_variable) { return (struct edit){h, list, list, class_variable}; }
+static struct edit editing(const struct hdf5 *h, hid list, const char *class_variable) {
+  return (struct edit){h, list, list, class_variable};
+}
 
 static hid own(struct edit *e) {
   if (e->list == e->original) {
     e->h->H5open();
-    e->list = e->original == H_DEFAULT ? e->h->H5Pcreate(library_id(e->h, e->class_variable)) : e->h->H5Pcopy(e->original);
+    e->list =
+        e->original == H_DEFAULT ? e->h->H5Pcreate(library_id(e->h, e->class_variable)) : e->h->H5Pcopy(e->original);
   }
   return e->list;
 }
 
 /* takes reports whether a setting is named and can go on this list; obstacle says why not, unless possible. */
 static bool takes(enum knob k, bool possible, const char *obstacle) {
-  if (settings[k].set && possible) __atomic_fetch_add(&settings[k].applied, 1, __ATOMIC_RELAXED);
-  if (settings[k].set && !possible) settings[k].obstacle = obstacle;
+  if (settings[k].set && possible) ADD(seen->knobs[k].applied, 1);
+  if (settings[k].set && !possible) snprintf(seen->knobs[k].obstacle, NAME_BYTES, "%s", obstacle);
   return settings[k].set && possible;
 }
 
@@ -91,37 +77,49 @@ static bool wanted(enum knob k) { return takes(k, true, NULL); }
 
 static long long value(enum knob k) { return settings[k].value; }
 
-static const char not_shared[] = "the file is not opened through MPI-IO", not_created[] = "the file is opened, not created";
+bool is_on(enum knob k) { return settings[k].set && value(k); }
+
+static const char not_shared[] = "the file is not opened through MPI-IO",
+                  not_created[] = "the file is opened, not created";
 
 hid tuned_file_creation(const struct hdf5 *h, hid list) {
   struct edit e = editing(h, list, "H5P_CLS_FILE_CREATE_ID_g");
   const char *too_old = "it needs HDF5 1.10.1";
-  if (takes(FILE_SPACE, h->H5Pset_file_space_strategy, too_old)) h->H5Pset_file_space_strategy(own(&e), value(FILE_SPACE), false, 1);
-  if (takes(PAGE_SIZE, h->H5Pset_file_space_page_size, too_old)) h->H5Pset_file_space_page_size(own(&e), value(PAGE_SIZE));
+  if (takes(FILE_SPACE, h->H5Pset_file_space_strategy, too_old))
+    h->H5Pset_file_space_strategy(own(&e), value(FILE_SPACE), false, 1);
+  if (takes(PAGE_SIZE, h->H5Pset_file_space_page_size, too_old))
+    h->H5Pset_file_space_page_size(own(&e), value(PAGE_SIZE));
   return e.list;
+}
+
+int latest_format(const struct hdf5 *h) {
+  int low, latest = 0;
+  h->H5open();
+  h->H5Pget_libver_bounds(library_id(h, "H5P_LST_FILE_ACCESS_ID_g"), &low, &latest);
+  return latest;
 }
 
 static void set_formats(struct edit *e, bool creating) {
   if (!settings[LIBVER_LOW].set && !settings[LIBVER_HIGH].set) return;
-  struct edit fresh = editing(e->h, H_DEFAULT, e->class_variable);
-  int bounds[2], latest;
-  e->h->H5Pget_libver_bounds(own(&fresh), &bounds[0], &latest);
-  e->h->H5Pclose(fresh.list);
+  int bounds[2], latest = latest_format(e->h);
   e->h->H5Pget_libver_bounds(own(e), &bounds[0], &bounds[1]);
   for (int i = 0; i < 2; i++) {
     enum knob k = i ? LIBVER_HIGH : LIBVER_LOW;
     int format = value(k) == LATEST ? latest : value(k);
     /* Raising the format of a file that exists would change it for its other readers. */
-    if (takes(k, creating && format <= latest, creating ? "this HDF5 does not know that format" : not_created)) bounds[i] = format;
+    if (takes(k, creating && format <= latest, creating ? "this HDF5 does not know that format" : not_created))
+      bounds[i] = format;
   }
   e->h->H5Pset_libver_bounds(e->list, bounds[0] < bounds[1] ? bounds[0] : bounds[1], bounds[1]);
 }
 
 static void set_alignment(struct edit *e, bool creating) {
-  bool new_threshold = takes(ALIGNMENT_THRESHOLD, creating, not_created), new_increment = takes(ALIGNMENT_INCREMENT, creating, not_created);
+  bool new_threshold = takes(ALIGNMENT_THRESHOLD, creating, not_created),
+       new_increment = takes(ALIGNMENT_INCREMENT, creating, not_created);
   extent threshold, increment;
   if ((new_threshold || new_increment) && e->h->H5Pget_alignment(own(e), &threshold, &increment) >= 0)
-    e->h->H5Pset_alignment(e->list, new_threshold ? (extent)value(ALIGNMENT_THRESHOLD) : threshold, new_increment ? (extent)value(ALIGNMENT_INCREMENT) : increment);
+    e->h->H5Pset_alignment(e->list, new_threshold ? (extent)value(ALIGNMENT_THRESHOLD) : threshold,
+                           new_increment ? (extent)value(ALIGNMENT_INCREMENT) : increment);
 }
 
 hid tuned_file_access(const struct hdf5 *h, hid list, bool creating, bool shared) {
@@ -131,15 +129,18 @@ hid tuned_file_access(const struct hdf5 *h, hid list, bool creating, bool shared
   size_t slots, bytes;
   double preemption;
   /* h5py opens datasets with H5Oopen, so the file's default is the only way to their caches. */
-  if (settings[CHUNK_CACHE].set && h->H5Pget_cache(own(&e), &unused, &slots, &bytes, &preemption) >= 0 && wanted(CHUNK_CACHE))
-    h->H5Pset_cache(e.list, unused, slots > CHUNK_CACHE_SLOTS ? slots : CHUNK_CACHE_SLOTS, value(CHUNK_CACHE), preemption);
+  if (settings[CHUNK_CACHE].set && h->H5Pget_cache(own(&e), &unused, &slots, &bytes, &preemption) >= 0 &&
+      wanted(CHUNK_CACHE))
+    h->H5Pset_cache(e.list, unused, slots > CHUNK_CACHE_SLOTS ? slots : CHUNK_CACHE_SLOTS, value(CHUNK_CACHE),
+                    preemption);
   if (wanted(METADATA_CACHE) && h->H5Pget_mdc_config(own(&e), &cache) >= 0) {
     cache.set_initial_size = true;
     cache.initial_size = cache.min_size = cache.max_size = value(METADATA_CACHE);
     h->H5Pset_mdc_config(e.list, &cache);
   }
   if (takes(META_BLOCK_SIZE, creating, not_created)) h->H5Pset_meta_block_size(own(&e), value(META_BLOCK_SIZE));
-  if (takes(SIEVE_BUFFER, !shared, "the MPI-IO driver does not sieve")) h->H5Pset_sieve_buf_size(own(&e), value(SIEVE_BUFFER));
+  if (takes(SIEVE_BUFFER, !shared, "the MPI-IO driver does not sieve"))
+    h->H5Pset_sieve_buf_size(own(&e), value(SIEVE_BUFFER));
   if (takes(METADATA_READ, shared, not_shared)) h->H5Pset_all_coll_metadata_ops(own(&e), value(METADATA_READ) != 0);
   if (takes(METADATA_WRITE, shared, not_shared)) h->H5Pset_coll_metadata_write(own(&e), value(METADATA_WRITE));
   set_alignment(&e, creating);
@@ -147,44 +148,84 @@ hid tuned_file_access(const struct hdf5 *h, hid list, bool creating, bool shared
   return e.list;
 }
 
-/* set_layout leaves small datasets as they are, and any that the new layout cannot hold. */
-static void set_layout(struct edit *e, hid space, bool large) {
+/* keeps_values reports a pipeline of filters that are known to lose nothing. What another filter stores can depend on
+ * the shape of the chunks. */
+static bool keeps_values(const struct hdf5 *h, hid creation) {
+  /* deflate, shuffle, Fletcher32, szip, bzip2, LZF, Blosc, LZ4, bitshuffle and Zstandard */
+  static const int lossless[] = {1, 2, 3, 4, 307, 32000, 32001, 32004, 32008, 32015};
+  for (int i = 0; i < h->H5Pget_nfilters(creation); i++) {
+    int filter = h->H5Pget_filter2(creation, i, NULL, NULL, NULL, 0, NULL, NULL);
+    size_t place = 0;
+    while (place < COUNT(lossless) && lossless[place] != filter) place++;
+    if (place == COUNT(lossless)) return false;
+  }
+  return true;
+}
+
+static const char done_already[] = "the program does that already";
+
+static void set_contiguous(struct edit *e, bool movable, bool fixed) {
+  if (e->h->H5Pget_layout(e->list) == H_CONTIGUOUS) {
+    takes(LAYOUT, false, done_already);
+  } else if (takes(LAYOUT, movable && fixed && e->h->H5Pget_nfilters(e->list) == 0,
+                   "the datasets are small, filtered or able to grow")) {
+    e->h->H5Pset_layout(e->list, H_CONTIGUOUS);
+  }
+}
+
+/* set_layout leaves small datasets as they are, and any that the new layout cannot hold. It reports whether the dataset
+ * had chunks that are now gone. */
+static bool set_layout(struct edit *e, hid space, bool large) {
   const struct hdf5 *h = e->h;
-  if (!settings[LAYOUT].set && !settings[CHUNK].set) return;
-  extent dims[H_MAX_RANK], most[H_MAX_RANK], shape[H_MAX_RANK];
+  if (!settings[LAYOUT].set && !settings[CHUNK].set) return false;
+  extent dims[H_MAX_RANK], most[H_MAX_RANK], shape[H_MAX_RANK], own_shape[H_MAX_RANK];
   int rank = h->H5Sget_simple_extent_dims(space, dims, most), layout = h->H5Pget_layout(own(e));
   bool movable = large && (layout == H_CONTIGUOUS || layout == H_CHUNKED) && h->H5Pget_external_count(e->list) == 0;
   if (settings[LAYOUT].set && value(LAYOUT) == H_CONTIGUOUS) {
-    bool fixed = movable && !memcmp(dims, most, rank * sizeof *dims) && h->H5Pget_nfilters(e->list) == 0;
-    if (takes(LAYOUT, fixed, "the datasets are small, filtered or able to grow")) h->H5Pset_layout(e->list, H_CONTIGUOUS);
-    return;
+    set_contiguous(e, movable, movable && !memcmp(dims, most, rank * sizeof *dims));
+    return layout != h->H5Pget_layout(e->list);
   }
   bool fits = movable && rank == chunk_rank && (layout == H_CHUNKED || settings[LAYOUT].set);
-  for (int i = 0; fits && i < rank; i++) fits = (shape[i] = chunk[i] < most[i] ? chunk[i] : most[i]) > 0;
+  for (int i = 0; fits && i < rank; i++) {
+    shape[i] = chunk[i] < most[i] ? chunk[i] : most[i];
+    fits = shape[i] > 0;
+  }
   const char *obstacle = "no large dataset has that many dimensions and is, or is to be, chunked";
+  if (fits && layout == H_CHUNKED && h->H5Pget_chunk(e->list, rank, own_shape) == rank &&
+      !memcmp(shape, own_shape, rank * sizeof *shape)) {
+    fits = false;
+    obstacle = done_already;
+  } else if (fits && is_on(ANY_INPUT) && !keeps_values(h, e->list)) {
+    static bool told;
+    if (!told)
+      fputs("hdf5lab: a dataset keeps its own chunks, since its filter may be lossy; --force changes them\n", stderr);
+    told = true;
+    fits = false;
+  }
   if (takes(LAYOUT, fits, obstacle) + takes(CHUNK, fits, obstacle)) h->H5Pset_chunk(e->list, rank, shape);
+  return fits && layout == H_CHUNKED;
 }
 
-hid tuned_dataset_creation(const struct hdf5 *h, hid list, hid type, hid space) {
+hid tuned_dataset_creation(const struct hdf5 *h, hid list, hid space, bool large, bool *rechunked) {
   struct edit e = editing(h, list, "H5P_CLS_DATASET_CREATE_ID_g");
-  if (!(settings[LAYOUT].set || settings[CHUNK].set || settings[FILL_VALUES].set || settings[ALLOCATION_TIME].set)) return list;
-  if (h->H5Iget_type(space) != H_DATASPACE || h->H5Iget_type(type) != H_DATATYPE) return list;
-  bool large = fill_is_optional(h, type, space);
   const char *obstacle = "the datasets are small, or their type is of variable length";
-  set_layout(&e, space, large);
+  *rechunked = set_layout(&e, space, large);
   if (takes(FILL_VALUES, large, obstacle)) h->H5Pset_fill_time(own(&e), value(FILL_VALUES));
   if (takes(ALLOCATION_TIME, large, obstacle)) h->H5Pset_alloc_time(own(&e), value(ALLOCATION_TIME));
   return e.list;
 }
 
-hid tuned_dataset_access(const struct hdf5 *h, hid list, hid location) {
+hid tuned_dataset_access(const struct hdf5 *h, hid list, bool shared) {
   struct edit e = editing(h, list, "H5P_CLS_DATASET_ACCESS_ID_g");
   size_t slots, bytes;
   double preemption;
   /* netCDF gives each dataset a cache of its own, which would win over the file's. */
-  if (settings[CHUNK_CACHE].set && list != H_DEFAULT && h->H5Pget_chunk_cache(own(&e), &slots, &bytes, &preemption) >= 0)
-    h->H5Pset_chunk_cache(e.list, slots > CHUNK_CACHE_SLOTS ? slots : CHUNK_CACHE_SLOTS, value(CHUNK_CACHE), preemption);
-  if (settings[METADATA_READ].set && value(METADATA_READ) == PER_DATASET && in_shared_file(h, location)) h->H5Pset_all_coll_metadata_ops(own(&e), true);
+  if (settings[CHUNK_CACHE].set && list != H_DEFAULT &&
+      h->H5Pget_chunk_cache(own(&e), &slots, &bytes, &preemption) >= 0)
+    h->H5Pset_chunk_cache(e.list, slots > CHUNK_CACHE_SLOTS ? slots : CHUNK_CACHE_SLOTS, value(CHUNK_CACHE),
+                          preemption);
+  if (settings[METADATA_READ].set && value(METADATA_READ) == PER_DATASET && shared)
+    h->H5Pset_all_coll_metadata_ops(own(&e), true);
   return e.list;
 }
 
@@ -216,6 +257,7 @@ void release(const struct hdf5 *h, hid tuned, hid original, bool call_failed) {
 void release_overdue(void) {
   while (overdue_count > 0) {
     overdue_count--;
-    if (overdue[overdue_count].h->H5Iis_valid(overdue[overdue_count].list) > 0) overdue[overdue_count].h->H5Pclose(overdue[overdue_count].list);
+    if (overdue[overdue_count].h->H5Iis_valid(overdue[overdue_count].list) > 0)
+      overdue[overdue_count].h->H5Pclose(overdue[overdue_count].list);
   }
 }

@@ -1,50 +1,88 @@
-/* Counts the system calls that are made inside HDF5 calls. */
-#undef _FORTIFY_SOURCE
-#include "preload.h"
+#include "system.h"
 
 #include <aio.h>
-#include <dlfcn.h>
-#include <string.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "guard.h"
+#include "knobs.h"
+#include "watch.h"
+
 /* The inclusive upper bounds of the size bins, which are Darshan's. */
-static const uint64_t bin_edges[SIZE_BINS - 1] = {100, 1 << 10, 10 << 10, 100 << 10, 1 << 20, 4 << 20, 10 << 20, 100 << 20, 1 << 30};
+static const uint64_t bin_edges[SIZE_BINS - 1] = {100,     1 << 10,  10 << 10,  100 << 10, 1 << 20,
+                                                  4 << 20, 10 << 20, 100 << 20, 1 << 30};
 
-enum { UNKNOWN, PLAIN_FILE, OTHER_KIND };
-static char descriptors[1024];
+/* A helper's descriptor was opened inside an HDF5 call by another library, as MPI does for its shared memory. */
+enum kind { UNKNOWN, OF_HELPER, OF_HDF5, OF_HDF5_WRITTEN };
+static char kinds[1 << 16];
 
-void forget_descriptors(void) { memset(descriptors, UNKNOWN, sizeof descriptors); }
+static enum kind kind_of(int descriptor) { return (unsigned)descriptor < sizeof kinds ? kinds[descriptor] : UNKNOWN; }
 
-/* is_plain_file keeps MPI's sockets and pipes out of the counts. */
-static bool is_plain_file(int descriptor) {
-  char *kind = &descriptors[(unsigned)descriptor % sizeof descriptors];
+static void set_kind(int descriptor, enum kind kind) {
+  if ((unsigned)descriptor < sizeof kinds) kinds[descriptor] = kind;
+}
+
+static bool in_observed_call(void) { return inside.in_call && !guarding && observe_directory(); }
+
+void note_descriptor(int descriptor, bool of_hdf5, bool written) {
+  if (!in_observed_call()) set_kind(descriptor, UNKNOWN);
+  else if (!of_hdf5) set_kind(descriptor, OF_HELPER);
+  else set_kind(descriptor, written ? OF_HDF5_WRITTEN : OF_HDF5);
+}
+
+/* holds_data keeps MPI's sockets and pipes out of the counts, and lets in a file that the program opened for HDF5. */
+static bool holds_data(int descriptor) {
   struct stat status;
-  if (*kind == UNKNOWN) *kind = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? PLAIN_FILE : OTHER_KIND;
-  return *kind == PLAIN_FILE;
+  if (kind_of(descriptor) != UNKNOWN) return kind_of(descriptor) != OF_HELPER;
+  return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static void count(enum direction direction, int descriptor, ssize_t bytes) {
-  if (depth == 0 || bytes <= 0 || !observe_directory || !is_plain_file(descriptor)) return;
+  if (!in_observed_call() || bytes <= 0 || !holds_data(descriptor)) return;
+  if (direction == WRITE && kind_of(descriptor) == OF_HDF5) set_kind(descriptor, OF_HDF5_WRITTEN);
   int bin = 0;
   while (bin < SIZE_BINS - 1 && (uint64_t)bytes > bin_edges[bin]) bin++;
-  __atomic_fetch_add(&seen.system[direction].sizes[bin], 1, __ATOMIC_RELAXED);
-  __atomic_fetch_add(&seen.system[direction].bytes, bytes, __ATOMIC_RELAXED);
+  ADD(seen->system[direction].sizes[bin], 1);
+  ADD(seen->system[direction].bytes, bytes);
+}
+
+/* Whichever call makes HDF5 close a file, its time ends with the data on storage. The exception is external storage,
+ * which is opened and closed for each write. */
+static bool is_due_for_sync(int descriptor) {
+  if (!in_observed_call()) return false;
+  bool written = kind_of(descriptor) == OF_HDF5_WRITTEN;
+  set_kind(descriptor, UNKNOWN);
+  return written && is_on(SYNC) && inside.activity != WRITING;
+}
+
+EXPORT int close(int descriptor) {
+  REAL(close);
+  if (is_due_for_sync(descriptor)) fsync(descriptor);
+  return real(descriptor);
+}
+
+EXPORT int fclose(FILE *stream) {
+  REAL(fclose);
+  if (inside.in_call && is_due_for_sync(fileno(stream)) && fflush(stream) == 0) fsync(fileno(stream));
+  return real(stream);
 }
 
 #define COUNTED(type, name, direction, parameters, arguments, descriptor, bytes) \
   EXPORT type name parameters { \
-    static type(*real) parameters; \
-    if (!real) real = (type(*) parameters)dlsym(RTLD_NEXT, #name); \
+    REAL(name); \
     type result = real arguments; \
     count(direction, descriptor, bytes); \
     return result; \
   }
 
-#define PLAIN(name, direction, buffer, size) COUNTED(ssize_t, name, direction, (int d, buffer b, size n), (d, b, n), d, result)
-#define PLACED(name, direction, buffer, size, offset) COUNTED(ssize_t, name, direction, (int d, buffer b, size n, offset o), (d, b, n, o), d, result)
-#define QUEUED(name, direction, request) COUNTED(int, name, direction, (request * r), (r), r->aio_fildes, result ? 0 : r->aio_nbytes)
+#define PLAIN(name, direction, buffer, size) \
+  COUNTED(ssize_t, name, direction, (int d, buffer b, size n), (d, b, n), d, result)
+#define PLACED(name, direction, buffer, size, offset) \
+  COUNTED(ssize_t, name, direction, (int d, buffer b, size n, offset o), (d, b, n, o), d, result)
+#define QUEUED(name, direction, request) \
+  COUNTED(int, name, direction, (request * r), (r), r->aio_fildes, result ? 0 : r->aio_nbytes)
 
 PLAIN(read, READ, void *, size_t)
 PLAIN(write, WRITE, const void *, size_t)
@@ -60,3 +98,5 @@ PLACED(pwritev, WRITE, const struct iovec *, int, off_t)
 PLACED(pwritev64, WRITE, const struct iovec *, int, off64_t)
 QUEUED(aio_read, READ, struct aiocb)
 QUEUED(aio_write, WRITE, struct aiocb)
+QUEUED(aio_read64, READ, struct aiocb64)
+QUEUED(aio_write64, WRITE, struct aiocb64)

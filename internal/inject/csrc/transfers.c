@@ -1,7 +1,9 @@
 /* Measures the selection of each read and write. */
-#include "preload.h"
+#include "datasets.h"
 
 #include <string.h>
+
+#include "files.h"
 
 /* Whether every element was written is decided with fixed memory. Each position along each dimension of each dataset
  * has a random number, an interval is worth the difference of its ends, and a box the product of its intervals. The
@@ -35,29 +37,32 @@ static void measure_box(const struct dataset *d, struct selection *s) {
   }
 }
 
-static void measure_strided(const struct hdf5 *h, const struct dataset *d, hid space, bool needs_sum, struct selection *s) {
+static void measure_strided(const struct hdf5 *h, const struct dataset *d, hid space, bool needs_sum,
+                            struct selection *s) {
   enum { MOST_BLOCKS = 1 << 20 };
   extent start[H_MAX_RANK], stride[H_MAX_RANK], count[H_MAX_RANK], block[H_MAX_RANK];
   s->piece_elements = 1;
-  if (h->H5Sget_select_type(space) != H_SELECT_HYPERSLABS || h->H5Sis_regular_hyperslab(space) <= 0 || h->H5Sget_regular_hyperslab(space, start, stride, count, block) < 0) return;
+  if (h->H5Sget_select_type(space) != H_SELECT_HYPERSLABS || h->H5Sis_regular_hyperslab(space) <= 0 ||
+      h->H5Sget_regular_hyperslab(space, start, stride, count, block) < 0)
+    return;
   s->sum = s->sum_known = 1;
   bool joined = true;
   for (int i = d->rank - 1; i >= 0; i--) {
     uint64_t along = 0;
     extent first = s->bounds.start[i], run = count[i] == 1 || stride[i] == block[i] ? count[i] * block[i] : block[i];
     s->sum_known = s->sum_known && count[i] <= MOST_BLOCKS;
-    for (extent n = 0; needs_sum && s->sum_known && n < count[i]; n++) along += interval_sum(d, i, first + n * stride[i], first + n * stride[i] + block[i]);
+    for (extent n = 0; needs_sum && s->sum_known && n < count[i]; n++)
+      along += interval_sum(d, i, first + n * stride[i], first + n * stride[i] + block[i]);
     s->sum *= along;
     if (joined) s->piece_elements *= run;
     joined = joined && run == d->dims[i];
   }
 }
 
-static struct selection measure(const struct hdf5 *h, struct dataset *d, const struct transfer *t) {
+static struct selection measure(const struct hdf5 *h, const struct dataset *d, const struct transfer *t) {
   struct selection s = {0};
   extent start[H_MAX_RANK] = {0}, last[H_MAX_RANK], volume = 1;
   if (t->file_space == H_SPACE_IN_LIST) return s;
-  if (t->file_space == H_ALL && d->growable) current_dims(h, d->id, d->dims);
   if (t->file_space != H_ALL) {
     s.elements = h->H5Sget_select_npoints(t->file_space);
     s.sum_known = s.elements == 0;
@@ -87,8 +92,9 @@ static void vote(struct flow *f, const struct dataset *d, const struct selection
 static void count_chunks(struct flow *f, struct dataset *d, const struct selection *s) {
   uint64_t touched = d->element_bytes, repeated = d->element_bytes;
   for (int i = 0; i < d->rank; i++) {
-    extent size = d->group->chunk[i], start = s->bounds.start[i] / size, end = (s->bounds.end[i] + size - 1) / size;
-    extent from = start > d->last_chunks.start[i] ? start : d->last_chunks.start[i], to = end < d->last_chunks.end[i] ? end : d->last_chunks.end[i];
+    extent size = d->storage.chunk[i], start = s->bounds.start[i] / size, end = (s->bounds.end[i] + size - 1) / size;
+    extent from = start > d->last_chunks.start[i] ? start : d->last_chunks.start[i],
+           to = end < d->last_chunks.end[i] ? end : d->last_chunks.end[i];
     touched *= (end - start) * size;
     repeated *= to > from ? (to - from) * size : 0;
     d->last_chunks.start[i] = start;
@@ -105,40 +111,41 @@ static void inspect_memory_type(const struct hdf5 *h, struct dataset *d, hid typ
   d->partial_type = d->members > 0 && (h->H5Tget_nmembers(type) < d->members || d->converts);
 }
 
-void note_transfer(const struct hdf5 *h, struct dataset *d, const struct transfer *t) {
+void note_transfer(struct object *o, const struct transfer *t) {
+  const struct hdf5 *h = o->library;
+  struct dataset *d = &o->dataset;
   int asked = 0, actual = 0;
   uint32_t local_causes = 0, causes = 0;
-  if (d->shared && t->list != H_DEFAULT && h->H5Pget_dxpl_mpio(t->list, &asked) >= 0 && asked == H_COLLECTIVE) {
+  if (o->file->shared && t->list != H_DEFAULT && h->H5Pget_dxpl_mpio(t->list, &asked) >= 0 && asked == H_COLLECTIVE) {
     h->H5Pget_mpio_actual_io_mode(t->list, &actual);
     h->H5Pget_mpio_no_collective_cause(t->list, &local_causes, &causes);
   }
   if (t->memory_type != d->memory_type) inspect_memory_type(h, d, t->memory_type);
+  if (t->file_space == H_ALL) refresh_dims(o);
   struct selection s = measure(h, d, t);
+  note_order(o->file, d->identity + t->direction, true);
 
   pthread_mutex_lock(&lock);
-  struct group *g = d->group;
-  struct flow *f = &g->flows[t->direction];
+  struct group *g = group_of(o);
+  struct use *use = &g->use;
+  struct flow *f = &use->flows[t->direction];
   f->calls++;
   f->ns += t->ns;
   f->bytes += s.elements * d->element_bytes;
   if (s.elements > 0) vote(f, d, &s);
-  if (s.elements > 0 && g->chunked) count_chunks(f, d, &s);
-  g->converted += d->converts;
-  g->collective_asked += asked == H_COLLECTIVE;
-  /* A rank with nothing selected touches no chunk, so it has no mode; it still took part if nothing stood in the way. */
-  g->collective_done += actual > H_CHUNKS_INDEPENDENT || (asked == H_COLLECTIVE && s.elements == 0 && causes == 0);
-  g->causes |= causes;
-  if (d->shared) {
-    seen.transfer_order = hash_more(seen.transfer_order, d->identity + t->direction);
-    seen.call_order = hash_more(seen.call_order, d->identity + t->direction);
-  }
+  if (s.elements > 0 && g->storage.chunked) count_chunks(f, d, &s);
+  use->converted += d->converts;
+  use->collective_asked += asked == H_COLLECTIVE;
+  /* A rank with nothing selected touches no chunk, so it has no mode; it still took part if nothing stood in the way.
+   */
+  use->collective_done += actual > H_CHUNKS_INDEPENDENT || (asked == H_COLLECTIVE && s.elements == 0 && causes == 0);
+  use->causes |= causes;
   if (t->direction == WRITE && d->fill_optional) {
-    seen.written_sum += s.sum;
-    seen.coverage_unknown |= !s.sum_known || d->partial_type;
+    seen->written_sum += s.sum;
+    seen->coverage_unknown |= !s.sum_known || d->partial_type;
   }
   /* Reading a new dataset before writing it, as += does, relies on the fill value. */
-  seen.coverage_unknown |= t->direction == READ && d->fill_optional && d->created && !d->written;
+  seen->coverage_unknown |= t->direction == READ && d->fill_optional && d->created && !d->written;
   d->written |= t->direction == WRITE;
-  keep_dataset(d);
   pthread_mutex_unlock(&lock);
 }

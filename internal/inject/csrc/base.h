@@ -1,0 +1,46 @@
+/* The library that is preloaded into a program. It observes HDF5 calls and protects files if HDF5LAB_OBSERVE names a
+ * directory, and applies the settings in HDF5LAB_KNOBS to copies of the program's property lists.
+ *
+ * Its layers, of which each uses only those above it:
+ *   state                      what this process has seen, in a file that outlives it
+ *   library, binding           which HDF5 a call is meant for
+ *   vault, guard               the originals of the files that the program changes
+ *   objects, files, datasets,
+ *   transfers, knobs           what is known of the open objects, and the settings
+ *   watch, system, handlers,
+ *   ending, hooks              the functions that stand in for those of libc and HDF5
+ *
+ * Three rules keep it out of the program's way. It calls HDF5 only before a call or after one that succeeded, since any
+ * call clears the error stack. It asks HDF5 nothing that could communicate or reach the file. And it never calls HDF5
+ * while it holds its own lock. */
+#ifndef HDF5LAB_BASE_H
+#define HDF5LAB_BASE_H
+
+#undef _FORTIFY_SOURCE /* it would define some of the functions that are hooked */
+#define _GNU_SOURCE
+#include <limits.h>
+#include <time.h>
+
+#include "api.h"
+#include "hash.h"
+
+#define EXPORT __attribute__((visibility("default")))
+#define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define ADD(counter, amount) __atomic_fetch_add(&(counter), amount, __ATOMIC_RELAXED)
+
+/* Every hooked HDF5 function takes integers and pointers alone. So one signature, with more parameters than any of
+ * them, serves all: the extra ones are passed on and never read. */
+typedef intptr_t word;
+#define PARAMETERS \
+  word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11
+#define ARGUMENTS a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11
+typedef word any_function(PARAMETERS);
+
+static inline uint64_t now_ns(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec * 1000000000ull + t.tv_nsec;
+}
+
+#endif

@@ -1,0 +1,215 @@
+#include "binding.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "state.h"
+
+/* An import is one place in which an object keeps the address of a hook. */
+struct import {
+  const struct binding *binding;
+  const char *importer, *version;
+  any_function **slot;
+  bool read_only;
+  struct hdf5 *library;
+};
+
+struct imports {
+  struct bindings table;
+  struct import *all;
+  size_t count;
+};
+
+/* The tables of one object's dynamic section. */
+struct dynamic {
+  uintptr_t base, read_only_start, read_only_end;
+  const char *name, *strings;
+  const ElfW(Sym) *symbols;
+  const ElfW(Half) *versions;
+  const ElfW(Verneed) *needed;
+  const ElfW(Rela) *calls, *data;
+  size_t calls_bytes, data_bytes;
+};
+
+static void read_entry(struct dynamic *d, const ElfW(Dyn) *entry) {
+  /* The loader has added the base to some of the addresses. */
+  const void *address = (const void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < d->base ? d->base : 0));
+  switch (entry->d_tag) {
+  case DT_STRTAB: d->strings = address; break;
+  case DT_SYMTAB: d->symbols = address; break;
+  case DT_VERSYM: d->versions = address; break;
+  case DT_VERNEED: d->needed = address; break;
+  case DT_JMPREL: d->calls = address; break;
+  case DT_PLTRELSZ: d->calls_bytes = entry->d_un.d_val; break;
+  case DT_RELA: d->data = address; break;
+  case DT_RELASZ: d->data_bytes = entry->d_un.d_val; break;
+  }
+}
+
+/* version_of returns the version that an object asks of a symbol, or NULL. */
+static const char *version_of(const struct dynamic *d, size_t symbol) {
+  enum { INDEX_BITS = 0x7fff };
+  const ElfW(Verneed) *file = d->versions ? d->needed : NULL;
+  for (; file; file = file->vn_next ? (const void *)((const char *)file + file->vn_next) : NULL) {
+    const ElfW(Vernaux) *version = (const void *)((const char *)file + file->vn_aux);
+    for (int i = 0; i < file->vn_cnt; i++, version = (const void *)((const char *)version + version->vna_next))
+      if (version->vna_other == (d->versions[symbol] & INDEX_BITS)) return d->strings + version->vna_name;
+  }
+  return NULL;
+}
+
+static void add_imports(struct imports *found, const struct dynamic *d, const ElfW(Rela) *first, size_t bytes) {
+  for (const ElfW(Rela) *r = first; first && r < first + bytes / sizeof *r; r++) {
+    size_t symbol = ELF64_R_SYM(r->r_info);
+    const char *name = d->strings + d->symbols[symbol].st_name;
+    if (symbol == 0 || name[0] != 'H' || name[1] != '5') continue;
+    const struct binding *binding = found->table.all, *end = binding + found->table.count;
+    while (binding < end && strcmp(binding->name, name)) binding++;
+    if (binding == end) continue;
+    if (!(found->all = realloc(found->all, (found->count + 1) * sizeof *found->all))) give_up("out of memory");
+    uintptr_t slot = d->base + r->r_offset;
+    found->all[found->count++] = (struct import){binding, d->name, version_of(d, symbol), (any_function **)slot,
+                                                 d->read_only_start <= slot && slot < d->read_only_end, NULL};
+  }
+}
+
+static int scan_object(struct dl_phdr_info *object, size_t size, void *found) {
+  struct dynamic d = {.base = object->dlpi_addr, .name = object->dlpi_name};
+  uintptr_t page_mask = -(uintptr_t)sysconf(_SC_PAGESIZE);
+  (void)size;
+  for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++) {
+    uintptr_t start = d.base + part->p_vaddr;
+    if (part->p_type == PT_GNU_RELRO) {
+      d.read_only_start = start & page_mask;
+      d.read_only_end = (start + part->p_memsz) & page_mask;
+    } else if (part->p_type == PT_DYNAMIC) {
+      for (const ElfW(Dyn) *entry = (const void *)start; entry->d_tag != DT_NULL; entry++) read_entry(&d, entry);
+    }
+  }
+  add_imports(found, &d, d.calls, d.calls_bytes);
+  add_imports(found, &d, d.data, d.data_bytes);
+  return 0;
+}
+
+static void *look_up(void *scope, const struct import *i) {
+  return i->version ? dlvsym(scope, i->binding->name, i->version) : dlsym(scope, i->binding->name);
+}
+
+/* intended_library follows the loader: the global scope first, then what the importer itself is linked with. */
+static struct hdf5 *intended_library(const struct import *i) {
+  struct hdf5 *h = library_defining(i->slot);
+  if (h) return h; /* HDF5 calls some of its own functions */
+  void *function = look_up(RTLD_NEXT, i);
+  if (function) {
+    h = library_defining(function);
+    return h ? h : global_library(); /* a profiler's wrapper stands before it */
+  }
+  void *importer = open_loaded(i->importer);
+  if (!importer) return NULL;
+  function = look_up(importer, i);
+  dlclose(importer);
+  return function ? library_defining(function) : NULL;
+}
+
+/* leads_to_hook is false for an import that was pointed at an entry before, or that another tool has taken. */
+static bool leads_to_hook(const struct import *i) {
+  if (*i->slot == i->binding->exported) return true;
+  bool unresolved = object_at((void *)*i->slot).start == object_at(i->slot).start;
+  return unresolved && dlsym(RTLD_DEFAULT, i->binding->name) == (void *)i->binding->exported;
+}
+
+static void point_at_entry(const struct import *i) {
+  size_t page_bytes = sysconf(_SC_PAGESIZE);
+  void *page = (void *)((uintptr_t)i->slot & -page_bytes);
+  if (i->read_only && mprotect(page, page_bytes, PROT_READ | PROT_WRITE) != 0)
+    give_up("the program has several HDF5 libraries, and the calls of %s cannot be told apart", i->importer);
+  *i->slot = i->binding->entries[i->library->index];
+  if (i->read_only) mprotect(page, page_bytes, PROT_READ);
+}
+
+static struct hdf5 *in_use[MAX_LIBRARIES];
+
+struct hdf5 *library_at(int index) { return in_use[index]; }
+
+/* only_member returns the library of a set, given as bits, or NULL if it has several or none. */
+static struct hdf5 *only_member(unsigned set) { return set && !(set & (set - 1)) ? in_use[__builtin_ctz(set)] : NULL; }
+
+static unsigned add_library(unsigned set, struct hdf5 *h) {
+  if (h) in_use[h->index] = h;
+  return h ? set | 1u << h->index : set;
+}
+
+/* What a scan found, as sets of libraries: all, those that the current call may be for, and that of the object which
+ * it returns to. */
+struct choice {
+  unsigned all, possible, of_caller;
+};
+
+static struct choice scan(struct bindings table, const struct binding *called, void *return_address) {
+  struct imports found = {.table = table};
+  struct choice c = {.all = add_library(0, global_library())};
+  struct loaded caller = object_at(return_address);
+  dl_iterate_phdr(scan_object, &found);
+  for (struct import *i = found.all; i < found.all + found.count; i++)
+    c.all = add_library(c.all, i->library = intended_library(i));
+  for (struct import *i = found.all; i < found.all + found.count && !only_member(c.all); i++) {
+    if (!i->library || !leads_to_hook(i)) continue;
+    if (i->binding == called) c.possible = add_library(c.possible, i->library);
+    if (i->binding == called && caller.start <= (uintptr_t)i->slot && (uintptr_t)i->slot < caller.end)
+      c.of_caller = add_library(0, i->library);
+    point_at_entry(i);
+  }
+  free(found.all);
+  dlerror(); /* a lookup that failed here is not the program's */
+  return c;
+}
+
+static unsigned knowing(unsigned set, hid id) {
+  for (int i = 0; id && i < MAX_LIBRARIES; i++)
+    if (set & 1u << i && in_use[i]->H5Iis_valid(id) <= 0) set &= ~(1u << i);
+  return set;
+}
+
+/* choose decides the one call that was under way before its import was pointed at an entry. A call that came through
+ * no import at all used an address from dlsym, which finds the global library. */
+static struct hdf5 *choose(struct choice c, hid id) {
+  struct hdf5 *h = only_member(c.all);
+  if (!h) h = only_member(c.possible);
+  if (!h) h = only_member(knowing(c.possible ? c.possible : c.all, id));
+  if (!h) h = c.possible ? only_member(c.of_caller) : global_library();
+  return h;
+}
+
+static int count_loads(struct dl_phdr_info *object, size_t size, void *count) {
+  (void)size;
+  *(unsigned long long *)count = object->dlpi_adds;
+  return 1;
+}
+
+struct hdf5 *library_for(struct bindings table, const struct binding *called, void *return_address, hid id) {
+  static pthread_mutex_t scanning = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+  static unsigned long long scanned_loads;
+  static struct hdf5 *only;
+  unsigned long long loads;
+  dl_iterate_phdr(count_loads, &loads);
+  struct hdf5 *h = __atomic_load_n(&scanned_loads, __ATOMIC_ACQUIRE) == loads ? only : NULL;
+  if (h) return h;
+
+  pthread_mutex_lock(&scanning);
+  static struct choice newest;
+  struct choice c = {.all = newest.all};
+  if (scanned_loads != loads) c = newest = scan(table, called, return_address);
+  only = only_member(c.all);
+  __atomic_store_n(&scanned_loads, loads, __ATOMIC_RELEASE);
+  h = choose(c, id);
+  pthread_mutex_unlock(&scanning);
+  if (!h && !c.all) give_up("%s was called, but the program's HDF5 library cannot be found", called->name);
+  if (!h)
+    give_up("the program has several HDF5 libraries, and it is not clear for which of them a call of %s is meant. "
+            "Link all of its parts with one HDF5", called->name);
+  return h;
+}

@@ -1,0 +1,28 @@
+/* Finds the HDF5 that a call was meant for.
+ *
+ * The loader sends all callers to one hook, whichever HDF5 they were linked with, and the return address does not tell
+ * them apart: a function that ends in `return H5Fclose(f)` leaves that of its own caller. So once the process holds two
+ * libraries, each import of a hook is pointed at an entry that belongs to the library which the loader would have
+ * chosen, by the version of the symbol and by the importer's dependencies. */
+#ifndef HDF5LAB_BINDING_H
+#define HDF5LAB_BINDING_H
+
+#include "library.h"
+
+struct binding {
+  const char *name;
+  /* exported is what the loader finds. entries has one function for each library. */
+  any_function *exported, *entries[MAX_LIBRARIES];
+};
+
+struct bindings {
+  const struct binding *all;
+  size_t count;
+};
+
+/* library_for is for a call that came through the exported hook. id is its first argument if that is an identifier,
+ * and otherwise 0. It ends the process if the answer would be a guess. */
+struct hdf5 *library_for(struct bindings table, const struct binding *called, void *return_address, hid id);
+struct hdf5 *library_at(int index);
+
+#endif

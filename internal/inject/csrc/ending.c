@@ -1,0 +1,77 @@
+/* Times the closing that a program leaves to HDF5, which does it at exit or inside MPI_Finalize. Chunks that were still
+ * in a cache are written then. HDF5 registers a function for either, and here that function is wrapped. */
+#include "system.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "objects.h"
+#include "watch.h"
+
+static bool is_part_of_hdf5(const void *function) {
+  const char *name = observe_directory() ? strrchr(object_at(function).name, '/') : NULL;
+  return name && strstr(name, "libhdf5") && !strstr(name, "libhdf5lab");
+}
+
+typedef int ending(word, word, word, word);
+
+static int run_ending(const char *name, ending *function, word a, word b, word c, word d) {
+  if (!state_is_published() || inside.in_call) return function(a, b, c, d);
+  start_watch(NULL, name, NULL, any_file_is_written() ? FINISHING : OPENING);
+  int status = function(a, b, c, d);
+  stop_watch();
+  return status;
+}
+
+struct exit_function {
+  ending *function;
+  void *argument;
+};
+
+static void at_exit(void *registered) {
+  const struct exit_function *f = registered;
+  run_ending("H5close at exit", f->function, (word)f->argument, 0, 0, 0);
+}
+
+EXPORT int __cxa_atexit(void (*function)(void *), void *argument, void *owner) {
+  REAL(__cxa_atexit);
+  struct exit_function *wrapped = is_part_of_hdf5((void *)function) ? malloc(sizeof *wrapped) : NULL;
+  if (!wrapped) return real(function, argument, owner);
+  *wrapped = (struct exit_function){(ending *)(void *)function, argument};
+  return real(at_exit, wrapped, owner);
+}
+
+/* HDF5 sets an attribute on MPI_COMM_SELF, and closes when MPI deletes it. */
+static ending *hdf5s_deleter;
+
+static int at_finalize(word communicator, word key, word value, word state) {
+  int status = run_ending("H5close in MPI_Finalize", hdf5s_deleter, communicator, key, value, state);
+  forget_objects(library_defining((void *)hdf5s_deleter));
+  return status;
+}
+
+static int find_mpi(struct dl_phdr_info *object, size_t size, void *name) {
+  (void)size;
+  *(const char **)name = object->dlpi_name;
+  return strstr(object->dlpi_name, "/libmpi") != NULL;
+}
+
+/* In Python, MPI is not in the global scope. Then it is among the caller's dependencies, or else found by its name. */
+static void *mpi_function(const char *name, const void *caller) {
+  void *function = dlsym(RTLD_NEXT, name), *handle = function ? NULL : open_loaded(object_at(caller).name);
+  if (handle) function = dlsym(handle, name);
+  const char *mpi;
+  if (!function && dl_iterate_phdr(find_mpi, &mpi)) function = dlsym(open_loaded(mpi), name);
+  if (!function) give_up("%s was called, but the program's MPI cannot be found", name);
+  return function;
+}
+
+EXPORT int MPI_Comm_create_keyval(void *copier, ending *deleter, int *key, void *state) {
+  __typeof__(&MPI_Comm_create_keyval) real = mpi_function("MPI_Comm_create_keyval", __builtin_return_address(0));
+  if ((!hdf5s_deleter || hdf5s_deleter == deleter) && is_part_of_hdf5((void *)deleter)) {
+    hdf5s_deleter = deleter;
+    deleter = at_finalize;
+  }
+  return real(copier, deleter, key, state);
+}

@@ -1,0 +1,139 @@
+#include "objects.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* HDF5 numbers its identifiers in order, so they spread evenly over the buckets. */
+enum { BUCKETS = 1 << 14 };
+static struct object *buckets[BUCKETS];
+static struct file *files;
+
+static void *allocate(size_t bytes) {
+  void *memory = calloc(1, bytes);
+  if (!memory) give_up("out of memory");
+  return memory;
+}
+
+/* place_of returns the link that leads to an object, or the one at the end of its bucket. It needs the lock. */
+static struct object **place_of(const struct hdf5 *h, hid id) {
+  struct object **place = &buckets[(uint64_t)id % BUCKETS];
+  while (*place && ((*place)->id != id || (*place)->library != h)) place = &(*place)->next;
+  return place;
+}
+
+static void remove_at(struct object **place) {
+  struct object *o = *place;
+  *place = o->next;
+  if (o->file && --o->file->users == 0) {
+    struct file **link = &files;
+    while (*link != o->file) link = &(*link)->next;
+    *link = o->file->next;
+    free(o->file);
+  }
+  free(o->path);
+  free(o);
+}
+
+struct object *known_object(const struct hdf5 *h, hid id) {
+  pthread_mutex_lock(&lock);
+  struct object *o = *place_of(h, id);
+  pthread_mutex_unlock(&lock);
+  return o;
+}
+
+/* join_path drops empty parts and dots. A name is known only if it starts at the root or at a known parent. */
+static char *join_path(const char *parent, const char *name) {
+  if (!name || (name[0] != '/' && !parent[0])) return allocate(1);
+  char *path = allocate(strlen(parent) + strlen(name) + 3), *end = path;
+  if (name[0] != '/' && parent[1]) end = stpcpy(path, parent);
+  for (size_t length; *name; name += length + (name[length] == '/')) {
+    length = strcspn(name, "/");
+    if (length == 0 || (length == 1 && name[0] == '.')) continue;
+    *end++ = '/';
+    end = mempcpy(end, name, length);
+  }
+  if (end == path) *end = '/';
+  return path;
+}
+
+static struct object *insert(const struct hdf5 *h, hid id, struct file *file, char *path) {
+  struct object *o = allocate(sizeof *o);
+  o->library = h;
+  o->id = id;
+  o->file = file;
+  o->path = path;
+  pthread_mutex_lock(&lock);
+  if (file && file->users++ == 0) {
+    file->next = files;
+    files = file;
+  }
+  struct object **place = place_of(h, id);
+  if (*place) remove_at(place);
+  o->next = *place;
+  *place = o;
+  pthread_mutex_unlock(&lock);
+  return o;
+}
+
+struct object *add_file(const struct hdf5 *h, hid id, struct file file) {
+  return insert(h, id, memcpy(allocate(sizeof file), &file, sizeof file), join_path("", "/"));
+}
+
+struct object *add_object(const struct hdf5 *h, hid id, const struct object *parent, const char *name) {
+  return insert(h, id, parent->file, join_path(parent->path, name));
+}
+
+void name_object(struct object *o, const struct object *parent, const char *name) {
+  char *path = join_path(parent->path, name);
+  free(o->path);
+  o->path = path;
+}
+
+struct object *find_object(const struct hdf5 *h, hid id) {
+  struct object *o = known_object(h, id);
+  if (o) return o->file ? o : NULL;
+  int type = h->H5Iget_type(id);
+  if (type != H_FILE && type != H_GROUP && type != H_DATASET) return NULL;
+  char name[PATH_MAX] = "";
+  h->H5Fget_name(id, name, sizeof name);
+  uint64_t name_hash = hash_text(0, name);
+  pthread_mutex_lock(&lock);
+  struct file *file = files;
+  while (file && file->name_hash != name_hash) file = file->next;
+  pthread_mutex_unlock(&lock);
+  if (!file) {
+    /* Its access list was not seen, so it may have collective reads. */
+    file = allocate(sizeof *file);
+    *file = (struct file){name_hash, .collective_reads = h->H5Pset_dxpl_mpio, .largest_bytes = __builtin_inf()};
+  }
+  return insert(h, id, file, join_path("", type == H_FILE ? "/" : NULL));
+}
+
+void set_list_ranks(const struct hdf5 *h, hid list, int ranks) { insert(h, list, NULL, NULL)->ranks = ranks; }
+
+void forget_object(const struct hdf5 *h, hid id) {
+  pthread_mutex_lock(&lock);
+  struct object **place = place_of(h, id);
+  if (*place) remove_at(place);
+  pthread_mutex_unlock(&lock);
+}
+
+/* h may be NULL, for all libraries. */
+void forget_objects(const struct hdf5 *h) {
+  pthread_mutex_lock(&lock);
+  for (int i = 0; i < BUCKETS; i++) {
+    for (struct object **place = &buckets[i]; *place;) {
+      if (!h || (*place)->library == h) remove_at(place);
+      else place = &(*place)->next;
+    }
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+bool any_file_is_written(void) {
+  pthread_mutex_lock(&lock);
+  const struct file *file = files;
+  while (file && !file->writable) file = file->next;
+  pthread_mutex_unlock(&lock);
+  return file;
+}
