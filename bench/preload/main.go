@@ -64,7 +64,8 @@ func main() {
 					continue
 				}
 				observed = append(observed, timed("LD_PRELOAD="+kit.Library(), "HDF5LAB_OBSERVE="+data))
-				drive.Check(os.Remove(filepath.Join(data, inject.ObservedFile))) // it is missing if nothing was observed
+				states, _ := filepath.Glob(filepath.Join(data, "process-*"))
+				drive.Check(os.Remove(states[0])) // there is none if nothing was observed
 			}
 			extra = append(extra, (observed[round]-plain[round])/float64(calls)*1e6)
 		}

@@ -79,7 +79,7 @@ func (l lab) expectNoScratch() {
 	l.Helper()
 	entries, _ := os.ReadDir(l.dir)
 	for _, entry := range entries {
-		if strings.Contains(entry.Name(), "scratch-") || strings.HasSuffix(entry.Name(), ".h5") {
+		if strings.Contains(entry.Name(), "hdf5lab-") || strings.HasSuffix(entry.Name(), ".h5") {
 			l.Errorf("%s was left behind", entry.Name())
 		}
 	}

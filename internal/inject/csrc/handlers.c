@@ -10,15 +10,25 @@ word untouched(struct call *c) {
   return c->real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
 }
 
-typedef int callback(word, word, word, word);
-static PER_THREAD callback *programs_callback;
+static const char *name_in(const struct call *c) { return c->traits & NAMED ? (const char *)c->arguments[1] : NULL; }
 
-/* The time in the program's callback is the program's, and the HDF5 calls there are its own. */
-static int call_back(word a, word b, word c, word d) {
-  callback *own = programs_callback;
+typedef int callback(word, word, word, word);
+static PER_THREAD struct iteration {
+  const struct call *call;
+  callback *function;
+} iteration;
+
+/* The time in the program's callback is the program's, and the HDF5 calls there are its own. Its first argument is an
+ * identifier that HDF5 has made, for the object that is iterated. */
+static int call_back(word location, word b, word c, word d) {
+  struct iteration own = iteration;
+  const struct hdf5 *h = own.call->h;
   struct inside paused = pause_watch();
-  int result = own(a, b, c, d);
-  programs_callback = own; /* it may have iterated too */
+  const struct object *start = known_object(h, location) ? NULL : known_object(h, own.call->arguments[0]);
+  if (start) add_object(h, location, start, name_in(own.call) ? name_in(own.call) : ".");
+  int result = own.function(location, b, c, d);
+  if (start) forget_object(h, location);
+  iteration = own; /* it may have iterated too */
   resume_watch(paused);
   return result;
 }
@@ -26,7 +36,7 @@ static int call_back(word a, word b, word c, word d) {
 word timed(struct call *c, const char *object, uint64_t *ns) {
   int place = c->traits >> CALLBACK_SHIFT;
   if (place && c->arguments[place]) {
-    programs_callback = (callback *)c->arguments[place];
+    iteration = (struct iteration){c, (callback *)c->arguments[place]};
     c->arguments[place] = (word)call_back;
   }
   start_watch(c->h, c->function, object, c->activity);
@@ -38,8 +48,6 @@ word timed(struct call *c, const char *object, uint64_t *ns) {
 }
 
 word on_local(struct call *c) { return observe_directory() ? timed(c, NULL, NULL) : untouched(c); }
-
-static const char *name_in(const struct call *c) { return c->traits & NAMED ? (const char *)c->arguments[1] : NULL; }
 
 /* on_metadata is for a call that may read metadata, which is collective if the file's access list says so. */
 word on_metadata(struct call *c) {
