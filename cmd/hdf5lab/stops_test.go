@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -61,6 +62,11 @@ func changerLab(t *testing.T, program, mode string) (lab, promise) {
 
 func (l lab) isGuarding() bool { return l.has("runs/.guard") }
 
+func (l lab) hasSetAside() bool {
+	found, _ := fs.Glob(os.DirFS(l.dir), ".hdf5lab-originals-*/*.inode")
+	return len(found) > 0
+}
+
 func TestFilesSurviveRandomStops(t *testing.T) {
 	t.Parallel()
 	program := testbed.CompileC(t, fixture("inject/testdata/changer.c"))
@@ -80,6 +86,10 @@ func TestFilesSurviveRandomStops(t *testing.T) {
 					command := l.start(args...)
 					l.await("a run to begin", l.isGuarding)
 					time.Sleep(delay)
+					if stop%2 == 0 { // most of a short run is its start, so half of the stops wait for its work
+						l.await("a file to be changed", l.hasSetAside)
+						time.Sleep(delay % (100 * time.Millisecond))
+					}
 					command.end([]os.Signal{os.Interrupt, os.Kill}[stop%3-1])
 				}
 				if stop%3 == 2 {
