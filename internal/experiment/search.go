@@ -60,6 +60,7 @@ func (v *View) Search() Search {
 	t := v.limits()
 	t.Library, t.Style = v.Site.Library, v.Traits.Search
 	t.BaselineS, t.GoalS = baseline.Time(side).Median, v.GoalSeconds(baseline.Runs)
+	t.ComputingS = baseline.Time(evidence.Wall).Median - t.BaselineS
 	if ceiling := v.CeilingOf(side, typical); ceiling.Holds() {
 		t.CeilingS = ceiling.Low // a noisy ceiling should not end the search early
 	}

@@ -41,7 +41,7 @@ func (s Search) withPartners(moves []map[string]string) (all []map[string]string
 }
 
 // suggested returns the moves that have a reason: partners of what has won, the evidence's leads, the user's lists.
-func (s Search) suggested(best config.Case, gained bool) (moves []map[string]string) {
+func (s Search) suggested(best config.Case, content bool) (moves []map[string]string) {
 	var ideas []string
 	for _, pair := range s.partners() {
 		key, value, _ := strings.Cut(pair[0], "=")
@@ -51,9 +51,12 @@ func (s Search) suggested(best config.Case, gained bool) (moves []map[string]str
 	}
 	moves = append(parseAll(ideas), s.withPartners(s.Leads(best))...)
 	if s.layoutLast() {
+		moves = append(moves, slices.DeleteFunc(s.Leads(s.Baseline), func(move map[string]string) bool {
+			return EffortOf(move) != config.NewLayout
+		})...)
 		slices.SortStableFunc(moves, func(a, b map[string]string) int { return cmp.Compare(EffortOf(a), EffortOf(b)) })
 		moves = slices.DeleteFunc(moves, func(move map[string]string) bool {
-			return gained && s.GoalS == 0 && EffortOf(move) == config.NewLayout
+			return content && s.GoalS == 0 && EffortOf(move) == config.NewLayout
 		})
 	}
 	for _, key := range s.Choices.OwnKeys() {

@@ -26,6 +26,8 @@ type Search struct {
 	Veto func(config.Case) bool
 	// GoalS is the time that meets the goal, and CeilingS the least time that the storage allows; 0 if there is none.
 	BaselineS, GoalS, CeilingS float64
+	// ComputingS is the rest of the baseline's whole run.
+	ComputingS float64
 }
 
 // A Style says how freely a search spends runs.
@@ -116,7 +118,9 @@ func (s Search) choose(best config.Case, screened []Step) (next config.Case, sto
 		return next, GoalMet
 	}
 	gained := losses < len(screened)
-	next, found := s.untried(best, s.suggested(best, gained), screened)
+	// After a gain, a new layout is worth its price only while the I/O is still a quarter of the run.
+	const computingPerIO = 3
+	next, found := s.untried(best, s.suggested(best, gained && seconds*computingPerIO < s.ComputingS), screened)
 	if !found && s.CeilingS <= seconds && seconds <= nearCeiling*s.CeilingS {
 		return next, NearCeiling
 	}
