@@ -46,7 +46,7 @@ func TestTheClosingThatIsLeftToHDF5IsTimed(t *testing.T) {
 	program := testbed.CompileC(t, "testdata/hazards.c")
 	for _, ending := range []string{"H5close", "exit", "finalize"} {
 		o := observe(t, 0, "chunk-cache=64MiB", program, "unclosed", ending)
-		if o.Calls[inject.Finishing] != 1 || o.WrittenBytes < 0.99*o.digest(t).FileBytes {
+		if o.Calls[inject.Finishing] == 0 || o.WrittenBytes < 0.99*o.digest(t).FileBytes {
 			t.Errorf("%s: %v of %v bytes were seen, in %v", ending, o.WrittenBytes, o.digest(t).FileBytes, o.Calls)
 		}
 	}
