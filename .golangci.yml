@@ -22,10 +22,10 @@ linters:
           files: ["**/internal/**", "**/reports/**", "!**/internal/{blocks,fake}/**", "!$test"]
           deny: [{pkg: hdf5lab/internal/experiment, desc: it is above this package}]
         subject:
-          files: ["**/internal/**", "**/reports/**", "!**/internal/{experiment,blocks,fake}/**", "!$test"]
+          files: ["**/internal/**", "**/reports/**", "!**/internal/{experiment,blocks,standalone,fake}/**", "!$test"]
           deny: [{pkg: hdf5lab/internal/subject, desc: it is above this package}]
         evidence:
-          files: ["**/internal/**", "**/reports/**", "!**/internal/{subject,experiment,explain,blocks,fake}/**", "!$test"]
+          files: ["**/internal/**", "**/reports/**", "!**/internal/{subject,experiment,explain,blocks,standalone,fake}/**", "!$test"]
           deny: [{pkg: hdf5lab/internal/evidence, desc: it is above this package}]
         chart:
           files:

@@ -12,3 +12,8 @@ var Notebook string
 //
 //go:embed doit-program.md
 var ProgramNotebook string
+
+// TraceNotebook is the doit.md of a lab that replays a trace.
+//
+//go:embed doit-trace.md
+var TraceNotebook string

@@ -27,6 +27,10 @@ type Case struct {
 	// Command, if set, is the user's program in place of the benchmark. ProgramRanks is 0 without a launcher.
 	Command, Directory string
 	ProgramRanks       int64
+	// Trace, if set, is replayed in place of either.
+	Trace      string
+	SearchOn   string
+	ScreenTime time.Duration
 	// RanksPerNode of 0 spreads the ranks over the available nodes.
 	RanksPerNode int64
 
@@ -137,7 +141,7 @@ func (c *Case) set(key, text string) error {
 
 // scope says which rows of the table the case is read by, beside those for any workload.
 func (c *Case) scope() scope {
-	if c.Command != "" {
+	if c.Command != "" || c.Trace != "" {
 		return programOnly
 	}
 	return benchmarkOnly

@@ -32,7 +32,9 @@ timeout = 1h
 # The HDF5 files that it writes must have the same content in every run. If they cannot, set one of:
 # compare = /fields/* !/@date
 # check = python3 validate.py
-` + starterBatch + `
+` + starterBatch + programStarterEnd
+
+const programStarterEnd = `
 [baseline]
 
 # A section that no block of doit.md names is tested against the baseline in phase 3:
@@ -89,4 +91,20 @@ func asciiJSON(argv []string) string {
 		}
 	}
 	return text.String()
+}
+
+const traceStarter = `# What to measure. Every section inherits [DEFAULT]; "hdf5lab help settings" lists every key.
+# A knob that is not named stays as the program had it.
+
+[DEFAULT]
+trace = %s
+ranks = %s
+scratch = %s
+repeats = 6
+timeout = 1h
+` + starterBatch + programStarterEnd
+
+// StarterOfTrace returns a lab.ini for the replay that a case describes.
+func StarterOfTrace(c Case) string {
+	return fmt.Sprintf(traceStarter, c.Readable("trace"), c.Text("ranks"), c.Readable("scratch"))
 }

@@ -91,6 +91,11 @@ var table = []Setting{
 			"A JSON array of strings also works.",
 	},
 	{
+		Key: "trace", Role: Workload, scope: programOnly,
+		value: path(func(c *Case) *string { return &c.Trace }),
+		Help:  "The directory of a trace, relative to the lab. Its replay is measured, and no program is started.",
+	},
+	{
 		Key: "ranks", Role: Workload, scope: programOnly, Default: "none",
 		value: wholeOr("none", 0, 1, maxRanks, func(c *Case) *int64 { return &c.ProgramRanks }),
 		Help:  "The ranks that the launcher starts the program on. With none, it is started by itself.",
@@ -365,6 +370,16 @@ var table = []Setting{
 		value: choice(func(c *Case) *string { return &c.Effort }, "auto", "environment", "property", "layout"),
 		Help: "The most that a fix may ask of you. " +
 			"auto allows all, but changes a program's file layout only as a last resort.",
+	},
+	{
+		Key: "search-on", Role: Procedure, scope: programOnly, Default: "auto", bookkeeping: true,
+		value: choice(func(c *Case) *string { return &c.SearchOn }, "auto", "replay", "program"),
+		Help:  "What the search measures. auto is a replay of one run where that is faithful, and otherwise the program.",
+	},
+	{
+		Key: "screen-time", Role: Procedure, scope: programOnly, Default: "10s", bookkeeping: true,
+		value: duration(time.Millisecond, func(c *Case) *time.Duration { return &c.ScreenTime }),
+		Help:  "If a replay takes over twice this, candidates are screened on a part of about this length.",
 	},
 	{
 		Key: "budget", Role: Procedure, Default: "auto", bookkeeping: true,

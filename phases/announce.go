@@ -18,41 +18,75 @@ type announcer struct {
 	view     *experiment.View
 	searches bool
 	note     func(string)
-	// counted, timed and named: that has been said.
-	counted, timed, named bool
+	// counted, timed, named and fellBack: that has been said.
+	counted, timed, named, fellBack bool
 }
 
 func (a *announcer) announce(left []record.Trial) {
-	if a.timed || !a.view.Traits.Costly {
+	if !a.view.Traits.Costly {
+		return
+	}
+	if why := a.view.Unreplayable(); why != "" && a.searches && !a.fellBack {
+		a.fellBack, a.counted, a.timed = true, false, false
+		a.note("The search falls back on the program itself, since " + why + ".")
+	}
+	if a.timed {
 		return
 	}
 	least, most := a.starts(left)
 	if most == 0 {
 		return
 	}
-	between := func(word func(starts int) string) string {
-		return strings.Join(slices.Compact([]string{word(least), word(most)}), " to ")
-	}
 	if !a.counted {
 		a.counted = true
-		often := between(func(starts int) string { return units.Count(float64(starts)) }) + " times"
-		if most == 1 {
-			often = "once"
-		}
-		a.note("Your program will run " + often + ". Its HDF5 files are put back after each run. Other files are not " +
+		a.note(a.howOften(least, most) + " Its HDF5 files are put back after each run. Other files are not " +
 			"protected; to reset them, set prepare in lab.ini. Ctrl-C stops; the same command goes on.")
 	}
-	timings := a.view.Runs.Where(func(r *evidence.Run) bool {
-		return r.Observation != nil &&
-			r.Site.Comparable(a.view.Site)
-	})
-	if r := timings.Newest(); r != nil {
+	if text := a.howLong(least, most); text != "" {
 		a.timed = true
-		expected := between(func(starts int) string {
-			return time.Duration(float64(starts) * r.ElapsedS() * float64(time.Second)).Round(time.Second).String()
-		})
-		a.note(fmt.Sprintf("One run takes %s, so expect %s.", units.Seconds(r.ElapsedS()), expected))
+		if !a.replays() || least > 1 {
+			a.note(text)
+		}
 	}
+}
+
+func (a *announcer) replays() bool { return a.searches && a.view.ReplaysFirst() }
+
+func between(least, most int, word func(starts int) string) string {
+	return strings.Join(slices.Compact([]string{word(least), word(most)}), " to ")
+}
+
+func (a *announcer) howOften(least, most int) string {
+	often := between(least, most, func(starts int) string { return units.Count(float64(starts)) }) + " times"
+	switch {
+	case most == 0:
+		return "No program of yours will run."
+	case most == 1:
+		often = "once"
+	}
+	if !a.replays() {
+		return "Your program will run " + often + "."
+	}
+	text := "Your program will run " + often + ": the search uses a replay of its first run, and the last checks the fix."
+	if a.view.MaxRuns == 0 {
+		text += fmt.Sprintf(" If a run takes under %d s, or the replay is not faithful, it may run more often; "+
+			"--max-runs caps that.", experiment.CheapS)
+	}
+	return text
+}
+
+// howLong returns "" until one run is known.
+func (a *announcer) howLong(least, most int) string {
+	r := a.view.Runs.Where(func(r *evidence.Run) bool {
+		return r.Observation != nil && r.Kind == a.view.Subject.Kind() && r.Site.Comparable(a.view.Site)
+	}).Newest()
+	if r == nil || most == 0 {
+		return ""
+	}
+	expected := between(least, most, func(starts int) string {
+		return time.Duration(float64(starts) * r.ElapsedS() * float64(time.Second)).Round(time.Second).String()
+	})
+	return fmt.Sprintf("One run takes %s, so expect %s.", units.Seconds(r.ElapsedS()), expected)
 }
 
 // nameUnprotected tells, once, which files the runs change for good.
@@ -67,16 +101,21 @@ func (a *announcer) nameUnprotected(r *evidence.Run) {
 }
 
 func (a *announcer) starts(left []record.Trial) (least, most int) {
-	// A search takes a few short steps and a confirmation, or up to about twenty steps.
-	const shortSearch, longSearch = 25, 120
-	planned := 0
 	for _, t := range left {
 		if t.Costly {
-			planned++
+			least++
 		}
 	}
-	if a.searches {
-		return planned + shortSearch, planned + longSearch
+	most = least
+	switch {
+	case !a.searches || !a.view.Traits.Costly || len(left) == 0:
+	case !a.replays():
+		least, most = least+experiment.LeastSearchRuns, most+experiment.MostSearchRuns
+	case a.view.FixCheck() == nil:
+		least, most = least+1, most+1
 	}
-	return planned, planned
+	if limit := a.view.MaxRuns; limit > 0 {
+		return min(least, limit), min(most, limit)
+	}
+	return least, most
 }

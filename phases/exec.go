@@ -5,9 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -61,9 +61,7 @@ func productionEnvironment(ctx context.Context, c config.Case) (env map[string]s
 			return nil, err
 		}
 		env["HDF5LAB_KNOBS"] = knobs
-		for name, value := range kit.Loading() {
-			env[name] = strings.TrimSuffix(value+":"+cmp.Or(env[name], os.Getenv(name)), ":")
-		}
+		maps.Copy(env, kit.Prepended(env))
 	}
 	if hints := handover.HintsFile(c); hints != "" {
 		env["ROMIO_HINTS"], err = writeHints(hints)

@@ -50,6 +50,9 @@ func (l *Lab) Import(ctx context.Context, paths []string, note func(string)) (id
 }
 
 func checkImport(source explain.Source) error {
+	if source.Format == explain.TraceFormat {
+		return usertext.Errorf("%s is a trace, which gets a lab of its own: hdf5lab init DIR --trace %[1]s", source.Name)
+	}
 	var size int64
 	for _, path := range source.Files {
 		if info, err := os.Stat(path); err == nil {

@@ -29,6 +29,8 @@ type Lab struct {
 	notebook *blocks.Notebook
 	store    *record.Store
 	record   *experiment.Record
+	// programRuns counts the starts of the user's program by the newest command.
+	programRuns int
 }
 
 // Exists reports whether a directory has a lab's files, or at least one of them.

@@ -26,7 +26,9 @@ type RunOptions struct {
 	// Target is all, a phase such as phase1, or a block.
 	Target string
 	// Again measures what is done as well.
-	Again    bool
+	Again bool
+	// MaxRuns caps the starts of the user's program; 0 for no cap.
+	MaxRuns  int
 	Progress Progress
 }
 
@@ -59,7 +61,7 @@ type request struct {
 // prepare returns the view for measuring on a site with its first plan, once that is known to be possible.
 func (l *Lab) prepare(site record.Site, r request) (*experiment.View, []record.Trial, error) {
 	v := l.viewFrom(site)
-	v.FirstNew, v.Again = l.store.NextNumber(), r.Again
+	v.FirstNew, v.Again, v.MaxRuns = l.store.NextNumber(), r.Again, r.MaxRuns
 	trials := r.entries.Plan(v)
 	return v, trials, l.preflight(v, trials, r.arguments)
 }
@@ -79,11 +81,22 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 	if err != nil {
 		return nil, nil, err
 	}
+	l.programRuns = 0
 	announcer := announcer{view: v, searches: r.entries.Searches(), note: r.Progress.Note}
 	err = runner.Runner{
 		Store: l.store, Site: site, Note: r.Progress.Note,
-		Plan: func() []record.Trial { return r.entries.Plan(v) },
+		Plan: func() []record.Trial {
+			left := r.entries.Plan(v)
+			if len(left) > 0 && left[0].Costly && r.MaxRuns > 0 && l.programRuns >= r.MaxRuns {
+				r.Progress.Note("The program has run as often as --max-runs allows. The same command goes on from here.")
+				return nil
+			}
+			return left
+		},
 		Starting: func(left []record.Trial) {
+			if left[0].Costly {
+				l.programRuns++
+			}
 			announcer.announce(left)
 			r.Progress.Starting(nameOf(left[0]), len(left))
 		},
@@ -94,6 +107,7 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 		},
 	}.Loop(ctx)
 	after := l.viewFrom(site)
+	after.MaxRuns = r.MaxRuns
 	book, assessErr := l.logbook(after)
 	return book, after, errors.Join(err, assessErr)
 }

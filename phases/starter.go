@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/blocks"
+	"hdf5lab/internal/standalone"
 	"hdf5lab/internal/subject"
 	"hdf5lab/internal/usertext"
 )
@@ -22,6 +24,8 @@ type Starter struct {
 	Command []string
 	// Stdin is the file that Command reads as its standard input, if any.
 	Stdin string
+	// Trace is the directory of a trace, to be replayed in place of a program.
+	Trace string
 	// Ranks of 0 means 2 for the benchmark, and no launcher for a program.
 	Ranks int64
 }
@@ -37,7 +41,7 @@ func Init(dir string, starter Starter) (written []string, err error) {
 	if existing, err := usertext.Read(filepath.Join(dir, blocks.ININame), config.MaxFileBytes); err == nil {
 		lab, _ := config.ParseLab(blocks.ININame, existing) // its faults are reported when it is opened
 		baseline = lab.Baseline.First()
-		if existing != iniText && !starter.agreesWith(baseline) {
+		if existing != iniText && !starter.agreesWith(baseline, asked.Baseline.First()) {
 			return nil, usertext.Errorf("%s exists with other settings, and hdf5lab never changes it; "+
 				"edit it, or name a new directory with -C", filepath.Join(dir, blocks.ININame))
 		}
@@ -58,10 +62,11 @@ func Init(dir string, starter Starter) (written []string, err error) {
 }
 
 // agreesWith lets the same command line go on in the lab that it made.
-func (s Starter) agreesWith(c config.Case) bool {
+func (s Starter) agreesWith(c, asked config.Case) bool {
 	sameRanks := s.Ranks == 0 || s.Ranks == c.Ranks()
 	sameCommand := s.Command == nil || slices.Equal(s.Command, c.Argv())
-	return s.From == "" && sameRanks && sameCommand
+	sameTrace := s.Trace == "" || asked.Trace == c.Trace
+	return s.From == "" && sameRanks && sameCommand && sameTrace
 }
 
 func (s Starter) programINI(dir string) (string, error) {
@@ -81,7 +86,28 @@ func (s Starter) programINI(dir string) (string, error) {
 	return config.StarterReading(s.Command, stdin, s.Ranks, workDir)
 }
 
+func (s Starter) traceINI(dir string) (string, error) {
+	if s.Command != nil || s.From != "" || s.Ranks != 0 {
+		return "", usertext.Errorf("--trace gives the workload and its ranks; leave out the command, --from and -n")
+	}
+	c, err := standalone.CaseOf(s.Trace)
+	lab, labErr := filepath.Abs(dir)
+	if err != nil || labErr != nil {
+		return "", cmp.Or(err, labErr)
+	}
+	// What lies in or beside the lab moves with it.
+	for _, key := range []string{"trace", "scratch"} {
+		if near, err := filepath.Rel(lab, c.Text(key)); err == nil && !strings.HasPrefix(near, "../..") {
+			c, _ = c.With(key, near) // any path will do
+		}
+	}
+	return config.StarterOfTrace(c), nil
+}
+
 func (s Starter) ini(dir string) (string, error) {
+	if s.Trace != "" {
+		return s.traceINI(dir)
+	}
 	if s.Command != nil && s.From != "" {
 		return "", usertext.Errorf("--from and a command both give the workload; keep one")
 	}

@@ -18,7 +18,8 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 	}
 	if !l.sameSubject(c) {
 		return nil, nil, usertext.Errorf(
-			"a program cannot be compared with the benchmark; `hdf5lab init DIR -- COMMAND` makes a lab for it")
+			"a program, a trace and the benchmark cannot be compared with each other; `hdf5lab init DIR -- COMMAND` makes " +
+				"a lab for it")
 	}
 	site, err := l.survey(ctx)
 	if err != nil {
@@ -35,6 +36,7 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 	if err != nil {
 		return book, nil, err
 	}
+	tested.ProgramRuns = l.programRuns
 	return book, &tested, nil
 }
 
@@ -49,9 +51,27 @@ func (l *Lab) Tune(ctx context.Context, options RunOptions) (*outcome.Logbook, *
 	if err != nil {
 		return book, nil, err
 	}
+	tuned.ProgramRuns = l.programRuns
 	if l.store.NextNumber() == firstNew {
 		tuned.Warnings = append(tuned.Warnings,
 			"This is from earlier runs. If you changed a module or an input since, type hdf5lab tune --again.")
 	}
 	return book, &tuned, nil
+}
+
+// TuneDryRun returns what Tune would launch first, and what it would cost. It starts no program.
+func (l *Lab) TuneDryRun(ctx context.Context, options RunOptions) (outcome.Plan, error) {
+	site, err := l.survey(ctx)
+	if err != nil {
+		return outcome.Plan{}, err
+	}
+	r := request{entries: l.notebook.Tune(), RunOptions: options}
+	v, trials, err := l.prepare(site, r)
+	if err != nil {
+		return outcome.Plan{}, err
+	}
+	plan, a := r.entries.Describe(v, trials), announcer{view: v, searches: true}
+	least, most := a.starts(trials)
+	plan.ProgramRuns, plan.Cost = &least, strings.TrimSpace(a.howOften(least, most)+" "+a.howLong(least, most))
+	return plan, nil
 }

@@ -132,6 +132,9 @@ func (t Terminal) Findings(findings []outcome.Finding, full bool) {
 		}
 		fmt.Fprintf(t.out, "\n%d. %s, %s (%s)\n", i+1, t.paint(bold, f.Title), cost, f.Rule)
 		t.Line("   %s", f.Evidence)
+		if len(f.Where) > 0 {
+			t.Line("   At: %s", strings.Join(f.Where, ", "))
+		}
 		if full {
 			overlap := ""
 			if f.Overlaps != "" {
@@ -155,6 +158,12 @@ func (t Terminal) Diagnosis(d outcome.Diagnosis) {
 		for _, f := range part.Cheap {
 			cheap = append(cheap, f.Rule)
 		}
+	}
+	if len(d.Lines) > 0 {
+		t.Line("\nWhere the time in HDF5 goes:")
+	}
+	for _, line := range d.Lines {
+		t.Line("  %5s  %s", units.Percent(line.Share), line.Where)
 	}
 	if cheap != nil {
 		t.Line("\nToo cheap to matter: %s.", strings.Join(cheap, ", "))
@@ -185,6 +194,9 @@ func (t Terminal) Plan(p outcome.Plan) {
 	}
 	t.Line("%s, writing %s in all; at most %s is on disk at once.",
 		units.Plural(p.Launches, "launch"), units.Bytes(float64(p.WrittenBytes)), units.Bytes(float64(p.PeakBytes)))
+	if p.Cost != "" {
+		t.Line("%s", p.Cost)
+	}
 }
 
 // Checkup prints the doctor's report.
@@ -223,6 +235,15 @@ func (t Terminal) Tested(label string, tested outcome.Tested) {
 	fmt.Fprintf(t.out, "%s: %s\n", t.paint(bold, label), t.paint(code, string(tested.Verdict)))
 	t.Line("  %s", tested.Summary)
 	t.warnings(tested.Warnings)
+}
+
+// Replayed prints the result of one replay.
+func (t Terminal) Replayed(r outcome.Replayed) {
+	t.Line("%s", r.Summary)
+	t.warnings(r.Warnings)
+	for _, call := range r.Unreplayed {
+		t.Line("  Not replayed: %s", call)
+	}
 }
 
 func (t Terminal) warnings(texts []string) {

@@ -104,7 +104,9 @@ func TestANameWithAPrefixIsFollowed(t *testing.T) {
 	// Only ROMIO knows such prefixes. To OMPIO, one is part of the name.
 	for _, layer := range []string{"^ompio", "ompio"} {
 		l := programLab(t, "-n", "1", "--", hazardsInC(t), "named", "ufs:out.h5")
-		l.edit("lab.ini", "[baseline]", "[baseline]\nmca.io = "+layer)
+		if testbed.Site.Library.IsOpenMPI() {
+			l.edit("lab.ini", "[baseline]", "[baseline]\nmca.io = "+layer)
+		}
 		l.hdf5lab("try", "chunk-cache=2MiB").Expect(t, 1, "differs from run to run", "out.h5:/d differs")
 		l.expectNoScratch()
 	}

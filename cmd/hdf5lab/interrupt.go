@@ -13,6 +13,8 @@ import (
 // that is being wound up, since that ends processes and puts files in order.
 type watchdog struct {
 	inRun atomic.Bool
+	// standsDown: the signals are another program's.
+	standsDown atomic.Bool
 	// halfWritten is the path of a temporary file that must not stay behind.
 	halfWritten atomic.Pointer[string]
 }
@@ -21,6 +23,9 @@ type watchdog struct {
 func (w *watchdog) watch(signals context.Context, release func(), errs reports.Terminal) {
 	const patience = 700 * time.Millisecond
 	<-signals.Done()
+	if w.standsDown.Load() {
+		return
+	}
 	wasInRun := w.inRun.Load()
 	// A supervisor may send one signal to the process and another to its group, so the second counts only later.
 	time.Sleep(patience)

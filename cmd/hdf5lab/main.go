@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -39,7 +40,9 @@ type app struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A signal that the caller has had ignored, as nohup does, stays so for the programs that are started.
+	heeded := slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)
+	ctx, stop := signal.NotifyContext(context.Background(), append(heeded, os.Interrupt, syscall.SIGTERM)...)
 	a := &app{stdout: os.Stdout, stderr: os.Stderr}
 	go a.watchdog.watch(ctx, stop, reports.NewTerminal(a.stderr))
 	os.Exit(a.status(a.root().ExecuteContext(ctx)))
@@ -77,7 +80,8 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
 		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
-		a.tuneCommand(), a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(),
+		a.tuneCommand(), a.recordCommand(), a.replayCommand(),
+		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(),
 	)
 	root.SetHelpCommand(a.helpCommand())
 	root.SetOut(a.stdout)

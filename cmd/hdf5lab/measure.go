@@ -53,7 +53,7 @@ func redirectedInput() string {
 func (a *app) initCommand() *cobra.Command {
 	var starter phases.Starter
 	command := &cobra.Command{
-		Use: "init [DIR] [-- CMD...]", Short: "Write a starter lab, for the benchmark or for your own program",
+		Use: "init [DIR] [-- CMD...]", Short: "Write a starter lab, for the benchmark, your own program or a trace",
 	}
 	workload := workloadFlags(command, &starter, 1)
 	command.RunE = func(_ *cobra.Command, args []string) error {
@@ -77,13 +77,14 @@ func (a *app) initCommand() *cobra.Command {
 			t.Next(a.inLab("hdf5lab run phase1"))
 		})
 	}
+	command.Flags().StringVar(&starter.Trace, "trace", "", "measure replays of the trace in this `directory`")
 	command.Flags().StringVar(&starter.From, "from", "", "take this hdf5-iotest INI `file` as the baseline")
 	return command
 }
 
 // openOrStart opens the lab, and first writes the starter into a directory that has none.
 func (a *app) openOrStart(starter phases.Starter) (*phases.Lab, error) {
-	if !phases.Exists(a.dir) || starter.Command != nil || starter.Ranks > 0 {
+	if !phases.Exists(a.dir) || starter.Command != nil || starter.Ranks > 0 || starter.Trace != "" {
 		written, err := phases.Init(a.dir, starter)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"hdf5lab/internal/explain"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -20,9 +21,10 @@ func (a *app) diagnoseCommand() *cobra.Command {
 	var redact bool
 	command := &cobra.Command{
 		Use:   "diagnose FILE...",
-		Short: "Explain a Darshan log or another tool's output, with no lab",
+		Short: "Explain a trace, a Darshan log or another tool's output, with no lab",
 		Args:  cobra.MinimumNArgs(1),
-		Long:  "Explain " + outsideFormats + ".\nWith --json, one file gives an object and several give an array.",
+		Long: "Explain a trace of hdf5lab record, " + outsideFormats +
+			".\nWith --json, one file gives an object and several give an array.",
 		RunE: func(_ *cobra.Command, args []string) error {
 			if page != "" || redact {
 				if err := checkPageName("--html", page); err != nil {
@@ -50,7 +52,9 @@ func (a *app) diagnoseCommand() *cobra.Command {
 					t.Diagnosis(d)
 					t.Line("")
 				}
-				if page == "" {
+				if page == "" && diagnoses[0].Format == explain.TraceFormat {
+					t.Next("hdf5lab tune --trace " + shellquote.Join(diagnoses[0].File))
+				} else if page == "" {
 					t.Next("hdf5lab diagnose --html diagnosis.html " + shellquote.Join(args...))
 				} else {
 					t.Line("Page: %s", page)

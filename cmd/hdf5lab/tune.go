@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,17 +42,25 @@ func (a *app) tuneCommand() *cobra.Command {
 	var options phases.RunOptions
 	var starter phases.Starter
 	command := &cobra.Command{
-		Use: "tune [-- CMD...]", Short: "Diagnose, search for the best settings, and confirm them",
+		Use: "tune [-- CMD...]", Short: "Record, search for the best settings on a replay, and check them",
 		Example: "  hdf5lab tune -n 4 -- ./my_simulation input.nml\n  hdf5lab tune -- python3 analyse.py",
 	}
 	workload := workloadFlags(command, &starter, 0)
+	dryRun := command.Flags().Bool("dry-run", false, "say what it would cost, and start nothing")
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		if _, err := workload(args); err != nil {
 			return err
 		}
+		if cmd.Flags().Changed("max-runs") && options.MaxRuns < 1 {
+			return usertext.Errorf("--max-runs %d: allow at least 1, or use --trace, which starts no program", options.MaxRuns)
+		}
 		lab, err := a.openOrStart(starter)
 		if err != nil {
 			return err
+		}
+		if *dryRun {
+			plan, err := lab.TuneDryRun(cmd.Context(), options)
+			return a.answerPlan(plan, err, "hdf5lab tune")
 		}
 		progress := a.newProgress()
 		options.Progress = progress
@@ -67,6 +74,9 @@ func (a *app) tuneCommand() *cobra.Command {
 			t.Tested(title, tuned.Tested)
 		}, tuned)
 	}
+	command.Flags().IntVar(&options.MaxRuns, "max-runs", 0, "start the program at most this many `times`")
+	command.Flags().StringVar(&starter.Trace, "trace", "",
+		"tune on the trace in this `directory`; the program never starts")
 	command.Flags().BoolVar(&options.Again, "again", false, "start over, and measure everything again")
 	return command
 }
@@ -93,12 +103,7 @@ func (a *app) execCommand() *cobra.Command {
 		if *force {
 			exec = lab.ExecForced
 		}
-		return exec(cmd.Context(), starter.Command, starter.Ranks, func(note string) {
-			// Under a launcher, only rank 0 prints the note.
-			if cmp.Or(os.Getenv("OMPI_COMM_WORLD_RANK"), os.Getenv("PMI_RANK"), os.Getenv("SLURM_PROCID"), "0") == "0" {
-				reports.NewTerminal(a.stderr).Line("hdf5lab: %s", note)
-			}
-		})
+		return exec(cmd.Context(), starter.Command, starter.Ranks, a.note)
 	}
 	return command
 }

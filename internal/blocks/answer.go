@@ -52,9 +52,9 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *outcome.
 	speedup := v.Speedup(fix, side)
 	o.Headline = fmt.Sprintf("The %s is %s faster with %s.",
 		side.Activity(), units.Factor(speedup.Speedup), strings.Join(lines, ", "))
-	o.Detail = fmt.Sprintf("From %s to %s; the 95%% interval of the speed-up is %s, from %d fresh runs of each, "+
+	o.Detail = fmt.Sprintf("From %s to %s; the 95%% interval of the speed-up is %s, from %d fresh %s of each, "+
 		"interleaved.", units.Seconds(before.Time(side).Median), units.Seconds(after.Time(side).Median),
-		chart.Span(speedup.Low, speedup.High, units.Factor), fix.Pairs)
+		chart.Span(speedup.Low, speedup.High, units.Factor), fix.Pairs, fix.RunsWord())
 	if whole, differs := v.WholeRun(fix); differs {
 		doubt := ""
 		if whole.Verdict != outcome.Faster {
@@ -62,10 +62,16 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *outcome.
 		}
 		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", chart.SpeedupText(whole), doubt)
 	}
+	if check := v.FixCheck(); check != nil && check.Proof == fix {
+		o.Detail = sentences(o.Detail, check.Sentence())
+	}
 	o.Detail = sentences(o.Detail, fix.Consequences())
 	// "Not compared" is the first reason to distrust a fix.
-	first := outcome.AppendNew([]string{}, fix.OutputWarning())
-	o.Caveats = outcome.AppendNew(first, append(o.Caveats, v.Judge(fix).Warnings...)...)
+	first, tested := []string{}, v.Judge(fix)
+	if tested.Output != evidence.Equal.String() && len(tested.Warnings) > 0 {
+		first = tested.Warnings[:1:1]
+	}
+	o.Caveats = outcome.AppendNew(first, append(o.Caveats, tested.Warnings...)...)
 	rows := []chart.Row{before.TimeRow("baseline", side), after.TimeRow("with the fix", side)}
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
 }

@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"cmp"
 	"errors"
 
 	"hdf5lab/config"
@@ -26,17 +27,21 @@ func Tried(v *experiment.View, c config.Case) (outcome.Tested, error) {
 	return v.Judge(v.Tests([]experiment.Hypothesis{{Case: c}})[0].Attempts.Newest()), nil
 }
 
-// Tune returns the search, after the entries that it builds on.
+// Tune returns the search, after the entries that it builds on. A search that may use a replay measures no more of the
+// baseline than it needs.
 func (n *Notebook) Tune() Entries {
 	search := n.ensureSearch()
+	if n.recordable {
+		return append(n.Entries.ofKind(environmentKind, fioKind), search)
+	}
 	return append(n.Entries.ofKind(environmentKind, baselineKind, fioKind), search)
 }
 
 // Tuned is the answer once the entries of Tune have run.
 func Tuned(v *experiment.View) (outcome.Tuned, error) {
 	s, ended := v.EndedSearch()
-	if b := (search{}).assess(v); !ended || b.State != outcome.Done {
-		return outcome.Tuned{}, errors.New(b.Summary)
+	if b := (search{}).assess(v); !ended || b.State == outcome.Failed || b.State == outcome.Skipped {
+		return outcome.Tuned{}, errors.New(cmp.Or(b.Summary, "the search has not begun"))
 	}
 	return v.Tuned(s), nil
 }

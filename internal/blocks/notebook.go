@@ -20,8 +20,8 @@ type Notebook struct {
 	text    *notebook.Notebook
 	lab     config.Lab
 	// sections are those of lab.ini, by name in lower case.
-	sections map[string]config.Section
-	modelled bool
+	sections             map[string]config.Section
+	modelled, recordable bool
 }
 
 // An Entry is a block in its place in the notebook.
@@ -58,7 +58,8 @@ func (es Entries) Names() (names []string) {
 // Parse reads the text of a doit.md; file names it in messages. The error lists every fault.
 func Parse(file, markdown string, lab config.Lab, subjects subject.Chooser) (*Notebook, error) {
 	baseline := lab.Baseline.First()
-	n := &Notebook{file: file, lab: lab, modelled: subjects(baseline).Traits(baseline).Modelled}
+	traits := subjects(baseline).Traits(baseline)
+	n := &Notebook{file: file, lab: lab, modelled: traits.Modelled, recordable: traits.Recordable}
 	n.sections = map[string]config.Section{strings.ToLower(lab.Baseline.Name): lab.Baseline}
 	for _, section := range lab.Experiments {
 		n.sections[section.Name] = section

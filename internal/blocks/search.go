@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"cmp"
 	"fmt"
 
 	"hdf5lab/internal/chart"
@@ -31,24 +32,40 @@ func (block search) assess(v *experiment.View) outcome.Block {
 		b.State, b.Summary = outcome.Skipped, lacking
 		return b
 	}
-	if obstacle := v.CannotSearch(); obstacle != "" {
-		if baseline.Failed != nil || baseline.Measured() {
+	searching := v.Searching()
+	if obstacle := cmp.Or(v.CannotSearch(), searching.CannotSearch()); obstacle != "" {
+		if own := searching.BaselineSample(); own.Failed != nil || own.Measured() || v.CannotSearch() != "" &&
+			baseline.Measured() {
 			b.State, b.Summary = outcome.Failed, obstacle
 		}
 		return b
 	}
-	s := v.Search()
+	if obstacle := v.FallbackObstacle(); obstacle != "" {
+		b.State, b.Summary = outcome.Failed, obstacle
+		return b
+	}
+	s := searching.Search()
 	last := s.Steps.Newest()
 	switch {
 	case last != nil && last.Void():
 		b.State, b.Summary = outcome.Failed, "The search cannot go on: "+last.Fault.Reason+"."
 	case s.Next == nil:
 		found := v.Found(s)
-		b.State, b.Summary = outcome.Done, fmt.Sprintf("Stopped after %s and %s (%s); %s",
+		b.State, b.Summary = progress(b.Left, true), fmt.Sprintf("Stopped after %s and %s (%s); %s",
 			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
 	case last != nil:
 		b.State, b.Summary = outcome.Partial, fmt.Sprintf("%s so far; it goes on with the %s.",
 			units.Plural(s.Candidates, "candidate"), s.Next.Stage)
+	}
+	if searching != v {
+		replays := outcome.Block{}
+		searching.Subject.Show(searching.BaselineSample(), false, &replays)
+		b.Add(outcome.Part{Text: "The search runs on a replay of the baseline's first run. " + replays.Summary})
+		b.Add(replays.Parts...)
+	}
+	if len(s.Steps) > 0 && s.Steps[0].ReplayedShare() < 1 {
+		b.Add(outcome.Part{Text: fmt.Sprintf("Candidates are screened on %s of the trace, and confirmed on all of it.",
+			units.Percent(s.Steps[0].ReplayedShare()))})
 	}
 	showSteps(s.Steps, &b)
 	earlier := v.Comparisons.Where(func(c *experiment.Comparison) bool {

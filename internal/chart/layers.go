@@ -85,3 +85,15 @@ func layerChart(p *diagnose.Profile, runs []string) *outcome.Chart {
 	}
 	return chart
 }
+
+// LineTable lists the places in a program's source with the most time in HDF5. It is nil if there are none.
+func LineTable(lines []outcome.SourceLine) *outcome.Table {
+	if len(lines) == 0 {
+		return nil
+	}
+	table := &outcome.Table{Title: "Where the time in HDF5 goes, by sampling", Columns: []string{"Line", "Share"}}
+	for _, line := range lines {
+		table.Add(nil, outcome.Text(line.Where), outcome.Number(line.Share, units.Percent))
+	}
+	return table
+}

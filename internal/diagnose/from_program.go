@@ -1,7 +1,10 @@
 package diagnose
 
 import (
+	"fmt"
+
 	"hdf5lab/internal/inject"
+	"hdf5lab/internal/units"
 )
 
 // FromProgram fills a profile from the preload library's observation. The library records the sizes of the system
@@ -10,7 +13,8 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	slowest := o.Slowest()
 	s := slowest.Seconds
 	p := &Profile{
-		Source: "the preload library", Ranks: len(o.Ranks), RunS: wallS, IOSeconds: slowest.TotalS(), Library: o.Library,
+		Source: "the preload library", Sites: o.Sites, WrapperS: o.WrapperS, Ranks: len(o.Ranks), RunS: wallS,
+		IOSeconds: slowest.TotalS(), Library: o.Library,
 		Shared: o.SharingRanks > 1, DatasetCount: o.DatasetCount, SeesNoMPIIO: true, NeverFills: true, CountsLow: true,
 		OwnFilesOnly: o.OwnFilesOnly, ObjectCalls: o.Calls[inject.Creating] + o.Calls[inject.Opening],
 	}
@@ -49,6 +53,15 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	}
 	p.Nodes = len(hosts)
 	p.Balance = balanceOf(p.Ranks, seconds, bytes)
+	const worthSaying = 0.05
+	if o.WrapperS > worthSaying*p.IOSeconds {
+		p.Notes = append(p.Notes, fmt.Sprintf("At least %s more of the I/O is spent in %s, between its calls to HDF5.",
+			units.Seconds(o.WrapperS), o.Wrapper))
+	}
+	if o.WaitingS > worthSaying*p.IOSeconds {
+		p.Notes = append(p.Notes, fmt.Sprintf("A rank also waits %s inside HDF5 for the others' computing. "+
+			"That is not counted as I/O.", units.Seconds(o.WaitingS)))
+	}
 	if o.UnseenTransfers > 0 {
 		p.HDF5.Incomplete = true
 		p.Notes = append(p.Notes, "The program uses direct chunk, multi-dataset or asynchronous calls. "+

@@ -8,6 +8,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/darshan"
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
 )
@@ -56,6 +57,9 @@ type Profile struct {
 	DatasetCount float64
 	Files        []File
 	Balance      Balance
+	// Sites are places in the program's source. WrapperS is the least time in a Python package between HDF5 calls.
+	Sites    []inject.Site
+	WrapperS float64
 
 	// These are known only in a lab.
 	Case      *config.Case

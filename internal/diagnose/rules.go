@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
 )
 
@@ -12,32 +13,34 @@ import (
 type rule struct {
 	name, title string
 	check       func(*Profile) *outcome.Finding
+	// in has the kinds of call whose lines are to blame.
+	in []inject.Activity
 }
 
 // Of two findings that cost the same, the earlier rule's ranks first.
 var rules = []rule{
-	{"collective-not-done", "Collective I/O was asked for, but not done", collectiveNotDone},
-	{"small-requests", "Many small independent requests", smallRequests},
-	{"interleaved-selections", "The ranks' selections interleave in the file", interleavedSelections},
-	{"chunk-shape", "The selections fight the chunk shape", chunkShape},
-	{"random-access", "Requests jump back and forth", randomAccess},
-	{"fill-values", "Fill values are written, then overwritten", fillValues},
-	{"chunk-cache", "Chunks are read again and again", chunkCache},
-	{"data-sieving", "Data sieving moves more than was asked for", dataSieving},
-	{"redundant-reads", "Every rank reads the same data", redundantReads},
-	{"many-datasets", "Very many small datasets", manyDatasets},
-	{"independent-metadata", "Each rank makes its own small metadata requests", independentMetadata},
-	{"metadata-overhead", "Metadata takes much of the file", metadataOverhead},
-	{"file-metadata", "Much time goes into opening, seeking and closing", fileMetadata},
-	{"stdio", "Bulk data goes through C streams", bulkStdio},
-	{"misalignment", "Large requests straddle stripes", misalignment},
-	{"few-stripes", "A shared file lies on too few storage targets", fewStripes},
-	{"few-aggregators", "Too few ranks write for the others", fewAggregators},
-	{"slow-ost", "One storage target is slow", slowOST},
-	{"stragglers", "One rank holds the others up", stragglers},
-	{"scaling-cliff", "More ranks make it slower", scalingCliff},
-	{"library-fault", "A known fault of this HDF5 release", libraryFault},
-	{"cached-rates", "These are rates of the page cache, not of storage", cachedRates},
+	{"collective-not-done", "Collective I/O was asked for, but not done", collectiveNotDone, inTransfers},
+	{"small-requests", "Many small independent requests", smallRequests, inTransfers},
+	{"interleaved-selections", "The ranks' selections interleave in the file", interleavedSelections, inTransfers},
+	{"chunk-shape", "The selections fight the chunk shape", chunkShape, inTransfers},
+	{"random-access", "Requests jump back and forth", randomAccess, inTransfers},
+	{"fill-values", "Fill values are written, then overwritten", fillValues, inFilling},
+	{"chunk-cache", "Chunks are read again and again", chunkCache, inTransfers},
+	{"data-sieving", "Data sieving moves more than was asked for", dataSieving, inTransfers},
+	{"redundant-reads", "Every rank reads the same data", redundantReads, inReads},
+	{"many-datasets", "Very many small datasets", manyDatasets, inMetadata},
+	{"independent-metadata", "Each rank makes its own small metadata requests", independentMetadata, inMetadata},
+	{"metadata-overhead", "Metadata takes much of the file", metadataOverhead, inMetadata},
+	{"file-metadata", "Much time goes into opening, seeking and closing", fileMetadata, inMetadata},
+	{"stdio", "Bulk data goes through C streams", bulkStdio, nil},
+	{"misalignment", "Large requests straddle stripes", misalignment, nil},
+	{"few-stripes", "A shared file lies on too few storage targets", fewStripes, nil},
+	{"few-aggregators", "Too few ranks write for the others", fewAggregators, nil},
+	{"slow-ost", "One storage target is slow", slowOST, nil},
+	{"stragglers", "One rank holds the others up", stragglers, inTransfers},
+	{"scaling-cliff", "More ranks make it slower", scalingCliff, nil},
+	{"library-fault", "A known fault of this HDF5 release", libraryFault, inMetadata},
+	{"cached-rates", "These are rates of the page cache, not of storage", cachedRates, nil},
 }
 
 // A finding is minor below these shares of the I/O time and of the run time, or below a time that is mere noise.
@@ -49,6 +52,7 @@ func Findings(p *Profile) []outcome.Finding {
 	for _, r := range rules {
 		if f := r.check(p); f != nil {
 			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
+			f.Where = p.whereOf(f, r.in)
 			f.CostS = min(f.CostS, p.IOSeconds)
 			f.Minor = f.CostS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, minorS)
 			f.Try = append([]string{}, slices.DeleteFunc(f.Try, func(try string) bool { return try == "" })...)

@@ -68,9 +68,9 @@ func (p *Profile) decodedAgain(d Dataset) *outcome.Finding {
 			"a selection of %s touches %s of chunks, and the cache holds %s.",
 			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name,
 			shapeText(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
-		CostS:  d.Seconds * d.Decoded.Again / d.Decoded.Bytes,
-		Basis:  "the share of the chunks that the call before had decoded too, of the measured time",
-		Advice: cacheAdvice, Try: []string{"chunk-cache=" + powerOfTwo(2*d.WorkingBytes), p.tileChunksOf(d)},
+		CostS:   d.Seconds * d.Decoded.Again / d.Decoded.Bytes,
+		Basis:   "the share of the chunks that the call before had decoded too, of the measured time",
+		Dataset: d.Name, Advice: cacheAdvice, Try: []string{"chunk-cache=" + powerOfTwo(2*d.WorkingBytes), p.tileChunksOf(d)},
 	}
 }
 
@@ -104,8 +104,8 @@ func chunkCache(p *Profile) *outcome.Finding {
 		Evidence: fmt.Sprintf("%s were read for %s that was wanted: %s. One selection touches %s of chunks of %s.%s",
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk), reopened),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
-		Advice: cacheAdvice,
-		Try:    []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
+		Dataset: d.Name, Advice: cacheAdvice,
+		Try: []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
 	}
 }
 

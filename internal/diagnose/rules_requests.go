@@ -93,8 +93,9 @@ func interleavedSelections(p *Profile) *outcome.Finding {
 			Evidence: fmt.Sprintf("A selection of %s in %s falls into %s pieces of %s, with other data between them.",
 				shapeText(d.Selection), d.Name, units.Count(d.bytesOf(d.Selection)/d.RowBytes), units.Bytes(d.RowBytes)),
 			CostS: p.overheadOfPieces(pieces), Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
-			Advice: "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
-			Try:    []string{p.tileChunks(), tryIf(p.Shared && p.Collective.Asked == 0, "mpi-io=collective")},
+			Dataset: d.Name,
+			Advice:  "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
+			Try:     []string{p.tileChunks(), tryIf(p.Shared && p.Collective.Asked == 0, "mpi-io=collective")},
 		}
 	})
 }
@@ -136,7 +137,7 @@ func chunkShape(p *Profile) *outcome.Finding {
 				shapeText(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), shapeText(d.Chunk), d.Name),
 			CostS: flow.overheadOf((pieces - 1) * d.Calls),
 			Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
-			Advice: "Shape the chunks like the selections.", Try: []string{p.tileChunksOf(d)},
+			Dataset: d.Name, Advice: "Shape the chunks like the selections.", Try: []string{p.tileChunksOf(d)},
 		}
 	})
 }

@@ -21,6 +21,7 @@ const (
 	Cached
 	Placement
 	Mixed
+	NotFaithful
 )
 
 // A Caveat is a reason to distrust a sample's times.
@@ -53,6 +54,9 @@ const noisySpread = 0.5
 func (s Sample) Caveats() (cs Caveats) {
 	for _, remark := range s.Distinct(func(r *Run) string { return r.Remark }) {
 		cs.add(Remarked, "%s", remark)
+	}
+	if why := s.Unfaithful(true); why != "" {
+		cs.add(NotFaithful, "The replay is not faithful: %s.", why)
 	}
 	if !slices.ContainsFunc(s.Runs, func(r *Run) bool { return r.Policy.Timed }) {
 		return cs

@@ -89,7 +89,7 @@ func Cause(stdout, stderr string) string {
 }
 
 // PlacesFile says where the processes of a program were when they were ended. The benchmark prints that itself.
-const PlacesFile = "collect.out"
+const PlacesFile = "places.txt"
 
 var rankEnded = regexp.MustCompile(`(?:hdf5_iotest|hdf5lab): rank (\d+) was ended (.+)`)
 

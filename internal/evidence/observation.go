@@ -1,10 +1,13 @@
 package evidence
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/result"
+	"hdf5lab/internal/units"
 )
 
 // An Observation is what one timed run shows of its subject, beyond the metrics. Each subject has its own kind.
@@ -118,4 +121,21 @@ func UnprotectedText(names []string) string {
 		list += " and more"
 	}
 	return "The program changed files that are not HDF5's. Those are not protected, and were not put back: " + list + "."
+}
+
+// Unfaithful says why the replays of one case do not stand for their recording, or returns "". withTime judges their
+// time too. The recording is one run, so only a factor of 2 counts, and only beyond what starting costs.
+func (runs Runs) Unfaithful(withTime bool) string {
+	const factor, startS = 2, 0.025
+	if len(runs) == 0 {
+		return ""
+	}
+	r := runs.Newest()
+	why := slices.Clone(r.Unfaithful)
+	replayed, recorded := runs.Time(Total).Median, r.Metrics[RecordedS]
+	if withTime && r.AsRecorded && len(why) == 0 && max(replayed, recorded) > factor*min(replayed, recorded)+startS {
+		why = append(why, fmt.Sprintf("it takes %s, and the program took %s", units.Seconds(replayed),
+			units.Seconds(recorded)))
+	}
+	return strings.Join(why, "; ")
 }

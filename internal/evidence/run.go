@@ -25,6 +25,11 @@ const (
 	PayloadBytes = "payload_bytes"
 	ReadBytes    = "read_bytes"
 	FileBytes    = "file_bytes"
+	// A replay has the recorded time in HDF5, that of the recorded program's whole run, and the share of the former that
+	// it has replayed.
+	RecordedS     = "recorded_s"
+	ProgramS      = "program_s"
+	ReplayedShare = "replayed_share"
 	// These two count what was seen to run, not what was asked for.
 	RankCount = "rank_count"
 	NodeCount = "node_count"
@@ -45,6 +50,11 @@ type Run struct {
 	Library config.Library
 	// Remark qualifies a run that counts although something went wrong in it.
 	Remark string
+	// Recorded: it has kept its trace.
+	Recorded bool
+	// Unfaithful says how a replay's calls and bytes differ from the recording. AsRecorded: their times compare too.
+	Unfaithful []string
+	AsRecorded bool
 	// Observation is set for a timing of the subject that ended well.
 	Observation Observation
 	// Profile is never nil. It gives an error for a run that has no profile.

@@ -149,9 +149,9 @@ func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials [
 	}
 	label := cmp.Or(candidate.Change(v.Baseline), "control")
 	candidate.Timeout = min(candidate.Timeout, v.patience(c))
-	ofReference := v.Subject.Trial(cmp.Or(reference.Change(v.Baseline), "baseline"), reference, v.Place,
-		subject.Instrument{})
-	ofCandidate := v.Subject.Trial(label, candidate, v.Place, subject.Instrument{})
+	with := subject.Instrument{Screening: !c.Fixed()}
+	ofReference := v.Subject.Trial(cmp.Or(reference.Change(v.Baseline), "baseline"), reference, v.Place, with)
+	ofCandidate := v.Subject.Trial(label, candidate, v.Place, with)
 	for position := len(c.Runs); len(trials) < c.left(); position++ {
 		t := ofReference
 		arm, warmUp := c.armAt(position, v.Baseline.Seed), position < len(c.warmUps())
@@ -244,6 +244,19 @@ func (c *Comparison) Alone() stats.Comparison {
 	return stats.Compare(before, after, 1)
 }
 
+// ReplayedShare is 1, unless the runs are replays of a part of a trace.
+func (c *Comparison) ReplayedShare() float64 {
+	for _, r := range c.Runs {
+		if share := r.Metrics[evidence.ReplayedShare]; share > 0 {
+			return share
+		}
+	}
+	return 1
+}
+
+// Medium is what the runs were made on: benchmark, program or replay.
+func (c *Comparison) Medium() string { return c.traits.Medium }
+
 // Result is how the candidate of a step did.
 func (c *Comparison) Result() tuner.Result { return c.step().Result() }
 
@@ -252,8 +265,14 @@ func (c *Comparison) step() tuner.Step {
 	const leastShare = 0.01
 	step := tuner.Step{Stage: c.Stage(), From: c.Reference, To: c.Candidate, Pairs: c.Pairs, Runs: len(c.Runs)}
 	step.FromS, step.ToS = c.times(c.Side())
-	if c.traits.Computes {
-		step.LeastS = leastShare * c.Before().Time(evidence.Wall).Median
+	if before := c.Before(); c.traits.Computes || len(before) > 0 && before[0].Metrics[evidence.ProgramS] > 0 {
+		step.LeastS = leastShare * wholeRunS(before)
+	}
+	// The tuner sets these times against those of the whole.
+	for _, times := range [][]float64{step.FromS, step.ToS} {
+		for i := range times {
+			times[i] /= c.ReplayedShare()
+		}
 	}
 	step.ToBroken = c.Stage() == tuner.Screening && c.Unproven() != ""
 	if c.Fault != nil {

@@ -112,5 +112,5 @@ func (v *View) vetoes(baseline *evidence.Run, to config.Case) bool {
 // unprovable reports a case that can change data, where not even the baseline's runs compare with each other.
 func (v *View) unprovable(to config.Case) bool {
 	runs, keys := v.BaselineSample().Runs, to.Differences(v.Baseline)
-	return len(runs) > 1 && unproven(runs.Newest().Observation.Compare(stable(runs)), keys) != ""
+	return len(runs) > 1 && !v.Traits.CheckedLater && unproven(runs.Newest().Observation.Compare(stable(runs)), keys) != ""
 }

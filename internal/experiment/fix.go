@@ -61,11 +61,20 @@ func (v *View) Fix() (fix *Comparison) {
 			fix, bar = c, low
 		}
 	}
+	// A fix from the replay has had one run of the program, so it has to be surely better than one that has had many.
+	if check := v.FixCheck(); check.Stands() {
+		if fix == nil || v.Speedup(check.Proof, check.Proof.Side()).Low > v.Speedup(fix, fix.Side()).High {
+			return check.Proof
+		}
+	}
 	return fix
 }
 
 // Reversal says what became of the newest change that was proven once and is not now, or returns "".
 func (v *View) Reversal() string {
+	if rejection := v.Rejection(); rejection != "" {
+		return rejection
+	}
 	words, hasFix := v.lastWords(), v.Fix() != nil
 	for _, c := range slices.Backward(v.Current()) {
 		now := words[c.candidateID]
@@ -94,6 +103,13 @@ func (v *View) overturning(c *Comparison) string {
 
 // InVain returns the comparisons of changes that did not pay. Of the tests of one hypothesis, only the last counts.
 func (v *View) InVain() Comparisons {
+	if r := v.Searching(); r != v {
+		return append(r.inVain(), v.inVain()...)
+	}
+	return v.inVain()
+}
+
+func (v *View) inVain() Comparisons {
 	newest := map[string]*Comparison{}
 	for _, c := range v.Live().Where((*Comparison).IsHypothesis) {
 		newest[c.candidateID] = c
@@ -111,8 +127,9 @@ func (v *View) InVain() Comparisons {
 
 // Trimming returns the step of the razor that measured one setting of a search's fix, or nil.
 func (v *View) Trimming(fix *Comparison, key string) *Comparison {
-	return v.Current().Where(func(c *Comparison) bool {
-		earlier := fix.IsStep() && c.Attempt == fix.Attempt && c.Step < fix.Step
+	return v.Comparisons.Where(func(c *Comparison) bool {
+		earlier := fix.IsStep() && c.baselineID == fix.baselineID && c.site.Comparable(fix.site) &&
+			c.Attempt == fix.Attempt && c.Step < fix.Step
 		return earlier && c.Stage() == tuner.Razor && c.Fault == nil &&
 			slices.Contains(c.Candidate.Differences(c.Reference), key)
 	}).Newest()
@@ -125,7 +142,7 @@ func (v *View) Refuted(idea string) bool {
 	c := v.Live().Where(func(c *Comparison) bool { return len(c.From) == 0 && c.candidateID == id }).Newest()
 	switch {
 	case c == nil:
-		return false
+		return v.Searching() != v && v.Searching().Refuted(idea)
 	case !c.Fixed():
 		return c.Result() == tuner.Lost
 	}

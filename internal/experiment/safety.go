@@ -76,7 +76,7 @@ func stable(references evidence.Runs) evidence.Runs { return references[:min(len
 // Unproven says why the candidate is never recommended, however fast it is, or returns "".
 func (c *Comparison) Unproven() string {
 	keys := c.Candidate.Differences(c.Reference)
-	if c.Fault != nil || len(subject.CanChangeData(keys)) == 0 || len(c.arm(referenceArm)) < 2 ||
+	if c.traits.CheckedLater || c.Fault != nil || len(subject.CanChangeData(keys)) == 0 || len(c.arm(referenceArm)) < 2 ||
 		len(c.arm(candidateArm)) == 0 {
 		return ""
 	}
@@ -85,14 +85,17 @@ func (c *Comparison) Unproven() string {
 
 // OutputWarning is for a candidate whose output was not compared; otherwise it is "".
 func (c *Comparison) OutputWarning() string {
-	const remedy = " A check command in lab.ini can judge the output."
 	if reason := c.Unproven(); reason != "" {
-		return "It is not recommended: " + reason + "." + remedy
+		return "It is not recommended: " + reason + "."
 	}
-	if output := c.Output(); c.Fault == nil && output.State != evidence.Equal {
-		return "The output was not compared, since " + output.Reason + "." + remedy
+	if output := c.Output(); c.Fault == nil && !c.traits.CheckedLater && output.State != evidence.Equal {
+		return notComparedWarning(output)
 	}
 	return ""
+}
+
+func notComparedWarning(output evidence.OutputComparison) string {
+	return "The output was not compared, since " + output.Reason + "."
 }
 
 func (c *Comparison) add(r *evidence.Run) {
@@ -113,6 +116,9 @@ func (c *Comparison) inspect(r *evidence.Run) *Fault {
 		return failure(c.subject, r)
 	case r.Observation == nil || r.Seconds(evidence.Side(c.On)) <= 0:
 		reason := fmt.Sprintf("run %s has no %s time to compare; change goal-on", r.ID, c.On)
+		return &Fault{Verdict: outcome.Crashed, Reason: reason, Run: r, OfReference: ofReference}
+	case len(r.Unfaithful) > 0:
+		reason := "run " + r.ID + " is no faithful replay: " + strings.Join(r.Unfaithful, "; ")
 		return &Fault{Verdict: outcome.Crashed, Reason: reason, Run: r, OfReference: ofReference}
 	case isFirst && ofReference && c.IsHypothesis():
 		if hazard := r.Observation.Hazard(c.Candidate); hazard != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/evidence"
@@ -60,7 +61,7 @@ func (v *View) Search() Search {
 	t := v.limits()
 	t.Library, t.Style = v.Site.Library, v.Traits.Search
 	t.BaselineS, t.GoalS = baseline.Time(side).Median, v.GoalSeconds(baseline.Runs)
-	t.ComputingS = baseline.Time(evidence.Wall).Median - t.BaselineS
+	t.ComputingS = wholeRunS(baseline.Runs) - t.BaselineS
 	if ceiling := v.CeilingOf(side, typical); ceiling.Holds() {
 		t.CeilingS = ceiling.Low // a noisy ceiling should not end the search early
 	}
@@ -117,12 +118,21 @@ func (v *View) CannotSearch() string {
 	case len(baseline.Times(v.GoalSide())) == 0:
 		return fmt.Sprintf("The baseline has no %s time; change goal-on.", v.Baseline.GoalOn)
 	default:
+		if why := baseline.Unfaithful(len(baseline.Runs) == baseline.Count); why != "" {
+			return "Nothing can be tuned on this replay, since it is not faithful: " + why + "."
+		}
 		return outcome.Sentence(baseline.OutputDoubt())
 	}
 }
 
 // PlanSearch returns the baseline's missing runs, or else those of the search's next step.
 func (v *View) PlanSearch() []record.Trial {
+	if v.ReplaysFirst() {
+		return v.planOnReplay()
+	}
+	if v.FallbackObstacle() != "" {
+		return nil
+	}
 	if trials := v.Missing(v.baselineWant); len(trials) > 0 || v.CannotSearch() != "" {
 		return trials
 	}
@@ -143,10 +153,10 @@ func (v *View) PlanSearch() []record.Trial {
 
 // EndedSearch returns false while the search has not begun or not ended.
 func (v *View) EndedSearch() (Search, bool) {
-	if v.CannotSearch() != "" {
+	if v.CannotSearch() != "" || v.Searching().CannotSearch() != "" {
 		return Search{}, false
 	}
-	s := v.Search()
+	s := v.Searching().Search()
 	return s, s.Next == nil
 }
 
@@ -156,7 +166,15 @@ func (v *View) Found(s Search) outcome.Tuned {
 	if c == nil || !c.Fixed() {
 		return v.tuned(s, nil)
 	}
-	return v.tuned(s, cmp.Or(v.lastWords()[c.candidateID], c))
+	return v.tuned(s, v.lastWordOn(c))
+}
+
+// lastWordOn returns the comparison that decides on the candidate of another.
+func (v *View) lastWordOn(c *Comparison) *Comparison {
+	if check := v.FixCheck(); check != nil && check.Own != nil {
+		return check.Own
+	}
+	return cmp.Or(v.Searching().lastWords()[c.candidateID], c)
 }
 
 // Tuned is the answer of tune: the lab's fix, even if a hypothesis found it and the search did not.
@@ -166,7 +184,7 @@ func (v *View) Tuned(s Search) outcome.Tuned {
 		return v.Found(s)
 	}
 	t := v.tuned(s, fix)
-	if fix.IsHypothesis() {
+	if check := v.FixCheck(); fix.IsHypothesis() && (check == nil || check.Own != fix) {
 		t.Warnings = append(t.Warnings, "These figures are from the test of a hypothesis, not from the search.")
 	}
 	return t
@@ -179,23 +197,54 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		one := new(1.0)
 		t.Tested = outcome.Tested{
 			Verdict: outcome.Same, Speedup: outcome.Speedup{Speedup: one, Low: one, High: one}, On: v.Baseline.GoalOn,
-			Output:   evidence.NotCompared.String(),
-			Settings: map[string]string{}, Warnings: []string{}, Summary: "no confirmed gain: no candidate beat the baseline.",
+			ConfirmedOn: v.Searching().Traits.Medium,
+			Output:      evidence.NotCompared.String(),
+			Settings:    map[string]string{}, Warnings: []string{},
+			Summary: "no confirmed gain: no candidate beat the baseline.",
 		}
 		if s.Candidates == 0 {
 			t.Summary = "no confirmed gain: there was nothing to try."
 		}
 	} else {
-		t.Tested, t.Confirmed = v.Judge(deciding), v.proves(deciding)
-		if t.Confirmed {
+		t.Tested, t.Confirmed = v.Judge(deciding), v.proves(deciding) || deciding == v.Fix()
+		if check := v.FixCheck(); check != nil && check.Proof == deciding && !t.Confirmed {
+			t.Verdict, t.Speedup, t.Summary = check.verdict(), outcome.Speedup{}, "no confirmed gain: "+v.Rejection()
+		} else if t.Confirmed {
 			t.Summary = fmt.Sprintf("%s is confirmed: %s", deciding.Change(), t.Summary)
 		} else {
 			t.Summary = fmt.Sprintf("no confirmed gain: on fresh runs, %s is %s: %s", deciding.Change(), t.Verdict, t.Summary)
 		}
 	}
-	t.Runs = 0
+	t.Runs, t.Warnings = 0, outcome.AppendNew(t.Warnings, v.Searching().untried())
 	for _, c := range s.Steps {
 		t.Runs += len(c.Runs)
 	}
 	return t
+}
+
+// untried names the ideas that a search has left out because it cannot compare the output, or returns "".
+func (v *View) untried() string {
+	var ideas []string
+	if baseline := v.BaselineSample(); baseline.Measured() {
+		for _, f := range baseline.Typical().Findings() {
+			for _, idea := range f.Try {
+				if to, err := v.Baseline.WithAll(tuner.Parse(idea)); err == nil && !f.Minor && v.unprovable(to) {
+					ideas = outcome.AppendNew(ideas, idea)
+				}
+			}
+		}
+	}
+	if ideas == nil {
+		return ""
+	}
+	return "Not tried, since it can change data and the output cannot be compared here: " + strings.Join(ideas, "; ") +
+		". hdf5lab try measures it all the same."
+}
+
+// wholeRunS is the time of the program that some runs are of, or are replays of.
+func wholeRunS(runs evidence.Runs) float64 {
+	if len(runs) > 0 && runs[0].Metrics[evidence.ProgramS] > 0 {
+		return runs[0].Metrics[evidence.ProgramS]
+	}
+	return runs.Time(evidence.Wall).Median
 }

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,7 +77,7 @@ func contradicts(c *Comparison, io, whole stats.Comparison) bool {
 // Judge gives the verdict with its figures, in words.
 func (r *Record) Judge(c *Comparison) outcome.Tested {
 	t := outcome.Tested{
-		Verdict: r.Verdict(c), On: c.On, Settings: c.Candidate.Over(c.Reference), Runs: len(c.Runs),
+		Verdict: r.Verdict(c), On: c.On, ConfirmedOn: c.Medium(), Settings: c.Candidate.Over(c.Reference), Runs: len(c.Runs),
 		Output: c.Output().State.String(), Warnings: append(outcome.AppendNew([]string{}, c.OutputWarning()), c.warnings...),
 	}
 	if c.Fault != nil {
@@ -117,13 +118,16 @@ func (r *Record) speedupSentence(c *Comparison, compared stats.Comparison) strin
 	if c.Side() == evidence.Wall {
 		what = "the time of the whole run"
 	}
-	text := fmt.Sprintf("a speed-up of %s in %s, from %d interleaved pairs of runs",
-		chart.SpeedupText(compared), what, c.Pairs)
+	text := fmt.Sprintf("a speed-up of %s in %s, from %d interleaved pairs of %s",
+		chart.SpeedupText(compared), what, c.Pairs, c.RunsWord())
 	if family := r.family(c); family > 1 {
 		text += fmt.Sprintf(", corrected for %d comparisons", family)
 	}
 	return text + "."
 }
+
+// RunsWord is what the runs are called, so that a reader knows what a figure was measured on.
+func (c *Comparison) RunsWord() string { return cmp.Or(c.traits.RunsWord, "runs") }
 
 // Consequences says what differs between the runs of the two cases besides their settings, or returns "".
 func (c *Comparison) Consequences() string {

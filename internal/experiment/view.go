@@ -30,6 +30,8 @@ type View struct {
 	// and with Again, only they count as done.
 	FirstNew int
 	Again    bool
+	// MaxRuns caps this command's starts of a costly subject; 0 for no cap.
+	MaxRuns int
 	// Changed names the files of the subject that were edited after its newest run. No run counts then.
 	Changed string
 
@@ -37,11 +39,17 @@ type View struct {
 	baselineWant evidence.Want
 	// isOtherWork keeps the answers of otherWork, by a case's first run.
 	isOtherWork map[*evidence.Run]bool
+	// replay is the view of the replay of the run replayOf.
+	replay   *View
+	replayOf *evidence.Run
 }
 
 // NewView returns the view of a command that adds no runs.
 func NewView(r *Record, lab config.Lab, at subject.Place) *View {
-	baseline := lab.Baseline.First()
+	return newView(r, lab, at, lab.Baseline.First())
+}
+
+func newView(r *Record, lab config.Lab, at subject.Place, baseline config.Case) *View {
 	v := &View{Record: r, Place: at, Lab: lab, Baseline: baseline, Subject: r.Subjects(baseline), FirstNew: math.MaxInt}
 	v.Traits, v.isOtherWork = v.Subject.Traits(baseline), map[*evidence.Run]bool{}
 	v.baselineID, v.baselineWant = baseline.Identity(), v.Timed("baseline", baseline)

@@ -15,6 +15,7 @@ import (
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/trace"
 	"hdf5lab/internal/usertext"
 )
 
@@ -58,6 +59,7 @@ var formats = []format{
 	{evidence.FioKind, containing(`"fio version"`), explainFio},
 	{evidence.IORKind, containing(`"tests"`), explainIOR},
 	{"hdf5-iotest", asText(tools.IsIotestCSV), explainCSV},
+	{TraceFormat, func([]byte) bool { return false }, explainTrace},
 }
 
 // Identify sorts the user's files into sources, and reports those that it cannot. Recorder's files of one directory
@@ -114,6 +116,9 @@ func rankFiles(dir string) (files []string) {
 // formatOf leaves the path out of its errors.
 func formatOf(path string) (string, error) {
 	const enough = 16 << 10
+	if processes, _ := trace.Processes(path); trace.Is(path) || len(processes) > 0 {
+		return TraceFormat, nil
+	}
 	file, err := usertext.Open(path)
 	if err != nil {
 		return "", errors.Unwrap(err)
@@ -131,7 +136,7 @@ func formatOf(path string) (string, error) {
 	if strings.HasPrefix(string(start), "\x1f\x8b") {
 		return "", errors.New("this file is compressed; unpack it with gunzip. Logs of Darshan 2 cannot be read")
 	}
-	return "", errors.New("this is none of: a Darshan 3 log, the text of recorder2text, JSON from IOR or fio, " +
+	return "", errors.New("this is none of: a trace, a Darshan 3 log, the text of recorder2text, JSON from IOR or fio, " +
 		"a CSV of hdf5-iotest with a `wall [s]` column")
 }
 

@@ -135,6 +135,8 @@ func (*Subject) Show(sample evidence.Sample, _ bool, b *outcome.Block) {
 	b.Summary = "It takes " + chart.MedianText(sample.Time(evidence.Total), units.Seconds) + "."
 }
 
+func (*Subject) Replayed(c config.Case, _ *evidence.Run) (config.Case, bool) { return c, false }
+
 func (*Subject) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
 
 type observation struct {

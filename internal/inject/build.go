@@ -28,8 +28,8 @@ func (k Kit) Library() string { return filepath.Join(string(k), libraryName) }
 // Digest is the path of the program that hashes the content of HDF5 files.
 func (k Kit) Digest() string { return filepath.Join(string(k), "hdf5lab-digest") }
 
-// Collector is the path of the program that gathers what the processes of a run have seen.
-func (k Kit) Collector() string { return filepath.Join(string(k), "hdf5lab-collect") }
+// Replayer is the path of the program that makes the calls of a trace again.
+func (k Kit) Replayer() string { return filepath.Join(string(k), "hdf5lab-replay") }
 
 func (k Kit) exists() bool {
 	_, err := os.Stat(k.Library())
@@ -100,14 +100,15 @@ func Build(parent string, run func(argv ...string) error) (Kit, error) {
 		return "", err
 	}
 	for dir, flags := range map[string][]string{
-		".":       {"-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()},
-		"digest":  {"-o", built.Digest()},
-		"collect": {"-o", built.Collector()},
+		".":      {"-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()},
+		"digest": {"-o", built.Digest()},
+		"replay": {"-o", built.Replayer()},
 	} {
 		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
 		argv := append([]string{"cc", "-std=gnu11", "-O2"}, flags...)
 		for _, name := range names {
-			if path.Dir(name) == dir && path.Ext(name) == ".c" {
+			isOwn := path.Dir(name) == dir || path.Dir(name) == "tools" && dir != "."
+			if isOwn && path.Ext(name) == ".c" {
 				argv = append(argv, filepath.Join(work, name))
 			}
 		}

@@ -19,6 +19,7 @@ import (
 	"hdf5lab/internal/runner"
 	"hdf5lab/internal/subject"
 	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/trace"
 	"hdf5lab/internal/tuner"
 )
 
@@ -50,16 +51,20 @@ func observeIn(t *testing.T, dir string, ranks int, knobs string, argv ...string
 	vault, err := guard.Create(filepath.Join(t.TempDir(), "vault"))
 	testbed.Check(t, errors.Join(err, os.Symlink(vault.Dir, filepath.Join(o.scratch, guard.LinkName))))
 
-	script := testbed.Write(t, o.scratch, "program.sh", inject.Launch{Kit: kit, Case: c, Directory: dir}.Script())
+	script := testbed.Write(t, o.scratch, "program.sh",
+		inject.Launch{Kit: kit, Case: c, Directory: dir, Argv: argv}.Script())
 	o.exit = testbed.Run(t, o.scratch, onRanks(ranks, "sh", script)...)
 	outputs, _, err := vault.Changes()
 	testbed.Check(t, err)
 	testbed.Write(t, o.scratch, inject.WrittenFile, strings.Join(append(outputs, ""), "\x00"))
-	testbed.Run(t, o.scratch, kit.Collector()).Expect(t, 0)
-	if report, err := os.Open(filepath.Join(o.scratch, inject.ObservedFile)); err == nil {
-		defer report.Close()
-		if o.Observation, err = inject.Read(report); err != nil {
-			t.Fatal(err, testbed.Read(t, report.Name()))
+	processes, err := trace.Processes(o.scratch)
+	testbed.Check(t, err)
+	summary, err := inject.Summarise(&trace.Trace{Dir: o.scratch, Processes: processes})
+	testbed.Check(t, err)
+	o.Observation = summary.Observation()
+	for i, facts := range summary.Facts {
+		for j, library := range facts.Libraries {
+			testbed.Check(t, os.Symlink(library, filepath.Join(o.scratch, fmt.Sprintf("library-%d-%d", i, j))))
 		}
 	}
 	return o

@@ -1,8 +1,10 @@
 package inject
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,7 +13,8 @@ import (
 	"hdf5lab/config"
 )
 
-// These files are in the directory that HDF5LAB_OBSERVE names: the collector's report, and the digest program's list.
+// These files are in the directory that HDF5LAB_OBSERVE names: the summary of the trace there, and the digest program's
+// list.
 const ObservedFile, WrittenFile = "observed.jsonl", "written"
 
 // Preloaded reports whether a knob reaches a program through the library, and not through the environment.
@@ -42,11 +45,35 @@ func (k Kit) Loading() map[string]string {
 	return map[string]string{"LD_PRELOAD": k.Library()}
 }
 
+const noSample = "no-sample=true"
+
+// Prepended returns the loader's variables with the library in front of what they hold, in env or in this process.
+func (k Kit) Prepended(env map[string]string) map[string]string {
+	all := k.Loading()
+	for name, value := range all {
+		all[name] = strings.TrimSuffix(value+":"+cmp.Or(env[name], os.Getenv(name)), ":")
+	}
+	return all
+}
+
+// Recording returns the variables under which a program leaves its trace in a directory.
+func Recording(k Kit, dir string, withoutSample bool) map[string]string {
+	env := k.Prepended(nil)
+	env["HDF5LAB_OBSERVE"] = dir
+	if withoutSample {
+		env["HDF5LAB_KNOBS"] = strings.TrimSpace(os.Getenv("HDF5LAB_KNOBS") + " " + noSample)
+	}
+	return env
+}
+
 // A Launch is one observed start of a program.
 type Launch struct {
 	Kit       Kit
 	Case      config.Case
 	Directory string
+	// Argv is the program with its arguments. Replays: it is the replayer, which may change no file outside scratch.
+	Argv    []string
+	Replays bool
 	// Env is for the program alone. Files are variables too, whose values name files in the run's scratch directory.
 	Env, Files map[string]string
 }
@@ -64,8 +91,11 @@ func (l Launch) Script() string {
 	export(l.Files, `export %s="$here"/%s`)
 	export(l.Kit.Loading(), `export %[1]s=%[2]s"${%[1]s:+:$%[1]s}"`)
 	knobs := strings.TrimSpace(fmt.Sprintf("%s sync=%t cold-read=%t", Knobs(l.Case), l.Case.Sync, l.Case.ColdRead))
+	if l.Replays {
+		knobs += " confined=true " + noSample
+	}
 	lines = append(lines,
 		`export HDF5LAB_OBSERVE="$here" HDF5LAB_KNOBS=`+shellquote.Join(knobs),
-		"exec "+shellquote.Join(l.Case.Argv()...))
+		"exec "+shellquote.Join(l.Argv...))
 	return strings.Join(lines, "\n") + "\n"
 }

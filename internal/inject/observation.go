@@ -11,21 +11,21 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/result"
+	"hdf5lab/internal/trace"
 )
 
 // An Activity is a kind of time spent in HDF5.
-// Finishing is flushing and closing what was written; Opening is every call that fits no other kind.
-type Activity int
+type Activity = trace.Activity
 
-// The activities are in the same order as in the C library.
+// The activities.
 const (
-	Writing Activity = iota
-	Reading
-	Creating
-	Finishing
-	Opening
-	Selecting
-	activities
+	Writing    = trace.Writing
+	Reading    = trace.Reading
+	Creating   = trace.Creating
+	Finishing  = trace.Finishing
+	Opening    = trace.Opening
+	Selecting  = trace.Selecting
+	activities = trace.Activities
 )
 
 // A Flow is the transfers of one direction.
@@ -68,6 +68,8 @@ type Dataset struct {
 	CacheBytes   float64   `json:"cache_bytes"`
 	Created      float64   `json:"created"`
 	Filtered     bool      `json:"filtered"`
+	// Lossy: one of its filters is not known to keep all values.
+	Lossy bool `json:"lossy"`
 	// StorageUnknown: HDF5 could not be asked for its layout without communicating. Chunk and Filtered then say nothing.
 	StorageUnknown bool `json:"storage_unknown"`
 	// Shared: its file is opened through MPI-IO. Fills: HDF5 writes fill values to it, and could do without.
@@ -110,7 +112,7 @@ func (k Knob) plus(earlier Knob) Knob {
 	return k
 }
 
-// A process is one line of the library's report.
+// A process is one line of a summary.
 type process struct {
 	HDF5, Host, MPI, Layer string
 	Rank                   int
@@ -137,6 +139,11 @@ type process struct {
 	FirstNS      float64 `json:"first_ns"`
 	LastNS       float64 `json:"last_ns"`
 	ProtectingNS float64 `json:"protecting_ns"`
+	WaitingNS    float64 `json:"waiting_ns"`
+	WrapperNS    float64 `json:"wrapper_ns"`
+	Wrapper      string
+	CutShort     bool `json:"cut_short"`
+	Sites        []Site
 }
 
 // A Rank stands for the processes that the launcher gave one number, such as the steps of a script or a pool of
@@ -179,6 +186,17 @@ type Observation struct {
 	OwnFilesOnly bool
 	// ProtectingS is the time that the run lost to keeping the originals of files.
 	ProtectingS float64
+	// WaitingS is the most that a rank waited in HDF5 for another's computing. It is in no other time.
+	WaitingS float64
+	// WrapperS is the least time that a process spent in Wrapper, a Python package, between its HDF5 calls.
+	WrapperS float64
+	Wrapper  string
+	// Sites are the costliest first, with their times summed over the ranks.
+	Sites []Site
+	// CutShort: the trace of a process could not be written to its end.
+	CutShort bool
+	// SpanS is the time from the first HDF5 call to the last.
+	SpanS float64
 
 	// Covered: every element of every large dataset that was created was written exactly once.
 	Covered bool
@@ -192,11 +210,9 @@ type Observation struct {
 // maxDatasets bounds the groups that are kept of all ranks together.
 const maxDatasets = 1000
 
-// Read sums up the library's report. Its memory grows by a few words for each rank.
+// Read sums up a stored summary. Its memory grows by a few words for each process.
 func Read(report io.Reader) (*Observation, error) {
-	o := &Observation{Knobs: map[string]Knob{}, Covered: true}
-	ranks, datasets := map[int]*Rank{}, map[uint64]*Dataset{}
-	var unwritten uint64
+	sum := newTally()
 	for decoder := json.NewDecoder(report); ; {
 		var p process
 		if err := decoder.Decode(&p); errors.Is(err, io.EOF) {
@@ -204,15 +220,40 @@ func Read(report io.Reader) (*Observation, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", ObservedFile, err)
 		}
-		if ranks[p.Rank] == nil {
-			ranks[p.Rank] = &Rank{Number: p.Rank, Host: p.Host, sequences: map[int]sequence{}}
-		}
-		o.add(&p, ranks[p.Rank], datasets)
-		unwritten += p.PrivateSum - p.WrittenSum
+		sum.add(&p)
 	}
-	if len(ranks) == 0 {
+	if len(sum.ranks) == 0 {
 		return nil, errors.New(ObservedFile + " is empty")
 	}
+	return sum.finish(), nil
+}
+
+// A tally is an observation that takes in one process after another.
+type tally struct {
+	o               *Observation
+	ranks           map[int]*Rank
+	datasets        map[uint64]*Dataset
+	unwritten       uint64
+	firstNS, lastNS float64
+}
+
+func newTally() *tally {
+	o := &Observation{Knobs: map[string]Knob{}, Covered: true}
+	return &tally{o: o, ranks: map[int]*Rank{}, datasets: map[uint64]*Dataset{}}
+}
+
+func (t *tally) add(p *process) {
+	if t.ranks[p.Rank] == nil {
+		t.ranks[p.Rank] = &Rank{Number: p.Rank, Host: p.Host, sequences: map[int]sequence{}}
+	}
+	t.o.add(p, t.ranks[p.Rank], t.datasets)
+	t.unwritten += p.PrivateSum - p.WrittenSum
+	t.firstNS, t.lastNS = min(cmp.Or(t.firstNS, p.FirstNS), p.FirstNS), max(t.lastNS, p.LastNS)
+}
+
+func (t *tally) finish() *Observation {
+	o, ranks, datasets, unwritten := t.o, t.ranks, t.datasets, t.unwritten
+	o.SpanS = (t.lastNS - t.firstNS) / 1e9
 	sharedSums := map[uint64]bool{}
 	for _, number := range slices.Sorted(maps.Keys(ranks)) {
 		rank := ranks[number]
@@ -240,7 +281,7 @@ func Read(report io.Reader) (*Observation, error) {
 	slices.SortFunc(o.Datasets, func(a, b Dataset) int {
 		return cmp.Or(cmp.Compare(b.Write.NS+b.Read.NS, a.Write.NS+a.Read.NS), cmp.Compare(a.Key, b.Key))
 	})
-	return o, nil
+	return o
 }
 
 func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) {
@@ -255,7 +296,13 @@ func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) 
 	o.ReadBytes += p.ReadBytes
 	o.Covered = o.Covered && !p.CoverageUnknown
 	o.MetadataCollective = o.MetadataCollective || p.MetadataCollective
-	o.OwnFilesOnly = p.OwnFilesOnly
+	o.OwnFilesOnly, o.CutShort = p.OwnFilesOnly, o.CutShort || p.CutShort
+	o.WaitingS, o.WrapperS = max(o.WaitingS, p.WaitingNS/1e9), max(o.WrapperS, p.WrapperNS/1e9)
+	o.Wrapper = cmp.Or(o.Wrapper, p.Wrapper)
+	for _, site := range p.Sites {
+		o.Sites = addSite(o.Sites, site)
+	}
+	o.Sites = costliestSites(o.Sites)
 	rank.addSequences(p)
 	rank.spans = append(rank.spans, spanOf(p))
 	rank.sharedSum += p.SharedSum
@@ -294,6 +341,7 @@ func addDataset(datasets map[uint64]*Dataset, d Dataset) {
 	known.Name = min(known.Name, d.Name)
 	known.Created += d.Created
 	known.Converted += d.Converted
+	known.Lossy = known.Lossy || d.Lossy
 	known.Causes |= d.Causes
 	known.CollectiveAsked += d.CollectiveAsked
 	known.CollectiveDone += d.CollectiveDone

@@ -79,6 +79,9 @@ type Finding struct {
 	Overlaps string `json:"overlaps,omitempty"`
 	Minor    bool   `json:"minor"`
 	Advice   string `json:"advice"`
+	// Where has the places in the user's source, costliest first. Dataset is the one that it is about, if any.
+	Where   []string `json:"where,omitempty"`
+	Dataset string   `json:"-"`
 	// Each element of Try is one idea, as the arguments of hdf5lab try.
 	Try  []string `json:"try"`
 	Runs []string `json:"-"`
@@ -107,7 +110,15 @@ type Diagnosis struct {
 	Findings []Finding          `json:"findings"`
 	Summary  string             `json:"summary"`
 	Notes    []string           `json:"notes"`
-	Block    Block              `json:"-"`
+	// Lines are the places in the program's source with the most time in HDF5.
+	Lines []SourceLine `json:"lines,omitempty"`
+	Block Block        `json:"-"`
+}
+
+// A SourceLine is a place in a program's source, with its share of the time in HDF5.
+type SourceLine struct {
+	Where string  `json:"where"`
+	Share float64 `json:"share"`
 }
 
 // A Fact is a named value.
@@ -270,6 +281,9 @@ type Plan struct {
 	// WrittenBytes is the total over all launches, and PeakBytes the most that is on disk at once.
 	WrittenBytes int64 `json:"written_bytes"`
 	PeakBytes    int64 `json:"peak_bytes"`
+	// ProgramRuns is how often tune expects to start the user's program, and Cost says more.
+	ProgramRuns *int   `json:"program_runs,omitempty"`
+	Cost        string `json:"cost,omitempty"`
 }
 
 // A PlannedBlock has no cases if it only reads the record, or if earlier blocks make its runs.

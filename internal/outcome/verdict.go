@@ -34,10 +34,34 @@ type Tested struct {
 	Runs     int               `json:"runs"`
 	// Output is equal, different or not-compared.
 	Output string `json:"output"`
+	// ConfirmedOn is what the speed-up was measured on: program, replay or benchmark.
+	ConfirmedOn string `json:"confirmed_on"`
+	// ProgramRuns counts the starts of the user's program by this command.
+	ProgramRuns int `json:"program_runs"`
+	// Checked is set once the program has run with a fix from its replay.
+	Checked *Checked `json:"checked,omitempty"`
 	// RepeatsNeeded would decide an inconclusive comparison.
 	RepeatsNeeded int      `json:"repeats_needed,omitempty"`
 	Summary       string   `json:"summary"`
 	Warnings      []string `json:"warnings"`
+}
+
+// Checked is the time in HDF5 of the program without a fix, and of its one run with it. So it has no interval.
+type Checked struct {
+	BeforeS float64 `json:"before_s"`
+	AfterS  float64 `json:"after_s"`
+	Speedup float64 `json:"speedup"`
+}
+
+// Replayed is the answer of replay. The times are those in HDF5.
+type Replayed struct {
+	TotalS    float64 `json:"total_s"`
+	RecordedS float64 `json:"recorded_s"`
+	Faithful  bool    `json:"faithful"`
+	// Unreplayed names each function of which calls could not be made, with their number and the reason.
+	Unreplayed []string `json:"unreplayed"`
+	Summary    string   `json:"summary"`
+	Warnings   []string `json:"warnings"`
 }
 
 // Tuned is the answer of tune. Its figures are those of the confirmation.

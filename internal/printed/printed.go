@@ -85,7 +85,7 @@ func (t Text) add(line string) {
 
 // Compare words the first difference from what all references print alike, or else counts the numbers that are equal.
 func (t Text) Compare(references []Text) (difference string, equalNumbers int) {
-	if len(references) < 2 {
+	if len(references) == 0 {
 		return "", 0
 	}
 	for _, wording := range slices.Sorted(maps.Keys(references[0])) {

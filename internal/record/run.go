@@ -85,6 +85,13 @@ type Trial struct {
 	// Costly: it starts something of the user's, who is told beforehand how often.
 	Costly bool
 	Guard  Guard
+	// Prepare and Collect are given the scratch directory, if they are set: the one before the first command, and the
+	// other after the one named Observed, however that has ended.
+	Prepare  func(scratch string) error
+	Collect  func(scratch string, started time.Time, exit Exit) error
+	Observed string
+	// Recording has patterns for more files to keep of a first repeat that is no side of a comparison, and has no Params.
+	Recording []string
 }
 
 // A Guard asks that the HDF5 files which one command changes are put back after the run. The zero value asks nothing.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"hdf5lab/internal/host"
@@ -86,13 +87,19 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	if err != nil {
 		return nil, err
 	}
-	if err := scratch.create(trial.Inputs); err != nil {
+	if err = scratch.create(trial.Inputs); err == nil && trial.Prepare != nil {
+		err = trial.Prepare(scratch.path)
+	}
+	if err != nil {
 		end := record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
 		return run, errors.Join(scratch.remove(), run.Finish(end))
 	}
 	files := &protection{Guard: trial.Guard, store: r.Store, scratch: scratch}
-	end, err := r.runCommands(ctx, run, files)
+	end, err := r.runCommands(ctx, run, trial, files)
 	restoreErr := files.finish(run, err == nil && end.Status == record.OK)
+	if trial.Repeat == 0 && trial.Series.Role == "" && trial.Params == nil && end.Status == record.OK {
+		trial.Keep = slices.Concat(trial.Keep, trial.Recording)
+	}
 	if err = errors.Join(err, scratch.keep(trial.Keep, run)); err != nil {
 		return run, errors.Join(fmt.Errorf("cannot keep the output of run %s: %w", run.ID, err), restoreErr, scratch.remove())
 	}
@@ -102,7 +109,9 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 
 // runCommands runs the commands in order. After a failure, it runs only those marked Always.
 // It returns an error only if their output cannot be kept.
-func (r Runner) runCommands(ctx context.Context, run *record.Run, files *protection) (record.End, error) {
+func (r Runner) runCommands(
+	ctx context.Context, run *record.Run, trial record.Trial, files *protection,
+) (record.End, error) {
 	end, scratch := record.End{Status: record.OK}, files.scratch
 	for _, command := range run.Commands {
 		if end.Status != record.OK && !command.Always {
@@ -120,12 +129,16 @@ func (r Runner) runCommands(ctx context.Context, run *record.Run, files *protect
 		if end.Status == record.Interrupted {
 			commandCtx = context.WithoutCancel(ctx)
 		}
+		started := time.Now()
 		exit, status, err := p.run(commandCtx)
 		if p.guarded != nil {
 			err = errors.Join(err, files.ended())
 			if status == record.OK && files.vault.Refusal() != "" {
 				status, exit.Problem = record.Failed, "had a part that was ended before it changed a file"
 			}
+		}
+		if command.Name == trial.Observed && status != record.Interrupted {
+			err = errors.Join(err, trial.Collect(scratch.path, started, exit))
 		}
 		if err != nil && status == record.OK {
 			return end, err

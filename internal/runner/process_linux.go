@@ -38,3 +38,5 @@ func killMarked(variable, scratchPath string) (found bool) {
 	}
 	return found
 }
+
+func killedWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

@@ -10,3 +10,5 @@ func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 func killMarked(string, string) bool { return false }
+
+func killedWithParent() *syscall.SysProcAttr { return nil }

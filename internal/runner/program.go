@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/usertext"
 )
 
 // Kit returns the preload library, which it builds on first use.
@@ -30,8 +32,32 @@ var mpiexecVersion = regexp.MustCompile(`(OpenRTE|Open MPI|HYDRA)\D*(\d[\w.]*)`)
 func SurveyProgram(
 	ctx context.Context, paths map[string]string, argv []string, stdin, dir string,
 ) (record.Site, error) {
+	return surveyFor(ctx, paths, inspectProgram(argv, stdin, dir))
+}
+
+// SurveyReplay is SurveyProgram for a replay. The file of its trace's header stands for the program.
+func SurveyReplay(ctx context.Context, paths map[string]string, header string) (record.Site, error) {
+	return surveyFor(ctx, paths, record.Program{Digest: digestOf(header, io.Discard)})
+}
+
+// SurveyRecording finds no more than one start of a program needs, since every rank of a job may ask.
+func SurveyRecording(ctx context.Context, argv []string, launches bool) (site record.Site, err error) {
+	path, err := exec.LookPath(argv[0])
+	if err != nil {
+		return site, usertext.Errorf("%s was not found, or is not executable; a program in this directory needs ./ in front",
+			usertext.Quote(argv[0]))
+	}
+	program := record.Program{Linking: linking(path)}
+	if launches {
+		return surveyFor(ctx, nil, program)
+	}
+	kit, err := Kit(ctx)
+	return record.Site{Program: program, Tools: map[string]string{tools.Preload: string(kit)}}, err
+}
+
+func surveyFor(ctx context.Context, paths map[string]string, program record.Program) (record.Site, error) {
 	site := surveyTools(paths)
-	site.Program = inspectProgram(argv, stdin, dir)
+	site.Program = program
 	if mpiexec := site.Tools["mpiexec"]; mpiexec != "" {
 		text, _ := Output(ctx, mpiexec, "--version") // if this fails, the MPI stays unknown
 		if m := mpiexecVersion.FindStringSubmatch(text); m != nil {

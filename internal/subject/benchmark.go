@@ -10,6 +10,7 @@ import (
 
 	"hdf5lab"
 	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/runner"
 	"hdf5lab/internal/tools"
@@ -29,7 +30,7 @@ func (benchmark) Kind() string { return "benchmark" }
 
 func (benchmark) Traits(c config.Case) Traits {
 	return Traits{
-		Scope: "benchmark", Tools: []string{tools.Benchmark, "mpiexec"}, Notebook: hdf5lab.Notebook,
+		Scope: "benchmark", Medium: "benchmark", Tools: []string{tools.Benchmark, "mpiexec"}, Notebook: hdf5lab.Notebook,
 		Modelled: true, Search: tuner.Thorough,
 		FileSummary: fmt.Sprintf("The baseline's file: %s of %v, %s.",
 			units.Plural(c.Datasets(), "dataset"), c.Shape(), c.Layout),
@@ -166,3 +167,6 @@ func (b benchmark) Deploy(c config.Case, _ []string) (config.Case, string) {
 	return c.Like(config.Default(), left...), "These were measured on the benchmark, " +
 		"and are not applied to a program that was never observed: " + strings.Join(left, ", ") + "."
 }
+
+// Replayed has no use for a trace, since the benchmark is cheap and harmless itself.
+func (benchmark) Replayed(c config.Case, _ *evidence.Run) (config.Case, bool) { return c, false }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -20,6 +21,7 @@ import (
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/runner"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/trace"
 	"hdf5lab/internal/tuner"
 	"hdf5lab/internal/usertext"
 )
@@ -30,7 +32,6 @@ type program struct{}
 // The commands of a program's run, and the script that starts it.
 const (
 	programCommand = "program"
-	collectCommand = "collect"
 	digestCommand  = "digest"
 	checkCommand   = "check"
 	programScript  = "program.sh"
@@ -40,20 +41,25 @@ func (program) Kind() string { return "program" }
 
 func (program) Traits(c config.Case) Traits {
 	t := Traits{
-		Scope: "program", Notebook: hdf5lab.ProgramNotebook,
-		Computes: true, OwnOutput: true, Costly: true, Search: tuner.Frugal,
+		Scope: "program", Medium: "program", Notebook: hdf5lab.ProgramNotebook,
+		Computes: true, OwnOutput: true, Costly: true, Recordable: true, Search: tuner.Frugal,
 		FileSummary: "The structure of the program's first file.",
 	}
-	launcher := ""
 	if c.ProgramRanks > 0 {
 		t.Tools = []string{"mpiexec"}
-		launcher = fmt.Sprintf(" -n %d", c.ProgramRanks)
 	}
-	t.ExecLine = "hdf5lab exec" + launcher + " -- " + shellquote.Join(c.Argv()...)
+	t.ExecLine = execLine(c, shellquote.Join(c.Argv()...))
 	if c.Stdin() != "" {
 		t.ExecLine += " < " + shellquote.Join(c.Stdin())
 	}
 	return t
+}
+
+func execLine(c config.Case, command string) string {
+	if c.ProgramRanks > 0 {
+		return fmt.Sprintf("hdf5lab exec -n %d -- %s", c.ProgramRanks, command)
+	}
+	return "hdf5lab exec -- " + command
 }
 
 func (program) Survey(ctx context.Context, c config.Case, dir string, paths map[string]string) (record.Site, error) {
@@ -104,10 +110,7 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 		t.Case = describingCase(c)
 		return t
 	}
-	t.Costly, t.Inputs, t.Guard = true, map[string]string{}, guardOf(c, at)
-	if with.Kind == "" {
-		t.Keep = []string{inject.ObservedFile}
-	}
+	t.Costly, t.Guard, t.Recording = true, guardOf(c, at), recordingFiles
 	addShell := func(name, line string, always bool) {
 		if line != "" {
 			argv := []string{"sh", "-c", line}
@@ -116,17 +119,13 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 	}
 	addShell("prepare", c.Prepare, false)
 	launch := newLaunch(c, at, with.Profiler)
-	if hints := handover.HintsFile(c); hints != "" {
-		t.Inputs["hints"], launch.Files["ROMIO_HINTS"] = hints, "hints"
-		t.Commands = append(t.Commands, record.Command{Name: "hints", Argv: []string{"sh", "-c", inheritHints}})
-	}
-	t.Inputs[programScript] = launch.Script()
+	addObserved(&t, launch, stdinOf(c))
 	digest := append([]string{launch.Kit.Digest(), inject.WrittenFile}, comparedParts(c)...)
-	t.Commands = append(t.Commands,
-		record.Command{Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(),
-			Argv: []string{"sh", programScript}, Stdin: stdinOf(c)},
-		record.Command{Name: collectCommand, Argv: []string{launch.Kit.Collector()}, Always: true},
-		record.Command{Name: digestCommand, Env: c.Family("env."), Argv: digest, Optional: true})
+	t.Commands = append(t.Commands, record.Command{Name: digestCommand, Env: c.Family("env."), Argv: digest,
+		Optional: true})
+	if with.Kind != "" {
+		t.Keep, t.Recording = nil, nil
+	}
 	// The inspection comes while the output is still there.
 	if with.Inspect != nil {
 		argv := append([]string{"sh", "-c", onFirstFile, "sh"}, with.Inspect.Argv...)
@@ -135,6 +134,33 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 	addShell(checkCommand, c.Check, false)
 	addShell("cleanup", c.Cleanup, true)
 	return t
+}
+
+// addObserved adds the command that starts a program under the library, and the summing up of its trace.
+func addObserved(t *record.Trial, launch inject.Launch, stdin string) {
+	c := t.Case
+	t.Inputs, t.Keep = map[string]string{}, []string{inject.ObservedFile, evidence.PlacesFile}
+	if hints := handover.HintsFile(c); hints != "" {
+		t.Inputs["hints"], launch.Files["ROMIO_HINTS"] = hints, "hints"
+		t.Commands = append(t.Commands, record.Command{Name: "hints", Argv: []string{"sh", "-c", inheritHints}})
+	}
+	t.Inputs[programScript] = launch.Script()
+	t.Commands = append(t.Commands, record.Command{
+		Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(), Argv: []string{"sh", programScript}, Stdin: stdin,
+	})
+	t.Observed = programCommand
+	t.Collect = func(scratch string, started time.Time, exit record.Exit) error {
+		directory, _ := filepath.EvalSymlinks(launch.Directory) // without it, no path is shortened
+		return collect(scratch, trace.Header{
+			Command: launch.Argv, Directory: directory, Started: started.UTC(), Seconds: exit.Seconds, Settings: settingsOf(c),
+		})
+	}
+}
+
+// Replayed keeps the command in the case. That tells the replay that its fix will be checked.
+func (program) Replayed(c config.Case, r *evidence.Run) (config.Case, bool) {
+	c, _ = c.With("trace", filepath.Join(record.DirName, r.ID)) // any path will do
+	return c, r.Recorded
 }
 
 func guardOf(c config.Case, at Place) record.Guard {
@@ -150,7 +176,7 @@ func guardOf(c config.Case, at Place) record.Guard {
 
 func newLaunch(c config.Case, at Place, profiler *Profiler) inject.Launch {
 	launch := inject.Launch{
-		Kit: inject.Kit(at.Tool(tools.Preload)), Case: c, Directory: runner.InLab(at.LabDir, c.Directory),
+		Kit: inject.Kit(at.Tool(tools.Preload)), Case: c, Argv: c.Argv(), Directory: runner.InLab(at.LabDir, c.Directory),
 		Env: map[string]string{}, Files: map[string]string{},
 	}
 	if profiler != nil {

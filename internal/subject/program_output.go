@@ -74,8 +74,13 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 		return outputIs(evidence.Different, difference)
 	}
 	hasFiles, rest := reference.HasData(), outputIs(evidence.NotCompared, "")
-	if comparesPrints(c) && len(references) > 1 {
+	if comparesPrints(c) {
 		rest = o.compareRest(references, hasFiles)
+	}
+	if rest.State == evidence.Different && len(references) == 1 {
+		// One run cannot show that the rest is the same each time. It matters unless the files hold all results.
+		rest = outputIs(evidence.NotCompared, rest.Reason+", which one plain run cannot tell from chance")
+		hasFiles = hasFiles && readFiles(references[0]).Removed == 0
 	}
 	switch {
 	case rest.State == evidence.Different:
@@ -89,7 +94,8 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 		return outputIs(evidence.Equal, "")
 	}
 	return outputIs(evidence.NotCompared, cmp.Or(rest.Reason,
-		"the program leaves no HDF5 data, and prints no number that is the same in every run"))
+		"the program leaves no HDF5 data, and prints no number that is the same in every run; "+
+			"a check command in lab.ini can judge it"))
 }
 
 // compareRest compares what is printed. Other files count where the HDF5 files do not hold all results, since logs
@@ -109,10 +115,17 @@ func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool
 	if numbers > 0 {
 		result.State = evidence.Equal
 	}
-	if first := readFiles(references[0]); len(first.Unprotected) > 0 && (!hasFiles || first.Removed > 0) {
-		return compareOtherFiles(readFiles(o.run), references)
+	first := readFiles(references[0])
+	if len(first.Unprotected) == 0 || hasFiles && first.Removed == 0 {
+		return result
 	}
-	return result
+	// A log that differs each time says nothing against equal results, unless data has gone from HDF5 to somewhere else.
+	others := compareOtherFiles(readFiles(o.run), references)
+	isChance := others.State == evidence.NotCompared || len(references) == 1
+	if isChance && result.State == evidence.Equal && first.Removed == 0 {
+		return result
+	}
+	return others
 }
 
 func compareOtherFiles(own guard.Report, references evidence.Runs) evidence.OutputComparison {

@@ -15,6 +15,7 @@ import (
 	"hdf5lab/internal/printed"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
+	"hdf5lab/internal/trace"
 	"hdf5lab/internal/units"
 )
 
@@ -48,6 +49,10 @@ func (program) Read(r *evidence.Run) error {
 		return fmt.Errorf("the launcher started %d programs of one rank each, so it is not the one of the program's "+
 			"MPI (%s); put the right mpiexec first on PATH, or set tool.mpiexec", ranks, seen.Library.MPI)
 	}
+	if seen.CutShort {
+		return errors.New("its trace could not be written to its end; make room under scratch")
+	}
+	r.Recorded = len(r.Files(trace.HeaderFile)) > 0
 	r.Policy, r.Library = r.AskedPolicy(), seen.Library
 	r.SetPlacement(programHosts(seen))
 	m := r.Metrics

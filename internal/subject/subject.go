@@ -1,5 +1,6 @@
-// Package subject is what a lab measures: the benchmark, or the user's own program. Of chooses between them, and no
-// other package asks which it has. A subject describes runs and reads them; it starts none and judges none.
+// Package subject is what a lab measures: the benchmark, the user's own program, or a replay of that. Of chooses
+// between them, and no other package asks which it has. A subject describes runs and reads them; it starts none and
+// judges none.
 package subject
 
 import (
@@ -31,6 +32,8 @@ type Subject interface {
 	ChangedData(r *evidence.Run) bool
 	// Scaled returns the case on another number of ranks, under weak or strong scaling, if that is known.
 	Scaled(c config.Case, scaling string, ranks int64) (config.Case, bool)
+	// Replayed returns the case that replays a timed run, if that has kept a trace.
+	Replayed(c config.Case, r *evidence.Run) (config.Case, bool)
 	// Show adds the times of a measured sample to a block; in detail, also what happened in its median run.
 	Show(s evidence.Sample, inDetail bool, b *outcome.Block)
 	// Deploy returns the settings of a case that are meant for a command line, and what its user should know.
@@ -42,6 +45,9 @@ type Chooser func(config.Case) Subject
 
 // Of is the product's Chooser.
 func Of(c config.Case) Subject {
+	if c.Trace != "" {
+		return replayed{}
+	}
 	if c.Command != "" {
 		return program{}
 	}
@@ -63,6 +69,8 @@ func (choose Chooser) Read(r *evidence.Run) error {
 type Traits struct {
 	// Scope is the value of Setting.AppliesTo for the settings that are its alone.
 	Scope string
+	// Medium says what its times were measured on: benchmark, program or replay. RunsWord replaces "runs", if it is set.
+	Medium, RunsWord string
 	// Tools are those that it cannot run without.
 	Tools []string
 	// Notebook is the doit.md that a new lab gets.
@@ -75,7 +83,9 @@ type Traits struct {
 	OwnOutput bool
 	// Costly: the user is told beforehand how often it will run.
 	Costly bool
-	Search tuner.Style
+	// Recordable: a search may use a replay of it. CheckedLater: it is such a replay, and the program will check its fix.
+	Recordable, CheckedLater bool
+	Search                   tuner.Style
 	// FileSummary introduces the structure of the file that an inspection looks at.
 	FileSummary string
 	// ExecLine is the command that runs it under the lab's fix, if there is such a command.
@@ -102,6 +112,8 @@ type Instrument struct {
 	Inspect *record.Command
 	// Verify has the data checked, where the subject can do that by itself.
 	Verify bool
+	// Screening allows a part of the work to stand for the whole.
+	Screening bool
 	// Describe replaces the work by the least that shows which libraries do it.
 	Describe bool
 }

@@ -17,7 +17,8 @@ enum {
   H_NULL_TERMINATED = 0, H_LITTLE_ENDIAN = 0,
   H_CONTIGUOUS = 1, H_CHUNKED = 2, H_VIRTUAL = 3,
   H_FILL_AT_ALLOCATION = 0, H_FILL_NEVER = 1, H_FILL_USER_DEFINED = 2,
-  H_SELECT_HYPERSLABS = 2, H_COLLECTIVE = 1, H_CHUNKS_INDEPENDENT = 1,
+  H_SELECT_NONE = 0, H_SELECT_POINTS = 1, H_SELECT_HYPERSLABS = 2, H_SELECT_ALL = 3, H_SET = 0, H_OR = 1,
+  H_SCALAR = 0, H_NULL_SPACE = 2, H_INTEGER = 0, H_COLLECTIVE = 1, H_CHUNKS_INDEPENDENT = 1,
   H_FLOAT = 1, H_STRING = 3, H_COMPOUND = 6, H_REFERENCE = 7, H_VLEN = 9, H_ARRAY = 10, H_HARD_LINK = 0
 };
 
@@ -52,6 +53,12 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(hid, H5FD_sec2_init, (void)) \
   X(hid, H5Oopen, (hid, const char *, hid)) \
   X(int, H5Oclose, (hid)) \
+  X(int, H5Lexists, (hid, const char *, hid)) \
+  X(int, H5Ldelete, (hid, const char *, hid)) \
+  X(int, H5Aexists, (hid, const char *)) \
+  X(int, H5Adelete, (hid, const char *)) \
+  X(hid, H5Iget_file_id, (hid)) \
+  X(int, H5Zfilter_avail, (int)) \
   X(int, H5Lvisit, (hid, int, int, link_visitor *, void *)) \
   X(int, H5Lvisit2, (hid, int, int, link_visitor *, void *)) \
   X(int, H5Aiterate2, (hid, int, int, extent *, attribute_visitor *, void *)) \
@@ -76,6 +83,14 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Dread_chunk1, (hid, hid, const extent *, uint32_t *, void *)) \
   X(int, H5Dvlen_reclaim, (hid, hid, hid, void *)) \
   X(hid, H5Screate_simple, (int, const extent *, const extent *)) \
+  X(hid, H5Screate, (int)) \
+  X(int, H5Sget_simple_extent_type, (hid)) \
+  X(long long, H5Sget_select_hyper_nblocks, (hid)) \
+  X(int, H5Sget_select_hyper_blocklist, (hid, extent, extent, extent *)) \
+  X(int, H5Sget_select_elem_pointlist, (hid, extent, extent, extent *)) \
+  X(int, H5Sselect_elements, (hid, int, size_t, const extent *)) \
+  X(int, H5Sselect_none, (hid)) \
+  X(int, H5Sselect_all, (hid)) \
   X(int, H5Sclose, (hid)) \
   X(int, H5Sget_simple_extent_dims, (hid, extent *, extent *)) \
   X(long long, H5Sget_simple_extent_npoints, (hid)) \
@@ -99,8 +114,14 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(hid, H5Tget_super, (hid)) \
   X(hid, H5Tget_native_type, (hid, int)) \
   X(hid, H5Tcopy, (hid)) \
+  X(int, H5Tencode, (hid, void *, size_t *)) \
+  X(hid, H5Tdecode, (const void *)) \
+  X(hid, H5Tdecode2, (const void *, size_t)) \
   X(hid, H5Pcreate, (hid)) \
   X(hid, H5Pcopy, (hid)) \
+  X(int, H5Pencode, (hid, void *, size_t *)) \
+  X(int, H5Pencode2, (hid, void *, size_t *, hid)) \
+  X(hid, H5Pdecode, (const void *)) \
   X(int, H5Pclose, (hid)) \
   X(hid, H5Pget_driver, (hid)) \
   X(int, H5Pset_fapl_family, (hid, extent, hid)) \

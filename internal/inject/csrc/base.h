@@ -1,12 +1,13 @@
-/* The library that is preloaded into a program. It observes HDF5 calls and protects files if HDF5LAB_OBSERVE names a
+/* The library that is preloaded into a program. It records HDF5 calls and protects files if HDF5LAB_OBSERVE names a
  * directory, and applies the settings in HDF5LAB_KNOBS to copies of the program's property lists.
  *
  * Its layers, of which each uses only those above it:
- *   state                      what this process has seen, in a file that outlives it
+ *   state, stream              the trace's files, and its records
  *   library, binding           which HDF5 a call is meant for
  *   vault, guard               the originals of the files that the program changes
- *   objects, files, datasets,
- *   transfers, knobs           what is known of the open objects, and the settings
+ *   objects, mpi, knobs        what is known of the open objects, and the settings
+ *   spaces, samples, sites,
+ *   arguments, datasets        what is recorded of a call
  *   watch, system, handlers,
  *   ending, hooks              the functions that stand in for those of libc and HDF5
  *

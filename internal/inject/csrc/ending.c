@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "objects.h"
+#include "handlers.h"
 #include "watch.h"
 
 static bool is_part_of_hdf5(const void *function) {
@@ -17,10 +17,12 @@ static bool is_part_of_hdf5(const void *function) {
 typedef int ending(word, word, word, word);
 
 static int run_ending(const char *name, ending *function, word a, word b, word c, word d) {
-  if (!state_is_published() || inside.in_call) return function(a, b, c, d);
-  start_watch(NULL, name, NULL, any_file_is_written() ? FINISHING : OPENING);
+  static struct function close = {"H5close", "", FINISHING, NO_ID, 0, 0};
+  if (!is_recording() || inside.in_call) return function(a, b, c, d);
+  start_watch(NULL, name, NULL, FINISHING);
   int status = function(a, b, c, d);
-  stop_watch();
+  struct timing timing = stop_watch();
+  write_call(&close, 0, &(struct fields){FIRST_ARGUMENT_FIELD, {0}}, &timing);
   return status;
 }
 
@@ -47,7 +49,7 @@ static ending *hdf5s_deleter;
 
 static int at_finalize(word communicator, word key, word value, word state) {
   int status = run_ending("H5close in MPI_Finalize", hdf5s_deleter, communicator, key, value, state);
-  forget_objects(library_defining((void *)hdf5s_deleter));
+  forget_identifiers(library_defining((void *)hdf5s_deleter));
   return status;
 }
 

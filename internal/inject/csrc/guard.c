@@ -11,11 +11,11 @@
 
 #include "state.h"
 
+bool confined;
 PER_THREAD bool guarding;
 PER_THREAD uint64_t guarded_ns;
 
-/* locate gives a name its absolute form, in PATH_MAX bytes. It is false if the directory does not exist. */
-static bool locate(int directory, const char *name, bool follow, char *path) {
+bool locate(int directory, const char *name, bool follow, char *path) {
   enum { MOST_LINKS = 40 };
   char text[2 * PATH_MAX], target[PATH_MAX];
   if (name[0] == '/') snprintf(text, sizeof text, "%s", name);
@@ -45,6 +45,11 @@ static bool is_users(const char *path) {
   return !is_under(path, "/proc") && !is_under(path, "/sys") && !is_under(path, observe_directory());
 }
 
+static bool is_replays(const char *path) {
+  char directory[PATH_MAX];
+  return realpath(observe_directory(), directory) && is_under(path, directory);
+}
+
 struct visit {
   uint64_t started_ns;
   int program_errno;
@@ -60,7 +65,7 @@ static bool begin(struct visit *v) {
 static bool end(const struct visit *v, bool allowed) {
   uint64_t ns = now_ns() - v->started_ns;
   guarded_ns += ns;
-  ADD(seen->protecting_ns, ns);
+  ADD(live->totals.protecting_ns, ns);
   guarding = false;
   errno = allowed ? v->program_errno : EPERM;
   return allowed;
@@ -70,6 +75,8 @@ bool before_change(int directory, const char *name, enum change change, bool is_
   struct visit v;
   char path[PATH_MAX];
   if (!name || !begin(&v)) return true;
+  if (confined)
+    return end(&v, !locate(directory, name, true, path) || is_replays(path) || !(is_hdf5 || holds_hdf5(path)));
   if (!vault_directory() || !locate(directory, name, change != RENAMES, path)) return end(&v, true);
   if (is_under(path, vault_directory())) return end(&v, false);
   if (is_users(path)) protect(path, change, is_hdf5);

@@ -2,34 +2,44 @@
 #ifndef HDF5LAB_HANDLERS_H
 #define HDF5LAB_HANDLERS_H
 
-#include "library.h"
-#include "state.h"
-
-/* NAMED: the second argument is a name below the first. NO_ID: the first argument is no identifier.
- * OPAQUE: the call moves data or makes objects in a way that is not followed.
- * CALLBACK: the argument at that place is a function of the program's. */
-enum { NAMED = 1, NO_ID = 2, OPAQUE = 4, CALLBACK_SHIFT = 3 };
-#define CALLBACK(place) ((place) << CALLBACK_SHIFT)
+#include "arguments.h"
 
 struct call {
   const struct hdf5 *h;
-  const char *function;
-  enum activity activity;
-  int traits;
+  struct function *function;
   any_function *real;
-  /* A handler may change the arguments before it makes the call. */
+  /* A handler may change the arguments between begin_call and make_call. The trace has the program's own. */
   word arguments[12];
 };
 
 typedef word handler(struct call *c);
 
 /* untouched makes the call, and nothing else. */
-handler untouched, on_file_create, on_file_open, on_close, on_release, on_library_close, on_communicator, on_list_copy,
-    on_untimed_close, on_dataset_create, on_old_dataset_create, on_unnamed_dataset_create, on_dataset_open,
-    on_creation_list, on_link, on_resize, on_extend, on_transfer, on_chunk_transfer, on_new_object, on_same_object,
-    on_metadata, on_local;
+handler untouched, on_file_create, on_file_open, on_same_file, on_close, on_release, on_library_close, on_communicator,
+    on_list_copy, on_dataset_create, on_old_dataset_create, on_unnamed_dataset_create, on_dataset_open,
+    on_creation_list, on_link, on_resize, on_transfer, on_chunk_transfer, on_new_object, on_attribute_create,
+    on_attribute_open, on_commit, on_reference, on_metadata, on_hyperslab, on_select_none, on_offset, on_space_change;
 
-/* timed makes the call under the watch. object is the name of what it is on. */
-word timed(struct call *c, const char *object, uint64_t *ns);
+/* A record is a call on its way into the trace. */
+struct record {
+  struct call *call;
+  struct object *subject;
+  uint64_t context;
+  uint32_t key;
+  bool described;
+  struct description description;
+  struct timing timing;
+};
+
+void begin_call(struct record *r, struct call *c, struct object *subject);
+/* make_call makes it under the watch. name is that of what it is on, or NULL for its subject's. */
+word make_call(struct record *r, const char *name);
+/* end_call takes the object that the call has opened, if any. */
+void end_call(struct record *r, bool succeeded, struct object *opened);
+
+/* subject_of is the object of the first argument, or NULL. */
+struct object *subject_of(const struct call *c);
+/* forget_identifiers follows the closing of a library, after which they start over. */
+void forget_identifiers(const struct hdf5 *h);
 
 #endif

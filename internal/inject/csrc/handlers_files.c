@@ -2,11 +2,12 @@
 #include "handlers.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-#include "files.h"
 #include "guard.h"
 #include "knobs.h"
-#include "watch.h"
+#include "mpi_calls.h"
 
 /* protect_early does before the watch starts what the hooks of libc would do inside the call, where the other ranks
  * would wait for it. It also knows that a file is about to be emptied, which spares copying it. Other drivers make
@@ -15,21 +16,36 @@ static void protect_early(const char *name, enum driver driver, enum change chan
   if (name && driver != OTHER_DRIVER) before_change(AT_FDCWD, path_of_file(name, driver == MPI_DRIVER), change, true);
 }
 
+static void evict_file(const char *path) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return;
+  fsync(file);
+  posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+  close(file);
+}
+
+static struct file file_of(const struct call *c, bool shared, bool creating, hid access) {
+  const char *name = (const char *)c->arguments[0];
+  struct file file = {realpath(path_of_file(name, shared), NULL), hash_text(0, name), .shared = shared};
+  file.writable = creating || c->arguments[1] & H_READ_WRITE;
+  file.largest_bytes = creating ? 0 : __builtin_inf();
+  if (shared && access != H_DEFAULT) c->h->H5Pget_all_coll_metadata_ops(access, &file.collective_reads);
+  return file;
+}
+
 /* creation is the place of the creation list among the arguments, or 0. */
 static word open_file(struct call *c, enum driver driver, int creation, int access) {
-  const char *name = (const char *)c->arguments[0];
+  struct record r;
   bool shared = driver == MPI_DRIVER;
   hid given_creation = creation ? c->arguments[creation] : -1, given_access = c->arguments[access];
+  begin_call(&r, c, NULL);
   if (creation) c->arguments[creation] = tuned_file_creation(c->h, given_creation);
   c->arguments[access] = tuned_file_access(c->h, given_access, creation, shared);
-  hid id = timed(c, name, NULL);
-  if (id >= 0) {
-    struct file file = describe_file(c->h, name, given_access, c->arguments[access], shared);
-    file.writable = creation || c->arguments[1] & H_READ_WRITE;
-    if (creation) file.largest_bytes = 0;
-    note_file(c->h, id, file);
-    ADD(seen->files_created, creation != 0);
-    if (observe_directory()) note_own_file_settings(c->h, given_creation, given_access, shared);
+  hid id = make_call(&r, (const char *)c->arguments[0]);
+  end_call(&r, id >= 0, id < 0 ? NULL : add_file(c->h, id, file_of(c, shared, creation, c->arguments[access])));
+  if (id >= 0 && is_recording()) {
+    note_mpi(c->h, shared);
+    note_own_file_settings(c->h, given_creation, given_access, shared);
   }
   if (creation) release(c->h, c->arguments[creation], given_creation, id < 0);
   release(c->h, c->arguments[access], given_access, id < 0);
@@ -50,25 +66,26 @@ word on_file_open(struct call *c) {
   return open_file(c, driver, 0, 2);
 }
 
-/* H5close closes all that is open, and identifiers then start over. */
 word on_library_close(struct call *c) {
-  if (!any_file_is_written()) c->activity = OPENING;
-  word status = timed(c, NULL, NULL);
-  forget_objects(c->h);
+  word status = on_metadata(c);
+  forget_identifiers(c->h);
   return status;
 }
 
-/* The communicator is taken from the program's own call. Asking a list for it would duplicate it, which communicates.
- */
+/* The communicator comes from the program's own call. Asking a list for it would duplicate it, which communicates. */
 word on_communicator(struct call *c) {
   word status = untouched(c);
-  if ((int)status >= 0) set_list_ranks(c->h, c->arguments[0], communicator_size(c->h, c->arguments[1]));
+  if ((int)status < 0 || !is_recording()) return status;
+  char *members = members_of(c->h, c->arguments[1]), *hints = hints_of(c->h, c->arguments[2]);
+  add_list(c->h, c->arguments[0], members, hints);
+  free(members);
+  free(hints);
   return status;
 }
 
 word on_list_copy(struct call *c) {
   const struct object *original = known_object(c->h, c->arguments[0]);
   hid copy = untouched(c);
-  if (copy >= 0 && original) set_list_ranks(c->h, copy, original->ranks);
+  if (copy >= 0 && original) add_list(c->h, copy, original->members, original->hints);
   return copy;
 }

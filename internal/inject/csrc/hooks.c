@@ -2,29 +2,25 @@
 #include "handlers.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "binding.h"
+#include "guard.h"
 #include "knobs.h"
 #include "watch.h"
 
-enum function {
-#define CALL(name, handler, activity, traits) name##_index,
+enum row {
+#define CALL(name, letters, handler, activity, traits) name##_index,
 #include "calls.h"
 #undef CALL
   FUNCTIONS
 };
 
-static const struct {
+static struct {
   handler *handle;
-  enum activity activity;
-  int traits;
+  struct function function;
 } rows[FUNCTIONS] = {
-#define CALL(name, handler, activity, traits) {handler, activity, traits},
+#define CALL(name, letters, handler, activity, traits) {handler, {#name, letters, activity, traits, 0, 0}},
 #include "calls.h"
 #undef CALL
 };
@@ -34,7 +30,7 @@ static const struct binding bindings[FUNCTIONS];
 /* An entry sets this to the index of its library, plus one, on its way to the hook. */
 static PER_THREAD int entered_library;
 
-static any_function *real_function(const struct hdf5 *h, enum function f) {
+static any_function *real_function(const struct hdf5 *h, enum row f) {
   static any_function *known[MAX_LIBRARIES][FUNCTIONS];
   any_function **real = &known[h->index][f];
   if (!*real) *real = (any_function *)dlsym(h->next, bindings[f].name);
@@ -44,40 +40,35 @@ static any_function *real_function(const struct hdf5 *h, enum function f) {
 
 static bool active;
 
-static void read_environment(void) { active = read_settings(getenv("HDF5LAB_KNOBS")) || observe_directory(); }
-
-/* name_library tells the digest program which HDF5 can read the files. */
-static void name_library(const struct hdf5 *h) {
-  char link[PATH_MAX + 32];
-  snprintf(link, sizeof link, "%s/library-%016llx", observe_directory(), (unsigned long long)hash_text(0, h->path));
-  syscall(SYS_symlinkat, h->path, AT_FDCWD, link); /* another process may have done it */
+static void read_environment(void) {
+  active = read_settings(getenv("HDF5LAB_KNOBS")) || observe_directory();
+  confined = is_on(CONFINED);
 }
 
 /* A call is watched only if the program made it, not HDF5 or a profiler on the program's behalf. */
-static bool is_watched(struct hdf5 *h, enum function f) {
+static bool is_watched(struct hdf5 *h, enum row f) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static unsigned told_to[MAX_LIBRARIES];
   pthread_once(&once, read_environment);
   unsigned *v = h->version;
   if (!active || inside.in_call || rows[f].handle == untouched || (f == H5close_index && !v[0])) return false;
-  if (!v[0]) {
-    h->H5get_libversion(&v[0], &v[1], &v[2]);
-    if (observe_directory()) name_library(h);
-  }
+  if (!v[0]) h->H5get_libversion(&v[0], &v[1], &v[2]);
   if (v[0] == 1 && v[1] < 10) return false; /* identifiers had 32 bits */
-  if (observe_directory() && !state_is_published()) {
-    for (int i = 0; i < 3; i++) seen->version[i] = v[i];
-    publish_state();
+  if (told_to[h->index] != trace_number) {
+    if (begin_trace()) note_knobs();
+    write_note("hdf5", "%u.%u.%u %s", v[0], v[1], v[2], h->path);
+    told_to[h->index] = trace_number;
   }
   return true;
 }
 
-static word dispatch(enum function f, void *return_address, PARAMETERS) {
+static word dispatch(enum row f, void *return_address, PARAMETERS) {
   int entered = entered_library;
   entered_library = 0;
   struct hdf5 *h = entered ? library_at(entered - 1)
                            : library_for((struct bindings){bindings, FUNCTIONS}, &bindings[f], return_address,
-                                         rows[f].traits & NO_ID ? 0 : a0);
-  struct call c = {h, bindings[f].name, rows[f].activity, rows[f].traits, real_function(h, f), {ARGUMENTS}};
+                                         rows[f].function.traits & NO_ID ? 0 : a0);
+  struct call c = {h, &rows[f].function, real_function(h, f), {ARGUMENTS}};
   if (!is_watched(h, f)) return untouched(&c);
   release_overdue();
   return rows[f].handle(&c);
@@ -89,7 +80,7 @@ static word dispatch(enum function f, void *return_address, PARAMETERS) {
     return name##_hook(ARGUMENTS); \
   }
 
-#define CALL(name, handler, activity, traits) \
+#define CALL(name, letters, handler, activity, traits) \
   static __attribute__((noinline)) word name##_hook(PARAMETERS) { \
     return dispatch(name##_index, __builtin_return_address(0), ARGUMENTS); \
   } \
@@ -99,7 +90,7 @@ static word dispatch(enum function f, void *return_address, PARAMETERS) {
 #undef CALL
 
 static const struct binding bindings[FUNCTIONS] = {
-#define CALL(name, handler, activity, traits) \
+#define CALL(name, letters, handler, activity, traits) \
   {#name, name##_hook, {name##_entry0, name##_entry1, name##_entry2, name##_entry3, name##_entry4, name##_entry5}},
 #include "calls.h"
 #undef CALL

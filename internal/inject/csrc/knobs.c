@@ -4,12 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stream.h"
+
 enum { PER_DATASET = 2, CHUNK_CACHE_SLOTS = 12421 };
 
 static struct setting {
   const char *key, *words;
   bool set;
   long long value;
+  /* What the trace was last told, and by which process. */
+  const char *obstacle;
+  long long own;
+  unsigned obstacle_told, own_told;
 } settings[KNOBS] = {
 #define SETTING(name, its_key, its_words) {.key = its_key, .words = its_words},
     ALL_KNOBS(SETTING)};
@@ -66,10 +72,36 @@ static hid own(struct edit *e) {
   return e->list;
 }
 
+static void note_obstacle(struct setting *s, const char *obstacle) {
+  if (s->obstacle == obstacle && s->obstacle_told == trace_number) return;
+  s->obstacle = obstacle;
+  s->obstacle_told = trace_number;
+  write_note("obstacle", "%s %s", s->key, obstacle);
+}
+
+void note_knobs(void) {
+#define KEY(name, key, words) key " "
+  write_note("knobs", "%s", ALL_KNOBS(KEY));
+}
+
+void note_own(enum knob k, long long value) {
+  struct setting *s = &settings[k];
+  if (s->own == value && s->own_told == trace_number) return;
+  s->own = value;
+  s->own_told = trace_number;
+  const char *word = s->words;
+  for (long long place = 0; word && place < value; place++) {
+    word += strcspn(word, " ");
+    word += strspn(word, " ");
+  }
+  if (word) write_note("own", "%s %.*s", s->key, (int)strcspn(word, " "), word);
+  else write_note("own", "%s %lld", s->key, value);
+}
+
 /* takes reports whether a setting is named and can go on this list; obstacle says why not, unless possible. */
 static bool takes(enum knob k, bool possible, const char *obstacle) {
-  if (settings[k].set && possible) ADD(seen->knobs[k].applied, 1);
-  if (settings[k].set && !possible) snprintf(seen->knobs[k].obstacle, NAME_BYTES, "%s", obstacle);
+  if (settings[k].set && possible) ADD(live->totals.applied[k], 1);
+  if (settings[k].set && !possible) note_obstacle(&settings[k], obstacle);
   return settings[k].set && possible;
 }
 
@@ -150,7 +182,7 @@ hid tuned_file_access(const struct hdf5 *h, hid list, bool creating, bool shared
 
 /* keeps_values reports a pipeline of filters that are known to lose nothing. What another filter stores can depend on
  * the shape of the chunks. */
-static bool keeps_values(const struct hdf5 *h, hid creation) {
+bool keeps_values(const struct hdf5 *h, hid creation) {
   /* deflate, shuffle, Fletcher32, szip, bzip2, LZF, Blosc, LZ4, bitshuffle and Zstandard */
   static const int lossless[] = {1, 2, 3, 4, 307, 32000, 32001, 32004, 32008, 32015};
   for (int i = 0; i < h->H5Pget_nfilters(creation); i++) {

@@ -5,9 +5,44 @@
 #include "library.h"
 #include "state.h"
 
+/* A knob has a key, and the words for its values if they are no sizes. A word's place is HDF5's number for it. */
+#define FORMATS "earliest v18 v110 v112 v114 v200 latest"
+#define ALL_KNOBS(X) \
+  X(LAYOUT, "layout", "compact contiguous chunked") \
+  X(CHUNK, "chunk", NULL) \
+  X(CHUNK_CACHE, "chunk-cache", NULL) \
+  X(FILL_VALUES, "fill-values", "true false") \
+  X(ALLOCATION_TIME, "allocation-time", "default early late incremental") \
+  X(MPI_IO, "mpi-io", "independent collective") \
+  X(METADATA_READ, "collective-metadata-read", "false true per-dataset") \
+  X(METADATA_WRITE, "collective-metadata-write", "false true") \
+  X(ALIGNMENT_INCREMENT, "alignment-increment", NULL) \
+  X(ALIGNMENT_THRESHOLD, "alignment-threshold", NULL) \
+  X(META_BLOCK_SIZE, "meta-block-size", NULL) \
+  X(METADATA_CACHE, "metadata-cache", NULL) \
+  X(SIEVE_BUFFER, "sieve-buffer", NULL) \
+  X(CONVERSION_BUFFER, "conversion-buffer", NULL) \
+  X(FILE_SPACE, "file-space", "default page aggregate none") \
+  X(PAGE_SIZE, "page-size", NULL) \
+  X(LIBVER_LOW, "libver-bound-low", FORMATS) \
+  X(LIBVER_HIGH, "libver-bound-high", FORMATS) \
+  X(SYNC, "sync", "false true") \
+  X(COLD_READ, "cold-read", "false true") \
+  X(ANY_INPUT, "any-input", "false true") \
+  X(NO_SAMPLE, "no-sample", "false true") \
+  X(CONFINED, "confined", "false true")
+
+#define KNOB_NAME(name, key, words) name,
+enum knob { ALL_KNOBS(KNOB_NAME) KNOBS };
+
 /* read_settings takes "key=value key=value", and reports whether any is set. */
 bool read_settings(const char *text);
 bool is_on(enum knob k);
+/* note_knobs tells the trace the order of the knobs in its totals. */
+void note_knobs(void);
+/* note_own tells the trace a value that the program gives a knob itself. */
+void note_own(enum knob k, long long value);
+bool keeps_values(const struct hdf5 *h, hid creation);
 
 /* These return either the program's own list or a copy, to be handed to release. */
 hid tuned_file_creation(const struct hdf5 *h, hid list);

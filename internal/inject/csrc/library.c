@@ -13,7 +13,7 @@ static int library_count;
 static const char mark[] = "H5get_libversion";
 
 static int find_object(struct dl_phdr_info *object, size_t size, void *data) {
-  struct loaded *wanted = data, span = {object->dlpi_name, UINTPTR_MAX, 0};
+  struct loaded *wanted = data, span = {object->dlpi_name, UINTPTR_MAX, 0, object->dlpi_addr};
   (void)size;
   for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++) {
     uintptr_t start = object->dlpi_addr + part->p_vaddr, end = start + part->p_memsz;
@@ -26,7 +26,7 @@ static int find_object(struct dl_phdr_info *object, size_t size, void *data) {
 }
 
 struct loaded object_at(const void *address) {
-  struct loaded found = {"", (uintptr_t)address, (uintptr_t)address};
+  struct loaded found = {"", (uintptr_t)address, (uintptr_t)address, 0};
   dl_iterate_phdr(find_object, &found);
   return found;
 }

@@ -3,6 +3,7 @@
 #define HDF5LAB_LIBRARY_H
 
 #include "base.h"
+#include "format.h"
 
 enum { MAX_LIBRARIES = 6 };
 
@@ -20,7 +21,7 @@ struct hdf5 {
 /* A loaded object, with the addresses that it spans. The name of the program is "". */
 struct loaded {
   const char *name;
-  uintptr_t start, end;
+  uintptr_t start, end, bias;
 };
 struct loaded object_at(const void *address);
 /* open_loaded returns a handle of a loaded library, or NULL. */
@@ -32,7 +33,6 @@ struct hdf5 *library_defining(const void *function);
 struct hdf5 *global_library(void);
 
 hid library_id(const struct hdf5 *h, const char *variable);
-enum driver { POSIX_DRIVER, MPI_DRIVER, OTHER_DRIVER };
 enum driver driver_of(const struct hdf5 *h, hid file_access);
 
 #endif

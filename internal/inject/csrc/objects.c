@@ -3,15 +3,46 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "stream.h"
+
 /* HDF5 numbers its identifiers in order, so they spread evenly over the buckets. */
 enum { BUCKETS = 1 << 14 };
 static struct object *buckets[BUCKETS];
 static struct file *files;
+uint64_t resizings;
 
-static void *allocate(size_t bytes) {
-  void *memory = calloc(1, bytes);
-  if (!memory) give_up("out of memory");
-  return memory;
+/* One bit for each handle that is in use. Handle 0 stands for none. */
+static uint64_t *handles;
+static size_t handle_words, first_free_word;
+
+void give_handle(struct object *o) {
+  pthread_mutex_lock(&lock);
+  if (!o->handle || o->is_alias) {
+    while (first_free_word < handle_words && handles[first_free_word] == UINT64_MAX) first_free_word++;
+    if (first_free_word == handle_words) {
+      handles = realloc(handles, ++handle_words * sizeof *handles);
+      if (!handles) give_up("out of memory");
+      handles[first_free_word] = first_free_word == 0;
+    }
+    int bit = __builtin_ctzll(~handles[first_free_word]);
+    handles[first_free_word] |= 1ull << bit;
+    o->handle = first_free_word * 64 + bit;
+  }
+  o->is_alias = false;
+  o->handle_of = trace_number;
+  pthread_mutex_unlock(&lock);
+}
+
+static void free_handle(size_t handle) {
+  handles[handle / 64] &= ~(1ull << handle % 64);
+  if (handle / 64 < first_free_word) first_free_word = handle / 64;
+}
+
+uint32_t key_of(const char *name) {
+  uint32_t key = 0;
+  for (; name && *name; name++)
+    if (*name < '0' || *name > '9') key = key * 16777619 ^ (unsigned char)*name;
+  return key;
 }
 
 /* place_of returns the link that leads to an object, or the one at the end of its bucket. It needs the lock. */
@@ -28,9 +59,13 @@ static void remove_at(struct object **place) {
     struct file **link = &files;
     while (*link != o->file) link = &(*link)->next;
     *link = o->file->next;
+    free(o->file->path);
     free(o->file);
   }
+  if (o->handle && !o->is_alias) free_handle(o->handle);
   free(o->path);
+  free(o->members);
+  free(o->hints);
   free(o);
 }
 
@@ -62,6 +97,7 @@ static struct object *insert(const struct hdf5 *h, hid id, struct file *file, ch
   o->id = id;
   o->file = file;
   o->path = path;
+  o->key = key_of(path);
   pthread_mutex_lock(&lock);
   if (file && file->users++ == 0) {
     file->next = files;
@@ -87,6 +123,7 @@ void name_object(struct object *o, const struct object *parent, const char *name
   char *path = join_path(parent->path, name);
   free(o->path);
   o->path = path;
+  o->key = key_of(path);
 }
 
 struct object *find_object(const struct hdf5 *h, hid id) {
@@ -104,12 +141,17 @@ struct object *find_object(const struct hdf5 *h, hid id) {
   if (!file) {
     /* Its access list was not seen, so it may have collective reads. */
     file = allocate(sizeof *file);
-    *file = (struct file){name_hash, .collective_reads = h->H5Pset_dxpl_mpio, .largest_bytes = __builtin_inf()};
+    *file = (struct file){realpath(name, NULL), name_hash, .collective_reads = h->H5Pset_dxpl_mpio,
+                          .largest_bytes = __builtin_inf()};
   }
   return insert(h, id, file, join_path("", type == H_FILE ? "/" : NULL));
 }
 
-void set_list_ranks(const struct hdf5 *h, hid list, int ranks) { insert(h, list, NULL, NULL)->ranks = ranks; }
+void add_list(const struct hdf5 *h, hid list, const char *members, const char *hints) {
+  struct object *o = insert(h, list, NULL, NULL);
+  o->members = strdup(members);
+  o->hints = strdup(hints);
+}
 
 void forget_object(const struct hdf5 *h, hid id) {
   pthread_mutex_lock(&lock);
@@ -128,12 +170,4 @@ void forget_objects(const struct hdf5 *h) {
     }
   }
   pthread_mutex_unlock(&lock);
-}
-
-bool any_file_is_written(void) {
-  pthread_mutex_lock(&lock);
-  const struct file *file = files;
-  while (file && !file->writable) file = file->next;
-  pthread_mutex_unlock(&lock);
-  return file;
 }

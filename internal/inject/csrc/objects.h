@@ -7,9 +7,10 @@
 #include "state.h"
 
 struct file {
+  /* path is absolute. name_hash is that of the name which HDF5 was given. */
+  char *path;
   uint64_t name_hash;
-  /* shared: it is open through MPI-IO, by so many ranks; 0 if that is not known. */
-  int ranks;
+  /* shared: it is open through MPI-IO. */
   bool shared, writable, collective_reads;
   /* The largest dataset since the file was created, in bytes. All ranks of a shared file agree on it. */
   double largest_bytes;
@@ -17,32 +18,30 @@ struct file {
   struct file *next;
 };
 
-struct box {
-  extent start[MAX_DIMS], end[MAX_DIMS];
-};
-
-struct dataset {
-  uint64_t identity;
-  /* group is a place in seen->groups, once grouped is set. */
-  int group, rank, type_class, members;
-  extent dims[MAX_DIMS], elements, element_bytes, cache_bytes;
-  struct storage storage;
-  hid memory_type;
-  bool inspected, grouped, growable, fill_optional, created, written, converts, partial_type, rechunked;
-  struct box last_chunks;
-};
-
 struct object {
   const struct hdf5 *library;
   hid id;
-  /* file is NULL for an access list, of which only the size of its communicator is kept, as ranks. */
-  struct file *file;
-  int ranks;
-  struct dataset dataset;
-  /* path is "" for an object that was reached without a name. */
+  /* handle is its small number in the trace with the number handle_of. An alias has that of another object. */
+  int handle;
+  unsigned handle_of;
+  bool is_alias;
+  /* path is "" for an object that was reached without a name. key hashes the path without its digits. */
   char *path;
+  uint32_t key;
+  /* file is NULL for an access list, of which the members of its communicator and its hints are kept, as text. */
+  struct file *file;
+  char *members, *hints;
+  /* Of a dataset: the trace that has its description, and whether its layout was in that. */
+  unsigned described_in;
+  int rank;
+  bool layout_known, large, rechunked;
+  /* The elements of a dataset or an attribute, when resizings had that count. */
+  uint64_t elements, counted_at;
   struct object *next;
 };
+
+/* resizings counts the changes of extent, which can come through any identifier of a dataset. */
+extern uint64_t resizings;
 
 struct object *known_object(const struct hdf5 *h, hid id);
 /* find_object also takes in a file, group or dataset that was opened unseen. It returns NULL for anything else. */
@@ -51,9 +50,12 @@ struct object *add_file(const struct hdf5 *h, hid id, struct file file);
 /* add_object takes a name below a parent, or NULL. */
 struct object *add_object(const struct hdf5 *h, hid id, const struct object *parent, const char *name);
 void name_object(struct object *o, const struct object *parent, const char *name);
-void set_list_ranks(const struct hdf5 *h, hid list, int ranks);
+/* add_list copies the texts. */
+void add_list(const struct hdf5 *h, hid list, const char *members, const char *hints);
+/* give_handle takes the lowest number that is free, so that a loop repeats its numbers. */
+void give_handle(struct object *o);
 void forget_object(const struct hdf5 *h, hid id);
 void forget_objects(const struct hdf5 *h);
-bool any_file_is_written(void);
+uint32_t key_of(const char *name);
 
 #endif

@@ -1,14 +1,6 @@
 /* Notes the values that the program gives the knobs itself. */
 #include "knobs.h"
 
-static void note(enum knob k, long long value) {
-  pthread_mutex_lock(&lock);
-  struct knob_use *use = &seen->knobs[k];
-  use->own_varies |= use->own_count++ > 0 && use->own != value;
-  use->own = value;
-  pthread_mutex_unlock(&lock);
-}
-
 static hid list_or_default(const struct hdf5 *h, hid list, const char *default_variable) {
   return list == H_DEFAULT ? library_id(h, default_variable) : list;
 }
@@ -18,17 +10,17 @@ static void note_new_file(const struct hdf5 *h, hid creation, hid access) {
   int low, high, strategy, latest = latest_format(h);
   bool persists;
   if (h->H5Pget_alignment(access, &threshold, &size) >= 0) {
-    note(ALIGNMENT_THRESHOLD, threshold);
-    note(ALIGNMENT_INCREMENT, size);
+    note_own(ALIGNMENT_THRESHOLD, threshold);
+    note_own(ALIGNMENT_INCREMENT, size);
   }
-  if (h->H5Pget_meta_block_size(access, &size) >= 0) note(META_BLOCK_SIZE, size);
+  if (h->H5Pget_meta_block_size(access, &size) >= 0) note_own(META_BLOCK_SIZE, size);
   if (h->H5Pget_libver_bounds(access, &low, &high) >= 0) {
-    note(LIBVER_LOW, low == latest ? LATEST : low);
-    note(LIBVER_HIGH, high == latest ? LATEST : high);
+    note_own(LIBVER_LOW, low == latest ? LATEST : low);
+    note_own(LIBVER_HIGH, high == latest ? LATEST : high);
   }
   if (!h->H5Pget_file_space_strategy) return;
-  if (h->H5Pget_file_space_strategy(creation, &strategy, &persists, &threshold) >= 0) note(FILE_SPACE, strategy);
-  if (h->H5Pget_file_space_page_size(creation, &size) >= 0) note(PAGE_SIZE, size);
+  if (h->H5Pget_file_space_strategy(creation, &strategy, &persists, &threshold) >= 0) note_own(FILE_SPACE, strategy);
+  if (h->H5Pget_file_space_page_size(creation, &size) >= 0) note_own(PAGE_SIZE, size);
 }
 
 void note_own_file_settings(const struct hdf5 *h, hid creation, hid access, bool shared) {
@@ -36,9 +28,9 @@ void note_own_file_settings(const struct hdf5 *h, hid creation, hid access, bool
   bool collective;
   access = list_or_default(h, access, "H5P_LST_FILE_ACCESS_ID_g");
   if (creation >= 0) note_new_file(h, list_or_default(h, creation, "H5P_LST_FILE_CREATE_ID_g"), access);
-  if (!shared && h->H5Pget_sieve_buf_size(access, &bytes) >= 0) note(SIEVE_BUFFER, bytes);
-  if (shared && h->H5Pget_all_coll_metadata_ops(access, &collective) >= 0) note(METADATA_READ, collective);
-  if (shared && h->H5Pget_coll_metadata_write(access, &collective) >= 0) note(METADATA_WRITE, collective);
+  if (!shared && h->H5Pget_sieve_buf_size(access, &bytes) >= 0) note_own(SIEVE_BUFFER, bytes);
+  if (shared && h->H5Pget_all_coll_metadata_ops(access, &collective) >= 0) note_own(METADATA_READ, collective);
+  if (shared && h->H5Pget_coll_metadata_write(access, &collective) >= 0) note_own(METADATA_WRITE, collective);
 }
 
 void note_own_dataset_settings(const struct hdf5 *h, hid creation) {
@@ -48,6 +40,6 @@ void note_own_dataset_settings(const struct hdf5 *h, hid creation) {
     h->H5Pget_alloc_time(creation, &allocation);
     h->H5Pget_fill_time(creation, &filling);
   }
-  note(ALLOCATION_TIME, allocation);
-  note(FILL_VALUES, filling);
+  note_own(ALLOCATION_TIME, allocation);
+  note_own(FILL_VALUES, filling);
 }

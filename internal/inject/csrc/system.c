@@ -10,6 +10,8 @@
 #include "knobs.h"
 #include "watch.h"
 
+enum direction { WRITE, READ };
+
 /* The inclusive upper bounds of the size bins, which are Darshan's. */
 static const uint64_t bin_edges[SIZE_BINS - 1] = {100,     1 << 10,  10 << 10,  100 << 10, 1 << 20,
                                                   4 << 20, 10 << 20, 100 << 20, 1 << 30};
@@ -44,8 +46,8 @@ static void count(enum direction direction, int descriptor, ssize_t bytes) {
   if (direction == WRITE && kind_of(descriptor) == OF_HDF5) set_kind(descriptor, OF_HDF5_WRITTEN);
   int bin = 0;
   while (bin < SIZE_BINS - 1 && (uint64_t)bytes > bin_edges[bin]) bin++;
-  ADD(seen->system[direction].sizes[bin], 1);
-  ADD(seen->system[direction].bytes, bytes);
+  ADD(live->totals.system[direction].sizes[bin], 1);
+  ADD(live->totals.system[direction].bytes, bytes);
 }
 
 /* Whichever call makes HDF5 close a file, its time ends with the data on storage. The exception is external storage,

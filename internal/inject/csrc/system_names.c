@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arguments.h"
 #include "guard.h"
 #include "watch.h"
 
@@ -109,21 +110,39 @@ static int flags_of(const char *mode) {
 OPENING()
 OPENING(64)
 
-#define NAMING(function, parameters, arguments, allowed) \
+/* note_name tells the trace that an HDF5 file has got another name, or none. */
+static void note_name(int from_directory, const char *from, int to_directory, const char *to) {
+  char source[PATH_MAX], target[PATH_MAX];
+  if (guarding || inside.in_call || !is_recording() || !locate(from_directory, from, false, source)) return;
+  guarding = true;
+  if (!to && was_opened(source)) record_renaming(source, NULL);
+  if (to && locate(to_directory, to, false, target) && holds_hdf5(target)) record_renaming(source, target);
+  guarding = false;
+}
+
+#define NAMING(function, parameters, arguments, allowed, afterwards) \
   EXPORT int function parameters { \
     REAL(function); \
-    return allowed ? real arguments : -1; \
+    int program_errno = errno, status = allowed ? real arguments : -1; \
+    if (status != 0) return status; \
+    afterwards; \
+    errno = program_errno; \
+    return status; \
   }
+#define REMOVING(function, parameters, arguments, at) \
+  NAMING(function, parameters, arguments, before_change(at, name, RENAMES, false), note_name(at, name, 0, NULL))
 
-NAMING(unlink, (const char *name), (name), before_change(AT_FDCWD, name, RENAMES, false))
-NAMING(remove, (const char *name), (name), before_change(AT_FDCWD, name, RENAMES, false))
-NAMING(unlinkat, (int at, const char *name, int flags), (at, name, flags), before_change(at, name, RENAMES, false))
-NAMING(rename, (const char *from, const char *to), (from, to), before_move(AT_FDCWD, from, AT_FDCWD, to))
-NAMING(renameat, (int a, const char *from, int b, const char *to), (a, from, b, to), before_move(a, from, b, to))
+REMOVING(unlink, (const char *name), (name), AT_FDCWD)
+REMOVING(remove, (const char *name), (name), AT_FDCWD)
+REMOVING(unlinkat, (int at, const char *name, int flags), (at, name, flags), at)
+NAMING(rename, (const char *from, const char *to), (from, to), before_move(AT_FDCWD, from, AT_FDCWD, to),
+       note_name(AT_FDCWD, from, AT_FDCWD, to))
+NAMING(renameat, (int a, const char *from, int b, const char *to), (a, from, b, to), before_move(a, from, b, to),
+       note_name(a, from, b, to))
 /* The flags can ask for an exchange, which is a move in both directions. */
 NAMING(renameat2, (int a, const char *from, int b, const char *to, unsigned flags), (a, from, b, to, flags),
-       before_move(a, from, b, to) && (!(flags & 2) || before_move(b, to, a, from)))
+       before_move(a, from, b, to) && (!(flags & 2) || before_move(b, to, a, from)), note_name(a, from, b, to))
 /* A second name lets the program write to the original, so the original is saved as if it moved. */
-NAMING(link, (const char *from, const char *to), (from, to), before_move(AT_FDCWD, from, AT_FDCWD, to))
+NAMING(link, (const char *from, const char *to), (from, to), before_move(AT_FDCWD, from, AT_FDCWD, to), )
 NAMING(linkat, (int a, const char *from, int b, const char *to, int flags), (a, from, b, to, flags),
-       before_move(a, from, b, to))
+       before_move(a, from, b, to), )

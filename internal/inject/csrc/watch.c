@@ -15,39 +15,29 @@ static void copy_text(char *to, size_t room, const char *text) {
 void resume_watch(struct inside paused) {
   inside = paused;
   inside.in_call = true;
-  if (!observe_directory()) return;
-  seen->in_call = true;
+  live->in_call = true;
   inside.guarded_ns = guarded_ns;
-  inside.started_ns = now_ns();
+  if (is_recording()) inside.started_ns = now_ns();
 }
 
 void start_watch(const struct hdf5 *library, const char *function, const char *object, enum activity activity) {
-  if (observe_directory()) {
-    copy_text(seen->call, sizeof seen->call, function);
-    copy_text(seen->call_object, sizeof seen->call_object, object ? object : "");
+  if (is_recording() && activity != SELECTING) {
+    copy_text(live->call, sizeof live->call, function);
+    copy_text(live->object, sizeof live->object, object ? object : "");
   }
   resume_watch(
       (struct inside){.activity = activity, .start = library ? library->start : 0, .end = library ? library->end : 0});
 }
 
-static uint64_t add_time(void) {
+struct timing stop_watch(void) {
+  uint64_t now = is_recording() ? now_ns() : 0;
   inside.in_call = false;
-  if (!observe_directory()) return 0;
-  uint64_t now = now_ns(), ns = now - inside.started_ns - (guarded_ns - inside.guarded_ns);
-  ADD(seen->ns[inside.activity], ns);
-  seen->last_ns = now;
-  seen->in_call = false;
-  return ns;
-}
-
-uint64_t stop_watch(void) {
-  uint64_t ns = add_time();
-  ADD(seen->calls[inside.activity], 1);
-  return ns;
+  live->in_call = false;
+  return (struct timing){now, inside.earlier_ns + now - inside.started_ns - (guarded_ns - inside.guarded_ns), 0};
 }
 
 struct inside pause_watch(void) {
-  add_time();
+  inside.earlier_ns = stop_watch().ns;
   return inside;
 }
 

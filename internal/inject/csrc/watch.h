@@ -3,7 +3,7 @@
 #define HDF5LAB_WATCH_H
 
 #include "library.h"
-#include "state.h"
+#include "stream.h"
 
 /* It holds no pointer into a stack, since an error handler may leave a call by longjmp. */
 struct inside {
@@ -12,14 +12,14 @@ struct inside {
   /* The addresses of the library that was called, and the hashed last part of the file name that it was given. */
   uintptr_t start, end;
   uint64_t file_name;
-  uint64_t started_ns, guarded_ns;
+  uint64_t started_ns, guarded_ns, earlier_ns;
 };
 extern PER_THREAD struct inside inside;
 
 /* object is the name of what the call is on. library may be NULL. */
 void start_watch(const struct hdf5 *library, const char *function, const char *object, enum activity activity);
-/* stop_watch counts the call, and returns its time. pause_watch and resume_watch go around the program's callbacks. */
-uint64_t stop_watch(void);
+/* pause_watch and resume_watch go around the program's callbacks. */
+struct timing stop_watch(void);
 struct inside pause_watch(void);
 void resume_watch(struct inside paused);
 

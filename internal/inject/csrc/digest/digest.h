@@ -3,17 +3,9 @@
 #ifndef HDF5LAB_DIGEST_H
 #define HDF5LAB_DIGEST_H
 
-#define _GNU_SOURCE
-#include "../api.h"
-#include "../hash.h"
+#include "../tools/tools.h"
 
 enum { NAME_BYTES = 4096 };
-
-/* main.c: the library in use. */
-extern struct functions {
-  HDF5_FUNCTIONS(DECLARE_FUNCTION)
-} h;
-extern unsigned version[3];
 
 /* How far an object could be read. Stored bytes that differ may hold the same values. */
 enum depth { UNREADABLE, STORED_BYTES, VALUES };
@@ -29,17 +21,7 @@ void report_file(const char *path, uint64_t bytes);
 void report_object(const char *object, struct digest d);
 void report_end(void);
 
-/* values.c. A layout says which bytes of an element hold its value. */
-struct layout {
-  enum { PLAIN, TERMINATED_TEXT, TEXT_POINTER, REFERENCE, MEMBERS, ARRAY, SEQUENCE } kind;
-  size_t offset, size, significant, count;
-  struct layout *parts;
-  bool has_pointers;
-};
-struct layout layout_of(hid type);
-void free_layout(struct layout *l);
-uint64_t hash_bytes(uint64_t hash, const char *data, size_t size);
-/* object is any object of the file, for references. */
+/* values.c. object is any object of the file, for references. */
 uint64_t hash_element(const struct layout *l, hid object, const char *element);
 
 /* content.c. plain_path names the file if it is a single one, in which holes can be found; or else it is NULL. */

@@ -11,15 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-struct functions h;
-unsigned version[3];
-static void *library;
-
 static bool load(const char *path) {
-  library = dlopen(path, RTLD_NOW);
-  if (!library) return false;
-#define LOAD_FUNCTION(result, name, parameters) h.name = (result(*) parameters)dlsym(library, #name);
-  HDF5_FUNCTIONS(LOAD_FUNCTION)
+  if (!load_hdf5(path, RTLD_NOW)) return false;
   h.H5get_libversion(&version[0], &version[1], &version[2]);
   return (version[0] > 1 || version[1] >= 10) && h.H5Eset_auto2(H_DEFAULT, NULL, NULL) >= 0;
 }
@@ -109,7 +102,6 @@ static struct source source_of(const char *path) {
 
 /* The program's own libraries come first. The others serve a program that has HDF5 linked in statically. */
 static bool open_with_any_library(struct source *s) {
-  static const char *const installed[] = {"libhdf5.so", "libhdf5_serial.so", "libhdf5_openmpi.so", "libhdf5_mpich.so"};
   static glob_t own;
   if (!own.gl_pathc) glob("./library-*", 0, NULL, &own);
   if (library && open_source(s)) return true;
@@ -119,8 +111,8 @@ static bool open_with_any_library(struct source *s) {
     free(path);
     if (opened) return true;
   }
-  for (size_t i = 0; !own.gl_pathc && i < sizeof installed / sizeof *installed; i++)
-    if (load(installed[i])) return open_source(s);
+  for (size_t i = 0; !own.gl_pathc && installed_names[i]; i++)
+    if (load(installed_names[i])) return open_source(s);
   library = NULL;
   return false;
 }

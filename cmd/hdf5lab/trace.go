@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"hdf5lab/internal/standalone"
+	"hdf5lab/internal/usertext"
+	"hdf5lab/phases"
+	"hdf5lab/reports"
+)
+
+// note tells the user something beside a program's own output. Under a launcher, only rank 0 does.
+func (a *app) note(text string) {
+	if standalone.LauncherRank() == 0 {
+		reports.NewTerminal(a.stderr).Line("hdf5lab: %s", text)
+	}
+}
+
+func (a *app) recordCommand() *cobra.Command {
+	var starter phases.Starter
+	recording := standalone.Recording{Note: a.note}
+	command := &cobra.Command{
+		Use: "record -- CMD...", Short: "Run a program once, as it is, and keep a trace of its HDF5 calls",
+		Long: "Run a program once, as it is, and keep a trace of its HDF5 calls. It needs no lab.\n" +
+			"Input, output, signals and the exit status are the program's. The trace holds a sample of the data.",
+		Example: "  hdf5lab record -- python3 analyse.py\n  srun hdf5lab record -o trace -- ./my_simulation",
+	}
+	workload := workloadFlags(command, &starter, 0)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := workload(args); err != nil || starter.Command == nil {
+			return cmp.Or(err, usertext.Errorf("give the program after --, as in `hdf5lab record -- ./my_simulation`"))
+		}
+		recording.Command, recording.Ranks = starter.Command, starter.Ranks
+		a.watchdog.standsDown.Store(true)
+		return standalone.Record(cmd.Context(), recording)
+	}
+	command.Flags().StringVarP(&recording.Dir, "output", "o", "hdf5lab-trace", "the `directory` for the trace")
+	command.Flags().BoolVar(&recording.NoSample, "no-sample", false, "keep none of the program's data")
+	return command
+}
+
+func (a *app) replayCommand() *cobra.Command {
+	replaying := standalone.Replaying{Busy: a.watchdog.inRun.Store}
+	command := &cobra.Command{
+		Use: "replay TRACE [KEY=VALUE...]", Short: "Make the calls of a trace again, without the computing",
+		Example: "  hdf5lab replay hdf5lab-trace chunk-cache=64MiB", Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			replaying.Trace, replaying.Changes = args[0], args[1:]
+			replayed, err := standalone.Replay(cmd.Context(), replaying)
+			if err != nil {
+				return err
+			}
+			return a.answer(replayed, func(t reports.Terminal) {
+				t.Replayed(replayed)
+				t.Next("hdf5lab tune --trace " + shellquote.Join(args[0]))
+			})
+		},
+	}
+	command.Flags().StringVar(&replaying.Keep, "keep", "", "leave the replay's files in this `directory`")
+	return command
+}

@@ -1,0 +1,77 @@
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/trace"
+	"hdf5lab/internal/units"
+)
+
+// TraceFormat is the format of a source that hdf5lab has recorded itself. Its one file is its directory.
+const TraceFormat = "trace"
+
+func explainTrace(s Source, d *outcome.Diagnosis) error {
+	t, err := trace.Open(s.Files[0])
+	if err != nil {
+		return err
+	}
+	summary, err := inject.Summarise(t)
+	if err != nil {
+		return err
+	}
+	seen := summary.Observation()
+	if seen == nil {
+		return errors.New("it has no HDF5 call: the program makes none, or has HDF5 linked in statically")
+	}
+	p := diagnose.FromProgram(seen, max(t.Seconds, seen.SpanS))
+	p.Source = "the trace"
+	d.Totals = map[string]float64{
+		"HDF5_WRITES": p.HDF5.Write.Calls, "HDF5_BYTES_WRITTEN": p.HDF5.Write.Bytes,
+		"HDF5_READS": p.HDF5.Read.Calls, "HDF5_BYTES_READ": p.HDF5.Read.Bytes,
+		"HDF5_SECONDS": p.IOSeconds, "WRAPPER_SECONDS": p.WrapperS,
+		"POSIX_WRITES": p.POSIX.Write.Calls, "POSIX_BYTES_WRITTEN": p.POSIX.Write.Bytes,
+		"POSIX_READS": p.POSIX.Read.Calls, "POSIX_BYTES_READ": p.POSIX.Read.Bytes,
+	}
+	d.Block.Add(outcome.Part{Facts: []outcome.Fact{
+		{Name: "Command", Value: shellquote.Join(t.Command...)}, {Name: "HDF5", Value: seen.Library.HDF5},
+	}})
+	d.Lines, d.Notes = p.Lines(), notesOn(t, summary)
+	explainProfile(p, s, d)
+	if table := chart.LineTable(d.Lines); table != nil {
+		d.Block.Add(outcome.Part{Table: table})
+	}
+	d.Summary = fmt.Sprintf("%s moved %s; the slowest spent %s of %s in I/O. %s", units.Plural(p.Ranks, "rank"),
+		units.Bytes(p.HDF5.Bytes()), units.Seconds(p.IOSeconds+p.WrapperS), units.Seconds(p.RunS),
+		new(outcome.Block).AddFindings(d.Findings))
+	return nil
+}
+
+func notesOn(t *trace.Trace, summary inject.Summary) []string {
+	notes := []string{}
+	if slices.ContainsFunc(summary.Facts, func(f trace.Facts) bool { return f.Failed }) {
+		notes = append(notes, "The trace could not be written to its end, so it has only the start of the run.")
+	}
+	unended := 0
+	for _, f := range summary.Facts {
+		if !f.Exited {
+			unended++
+		}
+	}
+	if unended > 0 {
+		notes = append(notes, fmt.Sprintf("Of %s, %d did not exit; the trace has their calls up to the last whole one.",
+			units.Plural(len(t.Processes), "process"), unended))
+	}
+	if slices.ContainsFunc(t.Processes, trace.Process.HasSample) {
+		notes = append(notes, "The trace holds a sample of the program's data. Remove its *.sample files before you "+
+			"share it.")
+	}
+	return notes
+}

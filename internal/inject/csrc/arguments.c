@@ -1,0 +1,243 @@
+#include "arguments.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "guard.h"
+#include "sites.h"
+#include "spaces.h"
+
+int handle_of(struct object *o) {
+  static struct function adopt = {"adopt", "ss>o", OPENING, 0, 0, 0};
+  if (!o) return 0;
+  if (o->handle_of == trace_number) return o->handle;
+  give_handle(o);
+  struct fields f;
+  f.count = RESULT_FIELD;
+  add_field(&f, o->handle);
+  add_name(&f, o->file->path ? o->file->path : "");
+  add_name(&f, o->path);
+  write_call(&adopt, 0, &f, NULL);
+  return o->handle;
+}
+
+typedef int encoder(const struct hdf5 *h, hid id, void *buffer, size_t *size);
+
+static int encode_type(const struct hdf5 *h, hid id, void *buffer, size_t *size) {
+  return h->H5Tencode(id, buffer, size);
+}
+
+static int encode_list(const struct hdf5 *h, hid id, void *buffer, size_t *size) {
+  return h->H5Pencode2 ? h->H5Pencode2(id, buffer, size, H_DEFAULT) : h->H5Pencode(id, buffer, size);
+}
+
+/* H5Pencode does not heed the size of its buffer, so it is asked first. */
+static int64_t define_encoded(const struct hdf5 *h, hid id, encoder *encode, uint64_t *hash) {
+  size_t size = 0;
+  if (encode(h, id, NULL, &size) < 0) return -1;
+  char *bytes = allocate(size + 1);
+  int64_t number = encode(h, id, bytes, &size) < 0 ? -1 : define(bytes, size);
+  if (hash) *hash = hash_bytes(size, bytes, size);
+  free(bytes);
+  return number;
+}
+
+static void add_list_field(struct fields *f, const struct hdf5 *h, hid list) {
+  add_field(f, list == H_DEFAULT ? 0 : h->H5Iget_type(list) < 0 ? -1 : define_encoded(h, list, encode_list, NULL));
+}
+
+/* Recent types. A program may change the size of a string or a compound between two uses, but not that of a number. */
+static PER_THREAD struct known_type {
+  hid id;
+  uint64_t hash;
+  uint32_t size, epoch;
+  int16_t members;
+  int8_t library, class;
+  bool has_pointers;
+} types[4];
+static uint32_t epoch;
+
+void forget_types(void) { epoch++; }
+
+static bool has_pointers(const struct hdf5 *h, hid type, int class) {
+  bool found = class == H_VLEN || class == H_REFERENCE || (class == H_STRING && h->H5Tis_variable_str(type) > 0);
+  int parts = class == H_COMPOUND ? h->H5Tget_nmembers(type) : class == H_ARRAY;
+  for (int i = 0; i < parts && !found; i++) {
+    hid part = class == H_COMPOUND ? h->H5Tget_member_type(type, i) : h->H5Tget_super(type);
+    found = has_pointers(h, part, h->H5Tget_class(part));
+    h->H5Tclose(part);
+  }
+  return found;
+}
+
+static const struct known_type *add_type(struct fields *f, const struct hdf5 *h, hid type) {
+  struct known_type *t = &types[(uint64_t)type % COUNT(types)];
+  bool is_number = t->class == H_INTEGER || t->class == H_FLOAT;
+  bool same =
+      t->id == type && t->library == h->index && t->epoch == epoch && (is_number || h->H5Tget_size(type) == t->size);
+  int64_t number = same ? recent_definition(t->hash) : 0;
+  if (!number && h->H5Iget_type(type) != H_DATATYPE) {
+    *t = (struct known_type){0};
+  } else if (!number) {
+    int class = h->H5Tget_class(type);
+    *t = (struct known_type){type, 0, h->H5Tget_size(type), epoch, class == H_COMPOUND ? h->H5Tget_nmembers(type) : 0,
+                             h->index, class, has_pointers(h, type, class)};
+    number = define_encoded(h, type, encode_type, &t->hash);
+  }
+  add_field(f, number);
+  add_field(f, t->size);
+  add_field(f, t->members);
+  return t;
+}
+
+const char *path_of_file(const char *name, bool shared) {
+  size_t prefix = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+  return shared && prefix > 1 && name[prefix] == ':' && access(name, F_OK) != 0 ? name + prefix + 1 : name;
+}
+
+static uint8_t opened_files[4096];
+
+bool was_opened(const char *path) {
+  uint64_t bit = hash_text(0, path) % (8 * sizeof opened_files);
+  return opened_files[bit / 8] & 1 << bit % 8;
+}
+
+static void add_file_name(struct fields *f, const char *name, bool shared) {
+  char path[PATH_MAX];
+  struct stat status;
+  const char *found = name && locate(AT_FDCWD, path_of_file(name, shared), true, path) ? path : name;
+  uint64_t bit = hash_text(0, found) % (8 * sizeof opened_files);
+  opened_files[bit / 8] |= 1 << bit % 8;
+  add_name(f, found);
+  add_field(f, found && stat(found, &status) == 0 ? status.st_size : -1);
+}
+
+void record_renaming(const char *from, const char *to) {
+  static struct function rename = {"rename", "ss", OPENING, 0, 0, 0};
+  struct fields f;
+  f.count = RESULT_FIELD;
+  add_field(&f, 0);
+  add_name(&f, from);
+  add_name(&f, to);
+  write_call(&rename, 0, &f, NULL);
+}
+
+/* An encoded access list has lost its driver, so that is kept beside it. */
+static void add_file_access(struct fields *f, const struct hdf5 *h, hid list) {
+  enum driver driver = driver_of(h, list);
+  const struct object *known = driver == MPI_DRIVER ? known_object(h, list) : NULL;
+  bool collective = false;
+  if (driver == MPI_DRIVER && list != H_DEFAULT) h->H5Pget_all_coll_metadata_ops(list, &collective);
+  add_list_field(f, h, list);
+  add_field(f, driver);
+  add_field(f, known ? define(known->members, strlen(known->members)) : 0);
+  add_field(f, known ? define(known->hints, strlen(known->hints)) : 0);
+  add_field(f, collective);
+}
+
+static uint64_t elements_of(const int64_t *selection) {
+  int rank = selection[1];
+  const int64_t *dims = selection + 2;
+  uint64_t elements = selection[0] == ALL ? rank >= 0 : selection[0] == REGULAR;
+  for (int i = 0; i < rank && selection[0] == ALL; i++) elements *= dims[i];
+  for (int i = 0; i < rank && selection[0] == REGULAR; i++) elements *= dims[3 * rank + i] * dims[4 * rank + i];
+  return elements;
+}
+
+/* mean_length looks at the first elements of a buffer of strings or sequences. It is 0 for any other. */
+static int64_t mean_length(const struct known_type *t, const void *buffer, uint64_t elements) {
+  enum { MOST_LOOKED_AT = 1024 };
+  if (!t || !t->has_pointers || !buffer || (t->class != H_STRING && t->class != H_VLEN)) return 0;
+  uint64_t total = 0, count = elements < MOST_LOOKED_AT ? elements : MOST_LOOKED_AT;
+  for (uint64_t i = 0; i < count; i++) {
+    const char *text = t->class == H_STRING ? ((const char *const *)buffer)[i] : NULL;
+    total += t->class == H_VLEN ? ((const size_t *)buffer)[2 * i] : text ? strlen(text) : 0;
+  }
+  return count ? (total + count / 2) / count : 0;
+}
+
+/* A read into memory that was never touched also pays for its page faults. */
+static enum buffer_state state_of(const char *buffer, uint64_t bytes) {
+  enum { LEAST_BYTES = 128 << 10, HUGE_PAGES_OF_NUMPY = 4 << 20 };
+  unsigned char resident = 1;
+  if (bytes >= LEAST_BYTES)
+    mincore((void *)((uintptr_t)(buffer + bytes / 2) & -(uintptr_t)sysconf(_SC_PAGESIZE)), 1, &resident);
+  if (resident & 1) return USED_BEFORE;
+  return bytes >= HUGE_PAGES_OF_NUMPY && has_python() ? FRESH_HUGE_PAGES : FRESH;
+}
+
+static uint64_t current_elements(struct object *dataset) {
+  if (dataset->counted_at != resizings && dataset->rank > 0) {
+    hid space = dataset->library->H5Dget_space(dataset->id);
+    dataset->elements = dataset->library->H5Sget_simple_extent_npoints(space);
+    dataset->counted_at = resizings;
+    dataset->library->H5Sclose(space);
+  }
+  return dataset->elements;
+}
+
+uint64_t elements_in_memory(const struct description *d, struct object *dataset) {
+  const int64_t *selection = &d->fields.values[d->selection_at];
+  if (selection[0] == WHOLE_DATASET && selection[2] == WHOLE_DATASET) return dataset ? current_elements(dataset) : 0;
+  return selection[0] == WHOLE_DATASET ? elements_of(selection + 2) * (selection[2] == ALL) : elements_of(selection);
+}
+
+void describe_call(struct description *d, const struct hdf5 *h, const char *letters, const word *a,
+                   struct object *subject) {
+  struct fields *f = &d->fields;
+  const struct known_type *type = NULL;
+  const char *letter = letters;
+  int mode = 0;
+  f->count = FIRST_ARGUMENT_FIELD;
+  d->type_at = d->selection_at = d->transfer_at = d->callbacks_at = d->reference_at = 0;
+  for (; *letter && *letter != '>' && *letter != '!'; letter++, a++) {
+    switch (*letter) {
+    case 'o': add_field(f, handle_of(letter == letters && subject ? subject : *a ? find_object(h, *a) : NULL)); break;
+    case 's': add_name(f, (const char *)*a); break;
+    case 'f': add_file_name(f, (const char *)*a, driver_of(h, a[strchr(letter, 'a') - letter]) == MPI_DRIVER); break;
+    case 'T': add_field(f, handle_of(known_object(h, *a))); /* and then as any type */
+      __attribute__((fallthrough));
+    case 't':
+      d->type_at = f->count;
+      type = add_type(f, h, *a);
+      d->has_pointers = type->has_pointers;
+      break;
+    case 'p': add_list_field(f, h, *a); break;
+    case 'a': add_file_access(f, h, *a); break;
+    case 'e': add_extent(f, h, *a); break;
+    case 'S':
+      if (!d->selection_at) d->selection_at = f->count;
+      add_selection(f, h, *a);
+      break;
+    case 'd':
+      if (*a != H_DEFAULT && subject && subject->file->shared) h->H5Pget_dxpl_mpio(*a, &mode);
+      d->transfer_at = f->count;
+      for (int i = 0; i < 4; i++) add_field(f, i == 0 ? mode : 0);
+      break;
+    case 'w':
+      add_field(f, subject ? subject->key : 0);
+      add_field(f, d->fields.values[d->selection_at] == REGULAR
+                       ? 0
+                       : mean_length(type, (const void *)*a, elements_in_memory(d, subject)));
+      break;
+    case 'r':
+      add_field(f, subject ? subject->key : 0);
+      add_field(f, state_of((const char *)*a, elements_in_memory(d, subject) * type->size));
+      break;
+    case 'v': add_field(f, mean_length(type, (const void *)*a, subject ? subject->elements : 0)); break;
+    case 'D':
+      add_field(f, subject && *a ? subject->rank : 0);
+      for (int i = 0; subject && *a && i < subject->rank; i++) add_field(f, ((const extent *)*a)[i]);
+      break;
+    case 'i': add_field(f, (int)*a); break;
+    case 'l': add_field(f, *a); break;
+    case 'c': d->callbacks_at = f->count, add_field(f, 0); break;
+    case 'R': d->reference_at = f->count, add_field(f, 0); break;
+    case 'q': add_field(f, *a ? *(const int64_t *)*a : 0); break;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+/* MPI's predefined handles are variables in Open MPI, and constants in MPICH and its relatives. Both fit a word. */
+#ifndef HDF5LAB_MPI_HANDLES_H
+#define HDF5LAB_MPI_HANDLES_H
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+struct mpi_handles {
+  intptr_t world, self, no_info;
+  bool is_open_mpi;
+};
+
+/* The handles are 0 for an MPI of neither family. */
+static inline struct mpi_handles mpi_handles_in(void *scope) {
+  intptr_t world = (intptr_t)dlsym(scope, "ompi_mpi_comm_world");
+  if (world)
+    return (struct mpi_handles){world, (intptr_t)dlsym(scope, "ompi_mpi_comm_self"),
+                                (intptr_t)dlsym(scope, "ompi_mpi_info_null"), true};
+  if (dlsym(scope, "MPIR_Dup_fn")) return (struct mpi_handles){0x44000000, 0x44000001, 0x1c000000, false};
+  return (struct mpi_handles){0};
+}
+
+/* MPI calls a function of MPI whose arguments are all handles, integers and pointers. */
+#define MPI(scope, name, ...) \
+  call_mpi(dlsym(scope, "MPI_" #name), (intptr_t[5]){__VA_ARGS__})
+#define AT(pointer) ((intptr_t)(pointer))
+
+static inline int call_mpi(void *function, const intptr_t *a) {
+  int (*call)(intptr_t, intptr_t, intptr_t, intptr_t, intptr_t) = function;
+  return call ? call(a[0], a[1], a[2], a[3], a[4]) : -1;
+}
+
+/* launcher_rank also knows the rank of a process that never starts MPI. */
+static inline int launcher_rank(void) {
+  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (getenv(names[i])) return atoi(getenv(names[i]));
+  return 0;
+}
+
+#endif

@@ -1,0 +1,211 @@
+#include "spaces.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct space {
+  const struct hdf5 *library;
+  hid id;
+  enum selection_kind kind;
+  int rank;
+  /* slab has the start, the stride, the count and the block of each dimension. */
+  extent dims[MAX_DIMS], slab[4 * MAX_DIMS];
+  /* For OPERATIONS: the operator and the slab of each call since the selection was empty. */
+  extent *log;
+  size_t log_count, log_room;
+};
+
+static struct space spaces[64];
+static pthread_mutex_t spaces_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Once the program has moved a selection by an offset, HDF5 is asked every time. */
+static bool uses_offsets;
+
+static struct space *place_of(hid id) { return &spaces[(uint64_t)id % COUNT(spaces)]; }
+
+void follow_offset(void) { uses_offsets = true; }
+
+void forget_space(hid space) { __atomic_store_n(&place_of(space)->id, 0, __ATOMIC_RELEASE); }
+
+void forget_spaces(void) {
+  for (size_t i = 0; i < COUNT(spaces); i++) forget_space(i);
+}
+
+static bool is_known(const struct space *s, const struct hdf5 *h, hid id) {
+  return s->id == id && s->library == h && !uses_offsets;
+}
+
+/* A rank of -1 stands for a null space, and one of -2 for a space that is not followed. */
+static int ask_extent(const struct hdf5 *h, hid space, extent *dims, extent *most) {
+  if (h->H5Iget_type(space) != H_DATASPACE) return -2;
+  int rank = h->H5Sget_simple_extent_dims(space, dims, most);
+  if (rank == 0 && h->H5Sget_simple_extent_type(space) == H_NULL_SPACE) return -1;
+  return rank < 0 || rank > MAX_DIMS ? -2 : rank;
+}
+
+static void add_all(struct fields *f, const extent *values, int count) {
+  for (int i = 0; i < count; i++) add_field(f, values[i]);
+}
+
+void add_extent(struct fields *f, const struct hdf5 *h, hid space) {
+  extent dims[H_MAX_RANK], most[H_MAX_RANK];
+  int rank = ask_extent(h, space, dims, most);
+  add_field(f, rank);
+  add_all(f, dims, rank);
+  add_all(f, most, rank);
+}
+
+static void append(struct space *s, const extent *values, size_t count) {
+  if (s->log_count + count > s->log_room) {
+    s->log_room = 2 * (s->log_count + count);
+    s->log = realloc(s->log, s->log_room * sizeof *s->log);
+    if (!s->log) give_up("out of memory");
+  }
+  memcpy(s->log + s->log_count, values, count * sizeof *values);
+  s->log_count += count;
+}
+
+static bool fits_definition(double numbers) { return numbers * sizeof(extent) <= MOST_DEFINITION_BYTES; }
+
+static void log_slab(struct space *s, extent operator) {
+  append(s, &operator, 1);
+  append(s, s->slab, 4 * s->rank);
+}
+
+static void drop_log(struct space *s) {
+  free(s->log);
+  s->log = NULL;
+  s->log_count = s->log_room = 0;
+}
+
+/* take_place returns the place of a space with the lock held, and the space's extent in it; or NULL. */
+static struct space *take_place(const struct hdf5 *h, hid id) {
+  struct space *s = place_of(id);
+  pthread_mutex_lock(&spaces_lock);
+  if (is_known(s, h, id)) return s;
+  pthread_mutex_unlock(&spaces_lock);
+  extent dims[H_MAX_RANK];
+  int rank = ask_extent(h, id, dims, NULL);
+  if (rank < 1) return NULL;
+  pthread_mutex_lock(&spaces_lock);
+  drop_log(s);
+  *s = (struct space){h, id, NOT_FOLLOWED, rank, .log = NULL};
+  memcpy(s->dims, dims, sizeof s->dims);
+  return s;
+}
+
+void follow_select_none(const struct hdf5 *h, hid space) {
+  struct space *s = take_place(h, space);
+  if (!s) return;
+  s->kind = NONE;
+  pthread_mutex_unlock(&spaces_lock);
+}
+
+void follow_hyperslab(const struct hdf5 *h, const word *arguments) {
+  int operator = arguments[1];
+  struct space *s = take_place(h, arguments[0]);
+  if (!s) return;
+  if (operator != H_SET && s->kind != OPERATIONS) {
+    s->log_count = 0;
+    if (s->kind == REGULAR) log_slab(s, H_OR);
+  }
+  for (int part = 0; part < 4; part++) {
+    const extent *given = (const extent *)arguments[2 + part];
+    for (int i = 0; i < s->rank; i++) s->slab[part * s->rank + i] = given ? given[i] : 1;
+  }
+  if (operator == H_SET) {
+    s->kind = REGULAR;
+  } else if (s->kind != NOT_FOLLOWED && s->kind != ALL && fits_definition(s->log_count + 1 + 4 * MAX_DIMS)) {
+    s->kind = OPERATIONS;
+    log_slab(s, operator);
+  } else {
+    s->kind = NOT_FOLLOWED;
+  }
+  pthread_mutex_unlock(&spaces_lock);
+}
+
+static void ask_blocks(const struct hdf5 *h, struct space *s) {
+  long long blocks = h->H5Sget_select_hyper_nblocks(s->id);
+  if (blocks < 0 || !fits_definition(blocks * (1.0 + 4 * s->rank))) return;
+  extent *corners = allocate(blocks * 2 * s->rank * sizeof *corners + 1);
+  h->H5Sget_select_hyper_blocklist(s->id, 0, blocks, corners);
+  for (const extent *first = corners; first < corners + blocks * 2 * s->rank; first += 2 * s->rank) {
+    for (int i = 0; i < s->rank; i++) {
+      s->slab[i] = first[i];
+      s->slab[s->rank + i] = s->slab[2 * s->rank + i] = 1;
+      s->slab[3 * s->rank + i] = first[s->rank + i] - first[i] + 1;
+    }
+    log_slab(s, H_OR);
+  }
+  free(corners);
+  s->kind = OPERATIONS;
+}
+
+static void ask_points(const struct hdf5 *h, struct space *s) {
+  long long points = h->H5Sget_select_npoints(s->id);
+  if (points <= 0 || !fits_definition((double)points * s->rank)) return;
+  s->log_count = s->log_room = points * s->rank;
+  s->log = allocate(s->log_count * sizeof *s->log);
+  if (h->H5Sget_select_elem_pointlist(s->id, 0, points, s->log) >= 0) s->kind = POINTS;
+}
+
+static void ask_selection(const struct hdf5 *h, struct space *s) {
+  extent dims[H_MAX_RANK], last[H_MAX_RANK], *slab = s->slab;
+  int rank = s->rank = ask_extent(h, s->id, dims, NULL);
+  s->kind = NOT_FOLLOWED;
+  if (rank < -1) return;
+  memcpy(s->dims, dims, sizeof s->dims);
+  int type = h->H5Sget_select_type(s->id);
+  if (type == H_SELECT_ALL || type == H_SELECT_NONE) s->kind = type == H_SELECT_ALL ? ALL : NONE;
+  else if (type == H_SELECT_POINTS) ask_points(h, s);
+  else if (h->H5Sget_select_npoints(s->id) == 0) s->kind = NONE;
+  else if (h->H5Sis_regular_hyperslab(s->id) <= 0) ask_blocks(h, s);
+  else if (h->H5Sget_regular_hyperslab(s->id, slab, slab + rank, slab + 2 * rank, slab + 3 * rank) >= 0)
+    s->kind = REGULAR;
+  if (!uses_offsets || s->kind < REGULAR) return;
+  /* Only the bounds take in the offset. */
+  if (s->kind != REGULAR || h->H5Sget_select_bounds(s->id, slab, last) < 0) s->kind = NOT_FOLLOWED;
+}
+
+static void add_space(struct fields *f, const struct space *s) {
+  add_field(f, s->kind);
+  add_field(f, s->rank);
+  add_all(f, s->dims, s->rank);
+  if (s->kind == REGULAR) add_all(f, s->slab, 4 * s->rank);
+  if (s->kind == OPERATIONS || s->kind == POINTS) add_field(f, define(s->log, s->log_count * sizeof *s->log));
+}
+
+/* add_bounds is for a selection that a reader could not measure by itself. */
+static void add_bounds(struct fields *f, const struct hdf5 *h, hid space, int rank) {
+  extent first[H_MAX_RANK] = {0}, last[H_MAX_RANK] = {0};
+  long long elements = h->H5Iget_type(space) == H_DATASPACE ? h->H5Sget_select_npoints(space) : 0;
+  if (elements > 0 && rank > 0) h->H5Sget_select_bounds(space, first, last);
+  add_field(f, elements);
+  add_all(f, first, rank);
+  add_all(f, last, rank);
+}
+
+void add_selection(struct fields *f, const struct hdf5 *h, hid space) {
+  if (space == H_ALL) {
+    add_field(f, WHOLE_DATASET);
+    add_field(f, 0);
+    return;
+  }
+  int64_t *kind = &f->values[f->count], *rank = kind + 1;
+  struct space *known = place_of(space);
+  pthread_mutex_lock(&spaces_lock);
+  bool followed = is_known(known, h, space) && known->kind != NOT_FOLLOWED;
+  if (followed) add_space(f, known);
+  pthread_mutex_unlock(&spaces_lock);
+  if (!followed) {
+    struct space asked = {h, space, .log = NULL};
+    ask_selection(h, &asked);
+    add_space(f, &asked);
+    drop_log(&asked);
+    pthread_mutex_lock(&spaces_lock);
+    drop_log(known);
+    *known = asked;
+    if (asked.kind > REGULAR || asked.rank < 1) known->id = 0;
+    pthread_mutex_unlock(&spaces_lock);
+  }
+  if (*kind > REGULAR) add_bounds(f, h, space, *rank);
+}

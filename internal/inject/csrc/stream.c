@@ -1,0 +1,336 @@
+#include "stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "mpi_handles.h"
+
+unsigned trace_number = 1;
+
+/* A child of fork starts all of this over. */
+static struct {
+  enum { NOT_BEGUN, RECORDING, EXITED, FAILED } state;
+  char stem[PATH_MAX - 16];
+  uint64_t written_bytes, last_end_ns;
+  size_t pending_bytes;
+  bool is_mapped;
+  int functions;
+  int64_t definitions;
+  struct {
+    uint64_t hash;
+    int64_t number;
+  } recent[1024];
+  /* The contexts are given out in turn. by_subject leads to the one that a subject had last. */
+  uint8_t by_subject[1024], next_context;
+  struct context {
+    uint64_t subject;
+    int count;
+    int64_t last[MOST_FIELDS], step[MOST_FIELDS];
+  } contexts[CONTEXTS];
+} trace;
+
+bool is_recording(void) { return trace.state == RECORDING || trace.state == EXITED; }
+
+void trace_path(char *path, const char *ending) { snprintf(path, PATH_MAX, "%s.%s", trace.stem, ending); }
+
+/* The files are reached by system calls, so that no hook and no profiler sees them, and no descriptor stays open for
+ * the program to close. */
+static int open_file(const char *ending) {
+  char path[PATH_MAX];
+  trace_path(path, ending);
+  return syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+}
+
+static bool write_whole(int file, uint64_t offset, const char *data, size_t size) {
+  struct rlimit limit;
+  errno = EFBIG; /* a write past the limit would end the program by a signal */
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) return false;
+  while (size > 0) {
+    ssize_t written = syscall(SYS_pwrite64, file, data, size, offset);
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return false;
+    data += written, offset += written, size -= written;
+  }
+  return true;
+}
+
+static void fail(int cause) {
+  if (trace.state == FAILED) return;
+  trace.state = FAILED;
+  live->failed = true;
+  dprintf(STDERR_FILENO,
+          "hdf5lab: recording has stopped, since the trace in %s cannot be written: %s. The program goes on.\n",
+          observe_directory(), strerror(cause));
+}
+
+bool write_to(const char *ending, uint64_t offset, const void *data, size_t size) {
+  int program_errno = errno, file = open_file(ending);
+  bool written = file >= 0 && write_whole(file, offset, data, size);
+  if (!written) fail(errno);
+  if (file >= 0) syscall(SYS_close, file);
+  errno = program_errno;
+  return written;
+}
+
+static uint32_t crc32_of(const uint8_t *data, size_t size) {
+  static uint32_t table[256];
+  for (uint32_t byte = 0; !table[255] && byte < 256; byte++) {
+    uint32_t crc = byte;
+    for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+    table[byte] = crc;
+  }
+  uint32_t crc = ~0u;
+  for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ table[(crc ^ data[i]) & 0xff];
+  return ~crc;
+}
+
+static void flush(void) {
+  static uint8_t part[PART_HEAD_BYTES + PART_BYTES];
+  size_t size = trace.pending_bytes;
+  trace.pending_bytes = 0;
+  if (trace.state == FAILED || size == 0) return;
+  memcpy(part, (uint32_t[]){size, crc32_of(live->pending, size)}, PART_HEAD_BYTES);
+  memcpy(part + PART_HEAD_BYTES, live->pending, size);
+  if (!write_to("calls", trace.written_bytes, part, PART_HEAD_BYTES + size)) return;
+  trace.written_bytes += PART_HEAD_BYTES + size;
+  __atomic_store_n(&live->committed, trace.written_bytes << 20, __ATOMIC_RELEASE);
+}
+
+static void put_bytes(const void *data, size_t size) {
+  while (size > 0 && trace.state != FAILED) {
+    size_t room = PART_BYTES - trace.pending_bytes, taken = size < room ? size : room;
+    memcpy(live->pending + trace.pending_bytes, data, taken);
+    trace.pending_bytes += taken;
+    data = (const char *)data + taken, size -= taken;
+    if (trace.pending_bytes == PART_BYTES) flush();
+  }
+}
+
+static inline uint8_t *number_at(uint8_t *to, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *to++ = value | 0x80;
+  *to++ = value;
+  return to;
+}
+
+static inline uint64_t zigzag(int64_t value) { return (uint64_t)value << 1 ^ (uint64_t)(value >> 63); }
+
+static void put_number(uint64_t value) {
+  uint8_t bytes[10];
+  put_bytes(bytes, number_at(bytes, value) - bytes);
+}
+
+static void put_text(const void *data, size_t size) {
+  put_number(size);
+  put_bytes(data, size);
+}
+
+/* commit ends a record, and releases the lock. */
+static void commit(void) {
+  if (trace.state == EXITED) flush(); /* another library's destructor has called HDF5 */
+  if (trace.state == RECORDING)
+    __atomic_store_n(&live->committed, trace.written_bytes << 20 | trace.pending_bytes, __ATOMIC_RELEASE);
+  pthread_mutex_unlock(&lock);
+}
+
+void write_note(const char *key, const char *format, ...) {
+  if (!is_recording()) return;
+  char value[2 * PATH_MAX];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(value, sizeof value, format, arguments);
+  va_end(arguments);
+  pthread_mutex_lock(&lock);
+  put_number(NOTE);
+  put_text(key, strlen(key));
+  put_text(value, strlen(value));
+  commit();
+}
+
+void write_numbers(enum tag tag, const uint64_t *numbers, int count) {
+  if (!is_recording()) return;
+  pthread_mutex_lock(&lock);
+  put_number(tag);
+  put_number(count);
+  for (int i = 0; i < count; i++) put_number(numbers[i]);
+  commit();
+}
+
+/* A definition is used again only while it is young, so that it outlasts the call that refers to it. */
+int64_t recent_definition(uint64_t hash) {
+  __typeof__(trace.recent[0]) *entry = &trace.recent[hash % COUNT(trace.recent)];
+  int64_t number = __atomic_load_n(&entry->number, __ATOMIC_ACQUIRE);
+  bool same = __atomic_load_n(&entry->hash, __ATOMIC_ACQUIRE) == hash && entry->number == number;
+  return same && trace.definitions - number < KEPT_DEFINITIONS / 2 ? number : 0;
+}
+
+int64_t define_as(uint64_t hash, const void *data, size_t size) {
+  if (size > MOST_DEFINITION_BYTES) return 0;
+  pthread_mutex_lock(&lock);
+  int64_t number = ++trace.definitions;
+  put_number(DEFINITION);
+  put_text(data, size);
+  if (size <= LARGE_BYTES) {
+    __typeof__(trace.recent[0]) *entry = &trace.recent[hash % COUNT(trace.recent)];
+    __atomic_store_n(&entry->hash, 0, __ATOMIC_RELEASE);
+    __atomic_store_n(&entry->number, number, __ATOMIC_RELEASE);
+    __atomic_store_n(&entry->hash, hash, __ATOMIC_RELEASE);
+  }
+  commit();
+  return number;
+}
+
+int64_t define(const void *data, size_t size) {
+  uint64_t hash = size <= LARGE_BYTES ? hash_bytes(size, data, size) : 0;
+  int64_t number = hash ? recent_definition(hash) : 0;
+  return number ? number : define_as(hash, data, size);
+}
+
+/* The last run of digits becomes a field of its own, so that the names of a loop share one definition. */
+void add_name(struct fields *f, const char *name) {
+  enum { MOST_DIGITS = 16 };
+  size_t length = name ? strlen(name) : 0, end = length;
+  while (end > 0 && (name[end - 1] < '0' || name[end - 1] > '9')) end--;
+  size_t start = end;
+  while (start > 0 && name[start - 1] >= '0' && name[start - 1] <= '9' && end - start < MOST_DIGITS) start--;
+  if (start == end || length >= PATH_MAX) {
+    add_field(f, name ? define(name, length) : 0);
+    add_field(f, 0);
+    return;
+  }
+  char pattern[PATH_MAX];
+  int64_t number = 0;
+  for (size_t i = start; i < end; i++) number = number * 10 + name[i] - '0';
+  memcpy(pattern, name, start);
+  pattern[start] = 0;
+  memcpy(pattern + start + 1, name + end, length - end);
+  add_field(f, define(pattern, start + 1 + length - end));
+  add_field(f, (number + 1) * WIDTHS + (name[start] == '0' ? end - start : 0));
+}
+
+static struct context *context_of(uint64_t subject) {
+  uint8_t *known = &trace.by_subject[subject % COUNT(trace.by_subject)];
+  if (trace.contexts[*known].subject != subject) {
+    *known = trace.next_context;
+    trace.next_context = (trace.next_context + 1) % CONTEXTS;
+    trace.contexts[*known].subject = subject;
+  }
+  return &trace.contexts[*known];
+}
+
+static void define_function(struct function *function) {
+  function->number = trace.functions++;
+  function->defined_in = trace_number;
+  put_number(FUNCTION);
+  put_text(function->name, strlen(function->name));
+  put_text(function->arguments, strlen(function->arguments));
+  put_number(function->activity);
+  put_number(function->traits);
+}
+
+/* Each field is expected to move on by the step that it made last. Only those that do not are written. */
+void write_call(struct function *function, uint64_t subject, struct fields *f, const struct timing *timing) {
+  uint8_t changes[MOST_FIELDS * 12], *change = changes, head[64], *at = head;
+  uint64_t count = 0;
+  pthread_mutex_lock(&lock);
+  if (function->defined_in != trace_number) define_function(function);
+  f->values[0] = function->number;
+  struct context *c = context_of(mix(subject << 8 | function->number) | 1);
+  for (int i = 0; i < f->count; i++) {
+    uint64_t step = (uint64_t)f->values[i] - c->last[i];
+    if (step != (uint64_t)c->step[i]) {
+      change = number_at(number_at(change, i), zigzag(step));
+      c->step[i] = step;
+      count++;
+    }
+    c->last[i] = f->values[i];
+  }
+  bool selects = timing && timing->selecting_ns;
+  *at++ = FIRST_CONTEXT + (c - trace.contexts);
+  at = number_at(at, count << FLAG_BITS | (f->count != c->count ? NEW_LENGTH : 0) | (timing ? TIMED : 0) |
+                         (selects ? SELECTS : 0));
+  if (f->count != c->count) at = number_at(at, c->count = f->count);
+  if (timing) {
+    at = number_at(number_at(at, zigzag(timing->end_ns - timing->ns - trace.last_end_ns)), timing->ns);
+    trace.last_end_ns = timing->end_ns;
+  }
+  if (selects) at = number_at(at, timing->selecting_ns);
+  put_bytes(head, at - head);
+  put_bytes(changes, change - changes);
+  commit();
+}
+
+/* The live file is written whole first: a store to a hole would end the program with SIGBUS on a full disk. */
+static void map_live(void) {
+  live->committed = MAGIC_BYTES << 20;
+  if (!write_to("calls", 0, TRACE_MAGIC, MAGIC_BYTES) || !write_to("live", 0, live, sizeof *live)) return;
+  int file = open_file("live");
+  void *mapped = mmap(NULL, sizeof *live, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  trace.is_mapped = mapped != MAP_FAILED; /* if not, a process that does not exit loses its last part */
+  if (trace.is_mapped) live = mapped;
+  syscall(SYS_close, file);
+}
+
+bool begin_trace(void) {
+  if (trace.state != NOT_BEGUN || !observe_directory()) return false;
+  int program_errno = errno;
+  char host[65] = "", directory[PATH_MAX] = "";
+  struct timespec today;
+  pthread_mutex_lock(&lock);
+  bool begins = trace.state == NOT_BEGUN;
+  if (begins) {
+    gethostname(host, sizeof host - 1);
+    clock_gettime(CLOCK_REALTIME, &today);
+    trace.last_end_ns = now_ns();
+    snprintf(trace.stem, sizeof trace.stem, "%.3900s/%d-%012llx", observe_directory(), launcher_rank(),
+             (unsigned long long)hash_text(trace.last_end_ns ^ (uint64_t)getpid() << 40, host) >> 16);
+    trace.written_bytes = MAGIC_BYTES;
+    map_live();
+    if (trace.state != FAILED) trace.state = RECORDING;
+  }
+  pthread_mutex_unlock(&lock);
+  if (begins) {
+    write_note("process", "%d %d %d %lld %s", launcher_rank(), getpid(), getppid(),
+               today.tv_sec * 1000000000ll + today.tv_nsec, host);
+    write_note("directory", "%s", getcwd(directory, sizeof directory) ? directory : "");
+  }
+  errno = program_errno;
+  return begins;
+}
+
+static void before_fork(void) { pthread_mutex_lock(&lock); }
+
+static void after_fork(void) { pthread_mutex_unlock(&lock); }
+
+static void start_child(void) {
+  static struct live of_child;
+  pthread_mutex_init(&lock, NULL);
+  if (trace.state == NOT_BEGUN) return;
+  bool failed = trace.state == FAILED;
+  if (trace.is_mapped) munmap(live, sizeof *live);
+  live = memset(&of_child, 0, sizeof of_child);
+  memset(&trace, 0, sizeof trace);
+  trace.state = failed ? FAILED : NOT_BEGUN;
+  trace_number++;
+}
+
+__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(before_fork, after_fork, start_child); }
+
+__attribute__((destructor)) static void end_trace(void) {
+  char path[PATH_MAX];
+  if (trace.state != RECORDING) return;
+  write_numbers(TOTALS, (const uint64_t *)&live->totals, sizeof live->totals / sizeof(uint64_t));
+  write_numbers(END, NULL, 0);
+  pthread_mutex_lock(&lock);
+  flush();
+  trace_path(path, "live");
+  if (trace.state == RECORDING && syscall(SYS_unlinkat, AT_FDCWD, path, 0) == 0) trace.state = EXITED;
+  pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,31 @@
+/* What the digest program and the replayer share. Both load an HDF5 when they run, so one build serves all. */
+#ifndef HDF5LAB_TOOLS_H
+#define HDF5LAB_TOOLS_H
+
+#define _GNU_SOURCE
+#include "../api.h"
+#include "../hash.h"
+
+/* The library in use. Its functions are called past any preloaded library. */
+extern struct functions {
+  HDF5_FUNCTIONS(DECLARE_FUNCTION)
+} h;
+extern unsigned version[3];
+extern void *library;
+
+/* load_hdf5 takes the flags of dlopen. */
+bool load_hdf5(const char *path, int flags);
+/* The names under which a system has its HDF5; the last is NULL. */
+extern const char *const installed_names[];
+
+/* A layout says which bytes of an element hold its value. */
+struct layout {
+  enum { PLAIN, TERMINATED_TEXT, TEXT_POINTER, REFERENCE, MEMBERS, ARRAY, SEQUENCE } kind;
+  size_t offset, size, significant, count;
+  struct layout *parts;
+  bool has_pointers;
+};
+struct layout layout_of(hid type);
+void free_layout(struct layout *l);
+
+#endif

@@ -1,0 +1,145 @@
+package inject
+
+import (
+	"slices"
+
+	"hdf5lab/internal/trace"
+)
+
+type extentsOf = [trace.MaxDims]int64
+
+func padded(values []int64) (all extentsOf) {
+	copy(all[:], values)
+	return all
+}
+
+// A box has its start, and ends before its end.
+type box struct{ start, end extentsOf }
+
+// Whether every element was written is decided with fixed memory. Each position along each dimension of each dataset
+// has a random number, an interval is worth the difference of its ends, and a box the product of its intervals. The
+// worth of boxes that tile a dataset adds up to the worth of the whole; a gap or an overlap spoils the sum, but for a
+// chance near 2^-50. So the answer is "written exactly once", and any doubt counts as no.
+func (s *datasetState) intervalSum(dimension int, start, end int64) uint64 {
+	seed := hashMore(s.identity, uint64(dimension))
+	return mix(hashMore(seed, uint64(end))) - mix(hashMore(seed, uint64(start)))
+}
+
+func (s *datasetState) boxSum(b box) uint64 {
+	if !s.layout.Large {
+		return 0
+	}
+	product := uint64(1)
+	for i := range s.dims {
+		product *= s.intervalSum(i, b.start[i], b.end[i])
+	}
+	return product
+}
+
+// A measured selection has its bounds, and the elements of each of its pieces in a contiguous dataset.
+type measured struct {
+	box
+	elements, pieceElements float64
+	sum                     uint64
+	sumKnown                bool
+}
+
+func (s *datasetState) measure(selection trace.Selection, needsSum bool) (m measured) {
+	if selection.Kind != trace.WholeDataset && len(selection.Dims) != len(s.dims) {
+		return measured{elements: float64(selection.Elements), pieceElements: 1} // a virtual dataset, or too many dimensions
+	}
+	switch selection.Kind {
+	case trace.None:
+		m.sumKnown = true
+	case trace.WholeDataset:
+		m = s.measureBox(box{end: padded(s.dims)})
+	case trace.All:
+		m = s.measureBox(box{end: padded(selection.Dims)})
+	case trace.Regular:
+		m = s.measureRegular(selection, needsSum && s.layout.Large)
+	default:
+		bounds := box{padded(selection.First), padded(selection.Last)}
+		for i := range s.dims {
+			bounds.end[i]++
+		}
+		if m = s.measureBox(bounds); m.elements != float64(selection.Elements) {
+			m = measured{box: bounds, elements: float64(selection.Elements), pieceElements: 1, sumKnown: selection.Elements == 0}
+		}
+	}
+	return m
+}
+
+func (s *datasetState) measureBox(b box) measured {
+	m, joined := measured{box: b, elements: 1, pieceElements: 1, sum: s.boxSum(b), sumKnown: true}, true
+	for i, extent := range slices.Backward(s.dims) {
+		length := b.end[i] - b.start[i]
+		m.elements *= float64(length)
+		if joined {
+			m.pieceElements *= float64(length)
+		}
+		joined = joined && length == extent
+	}
+	return m
+}
+
+func (s *datasetState) measureRegular(r trace.Selection, needsSum bool) measured {
+	const mostBlocks = 1 << 20
+	m, joined := measured{elements: 1, pieceElements: 1, sum: 1, sumKnown: true}, true
+	for i, extent := range slices.Backward(s.dims) {
+		start, stride, count, block := r.Start[i], r.Stride[i], r.Count[i], r.Block[i]
+		if count == 1 || stride == block {
+			count, block = 1, count*block
+		}
+		m.start[i], m.end[i] = start, start+(count-1)*stride+block
+		m.elements *= float64(count) * float64(block)
+		m.sumKnown = m.sumKnown && count <= mostBlocks
+		var along uint64
+		for n := int64(0); needsSum && m.sumKnown && n < count; n++ {
+			along += s.intervalSum(i, start+n*stride, start+n*stride+block)
+		}
+		m.sum *= along
+		if joined {
+			m.pieceElements *= float64(block)
+		}
+		joined = joined && block == extent
+	}
+	return m
+}
+
+// vote keeps the shape that most selections have, by Boyer and Moore's majority vote.
+func (s *datasetState) vote(f *Flow, votes *int, m measured) {
+	same := len(f.Selection) == len(s.dims)
+	for i := 0; same && i < len(s.dims); i++ {
+		same = f.Selection[i] == float64(m.end[i]-m.start[i])
+	}
+	if *votes > 0 && !same {
+		*votes--
+		return
+	}
+	if *votes++; *votes > 1 {
+		return
+	}
+	f.Selection, f.PieceBytes = f.Selection[:0], 0
+	for i := range s.dims {
+		f.Selection = append(f.Selection, float64(m.end[i]-m.start[i]))
+	}
+	if m.pieceElements < m.elements {
+		f.PieceBytes = m.pieceElements * float64(s.layout.ElementBytes)
+	}
+}
+
+func (s *datasetState) countChunks(f *Flow, m measured) {
+	if s.layout.Chunk == nil {
+		return
+	}
+	touched, repeated, last := float64(s.layout.ElementBytes), float64(s.layout.ElementBytes), &s.lastChunks
+	for i, size := range s.layout.Chunk {
+		start, end := m.start[i]/size, (m.end[i]+size-1)/size
+		touched *= float64(end-start) * float64(size)
+		repeated *= float64(max(0, min(end, last.end[i])-max(start, last.start[i]))) * float64(size)
+		last.start[i], last.end[i] = start, end
+	}
+	f.ChunkBytes += touched
+	f.RepeatedChunkBytes += repeated
+	f.MostChunkBytes = max(f.MostChunkBytes, touched)
+}

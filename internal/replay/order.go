@@ -1,0 +1,72 @@
+package replay
+
+import "slices"
+
+// A turn makes a process wait before one of its calls, until another process has made one of its own.
+type turn struct {
+	process int
+	index   int64
+	other   int
+	awaited int64
+}
+
+// addTurns keeps the order in which processes used a file. Programs keep it by barriers and messages that the trace
+// does not have: one rank creates the file before all open it, or the ranks take turns. A use waits for each earlier
+// one of another process that had ended, if either writes; and for the file to have been made.
+func (p *Plan) addTurns(f *file) {
+	if f.kind == input || len(p.processes) == 1 {
+		return
+	}
+	// A use that writes has waited for all that had ended, so a later one need only wait for it: from is its place.
+	from := 0
+	for i, u := range f.uses {
+		// The ranks that open a file together wait for each other in that call.
+		if u.opened != nil && len(p.processes) == u.opened.Ranks() {
+			continue
+		}
+		awaited, next := map[int]int64{}, from
+		for j, earlier := range f.uses[from:i] {
+			other := p.processes[earlier.process]
+			hasEnded := earlier.endNS <= u.startNS
+			if hasEnded && earlier.writes && !overlapsAny(f.uses[from:from+j], earlier) {
+				next = from + j
+			}
+			switch {
+			case earlier.process == u.process, u.opened != nil && other.usesMPI && u.opened.IsSharedWith(other.Rank):
+			case hasEnded && (earlier.writes || u.writes):
+				awaited[earlier.process] = earlier.last
+			case earlier.makes && earlier.readyNS <= u.startNS:
+				awaited[earlier.process] = earlier.first
+			}
+		}
+		for other, index := range awaited {
+			p.turns = append(p.turns, turn{u.process, u.first, other, index})
+		}
+		from = max(next, i-mostLookedBack)
+	}
+}
+
+// mostLookedBack bounds the earlier uses that one use is set against.
+const mostLookedBack = 8192
+
+func overlapsAny(before []use, u use) bool {
+	return slices.ContainsFunc(before, func(earlier use) bool { return earlier.endNS > u.startNS })
+}
+
+// besideEach counts, for each process, the workers of its rank that were still running when it began.
+func (p *Plan) besideEach() []int {
+	counts, running := make([]int, len(p.processes)), map[int][]int64{}
+	for i, own := range p.processes {
+		var still []int64
+		for _, endNS := range running[own.Rank] {
+			if endNS > own.StartNS {
+				still = append(still, endNS)
+			}
+		}
+		if counts[i] = len(still); !own.usesMPI {
+			still = append(still, own.EndNS)
+		}
+		running[own.Rank] = still
+	}
+	return counts
+}

@@ -1,0 +1,280 @@
+// Package replay prepares the replay of a trace, and judges whether it was faithful. It starts no process.
+//
+// A plan gives every file of the trace a place in the replay's scratch directory, but for inputs, which are only read.
+// The replayer opens no other name, and the preload library refuses what links inside the files may lead to.
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/trace"
+	"hdf5lab/internal/usertext"
+)
+
+// A Plan is what the replay of a trace needs to know beforehand.
+type Plan struct {
+	Trace *trace.Trace
+	// Recorded is nil for a trace with no HDF5 call.
+	Recorded *inject.Observation
+	// Ranks is 0 for a program that ran on one, and needs no launcher.
+	Ranks int64
+
+	processes []*process
+	files     map[string]*file
+	turns     []turn
+	// doubts are the reasons why no replay of the trace can be faithful.
+	doubts []string
+}
+
+type process struct {
+	trace.Process
+	trace.Facts
+	usesMPI, sharesFile bool
+	// transfers has the number and the time of those on each kind of dataset, by 2×key, plus 1 for writes.
+	transfers map[uint64]*transfers
+}
+
+type transfers struct {
+	count int64
+	ns    float64
+}
+
+// A fileKind says where a file of the replay comes from. The numbers are those of the replayer.
+type fileKind int
+
+const (
+	output fileKind = iota
+	copied
+	input
+)
+
+type file struct {
+	uses []use
+	kind fileKind
+	// bytes is the size of an input when it was recorded, or -1.
+	bytes int64
+}
+
+// A use of a file by one process begins and ends with a call.
+type use struct {
+	process                 int
+	first, last             int64
+	startNS, readyNS, endNS int64
+	// opened is nil for a change of name. makes: the file need not have existed.
+	opened        *trace.File
+	writes, makes bool
+}
+
+// Make reads a whole trace.
+func Make(dir string) (*Plan, error) {
+	t, err := trace.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := inject.Summarise(t)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Trace: t, Recorded: summary.Observation(), files: map[string]*file{}}
+	for i, own := range t.Processes {
+		p.processes = append(p.processes, &process{Process: own, Facts: summary.Facts[i], transfers: map[uint64]*transfers{}})
+		p.Ranks = max(p.Ranks, int64(own.Rank+1), int64(summary.Facts[i].WorldSize))
+	}
+	if p.Ranks == 1 {
+		p.Ranks = 0
+	}
+	slices.SortStableFunc(p.processes, func(a, b *process) int { return cmp.Compare(a.StartNS, b.StartNS) })
+	for number := range p.processes {
+		if err := p.follow(number); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range p.files {
+		f.classify()
+		p.addTurns(f)
+	}
+	return p, nil
+}
+
+func (p *Plan) doubt(format string, args ...any) {
+	p.doubts = outcome.AppendNew(p.doubts, fmt.Sprintf(format, args...))
+}
+
+func (p *Plan) fileAt(path string) *file {
+	if p.files[path] == nil {
+		p.files[path] = &file{bytes: -1}
+	}
+	return p.files[path]
+}
+
+// follow finds the files that a process uses, and counts its transfers.
+func (p *Plan) follow(number int) error {
+	own, open, sampled := p.processes[number], map[*trace.File]use{}, map[uint32]bool{}
+	var newest int64
+	hasSample := own.HasSample()
+	_, err := own.Read(trace.Visitor{Sample: func(key uint32) { sampled[key] = hasSample }, Call: func(c *trace.Call) {
+		newest = c.Index
+		now := use{process: number, first: c.Index, last: c.Index, startNS: c.StartNS, readyNS: c.StartNS + c.NS,
+			endNS: c.StartNS + c.NS}
+		if f := c.Opening; f != nil {
+			p.fileAt(f.Path) // a probe needs a place too, where it finds nothing
+			own.usesMPI = own.usesMPI || f.Driver == trace.MPIIO
+			own.sharesFile = own.sharesFile || f.Driver == trace.MPIIO && f.Ranks() != 1 && p.Ranks > 1
+			if _, known := open[f]; !c.Failed && !known {
+				now.opened, now.writes, now.makes = f, f.Writable, f.Created
+				open[f] = now
+			}
+		}
+		for _, f := range c.Closed {
+			p.addUse(open[f], now)
+			delete(open, f)
+		}
+		if c.From != "" {
+			p.addRenaming(c, now)
+		}
+		if t := c.Transfer; t != nil {
+			own.count(c)
+			if c.Activity == trace.Writing && c.Object.Dataset.Filtered && !sampled[t.Key] && isSampled(c) {
+				p.doubt("the trace has no sample of the data that is compressed")
+			}
+		}
+	}})
+	for _, u := range open {
+		p.addUse(u, use{last: newest, endNS: own.EndNS})
+	}
+	return err
+}
+
+// isSampled reports a write of which the library takes a sample, and which is large enough for its values to matter.
+func isSampled(c *trace.Call) bool {
+	const text, reference, sequence, leastBytes = 3, 7, 9, 4 << 10
+	d := c.Object.Dataset
+	bytes := float64(d.ElementBytes)
+	for _, extent := range d.Chunk {
+		bytes *= float64(extent)
+	}
+	return bytes >= leastBytes && c.Transfer.Memory.Kind != trace.None &&
+		!slices.Contains([]int64{text, reference, sequence}, d.TypeClass)
+}
+
+func (own *process) count(c *trace.Call) {
+	key := 2 * uint64(c.Transfer.Key)
+	if c.Activity == trace.Writing {
+		key++
+	}
+	if own.transfers[key] == nil {
+		own.transfers[key] = new(transfers)
+	}
+	own.transfers[key].count++
+	own.transfers[key].ns += float64(c.NS + c.SelectingNS)
+}
+
+func (p *Plan) addUse(u, end use) {
+	if u.opened != nil {
+		u.last, u.endNS = end.last, end.endNS
+		f := p.fileAt(u.opened.Path)
+		f.uses = append(f.uses, u)
+	}
+}
+
+// addRenaming counts a new name as a file that is made. An input that is only removed stays where it is.
+func (p *Plan) addRenaming(c *trace.Call, u use) {
+	u.writes, u.makes = c.To != "", c.To == ""
+	from := p.fileAt(c.From)
+	from.uses = append(from.uses, u)
+	if u.makes = true; c.To != "" {
+		to := p.fileAt(c.To)
+		to.uses = append(to.uses, u)
+	}
+}
+
+func (f *file) classify() {
+	slices.SortStableFunc(f.uses, func(a, b use) int { return cmp.Compare(a.startNS, b.startNS) })
+	// A file that is renamed and never opened is no concern of HDF5's.
+	if len(f.uses) == 0 || f.uses[0].makes || f.uses[0].opened == nil {
+		return
+	}
+	f.kind, f.bytes = input, f.uses[0].opened.Bytes
+	if slices.ContainsFunc(f.uses, func(u use) bool { return u.writes }) {
+		f.kind = copied
+	}
+}
+
+// Check says why the trace cannot be replayed on this machine at all.
+func (p *Plan) Check() error {
+	var problems usertext.Problems
+	add := func(format string, args ...any) {
+		if !problems.Enough(p.Trace.Dir) {
+			problems.Add(p.Trace.Dir, 0, format, args...)
+		}
+	}
+	if p.Recorded == nil {
+		add("it has no HDF5 call: the program makes none, or has HDF5 linked in statically")
+		return problems.Err()
+	}
+	const mostRanks = 1 << 20
+	if name := filepath.Base(p.library()); !strings.Contains(name, "hdf5") || !strings.Contains(name, ".so") ||
+		isUnder(p.library(), p.Trace.Dir) || p.Ranks > mostRanks || p.Ranks < 0 {
+		add("it names %s on %d ranks as its HDF5, which hdf5lab will not load", usertext.Quote(p.library()), p.Ranks)
+	}
+	withMPI := map[int]bool{}
+	for _, own := range p.processes {
+		if own.sharesFile && !own.Exited {
+			add("its ranks were ended before they had closed their shared files, so a replay would hang; " +
+				"`hdf5lab diagnose` can still read it")
+			break
+		}
+		if own.usesMPI && withMPI[own.Rank] {
+			add("it holds several MPI programs; record them one at a time")
+			break
+		}
+		withMPI[own.Rank] = withMPI[own.Rank] || own.usesMPI
+	}
+	for _, path := range slices.Sorted(maps.Keys(p.files)) {
+		if info, err := os.Stat(path); p.files[path].kind != output && (err != nil || !info.Mode().IsRegular()) {
+			add("its input %s is missing; put it back, or replay on the machine that has it", path)
+		}
+	}
+	return problems.Err()
+}
+
+func isUnder(path, dir string) bool {
+	path, _ = filepath.EvalSymlinks(path) // a path that is missing lies under nothing
+	dir, _ = filepath.Abs(dir)
+	dir, _ = filepath.EvalSymlinks(dir)
+	return dir != "" && strings.HasPrefix(path, dir+"/")
+}
+
+// library is that of the first process which uses MPI, or else of the first of all.
+func (p *Plan) library() string { return p.leader().Library }
+
+func (p *Plan) leader() *process {
+	return p.processes[max(0, slices.IndexFunc(p.processes, func(own *process) bool { return own.usesMPI }))]
+}
+
+// Home returns a directory on the file system that the program used: that of its first output, or else of its first
+// input or its start. It is "" if none of them can be written to.
+func (p *Plan) Home(writable func(dir string) bool) string {
+	var outputs, inputs []string
+	for _, path := range slices.Sorted(maps.Keys(p.files)) {
+		if f := p.files[path]; f.kind == input {
+			inputs = append(inputs, filepath.Dir(path))
+		} else if len(f.uses) > 0 {
+			outputs = append(outputs, filepath.Dir(path))
+		}
+	}
+	for _, dir := range slices.Compact(slices.Concat(outputs, []string{p.Trace.Directory}, inputs)) {
+		if filepath.IsAbs(dir) && writable(dir) {
+			return dir
+		}
+	}
+	return ""
+}

@@ -1,0 +1,135 @@
+// Package standalone has the commands that run something and need no lab: record and replay.
+package standalone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/runner"
+	"hdf5lab/internal/tools"
+	"hdf5lab/internal/trace"
+	"hdf5lab/internal/usertext"
+)
+
+// A Recording says what Record does.
+type Recording struct {
+	Command []string
+	// Dir gets the trace. Ranks above 0 start the command through the launcher.
+	Dir      string
+	Ranks    int64
+	NoSample bool
+	Note     func(string)
+}
+
+// LauncherRank is this process's rank if a launcher has started it, and otherwise 0.
+func LauncherRank() int {
+	for _, name := range []string{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"} {
+		if rank, err := strconv.Atoi(os.Getenv(name)); err == nil {
+			return rank
+		}
+	}
+	return 0
+}
+
+// Record runs a program as it is, and ends this process as the program ends. It returns only if that cannot start.
+//
+// Inside the user's own launcher, every rank comes here. Rank 0 looks after the trace, and the others become the
+// program.
+func Record(ctx context.Context, r Recording) error {
+	dir, err := filepath.Abs(r.Dir)
+	if err != nil {
+		return err
+	}
+	site, err := runner.SurveyRecording(ctx, r.Command, r.Ranks > 0)
+	if err != nil {
+		return err
+	}
+	rank := LauncherRank()
+	if err := checkFree(dir, rank); err != nil {
+		return err
+	}
+	command := record.Command{Argv: r.Command, Ranks: r.Ranks,
+		Env: inject.Recording(inject.Kit(site.Tools[tools.Preload]), dir, r.NoSample)}
+	header := trace.Header{Command: r.Command, Started: time.Now().UTC()}
+	header.Directory, _ = os.Getwd() // without it, no path is shortened
+	header.Directory, _ = filepath.EvalSymlinks(header.Directory)
+	// The trace matters less than the run, which may have waited for days.
+	if err := os.MkdirAll(dir, 0o777); rank == 0 {
+		if err = cmp.Or(err, header.Write(dir)); err != nil {
+			r.Note(fmt.Sprintf("nothing is recorded, since the trace cannot be written: %v. The program goes on.", err))
+			command.Env = nil
+		}
+	}
+	if rank > 0 || command.Env == nil {
+		return runner.Become(command, config.Default(), site)
+	}
+	status, err := runner.Attend(command, config.Default(), site)
+	if err != nil {
+		return errors.Join(err, os.Remove(filepath.Join(dir, trace.HeaderFile)))
+	}
+	header.Seconds = time.Since(header.Started).Seconds()
+	r.finish(dir, header, site)
+	runner.EndAs(status)
+	return nil
+}
+
+// checkFree keeps a new trace out of an old one. The ranks of one job come here at the same time, so each looks only at
+// what is its own.
+func checkFree(dir string, rank int) error {
+	entries, _ := os.ReadDir(dir) // it need not exist
+	processes, _ := trace.Processes(dir)
+	isTaken := slices.ContainsFunc(processes, func(p trace.Process) bool { return p.Rank == rank })
+	isForeign := func(e os.DirEntry) bool {
+		return !slices.Contains([]string{trace.CallsEnding, trace.LiveEnding, trace.SampleEnding}, filepath.Ext(e.Name()))
+	}
+	if isTaken || rank == 0 && slices.ContainsFunc(entries, isForeign) {
+		return usertext.Errorf("%s is not empty, and hdf5lab overwrites nothing; remove it, or name another with -o", dir)
+	}
+	return nil
+}
+
+// finish names the lines of the source while the program's files are at hand.
+func (r Recording) finish(dir string, header trace.Header, site record.Site) {
+	_ = header.Write(dir) // the first one is good enough
+	t, err := trace.Open(dir)
+	if err != nil {
+		return // the library has said why
+	}
+	if len(t.Processes) == 0 {
+		why := "it makes none, or has HDF5 linked in statically"
+		if site.Program.Linking != "" {
+			why = "HDF5 is linked into it statically; link it with the shared library, as h5pcc -shlib does"
+		}
+		r.Note("no HDF5 call of the program was seen: " + why + ".")
+		return
+	}
+	// The ranks of a large job make the same calls, and the job is waiting.
+	const mostProcesses = 16
+	lines, hasSample := t.Lines(), false
+	for i := 0; i < len(t.Processes); i += max(1, len(t.Processes)/mostProcesses) {
+		hasSample = hasSample || t.Processes[i].HasSample()
+		named := map[string]bool{}
+		_, _ = t.Processes[i].Read(trace.Visitor{Site: func(site trace.Site) { // another rank may still be writing
+			if !named[site.Text] {
+				named[site.Text] = true
+				lines.Of(site.Text)
+			}
+		}})
+	}
+	_ = lines.Store() // diagnose looks them up again
+	text := "the trace is in " + r.Dir + "; hdf5lab diagnose explains it."
+	if hasSample {
+		text += " It holds a sample of your data: remove its *.sample files before you share it."
+	}
+	r.Note(text)
+}

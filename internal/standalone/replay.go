@@ -1,0 +1,151 @@
+package standalone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/host"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/replay"
+	"hdf5lab/internal/runner"
+	"hdf5lab/internal/subject"
+	"hdf5lab/internal/units"
+	"hdf5lab/internal/usertext"
+)
+
+// A Replaying says what Replay does.
+type Replaying struct {
+	Trace string
+	// Changes are KEY=VALUE words. Keep is the directory that gets the replay's files, if any.
+	Changes []string
+	Keep    string
+	// Busy is told when the run begins and ends.
+	Busy func(bool)
+}
+
+// CaseOf returns the case that replays a trace as it was recorded, with its scratch where the program had its files.
+func CaseOf(dir string) (config.Case, error) {
+	plan, err := subject.PlanOf(dir)
+	if err != nil {
+		return config.Case{}, err
+	}
+	here, err := os.Getwd()
+	settings := map[string]string{
+		"trace": runner.InLab(here, dir), "ranks": "none",
+		"scratch": cmp.Or(plan.Home(func(dir string) bool { return host.CheckWritable(dir) == nil }), here),
+	}
+	if plan.Ranks > 0 {
+		settings["ranks"] = strconv.FormatInt(plan.Ranks, 10)
+	}
+	c, caseErr := config.Default().WithAll(settings)
+	return c, errors.Join(err, caseErr)
+}
+
+// Replay makes one replay, in a lab that lasts no longer.
+func Replay(ctx context.Context, r Replaying) (outcome.Replayed, error) {
+	c, err := r.caseToRun()
+	if err != nil {
+		return outcome.Replayed{}, err
+	}
+	lab, err := os.MkdirTemp("", "hdf5lab-replay-")
+	if err != nil {
+		return outcome.Replayed{}, err
+	}
+	defer os.RemoveAll(lab)
+	s, at := subject.Of(c), subject.Place{LabDir: lab}
+	if at.Site, err = s.Survey(ctx, c, lab, c.Family("tool.")); err != nil {
+		return outcome.Replayed{}, err
+	}
+	for _, refusal := range append(c.Refusals(at.Site.Library), s.Obstacles(c, at)...) {
+		return outcome.Replayed{}, usertext.Errorf("%s: %s", strings.Join(r.Changes, " "), refusal.Reason)
+	}
+	trial := s.Trial("replay", c, at, subject.Instrument{})
+	if r.Keep != "" {
+		const move = `mkdir -p -- "$0" && find ` + replay.FilesDir + ` -mindepth 1 -maxdepth 1 -exec mv -n -t "$0" -- {} +`
+		keep, _ := filepath.Abs(r.Keep) // the working directory is known by now
+		trial.Commands = append(trial.Commands, record.Command{Name: "keep", Argv: []string{"sh", "-c", move, keep}})
+	}
+	run, err := r.runOnce(ctx, trial, at)
+	if err != nil {
+		return outcome.Replayed{}, err
+	}
+	return resultOf(run, r.Changes), nil
+}
+
+func (r Replaying) caseToRun() (config.Case, error) {
+	if entries, err := os.ReadDir(r.Keep); r.Keep != "" &&
+		(len(entries) > 0 || err != nil && !errors.Is(err, os.ErrNotExist)) {
+		return config.Case{}, usertext.Errorf("--keep %s: hdf5lab overwrites nothing; name a new or empty directory", r.Keep)
+	}
+	c, err := CaseOf(r.Trace)
+	for _, change := range r.Changes {
+		key, value, isPair := strings.Cut(change, "=")
+		if err != nil {
+			break
+		}
+		if !isPair {
+			return c, usertext.Errorf("cannot read %s; write KEY=VALUE, as in chunk-cache=64MiB", usertext.Quote(change))
+		}
+		if key = strings.TrimSpace(key); strings.EqualFold(key, "scratch") {
+			value, _ = filepath.Abs(value) // CaseOf has found the working directory
+		}
+		if c, err = c.With(key, value); err == nil && c.Idle(key) != "" {
+			err = fmt.Errorf("%s cannot be set in a replay, since %s", key, c.Idle(key))
+		}
+		if err != nil {
+			return c, usertext.Errorf("%s: %v", change, err)
+		}
+	}
+	return c, err
+}
+
+func (r Replaying) runOnce(ctx context.Context, trial record.Trial, at subject.Place) (run *evidence.Run, err error) {
+	store := &record.Store{Lab: at.LabDir}
+	if err := os.Mkdir(filepath.Join(at.LabDir, record.DirName), 0o777); err != nil {
+		return nil, err
+	}
+	trial.Block = "replay"
+	left := []record.Trial{trial}
+	err = runner.Runner{
+		Store: store, Site: at.Site, Plan: func() []record.Trial { return left },
+		Starting: func([]record.Trial) { r.Busy(true) },
+		Finished: func(recorded *record.Run) {
+			left, run = nil, evidence.Derive(recorded, subject.Chooser(subject.Of).Read)
+			r.Busy(false)
+		},
+	}.Loop(ctx)
+	if err == nil && !run.OK() {
+		err = errors.New("the replay failed: " + run.Summary())
+	}
+	return run, err
+}
+
+func resultOf(r *evidence.Run, changes []string) outcome.Replayed {
+	why := evidence.Runs{r}.Unfaithful(true)
+	result := outcome.Replayed{
+		TotalS: r.Seconds(evidence.Total), RecordedS: r.Metrics[evidence.RecordedS], Faithful: why == "",
+		Unreplayed: subject.Unreplayed(r), Warnings: append([]string{}, r.UnheededSettings()...),
+	}
+	if r.Policy.WholeRun {
+		result.TotalS = 0 // it made no HDF5 call
+	}
+	under := ""
+	if len(changes) > 0 {
+		under = " with " + strings.Join(changes, " ")
+	}
+	result.Summary = fmt.Sprintf("The replay%s took %s in HDF5, for %s. In the program, the same calls took %s. "+
+		"Each is one run.", under, units.Seconds(result.TotalS), r.Moved(evidence.Total), units.Seconds(result.RecordedS))
+	if why != "" {
+		result.Warnings = append([]string{"The replay is not faithful: " + why + "."}, result.Warnings...)
+	}
+	return result
+}

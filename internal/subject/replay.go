@@ -1,0 +1,190 @@
+package subject
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"hdf5lab"
+	"hdf5lab/config"
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/replay"
+	"hdf5lab/internal/runner"
+	"hdf5lab/internal/trace"
+	"hdf5lab/internal/units"
+)
+
+// replayed is the replay of a trace. It is a program too: the replayer runs under the preload library as the user's
+// program does, and its runs are read in the same way.
+type replayed struct{ program }
+
+func (replayed) Kind() string { return "replay" }
+
+func (r replayed) Traits(c config.Case) Traits {
+	t := r.program.Traits(c)
+	t.Medium, t.RunsWord, t.Notebook = "replay", "replays", hdf5lab.TraceNotebook
+	t.Computes, t.OwnOutput, t.Costly, t.Recordable = false, false, false, false
+	// A case that keeps the command comes from the program's own lab.
+	t.CheckedLater = c.Command != ""
+	t.FileSummary = "The structure of the replay's first file."
+	if c.Command == "" {
+		t.ExecLine = execLine(c, "PROGRAM")
+	}
+	return t
+}
+
+func (replayed) Survey(ctx context.Context, c config.Case, dir string, paths map[string]string) (record.Site, error) {
+	return runner.SurveyReplay(ctx, paths, filepath.Join(runner.InLab(dir, c.Trace), trace.HeaderFile))
+}
+
+// plans keeps each trace's plan, since making one reads the whole trace.
+var plans sync.Map
+
+// PlanOf returns the plan of a trace, or why it cannot be replayed.
+func PlanOf(dir string) (*replay.Plan, error) {
+	header, _ := os.ReadFile(filepath.Join(dir, trace.HeaderFile)) // Make says what is wrong
+	once, _ := plans.LoadOrStore(dir+string(header),
+		sync.OnceValues(func() (*replay.Plan, error) { return replay.Make(dir) }))
+	plan, err := once.(func() (*replay.Plan, error))()
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Check()
+}
+
+func (replayed) Obstacles(c config.Case, at Place) []config.Refusal {
+	plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace))
+	if err != nil {
+		return []config.Refusal{{Keys: []string{"trace"}, Reason: err.Error()}}
+	}
+	if ranks := max(1, plan.Ranks); c.Ranks() != ranks {
+		return []config.Refusal{{Keys: []string{"ranks", "trace"}, Reason: fmt.Sprintf(
+			"the trace has %s, and a replay on another number would not be faithful; set ranks = %d",
+			units.Plural(ranks, "rank"), ranks)}}
+	}
+	return nil
+}
+
+// settingsOf words those of a case that change the time of the same calls.
+func settingsOf(c config.Case) string {
+	plain, _ := config.Default().With("command", "any")
+	keys := slices.DeleteFunc(c.Differences(plain), func(key string) bool {
+		return !evidence.OnlyKnobs(key) && key != "sync" && key != "cold-read"
+	})
+	return plain.Like(c, keys...).Change(plain)
+}
+
+func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) record.Trial {
+	t := record.Trial{Purpose: record.Purpose{Kind: cmp.Or(with.Kind, r.Kind())}, Label: label, Case: c}
+	if with.Describe {
+		t.Case = describingCase(c)
+		return t
+	}
+	launch := newLaunch(c, at, with.Profiler)
+	launch.Directory, launch.Replays = ".", true
+	launch.Argv = []string{launch.Kit.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
+	t.Commands = []record.Command{{Name: "copy", Argv: []string{"sh", replay.CopyScript}}}
+	addObserved(&t, launch, "")
+	t.Keep = append(t.Keep, replay.ExpectedFile)
+	if with.Inspect != nil {
+		const onFirst = `file=$(find ` + replay.FilesDir + ` -type f | sort | sed -n 1p); [ -z "$file" ] || exec "$@" "$file"`
+		argv := append([]string{"sh", "-c", onFirst, "sh"}, with.Inspect.Argv...)
+		t.Commands = append(t.Commands, record.Command{Name: with.Inspect.Name, Argv: argv})
+	}
+	partS := 0.0
+	if with.Screening {
+		partS = c.ScreenTime.Seconds()
+	}
+	t.Prepare = func(scratch string) error {
+		plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace))
+		if err != nil {
+			return err
+		}
+		return plan.Write(scratch, settingsOf(c), partS)
+	}
+	return t
+}
+
+func (r replayed) Read(run *evidence.Run) error {
+	var expected replay.Expected
+	data, err := run.Read(replay.ExpectedFile)
+	if err == nil {
+		err = json.Unmarshal(data, &expected)
+	}
+	if err = errors.Join(err, r.program.Read(run)); err != nil {
+		return err
+	}
+	own := run.Observation.(*programObservation)
+	run.Observation = replayObservation{own}
+	run.Unfaithful = expected.Differences(own.seen(), Unreplayed(run))
+	run.Metrics[evidence.ProgramS], run.Metrics[evidence.ReplayedShare] = expected.RunS, expected.Share
+	run.Metrics[evidence.RecordedS], run.AsRecorded = expected.TotalS, expected.SameSettings && expected.Share == 1
+	run.Stored.Written = run.Metrics[evidence.PayloadBytes]
+	run.Profile = func() (*diagnose.Profile, error) {
+		seen := own.seen()
+		if seen == nil {
+			return nil, errors.New("the replay made no HDF5 call")
+		}
+		// The places in the source are the program's, not the replayer's.
+		seen.Sites = expected.Sites
+		p := diagnose.FromProgram(seen, expected.RunS)
+		p.Source = "the replay"
+		return p, nil
+	}
+	return nil
+}
+
+// Unreplayed names the calls that a replay could not make.
+func Unreplayed(r *evidence.Run) []string {
+	output, _ := r.Read(programCommand + ".out") // a replay that made all calls prints nothing
+	return replay.Unreplayed(string(output))
+}
+
+func (replayed) Replayed(c config.Case, _ *evidence.Run) (config.Case, bool) { return c, false }
+
+func (replayed) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
+
+func (replayed) Show(s evidence.Sample, inDetail bool, b *outcome.Block) {
+	r, total := s.Typical(), s.Time(evidence.Total)
+	b.Summary = fmt.Sprintf("The replay takes %s in HDF5, for %s. In the program, the same calls took %s.",
+		units.Seconds(total.Median), r.Moved(evidence.Total), units.Seconds(r.Metrics[evidence.RecordedS]))
+	times := chart.Dots("Time of each replay", chart.Time, []chart.Row{s.TimeRow("in HDF5", evidence.Total),
+		s.TimeRow("of that, writing", evidence.Write), s.TimeRow("of that, reading", evidence.Read)})
+	times.Marks = append(times.Marks, outcome.Mark{Name: "recorded", X: r.Metrics[evidence.RecordedS]})
+	times.Reading = "The replay takes " + chart.MedianText(total, units.Seconds) + ". The mark is the one recorded run."
+	b.Add(outcome.Part{Chart: times})
+	if seen, _ := readSeen(r); seen != nil && inDetail { // it could be read when the run was
+		b.Add(outcome.Part{Table: datasetTable(seen, r)}, outcome.Part{Table: programRankTable(seen, r)})
+	}
+}
+
+type replayObservation struct{ *programObservation }
+
+func (o replayObservation) Summary() string {
+	return "replayed in " + units.Seconds(o.run.Seconds(evidence.Total))
+}
+
+func (replayObservation) Compare(evidence.Runs) evidence.OutputComparison {
+	return outputIs(evidence.NotCompared, "a replay does not compute the program's results")
+}
+
+// Hazard also holds back what only the program's own data could show to be harmful.
+func (o replayObservation) Hazard(to config.Case) string {
+	isLossy := func(d inject.Dataset) bool { return d.Lossy && d.Created > 0 }
+	if slices.Contains(to.Differences(o.run.Case), "chunk") && o.kept() != nil && has(o.kept(), isLossy) {
+		return "a dataset has a filter that may be lossy, whose result can depend on the chunks"
+	}
+	return o.programObservation.Hazard(to)
+}

@@ -1,0 +1,322 @@
+package trace
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Call is one record of a function.
+type Call struct {
+	*Function
+	// Index counts the process's calls, the trace's own included. Those are not Timed.
+	Index         int64
+	Timed, Failed bool
+	// Activity is the function's, but for a close that flushes what was written.
+	Activity Activity
+	// GapNS is the time since the call before ended. Of that, SelectingNS went into making selections. The gap is
+	// negative for an iteration, which is recorded after the calls of its callback.
+	StartNS, GapNS, NS, SelectingNS int64
+	// Object is that of its first argument, or nil. Name is its second, for a Named function.
+	Object *Object
+	Name   string
+	// Opening is the file that it opens, or fails to. Closed has those of which it ends the last use.
+	Opening *File
+	Closed  []*File
+	// Transfer is set for H5Dwrite and H5Dread, Dims for a change of extent, and From and To for rename. To is "" for a
+	// file that was removed.
+	Transfer *Transfer
+	Dims     []int64
+	From, To string
+	// Described is set for dataset and named.
+	Described bool
+
+	transfer Transfer
+}
+
+// A Driver is how HDF5 reaches a file.
+type Driver int
+
+// The drivers.
+const (
+	POSIX Driver = iota
+	MPIIO
+	OtherDriver
+)
+
+// A File is one opening of a file.
+type File struct {
+	// Path is absolute. Bytes is its size before, or -1 if it did not exist.
+	Path  string
+	Bytes int64
+	Driver
+	// Members are the ranks of its communicator, as runs of "FIRST STRIDE COUNT "; "" if they are not known.
+	Members                            string
+	Created, Writable, CollectiveReads bool
+	// Adopted: the process had it open without opening it.
+	Adopted bool
+	users   int
+}
+
+// Ranks counts the members; 0 if they are not known.
+func (f *File) Ranks() (ranks int) {
+	f.eachRun(func(_, _, count int) { ranks += count })
+	return ranks
+}
+
+// IsSharedWith reports whether a rank is known to be a member.
+func (f *File) IsSharedWith(rank int) (found bool) {
+	f.eachRun(func(first, stride, count int) {
+		found = found || stride != 0 && (rank-first)%stride == 0 && (rank-first)/stride >= 0 && (rank-first)/stride < count
+	})
+	return found
+}
+
+func (f *File) eachRun(visit func(first, stride, count int)) {
+	for text := strings.NewReader(f.Members); ; {
+		var first, stride, count int
+		if _, err := fmt.Fscan(text, &first, &stride, &count); err != nil {
+			return
+		}
+		visit(first, stride, count)
+	}
+}
+
+// An Object is an open identifier.
+type Object struct {
+	File *File
+	// IsFile: it is the file's own. Dataset is nil for anything but a dataset.
+	IsFile, Written bool
+	Dataset         *Dataset
+}
+
+// A Dataset is how one was stored when it was opened or created.
+type Dataset struct {
+	// Path is "" if it was reached without a name.
+	Path        string
+	Dims, Chunk []int64
+	// TypeClass is HDF5's number for it. Members counts those of a compound.
+	TypeClass, ElementBytes, Members, CacheBytes int64
+	// Known: its layout could be asked. Fills: HDF5 writes fill values. Large: its storage is worth changing.
+	Known, Filtered, Lossless, Fills, Large, Created bool
+}
+
+// A SelectionKind says which of a Selection's fields are set.
+type SelectionKind int
+
+// The kinds. WholeDataset is H5S_ALL. The last three have bounds alone.
+const (
+	WholeDataset SelectionKind = iota
+	All
+	None
+	Regular
+	Operations
+	Points
+	NotFollowed
+)
+
+// A Selection is a dataspace of a transfer.
+type Selection struct {
+	Kind                              SelectionKind
+	Dims, Start, Stride, Count, Block []int64
+	Elements                          int64
+	// First and Last are the corners of an irregular selection.
+	First, Last []int64
+}
+
+// A Transfer is the arguments of a read or a write.
+type Transfer struct {
+	MemoryBytes, MemoryMembers int64
+	Memory, File               Selection
+	// Collective: it was asked to be, by the program or by a setting. ActualMode and Causes are HDF5's answer.
+	Collective         bool
+	ActualMode, Causes int64
+	// Key stands for the datasets whose names differ only in digits.
+	Key uint32
+}
+
+// MaxDims is the most dimensions that are followed.
+const MaxDims = 8
+
+// fields are those of a call that have not been taken yet.
+type fields struct {
+	*reader
+	rest []int64
+}
+
+var zeros [mostFields]int64
+
+func (f *fields) take(count int64) (taken []int64) {
+	if count < 0 || count > int64(len(f.rest)) {
+		f.fail("a call before byte %d lacks some of its arguments", f.offset)
+		return zeros[:min(max(count, 0), mostFields)]
+	}
+	taken, f.rest = f.rest[:count], f.rest[count:]
+	return taken
+}
+
+func (f *fields) next() int64 { return f.take(1)[0] }
+
+func (f *fields) rank() int64 {
+	rank := f.next()
+	if rank > MaxDims {
+		f.fail("a call before byte %d has too many dimensions", f.offset)
+	}
+	return max(0, min(rank, MaxDims))
+}
+
+// name puts the last run of digits back.
+func (f *fields) name() string {
+	const widths = 32
+	pattern, number := f.definition(f.next()), f.next()
+	if number < widths {
+		return pattern
+	}
+	before, after, _ := strings.Cut(pattern, "\x00")
+	return fmt.Sprintf("%s%0*d%s", before, int(number%widths), number/widths-1, after)
+}
+
+func (f *fields) selection() (s Selection) {
+	s.Kind = SelectionKind(f.next())
+	rank := f.rank()
+	if s.Kind == WholeDataset {
+		return s
+	}
+	s.Dims = f.take(rank)
+	switch s.Kind {
+	case All, None:
+	case Regular:
+		s.Start, s.Stride, s.Count, s.Block = f.take(rank), f.take(rank), f.take(rank), f.take(rank)
+	case Operations, Points:
+		f.next()
+		s.Elements, s.First, s.Last = f.next(), f.take(rank), f.take(rank)
+	default:
+		s.Kind, s.Elements, s.First, s.Last = NotFollowed, f.next(), f.take(rank), f.take(rank)
+	}
+	return s
+}
+
+// objects are the open ones, by their handles.
+type objects map[int64]*Object
+
+func (all objects) add(handle int64, o *Object, c *Call) {
+	o.File.users++
+	all.remove(handle, c)
+	all[handle] = o
+}
+
+func (all objects) remove(handle int64, c *Call) {
+	if o := all[handle]; o != nil {
+		delete(all, handle)
+		if o.File.users--; o.File.users == 0 {
+			c.Closed = append(c.Closed, o.File)
+		}
+	}
+}
+
+// follow takes a call's arguments, and keeps track of the open objects.
+func (r *reader) follow(c *Call, result int64, f fields) {
+	var handle int64
+	if strings.HasPrefix(c.Letters, "o") {
+		handle = f.next()
+		c.Object = r.objects[handle]
+	}
+	switch c.Function.Name {
+	case "H5Dwrite", "H5Dread":
+		takeTransfer(c, &f)
+	case "H5Fcreate", "H5Fopen":
+		c.Opening = takeFile(c, &f)
+	case "H5Dset_extent", "H5Dextend":
+		c.Dims = f.take(f.rank())
+	case "H5close":
+		r.closeAll(c)
+	case "adopt":
+		c.Opening = r.adopted(f.name())
+	case "dataset", "named":
+		describe(c, &f)
+	case "rename":
+		c.From, c.To = f.name(), f.name()
+	default:
+		if c.Traits&Named != 0 {
+			c.Name = f.name()
+		}
+	}
+	switch o := c.Object; {
+	case result > 0 && c.Opening != nil:
+		r.objects.add(result, &Object{File: c.Opening, IsFile: c.Timed}, c)
+	case result > 0 && o != nil:
+		isFile := c.Function.Name == "H5Iget_file_id" || c.Function.Name == "H5Freopen"
+		r.objects.add(result, &Object{File: o.File, IsFile: isFile}, c)
+	case c.Traits&Closes != 0 && o != nil && !c.Failed:
+		r.objects.remove(handle, c)
+		if o.Written || o.File.Writable && (o.IsFile || c.Closed != nil) {
+			c.Activity = Finishing
+		}
+	}
+}
+
+func (r *reader) closeAll(c *Call) {
+	for _, handle := range slices.Sorted(maps.Keys(r.objects)) {
+		r.objects.remove(handle, c)
+	}
+	if !slices.ContainsFunc(c.Closed, func(f *File) bool { return f.Writable }) {
+		c.Activity = Opening
+	}
+}
+
+func (r *reader) adopted(path string) *File {
+	for _, o := range r.objects {
+		if o.File.Path == path {
+			return o.File
+		}
+	}
+	return &File{Path: path, Bytes: -1, Adopted: true}
+}
+
+func takeTransfer(c *Call, f *fields) {
+	t, memoryType := &c.transfer, f.take(3)
+	t.MemoryBytes, t.MemoryMembers = memoryType[1], memoryType[2]
+	t.Memory, t.File = f.selection(), f.selection()
+	mode := f.take(4)
+	t.Collective, t.ActualMode, t.Causes, t.Key = mode[1] != 0, mode[2], mode[3], uint32(f.next())
+	if c.Object != nil && c.Object.Dataset != nil && !c.Failed {
+		c.Transfer = t
+		c.Object.Written = c.Object.Written || c.Activity == Writing
+	}
+}
+
+func takeFile(c *Call, f *fields) *File {
+	const readWrite = 1
+	file := &File{Path: f.name(), Bytes: f.next(), Created: c.Function.Name == "H5Fcreate"}
+	file.Writable = f.next()&readWrite != 0 || file.Created
+	if file.Created {
+		f.next()
+	}
+	access := f.take(5)
+	file.Driver, file.Members, file.CollectiveReads = Driver(access[1]), f.definition(access[2]), access[4] != 0
+	return file
+}
+
+func describe(c *Call, f *fields) {
+	const known, filtered, lossless, fills, large, created = 1, 4, 8, 16, 32, 64
+	d := Dataset{Path: f.name()}
+	if c.Object == nil {
+		return
+	}
+	if c.Function.Name == "named" {
+		if c.Described = c.Object.Dataset != nil; c.Described {
+			c.Object.Dataset.Path = d.Path
+		}
+		return
+	}
+	storage := f.next()
+	d.TypeClass, d.ElementBytes, d.Members, d.CacheBytes = f.next(), f.next(), f.next(), f.next()
+	d.Dims, d.Chunk = slices.Clone(f.take(f.rank())), slices.Clone(f.take(f.rank()))
+	if len(d.Chunk) == 0 || len(d.Chunk) != len(d.Dims) || slices.Min(d.Chunk) < 1 {
+		d.Chunk = nil
+	}
+	d.Known, d.Filtered, d.Lossless = storage&known != 0, storage&filtered != 0, storage&lossless != 0
+	d.Fills, d.Large, d.Created = storage&fills != 0, storage&large != 0, storage&created != 0
+	c.Object.Dataset, c.Described = &d, true
+}

@@ -1,0 +1,179 @@
+package trace
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"debug/elf"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"hdf5lab/internal/usertext"
+)
+
+// Lines names the places in a program's source that its sites stand for. A native site can be named only where the
+// program's files are, so the names are stored in the trace.
+type Lines struct {
+	trace *Trace
+	// known has "file:line", or failing that "function in object", by a frame's object and address.
+	known   map[string]string
+	added   bool
+	objects map[string]*object
+}
+
+// Lines reads the names that the trace has.
+func (t *Trace) Lines() *Lines {
+	const limit = 64 << 20
+	l := &Lines{trace: t, objects: map[string]*object{}}
+	text, _ := usertext.Read(filepath.Join(t.Dir, LinesFile), limit) // without it, all are looked up anew
+	if json.Unmarshal([]byte(text), &l.known) != nil || l.known == nil {
+		l.known = map[string]string{}
+	}
+	return l
+}
+
+// Store adds the names that were looked up to the trace.
+func (l *Lines) Store() error {
+	if !l.added {
+		return nil
+	}
+	data, _ := json.MarshalIndent(l.known, "", " ") // strings always marshal
+	return renameio.WriteFile(filepath.Join(l.trace.Dir, LinesFile), data, 0o666, renameio.WithTempDir(l.trace.Dir))
+}
+
+// Of returns the place of a site, or "", and the Python package that it called, if any.
+func (l *Lines) Of(site string) (place, wrapper string) {
+	words := strings.Split(site, "\n")
+	if words[0] == "python" && len(words) > 4 {
+		return l.short(words[1]) + ":" + words[2], words[4]
+	}
+	// The first frame with a line of the user's wins. A function of an installed library is the last resort.
+	var ofLibrary string
+	for frame := words[1:]; words[0] == "native" && len(frame) >= 3; frame = frame[3:] {
+		name := l.ofFrame(frame[0], frame[1], frame[2])
+		switch {
+		case !isInstalled(frame[0]) && name != "":
+			return l.short(name), ""
+		case ofLibrary == "":
+			ofLibrary = name
+		}
+	}
+	return ofLibrary, ""
+}
+
+func (l *Lines) short(path string) string { return strings.TrimPrefix(path, l.trace.Directory+"/") }
+
+func isInstalled(path string) bool {
+	return slices.ContainsFunc([]string{"/usr/lib", "/lib", "/usr/include/", "/usr/bin/"}, func(dir string) bool {
+		return strings.HasPrefix(path, dir)
+	})
+}
+
+func (l *Lines) ofFrame(path, address, exported string) string {
+	key := path + " " + address
+	if name, known := l.known[key]; known {
+		return name
+	}
+	if l.objects[path] == nil {
+		l.objects[path] = openObject(path, l.trace.Started.Add(time.Duration(l.trace.Seconds+1)*time.Second))
+	}
+	o := l.objects[path]
+	pc, _ := strconv.ParseUint(address, 10, 64) // one that cannot be read lies in no function
+	name := o.lineAt(pc)
+	if function := cmp.Or(o.functionAt(pc), exported); name == "" && function != "" {
+		name = function + " in " + filepath.Base(path)
+	}
+	if o.found {
+		l.known[key], l.added = name, true
+	}
+	return name
+}
+
+type object struct {
+	found   bool
+	debug   *dwarf.Data
+	symbols []elf.Symbol
+}
+
+// openObject gives an empty one for a file that is gone, or was built again after the run: its lines would be wrong.
+func openObject(path string, ended time.Time) *object {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.ModTime().After(ended) {
+		return &object{}
+	}
+	file, err := elf.Open(path)
+	if err != nil {
+		return &object{}
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	o := &object{found: true}
+	o.debug, _ = file.DWARF() // a stripped file has neither
+	o.symbols, _ = file.Symbols()
+	return o
+}
+
+func (o *object) functionAt(pc uint64) string {
+	for _, s := range o.symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Value <= pc && pc < s.Value+s.Size {
+			return s.Name
+		}
+	}
+	return ""
+}
+
+// lineAt passes over the code of installed headers, such as a C++ wrapper's, to the line that it was inlined at.
+func (o *object) lineAt(pc uint64) string {
+	if o.debug == nil {
+		return ""
+	}
+	entries := o.debug.Reader()
+	unit, err := entries.SeekPC(pc)
+	if err != nil {
+		return ""
+	}
+	lines, err := o.debug.LineReader(unit)
+	var line dwarf.LineEntry
+	if err != nil || lines == nil || !seek(lines, pc, &line) || line.File == nil {
+		return ""
+	}
+	if !isInstalled(line.File.Name) {
+		return fmt.Sprintf("%s:%d", filepath.Clean(line.File.Name), line.Line)
+	}
+	return o.inlinedAt(pc, entries, lines.Files())
+}
+
+// seek is SeekPC for a table whose sequences may be in any order.
+func seek(lines *dwarf.LineReader, pc uint64, found *dwarf.LineEntry) bool {
+	found.EndSequence = true
+	for next := (dwarf.LineEntry{}); lines.Next(&next) == nil; *found = next {
+		if !found.EndSequence && found.Address <= pc && pc < next.Address {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *object) inlinedAt(pc uint64, entries *dwarf.Reader, files []*dwarf.LineFile) (innermost string) {
+	for {
+		entry, err := entries.Next()
+		if err != nil || entry == nil || entry.Tag == dwarf.TagCompileUnit {
+			return innermost
+		}
+		if entry.Tag != dwarf.TagInlinedSubroutine {
+			continue
+		}
+		ranges, _ := o.debug.Ranges(entry) // without them it holds no address
+		file, _ := entry.Val(dwarf.AttrCallFile).(int64)
+		holds := slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= pc && pc < r[1] })
+		if holds && file >= 0 && file < int64(len(files)) && files[file] != nil && !isInstalled(files[file].Name) {
+			innermost = fmt.Sprintf("%s:%v", filepath.Clean(files[file].Name), entry.Val(dwarf.AttrCallLine))
+		}
+	}
+}

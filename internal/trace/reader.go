@@ -1,0 +1,307 @@
+package trace
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"hdf5lab/internal/usertext"
+)
+
+// The tags of the records, the flags of a call, and what a reader has to keep: see the library's format.h.
+const (
+	definitionTag = iota
+	noteTag
+	functionTag
+	totalsTag
+	endTag
+	siteTag
+	sampleTag
+	firstContextTag, contexts = 8, 120
+
+	newLengthFlag, timedFlag, selectsFlag, flagBits = 1, 2, 4, 3
+
+	keptDefinitions, keptLarge, largeBytes = 4096, 8, 16 << 10
+	mostFields, mostFunctions              = 160, 256
+)
+
+// An Activity is a kind of time spent in HDF5. Finishing is flushing and closing what was written; Opening is every
+// call that fits no other kind.
+type Activity int
+
+// The activities.
+const (
+	Writing Activity = iota
+	Reading
+	Creating
+	Finishing
+	Opening
+	Selecting
+	Activities
+)
+
+// The traits of a function.
+const (
+	// Named: its second argument is a name below its first.
+	Named = 1 << iota
+	_
+	// Opaque: it moves data or makes objects in a way that is not followed.
+	Opaque
+	// Local: it reads no metadata, so one rank may call it alone.
+	Local
+	// Closes: it ends its first argument.
+	Closes
+)
+
+// A Function is one of HDF5's, or one of the trace's own: adopt, dataset, named and rename.
+type Function struct {
+	Name string
+	// Letters has one for each argument, as in the library's calls.h.
+	Letters  string
+	Activity Activity
+	Traits   uint64
+}
+
+// A Site is a sample of where in the program the time in HDF5 is spent.
+type Site struct {
+	// Text is "python" or "native", and then the frames: see docs/trace-format.md.
+	Text     string
+	NS       int64
+	Activity Activity
+	// Key is that of the call's object.
+	Key uint32
+	// Probed: the gap before the newest call was looked at. InWrapper: it lay inside one call of a Python package.
+	Probed, InWrapper bool
+}
+
+// A Visitor gets the records of a process in order. A function that is nil is not called. A Call and its Transfer are
+// valid only until the function returns.
+type Visitor struct {
+	Call   func(*Call)
+	Site   func(Site)
+	Sample func(key uint32)
+	Note   func(key, value string)
+}
+
+// Facts are what a trace says of a process as a whole.
+type Facts struct {
+	PID, ParentPID  int
+	Host, Directory string
+	// StartNS and EndNS are the times of its first and last call, since 1970 by its host's clock.
+	StartNS, EndNS int64
+	// HDF5 and Library are the version and the path of the first HDF5 that it used. Libraries has the paths of all.
+	HDF5, Library string
+	Libraries     []string
+	MPI, Layer    string
+	WorldSize     int
+	Totals        Totals
+	// Exited: it came to its end, and so did its trace. Failed: the trace could not be written on.
+	Exited, Failed bool
+	// Where it was when it was ended, if that is known: the newest call, its object, and whether it had returned.
+	Call, Object string
+	InCall       bool
+}
+
+type context struct {
+	count      int
+	last, step [mostFields]int64
+}
+
+type reader struct {
+	*source
+	Visitor
+	facts Facts
+
+	definitions     [keptDefinitions]definition
+	definitionCount int64
+	large           []int64
+	functions       []*Function
+	contexts        [contexts]*context
+	objects         objects
+	call            Call
+	callCount       int64
+}
+
+type definition struct {
+	number int64
+	text   string
+}
+
+// Read visits the records of a process. A trace that was cut short is read up to its last whole record.
+func (p Process) Read(v Visitor) (Facts, error) {
+	file, err := usertext.Open(p.Stem + CallsEnding)
+	if err != nil {
+		return Facts{}, usertext.Join(err)
+	}
+	defer file.Close()
+	facts, err := read(file, readLive(p.Stem), v)
+	if err != nil && !errors.Is(err, errNewer) {
+		err = errors.New("it is damaged: " + err.Error() + "; copy the trace again, or record anew")
+	}
+	if err != nil {
+		return facts, usertext.Join(usertext.Problem{File: file.Name(), Message: err.Error()})
+	}
+	return facts, nil
+}
+
+func read(file io.Reader, live *liveFile, v Visitor) (Facts, error) {
+	r := &reader{source: newSource(file, live), Visitor: v, objects: objects{}}
+	if live != nil {
+		r.facts.Totals, r.facts.Failed = live.Totals, live.Failed != 0
+		r.facts.Call, r.facts.Object, r.facts.InCall = textIn(live.Call[:]), textIn(live.Object[:]), live.InCall != 0
+	}
+	for r.hasMore() {
+		r.readRecord()
+	}
+	if errors.Is(r.err, io.EOF) {
+		return r.facts, nil
+	}
+	return r.facts, r.err
+}
+
+func (r *reader) readRecord() {
+	switch tag := int(r.nextByte()); {
+	case tag >= firstContextTag+contexts, tag > sampleTag && tag < firstContextTag:
+		r.fail("a record before byte %d is of no known kind", r.offset)
+	case tag >= firstContextTag:
+		r.readCall(tag - firstContextTag)
+	case tag == definitionTag:
+		r.define(r.text())
+	case tag == noteTag:
+		if key, value := r.text(), r.text(); r.err == nil {
+			r.takeNote(key, value)
+		}
+	case tag == functionTag:
+		f := &Function{Name: r.text(), Letters: r.text(), Activity: Activity(r.number()), Traits: r.number()}
+		if r.functions = append(r.functions, f); len(r.functions) > mostFunctions || f.Activity < 0 ||
+			f.Activity >= Activities {
+			r.fail("a function before byte %d is impossible", r.offset)
+		}
+	default:
+		r.readNumbers(tag)
+	}
+}
+
+func (r *reader) define(text string) {
+	r.definitionCount++
+	r.definitions[r.definitionCount%keptDefinitions] = definition{r.definitionCount, text}
+	if len(text) <= largeBytes {
+		return
+	}
+	if r.large = append(r.large, r.definitionCount); len(r.large) > keptLarge {
+		if oldest := &r.definitions[r.large[0]%keptDefinitions]; oldest.number == r.large[0] {
+			*oldest = definition{}
+		}
+		r.large = r.large[1:]
+	}
+}
+
+// definition returns "" for a number that stands for none.
+func (r *reader) definition(number int64) string {
+	if d := r.definitions[uint64(number)%keptDefinitions]; d.number == number {
+		return d.text
+	}
+	return ""
+}
+
+func (r *reader) takeNote(key, value string) {
+	f := &r.facts
+	number := func() (n int64) {
+		var word string
+		word, value, _ = strings.Cut(value, " ")
+		n, _ = strconv.ParseInt(word, 10, 64) // one that cannot be read counts as 0
+		return n
+	}
+	switch key {
+	case "process":
+		_, f.PID, f.ParentPID, f.StartNS = number(), int(number()), int(number()), number()
+		f.EndNS, f.Host = f.StartNS, value
+	case "directory":
+		f.Directory = value
+	case "hdf5":
+		version, path, _ := strings.Cut(value, " ")
+		if f.Libraries = append(f.Libraries, path); len(f.Libraries) == 1 {
+			f.HDF5, f.Library = version, path
+		}
+	case "mpi":
+		f.WorldSize = int(number())
+		f.MPI = value
+	case "layer":
+		f.Layer = value
+	default:
+		if r.Note != nil {
+			r.Note(key, value)
+		}
+	}
+}
+
+func (r *reader) readNumbers(tag int) {
+	const most = 1000
+	count := r.number()
+	if count > most {
+		r.fail("a record before byte %d has an impossible size", r.offset)
+	}
+	n := make([]uint64, max(min(count, most), 5))
+	for i := range min(count, most) {
+		n[i] = r.number()
+	}
+	switch {
+	case r.err != nil:
+	case tag == endTag:
+		r.facts.Exited = true
+	case tag == totalsTag:
+		data, _ := binary.Append(nil, binary.LittleEndian, append(n, make([]uint64, binary.Size(Totals{})/8)...))
+		_, _ = binary.Decode(data, binary.LittleEndian, &r.facts.Totals) // it is long enough
+	case tag == sampleTag && r.Sample != nil:
+		r.Sample(uint32(n[0]))
+	case tag == siteTag && r.Site != nil:
+		r.Site(Site{r.definition(int64(n[0])), int64(n[1] & mostNS), Activity(n[2] % uint64(Activities)), uint32(n[3]),
+			n[4] != 0, n[4] == 1})
+	}
+}
+
+// mostNS keeps the sums of times from overflowing. It is over a week.
+const mostNS = 1<<50 - 1
+
+// readCall undoes the prediction: each field moves on by its last step, unless the record gives a new one.
+func (r *reader) readCall(number int) {
+	if r.contexts[number] == nil {
+		r.contexts[number] = new(context)
+	}
+	c, head := r.contexts[number], r.number()
+	if head&newLengthFlag != 0 {
+		c.count = int(min(r.number(), mostFields+1))
+	}
+	r.call = Call{Index: r.callCount, Timed: head&timedFlag != 0}
+	if r.call.Timed {
+		r.call.GapNS = max(-mostNS, min(r.signed(), mostNS))
+		r.call.NS = int64(r.number() & mostNS)
+	}
+	if head&selectsFlag != 0 {
+		r.call.SelectingNS = int64(r.number() & mostNS)
+	}
+	for changes := head >> flagBits; changes > 0 && r.err == nil; changes-- {
+		field := r.number() % mostFields
+		c.step[field] = r.signed()
+	}
+	for i := range min(c.count, mostFields) {
+		c.last[i] += c.step[i]
+	}
+	if c.count < 2 || c.count > mostFields || uint64(c.last[0]) >= uint64(len(r.functions)) {
+		r.fail("a call before byte %d is impossible", r.offset)
+	}
+	if r.err != nil {
+		return
+	}
+	r.callCount++
+	r.call.StartNS = r.facts.EndNS + r.call.GapNS
+	r.facts.EndNS = r.call.StartNS + r.call.NS
+	r.call.Function, r.call.Failed, r.call.Activity = r.functions[c.last[0]], c.last[1] < 0,
+		r.functions[c.last[0]].Activity
+	r.follow(&r.call, c.last[1], fields{r, c.last[2:c.count]})
+	if r.Call != nil && r.err == nil {
+		r.Call(&r.call)
+	}
+}

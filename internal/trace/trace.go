@@ -1,0 +1,113 @@
+// Package trace reads what the preload library has recorded. docs/trace-format.md describes the format. A trace may
+// come from anyone, so nothing in it is trusted. The package starts no process and draws no conclusion.
+package trace
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"hdf5lab/internal/usertext"
+)
+
+// Format is the version that this release writes, and the newest that it reads.
+const Format = 1
+
+// The files of a trace besides those of its processes.
+const HeaderFile, LinesFile = "trace.json", "lines.json"
+
+// A Header says what was recorded.
+type Header struct {
+	Format    int       `json:"format"`
+	Command   []string  `json:"command"`
+	Directory string    `json:"directory"`
+	Started   time.Time `json:"started"`
+	// Seconds is the time of the whole run; 0 if its end was not seen.
+	Seconds float64 `json:"seconds,omitempty"`
+	// Settings are the knobs that the program ran under, if any.
+	Settings string `json:"settings,omitempty"`
+}
+
+// Write stores the header in a trace's directory.
+func (h Header) Write(dir string) error {
+	h.Format = Format
+	data, _ := json.MarshalIndent(h, "", " ") // it holds nothing that could fail
+	return os.WriteFile(filepath.Join(dir, HeaderFile), append(data, '\n'), 0o666)
+}
+
+// A Trace is a directory with a header and the calls of some processes.
+type Trace struct {
+	Dir string
+	Header
+	// Processes are in the order of their ranks.
+	Processes []Process
+}
+
+// A Process is the files of one, whose names are Stem and an ending.
+type Process struct {
+	Stem string
+	Rank int
+}
+
+// Is reports whether a path is the directory of a trace.
+func Is(path string) bool {
+	info, err := os.Stat(filepath.Join(path, HeaderFile))
+	return err == nil && info.Mode().IsRegular()
+}
+
+// Open reads a trace's header, and lists its processes.
+func Open(dir string) (*Trace, error) {
+	const limit = 4 << 20
+	t := &Trace{Dir: dir}
+	text, err := usertext.Read(filepath.Join(dir, HeaderFile), limit)
+	if errors.Is(err, os.ErrNotExist) || err != nil && !Is(dir) {
+		return nil, t.problem("this is no trace, since it has no %s; `hdf5lab record -- CMD` makes one", HeaderFile)
+	}
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &t.Header)
+	}
+	switch {
+	case t.Format > Format:
+		return nil, t.problem("it is in format %d, and this hdf5lab reads up to %d; upgrade hdf5lab", t.Format, Format)
+	case err != nil || t.Format < 1:
+		return nil, t.problem("its %s is damaged (%v); copy the trace again", HeaderFile,
+			cmp.Or(err, errors.New("no format")))
+	}
+	t.Processes, err = Processes(dir)
+	return t, err
+}
+
+func (t *Trace) problem(format string, args ...any) error {
+	return usertext.Join(usertext.Problem{File: t.Dir, Message: fmt.Sprintf(format, args...)})
+}
+
+var callsName = regexp.MustCompile(`^((\d{1,8})-[0-9a-f]+)\.calls$`)
+
+// Processes lists those of a directory, which need not have a header yet.
+func Processes(dir string) (all []Process, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := callsName.FindStringSubmatch(entry.Name()); name != nil {
+			rank, _ := strconv.Atoi(name[2]) // it has few digits
+			all = append(all, Process{filepath.Join(dir, name[1]), rank})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Process) int { return cmp.Compare(a.Rank, b.Rank) })
+	return all, err
+}
+
+// The endings of a process's files.
+const CallsEnding, LiveEnding, SampleEnding = ".calls", ".live", ".sample"
+
+// HasSample reports whether the process's sample of the data is there.
+func (p Process) HasSample() bool {
+	_, err := os.Stat(p.Stem + SampleEnding)
+	return err == nil
+}
