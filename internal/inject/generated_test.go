@@ -150,19 +150,25 @@ func filesOf(t *testing.T, dir string) map[string]string {
 	return files
 }
 
-func TestGeneratedProgramsDoTheSameWhenObserved(t *testing.T) {
-	t.Parallel()
-	const programs = 24
+const programs = 24
+
+func ranksOf(seed int) int { return 2 * (seed % 3 / 2) }
+
+// generatedProgram runs the one whose seed it is given. With -1, it makes the file that they start from.
+func generatedProgram(t *testing.T) string {
 	source := "#include <stdbool.h>\n" + generatedPrelude +
 		"int main(int argc, char **argv) {\nswitch (atoi(argv[argc - 1])) {\n" +
 		"case -1: return H5Fclose(H5Fcreate(\"old.h5\", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));\n"
-	ranksOf := func(seed int) int { return 2 * (seed % 3 / 2) }
 	for seed := range programs {
 		source += fmt.Sprintf("case %d:\n%s\n", seed, generate(rand.New(rand.NewPCG(uint64(seed), 0)), ranksOf(seed) > 0))
 	}
-	program := testbed.CompileC(t, testbed.Write(t, t.TempDir(), "generated.c", source+"}\n}\n"), "-O0",
+	return testbed.CompileC(t, testbed.Write(t, t.TempDir(), "generated.c", source+"}\n}\n"), "-O0",
 		"-Wno-misleading-indentation")
-	transfers := 0.0
+}
+
+func TestGeneratedProgramsDoTheSameWhenObserved(t *testing.T) {
+	t.Parallel()
+	program, transfers := generatedProgram(t), 0.0
 	for seed := range programs {
 		plainDir, observedDir := t.TempDir(), t.TempDir()
 		testbed.Run(t, plainDir, program, "-1").Expect(t, 0)
@@ -179,5 +185,27 @@ func TestGeneratedProgramsDoTheSameWhenObserved(t *testing.T) {
 	}
 	if transfers < 3*programs {
 		t.Errorf("only %v transfers succeeded, so the programs show little", transfers)
+	}
+}
+
+func TestTheReplayOfAGeneratedProgramLeavesItsFiles(t *testing.T) {
+	t.Parallel()
+	program := generatedProgram(t)
+	for seed := range programs / 2 {
+		dir := t.TempDir()
+		testbed.Run(t, dir, program, "-1").Expect(t, 0)
+		old := testbed.Read(t, dir, "old.h5")
+		testbed.Run(t, dir, onRanks(ranksOf(seed), "hdf5lab", "record", "--", program, fmt.Sprint(seed))...)
+		// The replay is to start from what the program did.
+		written := testbed.Run(t, dir, "sh", "-c", "for f in *.h5; do h5dump -pH $f; done").Stdout
+		testbed.Write(t, dir, "old.h5", old)
+		exit := testbed.Run(t, dir, "hdf5lab", "replay", "hdf5lab-trace", "--keep", "kept", "--json")
+		exit.Expect(t, 0, `"unreplayed": []`)
+		testbed.Run(t, dir, "cp", "-n", "old.h5", "kept")
+		kept := testbed.Run(t, dir+"/kept", "sh", "-c", "for f in *.h5; do h5dump -pH $f; done").Stdout
+		if difference := cmp.Diff(testbed.Structure(written), testbed.Structure(kept)); difference != "" ||
+			strings.Contains(exit.Stdout, "it made") {
+			t.Errorf("seed %d: %.2000s\n%s", seed, difference, exit.Stdout)
+		}
 	}
 }

@@ -175,19 +175,6 @@ func Sample(t testing.TB, name string) string {
 	return path
 }
 
-// CompileC builds a C file against the HDF5 and MPI under test, and returns the product's path.
-func CompileC(t testing.TB, source string, flags ...string) string {
-	t.Helper()
-	link := os.Getenv("HDF5_CFLAGS") + " " + os.Getenv("HDF5_LDFLAGS")
-	if strings.TrimSpace(link) == "" {
-		link = Run(t, ".", "pkg-config", "--cflags", "--libs", "hdf5-openmpi").Expect(t, 0).Stdout
-	}
-	product := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), ".c"))
-	argv := append([]string{"cc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", product, source}, flags...)
-	Run(t, ".", append(argv, strings.Fields(link)...)...).Expect(t, 0)
-	return product
-}
-
 // Check ends the test on an error.
 func Check(t testing.TB, err error) {
 	t.Helper()
@@ -202,38 +189,4 @@ func Unpack(t testing.TB, archive string, members ...string) string {
 	dir := t.TempDir()
 	Run(t, dir, append([]string{"tar", "-xzf", filepath.Join(Root(), archive)}, members...)...).Expect(t, 0)
 	return dir
-}
-
-// H5py returns a Python whose h5py uses the HDF5 under test.
-func H5py(t testing.TB) string {
-	if prefix := os.Getenv("HDF5_DIR"); prefix != "" {
-		if found, _ := filepath.Glob(prefix + "/lib/python3*/site-packages/h5py"); found != nil {
-			return filepath.Join(prefix, "bin", "python3")
-		}
-		t.Logf("%s has no h5py, so Debian's is used", prefix)
-	}
-	return Python
-}
-
-// CompileNetCDF is CompileC for a program of parallel netCDF. It returns "" for an HDF5 under test that comes without.
-func CompileNetCDF(t testing.TB, source string) string {
-	prefix := os.Getenv("HDF5_DIR")
-	if prefix == "" {
-		flags := Run(t, ".", "pkg-config", "--cflags", "--libs", "netcdf-mpi").Expect(t, 0).Stdout
-		return CompileC(t, source, append(strings.Fields(flags), "-I"+debianNetCDF(t))...)
-	}
-	if _, err := os.Stat(filepath.Join(prefix, "include", "netcdf_par.h")); err != nil {
-		t.Logf("%s has no parallel netCDF, so %s is left out", prefix, source)
-		return ""
-	}
-	return CompileC(t, source, "-lnetcdf")
-}
-
-// debianNetCDF is the directory of the parallel headers, which Debian's netcdf-mpi.pc does not name.
-func debianNetCDF(t testing.TB) string {
-	found, _ := filepath.Glob("/usr/lib/*/netcdf/mpi/include")
-	if found == nil {
-		t.Fatal("libnetcdf-mpi-dev is not installed; `make test` installs it")
-	}
-	return found[0]
 }

@@ -194,6 +194,45 @@ static void writes_chunks(void) {
   MUST(H5Dwrite_chunk(add(file, "d", 100, 100, creation), H5P_DEFAULT, 0, SIZES(0, 0), 80000, values));
 }
 
+/* Rank 0 makes the file alone. The ranks then take turns at it, and at last each half of them shares another. */
+static void takes_turns(void) {
+  hid_t access = start_mpi();
+  char name[16];
+  if (rank == 0) {
+    usleep(100000);
+    H5Fclose(create("turns.h5", H5P_DEFAULT));
+  }
+  for (int turn = 0; turn < 2 * ranks; turn++) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (turn % ranks != ranks - 1 - rank) continue;
+    hid_t file = H5Fopen("turns.h5", H5F_ACC_RDWR, H5P_DEFAULT);
+    snprintf(name, sizeof name, "turn%d", turn);
+    hid_t dataset = add(file, name, 100, 1000, H5P_DEFAULT);
+    write_all(dataset);
+    H5Dclose(dataset);
+    H5Fclose(file);
+  }
+  MPI_Comm half;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
+  H5Pset_fapl_mpio(access, half, MPI_INFO_NULL);
+  snprintf(name, sizeof name, "half%d.h5", rank % 2);
+  if (rank == 0) sleep(1); /* the rank that shares its file waits for this inside HDF5 */
+  hid_t file = create(name, access), dataset = add(file, "d", ranks, 100, H5P_DEFAULT);
+  write_block(dataset, SIZES(rank, 0), SIZES(1, 100));
+  H5Dclose(dataset);
+  H5Fclose(file);
+  end_mpi(access);
+}
+
+static void loops(void) {
+  hid_t file = create("out.h5", H5P_DEFAULT), datasets[3];
+  for (int i = 0; i < 3; i++) datasets[i] = add(file, (const char *[]){"u", "v", "w"}[i], 1000, 4 << i, H5P_DEFAULT);
+  for (long call = 0; call < atol(arguments[0]); call++)
+    write_block(datasets[call % 3], SIZES(call / 3 % 1000, 0), SIZES(1, 4 << call % 3));
+  if (arguments[1]) raise(SIGKILL);
+  puts("done");
+}
+
 static void reads_input(void) {
   if (scanf("%lf", values) != 1) exit(4);
   write_all(add(create("out.h5", H5P_DEFAULT), "d", 1, 1, H5P_DEFAULT));
@@ -214,6 +253,8 @@ int main(int argc, char **argv) {
   PROGRAM(iterates);
   PROGRAM(small);
   PROGRAM(writes_chunks);
+  PROGRAM(takes_turns);
+  PROGRAM(loops);
   PROGRAM(reads_input);
   return 2;
 }

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/testbed"
+)
+
+// columnsLab has the input of a program that computes for some seconds around its faulty reads. A larger cache saves 7
+// of 8 decompressions, so its gain does not depend on this machine's speed.
+func columnsLab(t *testing.T, seconds string) (lab, []string) {
+	l := lab{t, t.TempDir()}
+	l.run(inPython(t, "make_table")...)
+	return l, writer(testbed.H5py(t), "reads_columns", seconds)
+}
+
+func TestTuneStartsTheProgramTwice(t *testing.T) {
+	l, program := columnsLab(t, "2")
+	plan := decode[outcome.Plan](t, l.ok(append([]string{"tune", "--json", "--dry-run", "--"}, program...)...))
+	if *plan.ProgramRuns != 2 || l.has("starts") {
+		t.Errorf("%+v", plan)
+	}
+	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "--max-runs", "1"))
+	if !tuned.Confirmed || tuned.ProgramRuns != 1 || tuned.Output != "not-compared" || l.read("starts") != "x" {
+		t.Errorf("%+v", tuned)
+	}
+	tuned = decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	if !tuned.Confirmed || tuned.Settings["chunk-cache"] == "" || tuned.ConfirmedOn != "replay" ||
+		tuned.Output != "equal" ||
+		tuned.Checked == nil || tuned.Wall.Low != nil || l.read("starts") != "xx" {
+		t.Errorf("%+v after %s", tuned, l.read("starts"))
+	}
+	status := l.status()
+	testbed.Contains(t, status.Detail, "fresh replays", "has no interval")
+	if want := lineOf(t, program[1], "# the slow line"); status.Findings[0].Where[0] != want {
+		t.Errorf("want %s in %+v", want, status.Findings)
+	}
+	l.hdf5lab("exec", "--", "sh", "-c", "echo $HDF5LAB_KNOBS").Expect(t, 0, "chunk-cache=")
+}
+
+func TestAllPhasesWorkOnATrace(t *testing.T) {
+	l, program := columnsLab(t, "0")
+	l.record(program...)
+	l.ok("init", "lab", "--trace", traceDir)
+	l = lab{t, filepath.Join(l.dir, "lab")}
+	l.edit("lab.ini", "repeats = 6", "repeats = 3\nscreen-time = 1ms")
+	l.hdf5lab("run", "all").Expect(t, 0, "faster with chunk-cache", "a replay does not compute the program's results")
+	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	if !tuned.Confirmed || tuned.ProgramRuns != 0 || tuned.ConfirmedOn != "replay" || l.read("../starts") != "x" {
+		t.Errorf("%+v", tuned)
+	}
+	testbed.Contains(t, l.read("logbook.html"), "writers.py:", "the same calls took")
+	openPage(t, filepath.Join(l.dir, "logbook.html")).expectChartsDrawn(3)
+	l.hdf5lab("submit", "--dry-run", "all").Expect(t, 0, "#SBATCH")
+}
+
+func TestALongTraceIsScreenedOnAPart(t *testing.T) {
+	t.Parallel()
+	l := recorded(t, hazardsInC(t), "loops", "30000")
+	l.ok("init", "--trace", traceDir)
+	l.edit("lab.ini", "repeats = 6", "repeats = 1\nscreen-time = 1ms\nsync = true")
+	l.edit("lab.ini", "# budget = 30m", "metadata-cache = 4MiB\nbudget = 2")
+	l.ok("tune")
+	screened := 0
+	for _, r := range l.runs() {
+		if isPart := r.Metrics["payload_bytes"] < 30000/3*28*8; r.Kind == "replay" && isPart != (r.Stage == "screening") {
+			t.Errorf("%s, in stage %q, wrote %v bytes", r.ID, r.Stage, r.Metrics["payload_bytes"])
+		} else if r.Stage == "screening" {
+			screened++
+		}
+	}
+	if screened == 0 {
+		t.Error("nothing was screened")
+	}
+}
+
+func TestTuneFallsBackOnTheProgram(t *testing.T) {
+	t.Parallel()
+	l := programLab(t, "--", hazardsInC(t), "writes_chunks")
+	l.hdf5lab("tune", "--max-runs", "5").Expect(t, 1, "H5Dwrite_chunk (1 call)",
+		"at least 25 runs, and --max-runs allows 5")
+	l.edit("lab.ini", "[search]", "[search]\nmetadata-cache = 4MiB")
+	exit := l.hdf5lab("tune", "--json").Expect(t, 0, "falls back on the program itself", "Your program will run")
+	if tuned := decode[outcome.Tuned](t, exit); tuned.ConfirmedOn != "program" || tuned.ProgramRuns < 2 ||
+		strings.Contains(tuned.Summary, "replay") {
+		t.Errorf("%+v", tuned)
+	}
+}

@@ -1,0 +1,232 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/testbed"
+)
+
+const traceDir = "hdf5lab-trace"
+
+func writer(python string, args ...string) []string {
+	return append([]string{python, fixture("inject/testdata/writers.py")}, args...)
+}
+
+// recorded returns a directory in which a command has been recorded. It is no lab yet.
+func recorded(t *testing.T, args ...string) lab {
+	l := lab{t, filepath.Join(t.TempDir(), "my run")}
+	l.write("mine.txt", "mine")
+	l.record(args...)
+	return l
+}
+
+func (l lab) record(args ...string) testbed.Exit {
+	l.Helper()
+	if !slices.Contains(args, "--") {
+		args = append([]string{"--"}, args...)
+	}
+	return l.ok(append([]string{"record"}, args...)...)
+}
+
+func (l lab) replay(args ...string) outcome.Replayed {
+	l.Helper()
+	return decode[outcome.Replayed](l, l.ok(append([]string{"replay", traceDir, "--json"}, args...)...))
+}
+
+func (l lab) diagnosis() outcome.Diagnosis {
+	l.Helper()
+	return decode[outcome.Diagnosis](l, l.ok("diagnose", traceDir, "--json"))
+}
+
+// expectSameCalls leaves the time out, since that depends on the machine.
+func (l lab) expectSameCalls(r outcome.Replayed) {
+	l.Helper()
+	if len(r.Unreplayed) > 0 || !r.Faithful && !strings.Contains(r.Warnings[0], "faithful: it takes") || r.TotalS <= 0 {
+		l.Errorf("%+v", r)
+	}
+}
+
+func (l lab) expectKeptLikeOwn(names ...string) {
+	l.Helper()
+	l.expectSameCalls(l.replay("--keep", "kept"))
+	for _, name := range names {
+		own := l.run("h5dump", "-pH", name)
+		kept := testbed.Run(l, l.dir+"/kept", "h5dump", "-pH", name).Expect(l, 0).Stdout
+		if difference := cmp.Diff(testbed.Structure(own), testbed.Structure(kept)); difference != "" {
+			l.Errorf("%s: %s", name, difference)
+		}
+	}
+}
+
+func TestAReplayLeavesFilesLikeTheProgramsOwn(t *testing.T) {
+	t.Parallel()
+	python := testbed.H5py(t)
+	for name, c := range map[string]struct{ args, files []string }{
+		"C":        {[]string{"-n", "2", "--", testProgram(t), "append"}, []string{"out.h5"}},
+		"turns":    {[]string{"-n", "4", "--", hazardsInC(t), "takes_turns"}, []string{"turns.h5", "half0.h5", "half1.h5"}},
+		"h5py":     {writer(python, "with_h5py"), []string{"deep/out.h5"}},
+		"netCDF":   {writer(python, "with_netcdf"), []string{"out.nc"}},
+		"PyTables": {writer(python, "with_tables"), []string{"out.h5"}},
+		"workers":  {inPython(t, "lossy", "pool"), []string{"out.h5"}},
+	} {
+		t.Run(name, func(t *testing.T) { recorded(t, c.args...).expectKeptLikeOwn(c.files...) })
+	}
+}
+
+func TestFortranIsReplayedAndItsLineIsNamed(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	l.write("writer.f90", testbed.Read(t, fixture("inject/testdata/program.f90")))
+	l.run(testbed.FortranCompiler("-g", "-o", "writer", "writer.f90")...)
+	l.record("./writer")
+	l.expectKeptLikeOwn("out.h5")
+	if lines := l.diagnosis().Lines; len(lines) == 0 || !strings.HasPrefix(lines[0].Where, "writer.f90:") {
+		t.Errorf("%+v", lines)
+	}
+}
+
+func lineOf(t *testing.T, path, part string) string {
+	before, _, found := strings.Cut(testbed.Read(t, path), part)
+	if !found {
+		t.Fatalf("%s lacks %q", path, part)
+	}
+	return fmt.Sprintf("%s:%d", path, 1+strings.Count(before, "\n"))
+}
+
+func TestTheLinesTravelWithTheTrace(t *testing.T) {
+	t.Parallel()
+	source := filepath.Join(testbed.Root(), "examples/simulation.c")
+	for flag, want := range map[string]string{"-g": lineOf(t, source, "H5Dwrite("), "-g0": "main in simulation"} {
+		program := testbed.CompileC(t, source, flag)
+		l := lab{t, t.TempDir()}
+		l.run(testbed.Site.Tools["mpiexec"], "-n", "2", "hdf5lab", "record", "--", program)
+		testbed.Check(t, os.Remove(program))
+		if d := l.diagnosis(); d.NProcs != 2 || len(d.Findings) == 0 || d.Findings[0].Where[0] != want {
+			t.Errorf("want %s in %+v", want, d)
+		}
+	}
+}
+
+// One rank sleeps for a second before a collective call.
+func TestWaitingForAnotherRanksComputingIsNotIO(t *testing.T) {
+	t.Parallel()
+	d := recorded(t, "-n", "4", "--", hazardsInC(t), "takes_turns").diagnosis()
+	testbed.Contains(t, strings.Join(d.Notes, " "), "inside HDF5 for the others' computing")
+}
+
+func TestRecordPassesEverythingThrough(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	exit := testbed.Run(t, l.dir, "sh", "-c", `echo in | hdf5lab record -- sh -c 'cat; echo "$0"; exit 7' '-n 2'`)
+	if exit.Expect(t, 7, "no HDF5 call").Stdout != "in\n-n 2\n" {
+		t.Errorf("%+v", exit)
+	}
+	l.hdf5lab("record", "--", "true").Expect(t, 2, "is not empty")
+	l.hdf5lab("record", "-o", "b", "--", "no-such-program").Expect(t, 2, "was not found")
+
+	command := l.start("record", "-o", "c", "--", "sh", "-c",
+		"trap 'echo got it' USR1; touch up; while sleep 0.05; do :; done")
+	l.await("the program to start", func() bool { return l.has("up") })
+	testbed.Check(t, command.Process.Signal(syscall.SIGUSR1))
+	exit = command.end(syscall.SIGTERM)
+	if status := command.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != syscall.SIGTERM {
+		t.Errorf("it ended with %v: %s", status, exit.Stdout)
+	}
+}
+
+func TestALoopCostsFewBytesAndAKilledOneIsReadWhole(t *testing.T) {
+	t.Parallel()
+	const calls = 100_000
+	l := lab{t, t.TempDir()}
+	l.hdf5lab("record", "--no-sample", "--", hazardsInC(t), "loops", fmt.Sprint(calls), "killed").Expect(t, -1)
+	d := l.diagnosis()
+	if d.Totals["HDF5_WRITES"] != calls || !strings.Contains(d.Notes[0], "1 did not exit") {
+		t.Errorf("%+v", d)
+	}
+	if bytes := len(l.shell("cat " + traceDir + "/*")); bytes > 16*calls {
+		t.Errorf("%d calls take %d bytes", calls, bytes)
+	}
+	l.expectSameCalls(l.replay())
+}
+
+func TestTheProgramGoesOnIfItsTraceCannotBeWritten(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	inside := smallDisk(t, dir+"/small")
+	inside("head -c 8000k /dev/zero > small/filler").Expect(t, 0)
+	exit := inside("hdf5lab record --no-sample -o small/t -- '"+hazardsInC(t)+"' loops 200000").Expect(t, 0, "done")
+	if strings.Count(exit.Stderr, "recording has stopped") != 1 {
+		t.Error(exit.Stderr)
+	}
+	inside("hdf5lab diagnose small/t").Expect(t, 0, "has only the start of the run")
+	inside("hdf5lab replay small/t").Expect(t, 0, "not faithful: the trace could not be written to its end")
+}
+
+func TestAReplayNeverWritesToTheUsersFiles(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	l.run(writer(testbed.H5py(t), "make_inputs")...)
+	l.record(writer(testbed.H5py(t), "reaches_out")...)
+	const state = "stat -c '%n %i %y' in.h5 other.h5 raw.bin; cat in.h5 other.h5 raw.bin | md5sum; ls -A"
+	before := l.shell(state)
+	r := l.replay()
+	if after := l.shell(state); after != before {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+	// What the recorded run has added to its input is no obstacle.
+	if all := strings.Join(r.Unreplayed, " "); r.Faithful || !strings.Contains(all, "H5Dwrite") ||
+		strings.Contains(all, "H5Olink") {
+		t.Errorf("%+v", r)
+	}
+	l.hdf5lab("replay", traceDir, "--keep", ".").Expect(t, 2, "overwrites nothing")
+	l.hdf5lab("replay", traceDir, "gzip=1").Expect(t, 2, "gzip=1", "cannot be set in a replay")
+	testbed.Check(t, os.Remove(filepath.Join(l.dir, "in.h5")))
+	l.hdf5lab("replay", traceDir).Expect(t, 2, "in.h5 is missing")
+}
+
+func TestASampleMakesTheReplayCompressAlike(t *testing.T) {
+	t.Parallel()
+	l := recorded(t, hazardsInC(t), "unclosed", "H5close")
+	l.expectSameCalls(l.replay("--keep", "kept"))
+	if own, kept := len(l.read("out.h5")), len(l.read("kept/out.h5")); kept < own*9/10 || kept > own*11/10 {
+		t.Errorf("the program's file has %d bytes, and the replay's %d", own, kept)
+	}
+	testbed.Contains(t, strings.Join(l.diagnosis().Notes, " "), "holds a sample")
+	l.shell("rm " + traceDir + "/*.sample")
+	testbed.Contains(t, l.replay().Warnings[0], "no sample of the data that is compressed")
+}
+
+func TestTheTraceOfFormatOneOpens(t *testing.T) {
+	t.Parallel()
+	l := lab{t, testbed.Unpack(t, "internal/trace/testdata/format-1.tar.gz")}
+	if d := l.diagnosis(); d.NProcs != 2 || d.Totals["HDF5_BYTES_WRITTEN"] != 2*10*20000*8*8 ||
+		d.Findings[0].Where[0] != "simulation.c:33" {
+		t.Errorf("%+v", d)
+	}
+	l.edit(traceDir+"/trace.json", `"format": 1`, `"format": 2`)
+	l.hdf5lab("diagnose", traceDir).Expect(t, 2, "it is in format 2", "upgrade")
+	l.edit(traceDir+"/trace.json", `"format": 2`, `"format": 1`)
+	l.shell("for f in " + traceDir + "/1-*.calls; do printf x | dd of=$f bs=1 seek=500 conv=notrunc; done")
+	for _, command := range []string{"diagnose", "replay"} {
+		l.hdf5lab(command, traceDir).Expect(t, 2, ".calls: it is damaged", "checksum")
+	}
+	l.hdf5lab("replay", ".").Expect(t, 2, "this is no trace")
+}
+
+func TestAnotherHDF5IsNamed(t *testing.T) {
+	t.Parallel()
+	l := recorded(t, hazardsInC(t), "small")
+	files, _ := filepath.Glob(filepath.Join(l.dir, traceDir, "*.calls"))
+	version := testbed.Site.Library.HDF5
+	testbed.RewritePart(t, files[0], version+" ", "9"+version[1:]+" ")
+	l.hdf5lab("replay", traceDir).Expect(t, 1, "the trace needs HDF5 9"+version[1:], "this machine has "+version)
+}

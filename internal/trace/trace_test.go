@@ -1,0 +1,125 @@
+package trace_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"hash/crc32"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/replay"
+	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/trace"
+)
+
+const headBytes = 20
+
+// records returns those of one rank of the stored trace, without the heads of its file and its part.
+func records(t testing.TB) []byte {
+	file, err := os.Open("testdata/format-1.tar.gz")
+	testbed.Check(t, err)
+	defer file.Close()
+	unpacked, err := gzip.NewReader(file)
+	testbed.Check(t, err)
+	for archive := tar.NewReader(unpacked); ; {
+		member, err := archive.Next()
+		testbed.Check(t, err)
+		if strings.HasSuffix(member.Name, trace.CallsEnding) {
+			data, err := io.ReadAll(archive)
+			testbed.Check(t, err)
+			return data[headBytes:]
+		}
+	}
+}
+
+// inParts returns a file of calls with good checksums, so that the reader gets to the records.
+func inParts(records []byte, size int) []byte {
+	file := []byte("H5LTRACE\x01\x00\x00\x00")
+	for part := range slices.Chunk(records, size) {
+		file = binary.LittleEndian.AppendUint32(file, uint32(len(part)))
+		file = append(binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(part)), part...)
+	}
+	return file
+}
+
+func write(t testing.TB, dir string, file []byte) trace.Process {
+	testbed.Check(t, trace.Header{Directory: "/srv/run"}.Write(dir))
+	testbed.Check(t, os.WriteFile(filepath.Join(dir, "0-a.calls"), file, 0o666))
+	return trace.Process{Stem: filepath.Join(dir, "0-a")}
+}
+
+// useFully does all that hdf5lab does with a trace short of replaying it. It may refuse, but must not panic, and no
+// file of the replay may lie outside its scratch directory.
+func useFully(t testing.TB, dir string, records []byte) (accepted bool) {
+	write(t, dir, inParts(records, 32<<10))
+	plan, err := replay.Make(dir)
+	if err != nil || plan.Check() != nil {
+		return false
+	}
+	diagnose.Findings(diagnose.FromProgram(plan.Recorded, 1))
+	around := filepath.Join(dir, "around")
+	testbed.Check(t, os.MkdirAll(filepath.Join(around, "scratch"), 0o777))
+	defer os.RemoveAll(around)
+	_ = plan.Write(filepath.Join(around, "scratch"), "", 1e-9) // a name may be impossible
+	if entries, _ := os.ReadDir(around); len(entries) != 1 {
+		t.Fatalf("the plan made %v", entries)
+	}
+	return true
+}
+
+func FuzzRecords(f *testing.F) {
+	f.Add(records(f))
+	f.Add(bytes.Replace(records(f), []byte("/srv/run/simulation"), []byte("/srv/run/../../../x"), 1))
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, data []byte) { useFully(t, dir, data) })
+}
+
+func TestDamagedRecordsAreRefusedOrRead(t *testing.T) {
+	good, dir, accepted := records(t), t.TempDir(), 0
+	const trials = 1500
+	for seed := range uint64(trials) {
+		random, data := rand.New(rand.NewPCG(seed, 0)), slices.Clone(good)
+		for range 1 + random.IntN(4) {
+			data[len(data)-1-random.IntN(len(data)/(1+random.IntN(8)))] = byte(random.Uint32())
+		}
+		if useFully(t, dir, data) {
+			accepted++
+		}
+	}
+	if accepted == 0 || accepted == trials {
+		t.Errorf("%d of %d were accepted", accepted, trials)
+	}
+}
+
+func TestATraceThatIsCutAnywhereIsReadUpToItsLastWholePart(t *testing.T) {
+	file, dir, calls := inParts(records(t), 100), t.TempDir(), 0
+	for size := 0; size <= len(file); size += min(7, max(1, len(file)-size)) {
+		now := 0
+		facts, err := write(t, dir, file[:size]).Read(trace.Visitor{Call: func(*trace.Call) { now++ }})
+		if err != nil || now < calls || facts.Exited != (size == len(file)) {
+			t.Fatalf("%d bytes give %d calls after %d, exited is %t: %v", size, now, calls, facts.Exited, err)
+		}
+		calls = now
+	}
+	// A file, and ten times a dataset with its description, its write and its close.
+	if want := 2 + 10*4; calls < want {
+		t.Errorf("%d calls, want %d", calls, want)
+	}
+}
+
+func TestANewerFileOfCallsIsRefused(t *testing.T) {
+	file := inParts(records(t), 100)
+	file[8]++
+	if _, err := write(t, t.TempDir(), file).Read(trace.Visitor{}); err == nil ||
+		!strings.Contains(err.Error(), "upgrade") {
+		t.Error(err)
+	}
+}
