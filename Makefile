@@ -13,7 +13,7 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-matrix test-slurm test-install lint bench bench-tuner bench-scale bench-growth bench-preload docs charts clean
+.PHONY: build logbook install dist test test-matrix test-slurm test-install lint bench bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -61,7 +61,13 @@ $(PYTHON_LINTERS):
 	if command -v micromamba >/dev/null; then micromamba create -q -y -p '$(CURDIR)/$@' -c conda-forge ruff mypy; \
 	else python3 -m venv $@ && $@/bin/pip install -q ruff mypy; fi || { rm -rf $@; exit 1; }
 
-bench: build
+# PROGRAMS names more directories of programs to replay; PEER the C hdf5-iotest; DARSHAN a libdarshan.so.
+bench: bench-replay bench-preload $(if $(PEER),bench-peer)
+
+bench-replay: build
+	scripts/with-hdf5 go run ./bench/replay -hdf5lab $(BIN)/hdf5lab examples $(PROGRAMS)
+
+bench-peer: build
 	go run ./bench/peer -ours $(BIN)/hdf5_iotest -peer '$(PEER)'
 
 bench-tuner: build
@@ -73,8 +79,8 @@ bench-scale: build
 bench-growth: build
 	go run ./bench/growth -hdf5lab $(BIN)/hdf5lab
 
-bench-preload:
-	scripts/with-hdf5 go run ./bench/preload
+bench-preload: build
+	scripts/with-hdf5 go run ./bench/preload -hdf5lab $(BIN)/hdf5lab -darshan '$(DARSHAN)'
 
 docs:
 	go test ./reports -run TestSettingsPage -update

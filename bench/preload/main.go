@@ -1,4 +1,5 @@
-// Command preload measures what it costs to observe a program: the same loop with and without the library, interleaved.
+// Command preload measures what it costs to record a program: the same loop with and without the library, interleaved.
+// It also measures the size of the trace, and the memory that ten million calls need.
 package main
 
 import (
@@ -17,16 +18,96 @@ import (
 )
 
 var (
-	tmpfs  = flag.String("dir", "/dev/shm", "a directory in memory, where the library's share is largest")
-	rounds = flag.Int("rounds", 40, "pairs of runs of each loop")
+	hdf5lab = flag.String("hdf5lab", "bin/hdf5lab", "the program")
+	tmpfs   = flag.String("dir", "/dev/shm", "a directory in memory, where the library's share is largest")
+	rounds  = flag.Int("rounds", 30, "runs of each loop in each way")
+	darshan = flag.String("darshan", "", "the path of a libdarshan.so with the HDF5 module, to measure beside")
 )
 
-var loops = []struct {
+type loop struct {
 	driver, datasets     string
 	rows, columns, tiles int
-}{
-	{"posix", "one", 100, 200, 4000}, {"mpi-io", "one", 100, 200, 4000}, {"mpi-io", "many", 100, 200, 1000},
-	{"posix", "one", 4, 4, 50_000}, {"mpi-io", "one", 4, 4, 50_000}, {"mpi-io", "many", 4, 4, 5000},
+}
+
+var loops = []loop{
+	{"posix", "one", 100, 200, 4000}, {"mpi-io", "one", 100, 200, 4000}, {"mpi-io", "many", 100, 200, 2000},
+	{"posix", "one", 4, 4, 100_000}, {"mpi-io", "one", 4, 4, 50_000}, {"mpi-io", "many", 4, 4, 5000},
+}
+
+// calls counts the HDF5 calls: a selection and a write, and with many datasets a creation and a close.
+func (l loop) calls() float64 {
+	if l.datasets == "many" {
+		return 4 * float64(l.tiles)
+	}
+	return 2 * float64(l.tiles)
+}
+
+type bench struct {
+	kit           inject.Kit
+	program, data string
+}
+
+func (b bench) argv(l loop) []string {
+	return []string{b.program, filepath.Join(b.data, "out.h5"), l.driver, strconv.Itoa(l.rows), strconv.Itoa(l.columns),
+		strconv.Itoa(l.tiles), l.datasets}
+}
+
+func (b bench) timed(l loop, env ...string) float64 {
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(string(drive.Run(env, b.argv(l)...).Stdout)), 64)
+	drive.Check(err)
+	return seconds
+}
+
+func callsBytes(trace string) (bytes float64) {
+	files, _ := filepath.Glob(filepath.Join(trace, "*.calls"))
+	for _, name := range files {
+		info, err := os.Stat(name)
+		drive.Check(err)
+		bytes += float64(info.Size())
+	}
+	return bytes
+}
+
+func ratio(times, plain []float64) string {
+	if times == nil {
+		return "not measured"
+	}
+	c := stats.Compare(times, plain, 1)
+	return fmt.Sprintf("%.3f (%.3f to %.3f)", c.Speedup, c.Low, c.High)
+}
+
+func (b bench) compare(l loop) {
+	trace := filepath.Join(b.data, "trace")
+	ways := [][]string{nil, {"LD_PRELOAD=" + b.kit.Library(), "HDF5LAB_OBSERVE=" + trace}}
+	if *darshan != "" {
+		ways = append(ways, []string{"LD_PRELOAD=" + *darshan, "DARSHAN_LOGPATH=" + trace})
+	}
+	var times [3][]float64
+	var extra []float64
+	var bytes float64
+	for round := range *rounds {
+		for turn := range ways {
+			way := (round + turn) % len(ways)
+			drive.Check(os.Mkdir(trace, 0o777))
+			times[way] = append(times[way], b.timed(l, ways[way]...))
+			bytes = max(bytes, callsBytes(trace))
+			drive.Check(os.RemoveAll(trace))
+		}
+		extra = append(extra, (times[1][round]-times[0][round])/l.calls()*1e6)
+	}
+	fmt.Printf("| %d bytes | %s | %s | %s | %.2f | %.1f | %s |\n", l.rows*l.columns*8, l.driver, l.datasets,
+		ratio(times[1], times[0]), stats.Median(extra), bytes/l.calls(), ratio(times[2], times[0]))
+}
+
+func (b bench) tenMillion() {
+	trace := filepath.Join(b.data, "trace")
+	argv := b.argv(loop{"posix", "one", 4, 4, 10_000_000})
+	plain := drive.Run(nil, argv...)
+	recording := drive.Run(nil, append([]string{*hdf5lab, "record", "-o", trace, "--"}, argv...)...)
+	replay := drive.Run(nil, *hdf5lab, "replay", trace)
+	fmt.Printf("\nTen million writes: the trace has %.0f MB. The largest process has %.0f MB in a plain run, %.0f MB "+
+		"in recording, and %.0f MB in replaying, which takes %.0f s in all.\n%s",
+		callsBytes(trace)/1e6, plain.PeakMB, recording.PeakMB, replay.PeakMB, replay.Seconds, replay.Stdout)
 }
 
 func main() {
@@ -37,41 +118,15 @@ func main() {
 	build, err := os.MkdirTemp("", "hdf5lab-bench-")
 	drive.Check(err)
 	defer os.RemoveAll(build)
-	kit, err := inject.Build(build, runner.Compiler(context.Background()))
+	b := bench{program: filepath.Join(build, "writes"), data: data}
+	b.kit, err = inject.Build(build, runner.Compiler(context.Background()))
 	drive.Check(err)
-	program := filepath.Join(build, "writes")
-	flags := strings.Fields(os.Getenv("HDF5_CFLAGS") + " " + os.Getenv("HDF5_LDFLAGS"))
-	drive.Run(nil, append([]string{"cc", "-O2", "-o", program, "bench/preload/testdata/writes.c"}, flags...)...)
+	drive.CompileC(b.program, "bench/preload/testdata/writes.c")
 
-	fmt.Println("| Write | Driver | Datasets | Observed over plain | µs more for each call |\n|---|---|---|---|---|")
-	for _, loop := range loops {
-		var plain, observed, extra []float64
-		calls := loop.tiles
-		if loop.datasets == "many" {
-			calls *= 3 // create, write and close
-		}
-		timed := func(env ...string) float64 {
-			output := drive.Run(env, program, filepath.Join(data, "out.h5"), loop.driver,
-				strconv.Itoa(loop.rows), strconv.Itoa(loop.columns), strconv.Itoa(loop.tiles), loop.datasets).Stdout
-			seconds, err := strconv.ParseFloat(strings.TrimSpace(string(output)), 64)
-			drive.Check(err)
-			return seconds
-		}
-		for round := range *rounds {
-			for turn := range 2 {
-				if turn == round%2 {
-					plain = append(plain, timed())
-					continue
-				}
-				observed = append(observed, timed("LD_PRELOAD="+kit.Library(), "HDF5LAB_OBSERVE="+data))
-				states, _ := filepath.Glob(filepath.Join(data, "process-*"))
-				drive.Check(os.Remove(states[0])) // there is none if nothing was observed
-			}
-			extra = append(extra, (observed[round]-plain[round])/float64(calls)*1e6)
-		}
-		ratio, more := stats.Compare(observed, plain, 1), stats.Summarise(extra)
-		fmt.Printf("| %d bytes | %s | %s | %.3f (%.3f to %.3f) | %.2f (%.2f to %.2f) |\n",
-			loop.rows*loop.columns*8, loop.driver, loop.datasets,
-			ratio.Speedup, ratio.Low, ratio.High, more.Median, more.Low, more.High)
+	fmt.Println("| Write | Driver | Datasets | Recorded over plain | µs more a call | Bytes a call | Darshan over plain |")
+	fmt.Println("|---|---|---|---|---|---|---|")
+	for _, l := range loops {
+		b.compare(l)
 	}
+	b.tenMillion()
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -64,4 +65,10 @@ func (l Lab) Run(args ...string) Result {
 func Ask[T any](l Lab, args ...string) (answer T) {
 	Check(json.Unmarshal(l.Run(append(args, "--json")...).Stdout, &answer))
 	return answer
+}
+
+// CompileC builds a program with debug information, against the HDF5 that scripts/with-hdf5 has found.
+func CompileC(product, source string) {
+	flags := strings.Fields(os.Getenv("HDF5_CFLAGS") + " " + os.Getenv("HDF5_LDFLAGS"))
+	Run(nil, append([]string{"cc", "-O2", "-g", "-o", product, source}, flags...)...)
 }
