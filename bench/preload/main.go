@@ -30,7 +30,7 @@ type loop struct {
 }
 
 var loops = []loop{
-	{"posix", "one", 100, 200, 4000}, {"mpi-io", "one", 100, 200, 4000}, {"mpi-io", "many", 100, 200, 2000},
+	{"posix", "one", 100, 200, 10_000}, {"mpi-io", "one", 100, 200, 10_000}, {"mpi-io", "many", 100, 200, 3000},
 	{"posix", "one", 4, 4, 100_000}, {"mpi-io", "one", 4, 4, 50_000}, {"mpi-io", "many", 4, 4, 5000},
 }
 
@@ -76,11 +76,20 @@ func ratio(times, plain []float64) string {
 	return fmt.Sprintf("%.3f (%.3f to %.3f)", c.Speedup, c.Low, c.High)
 }
 
+// darshanConfig makes Darshan watch all of the loop. Left alone, it ignores /dev/shm and all but 1024 datasets.
+func (b bench) darshanConfig() string {
+	path := filepath.Join(b.data, "darshan.conf")
+	config := "NAME_INCLUDE ^" + b.data + " *\nMAX_RECORDS 12000 H5D\nMODMEM 32\nNAMEMEM 8\n"
+	drive.Check(os.WriteFile(path, []byte(config), 0o666))
+	return path
+}
+
 func (b bench) compare(l loop) {
 	trace := filepath.Join(b.data, "trace")
 	ways := [][]string{nil, {"LD_PRELOAD=" + b.kit.Library(), "HDF5LAB_OBSERVE=" + trace}}
 	if *darshan != "" {
-		ways = append(ways, []string{"LD_PRELOAD=" + *darshan, "DARSHAN_LOGPATH=" + trace})
+		ways = append(ways, []string{"LD_PRELOAD=" + *darshan, "DARSHAN_LOGPATH=" + trace,
+			"DARSHAN_CONFIG_PATH=" + b.darshanConfig()})
 	}
 	var times [3][]float64
 	var extra []float64

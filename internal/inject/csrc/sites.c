@@ -75,9 +75,9 @@ static void take_sample(enum activity activity, uint32_t key, bool is_due) {
 }
 
 void account_time(uint64_t ns, enum activity activity, uint32_t key) {
-  /* The interval keeps the cost of sampling near 0.5% of the time in HDF5. It varies, so that it keeps no step with a
+  /* The interval keeps the cost of sampling near 0.25% of the time in HDF5. It varies, so that it keeps no step with a
    * loop. */
-  enum { LEAST_INTERVAL_NS = 200000, MOST_INTERVAL_NS = 5000000, TIMES_THE_COST = 200 };
+  enum { LEAST_INTERVAL_NS = 200000, MOST_INTERVAL_NS = 5000000, TIMES_THE_COST = 400 };
   static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER;
   sampler.unsampled_ns += ns;
   bool is_due = sampler.unsampled_ns >= sampler.interval_ns;
