@@ -29,7 +29,10 @@ func captures(t *testing.T, pattern, text string) (found []string) {
 func TestTutorialEndsInAProvenFix(t *testing.T) {
 	commands := captures(t, "(?ms)^```sh\n(.*?)^```$", manualPage(t, "docs/tutorial.md"))
 	dir := t.TempDir()
-	testbed.Run(t, dir, "sh", "-ec", strings.Join(commands, "")).Expect(t, 0, "faster")
+	testbed.Write(t, dir, "read_columns.py", testbed.Read(t, testbed.Root(), "examples/read_columns.py"))
+	script := strings.ReplaceAll(strings.Join(commands, ""), "python3", testbed.H5py(t))
+	testbed.Run(t, dir, "sh", "-ec", script).Expect(t, 0, "read_columns.py:", "faster")
+	testbed.Contains(t, testbed.Read(t, dir, "logbook.html"), "H5Pset_chunk_cache")
 	l := lab{t, filepath.Join(dir, "tiles")}
 	if state := l.states()["conclusion"]; state != outcome.Done {
 		t.Errorf("the conclusion is %s", state)

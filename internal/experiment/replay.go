@@ -41,7 +41,7 @@ func (v *View) ownBaseline() evidence.Runs {
 
 // replayView returns that of the baseline's recording, or nil.
 func (v *View) replayView() *View {
-	if !v.mayReplay() {
+	if !v.Traits.Recordable {
 		return nil
 	}
 	for _, r := range v.ownBaseline() {
@@ -67,6 +67,15 @@ func (v *View) Unreplayable() string {
 	case r == nil:
 		return "the baseline's runs have no trace; tune --again records one"
 	}
+	return v.replayFault()
+}
+
+// replayFault says what is wrong with the replays that have been made, or returns "".
+func (v *View) replayFault() string {
+	r := v.replayView()
+	if r == nil {
+		return ""
+	}
 	replays := r.BaselineSample()
 	if replays.Failed != nil {
 		return "the replay failed, in " + replays.Failed.Failure()
@@ -79,7 +88,7 @@ func (v *View) Unreplayable() string {
 
 // Searching returns the view in which the search runs: the replay's, or this one.
 func (v *View) Searching() *View {
-	if r := v.replayView(); r != nil && v.Unreplayable() == "" {
+	if r := v.replayView(); r != nil && v.ReplaysFirst() {
 		return r
 	}
 	return v

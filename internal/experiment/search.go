@@ -207,7 +207,8 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		}
 	} else {
 		t.Tested, t.Confirmed = v.Judge(deciding), v.proves(deciding) || deciding == v.Fix()
-		if check := v.FixCheck(); check != nil && check.Proof == deciding && !t.Confirmed {
+		if check := v.FixCheck(); check != nil && check.Proof == deciding && !check.Stands() {
+			t.Confirmed = false
 			t.Verdict, t.Speedup, t.Summary = check.verdict(), outcome.Speedup{}, "no confirmed gain: "+v.Rejection()
 		} else if t.Confirmed {
 			t.Summary = fmt.Sprintf("%s is confirmed: %s", deciding.Change(), t.Summary)
@@ -216,6 +217,9 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		}
 	}
 	t.Runs, t.Warnings = 0, outcome.AppendNew(t.Warnings, v.Searching().untried())
+	if why := v.replayFault(); why != "" {
+		t.Warnings = append(t.Warnings, "The search ran on the program, since "+why+".")
+	}
 	for _, c := range s.Steps {
 		t.Runs += len(c.Runs)
 	}

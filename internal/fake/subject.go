@@ -38,7 +38,10 @@ type Subject struct {
 	// Noise is the standard deviation of the logarithm of a time.
 	Noise float64
 	Seed  uint64
-	eras  []era
+	// Replay is the subject of the cases that name a trace. Unfaithful is what its runs say of themselves.
+	Replay     *Subject
+	Unfaithful []string
+	eras       []era
 }
 
 // An era is the gains from one run on.
@@ -54,7 +57,12 @@ func NewSubject(gains Gains) *Subject {
 }
 
 // Choose is the subject's Chooser.
-func (s *Subject) Choose(config.Case) subject.Subject { return s }
+func (s *Subject) Choose(c config.Case) subject.Subject {
+	if c.Trace != "" {
+		return s.Replay
+	}
+	return s
+}
 
 // Gain is the true speed-up of a case at the time of a run.
 func (s *Subject) Gain(c config.Case, run int) float64 {
@@ -103,7 +111,7 @@ func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subje
 func (s *Subject) Read(r *evidence.Run) error {
 	noise := math.Exp(s.Noise * rand.New(rand.NewPCG(s.Seed, uint64(r.Number))).NormFloat64())
 	seconds := noise / s.Gain(r.Case, r.Number)
-	r.Observation = observation{r.Case, s.Is.OwnOutput, s.Silent}
+	r.Observation, r.Unfaithful = observation{r.Case, s.Is.OwnOutput, s.Silent}, s.Unfaithful
 	r.Metrics[evidence.WallS], r.Metrics[evidence.TotalS] = seconds+s.ComputingS, seconds
 	if s.MovesWork {
 		r.Metrics[evidence.WallS] = noise + s.ComputingS
@@ -134,8 +142,6 @@ func (s *Subject) Scaled(c config.Case, _ string, ranks int64) (config.Case, boo
 func (*Subject) Show(sample evidence.Sample, _ bool, b *outcome.Block) {
 	b.Summary = "It takes " + chart.MedianText(sample.Time(evidence.Total), units.Seconds) + "."
 }
-
-func (*Subject) Replayed(c config.Case, _ *evidence.Run) (config.Case, bool) { return c, false }
 
 func (*Subject) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
 

@@ -1,0 +1,96 @@
+package experiment_test
+
+import (
+	"strings"
+	"testing"
+
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/fake"
+	"hdf5lab/internal/testbed"
+)
+
+const cure = "meta-block-size=1MiB"
+
+// recordedLab has one cure, with a gain in the program and a gain on its replay.
+func recordedLab(t *testing.T, inProgram, onReplay float64) *fake.Lab {
+	s := fake.NewRecorded(fake.Gains{cure: inProgram}, fake.Gains{cure: onReplay})
+	return fake.NewLab(t, s, fake.ProgramINI+"[search]\nmeta-block-size = 1MiB", "baseline")
+}
+
+func expectProgramRuns(l *fake.Lab, want int) {
+	l.Helper()
+	if got := l.ProgramRuns(); got != want {
+		l.Errorf("the program ran %d times, want %d", got, want)
+	}
+}
+
+func TestALongProgramRunsTwiceAndItsOneRunHasNoInterval(t *testing.T) {
+	l := recordedLab(t, 3.5, 4)
+	tuned := tune(l, false)
+	if !tuned.Confirmed || tuned.Output != "equal" || tuned.Wall.Low != nil || *tuned.Low < 3.8 ||
+		tuned.Checked.Speedup < 3.3 || tuned.Checked.Speedup > 3.7 {
+		t.Errorf("%+v %+v", tuned, tuned.Checked)
+	}
+	expectFix(l, cure)
+	tune(l, false)
+	expectProgramRuns(l, 2)
+	tune(l, true)
+	expectProgramRuns(l, 4)
+}
+
+func TestAFixThatTheProgramDoesNotBearOutIsDropped(t *testing.T) {
+	for _, inProgram := range []float64{0.5, 1, 1.5} {
+		l := recordedLab(t, inProgram, 4)
+		tuned := tune(l, false)
+		if tuned.Confirmed {
+			t.Errorf("with a gain of %g: %+v", inProgram, tuned)
+		}
+		testbed.Contains(t, l.View().Rejection(), "on the replay, but is not recommended", "the replay predicted")
+		expectFix(l, "")
+		expectProgramRuns(l, 2)
+	}
+}
+
+func TestACheapProgramSettlesADoubtItself(t *testing.T) {
+	for inProgram, fix := range map[float64]string{1.5: cure, 1: ""} {
+		l := recordedLab(t, inProgram, 4)
+		l.Subject.ComputingS = 0.1
+		tune(l, false)
+		expectFix(l, fix)
+		if l.ProgramRuns() < 20 {
+			t.Errorf("%d runs settle nothing", l.ProgramRuns())
+		}
+	}
+}
+
+func TestAComparisonOnTheProgramOverturnsTheReplay(t *testing.T) {
+	l := recordedLab(t, 4, 4)
+	tune(l, false)
+	l.Become(fake.Gains{cure: 0.5})
+	l.Try(cure)
+	expectFix(l, "")
+}
+
+func TestAnUnfaithfulReplayLeavesTheSearchToTheProgram(t *testing.T) {
+	l := recordedLab(t, 4, 1)
+	l.Subject.Replay.Unfaithful = []string{"it could not make a call"}
+	tuned := tune(l, false)
+	if !tuned.Confirmed || tuned.Checked != nil || l.ProgramRuns() < experiment.LeastSearchRuns {
+		t.Errorf("after %d runs: %+v", l.ProgramRuns(), tuned)
+	}
+	expectFix(l, cure)
+	testbed.Contains(t, strings.Join(tuned.Warnings, " "), "ran on the program", "it could not make a call")
+}
+
+func TestAKilledSearchOnAReplayGoesOnToTheSameFix(t *testing.T) {
+	for killAfter := 1; killAfter < 60; killAfter += 4 {
+		l := recordedLab(t, 4, 4)
+		l.KillAfter = killAfter
+		tune(l, false)
+		tune(l, false)
+		expectFix(l, cure)
+		if l.ProgramRuns() > 3 {
+			t.Errorf("killed after %d runs, the program ran %d times", killAfter, l.ProgramRuns())
+		}
+	}
+}
