@@ -58,10 +58,10 @@ func between(least, most int, word func(starts int) string) string {
 
 func (a *announcer) howOften(least, most int) string {
 	often := between(least, most, func(starts int) string { return units.Count(float64(starts)) }) + " times"
-	switch {
-	case most == 0:
+	switch most {
+	case 0:
 		return "No program of yours will run."
-	case most == 1:
+	case 1:
 		often = "once"
 	}
 	if !a.replays() {

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -111,19 +110,37 @@ func printErrors(what string, misses []float64) {
 	fmt.Printf("%s: %.1f%% at the median, %.1f%% at worst.\n", what, 100*stats.Median(misses), 100*slices.Max(misses))
 }
 
+// startAfresh removes all but some names, and uses some memory. A hypervisor takes back memory that has been free for
+// seconds, and a write to the page cache then takes five times as long.
+func startAfresh(kept []string) {
+	names, _ := filepath.Glob("*")
+	for _, name := range names {
+		if !slices.Contains(kept, name) {
+			drive.Check(os.RemoveAll(name))
+		}
+	}
+	drive.Run(nil, "dd", "if=/dev/zero", "of=filler", "bs=1M", "count=600")
+	drive.Check(os.Remove("filler"))
+}
+
 // times records and replays in turn. The program's noise is the same figure between two series of its own recordings.
 func times(dirs []string) {
 	fmt.Println("\n| Program | Recorded | Replay over recorded | Recorded over recorded |\n|---|---|---|---|")
 	var ofReplay, ofProgram []float64
 	each(dirs, func(p program) {
 		var recorded, replayed, again []float64
+		inputs, _ := filepath.Glob("*")
+		record := func() {
+			startAfresh(inputs)
+			p.Run(append([]string{"record", "-o", "trace"}, p.args...)...)
+		}
 		for range *rounds {
-			p.Run(append([]string{"record", "-o", "a"}, p.args...)...)
-			r := drive.Ask[outcome.Replayed](p.Lab, "replay", "a")
-			p.Run(append([]string{"record", "-o", "b"}, p.args...)...)
-			other := drive.Ask[outcome.Diagnosis](p.Lab, "diagnose", "b").Totals["HDF5_SECONDS"]
+			record()
+			startAfresh(append([]string{"trace"}, inputs...))
+			r := drive.Ask[outcome.Replayed](p.Lab, "replay", "trace")
+			record()
+			other := drive.Ask[outcome.Diagnosis](p.Lab, "diagnose", "trace").Totals["HDF5_SECONDS"]
 			recorded, replayed, again = append(recorded, r.RecordedS), append(replayed, r.TotalS), append(again, other)
-			drive.Check(errors.Join(os.RemoveAll("a"), os.RemoveAll("b")))
 		}
 		base := stats.Median(recorded)
 		replay, noise := stats.Median(replayed)/base, stats.Median(again)/base

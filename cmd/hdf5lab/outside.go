@@ -52,11 +52,12 @@ func (a *app) diagnoseCommand() *cobra.Command {
 					t.Diagnosis(d)
 					t.Line("")
 				}
-				if page == "" && diagnoses[0].Format == explain.TraceFormat {
+				switch {
+				case page == "" && diagnoses[0].Format == explain.TraceFormat:
 					t.Next("hdf5lab tune --trace " + shellquote.Join(diagnoses[0].File))
-				} else if page == "" {
+				case page == "":
 					t.Next("hdf5lab diagnose --html diagnosis.html " + shellquote.Join(args...))
-				} else {
+				default:
 					t.Line("Page: %s", page)
 					t.Next("hdf5lab tune -n RANKS -- PROGRAM")
 				}

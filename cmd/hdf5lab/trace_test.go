@@ -29,12 +29,12 @@ func recorded(t *testing.T, args ...string) lab {
 	return l
 }
 
-func (l lab) record(args ...string) testbed.Exit {
+func (l lab) record(args ...string) {
 	l.Helper()
 	if !slices.Contains(args, "--") {
 		args = append([]string{"--"}, args...)
 	}
-	return l.ok(append([]string{"record"}, args...)...)
+	l.ok(append([]string{"record"}, args...)...)
 }
 
 func (l lab) replay(args ...string) outcome.Replayed {

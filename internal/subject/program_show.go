@@ -81,11 +81,12 @@ var typeClasses = map[int]string{
 func storageCell(d inject.Dataset) outcome.Cell {
 	cell := outcome.Cell{Text: "contiguous", Note: fmt.Sprintf("%s of %.0f-byte %s",
 		cmp.Or(extents(d.Dims), "one"), d.ElementBytes, cmp.Or(typeClasses[d.TypeClass], "other"))}
-	if d.StorageUnknown {
+	switch {
+	case d.StorageUnknown:
 		cell.Text = "not asked, since that would communicate"
-	} else if d.Chunk != nil && d.Filtered {
+	case d.Chunk != nil && d.Filtered:
 		cell.Text = "filtered chunks of " + extents(d.Chunk)
-	} else if d.Chunk != nil {
+	case d.Chunk != nil:
 		cell.Text = "chunks of " + extents(d.Chunk)
 	}
 	return cell
