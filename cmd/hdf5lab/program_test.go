@@ -37,7 +37,9 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 			t.Errorf("%s is %s", name, state)
 		}
 	}
-	runs := slices.DeleteFunc(l.runs(), func(r outcome.Run) bool { return r.Settings["command"] == "" })
+	runs := slices.DeleteFunc(l.runs(), func(r outcome.Run) bool {
+		return r.Settings["command"] == "" || r.Settings["trace"] != ""
+	})
 	if got := l.read("runs/" + runs[0].ID + "/program.out"); got != "<"+strings.Join(arguments, "><")+">" {
 		t.Errorf("the program got %q", got)
 	}

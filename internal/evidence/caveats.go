@@ -55,8 +55,11 @@ func (s Sample) Caveats() (cs Caveats) {
 	for _, remark := range s.Distinct(func(r *Run) string { return r.Remark }) {
 		cs.add(Remarked, "%s", remark)
 	}
-	if why := s.Unfaithful(true); why != "" {
+	if why := s.Unfaithful(false); why != "" {
 		cs.add(NotFaithful, "The replay is not faithful: %s.", why)
+	} else if why := s.Unfaithful(true); why != "" {
+		cs.add(NotFaithful, "The replay's time is not faithful, or the machine's speed has changed since the "+
+			"recording: %s.", why)
 	}
 	if !slices.ContainsFunc(s.Runs, func(r *Run) bool { return r.Policy.Timed }) {
 		return cs

@@ -110,7 +110,7 @@ type Exit struct {
 func Run(t testing.TB, dir string, argv ...string) Exit {
 	t.Helper()
 	patience := time.Minute
-	if filepath.Base(argv[0]) == "hdf5lab" {
+	if filepath.Base(argv[0]) == "hdf5lab" || strings.Contains(argv[len(argv)-1], "\nhdf5lab ") {
 		patience *= 4 // it makes many launches
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
