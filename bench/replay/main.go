@@ -4,10 +4,12 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -75,11 +77,6 @@ func each(dirs []string, measure func(program)) {
 	}
 }
 
-func (p program) tune(flags ...string) outcome.Tuned {
-	p.Run(append([]string{"init"}, p.args...)...)
-	return drive.Ask[outcome.Tuned](p.Lab, append([]string{"tune"}, flags...)...)
-}
-
 func changesOf(settings map[string]string) (changes []string) {
 	for key, value := range settings {
 		changes = append(changes, key+"="+value)
@@ -92,7 +89,8 @@ func launches(dir string) {
 	fmt.Println("| Program | Starts | Fix | On the replay | In the program | Output | Line named | Slow line " +
 		"|\n|---|---|---|---|---|---|---|---|")
 	each([]string{dir}, func(p program) {
-		tuned := p.tune()
+		p.Run(append([]string{"init"}, p.args...)...)
+		tuned := drive.Ask[outcome.Tuned](p.Lab, "tune")
 		before, _, _ := strings.Cut(p.source, "the slow line")
 		if !tuned.Confirmed || tuned.Checked == nil {
 			fmt.Printf("| %s | %d | %s |\n", p.name, tuned.ProgramRuns, tuned.Summary)
@@ -156,7 +154,15 @@ func predictions(dirs []string) {
 	fmt.Println("\n| Program | Fix | Predicted | Measured | Whole run |\n|---|---|---|---|---|")
 	var misses []float64
 	each(dirs, func(p program) {
-		tuned := p.tune("--max-runs", "2")
+		p.Run(append([]string{"init"}, p.args...)...)
+		// tune ends with status 1 if it finds the replay unfaithful, since it may not search on the program.
+		search := exec.CommandContext(context.Background(), *hdf5lab, "tune", "--max-runs", "2")
+		if output, err := search.CombinedOutput(); err != nil {
+			lines := strings.Split(strings.TrimSpace(string(output)), "\n")
+			fmt.Printf("| %s | %s |\n", p.name, lines[len(lines)-1])
+			return
+		}
+		tuned := drive.Ask[outcome.Tuned](p.Lab, "tune", "--max-runs", "2")
 		if len(tuned.Settings) == 0 || tuned.Speedup.Speedup == nil {
 			fmt.Printf("| %s | %s |\n", p.name, tuned.Summary)
 			return

@@ -69,9 +69,9 @@ func FortranCompiler(args ...string) []string {
 	if prefix == "" {
 		return append([]string{"h5pfc", "-shlib"}, args...)
 	}
-	compiler := filepath.Join(prefix, "bin", "gfortran")
-	if _, err := os.Stat(compiler); err != nil {
-		compiler = "gfortran"
+	compiler := "gfortran"
+	if found, _ := filepath.Glob(prefix + "/bin/*-gfortran"); found != nil {
+		compiler = found[0]
 	}
 	return slices.Concat([]string{compiler}, args, []string{
 		"-I" + prefix + "/include", "-I" + prefix + "/mod/shared", "-L" + prefix + "/lib", "-Wl,-rpath," + prefix + "/lib",
