@@ -108,7 +108,10 @@ func TestANameWithAPrefixIsFollowed(t *testing.T) {
 			l.edit("lab.ini", "[baseline]", "[baseline]\nmca.io = "+layer)
 		}
 		l.hdf5lab("try", "chunk-cache=2MiB").Expect(t, 1, "differs from run to run", "out.h5:/d differs")
-		l.expectNoScratch()
+		// A baseline that names no setting is a plain run, whose output stays.
+		if testbed.Site.Library.IsOpenMPI() {
+			l.expectNoScratch()
+		}
 	}
 }
 
