@@ -40,7 +40,7 @@ type Case struct {
 	FillValues                             bool
 	AllocationTime                         string
 	Gzip                                   int64
-	Szip                                   string
+	Szip, Compression                      string
 	MPIIO, CollectiveMetadataRead          string
 	CollectiveMetadataWrite                bool
 	AlignmentIncrement, AlignmentThreshold int64

@@ -33,6 +33,10 @@ func (c Case) Refusals(lib Library) []Refusal {
 			"chunk = %s describes the benchmark; give a program extents, such as 100x200", c.Chunk)
 		r.add(c.Names("layout") && c.Layout == "chunked" && !c.Names("chunk"), "layout",
 			"layout = chunked needs a shape for a program; add chunk, such as 100x200")
+		for _, key := range c.Advised() {
+			r.add(c.Trace == "", key, "only a replay can measure %s; hdf5lab tune does, where a finding calls for it, and so "+
+				"does a lab from hdf5lab init --trace", key)
+		}
 		return r
 	}
 	r.add(c.ProgramRanks > 0, "ranks",

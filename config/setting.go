@@ -17,6 +17,8 @@ const (
 	Workload  Role = "workload"
 	Knob      Role = "knob"
 	Procedure Role = "procedure"
+	// Advice is a change that only the user can make, and only a replay can measure.
+	Advice Role = "advice"
 )
 
 // An Effort is what it takes to adopt a knob in a real program. They are ordered, least first.

@@ -161,6 +161,12 @@ var table = []Setting{
 		Help:  "The deflate level of chunked datasets (H5Pset_deflate).",
 	},
 	{
+		Key: "compression", Role: Knob, scope: programOnly, Effort: NewLayout, Default: "none",
+		value: compressors(func(c *Case) *string { return &c.Compression }),
+		Help: "The filters of the datasets that the program compresses (H5Pset_deflate, H5Pset_shuffle). " +
+			"One that may be lossy is left as it is.",
+	},
+	{
 		Key: "szip", Role: Knob, scope: benchmarkOnly, Effort: NewLayout, Default: "off",
 		value: szipOptions(func(c *Case) *string { return &c.Szip }),
 		Help:  "Szip compression of chunked datasets (H5Pset_szip). The comma is part of the value.",
@@ -290,6 +296,16 @@ var table = []Setting{
 		Candidates: []string{"", "16MiB"},
 		Help:       "The Lustre stripe size, a multiple of 64KiB.",
 	},
+	ofDatasets("layout", NewLayout, choice(func(c *Case) *string { return &c.Layout }, "contiguous"),
+		"layout for the datasets whose paths match a pattern, as in layout./fields/* = contiguous."),
+	ofDatasets("chunk", NewLayout, extents(func(c *Case) *string { return &c.Chunk }),
+		"chunk for the datasets that match, as in chunk./frames = 1x512x512. It also chunks a contiguous one."),
+	ofDatasets("chunk-cache", PropertyCall, size(0, tib, func(c *Case) *int64 { return &c.ChunkCache }),
+		"chunk-cache for the datasets that match."),
+	ofDatasets("compression", NewLayout, compressors(func(c *Case) *string { return &c.Compression }),
+		"compression for the chunked datasets that match. Outside MPI-IO, it also compresses one that has no filter."),
+	ofDatasets("fill-values", PropertyCall, truth(func(c *Case) *bool { return &c.FillValues }),
+		"fill-values for the datasets that match."),
 	{
 		Key: "hint.NAME", Role: Knob, idle: withoutMPIIO,
 		value: hints,
@@ -304,6 +320,18 @@ var table = []Setting{
 		Key: "env.NAME", Role: Knob,
 		value: variables,
 		Help:  "An environment variable of the ranks, such as env.HDF5_USE_FILE_LOCKING = FALSE.",
+	},
+
+	{
+		Key: "rewrite.NAME", Role: Advice, scope: programOnly,
+		value: rewrites,
+		Help:  "Makes the calls as a changed program would, as in rewrite.join = 4MiB. The names are " + rewriteNames() + ".",
+	},
+	{
+		Key: "input.NAME", Role: Advice, scope: programOnly,
+		value: inputLayouts,
+		Help: "Reads from a copy of the input, in which the datasets that match a pattern have another layout, " +
+			"as in input./tas = 365x10x10.",
 	},
 
 	{

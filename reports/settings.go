@@ -15,6 +15,7 @@ var roles = []struct {
 }{
 	{config.Workload, "Workload: what is written and read. The tuner never touches it"},
 	{config.Knob, "Knobs: how it is done. The tuner may move them"},
+	{config.Advice, "Advice: changes that you make yourself. A replay measures them"},
 	{config.Procedure, "Procedure: how it is measured. The tuner never touches it"},
 }
 

@@ -111,6 +111,7 @@ func (t Terminal) Overview(o outcome.Overview) {
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, o.Headline))
 	t.Line("%s", o.Detail)
 	t.warnings(o.Caveats)
+	t.Advice(o.Advice)
 	if o.FindingsLead != "" {
 		t.Line("\n%s", o.FindingsLead)
 	}
@@ -122,6 +123,22 @@ func (t Terminal) Overview(o outcome.Overview) {
 	fmt.Fprintf(t.out, "\n%s\n", strings.Join(phases, "   "))
 }
 
+// Advice prints each change that the user has to make, with its code and its price.
+func (t Terminal) Advice(all []outcome.Advice) {
+	for _, a := range all {
+		place := ""
+		if len(a.Where) > 0 {
+			place = " for " + a.Where[0]
+		}
+		fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, "Advice"+place+": "+a.Change+"."))
+		t.Line("   %s\n", a.Summary)
+		for line := range strings.Lines(a.How) {
+			t.Line("%s", strings.TrimRight("     "+line, " \n"))
+		}
+		t.Line("\n   Price: %s", a.Price)
+	}
+}
+
 // Findings prints each finding's cost, evidence and settings to try.
 // With full, it also prints the basis of the cost and the advice.
 func (t Terminal) Findings(findings []outcome.Finding, full bool) {
@@ -129,6 +146,8 @@ func (t Terminal) Findings(findings []outcome.Finding, full bool) {
 		cost := "about " + units.Seconds(f.CostS)
 		if f.LowerBound {
 			cost = "at least " + units.Seconds(f.CostS)
+		} else if f.Untimed {
+			cost = "not timed"
 		}
 		fmt.Fprintf(t.out, "\n%d. %s, %s (%s)\n", i+1, t.paint(bold, f.Title), cost, f.Rule)
 		t.Line("   %s", f.Evidence)
@@ -145,6 +164,9 @@ func (t Terminal) Findings(findings []outcome.Finding, full bool) {
 		if len(f.Try) > 0 {
 			t.Line("   Try: %s", strings.Join(f.Try, "   or   "))
 		}
+		if full && len(f.Cures) > 0 {
+			t.Line("   A replay can measure: %s", strings.Join(f.Cures, "   or   "))
+		}
 	}
 }
 
@@ -152,12 +174,18 @@ func (t Terminal) Findings(findings []outcome.Finding, full bool) {
 func (t Terminal) Diagnosis(d outcome.Diagnosis) {
 	fmt.Fprintf(t.out, "%s\n", t.paint(bold, d.File+": "+d.Summary))
 	t.warnings(d.Notes)
-	var cheap []string
+	var cheap, symptoms []string
 	for _, part := range d.Block.Parts {
 		t.Findings(part.Findings, true)
+		for _, f := range part.Symptoms {
+			symptoms = append(symptoms, f.Rule)
+		}
 		for _, f := range part.Cheap {
 			cheap = append(cheap, f.Rule)
 		}
+	}
+	if symptoms != nil {
+		t.Line("\nSymptoms of these: %s.", strings.Join(symptoms, ", "))
 	}
 	if len(d.Lines) > 0 {
 		t.Line("\nWhere the time in HDF5 goes:")

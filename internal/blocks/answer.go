@@ -93,6 +93,12 @@ func baselineAnswer(v *experiment.View, baseline evidence.Sample, o *outcome.Ove
 			o.Headline, median, units.Plural(s.Candidates, "candidate"), s.Stopped)
 		o.Headline = "No confirmed gain: keep the baseline."
 	}
+	if len(o.Advice) > 0 {
+		best := o.Advice[0]
+		o.Headline = fmt.Sprintf("On a replay, the %s is %s faster if you %s.", side.Activity(),
+			units.Factor(*best.Speedup.Speedup), best.Change)
+		o.Detail = "No setting was confirmed to gain, and the program has not run with this change."
+	}
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{baseline.TimeRow("baseline", side)})
 }
 

@@ -12,7 +12,6 @@ import (
 	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/handover"
 	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/stats"
 	"hdf5lab/internal/units"
 )
 
@@ -31,12 +30,14 @@ func showConclusion(v *experiment.View, b *outcome.Block) (outcome.State, string
 		if !ended {
 			return outcome.Pending, "It follows once a change is confirmed, or the search has ended."
 		}
+		addAdvice(v, b)
 		addTable(b, inVain(v, false))
 		return outcome.Done, sentences("Keep the baseline; there is "+v.Found(s).Summary, v.GoalStatus(nil))
 	}
 	b.Add(outcome.Part{Table: beforeAndAfter(v, fix)}, outcome.Part{Table: contributions(v, fix)})
 	addTable(b, inVain(v, true))
 	change := handover.Change{From: fix.Reference, To: fix.Candidate, Library: v.Library()}
+	change.Interface = fix.Before()[0].Observation.Adoption().Interface
 	b.Add(outcome.Part{Heading: "Side effects"}, outcome.Part{Text: fileSizeEffect(fix)})
 	for _, effect := range change.SideEffects() {
 		b.Add(outcome.Part{Text: effect})
@@ -52,7 +53,14 @@ func showConclusion(v *experiment.View, b *outcome.Block) (outcome.State, string
 	for _, snippet := range change.Snippets() {
 		b.Add(outcome.Part{Raw: &outcome.Raw{Title: snippet.Title, Text: snippet.Text, Open: true}})
 	}
+	addAdvice(v, b)
 	return outcome.Done, sentences("Use "+fix.Change()+": "+v.Judge(fix).Summary, v.GoalStatus(fix))
+}
+
+func addAdvice(v *experiment.View, b *outcome.Block) {
+	if advice := v.Advice(); len(advice) > 0 {
+		b.Add(outcome.Part{Heading: "Changes that only you can make"}, outcome.Part{Advice: advice})
+	}
 }
 
 func beforeAndAfter(v *experiment.View, fix *experiment.Comparison) *outcome.Table {
@@ -121,14 +129,7 @@ func inVain(v *experiment.View, folded bool) *outcome.Table {
 }
 
 func fileSizeEffect(fix *experiment.Comparison) string {
-	size := func(runs evidence.Runs) float64 {
-		var sizes []float64
-		for _, r := range runs {
-			sizes = append(sizes, r.Metrics[evidence.FileBytes])
-		}
-		return stats.Median(sizes)
-	}
-	switch before, after := size(fix.Before()), size(fix.After()); {
+	switch before, after := experiment.FileBytes(fix.Before()), experiment.FileBytes(fix.After()); {
 	case before == 0 || after == 0:
 		return "No file was seen to be written."
 	case units.Bytes(before) == units.Bytes(after):

@@ -24,6 +24,7 @@ func firstScreen(v *experiment.View, blocks []outcome.Block, damaged []string) o
 	o.Next = nextCommand(v, o.Phases, fix)
 	o.Caveats = outcome.AppendNew(o.Caveats, v.Reversal(),
 		blocksIn(outcome.Failed, blocks), blocksIn(outcome.Stale, blocks), runsLeftOut(v))
+	o.Advice = v.Advice()
 	answer(v, fix, &o)
 	o.Findings = outcome.Leading(v.Findings())
 	for i := range o.Findings {
@@ -86,6 +87,9 @@ func runCommand(v *experiment.View, target string) string {
 func nextCommand(v *experiment.View, phases []outcome.Phase, fix *experiment.Comparison) string {
 	if fix != nil && v.Traits.ExecLine != "" {
 		return v.Traits.ExecLine
+	}
+	if len(v.Advice()) > 0 && v.Searching() != v {
+		return "hdf5lab tune --again" // once the change is made
 	}
 	for _, phase := range phases {
 		if phase.State != outcome.Done && phase.State != outcome.Skipped {

@@ -49,11 +49,11 @@ func (block search) assess(v *experiment.View) outcome.Block {
 	switch {
 	case last != nil && last.Void():
 		b.State, b.Summary = outcome.Failed, "The search cannot go on: "+last.Fault.Reason+"."
-	case s.Next == nil:
+	case s.Next == nil && (last != nil || b.Left == 0):
 		found := v.Found(s)
 		b.State, b.Summary = progress(b.Left, true), fmt.Sprintf("Stopped after %s and %s (%s); %s",
 			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
-	case last != nil:
+	case last != nil && s.Next != nil:
 		b.State, b.Summary = outcome.Partial, fmt.Sprintf("%s so far; it goes on with the %s.",
 			units.Plural(s.Candidates, "candidate"), s.Next.Stage)
 	}
@@ -67,7 +67,9 @@ func (block search) assess(v *experiment.View) outcome.Block {
 		b.Add(outcome.Part{Text: fmt.Sprintf("Candidates are screened on %s of the trace, and confirmed on all of it.",
 			units.Percent(s.Steps[0].ReplayedShare()))})
 	}
+	showCures(searching, &b)
 	showSteps(s.Steps, &b)
+	showCompression(s.Steps, &b)
 	earlier := v.Comparisons.Where(func(c *experiment.Comparison) bool {
 		return c.Stage() == tuner.Confirmation && c != last
 	})
@@ -85,7 +87,7 @@ func stepOutcome(c *experiment.Comparison) string {
 	if c.Fault != nil {
 		return fmt.Sprintf("%s: %s", c.Fault.Verdict, c.Fault.Reason)
 	}
-	if reason := c.Unproven(); reason != "" {
+	if reason := cmp.Or(c.Unproven(), c.Drawback()); reason != "" {
 		return "dropped: " + reason
 	}
 	return stepOutcomes[c.Stage()][c.Result()]

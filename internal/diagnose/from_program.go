@@ -23,16 +23,29 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 		p.HDF5.Read.add(d.Read.Calls, d.Read.Bytes)
 		// One process fills a filtered chunk in memory; what it writes twice are chunks that left the cache.
 		p.NeverFills = p.NeverFills && (!d.Fills || d.Filtered && !d.Shared)
-		if d.Write.Calls+d.Read.Calls > 0 && !d.StorageUnknown {
-			p.Datasets = append(p.Datasets, programDataset(d))
+		own := programDataset(d)
+		own.Several = o.DatasetCount > float64(len(o.Datasets))
+		if own.Calls > 0 && d.StorageUnknown {
+			p.Unasked = append(p.Unasked, own)
+		} else if own.Calls > 0 {
+			p.Datasets = append(p.Datasets, own)
 		}
 	}
-	p.Reopens = o.Calls[inject.Opening] >= p.HDF5.Calls() && p.HDF5.Calls() >= 4*o.DatasetCount*float64(p.Ranks)
+	p.Traced, p.Habits, p.UnlikeTransfers = true, o.Habits, !o.SameTransfers
+	p.OldFormat = o.Knobs["libver-bound-low"].Own == "earliest" && o.Knobs["libver-bound-low"].Applied == 0
+	p.NotDatasetS = (o.Flushes.NS + o.Attributes.NS + o.Reopenings.NS + o.FileCreations.NS) / 1e9
 	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = s[inject.Writing], s[inject.Reading]
 	p.HDF5.MetaS = s[inject.Creating] + s[inject.Finishing] + s[inject.Opening]
 	p.HDF5.RestS = s[inject.Selecting]
 	p.POSIX.Write, p.POSIX.Read = systemFlow(o.WriteSizes, o.WrittenBytes), systemFlow(o.ReadSizes, o.ReadBytes)
 	p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = s[inject.Writing]+s[inject.Creating], s[inject.Reading]
+	// The time of a filtered dataset is mostly that of its filters.
+	for _, d := range o.Datasets {
+		if d.Filtered {
+			p.POSIX.Write.Seconds = max(0, p.POSIX.Write.Seconds-d.Write.NS/1e9)
+			p.POSIX.Read.Seconds = max(0, p.POSIX.Read.Seconds-d.Read.NS/1e9)
+		}
+	}
 	if p.Shared && !p.NeverFills {
 		p.FillS = s[inject.Creating]
 	}
@@ -57,6 +70,12 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	if o.WrapperS > worthSaying*p.IOSeconds {
 		p.Notes = append(p.Notes, fmt.Sprintf("At least %s more of the I/O is spent in %s, between its calls to HDF5.",
 			units.Seconds(o.WrapperS), o.Wrapper))
+	}
+	const littleIO = 0.2
+	if ioS := p.IOSeconds + o.WrapperS; ioS < littleIO*wallS && o.SpanS > 0 && o.SpanS <= wallS {
+		p.Notes = append(p.Notes, fmt.Sprintf("Most of the run is not I/O: %s pass before the first HDF5 call and after "+
+			"the last, as in starting and importing, and %s between the calls.", units.Seconds(wallS-o.SpanS),
+			units.Seconds(max(0, o.SpanS-ioS))))
 	}
 	if o.WaitingS > worthSaying*p.IOSeconds {
 		p.Notes = append(p.Notes, fmt.Sprintf("A rank also waits %s inside HDF5 for the others' computing. "+
@@ -88,6 +107,12 @@ func programDataset(d inject.Dataset) Dataset {
 		Collective: d.CollectiveDone > 0, CacheBytes: d.CacheBytes,
 		Calls: d.Write.Calls + d.Read.Calls, Seconds: (d.Write.NS + d.Read.NS) / 1e9,
 		WrittenBytes: d.Write.Bytes, ReadBytes: d.Read.Bytes,
+		Dims: d.Dims, Reads: d.Read.NS > d.Write.NS, Input: d.Input, Grows: d.Grows, Filtered: d.Filtered, Lossy: d.Lossy,
+		Ways: main.Ways, ChunkBytes: main.ChunkBytes, RepeatedChunkBytes: main.RepeatedChunkBytes,
+		ReadChunkBytes: d.Read.ChunkBytes, WriteS: (d.Write.NS + d.Closes.NS) / 1e9, Resizes: d.Resizes, Gzip: d.Gzip,
+	}
+	if isNumber := d.TypeClass <= 1; isNumber {
+		own.Converted = d.Converted
 	}
 	if d.Chunk == nil {
 		own.RowBytes = main.PieceBytes

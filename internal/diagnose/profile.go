@@ -24,8 +24,8 @@ type Profile struct {
 	Notes []string
 
 	POSIX, MPIIO, HDF5, STDIO Layer
-	// Reopens: the same few datasets are opened at least once for each transfer. CountsLow: DatasetCount may miss some.
-	Reopens, CountsLow bool
+	// CountsLow: DatasetCount may miss some.
+	CountsLow bool
 	// MeanSizesOnly: the source has totals of the system calls and their bytes, but not the size or time of each call.
 	MeanSizesOnly bool
 	// OwnFilesOnly: the POSIX layer has the calls on the HDF5 files and no others. ObjectCalls counts those of HDF5's
@@ -60,6 +60,11 @@ type Profile struct {
 	// Sites are places in the program's source. WrapperS is the least time in a Python package between HDF5 calls.
 	Sites    []inject.Site
 	WrapperS float64
+	// These are known only from a trace. Unasked has the datasets whose layout is not known. OldFormat: files are created
+	// in the oldest one. UnlikeTransfers: the ranks of a shared file do not all make the same.
+	Traced, OldFormat, UnlikeTransfers bool
+	Habits                             inject.Habits
+	Unasked                            []Dataset
 
 	// These are known only in a lab.
 	Case      *config.Case
@@ -146,6 +151,17 @@ type Dataset struct {
 	Decoded                 struct{ Bytes, Again float64 }
 	Calls, Seconds          float64
 	WrittenBytes, ReadBytes float64
+
+	// The rest is known only from a trace. Several: the name stands for more than one. Reads: those take more time than
+	// the writes, and Ways and the bytes of chunks are theirs.
+	Dims                                          []float64
+	Several, Reads, Input, Grows, Filtered, Lossy bool
+	Ways                                          inject.Ways
+	ChunkBytes, RepeatedChunkBytes                float64
+	// ReadChunkBytes are those of the chunks that the reads touch. WriteS includes the closes.
+	ReadChunkBytes, WriteS float64
+	Resizes                inject.Cost
+	Converted, Gzip        float64
 }
 
 func (d Dataset) bytesOf(shape []float64) float64 {

@@ -19,6 +19,19 @@ type rule struct {
 
 // Of two findings that cost the same, the earlier rule's ranks first.
 var rules = []rule{
+	{"reopening", "A file or dataset is opened again and again", reopening, inReopening},
+	{"flushing", "The file is flushed very often", flushing, inFlushes},
+	{"small-calls", "Many small transfers follow each other", smallCalls, inTransfers},
+	{"resizing", "A dataset grows in small steps", resizing, inCreating},
+	{"scattered-selection", "A selection has very many pieces", scatteredSelection, inTransfers},
+	{"flat-memory", "Memory and file have different shapes", flatMemory, inTransfers},
+	{"type-conversion", "HDF5 converts every number", typeConversion, inTransfers},
+	{"many-attributes", "Very many attributes on one object", manyAttributes, inMetadata},
+	{"unmatched-calls", "The ranks' calls do not match", unmatchedCalls, inTransfers},
+	{"same-reads", "Every rank reads the same input", sameReads, inReads},
+	{"input-layout", "An input is not stored as it is read", inputLayout, inReads},
+	{"chunk-rewrites", "Chunks are written again and again", chunkRewrites, inWrites},
+	{"heavy-compression", "Compressing takes most of the time", heavyCompression, inWrites},
 	{"collective-not-done", "Collective I/O was asked for, but not done", collectiveNotDone, inTransfers},
 	{"small-requests", "Many small independent requests", smallRequests, inTransfers},
 	{"interleaved-selections", "The ranks' selections interleave in the file", interleavedSelections, inTransfers},
@@ -46,6 +59,15 @@ var rules = []rule{
 // A finding is minor below these shares of the I/O time and of the run time, or below a time that is mere noise.
 const minorOfIO, minorOfRun, minorS = 0.05, 0.01, 1e-3
 
+// noiseS is longer for a program, whose first calls pay for starting the library.
+func (p *Profile) noiseS() float64 {
+	const startS, mostOfRun = 0.01, 0.05
+	if p.Traced {
+		return max(minorS, min(startS, mostOfRun*p.RunS))
+	}
+	return minorS
+}
+
 // Findings applies every rule, and ranks what they find by cost.
 func Findings(p *Profile) []outcome.Finding {
 	findings := []outcome.Finding{}
@@ -54,8 +76,8 @@ func Findings(p *Profile) []outcome.Finding {
 			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
 			f.Where = p.whereOf(f, r.in)
 			f.CostS = min(f.CostS, p.IOSeconds)
-			f.Minor = f.CostS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, minorS)
-			f.Try = append([]string{}, slices.DeleteFunc(f.Try, func(try string) bool { return try == "" })...)
+			f.Minor = f.CostS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, p.noiseS())
+			f.Try, f.Cures = outcome.AppendNew([]string{}, f.Try...), outcome.AppendNew(nil, f.Cures...)
 			findings = append(findings, *f)
 		}
 	}
@@ -65,7 +87,50 @@ func Findings(p *Profile) []outcome.Finding {
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b outcome.Finding) int { return cmp.Compare(b.CostS, a.CostS) })
+	if p.Traced {
+		return causesFirst(findings)
+	}
 	return findings
+}
+
+// symptoms has, for each rule of a cause, those that find what follows from it. No rule is its own symptom, however
+// far that is followed.
+var symptoms = map[string][]string{
+	"reopening":           {"input-layout", "chunk-cache", "chunk-shape", "small-requests", "small-calls"},
+	"flushing":            {"many-datasets", "small-requests", "independent-metadata"},
+	"small-calls":         {"resizing", "small-requests", "data-sieving"},
+	"scattered-selection": {"interleaved-selections", "small-requests", "data-sieving", "chunk-shape", "input-layout"},
+	"flat-memory":         {"chunk-shape"},
+	"unmatched-calls":     {"small-requests", "interleaved-selections", "data-sieving", "stragglers"},
+	"input-layout":        {"chunk-cache", "chunk-shape", "small-requests", "data-sieving", "independent-metadata"},
+	"chunk-rewrites":      {"chunk-cache", "chunk-shape", "small-requests"},
+	"chunk-shape":         {"small-requests"},
+	"many-attributes":     {"small-requests", "many-datasets"},
+}
+
+// causesFirst takes findings that are ranked by cost. A symptom moves behind its cause, if that explains half of it and
+// is about the same dataset.
+func causesFirst(findings []outcome.Finding) (ranked []outcome.Finding) {
+	for i, f := range findings {
+		cause := slices.IndexFunc(findings, func(cause outcome.Finding) bool {
+			sameDataset := cause.Dataset == f.Dataset || cause.Dataset == "" || f.Dataset == ""
+			return slices.Contains(symptoms[cause.Rule], f.Rule) && !cause.Minor && cause.CostS >= f.CostS/2 && sameDataset
+		})
+		if cause >= 0 {
+			findings[i].Cause, findings[i].Overlaps = findings[cause].Rule, findings[cause].Rule
+		}
+	}
+	var add func(cause string)
+	add = func(cause string) {
+		for _, f := range findings {
+			if f.Cause == cause {
+				ranked = append(ranked, f)
+				add(f.Rule)
+			}
+		}
+	}
+	add("")
+	return append([]outcome.Finding{}, ranked...)
 }
 
 // requestCost is the fixed cost of one request, as the bytes that could be moved in the same time.
@@ -98,21 +163,6 @@ func tryIf(applies bool, settings string, args ...any) string {
 		return ""
 	}
 	return fmt.Sprintf(settings, args...)
-}
-
-func (p *Profile) tileChunks() string {
-	if len(p.Datasets) == 0 {
-		return p.tileChunksOf(Dataset{})
-	}
-	return p.tileChunksOf(p.busiestDataset())
-}
-
-// tileChunksOf returns settings that give each transfer a chunk of its own. Only the benchmark accepts chunk=tile.
-func (p *Profile) tileChunksOf(d Dataset) string {
-	if p.Case != nil {
-		return "layout=chunked chunk=tile"
-	}
-	return tryIf(len(d.Selection) >= 2 && len(d.Selection) <= 4, "layout=chunked chunk=%s", shapeText(d.Selection))
 }
 
 func (p *Profile) busiestDataset() Dataset {

@@ -30,15 +30,29 @@ func (p *Profile) belowHDF5() (below Layer, ok bool) {
 	return below, !p.HDF5.Incomplete && !below.Incomplete
 }
 
+// chunkTraffic is what is written for the index of the chunks, and for chunks that leave the cache unfinished.
+func (p *Profile) chunkTraffic() (bytes float64) {
+	const ofIndex = 128 // for each chunk: an entry, in a node that is half full
+	for _, d := range p.Datasets {
+		if d.Chunk != nil && p.Traced {
+			bytes += d.rewrittenBytes() + ofIndex*d.WrittenBytes/d.bytesOf(d.Chunk)
+		}
+	}
+	return bytes
+}
+
 func fillValues(p *Profile) *outcome.Finding {
 	below, ok := p.belowHDF5()
 	moved, asked := below.Write.Bytes, p.HDF5.Write.Bytes
-	if !ok || !p.amplified(moved, asked) || p.NeverFills {
+	if !ok || !p.amplified(moved-p.chunkTraffic(), asked) || p.NeverFills {
 		return nil
 	}
 	// Filling writes each byte once more at most.
-	extra := min(moved-asked, asked)
-	cost, basis := below.Write.Seconds*extra/moved, bytesBasis
+	extra := min(moved-p.chunkTraffic()-asked, asked)
+	if p.Traced {
+		moved = asked + extra
+	}
+	cost, basis := below.Write.Seconds*extra/below.Write.Bytes, bytesBasis
 	if p.FillS > 0 {
 		cost, basis = p.FillS, "the time in creating the datasets, which is when HDF5 fills them"
 	}
@@ -70,7 +84,7 @@ func (p *Profile) decodedAgain(d Dataset) *outcome.Finding {
 			shapeText(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
 		CostS:   d.Seconds * d.Decoded.Again / d.Decoded.Bytes,
 		Basis:   "the share of the chunks that the call before had decoded too, of the measured time",
-		Dataset: d.Name, Advice: cacheAdvice, Try: []string{"chunk-cache=" + powerOfTwo(2*d.WorkingBytes), p.tileChunksOf(d)},
+		Dataset: d.Name, Advice: cacheAdvice, Try: []string{p.cacheFor(d, 2*d.WorkingBytes), p.tileChunksOf(d)},
 	}
 }
 
@@ -87,32 +101,31 @@ func chunkCache(p *Profile) *outcome.Finding {
 	if r := p.Result; r != nil && r.FileBytes > 0 {
 		asked *= min(1, float64(r.FileBytes)/p.HDF5.Write.Bytes)
 	}
-	if !p.amplified(moved, asked) {
+	d := p.busiestDataset()
+	if p.Traced {
+		// The system calls also have what writes read back, and the index.
+		moved, asked = min(moved, d.ReadChunkBytes), d.ReadBytes
+	}
+	if !p.amplified(moved, asked) || p.Traced && (!d.Reads || d.RepeatedChunkBytes+d.Ways.ReopenedChunkBytes == 0) {
 		return nil
 	}
-	d := p.busiestDataset()
 	need := max(d.WorkingBytes, d.bytesOf(d.Chunk)*d.chunksTouched())
-	if d.Decoded.Bytes > 0 && d.WorkingBytes <= d.CacheBytes && !p.amplified(moved, d.Decoded.Bytes-d.Decoded.Again) {
+	if p.Traced && d.WorkingBytes <= d.CacheBytes && !p.amplified(moved, d.ChunkBytes-d.RepeatedChunkBytes) {
 		return nil // each chunk is read once, however little of it is wanted
 	}
-	reopened := ""
-	if p.Reopens && d.Decoded.Bytes > 0 && d.Decoded.Again == 0 {
-		reopened = " The dataset seems to be opened anew for each call, which empties its cache: " +
-			"keep it open first (in h5py, take f[name] out of the loop)."
-	}
 	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s were read for %s that was wanted: %s. One selection touches %s of chunks of %s.%s",
-			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk), reopened),
+		Evidence: fmt.Sprintf("%s were read for %s that was wanted: %s. One selection touches %s of chunks of %s.",
+			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk)),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
 		Dataset: d.Name, Advice: cacheAdvice,
-		Try: []string{tryIf(2*need > d.CacheBytes, "chunk-cache=%s", powerOfTwo(2*need)), p.tileChunks()},
+		Try: []string{tryIf(2*need > d.CacheBytes, "%s", p.cacheFor(d, 2*need)), p.tileChunks()},
 	}
 }
 
 func dataSieving(p *Profile) *outcome.Finding {
 	above, inMPI := p.MPIIO, true
 	read := p.POSIX.Read.Bytes
-	if p.SeesNoMPIIO && !p.chunkedReads() {
+	if p.SeesNoMPIIO && !p.chunkedReads() && len(p.Unasked) == 0 {
 		above, inMPI = p.HDF5, p.Shared
 		if r := p.Result; r != nil && r.Write.System != nil {
 			inMPI = p.Case.UsesMPIIO()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/rewrite"
 	"hdf5lab/internal/units"
 )
 
@@ -17,7 +18,7 @@ func manyDatasets(p *Profile) *outcome.Finding {
 	if each > 0 {
 		size = " of " + units.Bytes(each)
 	}
-	seconds, atLeast := p.HDF5.MetaS-p.NotDatasetS, ""
+	seconds, atLeast := max(0, p.HDF5.MetaS-p.NotDatasetS), ""
 	if p.CountsLow {
 		atLeast = "At least "
 	}
@@ -27,6 +28,7 @@ func manyDatasets(p *Profile) *outcome.Finding {
 		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
 		Advice: "Stack them into a few datasets with one more dimension.",
 		Try:    []string{tryIf(p.Case != nil, "dataset-rank=4"), "libver-bound-low=latest", "meta-block-size=1MiB"},
+		Cures:  []string{tryIf(p.Traced && p.HDF5.Write.Calls > 0, "%s", rewrite.Idea("one-dataset"))},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/result"
+	"hdf5lab/internal/rewrite"
 	"hdf5lab/internal/units"
 )
 
@@ -96,6 +97,7 @@ func interleavedSelections(p *Profile) *outcome.Finding {
 			Dataset: d.Name,
 			Advice:  "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
 			Try:     []string{p.tileChunks(), tryIf(p.Shared && p.Collective.Asked == 0, "mpi-io=collective")},
+			Cures:   []string{tryIf(d.Input && d.bytesOf(d.Dims) <= blockBytes, "%s", rewrite.Idea("read-block")), d.repacked()},
 		}
 	})
 }
@@ -125,8 +127,11 @@ func chunkShape(p *Profile) *outcome.Finding {
 		}
 		width, selected := d.Selection[len(d.Selection)-1], d.bytesOf(d.Selection)
 		pieces := d.chunksTouched()
-		if width < d.Chunk[len(d.Chunk)-1] {
+		if width < d.Chunk[len(d.Chunk)-1] && !d.Filtered {
 			pieces = selected / d.ElementBytes / width // each row is cut out of a wider chunk
+		}
+		if d.Filtered && d.bytesOf(d.Chunk) > smallSize {
+			return nil // such a chunk is moved whole, and its pieces are copies in memory
 		}
 		if pieces < 8 || selected/pieces > smallSize || pieces*d.Calls < p.manyCalls() {
 			return nil
@@ -137,7 +142,8 @@ func chunkShape(p *Profile) *outcome.Finding {
 				shapeText(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), shapeText(d.Chunk), d.Name),
 			CostS: flow.overheadOf((pieces - 1) * d.Calls),
 			Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
-			Dataset: d.Name, Advice: "Shape the chunks like the selections.", Try: []string{p.tileChunksOf(d)},
+			Dataset: d.Name, Advice: "Shape the chunks like the selections.",
+			Try: []string{p.contiguous(d), p.tileChunksOf(d)}, Cures: []string{d.repacked()},
 		}
 	})
 }

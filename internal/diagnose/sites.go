@@ -15,6 +15,10 @@ import (
 var (
 	inTransfers = []inject.Activity{inject.Writing, inject.Reading, inject.Selecting}
 	inReads     = []inject.Activity{inject.Reading}
+	inWrites    = []inject.Activity{inject.Writing, inject.Finishing}
+	inFlushes   = []inject.Activity{inject.Finishing}
+	inCreating  = []inject.Activity{inject.Creating}
+	inReopening = []inject.Activity{inject.Opening, inject.Reading, inject.Finishing}
 	inFilling   = []inject.Activity{inject.Creating, inject.Writing}
 	inMetadata  = []inject.Activity{inject.Creating, inject.Opening, inject.Finishing}
 )

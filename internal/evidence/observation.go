@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/units"
 )
@@ -27,6 +28,14 @@ type Observation interface {
 	Compare(references Runs) OutputComparison
 	// Unprotected names the user's files that the run changed, and that were not put back.
 	Unprotected() []string
+	// Adoption has what the user needs in order to make the run's changes themselves.
+	Adoption() Adoption
+}
+
+// An Adoption has the subject's interface to HDF5, and the commands that have made the run's inputs.
+type Adoption struct {
+	Interface inject.Interface
+	Commands  []string
 }
 
 // A Condition is one choice of the libraries. Its Value is "" where it was not seen, or does not apply.
@@ -88,7 +97,7 @@ func (runs Runs) OutputDoubt() string {
 func (r *Run) UnheededSettings() (warnings []string) {
 	var asked []string
 	for _, key := range r.Case.Differences(config.Default()) {
-		if OnlyKnobs(key) && r.Case.Names(key) && r.Case.Idle(key) == "" {
+		if (OnlyKnobs(key) || slices.Contains(r.Case.Advised(), key)) && r.Case.Names(key) && r.Case.Idle(key) == "" {
 			asked = append(asked, key)
 		}
 	}

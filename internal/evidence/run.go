@@ -30,6 +30,8 @@ const (
 	RecordedS     = "recorded_s"
 	ProgramS      = "program_s"
 	ReplayedShare = "replayed_share"
+	// A replay on a repacked input has the time that the repacking took, and the sizes before and after it.
+	RepackS, InputBytes, RepackedBytes = "repack_s", "input_bytes", "repacked_bytes"
 	// These two count what was seen to run, not what was asked for.
 	RankCount = "rank_count"
 	NodeCount = "node_count"

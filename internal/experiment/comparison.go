@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"hdf5lab/config"
@@ -14,9 +15,10 @@ import (
 	"hdf5lab/internal/tuner"
 )
 
-// The role of a series that is no step of the search, and the arms of any series. They are stored in runs.
+// The roles of a series that is no step of the search, and the arms of any series. They are stored in runs.
 const (
 	hypothesisRole = "hypothesis"
+	cureRole       = "cure"
 	referenceArm   = "from"
 	candidateArm   = "to"
 )
@@ -80,7 +82,7 @@ func (cs Comparisons) Newest() *Comparison {
 func (c *Comparison) IsHypothesis() bool { return c.Role == hypothesisRole }
 
 // IsStep reports a step of the search.
-func (c *Comparison) IsStep() bool { return !c.IsHypothesis() }
+func (c *Comparison) IsStep() bool { return !c.IsHypothesis() && c.Role != cureRole }
 
 // Stage is that of a step of the search.
 func (c *Comparison) Stage() tuner.Stage { return tuner.Stage(c.Role) }
@@ -225,9 +227,16 @@ func (c *Comparison) times(side evidence.Side) (before, after []float64) {
 	return before, after
 }
 
+// isSameWork reports cases that give the program the same results, by other knobs or by advice.
+func (c *Comparison) isSameWork() bool {
+	return c.KnobsOnly || evidence.OnlyKnobs(slices.DeleteFunc(c.Candidate.Differences(c.Reference), func(key string) bool {
+		return slices.Contains(c.Candidate.Advised(), key)
+	})...)
+}
+
 // payloadRatio is 1 unless the workload itself was changed.
 func (c *Comparison) payloadRatio(side evidence.Side) float64 {
-	if c.KnobsOnly {
+	if c.isSameWork() {
 		return 1
 	}
 	before, after := c.arm(referenceArm), c.arm(candidateArm)
@@ -274,7 +283,7 @@ func (c *Comparison) step() tuner.Step {
 			times[i] /= c.ReplayedShare()
 		}
 	}
-	step.ToBroken = c.Stage() == tuner.Screening && c.Unproven() != ""
+	step.ToBroken = c.Stage() == tuner.Screening && (c.Unproven() != "" || c.Drawback() != "")
 	if c.Fault != nil {
 		step.FromBroken, step.ToBroken = c.Fault.OfReference, !c.Fault.OfReference
 	}

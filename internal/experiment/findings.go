@@ -41,7 +41,12 @@ func (v *View) Findings() (all []outcome.Finding) {
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b outcome.Finding) int { return cmp.Compare(b.CostS, a.CostS) })
+	// A symptom stays behind its cause.
+	costs := map[string]float64{}
+	for _, f := range all {
+		costs[f.Rule] = cmp.Or(costs[f.Cause], f.CostS)
+	}
+	slices.SortStableFunc(all, func(a, b outcome.Finding) int { return cmp.Compare(costs[b.Rule], costs[a.Rule]) })
 	return all
 }
 

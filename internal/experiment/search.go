@@ -65,6 +65,9 @@ func (v *View) Search() Search {
 	if ceiling := v.CeilingOf(side, typical); ceiling.Holds() {
 		t.CeilingS = ceiling.Low // a noisy ceiling should not end the search early
 	}
+	if len(v.Advice()) > 0 {
+		t.Style.Patience = 0 // the cause has its cure, so guessing is not worth the runs
+	}
 	t.Veto = func(to config.Case) bool { return v.vetoes(typical, to) }
 	t.Leads = func(best config.Case) []map[string]string { return v.leads(s.counted, best) }
 	for _, c := range s.counted {
@@ -136,6 +139,9 @@ func (v *View) PlanSearch() []record.Trial {
 	if trials := v.Missing(v.baselineWant); len(trials) > 0 || v.CannotSearch() != "" {
 		return trials
 	}
+	if trials := v.planCures(); len(trials) > 0 {
+		return trials
+	}
 	s := v.Search()
 	c := s.Steps.Newest()
 	if s.Next == nil || c != nil && c.Void() && v.ours(c) {
@@ -157,7 +163,7 @@ func (v *View) EndedSearch() (Search, bool) {
 		return Search{}, false
 	}
 	s := v.Searching().Search()
-	return s, s.Next == nil
+	return s, s.Next == nil && len(v.Searching().planCures()) == 0
 }
 
 // Found is the result of a search that has ended, unless newer runs of the same settings say otherwise.
@@ -191,7 +197,9 @@ func (v *View) Tuned(s Search) outcome.Tuned {
 }
 
 func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
-	t := outcome.Tuned{Candidates: s.Candidates, Stopped: s.Stopped}
+	t := outcome.Tuned{
+		Candidates: s.Candidates + len(v.Searching().Cures()), Stopped: s.Stopped, Advice: append([]outcome.Advice{}, v.Advice()...),
+	}
 	if deciding == nil {
 		// The baseline is the answer, and is exactly as fast as itself.
 		one := new(1.0)
@@ -202,7 +210,11 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 			Settings:    map[string]string{}, Warnings: []string{},
 			Summary: "no confirmed gain: no candidate beat the baseline.",
 		}
-		if s.Candidates == 0 {
+		if leading := outcome.Leading(v.Findings()); len(t.Advice) > 0 {
+			t.Summary = "no confirmed gain from a setting: the cure is a change that you have to make."
+		} else if len(leading) > 0 {
+			t.Summary += " " + leftToDo(leading[0])
+		} else if t.Candidates == 0 {
 			t.Summary = "no confirmed gain: there was nothing to try."
 		}
 	} else {
@@ -223,7 +235,21 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 	for _, c := range s.Steps {
 		t.Runs += len(c.Runs)
 	}
+	for _, cure := range v.Searching().Cures() {
+		if cure.Comparison != nil {
+			t.Runs += len(cure.Runs)
+		}
+	}
 	return t
+}
+
+// leftToDo is for a finding on which no change that was measured has gained.
+func leftToDo(f outcome.Finding) string {
+	place := ""
+	if len(f.Where) > 0 {
+		place = " at " + f.Where[0]
+	}
+	return fmt.Sprintf("What is left, and was not measured to gain, is %s%s: %s", f.Rule, place, f.Advice)
 }
 
 // untried names the ideas that a search has left out because it cannot compare the output, or returns "".

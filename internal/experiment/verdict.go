@@ -154,7 +154,9 @@ func (c *Comparison) Consequences() string {
 
 // qualifications are what a reader of the speed-up has to know.
 func (c *Comparison) qualifications() (warnings []string) {
-	if !c.KnobsOnly {
+	if c.isSameWork() && !c.KnobsOnly {
+		warnings = append(warnings, "Only you can make this change, in the source or in an input, so it is no fix for exec.")
+	} else if !c.KnobsOnly {
 		warnings = append(warnings, "This changes the workload or the way it is measured, so it is no fix for the baseline.")
 	}
 	if ratio := c.payloadRatio(c.Side()); ratio != 1 {

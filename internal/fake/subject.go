@@ -191,3 +191,5 @@ func (o observation) Compare(references evidence.Runs) evidence.OutputComparison
 	}
 	return evidence.OutputComparison{State: evidence.Equal}
 }
+
+func (observation) Adoption() evidence.Adoption { return evidence.Adoption{} }

@@ -11,32 +11,44 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/tools"
 )
 
 // A Change leads from the baseline to the fix.
 type Change struct {
-	From, To config.Case
-	Library  config.Library
+	From, To  config.Case
+	Library   config.Library
+	Interface inject.Interface
 }
 
 // A Snippet is the change in one language.
 type Snippet struct{ Title, Text string }
 
-// Snippets returns the change in each language, leaving out those in which there is nothing to change.
+// Snippets returns the change in the program's own interface, or else in C, Fortran and h5py; and then for its
+// surroundings. It leaves out those in which there is nothing to change.
 func (c Change) Snippets() []Snippet {
-	all := []Snippet{
-		{"lab.ini", c.ini()}, {"C", c.c()}, {"Fortran", c.fortran()}, {"h5py", c.h5py()},
-		{"ROMIO hints file", c.hints()}, {"Environment", c.environment()}, {"Lustre", c.striping()},
+	all, interfaces := []Snippet{{"lab.ini", c.ini()}}, []inject.Interface{inject.C, inject.Fortran, inject.H5py}
+	if c.Interface != inject.Unknown {
+		all, interfaces = nil, []inject.Interface{c.Interface}
 	}
-	// If no step is a library call, one description in words replaces the C, Fortran and h5py snippets.
+	// If no step is a library call, one description in words replaces the snippets of code.
 	if calls := c.calls(); len(calls) > 0 && !slices.ContainsFunc(calls, func(one call) bool { return one.list != "" }) {
 		words := Snippet{Title: "In the program"}
 		for _, one := range calls {
 			words.Text += one.c + "\n"
 		}
-		all = slices.Replace(all, 1, 4, words)
+		all, interfaces = append(all, words), nil
 	}
+	for _, name := range interfaces {
+		all = append(all, Snippet{string(name), c.in(name)})
+	}
+	if c.Interface != inject.Unknown {
+		all = append(all, Snippet{"lab.ini", c.ini()})
+	}
+	all = append(all,
+		Snippet{"ROMIO hints file", c.hints()}, Snippet{"Environment", c.environment()}, Snippet{"Lustre", c.striping()})
 	return slices.DeleteFunc(all, func(s Snippet) bool { return s.Text == "" })
 }
 
@@ -117,19 +129,31 @@ func (c Change) striping() string {
 }
 
 // SideEffects says what the change means for the program and for those who read its files.
-func (c Change) SideEffects() (effects []string) {
+func (c Change) SideEffects() []string { return append(c.knobEffects(), c.readers()) }
+
+func (c Change) knobEffects() (effects []string) {
 	for _, key := range c.keys() {
-		if effect := knobs[key].effect; effect != nil && effect(c.To) != "" && !slices.Contains(effects, effect(c.To)) {
-			effects = append(effects, effect(c.To))
+		to := c.To
+		knob, pattern := config.CutPattern(key)
+		if pattern != "" && knobs[knob].effect != nil {
+			to = Change{}.withKnob(c, knob, to.Text(key)).To
+		}
+		if effect := knobs[knob].effect; effect != nil {
+			effects = outcome.AppendNew(effects, effect(to))
 		}
 	}
-	return append(effects, c.readers())
+	return effects
 }
 
 func (c Change) readers() string {
 	oldest := map[string]string{
 		"v18": "1.8", "v110": "1.10", "v112": "1.12", "v114": "1.14", "v200": "2.0", "latest": c.Library.HDF5,
 	}[c.To.LibverLow]
+	for _, key := range c.keys() {
+		if plugin := PluginOf(c.To.Text(key)); plugin != "" && strings.HasPrefix(key, "compression") {
+			return "Readers need " + plugin + "."
+		}
+	}
 	switch {
 	case slices.Contains(c.keys(), "libver-bound-low") && oldest != "":
 		return fmt.Sprintf("Readers older than HDF5 %s may be unable to open the files.", oldest)

@@ -180,14 +180,42 @@ var knobs = map[string]knob{
 	"subfiling": {calls: func(c config.Case) []call {
 		return byHand("%s H5Pset_fapl_subfiling.", useOrDrop(c.Subfiling))
 	}},
-	"async": {calls: func(c config.Case) []call { return byHand("%s the _async calls.", useOrDrop(c.Async)) }},
+	"async":       {calls: func(c config.Case) []call { return byHand("%s the _async calls.", useOrDrop(c.Async)) }},
+	"compression": {calls: compression},
 	"file-groups": {func(c config.Case) []call {
-		return byHand("Split the communicator into %s of %s, with MPI_Comm_split and the colour rank / %d. "+
-			"Each opens a file of its own.",
-			units.Plural(c.FileGroups, "group"), units.Plural(c.FileRanks(), "rank"), c.FileRanks())
+		return one(fapl, "/* Each group of ranks creates a file of its own, with group in its name. */\n"+
+			"int world_rank, group;\nMPI_Comm group_comm;\nMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);\n"+
+			"group = world_rank / %[1]d;\nMPI_Comm_split(MPI_COMM_WORLD, group, world_rank, &group_comm);"+
+			onlyIf(c.UsesMPIIO(), "\nH5Pset_fapl_mpio(fapl, group_comm, MPI_INFO_NULL);"),
+			"! Each group of ranks creates a file of its own, with group in its name.\n"+
+				"call MPI_Comm_rank(MPI_COMM_WORLD, world_rank, ierr)\ngroup = world_rank / %[1]d\n"+
+				"call MPI_Comm_split(MPI_COMM_WORLD, group, world_rank, group_comm, ierr)"+
+				onlyIf(c.UsesMPIIO(), "\ncall h5pset_fapl_mpio_f(fapl, group_comm, MPI_INFO_NULL, ierr)"),
+			"# Each group of ranks creates a file of its own, with group in its name.\ngroup = MPI.COMM_WORLD.rank // %[1]d\n"+
+				onlyIf(c.UsesMPIIO(), `file_options.update(driver="mpio", comm=MPI.COMM_WORLD.Split(group))`)+
+				onlyIf(!c.UsesMPIIO(), "file_options.update(driver=None)"), c.FileRanks())
 	}, func(c config.Case) string {
 		return fmt.Sprintf("The data lies in %s, which readers must put together.", units.Plural(c.FileGroups, "file"))
 	}},
+}
+
+func compression(c config.Case) (calls []call) {
+	const lzf, lz4, zstd = 32000, 32004, 32015
+	f := filtersOf(c.Compression)
+	calls = one(dcpl, "if (H5Pget_nfilters(dcpl) > 0) H5Premove_filter(dcpl, H5Z_FILTER_ALL);",
+		"! These filters replace those that the list has now.", "")
+	if f.shuffle {
+		calls = append(calls, one(dcpl, "H5Pset_shuffle(dcpl);", "call h5pset_shuffle_f(dcpl, ierr)", "dcpl.set_shuffle()")...)
+	}
+	if filter := map[string]int{"lzf": lzf, "lz4": lz4, "zstd": zstd}[f.compressor]; filter > 0 {
+		return append(calls, one(dcpl, "H5Pset_filter(dcpl, %d, H5Z_FLAG_MANDATORY, 0, NULL);",
+			"call h5pset_filter_f(dcpl, %d, 0, 0_size_t, [0], ierr)", "dcpl.set_filter(%d)", filter)...)
+	}
+	if f.level > 0 {
+		calls = append(calls, one(dcpl, "H5Pset_deflate(dcpl, %d);", "call h5pset_deflate_f(dcpl, %d, ierr)",
+			"dcpl.set_deflate(%d)", f.level)...)
+	}
+	return calls
 }
 
 func useOrDrop(use bool) string {
@@ -226,7 +254,7 @@ func chunks(c config.Case) []call {
 	slices.Reverse(reversed)
 	return one(dcpl, "const hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
 		"call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
-		"dcpl.set_chunk((%[2]s))", len(shape), joined(shape, ", "), joined(reversed, ", "))
+		"dcpl.set_chunk(%[4]s)", len(shape), joined(shape, ", "), joined(reversed, ", "), tuple(shape))
 }
 
 func layoutEffect(c config.Case) string {

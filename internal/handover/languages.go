@@ -65,7 +65,7 @@ func (c Change) c() string {
 func (c Change) fortran() string {
 	var parts, variables []string
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-	integers := "integer :: ierr"
+	integers := "integer :: ierr" + onlyIf(slices.Contains(c.keys(), "file-groups"), ", world_rank, group, group_comm")
 	for _, l := range lists {
 		lines := linesOf(c.calls(), l.list, func(one call) string { return one.fortran })
 		if hints := c.setHints(); l.list == fapl && len(hints) > 0 {
@@ -114,12 +114,9 @@ func (c Change) h5py() string {
 		parts = append(parts, "# Create the file with h5py.File(name, \"w\", **create_options).\n"+
 			"create_options = {}\n"+strings.Join(lines, "\n"))
 	}
-	if lines := python(dcpl); len(lines) == 1 && strings.HasPrefix(lines[0], "dcpl.set_chunk") {
-		shape := c.To.ChunkShape()
-		parts = append(parts, fmt.Sprintf(
-			`# Create each large dataset of %d dimensions with group.create_dataset(..., **dataset_options).
-# Where a dataset is smaller than the chunk and cannot grow, cut the chunk to its size.
-dataset_options = {"chunks": (%s)}`, len(shape), joined(shape, ", ")))
+	if lines, options := python(dcpl), c.h5pyOptions(); options != "" {
+		parts = append(parts, "# Give group.create_dataset(..., **dataset_options) these in place of its own, for each large "+
+			"dataset.\n"+options)
 	} else if lines != nil {
 		parts = append(parts, `# Create the large datasets with this. group.create_dataset would override parts of the list.
 def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=None):
@@ -140,4 +137,30 @@ def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=N
 		parts = append(parts, "# Take the reads and writes out of `with dataset.collective`.")
 	}
 	return paragraphs(c.calls(), "# %s", parts)
+}
+
+// h5pyOptions returns "" unless create_dataset has a keyword for every change to the creation list.
+func (c Change) h5pyOptions() string {
+	var hint string
+	var options []string
+	for _, key := range c.keys() {
+		switch shape, f := c.To.ChunkShape(), filtersOf(c.To.Compression); {
+		case (key == "chunk" || key == "layout") && shape != nil:
+			hint = fmt.Sprintf("# They suit one of %d dimensions. Where it is smaller and cannot grow, cut the chunk to its size.\n",
+				len(shape))
+			options = append(options, `"chunks": `+tuple(shape))
+		case key == "layout":
+			options = append(options, `"chunks": None`)
+		case key == "compression" && (f.isGzip() || f.compressor == "lzf"):
+			compressor, level := strconv.Quote(f.compressor), "None"
+			if f.level > 0 {
+				level = strconv.Itoa(f.level)
+			}
+			options = append(options, fmt.Sprintf(`"compression": %s, "compression_opts": %s, "shuffle": %s`,
+				strings.Replace(compressor, `""`, "None", 1), level, inPython(f.shuffle)))
+		case knobs[key].calls != nil && slices.ContainsFunc(knobs[key].calls(c.To), func(one call) bool { return one.list == dcpl }):
+			return ""
+		}
+	}
+	return onlyIf(options != nil, hint+"dataset_options = {"+strings.Join(slices.Compact(options), ", ")+"}")
 }

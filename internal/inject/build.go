@@ -19,7 +19,7 @@ var source embed.FS
 
 const libraryName = "libhdf5lab.so"
 
-// A Kit is a directory with the library and its two programs, built from this release's source.
+// A Kit is a directory with the library and its programs, built from this release's source.
 type Kit string
 
 // Library is the path of the library to preload.
@@ -30,6 +30,9 @@ func (k Kit) Digest() string { return filepath.Join(string(k), "hdf5lab-digest")
 
 // Replayer is the path of the program that makes the calls of a trace again.
 func (k Kit) Replayer() string { return filepath.Join(string(k), "hdf5lab-replay") }
+
+// Describer is the path of the program that says how a file stores its objects.
+func (k Kit) Describer() string { return filepath.Join(string(k), "hdf5lab-describe") }
 
 func (k Kit) exists() bool {
 	_, err := os.Stat(k.Library())
@@ -100,9 +103,10 @@ func Build(parent string, run func(argv ...string) error) (Kit, error) {
 		return "", err
 	}
 	for dir, flags := range map[string][]string{
-		".":      {"-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()},
-		"digest": {"-o", built.Digest()},
-		"replay": {"-o", built.Replayer()},
+		".":        {"-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()},
+		"digest":   {"-o", built.Digest()},
+		"describe": {"-o", built.Describer()},
+		"replay":   {"-o", built.Replayer()},
 	} {
 		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
 		argv := append([]string{"cc", "-std=gnu11", "-O2"}, flags...)

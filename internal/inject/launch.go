@@ -20,7 +20,9 @@ const ObservedFile, WrittenFile = "observed.jsonl", "written"
 // Preloaded reports whether a knob reaches a program through the library, and not through the environment.
 func Preloaded(key string) bool {
 	setting, _ := config.Lookup(key) // an unknown key has no role
-	return setting.Role == config.Knob && setting.AppliesTo() != "benchmark" && !strings.Contains(key, ".")
+	_, pattern := config.CutPattern(key)
+	return setting.Role == config.Knob && setting.AppliesTo() != "benchmark" &&
+		(pattern != "" || !strings.Contains(key, "."))
 }
 
 // AnyInput, added to the knobs, has the library leave the chunks of a dataset alone if its filter may be lossy.

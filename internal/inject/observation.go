@@ -42,12 +42,14 @@ type Flow struct {
 	ChunkBytes         float64 `json:"chunk_bytes"`
 	MostChunkBytes     float64 `json:"most_chunk_bytes"`
 	RepeatedChunkBytes float64 `json:"repeated_chunk_bytes"`
+	Ways
 }
 
 func (f *Flow) add(other Flow) {
 	if other.Bytes > 0 && (f.Bytes == 0 || other.NS > f.NS) {
 		f.Selection, f.PieceBytes = other.Selection, other.PieceBytes
 	}
+	f.Ways.add(other.Ways)
 	f.Calls += other.Calls
 	f.Bytes += other.Bytes
 	f.NS = max(f.NS, other.NS)
@@ -82,6 +84,13 @@ type Dataset struct {
 	CollectiveAsked float64 `json:"collective_asked"`
 	CollectiveDone  float64 `json:"collective_done"`
 	Causes          uint32  `json:"causes"`
+	// Input: its file is only read. Grows: it can be resized. Gzip is its deflate level, or 0.
+	Input bool    `json:"input,omitempty"`
+	Grows bool    `json:"grows,omitempty"`
+	Gzip  float64 `json:"gzip,omitempty"`
+	// Resizes and Closes are those of the process with the most. A close writes what is still in the chunk cache.
+	Resizes Cost `json:"resizes,omitzero"`
+	Closes  Cost `json:"closes,omitzero"`
 }
 
 // System counts the system calls inside HDF5 calls, by Darshan's bins of size.
@@ -144,6 +153,9 @@ type process struct {
 	Wrapper      string
 	CutShort     bool `json:"cut_short"`
 	Sites        []Site
+	Habits       Habits
+	Caller       string
+	MemoryBytes  float64 `json:"memory_bytes"`
 }
 
 // A Rank stands for the processes that the launcher gave one number, such as the steps of a script or a pool of
@@ -197,6 +209,11 @@ type Observation struct {
 	CutShort bool
 	// SpanS is the time from the first HDF5 call to the last.
 	SpanS float64
+	Habits
+	// Caller is the file name of the library that has opened the files, or "" for the program itself.
+	Caller string
+	// MemoryBytes is what the node had available, or 0. Processes counts those of all ranks.
+	MemoryBytes, Processes float64
 
 	// Covered: every element of every large dataset that was created was written exactly once.
 	Covered bool
@@ -298,7 +315,9 @@ func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) 
 	o.MetadataCollective = o.MetadataCollective || p.MetadataCollective
 	o.OwnFilesOnly, o.CutShort = p.OwnFilesOnly, o.CutShort || p.CutShort
 	o.WaitingS, o.WrapperS = max(o.WaitingS, p.WaitingNS/1e9), max(o.WrapperS, p.WrapperNS/1e9)
-	o.Wrapper = cmp.Or(o.Wrapper, p.Wrapper)
+	o.Wrapper, o.Caller = cmp.Or(o.Wrapper, p.Wrapper), cmp.Or(o.Caller, p.Caller)
+	o.MemoryBytes, o.Processes = max(o.MemoryBytes, p.MemoryBytes), o.Processes+1
+	o.keepLarger(p.Habits)
 	for _, site := range p.Sites {
 		o.Sites = addSite(o.Sites, site)
 	}
@@ -340,6 +359,9 @@ func addDataset(datasets map[uint64]*Dataset, d Dataset) {
 	known.Read.add(d.Read)
 	known.Name = min(known.Name, d.Name)
 	known.Created += d.Created
+	known.Resizes.keepLarger(d.Resizes)
+	known.Closes.keepLarger(d.Closes)
+	known.Input = known.Input && d.Input
 	known.Converted += d.Converted
 	known.Lossy = known.Lossy || d.Lossy
 	known.Causes |= d.Causes

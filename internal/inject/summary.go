@@ -45,6 +45,13 @@ func Summarise(t *trace.Trace) (Summary, error) {
 	return s, nil
 }
 
+// SetMemory notes the bytes that the node had available.
+func (s Summary) SetMemory(bytes float64) {
+	for i := range s.processes {
+		s.processes[i].MemoryBytes = bytes
+	}
+}
+
 // Write stores the summary in the form that Read takes.
 func (s Summary) Write(w io.Writer) error {
 	encoder := json.NewEncoder(w)
@@ -96,6 +103,7 @@ type summariser struct {
 	knobOrder []string
 	sites     map[siteKey]float64
 	wrapper   wrapperTime
+	habits    habitCounter
 }
 
 type siteKey struct {
@@ -110,6 +118,7 @@ const maxSites = 10_000
 func newSummariser(rank int) *summariser {
 	s := &summariser{sequences: map[int]*sequence{}, ranksOf: map[string]int{}, sites: map[siteKey]float64{}}
 	s.process = process{Rank: rank, OwnFilesOnly: true, Knobs: map[string]Knob{}}
+	s.habits = newHabitCounter()
 	s.datasets, s.wrapper.gaps = newDatasets(&s.process), map[[2]*trace.Function]*gaps{}
 	return s
 }
@@ -134,6 +143,7 @@ func (s *summariser) addCall(c *trace.Call) {
 			s.FilesCreated++
 		}
 	}
+	s.habits.addCall(c)
 	s.datasets.addCall(c)
 }
 
@@ -174,6 +184,10 @@ func (s *summariser) addNote(key, value string) {
 		s.knobOrder = strings.Fields(value)
 	case "obstacle":
 		s.Knobs[name] = Knob{Obstacle: text}.plus(s.Knobs[name])
+	case "applied":
+		s.Knobs[name] = Knob{Applied: 1}.plus(s.Knobs[name])
+	case "caller":
+		s.Caller = cmp.Or(s.Caller, value[strings.LastIndexByte(value, '/')+1:])
 	case "own":
 		s.Knobs[name] = Knob{Own: text}.plus(s.Knobs[name])
 	}
@@ -189,6 +203,7 @@ func (s *summariser) addSite(site trace.Site) {
 
 func (s *summariser) finish(f trace.Facts, lines *trace.Lines) process {
 	p := s.process
+	p.Habits = s.habits.finish()
 	p.HDF5, p.Host, p.MPI, p.Layer, p.WorldSize = f.HDF5, f.Host, f.MPI, f.Layer, f.WorldSize
 	p.PID, p.ParentPID, p.FirstNS, p.LastNS = f.PID, f.ParentPID, float64(f.StartNS), float64(f.EndNS)
 	p.ProtectingNS, p.WrapperNS, p.CutShort = float64(f.Totals.ProtectingNS), s.wrapper.total(), f.Failed

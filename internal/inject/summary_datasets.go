@@ -28,6 +28,7 @@ type datasets struct {
 type group struct {
 	Dataset
 	votes [2]int
+	last  [2]lastTransfer
 }
 
 type datasetState struct {
@@ -74,7 +75,11 @@ func (ds *datasets) addCall(c *trace.Call) {
 		ds.addTransfer(ds.stateOf(o), o, c)
 	case c.Dims != nil:
 		ds.resize(ds.stateOf(o), o, c.Dims, c.Function.Name == "H5Dextend")
+		ds.groupOf(ds.stateOf(o), o).Resizes.add(c)
 	case c.Traits&trace.Closes != 0:
+		if s := ds.open[o]; s != nil && s.group != nil {
+			s.group.Closes.add(c)
+		}
 		ds.close(o)
 	}
 }
@@ -162,6 +167,7 @@ func (ds *datasets) groupOf(s *datasetState, o *trace.Object) *group {
 		TypeClass: int(l.TypeClass), ElementBytes: float64(l.ElementBytes), CacheBytes: float64(l.CacheBytes),
 		Filtered: l.Filtered, Lossy: l.Filtered && !l.Lossless, StorageUnknown: !l.Known,
 		Shared: o.File.Driver == trace.MPIIO, Fills: l.Fills && l.Large,
+		Input: !o.File.Writable, Grows: l.Grows, Gzip: float64(l.Gzip),
 	}
 	d.Key = hashText(uint64(l.ElementBytes)<<8|uint64(len(s.dims)), strings.Map(withoutDigits, d.Name))
 	for _, extent := range l.Chunk {
@@ -227,9 +233,9 @@ func (ds *datasets) resize(s *datasetState, o *trace.Object, dims []int64, onlyG
 func (ds *datasets) addTransfer(s *datasetState, o *trace.Object, c *trace.Call) {
 	const chunksWereIndependent = 1
 	t, g, writes := c.Transfer, ds.groupOf(s, o), c.Activity == Writing
-	flow, votes := &g.Read, &g.votes[1]
+	flow, votes, last := &g.Read, &g.votes[1], &g.last[1]
 	if writes {
-		flow, votes = &g.Write, &g.votes[0]
+		flow, votes, last = &g.Write, &g.votes[0], &g.last[0]
 	}
 	m := s.measure(t.File, writes)
 	flow.Calls++
@@ -237,6 +243,7 @@ func (ds *datasets) addTransfer(s *datasetState, o *trace.Object, c *trace.Call)
 	flow.Bytes += m.elements * float64(s.layout.ElementBytes)
 	if m.elements > 0 {
 		s.vote(flow, votes, m)
+		s.countWays(&flow.Ways, last, c, m)
 		s.countChunks(flow, m)
 	}
 	if len(ds.names) < maxRemembered {

@@ -132,14 +132,27 @@ func (s *datasetState) countChunks(f *Flow, m measured) {
 	if s.layout.Chunk == nil {
 		return
 	}
-	touched, repeated, last := float64(s.layout.ElementBytes), float64(s.layout.ElementBytes), &s.lastChunks
-	for i, size := range s.layout.Chunk {
-		start, end := m.start[i]/size, (m.end[i]+size-1)/size
-		touched *= float64(end-start) * float64(size)
-		repeated *= float64(max(0, min(end, last.end[i])-max(start, last.start[i]))) * float64(size)
-		last.start[i], last.end[i] = start, end
-	}
+	chunks := s.chunksUnder(m.box)
+	touched := s.bytesOfBoth(chunks, chunks)
 	f.ChunkBytes += touched
-	f.RepeatedChunkBytes += repeated
+	f.RepeatedChunkBytes += s.bytesOfBoth(chunks, s.lastChunks)
 	f.MostChunkBytes = max(f.MostChunkBytes, touched)
+	s.lastChunks = chunks
+}
+
+// chunksUnder returns the box of chunks that a box of elements touches.
+func (s *datasetState) chunksUnder(b box) (chunks box) {
+	for i, size := range s.layout.Chunk {
+		chunks.start[i], chunks.end[i] = b.start[i]/size, (b.end[i]+size-1)/size
+	}
+	return chunks
+}
+
+// bytesOfBoth is the size of the chunks that two boxes of chunks have in common.
+func (s *datasetState) bytesOfBoth(a, b box) float64 {
+	bytes := float64(s.layout.ElementBytes)
+	for i, size := range s.layout.Chunk {
+		bytes *= float64(max(0, min(a.end[i], b.end[i])-max(a.start[i], b.start[i]))) * float64(size)
+	}
+	return bytes
 }

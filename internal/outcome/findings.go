@@ -11,9 +11,12 @@ import (
 func (b *Block) AddFindings(findings []Finding) (summary string) {
 	var part Part
 	for _, f := range findings {
-		if f.Minor {
+		switch {
+		case f.Minor:
 			part.Cheap = append(part.Cheap, f)
-		} else {
+		case f.Cause != "":
+			part.Symptoms = append(part.Symptoms, f)
+		default:
 			part.Findings = append(part.Findings, f)
 		}
 	}
@@ -33,7 +36,7 @@ func Leading(findings []Finding) []Finding {
 	leading := []Finding{}
 	for _, f := range findings {
 		counted := slices.ContainsFunc(leading, f.sharesSecondsWith)
-		explained := slices.ContainsFunc(findings, f.isExplainedBy)
+		explained := f.Cause != "" || slices.ContainsFunc(findings, f.isExplainedBy)
 		if !f.Minor && !counted && !explained && len(leading) < shown {
 			leading = append(leading, f)
 		}
@@ -46,5 +49,5 @@ func (f Finding) sharesSecondsWith(other Finding) bool {
 }
 
 func (f Finding) isExplainedBy(cause Finding) bool {
-	return cause.Rule == f.Overlaps && cause.Overlaps != f.Rule && !cause.Minor && cause.CostS > f.CostS/2
+	return cause.Rule == f.Overlaps && cause.Overlaps != f.Rule && cause.Cause == "" && !cause.Minor && cause.CostS > f.CostS/2
 }

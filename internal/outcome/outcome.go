@@ -61,8 +61,9 @@ type Part struct {
 	Chart   *Chart
 	Raw     *Raw
 	Flame   *Flame
-	// Findings are ranked, and Cheap are those to fold away.
-	Findings, Cheap []Finding
+	// Findings are ranked. Symptoms follow from them, and Cheap cost little: both are folded away.
+	Findings, Symptoms, Cheap []Finding
+	Advice                    []Advice
 }
 
 // A Finding is a fault that a rule saw.
@@ -85,6 +86,12 @@ type Finding struct {
 	// Each element of Try is one idea, as the arguments of hdf5lab try.
 	Try  []string `json:"try"`
 	Runs []string `json:"-"`
+	// Cures are ideas too, of changes to the source or to an input. Only a replay can measure them.
+	Cures []string `json:"cures,omitempty"`
+	// Cause names the rule of which this is a symptom.
+	Cause string `json:"cause,omitempty"`
+	// Untimed: it comes from a file alone, and has no cost.
+	Untimed bool `json:"untimed,omitempty"`
 }
 
 // A Flame is a call tree drawn downwards, each frame as wide as its share of the samples.
@@ -235,7 +242,9 @@ type Overview struct {
 	FindingsLead string `json:"-"`
 	// Findings are the costliest, with none that counts another's seconds again.
 	Findings []Finding `json:"findings"`
-	Phases   []Phase   `json:"phases"`
+	// Advice is the best first.
+	Advice []Advice `json:"advice,omitempty"`
+	Phases []Phase  `json:"phases"`
 	// Next is the command to type next.
 	Next string `json:"next"`
 }

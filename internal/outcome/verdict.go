@@ -70,4 +70,30 @@ type Tuned struct {
 	Confirmed  bool   `json:"confirmed"`
 	Candidates int    `json:"candidates"`
 	Stopped    string `json:"stopped"`
+	// Advice is the best first.
+	Advice []Advice `json:"advice"`
+}
+
+// The kinds of advice.
+const CodeAdvice, FileAdvice = "code", "file"
+
+// Advice is a change that the user has to make, and that was faster on a replay. Its speed-up is that of the time in
+// HDF5, over the program as it is.
+type Advice struct {
+	Kind   string `json:"kind"`
+	Change string `json:"change"`
+	// Where has the places in the source, costliest first. How is code in the program's language, or a command.
+	Where []string `json:"where"`
+	How   string   `json:"how"`
+	Speedup
+	Price string `json:"price"`
+	// Settings are those of the replay, and Rule is the finding that has proposed them.
+	Settings map[string]string `json:"settings"`
+	Rule     string            `json:"rule"`
+	// SavedS is what one run of the program saves. RepackS is what a change to a file took once, and RepaidAfter the
+	// number of runs that save as much.
+	SavedS      float64 `json:"saved_s"`
+	RepackS     float64 `json:"repack_s,omitempty"`
+	RepaidAfter int     `json:"repaid_after,omitempty"`
+	Summary     string  `json:"summary"`
 }

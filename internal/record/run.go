@@ -86,8 +86,9 @@ type Trial struct {
 	Costly bool
 	Guard  Guard
 	// Prepare and Collect are given the scratch directory, if they are set: the one before the first command, and the
-	// other after the one named Observed, however that has ended.
-	Prepare  func(scratch string) error
+	// other after the one named Observed, however that has ended. What a run makes at lasting stays for those that follow
+	// it in one loop.
+	Prepare  func(scratch, lasting string) error
 	Collect  func(scratch string, started time.Time, exit Exit) error
 	Observed string
 	// Recording has patterns for more files to keep of a first repeat that is no side of a comparison, and has no Params.

@@ -28,6 +28,11 @@ type Expected struct {
 	Work   Work          `json:"work"`
 	Doubts []string      `json:"doubts,omitempty"`
 	Sites  []inject.Site `json:"sites,omitempty"`
+	// Program says how the program reaches HDF5.
+	Program inject.Interface `json:"program"`
+	// Idle has the keys of the changes that found nothing to work on.
+	Idle       []string    `json:"idle,omitempty"`
+	Repackings []Repacking `json:"repackings,omitempty"`
 }
 
 // Work is the transfers of a run.
@@ -54,6 +59,7 @@ func (p *Plan) expected(scratch, settings string) Expected {
 	e := Expected{
 		TotalS: p.Recorded.Slowest().TotalS(), RunS: max(p.Trace.Seconds, p.Recorded.SpanS), Work: workOf(p.Recorded),
 		SameSettings: settings == p.Trace.Settings, Doubts: slices.Clone(p.doubts), Sites: p.Recorded.Sites,
+		Program: p.Recorded.Interface(p.Trace.Command),
 	}
 	add := func(format string, args ...any) { e.Doubts = outcome.AppendNew(e.Doubts, fmt.Sprintf(format, args...)) }
 	for _, own := range p.processes {

@@ -54,6 +54,7 @@ const (
 	output fileKind = iota
 	copied
 	input
+	repacked
 )
 
 type file struct {
@@ -61,6 +62,8 @@ type file struct {
 	kind fileKind
 	// bytes is the size of an input when it was recorded, or -1.
 	bytes int64
+	// datasets has the dimensions of those that are read, by their paths.
+	datasets map[string][]int64
 }
 
 // A use of a file by one process begins and ends with a call.
@@ -110,7 +113,7 @@ func (p *Plan) doubt(format string, args ...any) {
 
 func (p *Plan) fileAt(path string) *file {
 	if p.files[path] == nil {
-		p.files[path] = &file{bytes: -1}
+		p.files[path] = &file{bytes: -1, datasets: map[string][]int64{}}
 	}
 	return p.files[path]
 }
@@ -120,7 +123,8 @@ func (p *Plan) follow(number int) error {
 	own, open, sampled := p.processes[number], map[*trace.File]use{}, map[uint32]bool{}
 	var newest int64
 	hasSample := own.HasSample()
-	_, err := own.Read(trace.Visitor{Sample: func(key uint32) { sampled[key] = hasSample }, Call: func(c *trace.Call) {
+	noteSample := func(key uint32, _, _ int64) { sampled[key] = hasSample }
+	_, err := own.Read(trace.Visitor{Sample: noteSample, Call: func(c *trace.Call) {
 		newest = c.Index
 		now := use{process: number, first: c.Index, last: c.Index, startNS: c.StartNS, readyNS: c.StartNS + c.NS,
 			endNS: c.StartNS + c.NS}
@@ -137,11 +141,13 @@ func (p *Plan) follow(number int) error {
 			p.addUse(open[f], now)
 			delete(open, f)
 		}
+		own.usesMPI = own.usesMPI || c.Function.Name == trace.Broadcast.Name
 		if c.From != "" {
 			p.addRenaming(c, now)
 		}
 		if t := c.Transfer; t != nil {
 			own.count(c)
+			p.fileAt(c.Object.File.Path).noteRead(c)
 			if c.Activity == trace.Writing && c.Object.Dataset.Filtered && !sampled[t.Key] && isSampled(c) {
 				p.doubt("the trace has no sample of the data that is compressed")
 			}
@@ -151,6 +157,13 @@ func (p *Plan) follow(number int) error {
 		p.addUse(u, use{last: newest, endNS: own.EndNS})
 	}
 	return err
+}
+
+func (f *file) noteRead(c *trace.Call) {
+	const mostDatasets = 10_000
+	if d := c.Object.Dataset; c.Activity == trace.Reading && d.Path != "" && len(f.datasets) < mostDatasets {
+		f.datasets[d.Path] = d.Dims
+	}
 }
 
 // isSampled reports a write of which the library takes a sample, and which is large enough for its values to matter.

@@ -42,9 +42,22 @@ func (p *Plan) placeOf(path string) string {
 	return filepath.Join(FilesDir, "elsewhere", path)
 }
 
-// Write prepares a scratch directory. With partS above 0, a trace that takes much longer is cut down to about that.
-func (p *Plan) Write(scratch, settings string, partS float64) error {
+// Write prepares a scratch directory. Copies of inputs that serve many runs go into the directory lasting.
+func (p *Plan) Write(scratch, lasting string, changes Changes) error {
+	expected := p.expected(scratch, changes.Settings)
+	changed, idleRewrites, err := p.rewritten(scratch, changes.Rewrites)
+	if err != nil {
+		return err
+	}
+	expected.Repackings, expected.Idle = p.repackings(changes.Inputs)
+	expected.Idle, expected.Work = append(expected.Idle, idleRewrites...), workOf(changed.Recorded)
+	return changed.write(scratch, lasting, expected, changes.PartS)
+}
+
+func (p *Plan) write(scratch, lasting string, expected Expected, partS float64) error {
 	var plan, script strings.Builder
+	repacking, copies := repackScript(expected.Repackings, lasting)
+	script.WriteString(repacking)
 	put := func(words ...any) {
 		for _, word := range words {
 			plan.WriteString(strings.ReplaceAll(fmt.Sprint(word), "\x00", "") + "\x00")
@@ -62,7 +75,10 @@ func (p *Plan) Write(scratch, settings string, partS float64) error {
 	err := os.Mkdir(filepath.Join(scratch, FilesDir), 0o777)
 	for _, path := range slices.Sorted(maps.Keys(p.files)) {
 		f, place := p.files[path], p.placeOf(path)
-		if f.kind == input {
+		kind := f.kind
+		if copies[path] != "" {
+			place, kind = copies[path], repacked
+		} else if f.kind == input {
 			place = path
 		} else if len(f.uses) > 0 {
 			err = errors.Join(err, os.MkdirAll(filepath.Join(scratch, filepath.Dir(place)), 0o777))
@@ -71,7 +87,7 @@ func (p *Plan) Write(scratch, settings string, partS float64) error {
 			fmt.Fprintf(&script, "cp -L --reflink=auto -- %s && chmod u+w %s && sync %[2]s || exit\n",
 				shellquote.Join(path, place), shellquote.Join(place))
 		}
-		put("file", path, place, int(f.kind))
+		put("file", path, place, int(kind))
 	}
 	slices.SortFunc(p.turns, func(a, b turn) int {
 		return cmp.Or(cmp.Compare(a.process, b.process),
@@ -80,7 +96,6 @@ func (p *Plan) Write(scratch, settings string, partS float64) error {
 	for _, t := range p.turns {
 		put("turn", t.process, t.index, t.other, t.awaited)
 	}
-	expected := p.expected(scratch, settings)
 	var limits map[uint64]int64
 	limits, expected.Share = p.part(partS)
 	for key, most := range limits {

@@ -38,6 +38,8 @@ func (r Runner) Loop(ctx context.Context) error {
 			cleanUpAfter(r.Store.Lab, run)
 		}
 	}
+	removeLasting(r.Store)
+	defer removeLasting(r.Store)
 	ctx, cancel := beforeTimeLimit(ctx, r.Site)
 	defer cancel()
 	finished := false
@@ -88,7 +90,7 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 		return nil, err
 	}
 	if err = scratch.create(trial.Inputs); err == nil && trial.Prepare != nil {
-		err = trial.Prepare(scratch.path)
+		err = trial.Prepare(scratch.path, lastingBeside(r.Store.Lab, scratch.recorded))
 	}
 	if err != nil {
 		end := record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -69,6 +71,23 @@ func (s scratch) keep(patterns []string, run *record.Run) error {
 }
 
 func (s scratch) remove() error { return os.RemoveAll(s.path) }
+
+// lastingBeside returns the directory that the runs of a lab share. It is named after the lab, so that the next command
+// finds what a killed one has left.
+func lastingBeside(lab, scratch string) string {
+	name := fmt.Sprintf("hdf5lab-inputs-%.16x", sha256.Sum256([]byte(lab)))
+	return filepath.Join(filepath.Dir(InLab(lab, scratch)), name)
+}
+
+func removeLasting(store *record.Store) {
+	removed := map[string]bool{}
+	for _, run := range store.Runs {
+		if parent := filepath.Dir(run.Scratch); len(run.Case.Family("input.")) > 0 && !removed[parent] {
+			removed[parent] = true
+			_ = os.RemoveAll(lastingBeside(store.Lab, run.Scratch)) // tried again at the next start
+		}
+	}
+}
 
 // cleanUpAfter ends the processes and removes the scratch data that a killed hdf5lab left.
 // The record may come from someone else, so only a directory named in hdf5lab's own pattern is touched.

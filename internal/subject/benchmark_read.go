@@ -171,3 +171,5 @@ func MPIIOLayer(r *evidence.Run) string {
 }
 
 const cannotTell = "this MPI cannot tell"
+
+func (benchmarkObservation) Adoption() evidence.Adoption { return evidence.Adoption{} }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/host"
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/trace"
 )
@@ -24,6 +25,8 @@ func collect(scratch string, header trace.Header) error {
 	if err != nil {
 		return err
 	}
+	memory, _ := host.AvailableMemory() // 0 stands for an unknown amount
+	summary.SetMemory(memory)
 	var lines bytes.Buffer
 	err = errors.Join(summary.Write(&lines), header.Write(scratch),
 		os.WriteFile(filepath.Join(scratch, inject.ObservedFile), lines.Bytes(), 0o666))

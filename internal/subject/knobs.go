@@ -18,6 +18,8 @@ import (
 type knob struct {
 	// hazard says why the value could change the data or hang the program, or returns "".
 	hazard func(seen *inject.Observation, value string) string
+	// excess says why the value asks too much of the machine, or returns "".
+	excess func(seen *inject.Observation, value string) string
 	// pointless reports that the value has nothing to work on, and so is not worth its runs.
 	pointless func(seen *inject.Observation, value string) bool
 	// effect tells what became of the value, where the number of calls that took it does not. Its state may be empty.
@@ -37,7 +39,8 @@ var knobs = map[string]knob{
 	"chunk": {hazard: mayWriteWholeChunks, changesData: true, pointless: hasThoseChunks},
 	"allocation-time": {pointless: createsNoDataset,
 		otherInput: only("early", "gives a sparse dataset its whole size on disk")},
-	"chunk-cache": {pointless: needsNoSuchCache, effect: chunkCacheEffect},
+	"compression": {hazard: mayWriteWholeChunks, pointless: compressesNothing},
+	"chunk-cache": {excess: outgrowsMemory, pointless: needsNoSuchCache, effect: chunkCacheEffect},
 	"fill-values": {hazard: mayLeaveGaps, changesData: true, pointless: fillsNothing, benchmarkHazard: leavesIdleTiles,
 		otherInput: only("false", "leaves garbage in the elements that are not written")},
 	"mpi-io": {hazard: transfersDiffer, effect: transferModeEffect, pointless: hasThatTransferMode,
@@ -135,6 +138,9 @@ func PointlessFor(seen *inject.Observation, to config.Case, key string) bool {
 	}
 	row, _ := knobOf(key)
 	hasItAlready := inject.Preloaded(key) && seen.Knobs[key].Own == to.Text(key)
+	if _, pattern := config.CutPattern(key); pattern != "" {
+		return false // it was chosen for those datasets
+	}
 	return hasItAlready || row.pointless != nil && row.pointless(seen, to.Text(key))
 }
 
@@ -180,6 +186,9 @@ func preloadEffect(seen *inject.Observation, c config.Case, key string) (result.
 	}
 	if taken.Applied == 0 {
 		return result.NotInEffect, cmp.Or(taken.Obstacle, "the program makes no call that it applies to")
+	}
+	if _, pattern := config.CutPattern(key); pattern != "" {
+		return result.InEffect, "applied to the datasets that match"
 	}
 	if row, _ := knobOf(key); row.effect != nil {
 		if state, detail := row.effect(seen, c); state != "" {

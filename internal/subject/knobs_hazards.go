@@ -1,8 +1,13 @@
 package subject
 
 import (
+	"fmt"
+	"math"
+	"strconv"
+
 	"hdf5lab/config"
 	"hdf5lab/internal/inject"
+	"hdf5lab/internal/units"
 )
 
 func mayWriteWholeChunks(seen *inject.Observation, _ string) string {
@@ -43,6 +48,31 @@ func leavesIdleTiles(to config.Case) string {
 func splitsASharedFile(to config.Case) string {
 	if to.Split && to.FileRanks() > 1 {
 		return "ranks that share a file overwrite each other's data under the split driver"
+	}
+	return ""
+}
+
+// outgrowsMemory lets the caches of all ranks on a node take half of its memory. None grows past its dataset.
+func outgrowsMemory(seen *inject.Observation, value string) string {
+	cache, _ := strconv.ParseFloat(value, 64) // anything else counts as none
+	largest, hosts := 0.0, map[string]bool{}
+	for _, d := range seen.Datasets {
+		bytes := d.ElementBytes
+		for i, extent := range d.Dims {
+			if i < len(d.Chunk) {
+				extent = math.Ceil(extent/d.Chunk[i]) * d.Chunk[i]
+			}
+			bytes *= extent
+		}
+		largest = max(largest, bytes)
+	}
+	for _, rank := range seen.Ranks {
+		hosts[rank.Host] = true
+	}
+	caches := seen.MostOpen * math.Ceil(float64(len(seen.Ranks))/float64(max(1, len(hosts))))
+	if need := caches * min(cache, largest); seen.MemoryBytes > 0 && need > seen.MemoryBytes/2 {
+		return fmt.Sprintf("the %s caches on one node could take %s, which is over half of its %s of free memory",
+			units.Count(caches), units.Bytes(need), units.Bytes(seen.MemoryBytes))
 	}
 	return ""
 }

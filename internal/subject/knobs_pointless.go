@@ -30,7 +30,9 @@ func fillsNothing(seen *inject.Observation, _ string) bool {
 }
 
 func hasThatLayout(seen *inject.Observation, value string) bool {
-	return createsNoDataset(seen, value) || value == "contiguous" && !has(seen, isChunked)
+	return createsNoDataset(seen, value) || value == "contiguous" && !has(seen, func(d inject.Dataset) bool {
+		return isChunked(d) && d.Created > 0 && !d.Grows && !d.Filtered
+	})
 }
 
 // hasThoseChunks reports that the shape would change no dataset, and that one has it.
@@ -80,4 +82,8 @@ func hasNothingToSieve(seen *inject.Observation, _ string) bool {
 
 func convertsNothing(seen *inject.Observation, _ string) bool {
 	return !has(seen, func(d inject.Dataset) bool { return d.Converted > 0 })
+}
+
+func compressesNothing(seen *inject.Observation, _ string) bool {
+	return !has(seen, func(d inject.Dataset) bool { return d.Created > 0 && d.Filtered && !d.Lossy })
 }

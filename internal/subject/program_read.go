@@ -156,18 +156,28 @@ func (o *programObservation) Conditions() []evidence.Condition {
 	return conditions
 }
 
+func (o *programObservation) Adoption() (a evidence.Adoption) {
+	if seen := o.kept(); seen != nil {
+		a.Interface = seen.Interface(o.run.Case.Argv())
+	}
+	return a
+}
+
 func (o *programObservation) Hazard(to config.Case) string {
 	return firstHazard(o.run.Case, to, func(row knob, value string) string {
 		// A knob with a hazard needs the library, and so does nothing to a program that it does not see.
-		if row.hazard == nil || o.kept() == nil {
-			return ""
+		switch {
+		case row.hazard != nil && o.kept() != nil:
+			return row.hazard(o.kept(), value)
+		case row.excess != nil && o.kept() != nil:
+			return row.excess(o.kept(), value)
 		}
-		return row.hazard(o.kept(), value)
+		return ""
 	})
 }
 
 func (o *programObservation) Pointless(to config.Case) bool {
 	return slices.ContainsFunc(to.Differences(o.run.Case), func(key string) bool {
-		return PointlessFor(o.kept(), to, key)
+		return evidence.OnlyKnobs(key) && PointlessFor(o.kept(), to, key)
 	})
 }

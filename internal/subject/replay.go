@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"hdf5lab"
@@ -21,6 +22,7 @@ import (
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/replay"
+	"hdf5lab/internal/result"
 	"hdf5lab/internal/runner"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/units"
@@ -30,12 +32,16 @@ import (
 // program does, and its runs are read in the same way.
 type replayed struct{ program }
 
+// The commands before and after a replay.
+const copyCommand, sizesCommand = "copy", "sizes"
+
 func (replayed) Kind() string { return "replay" }
 
 func (r replayed) Traits(c config.Case) Traits {
 	t := r.program.Traits(c)
 	t.Medium, t.RunsWord, t.Notebook = "replay", "replays", hdf5lab.TraceNotebook
 	t.Computes, t.OwnOutput, t.Costly, t.Recordable = false, false, false, false
+	t.TakesAdvice = true
 	// A case that keeps the command comes from the program's own lab.
 	t.CheckedLater = c.Command != ""
 	t.FileSummary = "The structure of the replay's first file."
@@ -81,7 +87,7 @@ func (replayed) Obstacles(c config.Case, at Place) []config.Refusal {
 func settingsOf(c config.Case) string {
 	plain, _ := config.Default().With("command", "any")
 	keys := slices.DeleteFunc(c.Differences(plain), func(key string) bool {
-		return !evidence.OnlyKnobs(key) && key != "sync" && key != "cold-read"
+		return !evidence.OnlyKnobs(key) && !slices.Contains(c.Advised(), key) && key != "sync" && key != "cold-read"
 	})
 	return plain.Like(c, keys...).Change(plain)
 }
@@ -95,7 +101,7 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 	launch := newLaunch(c, at, with.Profiler)
 	launch.Directory, launch.Replays = ".", true
 	launch.Argv = []string{launch.Kit.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
-	t.Commands = []record.Command{{Name: "copy", Argv: []string{"sh", replay.CopyScript}}}
+	t.Commands = []record.Command{{Name: copyCommand, Argv: []string{"sh", replay.CopyScript}}}
 	addObserved(&t, launch, "")
 	t.Keep = append(t.Keep, replay.ExpectedFile)
 	if with.Inspect != nil {
@@ -103,16 +109,19 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		argv := append([]string{"sh", "-c", onFirst, "sh"}, with.Inspect.Argv...)
 		t.Commands = append(t.Commands, record.Command{Name: with.Inspect.Name, Argv: argv})
 	}
-	partS := 0.0
-	if with.Screening {
-		partS = c.ScreenTime.Seconds()
+	t.Commands = append(t.Commands, record.Command{
+		Name: sizesCommand, Argv: []string{"find", replay.FilesDir, "-type", "f", "-printf", `%s\n`},
+	})
+	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
+	if with.Screening && len(c.Advised()) == 0 {
+		changes.PartS = c.ScreenTime.Seconds()
 	}
-	t.Prepare = func(scratch string) error {
+	t.Prepare = func(scratch, lasting string) error {
 		plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace))
 		if err != nil {
 			return err
 		}
-		return plan.Write(scratch, settingsOf(c), partS)
+		return plan.Write(scratch, lasting, changes)
 	}
 	return t
 }
@@ -127,7 +136,8 @@ func (r replayed) Read(run *evidence.Run) error {
 		return err
 	}
 	own := run.Observation.(*programObservation)
-	run.Observation = replayObservation{own}
+	run.Observation = replayObservation{own, expected}
+	readSizes(run)
 	run.Unfaithful = expected.Differences(own.seen(), Unreplayed(run))
 	run.Metrics[evidence.ProgramS], run.Metrics[evidence.ReplayedShare] = expected.RunS, expected.Share
 	run.Metrics[evidence.RecordedS], run.AsRecorded = expected.TotalS, expected.SameSettings && expected.Share == 1
@@ -144,6 +154,19 @@ func (r replayed) Read(run *evidence.Run) error {
 		return p, nil
 	}
 	return nil
+}
+
+func readSizes(run *evidence.Run) {
+	sizes, _ := run.Read(sizesCommand + ".out") // a replay that writes no file prints nothing
+	for size := range strings.FieldsSeq(string(sizes)) {
+		bytes, _ := strconv.ParseFloat(size, 64) // find prints numbers
+		run.Metrics[evidence.FileBytes] += bytes
+	}
+	copied, _ := run.Read(copyCommand + ".out") // nor does one that repacks nothing
+	if seconds, before, after := replay.Repacked(string(copied)); seconds > 0 {
+		m := run.Metrics
+		m[evidence.RepackS], m[evidence.InputBytes], m[evidence.RepackedBytes] = seconds, before, after
+	}
 }
 
 // Unreplayed names the calls that a replay could not make.
@@ -170,7 +193,30 @@ func (replayed) Show(s evidence.Sample, inDetail bool, b *outcome.Block) {
 	}
 }
 
-type replayObservation struct{ *programObservation }
+type replayObservation struct {
+	*programObservation
+	expected replay.Expected
+}
+
+func (o replayObservation) Effects(keys []string) []result.Effect {
+	effects := o.programObservation.Effects(keys)
+	for i, key := range keys {
+		if slices.Contains(o.expected.Idle, key) {
+			effects[i].State, effects[i].Detail = result.NotInEffect, "the trace has nothing that it could change"
+		} else if slices.Contains(o.run.Case.Advised(), key) {
+			effects[i].State, effects[i].Detail = result.InEffect, "the replay was changed"
+		}
+	}
+	return effects
+}
+
+func (o replayObservation) Adoption() (a evidence.Adoption) {
+	for _, r := range o.expected.Repackings {
+		a.Commands = append(a.Commands, r.Command())
+	}
+	a.Interface = o.expected.Program
+	return a
+}
 
 func (o replayObservation) Summary() string {
 	return "replayed in " + units.Seconds(o.run.Seconds(evidence.Total))
@@ -183,7 +229,8 @@ func (replayObservation) Compare(evidence.Runs) evidence.OutputComparison {
 // Hazard also holds back what only the program's own data could show to be harmful.
 func (o replayObservation) Hazard(to config.Case) string {
 	isLossy := func(d inject.Dataset) bool { return d.Lossy && d.Created > 0 }
-	if slices.Contains(to.Differences(o.run.Case), "chunk") && o.kept() != nil && has(o.kept(), isLossy) {
+	isChunk := func(key string) bool { return key == "chunk" || strings.HasPrefix(key, "chunk.") }
+	if slices.ContainsFunc(to.Differences(o.run.Case), isChunk) && o.kept() != nil && has(o.kept(), isLossy) {
 		return "a dataset has a filter that may be lossy, whose result can depend on the chunks"
 	}
 	return o.programObservation.Hazard(to)

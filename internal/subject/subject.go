@@ -85,7 +85,9 @@ type Traits struct {
 	Costly bool
 	// Recordable: a search may use a replay of it. CheckedLater: it is such a replay, and the program will check its fix.
 	Recordable, CheckedLater bool
-	Search                   tuner.Style
+	// TakesAdvice: it can measure a change to the source or to an input.
+	TakesAdvice bool
+	Search      tuner.Style
 	// FileSummary introduces the structure of the file that an inspection looks at.
 	FileSummary string
 	// ExecLine is the command that runs it under the lab's fix, if there is such a command.

@@ -1,8 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -33,6 +35,9 @@ type Call struct {
 	Described bool
 
 	transfer Transfer
+	// result and arguments are as the record has them.
+	result    int64
+	arguments fields
 }
 
 // A Driver is how HDF5 reaches a file.
@@ -89,6 +94,8 @@ type Object struct {
 	// IsFile: it is the file's own. Dataset is nil for anything but a dataset.
 	IsFile, Written bool
 	Dataset         *Dataset
+	// Path is where it is in its file, or "". An attribute has that of its object.
+	Path string
 }
 
 // A Dataset is how one was stored when it was opened or created.
@@ -100,6 +107,9 @@ type Dataset struct {
 	TypeClass, ElementBytes, Members, CacheBytes int64
 	// Known: its layout could be asked. Fills: HDF5 writes fill values. Large: its storage is worth changing.
 	Known, Filtered, Lossless, Fills, Large, Created bool
+	// Grows: it has a dimension without a limit. Gzip is its deflate level, or 0.
+	Grows bool
+	Gzip  int64
 }
 
 // A SelectionKind says which of a Selection's fields are set.
@@ -217,6 +227,7 @@ func (all objects) remove(handle int64, c *Call) {
 
 // follow takes a call's arguments, and keeps track of the open objects.
 func (r *reader) follow(c *Call, result int64, f fields) {
+	c.result, c.arguments = result, f
 	var handle int64
 	if strings.HasPrefix(c.Letters, "o") {
 		handle = f.next()
@@ -244,16 +255,40 @@ func (r *reader) follow(c *Call, result int64, f fields) {
 	}
 	switch o := c.Object; {
 	case result > 0 && c.Opening != nil:
-		r.objects.add(result, &Object{File: c.Opening, IsFile: c.Timed}, c)
+		r.objects.add(result, &Object{File: c.Opening, IsFile: c.Timed, Path: rootIf(c.Timed)}, c)
 	case result > 0 && o != nil:
 		isFile := c.Function.Name == "H5Iget_file_id" || c.Function.Name == "H5Freopen"
-		r.objects.add(result, &Object{File: o.File, IsFile: isFile}, c)
+		r.objects.add(result, &Object{File: o.File, IsFile: isFile, Path: cmp.Or(rootIf(isFile), c.Target())}, c)
 	case c.Traits&Closes != 0 && o != nil && !c.Failed:
 		r.objects.remove(handle, c)
 		if o.Written || o.File.Writable && (o.IsFile || c.Closed != nil) {
 			c.Activity = Finishing
 		}
 	}
+}
+
+func rootIf(isFile bool) string {
+	if isFile {
+		return "/"
+	}
+	return ""
+}
+
+// OnAttribute reports a function of attributes.
+func (f *Function) OnAttribute() bool { return strings.HasPrefix(f.Name, "H5A") }
+
+// Target is the path of the object that a call names, or whose attribute it names; "" if that is not known.
+func (c *Call) Target() string {
+	namesObject := c.Traits&Named != 0 && (!c.OnAttribute() || strings.Contains(c.Function.Name, "_by_"))
+	switch {
+	case namesObject && strings.HasPrefix(c.Name, "/"):
+		return path.Clean(c.Name)
+	case c.Object == nil || c.Object.Path == "" || !namesObject && !c.OnAttribute():
+		return ""
+	case !namesObject || c.Name == ".":
+		return c.Object.Path
+	}
+	return path.Join(c.Object.Path, c.Name)
 }
 
 func (r *reader) closeAll(c *Call) {
@@ -298,15 +333,21 @@ func takeFile(c *Call, f *fields) *File {
 	return file
 }
 
+// The flags of a dataset's storage. Its deflate level lies above them.
+const (
+	known, chunked, filtered, lossless, fills, large, created, grows = 1, 2, 4, 8, 16, 32, 64, 128
+
+	gzipShift = 8
+)
+
 func describe(c *Call, f *fields) {
-	const known, filtered, lossless, fills, large, created = 1, 4, 8, 16, 32, 64
 	d := Dataset{Path: f.name()}
 	if c.Object == nil {
 		return
 	}
 	if c.Function.Name == "named" {
 		if c.Described = c.Object.Dataset != nil; c.Described {
-			c.Object.Dataset.Path = d.Path
+			c.Object.Dataset.Path, c.Object.Path = d.Path, d.Path
 		}
 		return
 	}
@@ -318,5 +359,6 @@ func describe(c *Call, f *fields) {
 	}
 	d.Known, d.Filtered, d.Lossless = storage&known != 0, storage&filtered != 0, storage&lossless != 0
 	d.Fills, d.Large, d.Created = storage&fills != 0, storage&large != 0, storage&created != 0
+	d.Grows, d.Gzip = storage&grows != 0, storage>>gzipShift&0xf
 	c.Object.Dataset, c.Described = &d, true
 }

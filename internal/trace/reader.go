@@ -81,7 +81,7 @@ type Site struct {
 type Visitor struct {
 	Call   func(*Call)
 	Site   func(Site)
-	Sample func(key uint32)
+	Sample func(key uint32, offset, size int64)
 	Note   func(key, value string)
 }
 
@@ -255,7 +255,7 @@ func (r *reader) readNumbers(tag int) {
 		data, _ := binary.Append(nil, binary.LittleEndian, append(n, make([]uint64, binary.Size(Totals{})/8)...))
 		_, _ = binary.Decode(data, binary.LittleEndian, &r.facts.Totals) // it is long enough
 	case tag == sampleTag && r.Sample != nil:
-		r.Sample(uint32(n[0]))
+		r.Sample(uint32(n[0]), int64(n[1]), int64(n[2]))
 	case tag == siteTag && r.Site != nil:
 		r.Site(Site{r.definition(int64(n[0])), int64(n[1] & mostNS), Activity(n[2] % uint64(Activities)), uint32(n[3]),
 			n[4] != 0, n[4] == 1})

@@ -132,6 +132,10 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Pset_chunk, (hid, int, const extent *)) \
   X(int, H5Pget_nfilters, (hid)) \
   X(int, H5Pget_filter2, (hid, unsigned, unsigned *, size_t *, unsigned *, size_t, char *, unsigned *)) \
+  X(int, H5Pset_filter, (hid, int, unsigned, size_t, const unsigned *)) \
+  X(int, H5Premove_filter, (hid, int)) \
+  X(int, H5Rcreate, (void *, hid, const char *, int, hid)) \
+  X(int, H5Aget_num_attrs, (hid)) \
   X(int, H5Pget_external_count, (hid)) \
   X(int, H5Pget_fill_time, (hid, int *)) \
   X(int, H5Pset_fill_time, (hid, int)) \

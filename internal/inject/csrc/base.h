@@ -5,7 +5,8 @@
  *   state, stream              the trace's files, and its records
  *   library, binding           which HDF5 a call is meant for
  *   vault, guard               the originals of the files that the program changes
- *   objects, mpi, knobs        what is known of the open objects, and the settings
+ *   objects, mpi, settings,
+ *   knobs                      what is known of the open objects, and the settings
  *   spaces, samples, sites,
  *   arguments, datasets        what is recorded of a call
  *   watch, system, handlers,

@@ -230,3 +230,10 @@ word on_offset(struct call *c) {
   follow_offset();
   return on_space_change(c);
 }
+
+/* The replayer calls this after work that a changed program would do itself, so that it counts as I/O. */
+EXPORT void hdf5lab_charge(enum activity activity, uint64_t ns) {
+  static struct function charges[] = {{"charge", "", WRITING, 0, 0, 0}, {"charge", "", READING, 0, 0, 0}};
+  struct fields f = {FIRST_ARGUMENT_FIELD, {0}};
+  if (is_recording()) write_call(&charges[activity == READING], 0, &f, &(struct timing){now_ns(), ns, 0});
+}

@@ -8,6 +8,7 @@ struct call {
   const struct hdf5 *h;
   struct function *function;
   any_function *real;
+  void *return_address;
   /* A handler may change the arguments between begin_call and make_call. The trace has the program's own. */
   word arguments[12];
 };
@@ -17,8 +18,9 @@ typedef word handler(struct call *c);
 /* untouched makes the call, and nothing else. */
 handler untouched, on_file_create, on_file_open, on_same_file, on_close, on_release, on_library_close, on_communicator,
     on_list_copy, on_dataset_create, on_old_dataset_create, on_unnamed_dataset_create, on_dataset_open,
-    on_creation_list, on_link, on_resize, on_transfer, on_chunk_transfer, on_new_object, on_attribute_create,
-    on_attribute_open, on_commit, on_reference, on_metadata, on_hyperslab, on_select_none, on_offset, on_space_change;
+    on_object_open, on_creation_list, on_link, on_resize, on_transfer, on_chunk_transfer, on_new_object,
+    on_attribute_create, on_attribute_open, on_commit, on_reference, on_metadata, on_hyperslab, on_select_none,
+    on_offset, on_space_change;
 
 /* A record is a call on its way into the trace. */
 struct record {

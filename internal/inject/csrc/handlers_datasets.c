@@ -2,6 +2,7 @@
 #include "handlers.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "datasets.h"
 #include "knobs.h"
@@ -22,8 +23,11 @@ static word create_dataset(struct call *c, struct places at) {
   begin_call(&r, c, parent);
   hid given_creation = a[at.creation], given_access = at.access ? a[at.access] : H_DEFAULT;
   bool large = is_large(h, parent->file, a[at.type], a[at.space], true), rechunked;
-  a[at.creation] = tuned_dataset_creation(h, given_creation, a[at.space], large, &rechunked);
-  if (at.access) a[at.access] = tuned_dataset_access(h, given_access, parent->file->shared);
+  char *path = join_path(parent->path, at.name ? (const char *)a[at.name] : NULL);
+  struct new_dataset made = {path, a[at.space], large, parent->file->shared};
+  a[at.creation] = tuned_dataset_creation(h, given_creation, made, &rechunked);
+  if (at.access) a[at.access] = tuned_dataset_access(h, given_access, path, made.shared);
+  free(path);
   hid id = make_call(&r, NULL);
   struct object *o = id < 0 ? NULL : add_object(h, id, parent, at.name ? (const char *)a[at.name] : NULL);
   end_call(&r, id >= 0, o);
@@ -48,13 +52,24 @@ word on_dataset_open(struct call *c) {
   struct record r;
   begin_call(&r, c, parent);
   hid given = c->arguments[2];
-  c->arguments[2] = tuned_dataset_access(c->h, given, parent->file->shared);
+  char *path = join_path(parent->path, (const char *)c->arguments[1]);
+  c->arguments[2] = tuned_dataset_access(c->h, given, path, parent->file->shared);
+  free(path);
   hid id = make_call(&r, NULL);
   struct object *o = id < 0 ? NULL : add_object(c->h, id, parent, (const char *)c->arguments[1]);
   end_call(&r, id >= 0, o);
-  if (o && is_recording()) describe_opened(o, true, -1);
+  if (o && is_recording() && c->h->H5Iget_type(id) == H_DATASET) describe_opened(o, true, -1);
   release(c->h, c->arguments[2], given, id < 0);
   return id;
+}
+
+/* H5Oopen takes a dataset's access list in place of a link's. */
+word on_object_open(struct call *c) {
+  const struct object *parent = c->arguments[2] == H_DEFAULT ? subject_of(c) : NULL;
+  char *path = parent ? join_path(parent->path, (const char *)c->arguments[1]) : NULL;
+  bool has_cache = path && has_own_cache(path);
+  free(path);
+  return has_cache ? on_dataset_open(c) : on_new_object(c);
 }
 
 /* find_dataset returns NULL for anything else. One that was opened unseen, or before a fork, is described late. Its
@@ -133,7 +148,8 @@ word on_chunk_transfer(struct call *c) {
   const struct object *o = known_object(c->h, c->arguments[0]);
   if (!o || !o->rechunked) return on_metadata(c);
   fprintf(stderr,
-          "hdf5lab: %s is refused for %s, since the settings changed its chunks; run without chunk and layout\n",
+          "hdf5lab: %s is refused for %s, since the settings changed its chunks; "
+          "run without chunk, layout and compression\n",
           c->function->name, o->path);
   return -1;
 }

@@ -33,6 +33,16 @@ static struct file file_of(const struct call *c, bool shared, bool creating, hid
   return file;
 }
 
+/* The library that opens a file tells which interface the program is written for. */
+static void note_caller(const void *address) {
+  static const void *told;
+  static unsigned told_in;
+  if (told == address && told_in == trace_number) return;
+  told = address;
+  told_in = trace_number;
+  write_note("caller", "%s", object_at(address).name);
+}
+
 /* creation is the place of the creation list among the arguments, or 0. */
 static word open_file(struct call *c, enum driver driver, int creation, int access) {
   struct record r;
@@ -45,6 +55,7 @@ static word open_file(struct call *c, enum driver driver, int creation, int acce
   end_call(&r, id >= 0, id < 0 ? NULL : add_file(c->h, id, file_of(c, shared, creation, c->arguments[access])));
   if (id >= 0 && is_recording()) {
     note_mpi(c->h, shared);
+    note_caller(c->return_address);
     note_own_file_settings(c->h, given_creation, given_access, shared);
   }
   if (creation) release(c->h, c->arguments[creation], given_creation, id < 0);

@@ -68,7 +68,7 @@ static word dispatch(enum row f, void *return_address, PARAMETERS) {
   struct hdf5 *h = entered ? library_at(entered - 1)
                            : library_for((struct bindings){bindings, FUNCTIONS}, &bindings[f], return_address,
                                          rows[f].function.traits & NO_ID ? 0 : a0);
-  struct call c = {h, &rows[f].function, real_function(h, f), {ARGUMENTS}};
+  struct call c = {h, &rows[f].function, real_function(h, f), return_address, {ARGUMENTS}};
   if (!is_watched(h, f)) return untouched(&c);
   release_overdue();
   return rows[f].handle(&c);

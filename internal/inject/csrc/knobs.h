@@ -7,10 +7,16 @@
 
 /* A knob has a key, and the words for its values if they are no sizes. A word's place is HDF5's number for it. */
 #define FORMATS "earliest v18 v110 v112 v114 v200 latest"
+#define AND_SHUFFLED(name) " " #name " shuffle+" #name
+#define COMPRESSIONS \
+  "none" AND_SHUFFLED(gzip-1) AND_SHUFFLED(gzip-2) AND_SHUFFLED(gzip-3) AND_SHUFFLED(gzip-4) AND_SHUFFLED(gzip-5) \
+  AND_SHUFFLED(gzip-6) AND_SHUFFLED(gzip-7) AND_SHUFFLED(gzip-8) AND_SHUFFLED(gzip-9) AND_SHUFFLED(lzf) \
+  AND_SHUFFLED(lz4) AND_SHUFFLED(zstd)
 #define ALL_KNOBS(X) \
   X(LAYOUT, "layout", "compact contiguous chunked") \
   X(CHUNK, "chunk", NULL) \
   X(CHUNK_CACHE, "chunk-cache", NULL) \
+  X(COMPRESSION, "compression", COMPRESSIONS) \
   X(FILL_VALUES, "fill-values", "true false") \
   X(ALLOCATION_TIME, "allocation-time", "default early late incremental") \
   X(MPI_IO, "mpi-io", "independent collective") \
@@ -35,7 +41,7 @@
 #define KNOB_NAME(name, key, words) name,
 enum knob { ALL_KNOBS(KNOB_NAME) KNOBS };
 
-/* read_settings takes "key=value key=value", and reports whether any is set. */
+/* read_settings takes "key=value key.PATTERN=value", and reports whether any is set. */
 bool read_settings(const char *text);
 bool is_on(enum knob k);
 /* note_knobs tells the trace the order of the knobs in its totals. */
@@ -44,11 +50,27 @@ void note_knobs(void);
 void note_own(enum knob k, long long value);
 bool keeps_values(const struct hdf5 *h, hid creation);
 
+/* compression is the place among COMPRESSIONS, or -1 for another. gzip is the deflate level, or 0. */
+struct pipeline {
+  int compression, gzip;
+  bool has_checksum;
+};
+struct pipeline pipeline_of(const struct hdf5 *h, hid creation);
+
+/* path is "" for a dataset without a name. */
+struct new_dataset {
+  const char *path;
+  hid space;
+  bool large, shared;
+};
+/* has_own_cache reports that a pattern gives the dataset at a path its chunk cache. */
+bool has_own_cache(const char *path);
+
 /* These return either the program's own list or a copy, to be handed to release. */
 hid tuned_file_creation(const struct hdf5 *h, hid list);
 hid tuned_file_access(const struct hdf5 *h, hid list, bool creating, bool shared);
-hid tuned_dataset_creation(const struct hdf5 *h, hid list, hid space, bool large, bool *rechunked);
-hid tuned_dataset_access(const struct hdf5 *h, hid list, bool shared);
+hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d, bool *rechunked);
+hid tuned_dataset_access(const struct hdf5 *h, hid list, const char *path, bool shared);
 hid tuned_transfer(const struct hdf5 *h, hid list, bool shared);
 void release(const struct hdf5 *h, hid tuned, hid original, bool call_failed);
 void release_overdue(void);

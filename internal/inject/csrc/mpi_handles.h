@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 struct mpi_handles {
-  intptr_t world, self, no_info;
+  intptr_t world, self, no_info, byte;
   bool is_open_mpi;
 };
 
@@ -17,8 +17,9 @@ static inline struct mpi_handles mpi_handles_in(void *scope) {
   intptr_t world = (intptr_t)dlsym(scope, "ompi_mpi_comm_world");
   if (world)
     return (struct mpi_handles){world, (intptr_t)dlsym(scope, "ompi_mpi_comm_self"),
-                                (intptr_t)dlsym(scope, "ompi_mpi_info_null"), true};
-  if (dlsym(scope, "MPIR_Dup_fn")) return (struct mpi_handles){0x44000000, 0x44000001, 0x1c000000, false};
+                                (intptr_t)dlsym(scope, "ompi_mpi_info_null"), (intptr_t)dlsym(scope, "ompi_mpi_byte"),
+                                true};
+  if (dlsym(scope, "MPIR_Dup_fn")) return (struct mpi_handles){0x44000000, 0x44000001, 0x1c000000, 0x4c00010d, false};
   return (struct mpi_handles){0};
 }
 

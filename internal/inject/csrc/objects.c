@@ -77,7 +77,7 @@ struct object *known_object(const struct hdf5 *h, hid id) {
 }
 
 /* join_path drops empty parts and dots. A name is known only if it starts at the root or at a known parent. */
-static char *join_path(const char *parent, const char *name) {
+char *join_path(const char *parent, const char *name) {
   if (!name || (name[0] != '/' && !parent[0])) return allocate(1);
   char *path = allocate(strlen(parent) + strlen(name) + 3), *end = path;
   if (name[0] != '/' && parent[1]) end = stpcpy(path, parent);

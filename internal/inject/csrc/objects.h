@@ -56,6 +56,8 @@ void add_list(const struct hdf5 *h, hid list, const char *members, const char *h
 void give_handle(struct object *o);
 void forget_object(const struct hdf5 *h, hid id);
 void forget_objects(const struct hdf5 *h);
+/* join_path returns a new text: the path of a name below a parent, or "". */
+char *join_path(const char *parent, const char *name);
 uint32_t key_of(const char *name);
 
 #endif

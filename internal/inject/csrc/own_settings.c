@@ -39,6 +39,8 @@ void note_own_dataset_settings(const struct hdf5 *h, hid creation) {
   if (creation != H_DEFAULT) {
     h->H5Pget_alloc_time(creation, &allocation);
     h->H5Pget_fill_time(creation, &filling);
+    int compression = pipeline_of(h, creation).compression;
+    if (compression > 0) note_own(COMPRESSION, compression);
   }
   note_own(ALLOCATION_TIME, allocation);
   note_own(FILL_VALUES, filling);

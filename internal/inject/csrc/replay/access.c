@@ -15,6 +15,14 @@ void start_mpi(void) {
 
 void end_mpi(void) { MPI(RTLD_DEFAULT, Finalize, 0); }
 
+void broadcast(char *buffer, uint64_t bytes) {
+  enum { MOST_BYTES = 1 << 30 };
+  for (uint64_t at = 0; at < bytes; at += MOST_BYTES)
+    if (MPI(RTLD_DEFAULT, Bcast, AT(buffer + at), bytes - at < MOST_BYTES ? bytes - at : MOST_BYTES, mpi.byte, 0,
+            mpi.world))
+      fail("a broadcast has failed");
+}
+
 hid list_of(int64_t number) {
   struct definition *d = definition(number);
   if (!d) return number == 0 ? H_DEFAULT : -1;

@@ -86,7 +86,7 @@ struct arguments {
   struct definition *type;
   struct selection selections[2];
   int selection_count;
-  hid space, access;
+  hid space, access, own_type;
   void *pointers;
   struct reference reference;
 };
@@ -99,8 +99,19 @@ static word take_object(struct call *c, struct arguments *a) {
   return o->id;
 }
 
+/* In a changed trace, a transfer's type without a definition is the dataset's own. */
+static word take_own_type(struct arguments *a) {
+  static struct definition own = {.is_type = true};
+  a->type = &own;
+  a->own_type = own.made = h.H5Dget_type(a->subject.id);
+  own.layout.size = h.H5Tget_size(own.made);
+  return own.made;
+}
+
 static word take_type(struct call *c, struct arguments *a) {
-  struct definition *d = a->type = definition(take(c, 3)[0]);
+  const int64_t *fields = take(c, 3);
+  if (fields[0] == 0 && fields[1] > 0 && h.H5Iget_type(a->subject.id) == H_DATASET) return take_own_type(a);
+  struct definition *d = a->type = definition(fields[0]);
   if (d && !d->made) {
     d->made = h.H5Tdecode2 ? h.H5Tdecode2(d->bytes, d->size) : h.H5Tdecode(d->bytes);
     d->is_type = true;
@@ -222,6 +233,14 @@ static void make_way(const struct function *f, const word *a) {
   }
 }
 
+/* follow_to_copy finds the object of a recorded reference by its name in the original. */
+static void follow_to_copy(struct reference *r, hid in_copy) {
+  char name[PATH_MAX];
+  hid original = h.H5Fopen(r->file->recorded, 0, H_DEFAULT);
+  if (h.H5Rget_name(original, 0, &r->recorded, name, sizeof name) > 0) h.H5Rcreate(r->replayed, in_copy, name, 0, -1);
+  h.H5Fclose(original);
+}
+
 static void prepare(const struct call *c, struct arguments *a) {
   const struct function *f = c->function;
   const struct mapping *file = a->subject.file;
@@ -229,13 +248,14 @@ static void prepare(const struct call *c, struct arguments *a) {
   if (strchr(f->letters, 'q')) {
     struct reference **made = tfind(&a->reference, &references, by_recorded);
     if (made) a->reference = **made;
+    else if (file && file->kind == REPACKED) follow_to_copy(&a->reference, a->subject.id);
   } else if (!strcmp(f->name, "H5Rcreate") && a->values[3] != 0) {
     a->obstacle = "it refers to a region";
   } else if (!strncmp(f->name, "H5Dcreate", 9)) {
     a->obstacle = obstacle_in(a->values[!strcmp(f->name, "H5Dcreate2") ? 5 : strchr(f->letters, 'p') - f->letters]);
   } else if (strstr(f->letters, ">T")) {
     a->values[2] = h.H5Tcopy(a->values[2]);
-  } else if (!strcmp(f->name, "H5Fcreate") && file->kind != INPUT && !(a->values[1] & H_TRUNCATE) && c->result > 0) {
+  } else if (!strcmp(f->name, "H5Fcreate") && file->kind < INPUT && !(a->values[1] & H_TRUNCATE) && c->result > 0) {
     a->values[1] = H_TRUNCATE; /* the file may have been removed by a process that has no trace */
   }
   if (!a->obstacle && file && file->kind == COPY) make_way(f, a->values);
@@ -290,6 +310,7 @@ static void make_hdf5_call(struct call *c, any_function *function) {
   if (a.obstacle && c->result > 0) object_at(c->result)->id = 0;
   if (closed) object_at(closed)->id = 0;
   if (a.space > 0) h.H5Sclose(a.space);
+  if (a.own_type > 0) h.H5Tclose(a.own_type);
   if (a.access > 0) ((__typeof__(h.H5Pclose))dlsym(RTLD_DEFAULT, "H5Pclose"))(a.access);
   if (!f->letters[0]) start_over();
 }
@@ -309,8 +330,8 @@ static void adopt(struct call *c) {
 
 static void rename_file(struct call *c) {
   const struct mapping *from = mapping_of(take_name(c)), *to = mapping_of(take_name(c));
-  if (!from || from->kind == INPUT) return;
-  if (to && to->kind != INPUT) rename(from->replayed, to->replayed);
+  if (!from || from->kind >= INPUT) return;
+  if (to && to->kind < INPUT) rename(from->replayed, to->replayed);
   else unlink(from->replayed);
 }
 
@@ -334,6 +355,8 @@ void make_call(struct call *c) {
   if (f->name[0] != 'H') {
     if (!strcmp(f->name, "adopt")) adopt(c);
     if (!strcmp(f->name, "rename")) rename_file(c);
+    if (!strcmp(f->name, "copy")) make_copy(c);
+    if (!strcmp(f->name, "broadcast")) make_broadcast(c);
     return;
   }
   /* Of the calls that failed, only probes are made again. Another might succeed, and change a file. */

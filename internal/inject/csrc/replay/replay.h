@@ -23,7 +23,8 @@ struct process {
 };
 struct mapping {
   char *recorded, *replayed;
-  enum { OUTPUT, COPY, INPUT } kind;
+  /* A repacked input is a copy in another layout, which is only read. */
+  enum { OUTPUT, COPY, INPUT, REPACKED } kind;
 };
 extern struct plan {
   char *library, *version;
@@ -86,8 +87,13 @@ void forget_spaces(void);
 /* access.c */
 void start_mpi(void);
 void end_mpi(void);
+void broadcast(char *buffer, uint64_t bytes);
 hid list_of(int64_t number);
 hid take_file_access(struct call *c, const char **obstacle);
+
+/* moved.c */
+void make_copy(struct call *c);
+void make_broadcast(struct call *c);
 
 /* calls.c */
 void make_call(struct call *c);

@@ -1,0 +1,65 @@
+package blocks
+
+import (
+	"cmp"
+
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/experiment"
+	"hdf5lab/internal/handover"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/tuner"
+	"hdf5lab/internal/units"
+)
+
+func showCures(v *experiment.View, b *outcome.Block) {
+	table := &outcome.Table{
+		Title: "Changes to the source or to an input, on the replay", Columns: []string{"Change", "Finding", "Speed-up", "Outcome"},
+	}
+	for _, cure := range v.Cures() {
+		if cure.Comparison == nil {
+			continue
+		}
+		speedup, result := outcome.Text(""), "being tried"
+		switch {
+		case cure.Fault != nil:
+			result = stepOutcome(cure.Comparison)
+		case cure.Ended():
+			speedup, result = chart.SpeedupCell(v.Speedup(cure.Comparison, cure.Side())), string(v.Verdict(cure.Comparison))
+		case cure.IsHopeless():
+			speedup, result = chart.SpeedupCell(cure.Alone()), "dropped"
+		}
+		table.Add(cure.Runs.IDs(), outcome.Text(cure.Change()), outcome.Text(cure.Finding.Rule), speedup, outcome.Text(result))
+	}
+	addTable(b, table)
+}
+
+// showCompression sets the time of each filter that the search has tried against the size of its files.
+func showCompression(steps experiment.Comparisons, b *outcome.Block) {
+	c := &outcome.Chart{
+		Title: "Time against size", X: outcome.Axis{Title: "size of the files (MiB)"}, Y: outcome.Axis{Title: "time (s)"},
+		Table: &outcome.Table{Title: "Time against size", Columns: []string{"Filters", "Time", "Size", "Readers need"}},
+	}
+	add := func(name string, runs evidence.Runs, side evidence.Side, needs string) {
+		seconds, bytes := runs.Time(side).Median, experiment.FileBytes(runs)
+		point := outcome.Point{X: bytes / units.MiB, Y: seconds}
+		c.Series = append(c.Series, outcome.Series{Name: name, Style: outcome.Medians, Colour: len(c.Series), Points: []outcome.Point{point}})
+		c.Table.Add(runs.IDs(), outcome.Text(name), chart.SecondsCell(seconds), outcome.Number(bytes, units.Bytes),
+			outcome.Text(cmp.Or(needs, "nothing new")))
+	}
+	for _, step := range steps {
+		if !step.Compresses() || step.Stage() != tuner.Screening || step.Fault != nil || len(step.Before()) == 0 ||
+			len(step.After()) == 0 {
+			continue
+		}
+		if c.Series == nil {
+			add("the program's own", step.Before(), step.Side(), "")
+		}
+		add(step.Change(), step.After(), step.Side(), handover.PluginOf(step.Candidate.Compression))
+	}
+	if c.Series != nil {
+		c.Reading = "A replay compresses a sample of the data. The search takes no filter that grows the files by a tenth, " +
+			"or that needs a plugin."
+		b.Add(outcome.Part{Chart: c})
+	}
+}

@@ -1,0 +1,138 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A chunk should be large enough to pay for its place in the index, and small enough to be read for a part of it.
+const leastChunkBytes, mostChunkBytes = 64 << 10, 4 << 20
+
+// pattern matches the datasets of the group, whose names differ in digits. It is "" for a group without a name.
+func (d Dataset) pattern() string {
+	if !strings.HasPrefix(d.Name, "/") {
+		return ""
+	}
+	var pattern []rune
+	for _, r := range d.Name {
+		switch {
+		case r >= '0' && r <= '9' && d.Several:
+			if pattern[len(pattern)-1] != '*' {
+				pattern = append(pattern, '*')
+			}
+		case r <= ' ' || strings.ContainsRune("=:;#\"'`\\[]*,\uFFFD", r):
+			pattern = append(pattern, '?')
+		default:
+			pattern = append(pattern, r)
+		}
+	}
+	return string(pattern)
+}
+
+// setting gives a knob a value for one dataset. The plain key will do if it reaches no other that matters.
+func (p *Profile) setting(knob string, d Dataset, value string, reaches func(Dataset) bool) string {
+	reachesOther := slices.ContainsFunc(p.Datasets, func(other Dataset) bool {
+		return other.Name != d.Name && other.bytesOf(other.Dims) >= leastChunkBytes && reaches(other)
+	})
+	if reachesOther && d.pattern() != "" {
+		knob += "." + d.pattern()
+	}
+	return knob + "=" + value
+}
+
+func (p *Profile) cacheFor(d Dataset, bytes float64) string {
+	return p.setting("chunk-cache", d, powerOfTwo(bytes), func(other Dataset) bool { return other.Chunk != nil })
+}
+
+// chunkForWrites is the shape of one transfer, cut along its slowest dimensions where that is too large. A dataset that
+// grows keeps several chunks, so that the shape also suits a longer or a shorter run.
+func (d Dataset) chunkForWrites() []float64 {
+	const leastChunksOfARun = 8
+	chunk := slices.Clone(d.Selection)
+	for i := range chunk {
+		spansRun := func() bool {
+			return i == 0 && d.Grows && len(d.Dims) > 0 && chunk[0]*leastChunksOfARun > d.Dims[0] &&
+				d.bytesOf(chunk) > leastChunkBytes
+		}
+		for chunk[i] > 1 && (d.bytesOf(chunk) > mostChunkBytes || spansRun()) {
+			chunk[i] = math.Exp2(math.Ceil(math.Log2(chunk[i])) - 1)
+		}
+	}
+	return chunk
+}
+
+// chunkForReads is the shape of one read, widened evenly where that is too small.
+func (d Dataset) chunkForReads() []float64 {
+	d.Grows = false
+	chunk := d.chunkForWrites()
+	for d.bytesOf(chunk) < leastChunkBytes && len(d.Dims) == len(chunk) {
+		narrowest := -1
+		for i := range slices.Backward(chunk) {
+			if chunk[i] < d.Dims[i] && (narrowest < 0 || chunk[i] < chunk[narrowest]) {
+				narrowest = i
+			}
+		}
+		if narrowest < 0 {
+			break
+		}
+		chunk[narrowest] = min(2*chunk[narrowest], d.Dims[narrowest])
+	}
+	return chunk
+}
+
+// tileChunksOf returns settings that give each transfer a chunk of its own. Only the benchmark accepts chunk=tile.
+func (p *Profile) tileChunksOf(d Dataset) string {
+	if p.Case != nil {
+		return "layout=chunked chunk=tile"
+	}
+	chunk := d.chunkForWrites()
+	isOnePiece := p.Traced && d.Chunk == nil && d.RowBytes == 0
+	if d.Input || isOnePiece || len(chunk) == 0 || slices.Equal(chunk, d.Chunk) {
+		return ""
+	}
+	needsPattern := len(chunk) < 2 || len(chunk) > 4
+	if needsPattern {
+		return tryIf(d.pattern() != "", "chunk.%s=%s", d.pattern(), shapeText(chunk))
+	}
+	setting := p.setting("chunk", d, shapeText(chunk), func(other Dataset) bool {
+		return !other.Input && len(other.Dims) == len(chunk) && !slices.Equal(other.Selection, d.Selection)
+	})
+	if strings.HasPrefix(setting, "chunk=") {
+		return "layout=chunked " + setting
+	}
+	return setting
+}
+
+func (p *Profile) tileChunks() string {
+	if len(p.Datasets) == 0 {
+		return p.tileChunksOf(Dataset{})
+	}
+	return p.tileChunksOf(p.busiestDataset())
+}
+
+// isInOnePiece reports that the selections would each be one piece of a contiguous dataset.
+func (d Dataset) isInOnePiece() bool {
+	first := slices.IndexFunc(d.Selection, func(extent float64) bool { return extent > 1 })
+	return len(d.Dims) == len(d.Selection) && first >= 0 && slices.Equal(d.Selection[first+1:], d.Dims[first+1:])
+}
+
+func (p *Profile) contiguous(d Dataset) string {
+	if d.Input || d.Grows || d.Filtered || !d.isInOnePiece() {
+		return ""
+	}
+	return p.setting("layout", d, "contiguous", func(other Dataset) bool { return other.Chunk != nil && !other.Input })
+}
+
+// repacked returns the change that gives an input the layout for its reads.
+func (d Dataset) repacked() string {
+	layout := "contiguous"
+	if d.Filtered || !d.isInOnePiece() {
+		layout = shapeText(d.chunkForReads())
+	}
+	if !d.Input || d.pattern() == "" || layout == "" {
+		return ""
+	}
+	return fmt.Sprintf("input.%s=%s", d.pattern(), layout)
+}

@@ -1,0 +1,185 @@
+package diagnose
+
+import (
+	"fmt"
+	"strings"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/rewrite"
+	"hdf5lab/internal/units"
+)
+
+// These rules find faults that only a change to the source cures. They need a trace.
+
+const callsBasis = "the measured time in those calls"
+
+// A loop has at least so many calls. blockBytes is the most that is proposed to be read at once.
+const loopCalls, blockBytes = 100, 256 << 20
+
+func smallCalls(p *Profile) *outcome.Finding {
+	const smallCall = 32 << 10
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		calls, each := d.Ways.Adjacent.Calls, d.bytesOf(d.Selection)
+		if calls < loopCalls || each > smallCall || d.Collective {
+			return nil
+		}
+		resizes := ""
+		if d.Resizes.Calls >= loopCalls {
+			resizes = fmt.Sprintf(", and it is resized %s times", units.Count(d.Resizes.Calls))
+		}
+		flow := Flow{Calls: calls, Bytes: calls * each, Seconds: d.Ways.Adjacent.NS / 1e9}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("%s transfers of %s each start where the one before has ended, in %s%s.",
+				units.Count(calls), units.Bytes(each), d.Name, resizes),
+			CostS: flow.overheadOf(calls) + d.Resizes.NS/1e9, Basis: requestBasis + ", and the time in the resizes",
+			Dataset: d.Name, Advice: "Collect them in a buffer, and make one transfer for many.",
+			Cures: []string{rewrite.Idea("join")},
+		}
+	})
+}
+
+func resizing(p *Profile) *outcome.Finding {
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		if d.Resizes.Calls < loopCalls {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("%s is resized %s times.", d.Name, units.Count(d.Resizes.Calls)),
+			CostS:    d.Resizes.NS / 1e9, Basis: callsBasis, Dataset: d.Name,
+			Advice: "Create it at its final size, or grow it in large steps.", Cures: []string{rewrite.Idea("final-size")},
+		}
+	})
+}
+
+func scatteredSelection(p *Profile) *outcome.Finding {
+	const manyPieces, smallPiece = 1000, 1 << 10
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		w := d.Ways
+		if !d.Reads || w.SparsePieces < manyPieces || d.ReadBytes/float64(p.Ranks) > smallPiece*w.SparsePieces {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("%s of %s pick %s pieces out of a block of up to %s.",
+				units.Plural(int(w.Sparse.Calls), "read"), d.Name, units.Count(w.SparsePieces), units.Bytes(w.BoundsBytes)),
+			CostS: w.Sparse.NS / 1e9, Basis: "the measured time in those reads, and in making their selections",
+			Dataset: d.Name, Advice: "Read the block, in parts if it is too large, and select in memory.",
+			Cures: []string{tryIf(w.BoundsBytes <= blockBytes, "%s", rewrite.Idea("read-block"))},
+		}
+	})
+}
+
+func flatMemory(p *Profile) *outcome.Finding {
+	const manyElements = 100_000
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		flat := d.Ways.Flat
+		if d.Chunk == nil || flat.Calls*d.bytesOf(d.Selection) < manyElements*max(1, d.ElementBytes) {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("In %s of %s, the memory space has another rank than the selection of %s, so HDF5 maps "+
+				"each element to its chunk.", units.Plural(int(flat.Calls), "transfer"), d.Name, shapeText(d.Selection)),
+			CostS: flat.NS / 1e9, Basis: "at most: " + callsBasis, Dataset: d.Name,
+			Advice: "Give the memory space the shape of the selection.", Cures: []string{rewrite.Idea("same-shape")},
+		}
+	})
+}
+
+func typeConversion(p *Profile) *outcome.Finding {
+	const manyElements, elementS = 1e6, 1e-9
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		elements := (d.WrittenBytes + d.ReadBytes) / max(1, d.ElementBytes) * d.Converted / max(1, d.Calls)
+		if elements < manyElements {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("%s numbers of %s have another size in memory than in the file.", units.Count(elements), d.Name),
+			CostS:    min(d.Seconds/2, elements/float64(p.Ranks)*elementS), Basis: "a nanosecond for each number", Dataset: d.Name,
+			Advice: "Use the file's type in memory.", Cures: []string{rewrite.Idea("file-type")},
+		}
+	})
+}
+
+func reopening(p *Profile) *outcome.Finding {
+	const often = 10
+	again := p.Habits.Reopenings
+	if again.Calls < often {
+		return nil
+	}
+	f := &outcome.Finding{
+		Evidence: fmt.Sprintf("A file or dataset is opened again %s times.", units.Count(again.Calls)),
+		CostS:    again.NS / 1e9, Basis: callsBasis, Advice: "Keep it open (in h5py, take f[name] out of the loop too).",
+	}
+	cure, mostS := []string{rewrite.Idea("keep-open"), ""}, f.CostS
+	for _, d := range p.Datasets {
+		lost := d.Ways.ReopenedChunkBytes
+		if seconds := d.Seconds * lost / max(1, d.ChunkBytes); d.Filtered && seconds > mostS {
+			f.Evidence = fmt.Sprintf("%s is opened anew between its transfers, which empties its chunk cache: %s of chunks "+
+				"are decoded again.", d.Name, units.Bytes(lost))
+			f.CostS, f.Dataset, mostS = again.NS/1e9+seconds, d.Name, seconds
+			f.Basis = "the time in opening again, and the share of those chunks of the transfers' time"
+			cure[1] = tryIf(d.WorkingBytes > d.CacheBytes, "%s", p.cacheFor(d, 2*d.WorkingBytes))
+		}
+	}
+	f.Cures = []string{strings.TrimSpace(strings.Join(cure, " "))}
+	return f
+}
+
+func flushing(p *Profile) *outcome.Finding {
+	const often = 20
+	flushes := p.Habits.Flushes
+	if flushes.Calls < often {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s flushes take %s.", units.Count(flushes.Calls), units.Seconds(flushes.NS/1e9)),
+		CostS:    flushes.NS / 1e9, Basis: callsBasis,
+		Advice: "Flush only where a restart would begin, such as after a checkpoint.",
+		Cures:  []string{rewrite.Idea("flush-less")},
+	}
+}
+
+func manyAttributes(p *Profile) *outcome.Finding {
+	const slowInOldFormat, slowInAny = 64, 2000
+	h := p.Habits
+	if h.MostAttributes < slowInOldFormat || !p.OldFormat && h.MostAttributes < slowInAny {
+		return nil
+	}
+	f := &outcome.Finding{
+		Evidence: fmt.Sprintf("%s attributes are created on %s.", units.Count(h.MostAttributes), h.AttributesOn),
+		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
+		Advice: "Store them as one table.", Cures: []string{rewrite.Idea("one-table")},
+	}
+	if p.OldFormat {
+		f.Evidence += " In the oldest file format, each call searches them all."
+		f.Advice, f.Try = "Use a newer format, which has an index; or store them as one table.", []string{"libver-bound-low=latest"}
+	}
+	return f
+}
+
+func unmatchedCalls(p *Profile) *outcome.Finding {
+	if !p.Shared || !p.UnlikeTransfers || p.smallCalls() < p.manyCalls() || p.POSIX.Calls() < 4*p.HDF5.Calls() {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("The ranks make different transfers, so those cannot be collective; %s of them become %s "+
+			"requests.", units.Count(p.HDF5.Calls()), units.Count(p.POSIX.Calls())),
+		CostS: p.smallCost(), Basis: requestBasis,
+		Advice: "Let every rank make every call, with an empty selection if it has no data.",
+		Cures:  []string{rewrite.Idea("match-calls")},
+	}
+}
+
+func sameReads(p *Profile) *outcome.Finding {
+	const leastBytes = 1 << 20
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		ranks := float64(p.Ranks)
+		if p.Ranks < 2 || !d.Input || d.Collective || d.Ways.Alike+1 != ranks || d.ReadBytes < leastBytes*ranks {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("Each of %d ranks reads the same %s of %s.", p.Ranks, units.Bytes(d.ReadBytes/ranks), d.Name),
+			CostS:    d.Seconds * (1 - 1/ranks), Basis: "at most: " + bytesBasis, Dataset: d.Name,
+			Advice: "Read it on one rank, and broadcast it.", Cures: []string{rewrite.Idea("broadcast")},
+		}
+	})
+}

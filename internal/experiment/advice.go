@@ -1,0 +1,153 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/chart"
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/handover"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/rewrite"
+	"hdf5lab/internal/stats"
+	"hdf5lab/internal/tuner"
+	"hdf5lab/internal/units"
+)
+
+// A Cure is a change to the source or to an input that a finding proposes. Its Comparison is nil until it has begun.
+type Cure struct {
+	Finding outcome.Finding
+	Case    config.Case
+	*Comparison
+}
+
+// mostCures bounds those that one search measures.
+const mostCures = 4
+
+// Cures returns those of the findings, in their order. Where several causes have a change to the source, the last is
+// all of those together, since one may clear the way for another.
+func (v *View) Cures() (cures []Cure) {
+	baseline := v.BaselineSample()
+	if !v.Traits.TakesAdvice || !baseline.Measured() || !slices.Contains([]string{"auto", "layout"}, v.Baseline.Effort) {
+		return nil
+	}
+	add := func(f outcome.Finding, idea string) {
+		to, err := v.Baseline.WithAll(tuner.Parse(idea))
+		isKnown := slices.ContainsFunc(cures, func(c Cure) bool { return c.Case.Identity() == to.Identity() })
+		if err == nil && !isKnown && baseline.Typical().Observation.Hazard(to) == "" {
+			cures = append(cures, Cure{f, to, v.cureOf(to)})
+		}
+	}
+	var together []string
+	for _, f := range baseline.Typical().Findings() {
+		for i, idea := range f.Cures {
+			if f.Minor || len(cures) >= mostCures {
+				break
+			}
+			if i == 0 && strings.HasPrefix(idea, "rewrite.") && !isRestructuring(idea) {
+				together = append(together, idea)
+			}
+			if f.Cause == "" || i == 0 {
+				add(f, idea)
+			}
+		}
+	}
+	if len(together) > 1 {
+		add(cures[0].Finding, strings.Join(together, " "))
+	}
+	return cures
+}
+
+func isRestructuring(idea string) bool {
+	name, _, _ := strings.Cut(strings.TrimPrefix(idea, "rewrite."), "=")
+	r, _ := rewrite.Named(name) // an unknown one restructures nothing
+	return r.Restructures
+}
+
+func (v *View) cureOf(to config.Case) *Comparison {
+	id := to.Identity()
+	return v.Live().Where(func(c *Comparison) bool {
+		return c.Role == cureRole && c.candidateID == id && c.On == v.Baseline.GoalOn && (!v.Again || v.ours(c))
+	}).Newest()
+}
+
+// IsHopeless reports a cure that is given up before its last run. That can only lose a gain, never invent one.
+func (c Cure) IsHopeless() bool {
+	const leastPairs = 3
+	before, after := c.times(c.Side())
+	if pairs := min(len(before), len(after)); pairs >= leastPairs && !c.Ended() {
+		speedup, _ := stats.Lead(before[:leastPairs], after[:leastPairs])
+		return speedup < stats.Band
+	}
+	return false
+}
+
+func (v *View) planCures() []record.Trial {
+	for _, cure := range v.Cures() {
+		if cure.Comparison == nil {
+			attempt := 1 + len(v.Comparisons.Where(func(c *Comparison) bool { return c.Role == cureRole }))
+			series := record.Series{Role: cureRole, Attempt: attempt, Pairs: pairsOf(v.Baseline)}
+			cure.Comparison = v.begin(series, v.Baseline, cure.Case)
+		}
+		if !cure.Ended() && !cure.IsHopeless() {
+			return v.trials(cure.Comparison, v.Baseline, cure.Case)
+		}
+	}
+	return nil
+}
+
+// Advice returns the cures that were faster on the replay, the best first. One is left out unless it is surely better
+// than each that is a part of it.
+func (v *View) Advice() (all []outcome.Advice) {
+	r := v.Searching()
+	for _, cure := range r.Cures() {
+		if cure.Comparison == nil || !cure.Ended() || r.Verdict(cure.Comparison) != outcome.Faster {
+			continue
+		}
+		own := r.adviceOf(cure)
+		if !slices.ContainsFunc(all, func(part outcome.Advice) bool { return isPart(part, own) && *part.High >= *own.Low }) {
+			all = append(all, own)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b outcome.Advice) int { return cmp.Compare(*b.Speedup.Speedup, *a.Speedup.Speedup) })
+	return all
+}
+
+func isPart(part, whole outcome.Advice) bool {
+	for key, value := range part.Settings {
+		if whole.Settings[key] != value {
+			return false
+		}
+	}
+	return true
+}
+
+func (v *View) adviceOf(cure Cure) outcome.Advice {
+	side, after := cure.Side(), cure.After()
+	speedup, adoption := v.Speedup(cure.Comparison, side), after[0].Observation.Adoption()
+	change := handover.Change{From: v.Baseline, To: cure.Case, Library: v.Library(), Interface: adoption.Interface}
+	a := outcome.Advice{
+		Kind: outcome.CodeAdvice, Change: change.Instruction(), How: change.How(adoption.Commands), Price: change.Price(),
+		Where: append([]string{}, cure.Finding.Where...), Rule: cure.Finding.Rule, Settings: cure.To, Speedup: Figures(speedup),
+	}
+	beforeS, afterS := cure.Before().Time(side).Median, after.Time(side).Median
+	a.SavedS = beforeS - afterS
+	a.Summary = fmt.Sprintf("On the replay, the %s is %s faster, from %d interleaved pairs: %s instead of %s.",
+		side.Activity(), chart.SpeedupText(speedup), cure.Pairs, units.Seconds(afterS), units.Seconds(beforeS))
+	if runS := wholeRunS(after); runS > a.SavedS {
+		a.Summary += fmt.Sprintf(" The program's whole run took %s.", units.Seconds(runS))
+	}
+	if m := after[0].Metrics; m[evidence.RepackS] > 0 {
+		a.Kind, a.RepackS = outcome.FileAdvice, m[evidence.RepackS]
+		a.RepaidAfter = int(math.Ceil(a.RepackS / max(a.SavedS, 1e-6)))
+		a.Price = fmt.Sprintf("The command took %s, which %s would repay. It makes a copy of %s beside the %s of the "+
+			"input. %s", units.Seconds(a.RepackS), units.Plural(a.RepaidAfter, "run"), units.Bytes(m[evidence.RepackedBytes]),
+			units.Bytes(m[evidence.InputBytes]), a.Price)
+	}
+	return a
+}

@@ -1,0 +1,102 @@
+package handover
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/rewrite"
+	"hdf5lab/internal/units"
+)
+
+// eachRewrite visits those of the change, with a function that puts the amount into a text.
+func (c Change) eachRewrite(visit func(r rewrite.Rewrite, fill func(string) string)) {
+	for _, r := range rewrite.All {
+		if key := "rewrite." + r.Name; slices.Contains(c.keys(), key) {
+			amount := c.To.Text(key)
+			if bytes, _ := strconv.ParseFloat(amount, 64); r.Amount == rewrite.BufferBytes { // checked when it was set
+				amount = units.Bytes(bytes)
+			}
+			visit(r, func(text string) string { return strings.ReplaceAll(text, "%s", amount) })
+		}
+	}
+}
+
+// knobsAlone is the change without what only the user can do.
+func (c Change) knobsAlone() Change {
+	c.To = c.To.Like(c.From, c.To.Advised()...)
+	return c
+}
+
+// Instruction says in one clause what the user has to change.
+func (c Change) Instruction() string {
+	var clauses []string
+	c.eachRewrite(func(r rewrite.Rewrite, fill func(string) string) { clauses = append(clauses, fill(r.Change)) })
+	for _, input := range c.family("input.") {
+		layout := "in chunks of " + input[1]
+		if config.Extents(input[1]) == nil {
+			layout = "contiguously"
+		}
+		clauses = append(clauses, fmt.Sprintf("repack the input, with %s stored %s", input[0], layout))
+	}
+	if knobs := c.knobsAlone(); len(knobs.keys()) > 0 {
+		clauses = append(clauses, "set "+knobs.To.Change(c.From))
+	}
+	return strings.Join(clauses, "; and ")
+}
+
+// Price says what the change costs besides the work of making it.
+func (c Change) Price() string {
+	var sentences []string
+	c.eachRewrite(func(r rewrite.Rewrite, fill func(string) string) { sentences = append(sentences, fill(r.Price)) })
+	if len(c.family("input.")) > 0 {
+		sentences = append(sentences, "The program must read the copy. Reads of another shape may get slower.")
+	}
+	return strings.Join(append(sentences, c.knobEffects()...), " ")
+}
+
+// How is the change in the program's own language and library. commands are those that have repacked its inputs.
+func (c Change) How(commands []string) string {
+	parts := slices.Clone(commands)
+	c.eachRewrite(func(r rewrite.Rewrite, fill func(string) string) {
+		parts = append(parts, cmp.Or(Example(r.Name, c.Interface), "No option of this tool does that: "+fill(r.Change)+"."))
+	})
+	if knobs := c.knobsAlone(); len(knobs.keys()) > 0 {
+		parts = append(parts, knobs.inOwnInterface())
+	}
+	for i := range parts {
+		parts[i] = strings.TrimRight(parts[i], "\n")
+	}
+	return strings.Join(parts, "\n\n") + "\n"
+}
+
+// Example shows a rewrite as a small diff, or returns "". An interface without its own gets that of the library which
+// it is built on.
+func Example(name string, in inject.Interface) string {
+	for _, candidate := range append([]inject.Interface{in}, builtOn[in]...) {
+		_, rest, found := strings.Cut("\n"+examplesOf(candidate), "\n== "+name+"\n")
+		if found {
+			example, _, _ := strings.Cut(rest, "\n== ")
+			return strings.TrimRight(example, "\n") + "\n"
+		}
+	}
+	return ""
+}
+
+var builtOn = map[inject.Interface][]inject.Interface{
+	inject.Unknown: {inject.C}, inject.CPlusPlus: {inject.C}, inject.Fortran: {inject.C},
+	inject.Xarray: {inject.NetCDFPython}, inject.Pandas: {inject.PyTables},
+}
+
+//go:embed examples
+var examples embed.FS
+
+func examplesOf(in inject.Interface) string {
+	text, _ := examples.ReadFile("examples/" + strings.ReplaceAll(string(in), " ", "-") + ".diff") // not all have any
+	return string(text)
+}

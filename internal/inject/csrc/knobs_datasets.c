@@ -1,0 +1,140 @@
+/* The settings of datasets, which can name them by a pattern. */
+#include "settings.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* keeps_values reports a pipeline of filters that are known to lose nothing. What another filter stores can depend on
+ * the shape of the chunks. */
+bool keeps_values(const struct hdf5 *h, hid creation) {
+  /* deflate, shuffle, Fletcher32, szip, bzip2, LZF, Blosc, LZ4, bitshuffle and Zstandard */
+  static const int lossless[] = {1, 2, 3, 4, 307, 32000, 32001, 32004, 32008, 32015};
+  for (int i = 0; i < h->H5Pget_nfilters(creation); i++) {
+    int filter = h->H5Pget_filter2(creation, i, NULL, NULL, NULL, 0, NULL, NULL);
+    size_t place = 0;
+    while (place < COUNT(lossless) && lossless[place] != filter) place++;
+    if (place == COUNT(lossless)) return false;
+  }
+  return true;
+}
+
+static const char done_already[] = "the program does that already";
+
+static void set_contiguous(struct edit *e, struct setting *layout, bool is_fixed) {
+  if (e->h->H5Pget_layout(e->list) == H_CONTIGUOUS) {
+    takes(layout, false, done_already);
+  } else if (takes(layout, is_fixed && e->h->H5Pget_nfilters(e->list) == 0,
+                   "the datasets are small, filtered or able to grow")) {
+    e->h->H5Pset_layout(e->list, H_CONTIGUOUS);
+  }
+}
+
+/* set_layout leaves small datasets as they are unless a pattern names them, and any that the new layout cannot hold. It
+ * reports whether the dataset had chunks that are now gone. */
+static bool set_layout(struct edit *e, struct new_dataset d) {
+  const struct hdf5 *h = e->h;
+  struct setting *wanted = setting_for(LAYOUT, d.path), *chunk = setting_for(CHUNK, d.path);
+  if (!wanted->set && !chunk->set) return false;
+  extent dims[H_MAX_RANK], most[H_MAX_RANK], shape[H_MAX_RANK], own_shape[H_MAX_RANK];
+  int rank = h->H5Sget_simple_extent_dims(d.space, dims, most), layout = h->H5Pget_layout(own(e));
+  bool movable = (d.large || ((wanted->pattern || chunk->pattern) && rank > 0)) &&
+                 (layout == H_CONTIGUOUS || layout == H_CHUNKED) && h->H5Pget_external_count(e->list) == 0;
+  if (wanted->set && wanted->value == H_CONTIGUOUS && (wanted->pattern || !chunk->pattern)) {
+    set_contiguous(e, wanted, movable && !memcmp(dims, most, rank * sizeof *dims));
+    return layout != h->H5Pget_layout(e->list);
+  }
+  bool fits = movable && rank == chunk->rank && (layout == H_CHUNKED || wanted->set || chunk->pattern);
+  for (int i = 0; fits && i < rank; i++) {
+    shape[i] = chunk->shape[i] < most[i] ? chunk->shape[i] : most[i];
+    fits = shape[i] > 0;
+  }
+  const char *obstacle = "no large dataset has that many dimensions and is, or is to be, chunked";
+  if (fits && layout == H_CHUNKED && h->H5Pget_chunk(e->list, rank, own_shape) == rank &&
+      !memcmp(shape, own_shape, rank * sizeof *shape)) {
+    fits = false;
+    obstacle = done_already;
+  } else if (fits && is_on(ANY_INPUT) && !keeps_values(h, e->list)) {
+    static bool told;
+    if (!told)
+      fputs("hdf5lab: a dataset keeps its own chunks, since its filter may be lossy; --force changes them\n", stderr);
+    told = true;
+    fits = false;
+  }
+  if (!chunk->pattern) takes(wanted, fits, obstacle);
+  if (takes(chunk, fits, obstacle)) h->H5Pset_chunk(e->list, rank, shape);
+  return fits && layout == H_CHUNKED;
+}
+
+enum { DEFLATE = 1, SHUFFLE = 2, FLETCHER32 = 3, OPTIONAL = 1 };
+
+/* The compressors in the order of COMPRESSIONS, after none. Each is there twice, the second time behind a shuffle. */
+static const struct compressor {
+  int filter;
+  unsigned level;
+} compressors[] = {{DEFLATE, 1}, {DEFLATE, 2}, {DEFLATE, 3}, {DEFLATE, 4}, {DEFLATE, 5}, {DEFLATE, 6},
+                   {DEFLATE, 7}, {DEFLATE, 8}, {DEFLATE, 9}, {32000, 0},   {32004, 0},   {32015, 3}};
+
+struct pipeline pipeline_of(const struct hdf5 *h, hid creation) {
+  struct pipeline p = {0};
+  bool shuffles = false;
+  for (int i = 0; i < h->H5Pget_nfilters(creation); i++) {
+    unsigned level = 0;
+    int filter = h->H5Pget_filter2(creation, i, NULL, &(size_t){1}, &level, 0, NULL, NULL);
+    shuffles |= filter == SHUFFLE;
+    p.has_checksum |= filter == FLETCHER32;
+    if (filter == DEFLATE) p.gzip = level;
+    if (filter != SHUFFLE && filter != FLETCHER32) p.compression = -1;
+    for (size_t c = 0; c < COUNT(compressors); c++)
+      if (compressors[c].filter == filter && (filter != DEFLATE || compressors[c].level == level))
+        p.compression = 1 + 2 * c + shuffles;
+  }
+  return p;
+}
+
+/* Only a pattern gives a filter to a dataset without one, and not in a shared file, whose writes may be independent. */
+static bool set_compression(struct edit *e, struct new_dataset d) {
+  const struct hdf5 *h = e->h;
+  struct setting *s = setting_for(COMPRESSION, d.path);
+  if (!s->set) return false;
+  struct pipeline had = pipeline_of(h, own(e));
+  const struct compressor *c = s->value ? &compressors[(s->value - 1) / 2] : NULL;
+  const char *obstacle = NULL;
+  if (!d.large || h->H5Pget_layout(e->list) != H_CHUNKED || (!had.compression && (!s->pattern || d.shared)))
+    obstacle = "no large dataset is compressed";
+  else if (!keeps_values(h, e->list)) obstacle = "a dataset has a filter that may be lossy";
+  else if (had.compression == s->value) obstacle = done_already;
+  else if (c && h->H5Zfilter_avail(c->filter) <= 0) obstacle = "that filter is not installed; set HDF5_PLUGIN_PATH";
+  if (!takes(s, !obstacle, obstacle)) return false;
+  if (h->H5Pget_nfilters(e->list) > 0) h->H5Premove_filter(e->list, 0);
+  if (c && s->value % 2 == 0) h->H5Pset_filter(e->list, SHUFFLE, OPTIONAL, 0, NULL);
+  if (c) h->H5Pset_filter(e->list, c->filter, OPTIONAL, c->level > 0, &c->level);
+  if (had.has_checksum) h->H5Pset_filter(e->list, FLETCHER32, 0, 0, NULL);
+  return true;
+}
+
+hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d, bool *rechunked) {
+  struct edit e = editing(h, list, "H5P_CLS_DATASET_CREATE_ID_g");
+  struct setting *filling = setting_for(FILL_VALUES, d.path), *allocation = setting_for(ALLOCATION_TIME, d.path);
+  const char *obstacle = "the datasets are small, or their type is of variable length";
+  *rechunked = set_layout(&e, d);
+  *rechunked |= set_compression(&e, d);
+  if (takes(filling, d.large, obstacle)) h->H5Pset_fill_time(own(&e), filling->value);
+  if (takes(allocation, d.large, obstacle)) h->H5Pset_alloc_time(own(&e), allocation->value);
+  return e.list;
+}
+
+bool has_own_cache(const char *path) { return setting_for(CHUNK_CACHE, path)->pattern; }
+
+hid tuned_dataset_access(const struct hdf5 *h, hid list, const char *path, bool shared) {
+  enum { PER_DATASET = 2 };
+  struct edit e = editing(h, list, "H5P_CLS_DATASET_ACCESS_ID_g");
+  struct setting *cache = setting_for(CHUNK_CACHE, path), *reads = setting_for(METADATA_READ, NULL);
+  size_t slots, bytes;
+  double preemption;
+  /* netCDF gives each dataset a cache of its own, which would win over the file's. */
+  if (cache->set && (list != H_DEFAULT || cache->pattern) &&
+      h->H5Pget_chunk_cache(own(&e), &slots, &bytes, &preemption) >= 0 && (!cache->pattern || takes(cache, true, NULL)))
+    h->H5Pset_chunk_cache(e.list, slots > CHUNK_CACHE_SLOTS ? slots : CHUNK_CACHE_SLOTS, cache->value, preemption);
+  if (reads->set && reads->value == PER_DATASET && shared) h->H5Pset_all_coll_metadata_ops(own(&e), true);
+  return e.list;
+}

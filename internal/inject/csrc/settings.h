@@ -1,0 +1,39 @@
+/* The settings in HDF5LAB_KNOBS, and what the trace is told of them. */
+#ifndef HDF5LAB_SETTINGS_H
+#define HDF5LAB_SETTINGS_H
+
+#include "knobs.h"
+
+struct setting {
+  const char *key, *words;
+  bool set;
+  long long value;
+  extent shape[H_MAX_RANK];
+  int rank;
+  /* pattern is NULL for a setting of the whole program. */
+  const char *pattern;
+  enum knob knob;
+  /* What the trace was last told, and by which process. */
+  const char *obstacle;
+  long long own;
+  unsigned obstacle_told, own_told, use_told;
+};
+
+/* setting_for returns the setting with the longest pattern that matches a dataset's path, or else the program's. path
+ * may be NULL. */
+struct setting *setting_for(enum knob k, const char *path);
+/* takes reports whether a setting is named and can go on a list; obstacle says why not, unless possible. */
+bool takes(struct setting *s, bool possible, const char *obstacle);
+
+/* An edit copies the program's list when the first setting is applied to it. */
+struct edit {
+  const struct hdf5 *h;
+  hid original, list;
+  const char *class_variable;
+};
+struct edit editing(const struct hdf5 *h, hid list, const char *class_variable);
+hid own(struct edit *e);
+
+enum { CHUNK_CACHE_SLOTS = 12421 };
+
+#endif

@@ -1,0 +1,64 @@
+package inject
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An Interface is the language and library in which a program is written. Its words are the titles of snippets.
+type Interface string
+
+// The interfaces. Unknown is that of a program in which no HDF5 call was seen.
+const (
+	Unknown      Interface = ""
+	C            Interface = "C"
+	CPlusPlus    Interface = "C++"
+	Fortran      Interface = "Fortran"
+	H5py         Interface = "h5py"
+	NetCDF       Interface = "netCDF C"
+	NetCDFPython Interface = "netCDF4"
+	Xarray       Interface = "xarray"
+	PyTables     Interface = "PyTables"
+	Pandas       Interface = "pandas"
+	NCO          Interface = "NCO"
+	Nccopy       Interface = "nccopy"
+)
+
+var ncoOperators = strings.Fields("ncap2 ncbo ncdiff ncea ncecat nces ncflint ncks ncpdq ncra ncrcat ncwa")
+
+// Interface tells it from the command, the library that opened the files, and the places in the source.
+func (o *Observation) Interface(argv []string) Interface {
+	var command, source string
+	if len(argv) > 0 {
+		command = filepath.Base(argv[0])
+	}
+	if len(o.Sites) > 0 {
+		source, _, _ = strings.Cut(strings.ToLower(filepath.Ext(o.Sites[0].Place)), ":")
+	}
+	byWrapper := map[string]Interface{
+		"h5py": H5py, "netCDF4": NetCDFPython, "xarray": Xarray, "tables": PyTables, "pandas": Pandas,
+	}
+	isNetCDF := strings.HasPrefix(o.Caller, "libnetcdf")
+	switch {
+	case command == "nccopy":
+		return Nccopy
+	case slices.Contains(ncoOperators, command):
+		return NCO
+	case o.Wrapper == "xarray" && !isNetCDF:
+		return H5py // through h5netcdf, which has no cache of netCDF's
+	case byWrapper[o.Wrapper] != Unknown && (o.Wrapper == "xarray" || !isNetCDF):
+		return byWrapper[o.Wrapper]
+	case isNetCDF && source == ".py":
+		return NetCDFPython
+	case isNetCDF:
+		return NetCDF
+	case source == ".py":
+		return H5py
+	case strings.Contains(o.Caller, "fortran"):
+		return Fortran
+	case strings.Contains(o.Caller, "_cpp"):
+		return CPlusPlus
+	}
+	return C
+}

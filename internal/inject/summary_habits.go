@@ -1,0 +1,198 @@
+package inject
+
+import (
+	"slices"
+
+	"hdf5lab/internal/trace"
+)
+
+// A Cost is some calls of one process, with their time.
+type Cost struct {
+	Calls float64 `json:"calls"`
+	NS    float64 `json:"ns"`
+}
+
+func (c *Cost) add(call *trace.Call) {
+	c.Calls++
+	c.NS += float64(call.NS + call.SelectingNS)
+}
+
+// keepLarger keeps the cost of the process that has the most.
+func (c *Cost) keepLarger(other Cost) {
+	if other.NS > c.NS {
+		*c = other
+	}
+}
+
+// Habits are the ways of a program that no single dataset shows. Each is that of the process with the most.
+type Habits struct {
+	Flushes       Cost `json:"flushes,omitzero"`
+	FileCreations Cost `json:"file_creations,omitzero"`
+	// Reopenings are the openings of files and datasets that were open before. Their time includes as many closes.
+	Reopenings Cost `json:"reopenings,omitzero"`
+	Attributes Cost `json:"attributes,omitzero"`
+	// MostAttributes were created on the object at AttributesOn.
+	MostAttributes float64 `json:"most_attributes,omitempty"`
+	AttributesOn   string  `json:"attributes_on,omitempty"`
+	// MostOpen counts the chunked datasets that were open at one time.
+	MostOpen float64 `json:"most_open,omitempty"`
+}
+
+func (h *Habits) keepLarger(other Habits) {
+	h.Flushes.keepLarger(other.Flushes)
+	h.FileCreations.keepLarger(other.FileCreations)
+	h.Reopenings.keepLarger(other.Reopenings)
+	h.Attributes.keepLarger(other.Attributes)
+	if other.MostAttributes > h.MostAttributes {
+		h.MostAttributes, h.AttributesOn = other.MostAttributes, other.AttributesOn
+	}
+	h.MostOpen = max(h.MostOpen, other.MostOpen)
+}
+
+// habitCounter follows the calls of one process.
+type habitCounter struct {
+	Habits
+	opened     map[uint64]bool
+	attributes map[uint64]float64
+	// newest is the call that opened the object which may be described next.
+	newest  Cost
+	closes  Cost
+	chunked map[*trace.Object]bool
+}
+
+func newHabitCounter() habitCounter {
+	return habitCounter{opened: map[uint64]bool{}, attributes: map[uint64]float64{}, chunked: map[*trace.Object]bool{}}
+}
+
+func (h *habitCounter) addCall(c *trace.Call) {
+	switch name := c.Function.Name; {
+	case c.Failed:
+	case name == "H5Fflush" || name == "H5Dflush" || name == "H5Gflush" || name == "H5Oflush":
+		h.Flushes.add(c)
+	case c.OnAttribute():
+		h.addAttributeCall(c)
+	case name == "H5Fcreate":
+		h.FileCreations.add(c)
+	case name == "H5Fopen":
+		h.addOpening(hashText(0, c.Opening.Path), float64(c.NS))
+	case name == "dataset" && c.Described && c.Object.Dataset.Path != "":
+		d := c.Object.Dataset
+		if h.newest.Calls > 0 {
+			h.addOpening(hashText(hashText(0, c.Object.File.Path), d.Path), h.newest.NS)
+		}
+		if d.Chunk != nil || !d.Known {
+			h.chunked[c.Object] = true
+			h.MostOpen = max(h.MostOpen, float64(len(h.chunked)))
+		}
+	case c.Traits&trace.Closes != 0:
+		h.closes.add(c)
+		delete(h.chunked, c.Object)
+	}
+	if h.newest = (Cost{}); c.Traits&trace.Named != 0 && c.Activity == Opening {
+		h.newest.add(c)
+	}
+}
+
+func (h *habitCounter) addOpening(identity uint64, ns float64) {
+	if h.opened[identity] {
+		h.Reopenings.Calls++
+		h.Reopenings.NS += ns
+	} else if len(h.opened) < maxRemembered {
+		h.opened[identity] = true
+	}
+}
+
+func (h *habitCounter) addAttributeCall(c *trace.Call) {
+	h.Attributes.add(c)
+	if c.Object == nil || !slices.Contains([]string{"H5Acreate1", "H5Acreate2", "H5Acreate_by_name"}, c.Function.Name) {
+		return
+	}
+	if len(h.attributes) >= maxRemembered {
+		clear(h.attributes)
+	}
+	identity := hashText(hashText(0, c.Object.File.Path), c.Target())
+	if h.attributes[identity]++; h.attributes[identity] > h.MostAttributes && c.Target() != "" {
+		h.MostAttributes, h.AttributesOn = h.attributes[identity], c.Target()
+	}
+}
+
+func (h *habitCounter) finish() Habits {
+	if h.closes.Calls > 0 {
+		h.Reopenings.NS += h.closes.NS * min(1, h.Reopenings.Calls/h.closes.Calls)
+	}
+	return h.Habits
+}
+
+// Ways are those in which the transfers of one direction select their elements.
+type Ways struct {
+	// Adjacent transfers start where the one before has ended. Flat ones have another shape in memory than in the file.
+	Adjacent Cost `json:"adjacent,omitzero"`
+	Flat     Cost `json:"flat,omitzero"`
+	// Sparse transfers select less than their bounds. SparsePieces counts their pieces, and BoundsBytes is the largest.
+	Sparse       Cost    `json:"sparse,omitzero"`
+	SparsePieces float64 `json:"sparse_pieces,omitempty"`
+	BoundsBytes  float64 `json:"bounds_bytes,omitempty"`
+	// ReopenedChunkBytes are those of the chunks that the transfer before has touched too, through an earlier opening.
+	ReopenedChunkBytes float64 `json:"reopened_chunk_bytes,omitempty"`
+	// Course hashes the selections in their order. Alike counts the further processes that have the same.
+	Course uint64  `json:"course,omitempty"`
+	Alike  float64 `json:"-"`
+}
+
+func (w *Ways) add(other Ways) {
+	w.Adjacent.keepLarger(other.Adjacent)
+	w.Flat.keepLarger(other.Flat)
+	if other.Sparse.NS > w.Sparse.NS {
+		w.Sparse, w.SparsePieces = other.Sparse, other.SparsePieces
+	}
+	w.BoundsBytes = max(w.BoundsBytes, other.BoundsBytes)
+	w.ReopenedChunkBytes += other.ReopenedChunkBytes
+	if w.Course == other.Course && w.Course != 0 {
+		w.Alike++
+	}
+}
+
+// A lastTransfer is what a group remembers of its newest one in a direction, past the close of its dataset.
+type lastTransfer struct {
+	state *datasetState
+	box
+}
+
+func (s *datasetState) countWays(w *Ways, last *lastTransfer, c *trace.Call, m measured) {
+	t, rank, bounded := c.Transfer, len(s.dims), 1.0
+	for i := range rank {
+		bounded *= float64(m.end[i] - m.start[i])
+		w.Course = hashMore(hashMore(w.Course, uint64(m.start[i])), uint64(m.end[i]))
+	}
+	w.Course = hashMore(w.Course, s.identity)
+	sameDataset := last.state != nil && last.state.identity == s.identity
+	switch {
+	case bounded > m.elements:
+		w.Sparse.add(c)
+		w.SparsePieces += m.elements / m.pieceElements
+		w.BoundsBytes = max(w.BoundsBytes, bounded*float64(s.layout.ElementBytes))
+	case sameDataset && m.follows(last.box, rank):
+		w.Adjacent.add(c)
+	}
+	if len(t.Memory.Dims) != rank && t.Memory.IsFlatFor(t.File.Shape(s.dims)) {
+		w.Flat.add(c)
+	}
+	if sameDataset && last.state != s && s.layout.Chunk != nil {
+		w.ReopenedChunkBytes += s.bytesOfBoth(s.chunksUnder(m.box), last.state.lastChunks)
+	}
+	*last = lastTransfer{s, m.box}
+}
+
+// follows reports boxes that are equal along all dimensions but one, where this one starts as the other ends.
+func (b box) follows(before box, rank int) bool {
+	differing, touching := 0, 0
+	for i := range rank {
+		if b.start[i] != before.start[i] || b.end[i] != before.end[i] {
+			differing++
+		}
+		if b.start[i] == before.end[i] {
+			touching++
+		}
+	}
+	return differing == 1 && touching == 1
+}

@@ -1,0 +1,130 @@
+package replay
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/config"
+)
+
+// A Repacking gives some datasets of one input another layout, in a copy.
+type Repacking struct {
+	Input string `json:"input"`
+	// Argv lacks the names of the input and of the copy.
+	Argv []string `json:"argv"`
+}
+
+// Command is the line that a user types. It names the copy after the input.
+func (r Repacking) Command() string {
+	ending := filepath.Ext(r.Input)
+	return shellquote.Join(slices.Concat(r.Argv, []string{r.Input, strings.TrimSuffix(r.Input, ending) + "-repacked" + ending})...)
+}
+
+// repackings returns those for layouts by pattern, and names the keys whose pattern fits no dataset of an input.
+func (p *Plan) repackings(layouts map[string]string) (all []Repacking, idle []string) {
+	used := map[string]bool{}
+	for _, path := range slices.Sorted(maps.Keys(p.files)) {
+		f, r := p.files[path], Repacking{Input: path}
+		for _, dataset := range slices.Sorted(maps.Keys(f.datasets)) {
+			pattern := longestMatch(layouts, dataset)
+			shape, dims := config.Extents(layouts[pattern]), f.datasets[dataset]
+			if f.kind != input || pattern == "" || shape != nil && len(shape) != len(dims) {
+				continue
+			}
+			for i := range shape {
+				shape[i] = max(1, min(shape[i], dims[i]))
+			}
+			used[pattern], r.Argv = true, p.withLayout(r.Argv, dataset, shape)
+		}
+		if r.Argv != nil {
+			all = append(all, r)
+		}
+	}
+	for pattern := range layouts {
+		if !used[pattern] {
+			idle = append(idle, "input."+pattern)
+		}
+	}
+	return all, idle
+}
+
+func longestMatch(layouts map[string]string, dataset string) (longest string) {
+	for _, pattern := range slices.Sorted(maps.Keys(layouts)) {
+		if len(pattern) > len(longest) && config.Matches(pattern, dataset) {
+			longest = pattern
+		}
+	}
+	return longest
+}
+
+// withLayout adds one dataset to a command. shape is nil for a contiguous one.
+func (p *Plan) withLayout(argv []string, dataset string, shape []int64) []string {
+	extents := strings.Trim(fmt.Sprint(shape), "[]")
+	// Without a large chunk cache, nccopy decodes each old chunk again for every new one.
+	if strings.HasPrefix(p.Recorded.Caller, "libnetcdf") {
+		if argv == nil {
+			argv = []string{"nccopy", "-h", "1G"}
+		}
+		return append(argv, "-c", dataset+":"+cmp.Or(strings.ReplaceAll(extents, " ", ","), "contiguous"))
+	}
+	if argv == nil {
+		argv = []string{"h5repack"}
+	}
+	layout := "CONTI"
+	if shape != nil {
+		layout = "CHUNK=" + strings.ReplaceAll(extents, " ", "x")
+	}
+	return append(argv, "-l", dataset+":"+layout)
+}
+
+// repackScript makes the copies in a directory that lasts for many runs, unless they are there. It prints the
+// nanoseconds that this took, and the bytes of the inputs and of the copies. places has the copy of each input.
+func repackScript(all []Repacking, lasting string) (script string, places map[string]string) {
+	if len(all) == 0 {
+		return "", nil
+	}
+	dir := filepath.Join(lasting, fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, all))))
+	var inputs, copies, commands []string
+	places = map[string]string{}
+	for i, r := range all {
+		places[r.Input] = filepath.Join(dir, fmt.Sprint(i, "-", filepath.Base(r.Input)))
+		inputs, copies = append(inputs, r.Input), append(copies, places[r.Input])
+		commands = append(commands, "  "+shellquote.Join(slices.Concat(r.Argv, []string{r.Input, places[r.Input]})...)+" >&2 || exit")
+	}
+	return fmt.Sprintf(`export HDF5_USE_FILE_LOCKING=FALSE
+if [ ! -f %[1]s/took ]; then
+  rm -rf %[2]s && mkdir -p %[1]s || exit
+  started=$(date +%%s%%N)
+%[3]s
+  echo $(($(date +%%s%%N) - started)) > %[1]s/taking && sync %[5]s && mv %[1]s/taking %[1]s/took || exit
+fi
+echo repacked $(cat %[1]s/took) $(stat -Lc %%s -- %[4]s %[5]s)
+`, shellquote.Join(dir), shellquote.Join(lasting), strings.Join(commands, "\n"), shellquote.Join(inputs...),
+		shellquote.Join(copies...)), places
+}
+
+// Repacked reads what the script has printed.
+func Repacked(output string) (seconds, inputBytes, copyBytes float64) {
+	_, rest, _ := strings.Cut(output, "repacked ")
+	words := strings.Fields(rest)
+	for i, word := range words {
+		var number float64
+		_, _ = fmt.Sscan(word, &number) // the script prints numbers
+		switch {
+		case i == 0:
+			seconds = number / 1e9
+		case i <= len(words)/2:
+			inputBytes += number
+		default:
+			copyBytes += number
+		}
+	}
+	return seconds, inputBytes, copyBytes
+}
