@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [hdf5_flags, slurm]
+  build-tags: [hdf5_flags, slurm, libraries]
 linters:
   default: standard
   enable:
@@ -50,8 +50,9 @@ linters:
             - {pkg: hdf5lab/templates, desc: only reports makes pages}
             - {pkg: github.com/go-echarts, desc: only reports draws}
         testing:
-          files: ["!**/bench/**", "!$test"]
+          files: ["!**/bench/**", "!**/internal/applied/**", "!$test"]
           deny:
+            - {pkg: hdf5lab/internal/applied, desc: it is for tests}
             - {pkg: hdf5lab/internal/testbed, desc: it is for tests}
             - {pkg: hdf5lab/internal/fake, desc: it is for tests}
             - {pkg: hdf5lab/internal/simulate, desc: it is for tests}

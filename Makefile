@@ -13,7 +13,7 @@ GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-matrix test-slurm test-install lint bench bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload docs charts clean
+.PHONY: build logbook install dist test test-matrix test-libraries test-slurm test-install lint bench bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -37,6 +37,11 @@ test:
 
 test-matrix: charts
 	scripts/test-matrix
+
+test-libraries: charts
+	scripts/install-packages test
+	scripts/install-packages libraries
+	scripts/with-hdf5 go test -count=1 -tags hdf5_flags,libraries ./internal/applied
 
 test-slurm: charts
 	scripts/install-packages slurm

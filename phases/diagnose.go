@@ -1,8 +1,11 @@
 package phases
 
 import (
+	"context"
+
 	"hdf5lab/internal/explain"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/runner"
 	"hdf5lab/internal/usertext"
 )
 
@@ -12,6 +15,7 @@ func Diagnose(paths []string) (all []outcome.Diagnosis, book *outcome.Logbook, e
 	sources, err := explain.Identify(paths)
 	faults := []error{err}
 	for _, source := range sources {
+		source.Describer = func(path string) (string, error) { return runner.Describe(context.Background(), path) }
 		if d, err := source.Explain(); err != nil {
 			faults = append(faults, err)
 		} else {

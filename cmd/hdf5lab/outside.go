@@ -21,9 +21,9 @@ func (a *app) diagnoseCommand() *cobra.Command {
 	var redact bool
 	command := &cobra.Command{
 		Use:   "diagnose FILE...",
-		Short: "Explain a trace, a Darshan log or another tool's output, with no lab",
+		Short: "Explain a trace, an HDF5 file, a Darshan log or another tool's output, with no lab",
 		Args:  cobra.MinimumNArgs(1),
-		Long: "Explain a trace of hdf5lab record, " + outsideFormats +
+		Long: "Explain a trace of hdf5lab record, an HDF5 or netCDF-4 file, " + outsideFormats +
 			".\nWith --json, one file gives an object and several give an array.",
 		RunE: func(_ *cobra.Command, args []string) error {
 			if page != "" || redact {
@@ -55,6 +55,8 @@ func (a *app) diagnoseCommand() *cobra.Command {
 				switch {
 				case page == "" && diagnoses[0].Format == explain.TraceFormat:
 					t.Next("hdf5lab tune --trace " + shellquote.Join(diagnoses[0].File))
+				case page == "" && diagnoses[0].Format == explain.FileFormat:
+					t.Next("hdf5lab tune -- PROGRAM")
 				case page == "":
 					t.Next("hdf5lab diagnose --html diagnosis.html " + shellquote.Join(args...))
 				default:

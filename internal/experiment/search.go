@@ -90,8 +90,13 @@ func (v *View) leads(steps Comparisons, best config.Case) (ideas []map[string]st
 	for _, c := range held {
 		ideas = append(ideas, c.To)
 	}
+	// A small symptom goes with its cause, once that has a cure.
+	curedS := map[string]float64{}
+	for _, a := range v.Advice() {
+		curedS[a.Rule] = max(curedS[a.Rule], a.SavedS)
+	}
 	for _, f := range v.findingsOf(steps, best) {
-		if f.Minor {
+		if f.Minor || f.CostS < curedS[f.Cause]/2 {
 			continue
 		}
 		for _, idea := range f.Try {

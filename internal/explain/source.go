@@ -14,6 +14,7 @@ import (
 	"hdf5lab/internal/darshan"
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/stored"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/usertext"
@@ -23,7 +24,9 @@ import (
 type Source struct {
 	Format, Name string
 	Files        []string
-	open         evidence.Opener
+	// Describer lists the objects of an HDF5 file. Without it, such a file cannot be explained.
+	Describer func(path string) (string, error)
+	open      evidence.Opener
 	// runs names the import that holds it, if it is in a lab.
 	runs []string
 }
@@ -60,6 +63,7 @@ var formats = []format{
 	{evidence.IORKind, containing(`"tests"`), explainIOR},
 	{"hdf5-iotest", asText(tools.IsIotestCSV), explainCSV},
 	{TraceFormat, func([]byte) bool { return false }, explainTrace},
+	{FileFormat, func([]byte) bool { return false }, explainFile},
 }
 
 // Identify sorts the user's files into sources, and reports those that it cannot. Recorder's files of one directory
@@ -124,6 +128,9 @@ func formatOf(path string) (string, error) {
 		return "", errors.Unwrap(err)
 	}
 	defer file.Close()
+	if _, isHDF5 := stored.Superblock(file); isHDF5 {
+		return FileFormat, nil
+	}
 	start, err := io.ReadAll(io.LimitReader(file, enough))
 	if err != nil {
 		return "", errors.Unwrap(err)
@@ -136,8 +143,11 @@ func formatOf(path string) (string, error) {
 	if strings.HasPrefix(string(start), "\x1f\x8b") {
 		return "", errors.New("this file is compressed; unpack it with gunzip. Logs of Darshan 2 cannot be read")
 	}
-	return "", errors.New("this is none of: a trace, a Darshan 3 log, the text of recorder2text, JSON from IOR or fio, " +
-		"a CSV of hdf5-iotest with a `wall [s]` column")
+	if strings.HasPrefix(string(start), "CDF") {
+		return "", errors.New("this is a classic netCDF file, which is not HDF5; only netCDF-4 is")
+	}
+	return "", errors.New("this is none of: a trace, an HDF5 file, a Darshan 3 log, the text of recorder2text, " +
+		"JSON from IOR or fio, a CSV of hdf5-iotest with a `wall [s]` column")
 }
 
 // Explain reads the source.

@@ -64,7 +64,7 @@ func (c Change) Price() string {
 func (c Change) How(commands []string) string {
 	parts := slices.Clone(commands)
 	c.eachRewrite(func(r rewrite.Rewrite, fill func(string) string) {
-		parts = append(parts, cmp.Or(Example(r.Name, c.Interface), "No option of this tool does that: "+fill(r.Change)+"."))
+		parts = append(parts, cmp.Or(Example(r.Name, c.Interface), fmt.Sprintf("There is no example for %s; %s.", c.Interface, fill(r.Change))))
 	})
 	if knobs := c.knobsAlone(); len(knobs.keys()) > 0 {
 		parts = append(parts, knobs.inOwnInterface())
@@ -78,25 +78,23 @@ func (c Change) How(commands []string) string {
 // Example shows a rewrite as a small diff, or returns "". An interface without its own gets that of the library which
 // it is built on.
 func Example(name string, in inject.Interface) string {
-	for _, candidate := range append([]inject.Interface{in}, builtOn[in]...) {
-		_, rest, found := strings.Cut("\n"+examplesOf(candidate), "\n== "+name+"\n")
-		if found {
-			example, _, _ := strings.Cut(rest, "\n== ")
-			return strings.TrimRight(example, "\n") + "\n"
-		}
-	}
-	return ""
+	return cmp.Or(OwnExample(name, in), OwnExample(name, builtOn[in]))
 }
 
-var builtOn = map[inject.Interface][]inject.Interface{
-	inject.Unknown: {inject.C}, inject.CPlusPlus: {inject.C}, inject.Fortran: {inject.C},
-	inject.Xarray: {inject.NetCDFPython}, inject.Pandas: {inject.PyTables},
+// OwnExample is Example, with none from another interface.
+func OwnExample(name string, in inject.Interface) string {
+	text, _ := examples.ReadFile("examples/" + strings.ReplaceAll(string(in), " ", "-") + ".diff") // not all have any
+	_, rest, _ := strings.Cut("\n"+string(text), "\n== "+name+"\n")
+	if end := strings.Index(rest, "\n== "); end >= 0 {
+		return rest[:end+1]
+	}
+	return rest
+}
+
+var builtOn = map[inject.Interface]inject.Interface{
+	inject.Unknown: inject.C, inject.CPlusPlus: inject.C, inject.Fortran: inject.C,
+	inject.Xarray: inject.NetCDFPython, inject.Pandas: inject.PyTables,
 }
 
 //go:embed examples
 var examples embed.FS
-
-func examplesOf(in inject.Interface) string {
-	text, _ := examples.ReadFile("examples/" + strings.ReplaceAll(string(in), " ", "-") + ".diff") // not all have any
-	return string(text)
-}

@@ -130,8 +130,9 @@ var libraries = map[inject.Interface]library{
 	},
 	inject.Nccopy: {
 		comment: "# %s", fileHead: "# Add to the command:", datasetHead: "# Add to the command:",
-		cache:      func(bytes int64) string { return fmt.Sprintf("-h %d -e %d", bytes, config.ChunkCacheSlots) },
-		chunk:      func(shape []int64) string { return "-c VARIABLE:" + joined(shape, ",") },
+		cache: func(bytes int64) string { return fmt.Sprintf("-h %d -e %d", bytes, config.ChunkCacheSlots) },
+		// Without -M, it replaces small chunks without a word.
+		chunk:      func(shape []int64) string { return "-M 1 -c VARIABLE:" + joined(shape, ",") },
 		contiguous: "-c VARIABLE:contiguous",
 		compression: func(f filters) string {
 			return onlyIf(f.isGzip(), fmt.Sprint("-d ", f.level, onlyIf(f.shuffle, " -s")))

@@ -238,6 +238,7 @@ func (ds *datasets) addTransfer(s *datasetState, o *trace.Object, c *trace.Call)
 		flow, votes, last = &g.Write, &g.votes[0], &g.last[0]
 	}
 	m := s.measure(t.File, writes)
+	g.CacheBytes = float64(s.layout.CacheBytes) // netCDF opens a dataset again to give it another
 	flow.Calls++
 	flow.NS += float64(c.NS)
 	flow.Bytes += m.elements * float64(s.layout.ElementBytes)

@@ -20,6 +20,7 @@ type Changes struct {
 	Settings string
 	// Rewrites has the value of each by its name, and Inputs a layout by a pattern of datasets.
 	Rewrites, Inputs map[string]string
+	HasNccopy        bool
 	// PartS, if above 0, cuts a trace that takes much longer down to about that.
 	PartS float64
 }

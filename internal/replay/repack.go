@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -28,10 +27,10 @@ func (r Repacking) Command() string {
 }
 
 // repackings returns those for layouts by pattern, and names the keys whose pattern fits no dataset of an input.
-func (p *Plan) repackings(layouts map[string]string) (all []Repacking, idle []string) {
+func (p *Plan) repackings(layouts map[string]string, hasNccopy bool) (all []Repacking, idle []string) {
 	used := map[string]bool{}
 	for _, path := range slices.Sorted(maps.Keys(p.files)) {
-		f, r := p.files[path], Repacking{Input: path}
+		f, shapes := p.files[path], map[string][]int64{}
 		for _, dataset := range slices.Sorted(maps.Keys(f.datasets)) {
 			pattern := longestMatch(layouts, dataset)
 			shape, dims := config.Extents(layouts[pattern]), f.datasets[dataset]
@@ -41,10 +40,10 @@ func (p *Plan) repackings(layouts map[string]string) (all []Repacking, idle []st
 			for i := range shape {
 				shape[i] = max(1, min(shape[i], dims[i]))
 			}
-			used[pattern], r.Argv = true, p.withLayout(r.Argv, dataset, shape)
+			used[pattern], shapes[dataset] = true, shape
 		}
-		if r.Argv != nil {
-			all = append(all, r)
+		if len(shapes) > 0 {
+			all = append(all, Repacking{path, p.commandFor(shapes, hasNccopy)})
 		}
 	}
 	for pattern := range layouts {
@@ -64,24 +63,25 @@ func longestMatch(layouts map[string]string, dataset string) (longest string) {
 	return longest
 }
 
-// withLayout adds one dataset to a command. shape is nil for a contiguous one.
-func (p *Plan) withLayout(argv []string, dataset string, shape []int64) []string {
-	extents := strings.Trim(fmt.Sprint(shape), "[]")
-	// Without a large chunk cache, nccopy decodes each old chunk again for every new one.
-	if strings.HasPrefix(p.Recorded.Caller, "libnetcdf") {
-		if argv == nil {
-			argv = []string{"nccopy", "-h", "1G"}
+// commandFor takes the chunks of each dataset, or nil for a contiguous one. nccopy can name only the variables of the
+// root group, and keeps the chunks of one that is compressed or can grow. Without a large cache, it decodes each old
+// chunk again for every new one.
+func (p *Plan) commandFor(shapes map[string][]int64, hasNccopy bool) []string {
+	h5repack, nccopy := []string{"h5repack"}, []string{"nccopy", "-h", "1G", "-M", "1"}
+	suitsNetCDF := hasNccopy && strings.HasPrefix(p.Recorded.Caller, "libnetcdf")
+	for _, dataset := range slices.Sorted(maps.Keys(shapes)) {
+		extents, layout := strings.Fields(strings.Trim(fmt.Sprint(shapes[dataset]), "[]")), "CONTI"
+		if len(extents) > 0 {
+			layout = "CHUNK=" + strings.Join(extents, "x")
 		}
-		return append(argv, "-c", dataset+":"+cmp.Or(strings.ReplaceAll(extents, " ", ","), "contiguous"))
+		suitsNetCDF = suitsNetCDF && len(extents) > 0 && strings.LastIndexByte(dataset, '/') == 0
+		h5repack = append(h5repack, "-l", dataset+":"+layout)
+		nccopy = append(nccopy, "-c", dataset[1:]+":"+strings.Join(extents, ","))
 	}
-	if argv == nil {
-		argv = []string{"h5repack"}
+	if suitsNetCDF {
+		return nccopy
 	}
-	layout := "CONTI"
-	if shape != nil {
-		layout = "CHUNK=" + strings.ReplaceAll(extents, " ", "x")
-	}
-	return append(argv, "-l", dataset+":"+layout)
+	return h5repack
 }
 
 // repackScript makes the copies in a directory that lasts for many runs, unless they are there. It prints the

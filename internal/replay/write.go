@@ -49,7 +49,7 @@ func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 	if err != nil {
 		return err
 	}
-	expected.Repackings, expected.Idle = p.repackings(changes.Inputs)
+	expected.Repackings, expected.Idle = p.repackings(changes.Inputs, changes.HasNccopy)
 	expected.Idle, expected.Work = append(expected.Idle, idleRewrites...), workOf(changed.Recorded)
 	return changed.write(scratch, lasting, expected, changes.PartS)
 }

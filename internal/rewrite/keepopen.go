@@ -97,6 +97,8 @@ type keeper struct {
 	free    []int64
 	last    int64
 	files   int
+	// reused: the newest step was an opening that has been left out.
+	reused bool
 }
 
 // A program can hold only so much open.
@@ -104,10 +106,14 @@ const mostKeptFiles, mostKeptObjects = 256, 10_000
 
 func (k *keeper) take(s trace.Step, identity string) {
 	closed, handle := k.handles[s.Handle()], s.Handle()
+	reused := k.reused
+	k.reused = false
 	s = k.renumbered(s)
 	switch {
 	case s.Result > 0 && k.open[identity] != nil:
-		k.handles[s.Result] = k.open[identity]
+		k.handles[s.Result], k.reused = k.open[identity], true
+		return
+	case s.Is(trace.Description) && reused:
 		return
 	case s.Result > 0:
 		o := k.add(identity, s.Opening != nil)

@@ -78,7 +78,8 @@ var All = []Rewrite{
 	{
 		Name: "one-dataset", Usual: "true", Apply: oneDataset, Restructures: true,
 		Change: "store datasets that differ only in their number as one, with one more dimension",
-		Price:  "The file has another structure, so its readers must change. The number of parts must be known at the start.",
+		Price: "The file has another structure, so its readers must change. The number of parts must be known at the start. " +
+			"Attributes are kept once: one that differs between the parts needs an array too, which was not measured.",
 	},
 	{
 		Name: "one-table", Usual: "true", Apply: oneTable, Restructures: true,

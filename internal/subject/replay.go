@@ -113,6 +113,7 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		Name: sizesCommand, Argv: []string{"find", replay.FilesDir, "-type", "f", "-printf", `%s\n`},
 	})
 	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
+	changes.HasNccopy = runner.IsOnPath("nccopy")
 	if with.Screening && len(c.Advised()) == 0 {
 		changes.PartS = c.ScreenTime.Seconds()
 	}

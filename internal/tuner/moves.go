@@ -56,7 +56,8 @@ func (s Search) suggested(best config.Case, content bool) (moves []map[string]st
 		})...)
 		slices.SortStableFunc(moves, func(a, b map[string]string) int { return cmp.Compare(EffortOf(a), EffortOf(b)) })
 		moves = slices.DeleteFunc(moves, func(move map[string]string) bool {
-			return content && s.GoalS == 0 && EffortOf(move) == config.NewLayout
+			// Filters are all tried, so that the user sees their times against their sizes.
+			return content && s.GoalS == 0 && EffortOf(move) == config.NewLayout && move["compression"] == ""
 		})
 	}
 	for _, key := range s.Choices.OwnKeys() {

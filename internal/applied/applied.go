@@ -1,0 +1,59 @@
+// Package applied builds real programs from the examples that advice shows, as they are before and after the change.
+// Tests and benchmarks use it.
+package applied
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"hdf5lab/internal/handover"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/rewrite"
+	"hdf5lab/internal/testbed"
+)
+
+// Sources has the name of the program that holds the examples of each interface. A program takes the name of a rewrite,
+// then make, run or show, and a size. run prints what it has read, and show what run has written.
+var Sources = map[inject.Interface]string{
+	inject.C: "examples.c", inject.Fortran: "examples.f90", inject.NetCDF: "netcdf.c", inject.H5py: "examples.py",
+	inject.NetCDFPython: "examples.py", inject.Xarray: "examples.py", inject.PyTables: "examples.py",
+	inject.Pandas: "examples.py",
+}
+
+// Rewrites returns those for which an interface has an example of its own.
+func Rewrites(in inject.Interface) (own []rewrite.Rewrite) {
+	for _, r := range rewrite.All {
+		if handover.OwnExample(r.Name, in) != "" {
+			own = append(own, r)
+		}
+	}
+	return own
+}
+
+// Ranks is the number that the example of a rewrite runs on, or 0 if it needs no launcher.
+func Ranks(name string) int {
+	if name == "match-calls" || name == "broadcast" {
+		return 2
+	}
+	return 0
+}
+
+var mark = regexp.MustCompile(`(?m)^( *)(?://|!|pass  #) EXAMPLE ([\w-]+)$`)
+
+// Source returns the program of an interface, with each example before or after its change.
+func Source(in inject.Interface, changed bool) (string, error) {
+	text, err := os.ReadFile(filepath.Join(testbed.Root(), "internal/applied/testdata", Sources[in]))
+	left := map[bool]string{false: "+", true: "-"}[changed]
+	source := mark.ReplaceAllStringFunc(string(text), func(line string) string {
+		parts := mark.FindStringSubmatch(line)
+		for own := range strings.Lines(handover.OwnExample(parts[2], in)) {
+			if own[:1] != left {
+				line += "\n" + parts[1] + strings.TrimSuffix(own[1:], "\n")
+			}
+		}
+		return line
+	})
+	return strings.ReplaceAll(source, "INTERFACE", string(in)), err
+}

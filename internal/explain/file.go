@@ -1,0 +1,69 @@
+package explain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/stored"
+	"hdf5lab/internal/units"
+	"hdf5lab/internal/usertext"
+)
+
+// FileFormat is the format of an HDF5 or netCDF-4 file.
+const FileFormat = "hdf5"
+
+func explainFile(s Source, d *outcome.Diagnosis) error {
+	const shown = 48
+	f, err := s.describe()
+	if err != nil {
+		return err
+	}
+	datasets, data := f.Datasets(), 0.0
+	table := &outcome.Table{Title: "The largest datasets", Columns: []string{"Dataset", "Shape", "Stored as", "Size", "Slow reads"}}
+	for i, o := range datasets {
+		data += o.StoredBytes
+		layout, slow := "contiguous", strings.Join(o.SlowReads(), "; ")
+		if o.Chunk != nil {
+			layout = "chunks of " + stored.Shape(o.Chunk)
+		}
+		if i < shown {
+			table.Add(nil, outcome.Text(o.Name), outcome.Text(stored.Shape(o.Dims)), outcome.Cell{Text: layout, Note: o.FilterText()},
+				outcome.Number(o.StoredBytes, units.Bytes), outcome.Text(cmp.Or(slow, "none found")))
+		}
+		if slow != "" && len(d.Notes) < 3 {
+			d.Notes = append(d.Notes, fmt.Sprintf("Some reads of %s (%s, %s) will be slow: %s.", o.Name, stored.Shape(o.Dims), layout, slow))
+		}
+	}
+	d.Findings = f.Findings()
+	d.Totals = map[string]float64{"FILE_BYTES": f.Bytes, "DATA_BYTES": data, "DATASETS": float64(len(datasets))}
+	d.Block.AddFindings(d.Findings)
+	d.Block.Add(outcome.Part{Table: table})
+	d.Summary = fmt.Sprintf("%s, with %s of data, in a file of %s; %s.", units.Plural(len(datasets), "dataset"), units.Bytes(data),
+		units.Bytes(f.Bytes), units.Plural(len(d.Findings), "finding"))
+	return nil
+}
+
+func (s Source) describe() (f stored.File, err error) {
+	if s.Describer == nil {
+		return f, errors.New("an HDF5 file is no measurement, so a lab does not keep it; `hdf5lab diagnose` explains it")
+	}
+	file, err := usertext.Open(s.Files[0])
+	if err != nil {
+		return f, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return f, err
+	}
+	f.Name, f.Bytes = s.Name, float64(info.Size())
+	f.Superblock, _ = stored.Superblock(file)
+	text, err := s.Describer(s.Files[0])
+	if err == nil {
+		f.Objects, err = stored.ParseObjects(text)
+	}
+	return f, err
+}

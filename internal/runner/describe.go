@@ -1,0 +1,36 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Describe returns what the kit's program prints of an HDF5 file. It takes the HDF5 of the h5dump on PATH, if that has
+// one beside it, and otherwise the system's.
+func Describe(ctx context.Context, path string) (string, error) {
+	kit, err := Kit(ctx)
+	if err != nil {
+		return "", err
+	}
+	var libraries []string
+	if tool, err := exec.LookPath("h5dump"); err == nil {
+		for _, pattern := range []string{"lib*/libhdf5.so*", "lib/*/libhdf5_serial.so*"} {
+			found, _ := filepath.Glob(filepath.Join(filepath.Dir(filepath.Dir(tool)), pattern)) // the pattern is sound
+			libraries = append(libraries, found...)
+		}
+	}
+	text, err := output(exec.CommandContext(ctx, kit.Describer(), append([]string{path}, libraries...)...))
+	if err != nil {
+		return "", errors.New(strings.TrimPrefix(err.Error(), kit.Describer()+" exited with status 1: "))
+	}
+	return text, nil
+}
+
+// IsOnPath reports whether a program can be started by its name.
+func IsOnPath(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
+}

@@ -1,0 +1,262 @@
+package stored
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
+)
+
+// A rule returns the evidence and the advice, or "" for a file without its fault.
+var rules = []struct {
+	name, title string
+	check       func(File) (evidence, advice string)
+}{
+	{"tiny-chunks", "The chunks are tiny", ofLargest(tinyChunks)},
+	{"huge-chunks", "The chunks are huge", ofLargest(hugeChunks)},
+	{"slow-reads", "One direction cuts across all chunks", ofLargest(crossingReads)},
+	{"heavy-filter", "A filter is slow, or gains little", ofLargest(heavyFilter)},
+	{"empty-chunks", "The chunks reach far past the data", ofLargest(emptyChunks)},
+	{"wasted-space", "Much of the file holds no data", wastedSpace},
+	{"old-format", "The oldest format is slow for so many names", oldFormat},
+}
+
+// Findings returns the faults of the file, the likeliest to matter first.
+func (f File) Findings() []outcome.Finding {
+	all := []outcome.Finding{}
+	for _, r := range rules {
+		if evidence, advice := r.check(f); evidence != "" {
+			all = append(all, outcome.Finding{
+				Rule: r.name, Title: r.title, Source: "the file", Evidence: evidence, Advice: advice, Try: []string{},
+				Basis: "none, since it depends on the program; hdf5lab tune measures it", Untimed: true,
+			})
+		}
+	}
+	return all
+}
+
+// Datasets returns them, the largest first.
+func (f File) Datasets() []Object {
+	datasets := slices.DeleteFunc(slices.Clone(f.Objects), func(o Object) bool { return o.ElementBytes == 0 })
+	slices.SortStableFunc(datasets, func(a, b Object) int { return cmp.Compare(b.BytesOf(b.Dims), a.BytesOf(a.Dims)) })
+	return datasets
+}
+
+// ofLargest reports the largest dataset with a fault, and counts the others. The check gives options of h5repack.
+func ofLargest(check func(Object) (evidence, advice string, options []string)) func(File) (string, string) {
+	return func(f File) (evidence, advice string) {
+		others := 0
+		for _, d := range f.Datasets() {
+			if own, what, options := check(d); own != "" && evidence == "" {
+				evidence, advice = own, what+" "+f.repack(options...)
+			} else if own != "" {
+				others++
+			}
+		}
+		if others > 0 {
+			evidence += fmt.Sprintf(" The same holds for %s more.", units.Count(float64(others)))
+		}
+		return evidence, advice
+	}
+}
+
+func (f File) repack(options ...string) string {
+	ending := path.Ext(f.Name)
+	argv := slices.Concat([]string{"h5repack"}, options, []string{f.Name, strings.TrimSuffix(f.Name, ending) + "-repacked" + ending})
+	return "This makes a copy: " + shellquote.Join(argv...)
+}
+
+// Shape words extents, as h5repack takes them.
+func Shape(extents []float64) string {
+	var words []string
+	for _, extent := range extents {
+		words = append(words, fmt.Sprintf("%.0f", extent))
+	}
+	return strings.Join(words, "x")
+}
+
+// rechunking keeps the proportions of the chunks as far as the dataset allows, at between a half and one MiB.
+func (o Object) rechunking() []string {
+	const mostBytes = 1 << 20
+	chunk := slices.Clone(o.Chunk)
+	for i := range chunk {
+		chunk[i] = max(1, min(chunk[i], o.Dims[i]))
+	}
+	for o.BytesOf(chunk) > mostBytes && slices.Max(chunk) > 1 {
+		widest := slices.Index(chunk, slices.Max(chunk))
+		chunk[widest] = math.Ceil(chunk[widest] / 2)
+	}
+	for grew := true; grew; {
+		grew = false
+		for i := range slices.Backward(chunk) {
+			if chunk[i] < o.Dims[i] && 2*o.BytesOf(chunk) <= mostBytes {
+				chunk[i], grew = min(2*chunk[i], o.Dims[i]), true
+			}
+		}
+	}
+	return []string{"-l", o.Name + ":CHUNK=" + Shape(chunk)}
+}
+
+func tinyChunks(o Object) (evidence, advice string, options []string) {
+	const tinyBytes, many = 4 << 10, 1000
+	if o.Chunk == nil || o.BytesOf(o.Chunk) > tinyBytes || o.chunksUnder(o.Dims) < many {
+		return "", "", nil
+	}
+	return fmt.Sprintf("%s has %s chunks of %s, or %s each.", o.Name, units.Count(o.chunksUnder(o.Dims)), Shape(o.Chunk),
+			units.Bytes(o.BytesOf(o.Chunk))),
+		"Each costs a request and a place in the index, so every large read is slow.", o.rechunking()
+}
+
+func hugeChunks(o Object) (evidence, advice string, options []string) {
+	const hugeBytes = 16 << 20
+	if o.Chunk == nil || len(o.Filters) == 0 || o.BytesOf(o.Chunk) <= hugeBytes {
+		return "", "", nil
+	}
+	return fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, Shape(o.Chunk), units.Bytes(o.BytesOf(o.Chunk))),
+		"A read of one element decodes a whole chunk, and the default cache cannot keep it.", o.rechunking()
+}
+
+// crossingReads is for filtered chunks, of which no part can be read alone.
+func crossingReads(o Object) (evidence, advice string, options []string) {
+	const many = 16
+	for axis, length := range o.Dims {
+		line := slices.Repeat([]float64{1}, len(o.Dims))
+		line[axis] = length
+		chunks := o.chunksUnder(line)
+		if len(o.Filters) == 0 || chunks < many || chunks < o.chunksUnder(o.Dims) || o.BytesOf(o.Dims) < max(muchBytes, many*o.BytesOf(line)) {
+			continue
+		}
+		evidence = fmt.Sprintf("A read of %s of %s, such as a time series, decodes all of its %s chunks of %s.", Shape(line), o.Name,
+			units.Count(chunks), Shape(o.Chunk))
+		o.Chunk = line
+		return evidence, "That matters only if it is read that way.", o.rechunking()
+	}
+	return "", "", nil
+}
+
+func heavyFilter(o Object) (evidence, advice string, options []string) {
+	const deflate, shuffle, fletcher32, bzip2, highLevel, leastBytes, littleGain = 1, 2, 3, 307, 7, 512 << 10, 1.1
+	raw, compresses, isSlow := o.BytesOf(o.Dims), false, false
+	for _, f := range o.Filters {
+		compresses = compresses || f.ID != shuffle && f.ID != fletcher32
+		isSlow = isSlow || f.ID == bzip2 || f.ID == deflate && f.Level >= highLevel
+	}
+	if !compresses || raw < leastBytes || o.StoredBytes == 0 || o.InHeap {
+		return "", "", nil
+	}
+	evidence = fmt.Sprintf("%s is stored with %s, at %s of its size.", o.Name, o.FilterText(), units.Percent(o.StoredBytes/raw))
+	switch {
+	case raw < littleGain*o.StoredBytes:
+		return evidence, "Every read pays for decoding, and little space is saved.", []string{"-f", o.Name + ":NONE"}
+	case isSlow:
+		return evidence, "That is slow to write, and a low level behind a shuffle is often as small.",
+			[]string{"-f", o.Name + ":SHUF", "-f", o.Name + ":GZIP=1"}
+	}
+	return "", "", nil
+}
+
+// FilterText names the filters.
+func (o Object) FilterText() string {
+	names := map[int]string{
+		2: "shuffle", 3: "a checksum", 4: "szip", 5: "n-bit", 6: "scale-offset", 307: "bzip2", 32000: "LZF", 32001: "Blosc",
+		32004: "LZ4", 32008: "bitshuffle", 32015: "Zstandard",
+	}
+	var words []string
+	for _, f := range o.Filters {
+		names[1] = fmt.Sprint("gzip level ", f.Level)
+		words = append(words, cmp.Or(names[f.ID], fmt.Sprint("filter ", f.ID)))
+	}
+	return strings.Join(words, " and ")
+}
+
+const muchBytes = 1 << 20
+
+func emptyChunks(o Object) (evidence, advice string, options []string) {
+	raw := o.BytesOf(o.Dims)
+	if o.Chunk == nil || o.StoredBytes < 1.5*raw || o.StoredBytes-raw < muchBytes {
+		return "", "", nil
+	}
+	return fmt.Sprintf("%s takes %s for %s of data, in chunks of %s.", o.Name, units.Bytes(o.StoredBytes), units.Bytes(raw),
+		Shape(o.Chunk)), "A chunk at the edge is stored whole.", o.rechunking()
+}
+
+func wastedSpace(f File) (evidence, advice string) {
+	const ofObject, ofAttribute, ofChunk = 1 << 10, 256, 128
+	used := 0.0
+	for _, o := range f.Objects {
+		if o.InHeap {
+			return "", "" // the size of a heap cannot be asked
+		}
+		if used += o.StoredBytes + ofObject + ofAttribute*o.Attributes; o.Chunk != nil {
+			used += ofChunk * min(o.chunksUnder(o.Dims), o.StoredBytes)
+		}
+	}
+	if f.Bytes-used < max(muchBytes, f.Bytes/4) {
+		return "", ""
+	}
+	return fmt.Sprintf("About %s of its %s is neither data nor the usual metadata.", units.Bytes(f.Bytes-used),
+			units.Bytes(f.Bytes)),
+		"That is space left by deleted or rewritten objects, or gaps of alignment, or large attributes. " + f.repack()
+}
+
+func oldFormat(f File) (evidence, advice string) {
+	const manyAttributes, manyObjects = 64, 10_000
+	if f.Superblock > 1 || len(f.Objects) == 0 {
+		return "", ""
+	}
+	most := slices.MaxFunc(f.Objects, func(a, b Object) int { return cmp.Compare(a.Attributes, b.Attributes) })
+	switch {
+	case most.Attributes >= manyAttributes:
+		evidence = fmt.Sprintf("%s has %s attributes, which this format searches one by one.", most.Name, units.Count(most.Attributes))
+	case len(f.Objects) >= manyObjects:
+		evidence = fmt.Sprintf("It has %s objects.", units.Count(float64(len(f.Objects))))
+	default:
+		return "", ""
+	}
+	return evidence, "Newer formats have an index, but older readers cannot open them. " + f.repack("--latest")
+}
+
+// SlowReads words the ways of reading a dataset that move far more than they want.
+func (o Object) SlowReads() (ways []string) {
+	const slow, pageBytes = 16, 4 << 10
+	for axis, length := range o.Dims {
+		if len(o.Dims) < 2 || length < slow || o.BytesOf(o.Dims) < muchBytes {
+			continue
+		}
+		line, slice := slices.Repeat([]float64{1}, len(o.Dims)), slices.Clone(o.Dims)
+		line[axis], slice[axis] = length, 1
+		shapes := [][]float64{line}
+		if len(o.Dims) > 2 {
+			shapes = append(shapes, slice)
+		}
+		for _, shape := range shapes {
+			moved := o.chunksUnder(shape) * o.BytesOf(o.Chunk)
+			if o.Chunk == nil { // each piece costs a page of the file
+				moved = min(o.BytesOf(o.Dims), o.piecesOf(shape)*pageBytes)
+			}
+			if moved >= slow*o.BytesOf(shape) && moved >= muchBytes {
+				ways = append(ways, fmt.Sprintf("%s moves %s for %s", Shape(shape), units.Bytes(moved), units.Bytes(o.BytesOf(shape))))
+			}
+		}
+	}
+	return ways
+}
+
+// piecesOf counts those of a selection in a contiguous dataset.
+func (o Object) piecesOf(shape []float64) float64 {
+	pieces, joined := 1.0, true
+	for i, extent := range slices.Backward(shape) {
+		if !joined {
+			pieces *= extent
+		}
+		joined = joined && extent == o.Dims[i]
+	}
+	return pieces
+}
