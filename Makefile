@@ -70,6 +70,7 @@ $(PYTHON_LINTERS):
 bench: bench-replay bench-preload $(if $(PEER),bench-peer)
 
 bench-replay: build
+	scripts/install-packages libraries
 	scripts/with-hdf5 go run ./bench/replay -hdf5lab $(BIN)/hdf5lab examples $(PROGRAMS)
 
 bench-peer: build

@@ -24,7 +24,7 @@ var (
 	hdf5lab = flag.String("hdf5lab", "bin/hdf5lab", "the program")
 	python  = flag.String("python", "/usr/bin/python3", "a Python with h5py")
 	rounds  = flag.Int("rounds", 7, "recordings and replays of each program")
-	parts   = flag.String("parts", "launches,time,prediction", "what to measure")
+	parts   = flag.String("parts", "launches,time,prediction,cures,reports,examples", "what to measure")
 )
 
 // A program has been built in a directory of its own, with its input. args follow the name of a command of hdf5lab.
@@ -201,5 +201,14 @@ func main() {
 	}
 	if strings.Contains(*parts, "prediction") {
 		predictions(dirs)
+	}
+	if strings.Contains(*parts, "cures") {
+		cures(dirs)
+	}
+	if strings.Contains(*parts, "reports") {
+		cures([]string{filepath.Join(own, "reports")})
+	}
+	if strings.Contains(*parts, "examples") {
+		examples()
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"hdf5lab/internal/handover"
@@ -38,6 +39,11 @@ func Ranks(name string) int {
 		return 2
 	}
 	return 0
+}
+
+// Reads reports an example that needs an input, which make writes.
+func Reads(name string) bool {
+	return slices.Contains([]string{"keep-open", "read-block", "same-shape", "broadcast"}, name)
 }
 
 var mark = regexp.MustCompile(`(?m)^( *)(?://|!|pass  #) EXAMPLE ([\w-]+)$`)

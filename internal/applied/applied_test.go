@@ -69,7 +69,7 @@ func observe(t *testing.T, dir string) (*trace.Trace, *inject.Observation) {
 func record(t *testing.T, program []string, name string) (dir, data string) {
 	dir = t.TempDir()
 	in := func(mode string) []string { return append(slices.Clone(program), name, mode, "120") }
-	if slices.Contains([]string{"keep-open", "read-block", "same-shape", "broadcast"}, name) {
+	if applied.Reads(name) {
 		testbed.Run(t, dir, in("make")...).Expect(t, 0)
 	}
 	argv := append([]string{"hdf5lab", "record", "-o", "trace", "-n", fmt.Sprint(applied.Ranks(name)), "--"}, in("run")...)

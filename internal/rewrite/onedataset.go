@@ -195,7 +195,8 @@ func (st *stack) take(s trace.Step, path, recipe string) {
 		st.unfit = st.unfit || kind > trace.Regular || kind == trace.None && len(st.dims) == 0
 	case s.OnAttribute():
 		st.unfit = st.unfit || s.Object.Dataset == nil // it reaches the dataset by its name
-	case !isClose(s) && !slices.Contains([]string{"H5Dget_create_plist", "H5Lexists", "H5Olink", "named"}, s.Name):
+	case !isClose(s) && !slices.Contains([]string{"H5Dget_create_plist", "H5Lexists", "H5Olink", "named"}, s.Name) &&
+		s.Result >= 0:
 		st.unfit = true
 	}
 }
