@@ -74,7 +74,7 @@ func cures(dirs []string) {
 var sizes = map[string]int{
 	"keep-open": 2000, "flush-less": 10_000, "final-size": 20_000, "join": 20_000, "read-block": 200_000,
 	"same-shape": 200_000, "file-type": 1_000_000, "one-dataset": 10_000, "one-table": 2000, "match-calls": 4000,
-	"broadcast": 1_000_000,
+	"broadcast": 1_000_000, "write-block": 40_000, "by-slices": 300,
 }
 
 // examples sets the gain that a replay predicts for each rewrite against that of its example, in C.

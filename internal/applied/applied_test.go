@@ -30,6 +30,8 @@ var faults = map[string]func(*inject.Observation) float64{
 	"final-size":  sumOf(func(d inject.Dataset) float64 { return d.Resizes.Calls }),
 	"join":        sumOf(func(d inject.Dataset) float64 { return d.Write.Calls }),
 	"read-block":  sumOf(func(d inject.Dataset) float64 { return d.Read.Calls + d.Read.SparsePieces }),
+	"write-block": sumOf(func(d inject.Dataset) float64 { return d.Write.Calls }),
+	"by-slices":   sumOf(func(d inject.Dataset) float64 { return d.Read.Bytes / max(1, d.Read.Calls) }),
 	"same-shape":  sumOf(func(d inject.Dataset) float64 { return d.Read.Flat.Calls }),
 	"file-type":   sumOf(func(d inject.Dataset) float64 { return d.Converted }),
 	"match-calls": sumOf(func(d inject.Dataset) float64 { return d.Write.Calls - d.CollectiveAsked }),

@@ -73,8 +73,8 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	}
 	const littleIO = 0.2
 	if ioS := p.IOSeconds + o.WrapperS; ioS < littleIO*wallS && o.SpanS > 0 && o.SpanS <= wallS {
-		p.Notes = append(p.Notes, fmt.Sprintf("Most of the run is not I/O: %s pass before the first HDF5 call and after "+
-			"the last, as in starting and importing, and %s between the calls.", units.Seconds(wallS-o.SpanS),
+		p.Notes = append(p.Notes, fmt.Sprintf("Most of the run is outside HDF5: %s before its first call and after its last, "+
+			"as in starting and importing, and %s between its calls, in the program or in a library.", units.Seconds(wallS-o.SpanS),
 			units.Seconds(max(0, o.SpanS-ioS))))
 	}
 	if o.WaitingS > worthSaying*p.IOSeconds {
@@ -108,6 +108,7 @@ func programDataset(d inject.Dataset) Dataset {
 		Calls: d.Write.Calls + d.Read.Calls, Seconds: (d.Write.NS + d.Read.NS) / 1e9,
 		WrittenBytes: d.Write.Bytes, ReadBytes: d.Read.Bytes,
 		Dims: d.Dims, Reads: d.Read.NS > d.Write.NS, Input: d.Input, Grows: d.Grows, Filtered: d.Filtered, Lossy: d.Lossy,
+		Virtual: d.Virtual, Created: d.Created > 0,
 		Ways: main.Ways, ChunkBytes: main.ChunkBytes, RepeatedChunkBytes: main.RepeatedChunkBytes,
 		ReadChunkBytes: d.Read.ChunkBytes, WriteS: (d.Write.NS + d.Closes.NS) / 1e9, Resizes: d.Resizes, Gzip: d.Gzip,
 	}

@@ -154,10 +154,10 @@ type Dataset struct {
 
 	// The rest is known only from a trace. Several: the name stands for more than one. Reads: those take more time than
 	// the writes, and Ways and the bytes of chunks are theirs.
-	Dims                                          []float64
-	Several, Reads, Input, Grows, Filtered, Lossy bool
-	Ways                                          inject.Ways
-	ChunkBytes, RepeatedChunkBytes                float64
+	Dims                                                            []float64
+	Several, Reads, Input, Grows, Filtered, Lossy, Virtual, Created bool
+	Ways                                                            inject.Ways
+	ChunkBytes, RepeatedChunkBytes                                  float64
 	// ReadChunkBytes are those of the chunks that the reads touch. WriteS includes the closes.
 	ReadChunkBytes, WriteS float64
 	Resizes                inject.Cost

@@ -38,6 +38,59 @@ func smallCalls(p *Profile) *outcome.Finding {
 	})
 }
 
+func scatteredCalls(p *Profile) *outcome.Finding {
+	const manyCalls, smallCall = 1000, 1 << 10
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		calls := d.Calls / float64(p.Ranks)
+		if calls < manyCalls || d.bytesOf(d.Selection) > smallCall || d.Ways.Adjacent.Calls > calls*0.9 || d.Collective {
+			return nil
+		}
+		cure := "write-block"
+		if d.Reads {
+			cure = "read-block"
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("%s transfers of %s each are spread over %s.", units.Count(calls),
+				units.Bytes(d.bytesOf(d.Selection)), d.Name),
+			CostS: d.Seconds, Basis: callsBasis, Dataset: d.Name,
+			Advice: "Keep the block that holds them in memory. A stride or an index list can make a library do this.",
+			Cures:  []string{tryIf(d.bytesOf(d.Dims) <= blockBytes && (d.Reads || !p.Shared), "%s", rewrite.Idea(cure))},
+		}
+	})
+}
+
+func virtualSlab(p *Profile) *outcome.Finding {
+	const manyElements, plainRate = 1e6, 256 << 20
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		seconds := d.Seconds - d.ReadBytes/float64(p.Ranks)/plainRate
+		if !d.Virtual || len(d.Selection) < 2 || d.Selection[0] < 2 || d.ReadBytes < manyElements*d.ElementBytes || seconds <= 0 {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", shapeText(d.Selection), d.Name,
+				units.Rate(d.ReadBytes/d.Seconds)),
+			CostS: seconds, Basis: "at most: the measured time, less that of the bytes at 256 MiB/s", Dataset: d.Name,
+			Advice: "Read one slice at a time, or the sources themselves.", Cures: []string{rewrite.Idea("by-slices")},
+		}
+	})
+}
+
+func readingBack(p *Profile) *outcome.Finding {
+	const leastBytes, often = 16 << 20, 10
+	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+		if !d.Created || d.WrittenBytes == 0 || d.ReadBytes < max(leastBytes, 3*d.WrittenBytes) || p.Habits.Flushes.Calls < often {
+			return nil
+		}
+		return &outcome.Finding{
+			Evidence: fmt.Sprintf("%s of %s are read back for the %s that are written, between %s flushes.",
+				units.Bytes(d.ReadBytes), d.Name, units.Bytes(d.WrittenBytes), units.Count(p.Habits.Flushes.Calls)),
+			CostS: max(0, d.Seconds-d.WriteS) + p.Habits.Flushes.NS/1e9, Basis: "at most: the time in those reads and flushes",
+			Advice: "Something, such as an index, is built anew after each append. Build it once at the end " +
+				"(in pandas, append with index=False, then call create_table_index).",
+		}
+	})
+}
+
 func resizing(p *Profile) *outcome.Finding {
 	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
 		if d.Resizes.Calls < loopCalls {
@@ -85,15 +138,20 @@ func flatMemory(p *Profile) *outcome.Finding {
 }
 
 func typeConversion(p *Profile) *outcome.Finding {
-	const manyElements, elementS = 1e6, 1e-9
+	const manyElements, elementS, plainRate = 1e6, 1e-9, 1 << 30
 	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
 		elements := (d.WrittenBytes + d.ReadBytes) / max(1, d.ElementBytes) * d.Converted / max(1, d.Calls)
 		if elements < manyElements {
 			return nil
 		}
+		ranks := float64(p.Ranks)
+		cost, basis := min(d.Seconds/2, elements/ranks*elementS), "a nanosecond for each number"
+		if rest := d.Seconds - (d.WrittenBytes+d.ReadBytes)/ranks/plainRate; !d.Filtered && rest > cost && d.Calls*smallSize < elements {
+			cost, basis = rest*d.Converted/d.Calls, "at most: the measured time, less that of the bytes at 1 GiB/s"
+		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("%s numbers of %s have another size in memory than in the file.", units.Count(elements), d.Name),
-			CostS:    min(d.Seconds/2, elements/float64(p.Ranks)*elementS), Basis: "a nanosecond for each number", Dataset: d.Name,
+			Evidence: fmt.Sprintf("%s numbers of %s have another type in memory than in the file.", units.Count(elements), d.Name),
+			CostS:    cost, Basis: basis, Dataset: d.Name,
 			Advice: "Use the file's type in memory.", Cures: []string{rewrite.Idea("file-type")},
 		}
 	})

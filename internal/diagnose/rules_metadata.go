@@ -113,3 +113,22 @@ func libraryFault(p *Profile) *outcome.Finding {
 		Try:    []string{p.collectiveMetadataReads()},
 	}
 }
+
+func metadataCache(p *Profile) *outcome.Finding {
+	const leastBytes = 128 << 20
+	extra := p.POSIX.Read.Bytes
+	for _, d := range p.Datasets {
+		extra -= max(d.ReadBytes, d.ReadChunkBytes, d.ChunkBytes)
+	}
+	if !p.Traced || extra < leastBytes || p.HDF5.MetaS < p.IOSeconds/2 {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("%s are read besides the data, while %s calls open and create objects.", units.Bytes(extra),
+			units.Count(p.ObjectCalls)),
+		CostS: p.HDF5.MetaS, Basis: "at most: " + callsBasis,
+		Advice: "The names of a large group do not fit into the metadata cache. Enlarge that, or write the file in a " +
+			"newer format, which reads only a part of them.",
+		Try: []string{"metadata-cache=128MiB", "libver-bound-low=latest"},
+	}
+}

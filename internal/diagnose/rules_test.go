@@ -7,6 +7,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/darshan"
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
@@ -92,6 +93,38 @@ var faults = map[string]struct {
 	"scaling-cliff": {80, 95, func(p *Profile, x float64) {
 		p.Scaling = []ScalingPoint{{8, 100, 90, 110}, {16, 60, 50, x}}
 	}},
+	"reopening":       {10, 9, func(p *Profile, x float64) { p.Habits.Reopenings = inject.Cost{Calls: x, NS: 1e9} }},
+	"flushing":        {20, 19, func(p *Profile, x float64) { p.Habits.Flushes = inject.Cost{Calls: x, NS: 1e9} }},
+	"scattered-calls": {128, 256, func(p *Profile, x float64) { p.Datasets[0].Calls, p.Datasets[0].Selection = 1e6, []float64{x} }},
+	"virtual-slab":    {2, 1, func(p *Profile, x float64) { p.Datasets[0].Virtual, p.Datasets[0].Selection[0] = true, x }},
+	"reading-back": {3, 2, func(p *Profile, x float64) {
+		p.Datasets[0].Created, p.Datasets[0].ReadBytes, p.Habits.Flushes.Calls = true, x*2*gib, 10
+	}},
+	"metadata-cache":  {6, 4, func(p *Profile, x float64) { p.Traced, p.HDF5.MetaS, p.POSIX.Read.Bytes = true, x, 3*gib }},
+	"resizing":        {100, 99, func(p *Profile, x float64) { p.Datasets[0].Resizes = inject.Cost{Calls: x, NS: 1e9} }},
+	"type-conversion": {4, 3, func(p *Profile, x float64) { p.Datasets[0].Converted = x / 2 }},
+	"small-calls": {4, 5, func(p *Profile, x float64) {
+		p.Datasets[0].Selection[0], p.Datasets[0].Ways.Adjacent = x, inject.Cost{Calls: 1000, NS: 1e9}
+	}},
+	"scattered-selection": {1 << 10, 2 << 10, func(p *Profile, x float64) {
+		p.Datasets[0].Reads, p.Datasets[0].Ways.SparsePieces = true, 2*gib/16/x
+	}},
+	"flat-memory": {1, 0, func(p *Profile, x float64) {
+		p.Datasets[0].Chunk, p.Datasets[0].Ways.Flat.Calls = []float64{512, 1024}, x
+	}},
+	"many-attributes":   {64, 63, func(p *Profile, x float64) { p.OldFormat, p.Habits.MostAttributes = true, x }},
+	"unmatched-calls":   {1, 0, func(p *Profile, x float64) { p.POSIX.Write, p.UnlikeTransfers = flow(1e6, 2*gib), x == 1 }},
+	"same-reads":        {15, 14, func(p *Profile, x float64) { p.Datasets[0].Input, p.Datasets[0].Ways.Alike = true, x }},
+	"heavy-compression": {7, 6, func(p *Profile, x float64) { p.Datasets[0].Gzip, p.Datasets[0].WriteS = x, 4 }},
+	"input-layout": {4, 3, func(p *Profile, x float64) {
+		d := &p.Datasets[0]
+		d.Name, d.Input, d.Filtered, d.Chunk, d.WorkingBytes, d.ChunkBytes = "/d", true, true, []float64{4096, 16}, 32*mib, x*d.ReadBytes
+	}},
+	"chunk-rewrites": {1, 0.4, func(p *Profile, x float64) {
+		d := &p.Datasets[0]
+		d.Chunk, d.WorkingBytes, d.CacheBytes, d.RepeatedChunkBytes = []float64{4096, 16}, 32*mib, mib, x*d.WrittenBytes
+		p.POSIX.Write.Bytes *= 2
+	}},
 	"library-fault": {8, 9, func(p *Profile, x float64) {
 		inLab(p, true)
 		p.Library.HDF5 = "1.10." + shapeText([]float64{x})
@@ -126,7 +159,7 @@ func checkFinding(t *testing.T, f outcome.Finding, p *Profile) {
 	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" || !costInRange {
 		t.Errorf("an incomplete finding: %+v", f)
 	}
-	for _, word := range strings.Fields(strings.Join(f.Try, " ")) {
+	for _, word := range strings.Fields(strings.Join(append(f.Try, f.Cures...), " ")) {
 		key, text, _ := strings.Cut(word, "=")
 		if _, err := config.Default().With(key, text); err != nil {
 			t.Errorf("%s advises %s: %v", f.Rule, word, err)
@@ -139,5 +172,46 @@ func TestAnIncompleteLayerGivesNoRatio(t *testing.T) {
 	p.HDF5.Write.Bytes, p.HDF5.Incomplete = gib/4, true
 	if found := Findings(p); len(found) > 0 {
 		t.Errorf("a lower bound was taken for amplification: %+v", found)
+	}
+}
+
+func TestASymptomFollowsItsCause(t *testing.T) {
+	p := healthy()
+	p.Traced, p.NeverFills = true, true
+	faults["many-datasets"].plant(p, 4000)
+	for flushS, want := range map[float64]string{1.5: "flushing many-datasets", 0.9: "many-datasets flushing"} {
+		p.Habits.Flushes = inject.Cost{Calls: 100, NS: flushS * 1e9}
+		found := Findings(p)
+		if got := found[0].Rule + " " + found[1].Rule; got != want || (found[1].Cause == "flushing") != (flushS > 1) {
+			t.Errorf("with %g s of flushes: %+v", flushS, found)
+		}
+	}
+}
+
+func TestIndexTrafficAndRewrittenChunksAreNotFilling(t *testing.T) {
+	index, rewritten := healthy(), healthy()
+	index.Datasets[0].Chunk = []float64{1, 2}
+	index.POSIX.Write.Bytes *= 4
+	faults["chunk-rewrites"].plant(rewritten, 1)
+	rewritten.POSIX.Read.Bytes *= 32 // what the writes read back
+	for _, p := range []*Profile{index, rewritten} {
+		p.Traced = true
+		for _, f := range Findings(p) {
+			if f.Rule == "fill-values" || f.Rule == "chunk-cache" {
+				t.Errorf("%+v", f)
+			}
+		}
+	}
+}
+
+func TestChunksSuitALongerRun(t *testing.T) {
+	for want, d := range map[string]Dataset{
+		"4096x2":    {ElementBytes: 8, Dims: []float64{50000, 2}, Selection: []float64{50000, 2}, Grows: true},
+		"1x512x512": {ElementBytes: 2, Dims: []float64{4, 512, 512}, Selection: []float64{1, 512, 512}, Grows: true},
+		"8192x64":   {ElementBytes: 8, Dims: []float64{60000, 64}, Selection: []float64{30000, 64}},
+	} {
+		if got := shapeText(d.chunkForWrites()); got != want {
+			t.Errorf("%s, want %s", got, want)
+		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"hdf5lab/internal/chart"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
@@ -35,6 +36,8 @@ type Subject struct {
 	ComputingS float64
 	// Silent: it has no output to compare. MovesWork: what a change saves in I/O, it adds to the computing.
 	Silent, MovesWork bool
+	// Flushes: its profile has a fault that only a change to the source cures.
+	Flushes bool
 	// Noise is the standard deviation of the logarithm of a time.
 	Noise float64
 	Seed  uint64
@@ -127,6 +130,9 @@ func (s *Subject) Read(r *evidence.Run) error {
 	r.Profile = func() (*diagnose.Profile, error) {
 		p := &diagnose.Profile{Source: "a fake", Ranks: 1, RunS: seconds, IOSeconds: seconds, DatasetCount: 1000}
 		p.HDF5.MetaS = seconds / 2
+		if s.Flushes && r.Case.Text("rewrite.flush-less") == "" {
+			p.Habits.Flushes = inject.Cost{Calls: 1000, NS: seconds / 2 * 1e9}
+		}
 		return p, nil
 	}
 	return nil

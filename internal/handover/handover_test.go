@@ -89,6 +89,8 @@ with h5py.File("python.h5", "w", driver="mpio", comm=MPI.COMM_WORLD, **file_opti
     where = (slice(None), slice(20 * rank, 20 * rank + 20))
     write(create_dataset(file, "d", (10, 40), "f8"), where, [[rank + 41] * 20] * 10)
     assert file.id.get_access_plist().get_cache()[2] == 8 << 20
+    size_metadata_cache(file)
+    assert file.id.get_mdc_size()[0] == 4 << 20
 `)
 	testbed.Run(t, dir, "mpiexec", "-n", "2", filepath.Join(dir, "fix")).Expect(t, 0)
 	testbed.Run(t, dir, "mpiexec", "-n", "2", testbed.Python, "fix.py").Expect(t, 0)
@@ -122,6 +124,8 @@ func TestEveryKnobIsHandedOver(t *testing.T) {
 		"allocation-time": "late", "file-space": "page", "mpi-io": "collective",
 		"layout": "chunked", "libver-bound-low": "v18", "libver-bound-high": "v110",
 		"single-process": "core", "file-groups": "2", "stripe-count": "4", "fill-values": "false",
+		"compression": "shuffle+lz4", "layout.NAME": "contiguous", "chunk.NAME": "7", "compression.NAME": "gzip-1",
+		"fill-values.NAME": "false",
 	}
 	for _, s := range config.Settings() {
 		value, listed := others[s.Key]
@@ -131,7 +135,11 @@ func TestEveryKnobIsHandedOver(t *testing.T) {
 				value = "true"
 			}
 		}
-		if change := strings.Replace(s.Key, "NAME", "name", 1) + "=" + value; s.Role == config.Knob {
+		name := "name"
+		if s.AppliesTo() == "program" {
+			name = "/name"
+		}
+		if change := strings.Replace(s.Key, "NAME", name, 1) + "=" + value; s.Role == config.Knob {
 			all := snippets(t, change)
 			if len(all) < 2 || strings.Contains(fmt.Sprint(all), "%!") {
 				t.Errorf("%s: %v", change, all)
@@ -141,4 +149,18 @@ func TestEveryKnobIsHandedOver(t *testing.T) {
 	all := snippets(t, "stripe-count=8 hint.cb_buffer_size=4M env.A=$x;y mca.io=^ompio")
 	testbed.Contains(t, all["Lustre"]+all["ROMIO hints file"], "lfs setstripe -c 8 ", "\ncb_buffer_size 4194304\n")
 	testbed.Run(t, ".", "sh", "-c", all["Environment"]+`echo "$A $OMPI_MCA_io"`).Expect(t, 0, "$x;y ^ompio")
+}
+
+func TestEachGroupOfRanksGetsItsFile(t *testing.T) {
+	dir := t.TempDir()
+	program := testbed.CompileC(t, testbed.Write(t, dir, "fix.c", fmt.Sprintf(`#include <hdf5.h>
+int main(void) {
+  MPI_Init(NULL, NULL);
+%s
+  int size, failed = H5Fclose(H5Fcreate(group ? "b.h5" : "a.h5", H5F_ACC_EXCL, H5P_DEFAULT, fapl)) < 0;
+  MPI_Comm_size(group_comm, &size);
+  return MPI_Finalize() || failed || size != 1;
+}`, snippets(t, "file-groups=2 single-process=mpi-io-uni")["C"])))
+	testbed.Run(t, dir, testbed.Site.Tools["mpiexec"], "-n", "2", program).Expect(t, 0)
+	testbed.Run(t, dir, "h5diff", "a.h5", "b.h5").Expect(t, 0)
 }

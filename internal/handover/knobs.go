@@ -136,7 +136,9 @@ var knobs = map[string]knob{
 			"H5Pget_mdc_config(fapl, &cache);\ncache.set_initial_size = true;\n"+
 			"cache.initial_size = cache.min_size = cache.max_size = %d;\nH5Pset_mdc_config(fapl, &cache);",
 			"! The Fortran interface cannot size the metadata cache; hdf5lab exec can.",
-			fmt.Sprintf(noPython, "metadata cache"), c.MetadataCache)
+			"def size_metadata_cache(file):  # call it after opening\n    cache = file.id.get_mdc_config()\n"+
+				"    cache.set_initial_size = True\n    cache.initial_size = cache.min_size = cache.max_size = %d\n"+
+				"    file.id.set_mdc_config(cache)", c.MetadataCache)
 	}},
 	"sieve-buffer": {calls: func(c config.Case) []call {
 		return one(fapl, "H5Pset_sieve_buf_size(fapl, %d);",

@@ -79,15 +79,16 @@ type Dataset struct {
 	Fills  bool `json:"fills"`
 	Write  Flow `json:"write"`
 	Read   Flow `json:"read"`
-	// Converted counts the transfers whose type has another size in memory.
+	// Converted counts the transfers whose type is another in memory.
 	Converted       float64 `json:"converted"`
 	CollectiveAsked float64 `json:"collective_asked"`
 	CollectiveDone  float64 `json:"collective_done"`
 	Causes          uint32  `json:"causes"`
 	// Input: its file is only read. Grows: it can be resized. Gzip is its deflate level, or 0.
-	Input bool    `json:"input,omitempty"`
-	Grows bool    `json:"grows,omitempty"`
-	Gzip  float64 `json:"gzip,omitempty"`
+	Input   bool    `json:"input,omitempty"`
+	Grows   bool    `json:"grows,omitempty"`
+	Virtual bool    `json:"virtual,omitempty"`
+	Gzip    float64 `json:"gzip,omitempty"`
 	// Resizes and Closes are those of the process with the most. A close writes what is still in the chunk cache.
 	Resizes Cost `json:"resizes,omitzero"`
 	Closes  Cost `json:"closes,omitzero"`

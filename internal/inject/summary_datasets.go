@@ -167,7 +167,7 @@ func (ds *datasets) groupOf(s *datasetState, o *trace.Object) *group {
 		TypeClass: int(l.TypeClass), ElementBytes: float64(l.ElementBytes), CacheBytes: float64(l.CacheBytes),
 		Filtered: l.Filtered, Lossy: l.Filtered && !l.Lossless, StorageUnknown: !l.Known,
 		Shared: o.File.Driver == trace.MPIIO, Fills: l.Fills && l.Large,
-		Input: !o.File.Writable, Grows: l.Grows, Gzip: float64(l.Gzip),
+		Input: !o.File.Writable, Grows: l.Grows, Virtual: l.Virtual, Gzip: float64(l.Gzip),
 	}
 	d.Key = hashText(uint64(l.ElementBytes)<<8|uint64(len(s.dims)), strings.Map(withoutDigits, d.Name))
 	for _, extent := range l.Chunk {
@@ -237,6 +237,9 @@ func (ds *datasets) addTransfer(s *datasetState, o *trace.Object, c *trace.Call)
 	if writes {
 		flow, votes, last = &g.Write, &g.votes[0], &g.last[0]
 	}
+	if s.layout.Virtual && len(t.File.Dims) > 0 {
+		s.dims = slices.Clone(t.File.Dims) // asking for them would have opened its sources
+	}
 	m := s.measure(t.File, writes)
 	g.CacheBytes = float64(s.layout.CacheBytes) // netCDF opens a dataset again to give it another
 	flow.Calls++
@@ -250,7 +253,7 @@ func (ds *datasets) addTransfer(s *datasetState, o *trace.Object, c *trace.Call)
 	if len(ds.names) < maxRemembered {
 		ds.names[t.Key] = g.Name
 	}
-	converts := t.MemoryBytes != s.layout.ElementBytes
+	converts := s.layout.Converts(t.MemoryType, t.MemoryBytes)
 	if converts {
 		g.Converted++
 	}

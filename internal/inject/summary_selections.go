@@ -46,7 +46,7 @@ type measured struct {
 
 func (s *datasetState) measure(selection trace.Selection, needsSum bool) (m measured) {
 	if selection.Kind != trace.WholeDataset && len(selection.Dims) != len(s.dims) {
-		return measured{elements: float64(selection.Elements), pieceElements: 1} // a virtual dataset, or too many dimensions
+		return measured{elements: float64(selection.Elements), pieceElements: 1} // too many dimensions
 	}
 	switch selection.Kind {
 	case trace.None:

@@ -51,6 +51,12 @@ func (p *Plan) rewritten(scratch string, values map[string]string) (changed *Pla
 
 // Rewrite makes a new trace in a directory. same reports that it has the calls of the old one.
 func Rewrite(t *trace.Trace, dir string, r rewrite.Rewrite, with rewrite.Options) (_ *trace.Trace, same bool, err error) {
+	// The rewrites take a function's arguments to be those of its name, which a made-up trace need not have.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("rewrite.%s cannot follow the calls of %s (%v); record it again", r.Name, t.Dir, fault)
+		}
+	}()
 	if err := errors.Join(os.Mkdir(dir, 0o777), t.Write(dir)); err != nil {
 		return nil, false, err
 	}

@@ -40,11 +40,7 @@ func readBlock(in trace.Steps, with Options, out func(trace.Step)) {
 			out(s)
 			return
 		}
-		pieces := elements
-		if own.elements() == elements {
-			pieces /= own.size[len(own.size)-1]
-		}
-		out(copying(trace.Reading, product(elements, elementBytes(s)), pieces, bytesOf(own)))
+		out(copying(trace.Reading, product(elements, elementBytes(s)), own.piecesOf(elements), bytesOf(own)))
 	})
 }
 

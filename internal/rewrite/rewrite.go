@@ -67,6 +67,15 @@ var All = []Rewrite{
 		Price:  "Memory for the block: up to %s for each dataset, on each rank.",
 	},
 	{
+		Name: "write-block", Amount: BufferBytes, Usual: "256MiB", Apply: eachProcess(writeBlock),
+		Change: "read the block that holds all written elements, change it in memory, and write it once",
+		Price:  "Memory for the block: up to %s for each dataset. What is only in memory is lost in a crash.",
+	},
+	{
+		Name: "by-slices", Usual: "true", Apply: eachProcess(bySlices),
+		Change: "read a virtual dataset one slice at a time", Price: "More calls, and no more memory.",
+	},
+	{
 		Name: "same-shape", Usual: "true", Apply: eachProcess(sameShape),
 		Change: "give the memory space the shape of the selection in the file", Price: "None; the buffer stays as it is.",
 	},

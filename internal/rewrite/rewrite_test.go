@@ -65,7 +65,8 @@ func (p *program) dataset(name string, use func()) {
 	} else {
 		p.call(trace.OpenDataset, datasetHandle, file, trace.Name(name), list)
 	}
-	described := trace.Describing(datasetHandle, trace.Dataset{Path: name, Dims: p.dims[name], ElementBytes: 8, Created: dims == nil})
+	described := trace.Describing(datasetHandle, trace.Dataset{Path: name, Dims: p.dims[name], ElementBytes: 8, Created: dims == nil,
+		Virtual: name == "/input" && len(p.steps) == 1})
 	for rank := range p.steps {
 		p.steps[rank] = append(p.steps[rank], described)
 	}
@@ -82,6 +83,8 @@ func (p *program) transfer(name string, f *trace.Function, row int64, onAllRanks
 		file.Stride, file.Count, file.Block = []int64{1, 2}, []int64{1, columns / 2}, one
 	case 1:
 		file = trace.Selection{Kind: trace.WholeDataset}
+	case 2:
+		file.Block[0] = min(2, dims[0]-file.Start[0])
 	}
 	shape := file.Shape(dims)
 	memory := trace.Selection{Kind: trace.All, Dims: []int64{shape[0] * shape[1]}}
@@ -150,14 +153,16 @@ type model struct {
 	Writes     map[string]int
 	Attributes int
 
-	read       map[string]bool
+	read map[string]bool
+	// keptValue has the elements that were read before each of their writes.
+	keptValue  map[string]bool
 	collective []string
 	broadcasts int
 	open       int
 }
 
 func modelOf(t *testing.T, p trace.Process) *model {
-	m := &model{Dims: map[string][]int64{}, Writes: map[string]int{}, read: map[string]bool{}}
+	m := &model{Dims: map[string][]int64{}, Writes: map[string]int{}, read: map[string]bool{}, keptValue: map[string]bool{}}
 	p.Steps(func(err error) { t.Fatal(err) })(func(s trace.Step) {
 		if s.Handle() != 0 && s.Object == nil {
 			t.Fatalf("%s is on a closed object", s.Name)
@@ -218,7 +223,11 @@ func (m *model) transfer(t *testing.T, s trace.Step) {
 		}
 		if key := fmt.Sprint(path, element); s.Is(trace.Write) {
 			m.Writes[key]++
+			m.keptValue[key] = m.keptValue[key] && m.read[fmt.Sprint(key, m.Writes[key]-1)]
 		} else {
+			if m.Writes[key] == 0 {
+				m.keptValue[key] = true
+			}
 			m.read[fmt.Sprint(key, m.Writes[key])] = true
 		}
 	}
@@ -245,6 +254,24 @@ func (m *model) restructured(name string, after *model) {
 		m.Writes, m.read = renamed(m.Writes, move), renamed(m.read, move)
 		m.Dims[stack] = append([]int64{int64(len(paths))}, m.Dims[path]...)
 		delete(m.Dims, path)
+	}
+}
+
+// rewrittenInBlocks allows that writes of one element become one, and that an element is written back as it was read.
+// The program's reads are then checked only for whether they find a written value.
+func (m *model) rewrittenInBlocks(after *model) {
+	for key, writes := range after.Writes {
+		if m.Writes[key] == 0 && !after.keptValue[key] {
+			continue
+		}
+		for version := 1; version <= m.Writes[key]; version++ {
+			for own := 1; own <= writes; own++ {
+				if after.read[fmt.Sprint(key, own)] {
+					delete(m.read, fmt.Sprint(key, version))
+				}
+			}
+		}
+		m.Writes[key] = writes
 	}
 }
 
@@ -276,6 +303,9 @@ func expectSameData(t *testing.T, r rewrite.Rewrite, before, after *trace.Trace)
 	first := modelOf(t, after.Processes[0])
 	for rank := range before.Processes {
 		was, is := modelOf(t, before.Processes[rank]), modelOf(t, after.Processes[rank])
+		if r.Name == "write-block" {
+			was.rewrittenInBlocks(is)
+		}
 		if r.Restructures {
 			was.restructured(r.Name, is)
 		}

@@ -69,6 +69,14 @@ type box struct{ start, size []int64 }
 
 func (b box) elements() int64 { return product(b.size...) }
 
+// piecesOf counts the rows of a full box, and otherwise the selected elements.
+func (b box) piecesOf(elements int64) int64 {
+	if b.elements() == elements {
+		return elements / b.size[len(b.size)-1]
+	}
+	return elements
+}
+
 func (b box) in(dims []int64) trace.Selection {
 	return trace.Selection{
 		Kind: trace.Regular, Dims: dims, Start: b.start, Stride: ones(len(dims)), Count: ones(len(dims)), Block: b.size,

@@ -36,13 +36,12 @@ func sameShape(in trace.Steps, _ Options, out func(trace.Step)) {
 // fileType gives a transfer a type without a definition, which stands for the dataset's own. The program's loop is
 // charged as a copy of the larger of the two buffers.
 func fileType(in trace.Steps, _ Options, out func(trace.Step)) {
-	const integer, float = 0, 1
 	sizes := extents{}
 	in(func(s trace.Step) {
 		sizes.follow(s)
 		if at, _ := datasetOf(s); isTransfer(s) {
 			d := s.Object.Dataset
-			if (d.TypeClass == integer || d.TypeClass == float) && elementBytes(s) != d.ElementBytes {
+			if d.IsNumber() && d.Converts(s.Arguments[typeAt].Texts[0], elementBytes(s)) {
 				_, elements := boundsOf(s.Arguments[fileAt].Selection(), sizes[at])
 				bytes := product(elements, max(elementBytes(s), d.ElementBytes))
 				out(copying(s.Activity, bytes, 1, bytes))
@@ -128,4 +127,25 @@ func inLarger(s trace.Step, had, has []int64) trace.Step {
 	}
 	file.Dims = has
 	return s.With(fileAt, file.Argument())
+}
+
+// bySlices is for a virtual dataset. HDF5 maps a read that spans its sources element by element, but not a read of one
+// slice.
+func bySlices(in trace.Steps, _ Options, out func(trace.Step)) {
+	const mostSlices = 100_000
+	in(func(s trace.Step) {
+		var b *box
+		var elements int64
+		if isTransfer(s) && s.Is(trace.Read) && s.Object.Dataset.Virtual && !isCollective(s) {
+			b, elements = boundsOf(s.Arguments[fileAt].Selection(), nil)
+		}
+		if b == nil || b.elements() != elements || len(b.size) < 2 || b.size[0] < 2 || b.size[0] > mostSlices {
+			out(s)
+			return
+		}
+		for i := range b.size[0] {
+			slice := box{slices.Concat([]int64{b.start[0] + i}, b.start[1:]), slices.Concat(ones(1), b.size[1:])}
+			out(ofBox(s, slice, s.Arguments[fileAt].Selection().Dims))
+		}
+	})
 }

@@ -1,9 +1,12 @@
 package subject
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/inject"
 )
 
 func TestEveryKnobHasItsRow(t *testing.T) {
@@ -11,7 +14,7 @@ func TestEveryKnobHasItsRow(t *testing.T) {
 	for _, setting := range config.Settings() {
 		if _, known := knobOf(setting.Key); known != (setting.Role == config.Knob) {
 			t.Errorf("%s is a %s setting, and having a row is %t", setting.Key, setting.Role, known)
-		} else if known {
+		} else if ofDatasets := strings.HasSuffix(setting.Key, ".NAME") && setting.AppliesTo() == "program"; known && !ofDatasets {
 			rows++
 		}
 	}
@@ -27,5 +30,20 @@ func TestAKnobWithNoRowIsUnsafe(t *testing.T) {
 	to, _ := config.Default().With("metadata-cache", "1MiB")
 	if firstHazard(config.Default(), to, func(knob, string) string { return "" }) == "" {
 		t.Error("it has no hazard")
+	}
+}
+
+func TestTheCachesOfANodeStayWithinHalfItsMemory(t *testing.T) {
+	const gib = 1 << 30
+	seen := &inject.Observation{
+		Ranks: make([]inject.Rank, 8), MemoryBytes: 64 * gib, Habits: inject.Habits{MostOpen: 4},
+		Datasets: []inject.Dataset{{ElementBytes: 8, Dims: []float64{gib}, Chunk: []float64{1 << 20}}},
+	}
+	if fits, outgrows := outgrowsMemory(seen, fmt.Sprint(gib)), outgrowsMemory(seen, fmt.Sprint(2*gib)); fits != "" ||
+		!strings.Contains(outgrows, "32 caches") {
+		t.Errorf("%q and %q", fits, outgrows)
+	}
+	if seen.Datasets[0].Dims[0] = 1 << 20; outgrowsMemory(seen, fmt.Sprint(2*gib)) != "" {
+		t.Error("a cache was taken to outgrow its dataset")
 	}
 }

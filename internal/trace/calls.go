@@ -108,8 +108,22 @@ type Dataset struct {
 	// Known: its layout could be asked. Fills: HDF5 writes fill values. Large: its storage is worth changing.
 	Known, Filtered, Lossless, Fills, Large, Created bool
 	// Grows: it has a dimension without a limit. Gzip is its deflate level, or 0.
-	Grows bool
-	Gzip  int64
+	Grows              bool
+	Virtual, BigEndian bool
+	Gzip               int64
+}
+
+// IsNumber reports integers and floats.
+func (d *Dataset) IsNumber() bool { return d.TypeClass <= 1 }
+
+// Converts reports a type in memory that is not the dataset's. After two bytes of its own, H5Tencode gives the datatype
+// message of the file format: the class in the low half of one byte, then the byte order in the lowest bit.
+func (d *Dataset) Converts(encoded string, bytes int64) bool {
+	const datatypeMessage = 3
+	if !d.IsNumber() || len(encoded) < 4 || encoded[0] != datatypeMessage {
+		return bytes != d.ElementBytes
+	}
+	return bytes != d.ElementBytes || int64(encoded[2]&0xf) != d.TypeClass || bytes > 1 && encoded[3]&1 != 0 != d.BigEndian
 }
 
 // A SelectionKind says which of a Selection's fields are set.
@@ -137,6 +151,8 @@ type Selection struct {
 
 // A Transfer is the arguments of a read or a write.
 type Transfer struct {
+	// MemoryType is as H5Tencode gives it.
+	MemoryType                 string
 	MemoryBytes, MemoryMembers int64
 	Memory, File               Selection
 	// Collective: it was asked to be, by the program or by a setting. ActualMode and Causes are HDF5's answer.
@@ -311,7 +327,7 @@ func (r *reader) adopted(path string) *File {
 
 func takeTransfer(c *Call, f *fields) {
 	t, memoryType := &c.transfer, f.take(3)
-	t.MemoryBytes, t.MemoryMembers = memoryType[1], memoryType[2]
+	t.MemoryType, t.MemoryBytes, t.MemoryMembers = f.definition(memoryType[0]), memoryType[1], memoryType[2]
 	t.Memory, t.File = f.selection(), f.selection()
 	mode := f.take(4)
 	t.Collective, t.ActualMode, t.Causes, t.Key = mode[1] != 0, mode[2], mode[3], uint32(f.next())
@@ -333,11 +349,12 @@ func takeFile(c *Call, f *fields) *File {
 	return file
 }
 
-// The flags of a dataset's storage. Its deflate level lies above them.
+// The flags of a dataset's storage. Its deflate level lies between them.
 const (
 	known, chunked, filtered, lossless, fills, large, created, grows = 1, 2, 4, 8, 16, 32, 64, 128
 
-	gzipShift = 8
+	gzipShift          = 8
+	virtual, bigEndian = 1 << 12, 1 << 13
 )
 
 func describe(c *Call, f *fields) {
@@ -359,6 +376,7 @@ func describe(c *Call, f *fields) {
 	}
 	d.Known, d.Filtered, d.Lossless = storage&known != 0, storage&filtered != 0, storage&lossless != 0
 	d.Fills, d.Large, d.Created = storage&fills != 0, storage&large != 0, storage&created != 0
+	d.Virtual, d.BigEndian = storage&virtual != 0, storage&bigEndian != 0
 	d.Grows, d.Gzip = storage&grows != 0, storage>>gzipShift&0xf
 	c.Object.Dataset, c.Described = &d, true
 }

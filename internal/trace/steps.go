@@ -190,6 +190,9 @@ func Describing(handle int64, d Dataset) Step {
 	if d.Created {
 		storage |= created
 	}
+	if d.Virtual {
+		storage |= virtual
+	}
 	return Step{Function: Description, Arguments: slices.Concat([]Argument{Handle(handle), Name(d.Path)},
 		Integers(storage, d.TypeClass, d.ElementBytes, d.Members, 0), []Argument{Sizes(d.Dims), Sizes(nil)})}
 }

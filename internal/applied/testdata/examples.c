@@ -78,6 +78,33 @@ static herr_t show_dataset(hid_t file, const char *own, const H5L_info_t *info, 
   return H5Dclose(dataset);
 }
 
+enum { SIDE = 64 };
+
+static void read_slices(hid_t dataset, hsize_t first, hsize_t count, double *to) {
+  hsize_t shape[] = {count, 2, SIDE, SIDE};
+  hid_t space = H5Dget_space(dataset);
+  H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){first, 0, 0, 0}, NULL, shape, NULL);
+  H5Dread(dataset, H5T_NATIVE_DOUBLE, H5Screate_simple(4, shape, NULL), space, H5P_DEFAULT, to);
+}
+
+/* Each slice has a frame from each of two chunked sources. */
+static void make_virtual(void) {
+  hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, fapl), type = H5T_NATIVE_DOUBLE;
+  hid_t mapping = H5Pcreate(H5P_DATASET_CREATE), chunked = H5Pcreate(H5P_DATASET_CREATE);
+  hid_t whole = H5Screate_simple(4, (hsize_t[]){n, 2, SIDE, SIDE}, NULL);
+  hid_t part = H5Screate_simple(3, (hsize_t[]){n, SIDE, SIDE}, NULL);
+  double *frames = malloc(n * SIDE * SIDE * sizeof *frames);
+  H5Pset_chunk(chunked, 3, (hsize_t[]){1, SIDE, SIDE});
+  for (hsize_t source = 0; source < 2; source++) {
+    for (hsize_t i = 0; i < n * SIDE * SIDE; i++) frames[i] = (i + source) % 1001;
+    hid_t dataset = H5Dcreate2(file, name_of(source), type, part, H5P_DEFAULT, chunked, H5P_DEFAULT);
+    H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, frames);
+    H5Sselect_hyperslab(whole, H5S_SELECT_SET, (hsize_t[]){0, source, 0, 0}, NULL, (hsize_t[]){n, 1, SIDE, SIDE}, NULL);
+    H5Pset_virtual(mapping, whole, ".", name_of(source), part);
+  }
+  H5Dcreate2(file, name, type, whole, H5P_DEFAULT, mapping, H5P_DEFAULT);
+}
+
 #define IS(text) (!strcmp(rewrite, text))
 
 static void read_input(const char *rewrite) {
@@ -87,6 +114,11 @@ static void read_input(const char *rewrite) {
     for (hsize_t i = 0; i < n; i++) wanted[i] = i * columns + i % 5;
     // EXAMPLE read-block
     use(values, n);
+  } else if (IS("by-slices")) {
+    hsize_t slice_elements = 2 * SIDE * SIDE;
+    values = calloc(n * slice_elements, sizeof *values);
+    // EXAMPLE by-slices
+    use(values, n * slice_elements);
   } else if (IS("same-shape")) {
     hsize_t count[2] = {n, columns};
     // EXAMPLE same-shape
@@ -107,6 +139,8 @@ static void write_dataset(const char *rewrite, hid_t file) {
     // EXAMPLE flush-less
   } else if (IS("final-size")) {
     // EXAMPLE final-size
+  } else if (IS("write-block")) {
+    // EXAMPLE write-block
   } else if (IS("join")) {
     // EXAMPLE join
   } else if (IS("file-type")) {
@@ -140,13 +174,15 @@ int main(int argc, char **argv) {
   n = atoi(argv[argc - 1]);
   values = malloc(n * columns * sizeof *values);
   for (hsize_t i = 0; i < n; i++) compute(values + i * columns, i);
-  int reads = IS("keep-open") || IS("read-block") || IS("same-shape") || IS("broadcast");
+  int reads = IS("keep-open") || IS("read-block") || IS("same-shape") || IS("by-slices") || IS("broadcast");
   int uses_mpi = !strcmp(mode, "run") && (IS("match-calls") || IS("broadcast"));
   if (uses_mpi) {
     MPI_Init(NULL, NULL), MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     H5Pset_fapl_mpio(fapl = H5Pcreate(H5P_FILE_ACCESS), MPI_COMM_WORLD, MPI_INFO_NULL);
   }
-  if (!strcmp(mode, "make")) {
+  if (!strcmp(mode, "make") && IS("by-slices")) {
+    make_virtual();
+  } else if (!strcmp(mode, "make")) {
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, fapl), type = H5T_NATIVE_DOUBLE;
     hid_t dataset = IS("read-block") ? create(file, type, 1, n * columns, 0) : create(file, type, 2, n, 1);
     H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);

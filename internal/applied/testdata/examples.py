@@ -9,7 +9,7 @@ import numpy
 interface, (rewrite, mode, size) = "INTERFACE", sys.argv[1:]
 path, name, n, crc = "data.h5", "values", int(size), 0
 file_options: dict[str, Any] = {}
-reads = rewrite in ("keep-open", "read-block", "broadcast")
+reads = rewrite in ("keep-open", "read-block", "by-slices", "broadcast")
 if mode == "run" and rewrite in ("match-calls", "broadcast"):
     from mpi4py import MPI
 
@@ -75,6 +75,8 @@ def read() -> None:
         dataset = variable = array = file.get_node("/" + name) if interface == "PyTables" else file[name]
         if rewrite == "read-block":
             pass  # EXAMPLE read-block
+        elif rewrite == "by-slices":
+            pass  # EXAMPLE by-slices
         else:
             pass  # EXAMPLE broadcast
 
@@ -93,12 +95,20 @@ def write() -> None:
             store.append(name, pandas.DataFrame(values))
         elif mode == "make" and interface == "PyTables":
             array.append(values)
+        elif mode == "make" and rewrite == "by-slices":
+            dataset[:] = values
+            file.move(name, "source")
+            layout = h5py.VirtualLayout(values.shape, "f8")
+            layout[:] = h5py.VirtualSource(dataset)
+            file.create_virtual_dataset(name, layout)
         elif mode == "make":
             dataset[:] = values
         elif rewrite == "flush-less":
             pass  # EXAMPLE flush-less
         elif rewrite == "final-size":
             pass  # EXAMPLE final-size
+        elif rewrite == "write-block":
+            pass  # EXAMPLE write-block
         elif rewrite == "join":
             pass  # EXAMPLE join
         elif rewrite == "file-type":

@@ -24,8 +24,8 @@ bool is_large(const struct hdf5 *h, struct file *file, hid type, hid space, bool
 }
 
 enum storage { KNOWN = 1, CHUNKED = 2, FILTERED = 4, LOSSLESS = 8, FILLS = 16, LARGE = 32, NEW = 64, GROWS = 128 };
-/* The deflate level lies above the flags. */
-enum { GZIP_SHIFT = 8 };
+/* The deflate level lies between those flags and these. */
+enum { GZIP_SHIFT = 8, VIRTUAL = 1 << 12, HIGH_BYTE_FIRST = 1 << 13 };
 
 static int storage_of(const struct object *o, hid creation, extent *chunk) {
   const struct hdf5 *h = o->library;
@@ -33,6 +33,7 @@ static int storage_of(const struct object *o, hid creation, extent *chunk) {
   int storage = KNOWN, fill_time = H_FILL_NEVER, fill_value = 0;
   if (h->H5Pget_layout(creation) == H_CHUNKED && h->H5Pget_chunk(creation, MAX_DIMS, chunk) > 0) storage |= CHUNKED;
   if (h->H5Pget_nfilters(creation) > 0) storage |= FILTERED | (keeps_values(h, creation) ? LOSSLESS : 0);
+  if (h->H5Pget_layout(creation) == H_VIRTUAL) storage |= VIRTUAL;
   if (storage & FILTERED) storage |= (pipeline_of(h, creation).gzip & 0xf) << GZIP_SHIFT;
   h->H5Pget_fill_time(creation, &fill_time);
   h->H5Pfill_value_defined(creation, &fill_value);
@@ -58,6 +59,7 @@ static void describe(struct object *o, struct recipe r, int flags) {
   int rank = r.space < 0 ? 0 : h->H5Sget_simple_extent_dims(r.space, dims, most), class = h->H5Tget_class(r.type);
   int storage = storage_of(o, r.creation, chunk) | flags | (o->large ? LARGE : 0);
   for (int i = 0; i < rank; i++) storage |= most[i] > dims[i] ? GROWS : 0;
+  if (class <= H_FLOAT && h->H5Tget_order(r.type) != H_LITTLE_ENDIAN) storage |= HIGH_BYTE_FIRST;
   o->rank = rank <= MAX_DIMS ? rank : 0;
   o->described_in = trace_number;
   o->layout_known = storage & KNOWN;

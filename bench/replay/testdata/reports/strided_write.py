@@ -1,4 +1,4 @@
-"""Every fifth record is written in one strided call (netcdf-c 1877). Cure: one call for each record."""
+"""Every second value is written through a strided slice (netcdf4-python 1222). Cure: fill an array, and write that."""
 import sys
 import zlib
 
@@ -7,17 +7,17 @@ import numpy as np
 
 
 def main(fixed: bool) -> None:
-    values = (np.arange(600 * 228 * 8) % 77.0).reshape(600, 228, 8)
+    values = (np.arange(40**3) % 77.0).reshape(40, 40, 40)
     with netCDF4.Dataset("sparse.nc", "w") as nc:
-        dims = [nc.createDimension(name, size) for name, size in zip("xyt", (600, 228, None), strict=True)]
-        field = nc.createVariable("field", "f8", dims)
+        field = nc.createVariable("field", "f8", [nc.createDimension("side", 80)] * 3, fill_value=-1.0)
         if fixed:
-            for k in range(8):
-                field[:, :, 5 * k : 5 * k + 1] = values[:, :, k : k + 1]
+            whole = np.full(field.shape, -1.0)
+            whole[::2, ::2, ::2] = values
+            field[:] = whole
         else:
-            field[:, :, 0:36:5] = values  # the slow line
+            field[::2, ::2, ::2] = values  # the slow line
     with netCDF4.Dataset("sparse.nc") as nc:
-        print(zlib.crc32(np.ascontiguousarray(nc["field"][:, :, 35:36])))
+        print(zlib.crc32(np.ascontiguousarray(nc["field"][:])))
 
 
 main("--fixed" in sys.argv)
