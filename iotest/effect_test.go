@@ -159,14 +159,15 @@ func TestEveryKnobReachesTheLibrary(t *testing.T) {
 		}
 		for _, key := range c.Differences(config.Default()) {
 			setting, _ := config.Lookup(key)
-			if setting.Role == config.Knob && r != nil && r.Effect(c, key).State != result.InEffect {
+			if setting.Role == config.Knob && r != nil &&
+				r.Effect(c, key).State != result.InEffect {
 				t.Errorf("%s: %v", settings, r.Effect(c, key))
 			}
 			shown[key] = true
 		}
 	}
 	for _, setting := range config.Settings() {
-		if setting.Role == config.Knob && !shown[setting.Key] {
+		if setting.Role == config.Knob && setting.AppliesTo() != "program" && !shown[setting.Key] {
 			t.Errorf("no case above sets %s", setting.Key)
 		}
 	}

@@ -40,7 +40,8 @@ func TestAnInputIsRepackedOnACopy(t *testing.T) {
 		t.Errorf("%+v", a)
 	}
 	l.shell(a.How)
-	if was, is := l.run(faulty(t, "reads_series")...), l.run(faulty(t, "reads_series", "my days-repacked.h5")...); was != is {
+	if was, is := l.run(faulty(t, "reads_series")...), l.run(faulty(t, "reads_series",
+		"my days-repacked.h5")...); was != is {
 		t.Errorf("it read %s, and now %s", was, is)
 	}
 	testbed.Contains(t, l.run("h5dump", "-pH", "my days-repacked.h5"), "CHUNKED ( 48, ", "DEFLATE")
@@ -50,7 +51,7 @@ func TestAnInputIsRepackedOnACopy(t *testing.T) {
 func TestCompressionIsShownAsTimeAgainstSize(t *testing.T) {
 	t.Parallel()
 	l := programLab(t, append([]string{"--"}, faulty(t, "compresses")...)...)
-	l.edit("lab.ini", "repeats = 6", "repeats = 2")
+	l.edit("lab.ini", "budget = 8 ", "budget = 16 ")
 	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "--max-runs", "2"))
 	if !strings.Contains(tuned.Settings["compression"], "gzip") || tuned.Output != "equal" {
 		t.Errorf("%+v", tuned)

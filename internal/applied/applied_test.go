@@ -119,7 +119,8 @@ func expectExamplesToWork(t *testing.T, in inject.Interface) {
 
 func expectReplay(t *testing.T, dir string, r rewrite.Rewrite) {
 	var replayed outcome.Replayed
-	exit := testbed.Run(t, dir, "hdf5lab", "replay", "trace", rewrite.Idea(r.Name), "--keep", "kept", "--json").Expect(t, 0)
+	exit := testbed.Run(t, dir, "hdf5lab", "replay", "trace", rewrite.Idea(r.Name), "--keep", "kept", "--json").Expect(t,
+		0)
 	testbed.Check(t, json.Unmarshal([]byte(exit.Stdout), &replayed))
 	if !replayed.Faithful || len(replayed.Warnings) > 0 {
 		t.Errorf("%+v", replayed)

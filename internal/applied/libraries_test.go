@@ -125,7 +125,10 @@ func TestTheSnippetsTakeEffectInEachLibrary(t *testing.T) {
 			argv := commandOf(t, dir, in, snippet)
 			testbed.Run(t, dir, append([]string{"hdf5lab", "record", "-o", "trace", "--"}, argv...)...).Expect(t, 0)
 			recorded, seen := observe(t, dir+"/trace")
-			d := slices.MaxFunc(seen.Datasets, func(a, b inject.Dataset) int { return cmp.Compare(a.Write.Bytes, b.Write.Bytes) })
+			d := slices.MaxFunc(seen.Datasets, func(a, b inject.Dataset) int {
+				return cmp.Compare(a.Write.Bytes,
+					b.Write.Bytes)
+			})
 			hasChunks := fmt.Sprint(d.Chunk) == c.chunk || strings.Contains(snippet, "no way to say chunk =")
 			if !hasChunks || d.Chunk != nil && (d.Gzip != 2 || d.CacheBytes != 7<<20) || seen.Interface(recorded.Command) != in {
 				t.Errorf("%s, taken for %s: %s gives %+v", in, seen.Interface(recorded.Command), snippet, d)

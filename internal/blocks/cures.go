@@ -14,7 +14,8 @@ import (
 
 func showCures(v *experiment.View, b *outcome.Block) {
 	table := &outcome.Table{
-		Title: "Changes to the source or to an input, on the replay", Columns: []string{"Change", "Finding", "Speed-up", "Outcome"},
+		Title:   "Changes to the source or to an input, on the replay",
+		Columns: []string{"Change", "Finding", "Speed-up", "Outcome"},
 	}
 	for _, cure := range v.Cures() {
 		if cure.Comparison == nil {
@@ -29,7 +30,8 @@ func showCures(v *experiment.View, b *outcome.Block) {
 		case cure.IsHopeless():
 			speedup, result = chart.SpeedupCell(cure.Alone()), "dropped"
 		}
-		table.Add(cure.Runs.IDs(), outcome.Text(cure.Change()), outcome.Text(cure.Finding.Rule), speedup, outcome.Text(result))
+		table.Add(cure.Runs.IDs(), outcome.Text(cure.Change()), outcome.Text(cure.Finding.Rule), speedup,
+			outcome.Text(result))
 	}
 	addTable(b, table)
 }
@@ -43,7 +45,8 @@ func showCompression(steps experiment.Comparisons, b *outcome.Block) {
 	add := func(name string, runs evidence.Runs, side evidence.Side, needs string) {
 		seconds, bytes := runs.Time(side).Median, experiment.FileBytes(runs)
 		point := outcome.Point{X: bytes / units.MiB, Y: seconds}
-		c.Series = append(c.Series, outcome.Series{Name: name, Style: outcome.Medians, Colour: len(c.Series), Points: []outcome.Point{point}})
+		c.Series = append(c.Series, outcome.Series{Name: name, Style: outcome.Medians, Colour: len(c.Series),
+			Points: []outcome.Point{point}})
 		c.Table.Add(runs.IDs(), outcome.Text(name), chart.SecondsCell(seconds), outcome.Number(bytes, units.Bytes),
 			outcome.Text(cmp.Or(needs, "nothing new")))
 	}

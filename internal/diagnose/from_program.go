@@ -73,8 +73,10 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	}
 	const littleIO = 0.2
 	if ioS := p.IOSeconds + o.WrapperS; ioS < littleIO*wallS && o.SpanS > 0 && o.SpanS <= wallS {
-		p.Notes = append(p.Notes, fmt.Sprintf("Most of the run is outside HDF5: %s before its first call and after its last, "+
-			"as in starting and importing, and %s between its calls, in the program or in a library.", units.Seconds(wallS-o.SpanS),
+		p.Notes = append(p.Notes, fmt.Sprintf("Most of the run is outside HDF5: %s before its first call and after its "+
+			"last, "+
+			"as in starting and importing, and %s between its calls, in the program or in a library.",
+			units.Seconds(wallS-o.SpanS),
 			units.Seconds(max(0, o.SpanS-ioS))))
 	}
 	if o.WaitingS > worthSaying*p.IOSeconds {

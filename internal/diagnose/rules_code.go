@@ -63,11 +63,13 @@ func virtualSlab(p *Profile) *outcome.Finding {
 	const manyElements, plainRate = 1e6, 256 << 20
 	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
 		seconds := d.Seconds - d.ReadBytes/float64(p.Ranks)/plainRate
-		if !d.Virtual || len(d.Selection) < 2 || d.Selection[0] < 2 || d.ReadBytes < manyElements*d.ElementBytes || seconds <= 0 {
+		if !d.Virtual || len(d.Selection) < 2 || d.Selection[0] < 2 || d.ReadBytes < manyElements*d.ElementBytes ||
+			seconds <= 0 {
 			return nil
 		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", shapeText(d.Selection), d.Name,
+			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", shapeText(d.Selection),
+				d.Name,
 				units.Rate(d.ReadBytes/d.Seconds)),
 			CostS: seconds, Basis: "at most: the measured time, less that of the bytes at 256 MiB/s", Dataset: d.Name,
 			Advice: "Read one slice at a time, or the sources themselves.", Cures: []string{rewrite.Idea("by-slices")},
@@ -78,7 +80,8 @@ func virtualSlab(p *Profile) *outcome.Finding {
 func readingBack(p *Profile) *outcome.Finding {
 	const leastBytes, often = 16 << 20, 10
 	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
-		if !d.Created || d.WrittenBytes == 0 || d.ReadBytes < max(leastBytes, 3*d.WrittenBytes) || p.Habits.Flushes.Calls < often {
+		if !d.Created || d.WrittenBytes == 0 || d.ReadBytes < max(leastBytes, 3*d.WrittenBytes) ||
+			p.Habits.Flushes.Calls < often {
 			return nil
 		}
 		return &outcome.Finding{
@@ -146,12 +149,14 @@ func typeConversion(p *Profile) *outcome.Finding {
 		}
 		ranks := float64(p.Ranks)
 		cost, basis := min(d.Seconds/2, elements/ranks*elementS), "a nanosecond for each number"
-		if rest := d.Seconds - (d.WrittenBytes+d.ReadBytes)/ranks/plainRate; !d.Filtered && rest > cost && d.Calls*smallSize < elements {
+		if rest := d.Seconds - (d.WrittenBytes+d.ReadBytes)/ranks/plainRate; !d.Filtered && rest > cost &&
+			d.Calls*smallSize < elements {
 			cost, basis = rest*d.Converted/d.Calls, "at most: the measured time, less that of the bytes at 1 GiB/s"
 		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("%s numbers of %s have another type in memory than in the file.", units.Count(elements), d.Name),
-			CostS:    cost, Basis: basis, Dataset: d.Name,
+			Evidence: fmt.Sprintf("%s numbers of %s have another type in memory than in the file.", units.Count(elements),
+				d.Name),
+			CostS: cost, Basis: basis, Dataset: d.Name,
 			Advice: "Use the file's type in memory.", Cures: []string{rewrite.Idea("file-type")},
 		}
 	})
@@ -209,7 +214,8 @@ func manyAttributes(p *Profile) *outcome.Finding {
 	}
 	if p.OldFormat {
 		f.Evidence += " In the oldest file format, each call searches them all."
-		f.Advice, f.Try = "Use a newer format, which has an index; or store them as one table.", []string{"libver-bound-low=latest"}
+		f.Advice, f.Try = "Use a newer format, which has an index; or store them as one table.",
+			[]string{"libver-bound-low=latest"}
 	}
 	return f
 }

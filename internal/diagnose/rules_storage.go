@@ -28,7 +28,8 @@ func inputLayout(p *Profile) *outcome.Finding {
 		switch {
 		case !d.Input || d.Chunk == nil:
 			return nil
-		case isWhole && touched >= across*d.ReadBytes && (d.WorkingBytes >= manyChunks*chunkBytes || chunkBytes > mostChunkBytes):
+		case isWhole && touched >= across*d.ReadBytes && (d.WorkingBytes >= manyChunks*chunkBytes ||
+			chunkBytes > mostChunkBytes):
 			f.Evidence = fmt.Sprintf("Reads of %s cut across the chunks of %s of %s: %s of chunks are read for %s.",
 				shapeText(d.Selection), shapeText(d.Chunk), d.Name, units.Bytes(touched), units.Bytes(d.ReadBytes))
 			f.CostS, f.Basis = d.Seconds*(1-d.ReadBytes/touched), bytesBasis
@@ -100,7 +101,8 @@ func heavyCompression(p *Profile) *outcome.Finding {
 	var name string
 	for _, d := range p.Datasets {
 		// Chunks that are encoded again and again are another fault.
-		if d.Gzip > 1 && d.WrittenBytes > 0 && !d.Lossy && (d.WorkingBytes <= d.CacheBytes || d.ChunkBytes < 2*d.WrittenBytes) {
+		if d.Gzip > 1 && d.WrittenBytes > 0 && !d.Lossy && (d.WorkingBytes <= d.CacheBytes ||
+			d.ChunkBytes < 2*d.WrittenBytes) {
 			seconds, bytes = seconds+d.WriteS, bytes+d.WrittenBytes
 			if d.Gzip > level {
 				level, name = d.Gzip, d.Name

@@ -93,10 +93,13 @@ var faults = map[string]struct {
 	"scaling-cliff": {80, 95, func(p *Profile, x float64) {
 		p.Scaling = []ScalingPoint{{8, 100, 90, 110}, {16, 60, 50, x}}
 	}},
-	"reopening":       {10, 9, func(p *Profile, x float64) { p.Habits.Reopenings = inject.Cost{Calls: x, NS: 1e9} }},
-	"flushing":        {20, 19, func(p *Profile, x float64) { p.Habits.Flushes = inject.Cost{Calls: x, NS: 1e9} }},
-	"scattered-calls": {128, 256, func(p *Profile, x float64) { p.Datasets[0].Calls, p.Datasets[0].Selection = 1e6, []float64{x} }},
-	"virtual-slab":    {2, 1, func(p *Profile, x float64) { p.Datasets[0].Virtual, p.Datasets[0].Selection[0] = true, x }},
+	"reopening": {10, 9, func(p *Profile, x float64) { p.Habits.Reopenings = inject.Cost{Calls: x, NS: 1e9} }},
+	"flushing":  {20, 19, func(p *Profile, x float64) { p.Habits.Flushes = inject.Cost{Calls: x, NS: 1e9} }},
+	"scattered-calls": {128, 256, func(p *Profile, x float64) {
+		p.Datasets[0].Calls, p.Datasets[0].Selection = 1e6,
+			[]float64{x}
+	}},
+	"virtual-slab": {2, 1, func(p *Profile, x float64) { p.Datasets[0].Virtual, p.Datasets[0].Selection[0] = true, x }},
 	"reading-back": {3, 2, func(p *Profile, x float64) {
 		p.Datasets[0].Created, p.Datasets[0].ReadBytes, p.Habits.Flushes.Calls = true, x*2*gib, 10
 	}},
@@ -112,13 +115,17 @@ var faults = map[string]struct {
 	"flat-memory": {1, 0, func(p *Profile, x float64) {
 		p.Datasets[0].Chunk, p.Datasets[0].Ways.Flat.Calls = []float64{512, 1024}, x
 	}},
-	"many-attributes":   {64, 63, func(p *Profile, x float64) { p.OldFormat, p.Habits.MostAttributes = true, x }},
-	"unmatched-calls":   {1, 0, func(p *Profile, x float64) { p.POSIX.Write, p.UnlikeTransfers = flow(1e6, 2*gib), x == 1 }},
+	"many-attributes": {64, 63, func(p *Profile, x float64) { p.OldFormat, p.Habits.MostAttributes = true, x }},
+	"unmatched-calls": {1, 0, func(p *Profile, x float64) {
+		p.POSIX.Write, p.UnlikeTransfers = flow(1e6, 2*gib),
+			x == 1
+	}},
 	"same-reads":        {15, 14, func(p *Profile, x float64) { p.Datasets[0].Input, p.Datasets[0].Ways.Alike = true, x }},
 	"heavy-compression": {7, 6, func(p *Profile, x float64) { p.Datasets[0].Gzip, p.Datasets[0].WriteS = x, 4 }},
 	"input-layout": {4, 3, func(p *Profile, x float64) {
 		d := &p.Datasets[0]
-		d.Name, d.Input, d.Filtered, d.Chunk, d.WorkingBytes, d.ChunkBytes = "/d", true, true, []float64{4096, 16}, 32*mib, x*d.ReadBytes
+		d.Name, d.Input, d.Filtered, d.Chunk, d.WorkingBytes, d.ChunkBytes = "/d", true, true, []float64{4096, 16}, 32*mib,
+			x*d.ReadBytes
 	}},
 	"chunk-rewrites": {1, 0.4, func(p *Profile, x float64) {
 		d := &p.Datasets[0]

@@ -114,7 +114,10 @@ func (v *View) Advice() (all []outcome.Advice) {
 			all = append(all, own)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b outcome.Advice) int { return cmp.Compare(*b.Speedup.Speedup, *a.Speedup.Speedup) })
+	slices.SortStableFunc(all, func(a, b outcome.Advice) int {
+		return cmp.Compare(*b.Speedup.Speedup,
+			*a.Speedup.Speedup)
+	})
 	return all
 }
 
@@ -133,7 +136,8 @@ func (v *View) adviceOf(cure Cure) outcome.Advice {
 	change := handover.Change{From: v.Baseline, To: cure.Case, Library: v.Library(), Interface: adoption.Interface}
 	a := outcome.Advice{
 		Kind: outcome.CodeAdvice, Change: change.Instruction(), How: change.How(adoption.Commands), Price: change.Price(),
-		Where: append([]string{}, cure.Finding.Where...), Rule: cure.Finding.Rule, Settings: cure.To, Speedup: Figures(speedup),
+		Where: append([]string{}, cure.Finding.Where...), Rule: cure.Finding.Rule, Settings: cure.To,
+		Speedup: Figures(speedup),
 	}
 	beforeS, afterS := cure.Before().Time(side).Median, after.Time(side).Median
 	a.SavedS = beforeS - afterS

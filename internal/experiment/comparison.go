@@ -229,9 +229,10 @@ func (c *Comparison) times(side evidence.Side) (before, after []float64) {
 
 // isSameWork reports cases that give the program the same results, by other knobs or by advice.
 func (c *Comparison) isSameWork() bool {
-	return c.KnobsOnly || evidence.OnlyKnobs(slices.DeleteFunc(c.Candidate.Differences(c.Reference), func(key string) bool {
-		return slices.Contains(c.Candidate.Advised(), key)
-	})...)
+	return c.KnobsOnly || evidence.OnlyKnobs(slices.DeleteFunc(c.Candidate.Differences(c.Reference),
+		func(key string) bool {
+			return slices.Contains(c.Candidate.Advised(), key)
+		})...)
 }
 
 // payloadRatio is 1 unless the workload itself was changed.

@@ -203,7 +203,8 @@ func (v *View) Tuned(s Search) outcome.Tuned {
 
 func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 	t := outcome.Tuned{
-		Candidates: s.Candidates + len(v.Searching().Cures()), Stopped: s.Stopped, Advice: append([]outcome.Advice{}, v.Advice()...),
+		Candidates: s.Candidates + len(v.Searching().Cures()), Stopped: s.Stopped,
+		Advice: append([]outcome.Advice{}, v.Advice()...),
 	}
 	if deciding == nil {
 		// The baseline is the answer, and is exactly as fast as itself.

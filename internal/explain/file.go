@@ -22,7 +22,8 @@ func explainFile(s Source, d *outcome.Diagnosis) error {
 		return err
 	}
 	datasets, data := f.Datasets(), 0.0
-	table := &outcome.Table{Title: "The largest datasets", Columns: []string{"Dataset", "Shape", "Stored as", "Size", "Slow reads"}}
+	table := &outcome.Table{Title: "The largest datasets", Columns: []string{"Dataset", "Shape", "Stored as", "Size",
+		"Slow reads"}}
 	for i, o := range datasets {
 		data += o.StoredBytes
 		layout, slow := "contiguous", strings.Join(o.SlowReads(), "; ")
@@ -30,18 +31,21 @@ func explainFile(s Source, d *outcome.Diagnosis) error {
 			layout = "chunks of " + stored.Shape(o.Chunk)
 		}
 		if i < shown {
-			table.Add(nil, outcome.Text(o.Name), outcome.Text(stored.Shape(o.Dims)), outcome.Cell{Text: layout, Note: o.FilterText()},
+			table.Add(nil, outcome.Text(o.Name), outcome.Text(stored.Shape(o.Dims)),
+				outcome.Cell{Text: layout, Note: o.FilterText()},
 				outcome.Number(o.StoredBytes, units.Bytes), outcome.Text(cmp.Or(slow, "none found")))
 		}
 		if slow != "" && len(d.Notes) < 3 {
-			d.Notes = append(d.Notes, fmt.Sprintf("Some reads of %s (%s, %s) will be slow: %s.", o.Name, stored.Shape(o.Dims), layout, slow))
+			d.Notes = append(d.Notes, fmt.Sprintf("Some reads of %s (%s, %s) will be slow: %s.", o.Name, stored.Shape(o.Dims),
+				layout, slow))
 		}
 	}
 	d.Findings = f.Findings()
 	d.Totals = map[string]float64{"FILE_BYTES": f.Bytes, "DATA_BYTES": data, "DATASETS": float64(len(datasets))}
 	d.Block.AddFindings(d.Findings)
 	d.Block.Add(outcome.Part{Table: table})
-	d.Summary = fmt.Sprintf("%s, with %s of data, in a file of %s; %s.", units.Plural(len(datasets), "dataset"), units.Bytes(data),
+	d.Summary = fmt.Sprintf("%s, with %s of data, in a file of %s; %s.", units.Plural(len(datasets), "dataset"),
+		units.Bytes(data),
 		units.Bytes(f.Bytes), units.Plural(len(d.Findings), "finding"))
 	return nil
 }

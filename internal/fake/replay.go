@@ -18,7 +18,8 @@ func NewRecorded(gains, onReplay Gains) *Subject {
 		Computes: true, OwnOutput: true, Costly: true, Recordable: true,
 	}
 	s.ComputingS, s.Replay = 60, NewSubject(onReplay)
-	s.Replay.Is = subject.Traits{Scope: "program", Medium: "replay", Search: tuner.Frugal, CheckedLater: true, TakesAdvice: true}
+	s.Replay.Is = subject.Traits{Scope: "program", Medium: "replay", Search: tuner.Frugal, CheckedLater: true,
+		TakesAdvice: true}
 	s.Replay.Silent = true
 	return s
 }

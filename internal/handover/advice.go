@@ -64,7 +64,8 @@ func (c Change) Price() string {
 func (c Change) How(commands []string) string {
 	parts := slices.Clone(commands)
 	c.eachRewrite(func(r rewrite.Rewrite, fill func(string) string) {
-		parts = append(parts, cmp.Or(Example(r.Name, c.Interface), fmt.Sprintf("There is no example for %s; %s.", c.Interface, fill(r.Change))))
+		parts = append(parts, cmp.Or(Example(r.Name, c.Interface),
+			fmt.Sprintf("There is no example for %s; %s.", c.Interface, fill(r.Change))))
 	})
 	if knobs := c.knobsAlone(); len(knobs.keys()) > 0 {
 		parts = append(parts, knobs.inOwnInterface())

@@ -207,7 +207,8 @@ func compression(c config.Case) (calls []call) {
 	calls = one(dcpl, "if (H5Pget_nfilters(dcpl) > 0) H5Premove_filter(dcpl, H5Z_FILTER_ALL);",
 		"! These filters replace those that the list has now.", "")
 	if f.shuffle {
-		calls = append(calls, one(dcpl, "H5Pset_shuffle(dcpl);", "call h5pset_shuffle_f(dcpl, ierr)", "dcpl.set_shuffle()")...)
+		calls = append(calls, one(dcpl, "H5Pset_shuffle(dcpl);", "call h5pset_shuffle_f(dcpl, ierr)",
+			"dcpl.set_shuffle()")...)
 	}
 	if filter := map[string]int{"lzf": lzf, "lz4": lz4, "zstd": zstd}[f.compressor]; filter > 0 {
 		return append(calls, one(dcpl, "H5Pset_filter(dcpl, %d, H5Z_FLAG_MANDATORY, 0, NULL);",

@@ -115,7 +115,8 @@ func (c Change) h5py() string {
 			"create_options = {}\n"+strings.Join(lines, "\n"))
 	}
 	if lines, options := python(dcpl), c.h5pyOptions(); options != "" {
-		parts = append(parts, "# Give group.create_dataset(..., **dataset_options) these in place of its own, for each large "+
+		parts = append(parts, "# Give group.create_dataset(..., **dataset_options) these in place of its own, for each "+
+			"large "+
 			"dataset.\n"+options)
 	} else if lines != nil {
 		parts = append(parts, `# Create the large datasets with this. group.create_dataset would override parts of the list.
@@ -146,7 +147,8 @@ func (c Change) h5pyOptions() string {
 	for _, key := range c.keys() {
 		switch shape, f := c.To.ChunkShape(), filtersOf(c.To.Compression); {
 		case (key == "chunk" || key == "layout") && shape != nil:
-			hint = fmt.Sprintf("# They suit one of %d dimensions. Where it is smaller and cannot grow, cut the chunk to its size.\n",
+			hint = fmt.Sprintf("# They suit one of %d dimensions. Where it is smaller and cannot grow, cut the chunk to its "+
+				"size.\n",
 				len(shape))
 			options = append(options, `"chunks": `+tuple(shape))
 		case key == "layout":
@@ -158,7 +160,8 @@ func (c Change) h5pyOptions() string {
 			}
 			options = append(options, fmt.Sprintf(`"compression": %s, "compression_opts": %s, "shuffle": %s`,
 				strings.Replace(compressor, `""`, "None", 1), level, inPython(f.shuffle)))
-		case knobs[key].calls != nil && slices.ContainsFunc(knobs[key].calls(c.To), func(one call) bool { return one.list == dcpl }):
+		case knobs[key].calls != nil && slices.ContainsFunc(knobs[key].calls(c.To),
+			func(one call) bool { return one.list == dcpl }):
 			return ""
 		}
 	}

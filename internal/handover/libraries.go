@@ -81,12 +81,16 @@ func tablesCache(bytes int64) string {
 var libraries = map[inject.Interface]library{
 	inject.NetCDFPython: netCDFPython("# Give createVariable(..., **variable_options) these in place of its own:\n"+
 		"variable_options = {}", "variable_options"),
-	inject.Xarray: netCDFPython("# Write with data.to_netcdf(path, encoding={name: encoding}):\nencoding = {}", "encoding"),
+	inject.Xarray: netCDFPython("# Write with data.to_netcdf(path, encoding={name: encoding}):\nencoding = {}",
+		"encoding"),
 	inject.PyTables: {
 		comment: "# %s", fileHead: "# Open the file with tables.open_file(path, mode, **file_options).\nfile_options = {}",
-		datasetHead: "# Give create_carray, create_earray or create_table(..., **array_options) these in place of its own:\n" +
+		datasetHead: "# Give create_carray, create_earray or create_table(..., **array_options) these in place of its " +
+			"own:\n" +
 			"array_options = {}",
-		cache: tablesCache, chunk: func(shape []int64) string { return "array_options.update(chunkshape=" + tuple(shape) + ")" },
+		cache: tablesCache, chunk: func(shape []int64) string {
+			return "array_options.update(chunkshape=" + tuple(shape) + ")"
+		},
 		compression: func(f filters) string {
 			return onlyIf(f.isGzip(), fmt.Sprintf(`array_options.update(filters=tables.Filters(%d, "zlib", shuffle=%s))`,
 				f.level, inPython(f.shuffle)))
@@ -186,7 +190,8 @@ func (c Change) inLibrary(name inject.Interface) string {
 
 // in returns the change in one interface. The keys with one pattern get a part of their own.
 func (c Change) in(name inject.Interface) string {
-	comment := cmp.Or(libraries[name].comment, map[inject.Interface]string{inject.Fortran: "! %s", inject.H5py: "# %s"}[name], "// %s")
+	comment := cmp.Or(libraries[name].comment, map[inject.Interface]string{inject.Fortran: "! %s",
+		inject.H5py: "# %s"}[name], "// %s")
 	render := func(part Change) string {
 		switch name {
 		case inject.C, inject.CPlusPlus:
@@ -207,7 +212,8 @@ func (c Change) in(name inject.Interface) string {
 	}
 	text := render(whole)
 	if name == inject.CPlusPlus && text != "" {
-		text = "// The lists are those of the C library. Pass one as H5::FileAccPropList(fapl), H5::DSetCreatPropList(dcpl)\n" +
+		text = "// The lists are those of the C library. Pass one as H5::FileAccPropList(fapl), " +
+			"H5::DSetCreatPropList(dcpl)\n" +
 			"// and so on.\n" + text
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(byPattern)) {

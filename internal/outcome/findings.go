@@ -49,5 +49,6 @@ func (f Finding) sharesSecondsWith(other Finding) bool {
 }
 
 func (f Finding) isExplainedBy(cause Finding) bool {
-	return cause.Rule == f.Overlaps && cause.Overlaps != f.Rule && cause.Cause == "" && !cause.Minor && cause.CostS > f.CostS/2
+	return cause.Rule == f.Overlaps && cause.Overlaps != f.Rule && cause.Cause == "" && !cause.Minor &&
+		cause.CostS > f.CostS/2
 }

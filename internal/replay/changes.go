@@ -50,7 +50,8 @@ func (p *Plan) rewritten(scratch string, values map[string]string) (changed *Pla
 }
 
 // Rewrite makes a new trace in a directory. same reports that it has the calls of the old one.
-func Rewrite(t *trace.Trace, dir string, r rewrite.Rewrite, with rewrite.Options) (_ *trace.Trace, same bool, err error) {
+func Rewrite(t *trace.Trace, dir string, r rewrite.Rewrite, with rewrite.Options) (_ *trace.Trace, same bool,
+	err error) {
 	// The rewrites take a function's arguments to be those of its name, which a made-up trace need not have.
 	defer func() {
 		if fault := recover(); fault != nil {

@@ -23,7 +23,8 @@ type Repacking struct {
 // Command is the line that a user types. It names the copy after the input.
 func (r Repacking) Command() string {
 	ending := filepath.Ext(r.Input)
-	return shellquote.Join(slices.Concat(r.Argv, []string{r.Input, strings.TrimSuffix(r.Input, ending) + "-repacked" + ending})...)
+	return shellquote.Join(slices.Concat(r.Argv, []string{r.Input,
+		strings.TrimSuffix(r.Input, ending) + "-repacked" + ending})...)
 }
 
 // repackings returns those for layouts by pattern, and names the keys whose pattern fits no dataset of an input.
@@ -96,7 +97,8 @@ func repackScript(all []Repacking, lasting string) (script string, places map[st
 	for i, r := range all {
 		places[r.Input] = filepath.Join(dir, fmt.Sprint(i, "-", filepath.Base(r.Input)))
 		inputs, copies = append(inputs, r.Input), append(copies, places[r.Input])
-		commands = append(commands, "  "+shellquote.Join(slices.Concat(r.Argv, []string{r.Input, places[r.Input]})...)+" >&2 || exit")
+		commands = append(commands, "  "+shellquote.Join(slices.Concat(r.Argv,
+			[]string{r.Input, places[r.Input]})...)+" >&2 || exit")
 	}
 	return fmt.Sprintf(`export HDF5_USE_FILE_LOCKING=FALSE
 if [ ! -f %[1]s/took ]; then

@@ -33,7 +33,8 @@ func StackPath(path string) string {
 	}, path)
 }
 
-// oneDataset stacks contiguous datasets that are created, written and closed, and never opened again. The stack gets the
+// oneDataset stacks contiguous datasets that are created, written and closed, and never opened again. The stack gets
+// the
 // attributes of the first.
 func oneDataset(all []trace.Steps, _ Options) []trace.Steps {
 	stacks := sync.OnceValue(func() map[place]*stack { return stacksOf(all) })
@@ -53,7 +54,8 @@ func oneDataset(all []trace.Steps, _ Options) []trace.Steps {
 	})
 }
 
-// eachNamed visits all steps. With those that create a dataset or are on one, it gives its place: also before it has its
+// eachNamed visits all steps. With those that create a dataset or are on one, it gives its place: also before it has
+// its
 // name, which h5py gives it only after writing.
 func eachNamed(in trace.Steps, visit func(s trace.Step, at place)) {
 	createdAt, paths, count := map[int64]int{}, map[int]string{}, 0
@@ -106,7 +108,8 @@ func (k *stacker) take(s trace.Step, own *stack, row int64) {
 		k.handles[own] = k.last
 		list := trace.DefaultList
 		s.Function, s.Result, s.Arguments = trace.CreateDataset, k.last, []trace.Argument{
-			s.Arguments[0], trace.Name(own.name), s.Arguments[s.PlaceOf("T")], trace.Extent(own.dims, own.dims), list, list, list,
+			s.Arguments[0], trace.Name(own.name), s.Arguments[s.PlaceOf("T")], trace.Extent(own.dims, own.dims), list, list,
+			list,
 		}
 		k.out(s)
 	case s.Is(trace.Description) && row == 0:
@@ -169,7 +172,8 @@ func stacksOf(all []trace.Steps) map[place]*stack {
 	}
 	for key, st := range stacks {
 		st.dims = slices.Concat([]int64{int64(len(st.rows))}, st.dims)
-		if st.unfit || refers || len(st.rows) < 2 || len(st.dims) > trace.MaxDims || openings[key.file] > 1 || changed[key.file] {
+		if st.unfit || refers || len(st.rows) < 2 || len(st.dims) > trace.MaxDims || openings[key.file] > 1 ||
+			changed[key.file] {
 			delete(stacks, key)
 		}
 	}

@@ -87,13 +87,15 @@ var All = []Rewrite{
 	{
 		Name: "one-dataset", Usual: "true", Apply: oneDataset, Restructures: true,
 		Change: "store datasets that differ only in their number as one, with one more dimension",
-		Price: "The file has another structure, so its readers must change. The number of parts must be known at the start. " +
+		Price: "The file has another structure, so its readers must change. The number of parts must be known at the " +
+			"start. " +
 			"Attributes are kept once: one that differs between the parts needs an array too, which was not measured.",
 	},
 	{
 		Name: "one-table", Usual: "true", Apply: oneTable, Restructures: true,
 		Change: "store the many attributes of one object as one table of names and values",
-		Price:  "The file has another structure, so its readers must change. The table is lost in a crash before it is written.",
+		Price: "The file has another structure, so its readers must change. The table is lost in a crash before it is " +
+			"written.",
 	},
 	{
 		Name: "match-calls", Usual: "true", Apply: matchCalls,
@@ -122,13 +124,15 @@ func Idea(name string) string {
 }
 
 // eachProcess is for a rewrite that needs to see only one process at a time.
-func eachProcess(one func(in trace.Steps, with Options, out func(trace.Step))) func([]trace.Steps, Options) []trace.Steps {
+func eachProcess(one func(in trace.Steps, with Options, out func(trace.Step))) func([]trace.Steps,
+	Options) []trace.Steps {
 	return func(all []trace.Steps, with Options) []trace.Steps {
 		return mapProcesses(all, func(_ int, in trace.Steps, out func(trace.Step)) { one(in, with, out) })
 	}
 }
 
-func mapProcesses(all []trace.Steps, one func(process int, in trace.Steps, out func(trace.Step))) (changed []trace.Steps) {
+func mapProcesses(all []trace.Steps, one func(process int, in trace.Steps,
+	out func(trace.Step))) (changed []trace.Steps) {
 	for i, in := range all {
 		changed = append(changed, func(out func(trace.Step)) { one(i, in, out) })
 	}

@@ -24,8 +24,9 @@ var (
 	closeFile       = &trace.Function{Name: "H5Fclose", Letters: "o", Activity: trace.Opening, Traits: trace.Closes}
 	flush           = &trace.Function{Name: "H5Fflush", Letters: "oi", Activity: trace.Finishing}
 	resize          = &trace.Function{Name: "H5Dset_extent", Letters: "oD", Activity: trace.Creating}
-	createAttribute = &trace.Function{Name: "H5Acreate2", Letters: "osTepp>o", Activity: trace.Creating, Traits: trace.Named}
-	closeAttribute  = &trace.Function{Name: "H5Aclose", Letters: "o", Activity: trace.Opening, Traits: trace.Closes}
+	createAttribute = &trace.Function{Name: "H5Acreate2", Letters: "osTepp>o", Activity: trace.Creating,
+		Traits: trace.Named}
+	closeAttribute = &trace.Function{Name: "H5Aclose", Letters: "o", Activity: trace.Opening, Traits: trace.Closes}
 )
 
 // A program is made up for all ranks at once. They differ only in their transfers.
@@ -48,7 +49,8 @@ func (p *program) open(path string, f *trace.Function, flags int64) {
 	if len(p.steps) > 1 {
 		access.Fields[1], access.Fields[2], access.Texts[1] = int64(trace.MPIIO), 1, "0 1 2 "
 	}
-	arguments := []trace.Argument{{Letter: 'f', Fields: []int64{1, 0, -1}, Texts: []string{path}}, trace.Integers(flags)[0]}
+	arguments := []trace.Argument{{Letter: 'f', Fields: []int64{1, 0, -1}, Texts: []string{path}},
+		trace.Integers(flags)[0]}
 	if f == createFile {
 		arguments = append(arguments, trace.DefaultList)
 	}
@@ -61,11 +63,13 @@ func (p *program) dataset(name string, use func()) {
 	file, list, dims := trace.Handle(fileHandle), trace.DefaultList, p.dims[name]
 	if dims == nil {
 		p.dims[name] = []int64{3, columns}
-		p.call(trace.CreateDataset, datasetHandle, file, trace.Name(name), doubles, trace.Extent(p.dims[name], p.dims[name]), list, list, list)
+		p.call(trace.CreateDataset, datasetHandle, file, trace.Name(name), doubles, trace.Extent(p.dims[name], p.dims[name]),
+			list, list, list)
 	} else {
 		p.call(trace.OpenDataset, datasetHandle, file, trace.Name(name), list)
 	}
-	described := trace.Describing(datasetHandle, trace.Dataset{Path: name, Dims: p.dims[name], ElementBytes: 8, Created: dims == nil,
+	described := trace.Describing(datasetHandle, trace.Dataset{Path: name, Dims: p.dims[name], ElementBytes: 8,
+		Created: dims == nil,
 		Virtual: name == "/input" && len(p.steps) == 1})
 	for rank := range p.steps {
 		p.steps[rank] = append(p.steps[rank], described)
@@ -77,7 +81,8 @@ func (p *program) dataset(name string, use func()) {
 // transfer takes some rows, every second column of them, or the whole dataset.
 func (p *program) transfer(name string, f *trace.Function, row int64, onAllRanks bool) {
 	dims, one := p.dims[name], []int64{1, 1}
-	file := trace.Selection{Kind: trace.Regular, Dims: dims, Start: []int64{row % dims[0], 0}, Stride: one, Count: one, Block: []int64{1, columns}}
+	file := trace.Selection{Kind: trace.Regular, Dims: dims, Start: []int64{row % dims[0], 0}, Stride: one, Count: one,
+		Block: []int64{1, columns}}
 	switch p.IntN(8) {
 	case 0:
 		file.Stride, file.Count, file.Block = []int64{1, 2}, []int64{1, columns / 2}, one
@@ -128,7 +133,8 @@ func generate(seed uint64) [][]trace.Step {
 			p.dataset(name, func() { p.workOn(name) })
 		}
 		for i := range 20 * p.IntN(2) {
-			p.call(createAttribute, attributeHandle, trace.Handle(fileHandle), trace.Name(fmt.Sprint("entry", opening, i)), doubles,
+			p.call(createAttribute, attributeHandle, trace.Handle(fileHandle), trace.Name(fmt.Sprint("entry", opening, i)),
+				doubles,
 				trace.Extent(nil, nil), trace.DefaultList, trace.DefaultList)
 			p.call(closeAttribute, 0, trace.Handle(attributeHandle))
 		}
@@ -162,7 +168,8 @@ type model struct {
 }
 
 func modelOf(t *testing.T, p trace.Process) *model {
-	m := &model{Dims: map[string][]int64{}, Writes: map[string]int{}, read: map[string]bool{}, keptValue: map[string]bool{}}
+	m := &model{Dims: map[string][]int64{}, Writes: map[string]int{}, read: map[string]bool{},
+		keptValue: map[string]bool{}}
 	p.Steps(func(err error) { t.Fatal(err) })(func(s trace.Step) {
 		if s.Handle() != 0 && s.Object == nil {
 			t.Fatalf("%s is on a closed object", s.Name)

@@ -69,7 +69,8 @@ func ofLargest(check func(Object) (evidence, advice string, options []string)) f
 
 func (f File) repack(options ...string) string {
 	ending := path.Ext(f.Name)
-	argv := slices.Concat([]string{"h5repack"}, options, []string{f.Name, strings.TrimSuffix(f.Name, ending) + "-repacked" + ending})
+	argv := slices.Concat([]string{"h5repack"}, options, []string{f.Name,
+		strings.TrimSuffix(f.Name, ending) + "-repacked" + ending})
 	return "This makes a copy: " + shellquote.Join(argv...)
 }
 
@@ -119,7 +120,8 @@ func hugeChunks(o Object) (evidence, advice string, options []string) {
 	if o.Chunk == nil || len(o.Filters) == 0 || o.BytesOf(o.Chunk) <= hugeBytes {
 		return "", "", nil
 	}
-	return fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, Shape(o.Chunk), units.Bytes(o.BytesOf(o.Chunk))),
+	return fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, Shape(o.Chunk),
+			units.Bytes(o.BytesOf(o.Chunk))),
 		"A read of one element decodes a whole chunk, and the default cache cannot keep it.", o.rechunking()
 }
 
@@ -130,10 +132,12 @@ func crossingReads(o Object) (evidence, advice string, options []string) {
 		line := slices.Repeat([]float64{1}, len(o.Dims))
 		line[axis] = length
 		chunks := o.chunksUnder(line)
-		if len(o.Filters) == 0 || chunks < many || chunks < o.chunksUnder(o.Dims) || o.BytesOf(o.Dims) < max(muchBytes, many*o.BytesOf(line)) {
+		if len(o.Filters) == 0 || chunks < many || chunks < o.chunksUnder(o.Dims) ||
+			o.BytesOf(o.Dims) < max(muchBytes, many*o.BytesOf(line)) {
 			continue
 		}
-		evidence = fmt.Sprintf("A read of %s of %s, such as a time series, decodes all of its %s chunks of %s.", Shape(line), o.Name,
+		evidence = fmt.Sprintf("A read of %s of %s, such as a time series, decodes all of its %s chunks of %s.", Shape(line),
+			o.Name,
 			units.Count(chunks), Shape(o.Chunk))
 		o.Chunk = line
 		return evidence, "That matters only if it is read that way.", o.rechunking()
@@ -151,7 +155,8 @@ func heavyFilter(o Object) (evidence, advice string, options []string) {
 	if !compresses || raw < leastBytes || o.StoredBytes == 0 || o.InHeap {
 		return "", "", nil
 	}
-	evidence = fmt.Sprintf("%s is stored with %s, at %s of its size.", o.Name, o.FilterText(), units.Percent(o.StoredBytes/raw))
+	evidence = fmt.Sprintf("%s is stored with %s, at %s of its size.", o.Name, o.FilterText(),
+		units.Percent(o.StoredBytes/raw))
 	switch {
 	case raw < littleGain*o.StoredBytes:
 		return evidence, "Every read pays for decoding, and little space is saved.", []string{"-f", o.Name + ":NONE"}
@@ -183,7 +188,8 @@ func emptyChunks(o Object) (evidence, advice string, options []string) {
 	if o.Chunk == nil || o.StoredBytes < 1.5*raw || o.StoredBytes-raw < muchBytes {
 		return "", "", nil
 	}
-	return fmt.Sprintf("%s takes %s for %s of data, in chunks of %s.", o.Name, units.Bytes(o.StoredBytes), units.Bytes(raw),
+	return fmt.Sprintf("%s takes %s for %s of data, in chunks of %s.", o.Name, units.Bytes(o.StoredBytes),
+		units.Bytes(raw),
 		Shape(o.Chunk)), "A chunk at the edge is stored whole.", o.rechunking()
 }
 
@@ -214,7 +220,8 @@ func oldFormat(f File) (evidence, advice string) {
 	most := slices.MaxFunc(f.Objects, func(a, b Object) int { return cmp.Compare(a.Attributes, b.Attributes) })
 	switch {
 	case most.Attributes >= manyAttributes:
-		evidence = fmt.Sprintf("%s has %s attributes, which this format searches one by one.", most.Name, units.Count(most.Attributes))
+		evidence = fmt.Sprintf("%s has %s attributes, which this format searches one by one.", most.Name,
+			units.Count(most.Attributes))
 	case len(f.Objects) >= manyObjects:
 		evidence = fmt.Sprintf("It has %s objects.", units.Count(float64(len(f.Objects))))
 	default:
@@ -242,7 +249,8 @@ func (o Object) SlowReads() (ways []string) {
 				moved = min(o.BytesOf(o.Dims), o.piecesOf(shape)*pageBytes)
 			}
 			if moved >= slow*o.BytesOf(shape) && moved >= muchBytes {
-				ways = append(ways, fmt.Sprintf("%s moves %s for %s", Shape(shape), units.Bytes(moved), units.Bytes(o.BytesOf(shape))))
+				ways = append(ways, fmt.Sprintf("%s moves %s for %s", Shape(shape), units.Bytes(moved),
+					units.Bytes(o.BytesOf(shape))))
 			}
 		}
 	}

@@ -14,7 +14,8 @@ func TestEveryKnobHasItsRow(t *testing.T) {
 	for _, setting := range config.Settings() {
 		if _, known := knobOf(setting.Key); known != (setting.Role == config.Knob) {
 			t.Errorf("%s is a %s setting, and having a row is %t", setting.Key, setting.Role, known)
-		} else if ofDatasets := strings.HasSuffix(setting.Key, ".NAME") && setting.AppliesTo() == "program"; known && !ofDatasets {
+		} else if ofDatasets := strings.HasSuffix(setting.Key, ".NAME") && setting.AppliesTo() == "program"; known &&
+			!ofDatasets {
 			rows++
 		}
 	}

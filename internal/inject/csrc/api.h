@@ -119,6 +119,17 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(hid, H5Tdecode2, (const void *, size_t)) \
   X(hid, H5Pcreate, (hid)) \
   X(hid, H5Pcopy, (hid)) \
+  X(int, H5Pget_nlinks, (hid, size_t *)) \
+  X(int, H5Pset_nlinks, (hid, size_t)) \
+  X(ssize_t, H5Pget_elink_prefix, (hid, char *, size_t)) \
+  X(int, H5Pset_elink_prefix, (hid, const char *)) \
+  X(int, H5Pget_elink_acc_flags, (hid, unsigned *)) \
+  X(int, H5Pset_elink_acc_flags, (hid, unsigned)) \
+  X(int, H5Pget_elink_cb, (hid, void **, void **)) \
+  X(int, H5Pset_elink_cb, (hid, void *, void *)) \
+  X(hid, H5Pget_elink_fapl, (hid)) \
+  X(int, H5Pset_elink_fapl, (hid, hid)) \
+  X(int, H5Pisa_class, (hid, hid)) \
   X(int, H5Pencode, (hid, void *, size_t *)) \
   X(int, H5Pencode2, (hid, void *, size_t *, hid)) \
   X(hid, H5Pdecode, (const void *)) \

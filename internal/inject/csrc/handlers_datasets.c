@@ -63,9 +63,9 @@ word on_dataset_open(struct call *c) {
   return id;
 }
 
-/* H5Oopen takes a dataset's access list in place of a link's. */
+/* H5Oopen takes a dataset's access list in place of a link's, which is a part of it. */
 word on_object_open(struct call *c) {
-  const struct object *parent = c->arguments[2] == H_DEFAULT ? subject_of(c) : NULL;
+  const struct object *parent = subject_of(c);
   char *path = parent ? join_path(parent->path, (const char *)c->arguments[1]) : NULL;
   bool has_cache = path && has_own_cache(path);
   free(path);

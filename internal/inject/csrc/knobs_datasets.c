@@ -125,12 +125,33 @@ hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d,
 
 bool has_own_cache(const char *path) { return setting_for(CHUNK_CACHE, path)->pattern; }
 
+/* widen replaces a list for links by one for datasets, with the same properties. */
+static void widen(struct edit *e) {
+  const struct hdf5 *h = e->h;
+  hid class = library_id(h, e->class_variable), links = e->original, file_access;
+  char prefix[PATH_MAX];
+  size_t most_links;
+  unsigned flags;
+  void *callback, *data;
+  if (links == H_DEFAULT || h->H5Pisa_class(links, class) != 0) return;
+  e->list = h->H5Pcreate(class);
+  if (h->H5Pget_nlinks(links, &most_links) >= 0) h->H5Pset_nlinks(e->list, most_links);
+  if (h->H5Pget_elink_prefix(links, prefix, sizeof prefix) > 0) h->H5Pset_elink_prefix(e->list, prefix);
+  if (h->H5Pget_elink_acc_flags(links, &flags) >= 0) h->H5Pset_elink_acc_flags(e->list, flags);
+  if (h->H5Pget_elink_cb(links, &callback, &data) >= 0) h->H5Pset_elink_cb(e->list, callback, data);
+  if ((file_access = h->H5Pget_elink_fapl(links)) > 0) {
+    h->H5Pset_elink_fapl(e->list, file_access);
+    h->H5Pclose(file_access);
+  }
+}
+
 hid tuned_dataset_access(const struct hdf5 *h, hid list, const char *path, bool shared) {
   enum { PER_DATASET = 2 };
   struct edit e = editing(h, list, "H5P_CLS_DATASET_ACCESS_ID_g");
   struct setting *cache = setting_for(CHUNK_CACHE, path), *reads = setting_for(METADATA_READ, NULL);
   size_t slots, bytes;
   double preemption;
+  if (cache->pattern) widen(&e);
   /* netCDF gives each dataset a cache of its own, which would win over the file's. */
   if (cache->set && (list != H_DEFAULT || cache->pattern) &&
       h->H5Pget_chunk_cache(own(&e), &slots, &bytes, &preemption) >= 0 && (!cache->pattern || takes(cache, true, NULL)))

@@ -38,12 +38,11 @@ def writes_several() -> None:
 def make_faulty() -> None:
     rng = np.random.default_rng(1)
     with h5py.File("faulty.h5", "w", userblock_size=1024) as f:
+        f["gone"] = np.zeros(1 << 19)
         f.create_dataset("tiny", data=np.arange(4000.0), chunks=(2,))
         f.create_dataset("huge", data=np.zeros(3 << 20), chunks=(3 << 20,), compression=1)
         f.create_dataset("noise", data=rng.integers(0, 256, 1 << 20, "u1"), compression=1)
         f.create_dataset("edge", data=np.zeros(10), maxshape=(None,), chunks=(1 << 18,))
-        f["gone"] = np.zeros(1 << 19)
-        f["last"] = [1]
         del f["gone"]
         f.attrs.update({f"a{i}": i for i in range(70)})
 
