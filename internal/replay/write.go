@@ -76,11 +76,12 @@ func (p *Plan) write(scratch, lasting string, expected Expected, partS float64) 
 	for _, path := range slices.Sorted(maps.Keys(p.files)) {
 		f, place := p.files[path], p.placeOf(path)
 		kind := f.kind
-		if copies[path] != "" {
+		switch {
+		case copies[path] != "":
 			place, kind = copies[path], repacked
-		} else if f.kind == input {
+		case f.kind == input:
 			place = path
-		} else if len(f.uses) > 0 {
+		case len(f.uses) > 0:
 			err = errors.Join(err, os.MkdirAll(filepath.Join(scratch, filepath.Dir(place)), 0o777))
 		}
 		if f.kind == copied {

@@ -126,41 +126,46 @@ func broadcast(all []trace.Steps, _ Options) []trace.Steps {
 	})
 }
 
-func commonReads(all []trace.Steps) map[place]bool {
-	// courseOf hashes the reads on the datasets that pass a test, in one sum for each key.
-	courseOf := func(in trace.Steps, keyOf func(place) (place, bool)) map[place]uint64 {
-		sums := map[place]uint64{}
-		in(func(s trace.Step) {
-			at, _ := datasetOf(s)
-			if key, counts := keyOf(at); counts && isTransfer(s) {
+// coursesOf hashes a process's transfers on the datasets that pass a test: those on each, and all in their order. A
+// dataset in a file that is open for writing has none.
+func coursesOf(in trace.Steps, counts func(place) bool) (each map[place]uint64, together uint64) {
+	each = map[place]uint64{}
+	writable := map[string]bool{}
+	in(func(s trace.Step) {
+		if at, _ := datasetOf(s); isTransfer(s) && counts(at) {
+			after := func(earlier uint64) uint64 {
 				hash, file := fnv.New64a(), s.Arguments[fileAt]
-				fmt.Fprint(hash, sums[key], at, file.Selection(), file.Texts, elementBytes(s))
-				if sums[key] = hash.Sum64(); s.Object.File.Writable {
-					sums[place{file: at.file}] = 1
-				}
+				fmt.Fprint(hash, earlier, at, file.Selection(), file.Texts, elementBytes(s))
+				return hash.Sum64()
 			}
-		})
-		return sums
-	}
-	common := map[place]bool{}
+			each[at], together = after(each[at]), after(together)
+			writable[at.file] = writable[at.file] || s.Object.File.Writable
+		}
+	})
+	maps.DeleteFunc(each, func(at place, _ uint64) bool { return writable[at.file] })
+	return each, together
+}
+
+func commonReads(all []trace.Steps) map[place]bool {
 	if len(all) < 2 {
-		return common
+		return nil
 	}
-	each := func(at place) (place, bool) { return at, true }
-	first := courseOf(all[0], each)
+	common, always := map[place]bool{}, func(place) bool { return true }
+	first, _ := coursesOf(all[0], always)
 	for at := range first {
-		common[at] = at.path != "" && first[place{file: at.file}] == 0
+		common[at] = true
 	}
 	for _, in := range all[1:] {
-		own := courseOf(in, each)
-		for at := range common {
-			common[at] = common[at] && own[at] == first[at]
-		}
+		own, _ := coursesOf(in, always)
+		maps.DeleteFunc(common, func(at place, _ bool) bool { return own[at] != first[at] })
 	}
-	together := func(at place) (place, bool) { return place{}, common[at] }
-	order := courseOf(all[0], together)
-	if slices.ContainsFunc(all[1:], func(in trace.Steps) bool { return !maps.Equal(courseOf(in, together), order) }) {
-		clear(common)
+	orders := map[uint64]bool{}
+	for _, in := range all {
+		_, order := coursesOf(in, func(at place) bool { return common[at] })
+		orders[order] = true
+	}
+	if len(orders) > 1 {
+		return nil
 	}
 	return common
 }
