@@ -36,7 +36,7 @@ var patternText = regexp.MustCompile(`^(/[^\x00-\x20=:;#"'\x60\\/\x{FFFD}]+)+$`)
 func checkPattern(pattern string) (string, error) {
 	if _, err := pathpkg.Match(pattern, ""); err != nil || !patternText.MatchString(pattern) {
 		return "", fmt.Errorf("%s is no pattern of datasets; write a path from the root, such as /fields/*, with ? for "+
-			"a space or one of =:;#", usertext.Quote(pattern))
+			"a space, a bracket or one of =:;#", usertext.Quote(pattern))
 	}
 	return pattern, nil
 }

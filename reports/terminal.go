@@ -128,7 +128,7 @@ func (t Terminal) Advice(all []outcome.Advice) {
 	for _, a := range all {
 		place := ""
 		if len(a.Where) > 0 {
-			place = " for " + a.Where[0]
+			place = " for " + strings.Join(a.Where, ", ")
 		}
 		fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, "Advice"+place+": "+a.Change+"."))
 		t.Line("   %s\n", a.Summary)

@@ -2,6 +2,8 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/units"
@@ -31,6 +33,7 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 			p.Datasets = append(p.Datasets, own)
 		}
 	}
+	p.InPython = len(o.Sites) > 0 && strings.Contains(o.Sites[0].Place, ".py:")
 	p.Traced, p.Habits, p.UnlikeTransfers = true, o.Habits, !o.SameTransfers
 	p.OldFormat = o.Knobs["libver-bound-low"].Own == "earliest" && o.Knobs["libver-bound-low"].Applied == 0
 	p.NotDatasetS = (o.Flushes.NS + o.Attributes.NS + o.Reopenings.NS + o.FileCreations.NS) / 1e9
@@ -79,6 +82,9 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 			units.Seconds(wallS-o.SpanS),
 			units.Seconds(max(0, o.SpanS-ioS))))
 	}
+	if slices.ContainsFunc(p.Datasets, p.hasLongValues) {
+		p.Notes = append(p.Notes, "The bytes of a dataset of strings or sequences count only their pointers.")
+	}
 	if o.WaitingS > worthSaying*p.IOSeconds {
 		p.Notes = append(p.Notes, fmt.Sprintf("A rank also waits %s inside HDF5 for the others' computing. "+
 			"That is not counted as I/O.", units.Seconds(o.WaitingS)))
@@ -100,6 +106,7 @@ func systemFlow(sizes [len(SizeEdges) + 1]float64, bytes float64) Flow {
 }
 
 func programDataset(d inject.Dataset) Dataset {
+	const text, sequence = 3, 9
 	main := d.Write
 	if d.Read.NS > main.NS {
 		main = d.Read
@@ -110,7 +117,7 @@ func programDataset(d inject.Dataset) Dataset {
 		Calls: d.Write.Calls + d.Read.Calls, Seconds: (d.Write.NS + d.Read.NS) / 1e9,
 		WrittenBytes: d.Write.Bytes, ReadBytes: d.Read.Bytes,
 		Dims: d.Dims, Reads: d.Read.NS > d.Write.NS, Input: d.Input, Grows: d.Grows, Filtered: d.Filtered, Lossy: d.Lossy,
-		Virtual: d.Virtual, Created: d.Created > 0,
+		Virtual: d.Virtual, Created: d.Created > 0, MayPoint: d.TypeClass == text || d.TypeClass == sequence,
 		Ways: main.Ways, ChunkBytes: main.ChunkBytes, RepeatedChunkBytes: main.RepeatedChunkBytes,
 		ReadChunkBytes: d.Read.ChunkBytes, WriteS: (d.Write.NS + d.Closes.NS) / 1e9, Resizes: d.Resizes, Gzip: d.Gzip,
 	}

@@ -62,9 +62,9 @@ type Profile struct {
 	WrapperS float64
 	// These are known only from a trace. Unasked has the datasets whose layout is not known. OldFormat: files are created
 	// in the oldest one. UnlikeTransfers: the ranks of a shared file do not all make the same.
-	Traced, OldFormat, UnlikeTransfers bool
-	Habits                             inject.Habits
-	Unasked                            []Dataset
+	Traced, InPython, OldFormat, UnlikeTransfers bool
+	Habits                                       inject.Habits
+	Unasked                                      []Dataset
 
 	// These are known only in a lab.
 	Case      *config.Case
@@ -156,8 +156,10 @@ type Dataset struct {
 	// the writes, and Ways and the bytes of chunks are theirs.
 	Dims                                                            []float64
 	Several, Reads, Input, Grows, Filtered, Lossy, Virtual, Created bool
-	Ways                                                            inject.Ways
-	ChunkBytes, RepeatedChunkBytes                                  float64
+	// MayPoint: its elements are strings or sequences.
+	MayPoint                       bool
+	Ways                           inject.Ways
+	ChunkBytes, RepeatedChunkBytes float64
 	// ReadChunkBytes are those of the chunks that the reads touch. WriteS includes the closes.
 	ReadChunkBytes, WriteS float64
 	Resizes                inject.Cost

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/units"
 )
 
 // A rule looks for one fault. It returns nil where the fault is absent, or the profile cannot tell.
@@ -31,11 +33,12 @@ var rules = []rule{
 	{"flat-memory", "Memory and file have different shapes", flatMemory, inTransfers},
 	{"type-conversion", "HDF5 converts every number", typeConversion, inTransfers},
 	{"many-attributes", "Very many attributes on one object", manyAttributes, inMetadata},
+	{"attribute-rewrites", "Attributes are replaced again and again", attributeRewrites, inMetadata},
 	{"unmatched-calls", "The ranks' calls do not match", unmatchedCalls, inTransfers},
 	{"same-reads", "Every rank reads the same input", sameReads, inReads},
 	{"input-layout", "An input is not stored as it is read", inputLayout, inReads},
 	{"chunk-rewrites", "Chunks are written again and again", chunkRewrites, inWrites},
-	{"heavy-compression", "Compressing takes most of the time", heavyCompression, inWrites},
+	{"heavy-compression", "Compressing is slow", heavyCompression, inWrites},
 	{"collective-not-done", "Collective I/O was asked for, but not done", collectiveNotDone, inTransfers},
 	{"small-requests", "Many small independent requests", smallRequests, inTransfers},
 	{"interleaved-selections", "The ranks' selections interleave in the file", interleavedSelections, inTransfers},
@@ -80,7 +83,12 @@ func Findings(p *Profile) []outcome.Finding {
 			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
 			f.Where = p.whereOf(f, r.in)
 			f.CostS = min(f.CostS, p.IOSeconds)
-			f.Minor = f.CostS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, p.noiseS())
+			if !p.InPython {
+				f.BetweenS = 0
+			} else if f.BetweenS > f.CostS {
+				f.Evidence += fmt.Sprintf(" Python spends %s more between them.", units.Seconds(f.BetweenS))
+			}
+			f.Minor = f.CostS+f.BetweenS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, p.noiseS())
 			f.Try, f.Cures = outcome.AppendNew([]string{}, f.Try...), outcome.AppendNew(nil, f.Cures...)
 			findings = append(findings, *f)
 		}
@@ -192,6 +200,36 @@ func costliest[T any](items []T, check func(T) *outcome.Finding) (worst *outcome
 		}
 	}
 	return worst
+}
+
+// together applies a check to each dataset. It keeps the words of the costliest finding, and adds the costs and the
+// cures of the others.
+func together(datasets []Dataset, check func(Dataset) *outcome.Finding) *outcome.Finding {
+	const mostWords = 16
+	var all []*outcome.Finding
+	worst := costliest(datasets, func(d Dataset) *outcome.Finding {
+		f := check(d)
+		if f != nil {
+			all = append(all, f)
+		}
+		return f
+	})
+	if len(all) < 2 {
+		return worst
+	}
+	sum := *worst
+	sum.CostS, sum.BetweenS, sum.Dataset, sum.Cures = 0, 0, "", slices.Clone(worst.Cures)
+	sum.Evidence += fmt.Sprintf(" The like holds for %d more.", len(all)-1)
+	for _, f := range all {
+		sum.CostS, sum.BetweenS = sum.CostS+f.CostS, sum.BetweenS+f.BetweenS
+		for i, cure := range f.Cures[:min(len(f.Cures), len(sum.Cures))] {
+			key, _, _ := strings.Cut(cure, "=")
+			if words := strings.Fields(sum.Cures[i]); len(words) < mostWords && !strings.Contains(sum.Cures[i], key+"=") {
+				sum.Cures[i] = strings.Join(outcome.AppendNew(words, cure), " ")
+			}
+		}
+	}
+	return &sum
 }
 
 // powerOfTwo rounds a size up to a power of two, of at least 1 MiB, and formats it as the value of a setting.

@@ -16,11 +16,17 @@ const callsBasis = "the measured time in those calls"
 // A loop has at least so many calls. blockBytes is the most that is proposed to be read at once.
 const loopCalls, blockBytes = 100, 256 << 20
 
+// hasLongValues reports a dataset of strings or sequences whose transfers are large, though a trace counts only their
+// pointers.
+func (p *Profile) hasLongValues(d Dataset) bool {
+	return d.MayPoint && p.POSIX.Bytes() > smallSize*p.HDF5.Calls()
+}
+
 func smallCalls(p *Profile) *outcome.Finding {
 	const smallCall = 32 << 10
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		calls, each := d.Ways.Adjacent.Calls, d.bytesOf(d.Selection)
-		if calls < loopCalls || each > smallCall || d.Collective {
+		if calls < loopCalls || each > smallCall || d.Collective || p.hasLongValues(d) {
 			return nil
 		}
 		resizes := ""
@@ -33,35 +39,38 @@ func smallCalls(p *Profile) *outcome.Finding {
 				units.Count(calls), units.Bytes(each), d.Name, resizes),
 			CostS: flow.overheadOf(calls) + d.Resizes.NS/1e9, Basis: requestBasis + ", and the time in the resizes",
 			Dataset: d.Name, Advice: "Collect them in a buffer, and make one transfer for many.",
-			Cures: []string{rewrite.Idea("join")},
+			Cures: []string{rewrite.Idea("join")}, BetweenS: d.Ways.Adjacent.BetweenNS / 1e9,
 		}
 	})
 }
 
 func scatteredCalls(p *Profile) *outcome.Finding {
 	const manyCalls, smallCall = 1000, 1 << 10
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		calls := d.Calls / float64(p.Ranks)
-		if calls < manyCalls || d.bytesOf(d.Selection) > smallCall || d.Ways.Adjacent.Calls > calls*0.9 || d.Collective {
+		if calls < manyCalls || d.bytesOf(d.Selection) > smallCall || d.Ways.Adjacent.Calls > calls*0.9 || d.Collective ||
+			p.hasLongValues(d) {
 			return nil
 		}
-		cure := "write-block"
+		// No rewrite serves a dataset that is both read and written in this way.
+		cure, applies := "write-block", !p.Shared && (d.Created || d.ReadBytes < d.WrittenBytes/2)
 		if d.Reads {
-			cure = "read-block"
+			cure, applies = "read-block", d.Input
 		}
 		return &outcome.Finding{
 			Evidence: fmt.Sprintf("%s transfers of %s each are spread over %s.", units.Count(calls),
 				units.Bytes(d.bytesOf(d.Selection)), d.Name),
 			CostS: d.Seconds, Basis: callsBasis, Dataset: d.Name,
-			Advice: "Keep the block that holds them in memory. A stride or an index list can make a library do this.",
-			Cures:  []string{tryIf(d.bytesOf(d.Dims) <= blockBytes && (d.Reads || !p.Shared), "%s", rewrite.Idea(cure))},
+			Advice:   "Keep the block that holds them in memory. A stride or an index list can make a library do this.",
+			Cures:    []string{tryIf(d.bytesOf(d.Dims) <= blockBytes && applies, "%s", rewrite.Idea(cure))},
+			BetweenS: d.Ways.All.BetweenNS / 1e9,
 		}
 	})
 }
 
 func virtualSlab(p *Profile) *outcome.Finding {
 	const manyElements, plainRate = 1e6, 256 << 20
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		seconds := d.Seconds - d.ReadBytes/float64(p.Ranks)/plainRate
 		if !d.Virtual || len(d.Selection) < 2 || d.Selection[0] < 2 || d.ReadBytes < manyElements*d.ElementBytes ||
 			seconds <= 0 {
@@ -79,7 +88,7 @@ func virtualSlab(p *Profile) *outcome.Finding {
 
 func readingBack(p *Profile) *outcome.Finding {
 	const leastBytes, often = 16 << 20, 10
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		if !d.Created || d.WrittenBytes == 0 || d.ReadBytes < max(leastBytes, 3*d.WrittenBytes) ||
 			p.Habits.Flushes.Calls < often {
 			return nil
@@ -95,7 +104,7 @@ func readingBack(p *Profile) *outcome.Finding {
 }
 
 func resizing(p *Profile) *outcome.Finding {
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		if d.Resizes.Calls < loopCalls {
 			return nil
 		}
@@ -109,7 +118,7 @@ func resizing(p *Profile) *outcome.Finding {
 
 func scatteredSelection(p *Profile) *outcome.Finding {
 	const manyPieces, smallPiece = 1000, 1 << 10
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		w := d.Ways
 		if !d.Reads || w.SparsePieces < manyPieces || d.ReadBytes/float64(p.Ranks) > smallPiece*w.SparsePieces {
 			return nil
@@ -126,7 +135,7 @@ func scatteredSelection(p *Profile) *outcome.Finding {
 
 func flatMemory(p *Profile) *outcome.Finding {
 	const manyElements = 100_000
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		flat := d.Ways.Flat
 		if d.Chunk == nil || flat.Calls*d.bytesOf(d.Selection) < manyElements*max(1, d.ElementBytes) {
 			return nil
@@ -142,7 +151,7 @@ func flatMemory(p *Profile) *outcome.Finding {
 
 func typeConversion(p *Profile) *outcome.Finding {
 	const manyElements, elementS, plainRate = 1e6, 1e-9, 1 << 30
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		elements := (d.WrittenBytes + d.ReadBytes) / max(1, d.ElementBytes) * d.Converted / max(1, d.Calls)
 		if elements < manyElements {
 			return nil
@@ -208,7 +217,7 @@ func manyAttributes(p *Profile) *outcome.Finding {
 		return nil
 	}
 	f := &outcome.Finding{
-		Evidence: fmt.Sprintf("%s attributes are created on %s.", units.Count(h.MostAttributes), h.AttributesOn),
+		Evidence: fmt.Sprintf("%s gets %s attributes.", h.AttributesOn, units.Count(h.MostAttributes)),
 		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
 		Advice: "Store them as one table.", Cures: []string{rewrite.Idea("one-table")},
 	}
@@ -218,6 +227,20 @@ func manyAttributes(p *Profile) *outcome.Finding {
 			[]string{"libver-bound-low=latest"}
 	}
 	return f
+}
+
+func attributeRewrites(p *Profile) *outcome.Finding {
+	const often = 1000
+	h := p.Habits
+	if h.DeletedAttributes < max(often, 4*h.MostAttributes) {
+		return nil
+	}
+	return &outcome.Finding{
+		Evidence: fmt.Sprintf("An attribute is replaced or deleted %s times.", units.Count(h.DeletedAttributes)),
+		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
+		BetweenS: h.Attributes.BetweenNS / 1e9,
+		Advice:   "Keep the value in a variable, and write it when the file is flushed or closed.",
+	}
 }
 
 func unmatchedCalls(p *Profile) *outcome.Finding {
@@ -235,7 +258,7 @@ func unmatchedCalls(p *Profile) *outcome.Finding {
 
 func sameReads(p *Profile) *outcome.Finding {
 	const leastBytes = 1 << 20
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *outcome.Finding {
 		ranks := float64(p.Ranks)
 		if p.Ranks < 2 || !d.Input || d.Collective || d.Ways.Alike+1 != ranks || d.ReadBytes < leastBytes*ranks {
 			return nil

@@ -20,7 +20,7 @@ func (d Dataset) neededChunkBytes() float64 {
 
 func inputLayout(p *Profile) *outcome.Finding {
 	const across, manyChunks = 4, 8
-	found := costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+	found := together(p.Datasets, func(d Dataset) *outcome.Finding {
 		// Only a chunk that is filtered, or fits the cache, is read whole.
 		chunkBytes, touched := d.bytesOf(d.Chunk), d.neededChunkBytes()
 		isWhole := d.Filtered || chunkBytes <= d.CacheBytes
@@ -45,7 +45,7 @@ func inputLayout(p *Profile) *outcome.Finding {
 		return f
 	})
 	if found == nil {
-		found = costliest(p.Unasked, p.probablyTinyChunks)
+		found = together(p.Unasked, p.probablyTinyChunks)
 	}
 	if found != nil {
 		found.Advice = "Store the input in the shape in which it is read. That pays if it is read often."

@@ -103,8 +103,15 @@ var faults = map[string]struct {
 	"reading-back": {3, 2, func(p *Profile, x float64) {
 		p.Datasets[0].Created, p.Datasets[0].ReadBytes, p.Habits.Flushes.Calls = true, x*2*gib, 10
 	}},
-	"metadata-cache":  {6, 4, func(p *Profile, x float64) { p.Traced, p.HDF5.MetaS, p.POSIX.Read.Bytes = true, x, 3*gib }},
-	"resizing":        {100, 99, func(p *Profile, x float64) { p.Datasets[0].Resizes = inject.Cost{Calls: x, NS: 1e9} }},
+	"metadata-cache": {6, 4, func(p *Profile, x float64) {
+		p.Traced, p.HDF5.MetaS, p.POSIX.Read.Bytes = true, x,
+			3*gib
+	}},
+	"attribute-rewrites": {1000, 999, func(p *Profile, x float64) { p.Habits.DeletedAttributes = x }},
+	"resizing": {100, 99, func(p *Profile, x float64) {
+		p.Datasets[0].Resizes = inject.Cost{Calls: x,
+			NS: 1e9}
+	}},
 	"type-conversion": {4, 3, func(p *Profile, x float64) { p.Datasets[0].Converted = x / 2 }},
 	"small-calls": {4, 5, func(p *Profile, x float64) {
 		p.Datasets[0].Selection[0], p.Datasets[0].Ways.Adjacent = x, inject.Cost{Calls: 1000, NS: 1e9}
@@ -219,6 +226,28 @@ func TestChunksSuitALongerRun(t *testing.T) {
 	} {
 		if got := shapeText(d.chunkForWrites()); got != want {
 			t.Errorf("%s, want %s", got, want)
+		}
+	}
+}
+
+func TestLikeDatasetsAreCuredTogether(t *testing.T) {
+	p := healthy()
+	faults["input-layout"].plant(p, 8)
+	p.Datasets[0].Seconds = 4
+	p.Datasets = append(p.Datasets, p.Datasets[0])
+	p.Datasets[1].Name = "/e"
+	if f := Findings(p)[0]; f.CostS != 7 || f.Cures[0] != "input./d=512x1024 input./e=512x1024" {
+		t.Errorf("%+v", f)
+	}
+}
+
+func TestPythonsTimeBetweenSmallCallsKeepsThemFromBeingMinor(t *testing.T) {
+	for _, inPython := range []bool{true, false} {
+		p := healthy()
+		faults["small-calls"].plant(p, 1)
+		p.InPython, p.Datasets[0].Ways.Adjacent = inPython, inject.Cost{Calls: 1000, NS: 1e7, BetweenNS: 2e9}
+		if f := Findings(p)[0]; f.Minor == inPython {
+			t.Errorf("%+v", f)
 		}
 	}
 }

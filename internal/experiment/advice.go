@@ -43,14 +43,14 @@ func (v *View) Cures() (cures []Cure) {
 			cures = append(cures, Cure{f, to, v.cureOf(to)})
 		}
 	}
-	var together []string
+	var together, places []string
 	for _, f := range baseline.Typical().Findings() {
 		for i, idea := range f.Cures {
 			if f.Minor || len(cures) >= mostCures {
 				break
 			}
 			if i == 0 && strings.HasPrefix(idea, "rewrite.") && !isRestructuring(idea) {
-				together = append(together, idea)
+				together, places = append(together, idea), outcome.AppendNew(places, f.Where[:min(1, len(f.Where))]...)
 			}
 			if f.Cause == "" || i == 0 {
 				add(f, idea)
@@ -58,7 +58,9 @@ func (v *View) Cures() (cures []Cure) {
 		}
 	}
 	if len(together) > 1 {
-		add(cures[0].Finding, strings.Join(together, " "))
+		first := cures[0].Finding
+		first.Where = places
+		add(first, strings.Join(together, " "))
 	}
 	return cures
 }
@@ -141,8 +143,8 @@ func (v *View) adviceOf(cure Cure) outcome.Advice {
 	}
 	beforeS, afterS := cure.Before().Time(side).Median, after.Time(side).Median
 	a.SavedS = beforeS - afterS
-	a.Summary = fmt.Sprintf("On the replay, the %s is %s faster, from %d interleaved pairs: %s instead of %s.",
-		side.Activity(), chart.SpeedupText(speedup), cure.Pairs, units.Seconds(afterS), units.Seconds(beforeS))
+	a.Summary = fmt.Sprintf("On the replay, the %s is %s faster, from %d interleaved pairs; the medians are %s and %s.",
+		side.Activity(), chart.SpeedupText(speedup), cure.Pairs, units.Seconds(beforeS), units.Seconds(afterS))
 	if runS := wholeRunS(after); runS > a.SavedS {
 		a.Summary += fmt.Sprintf(" The program's whole run took %s.", units.Seconds(runS))
 	}

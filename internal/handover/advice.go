@@ -79,6 +79,9 @@ func (c Change) How(commands []string) string {
 // Example shows a rewrite as a small diff, or returns "". An interface without its own gets that of the library which
 // it is built on.
 func Example(name string, in inject.Interface) string {
+	if in == inject.Pandas && (name == "flush-less" || name == "final-size") {
+		name = "join" // pandas makes the calls below an append itself, so fewer appends are the cure
+	}
 	return cmp.Or(OwnExample(name, in), OwnExample(name, builtOn[in]))
 }
 
@@ -94,7 +97,7 @@ func OwnExample(name string, in inject.Interface) string {
 
 var builtOn = map[inject.Interface]inject.Interface{
 	inject.Unknown: inject.C, inject.CPlusPlus: inject.C, inject.Fortran: inject.C,
-	inject.Xarray: inject.NetCDFPython, inject.Pandas: inject.PyTables,
+	inject.Xarray: inject.NetCDFPython,
 }
 
 //go:embed examples

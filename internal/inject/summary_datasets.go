@@ -243,6 +243,7 @@ func (ds *datasets) addTransfer(s *datasetState, o *trace.Object, c *trace.Call)
 	m := s.measure(t.File, writes)
 	g.CacheBytes = float64(s.layout.CacheBytes) // netCDF opens a dataset again to give it another
 	flow.Calls++
+	flow.All.add(c)
 	flow.NS += float64(c.NS)
 	flow.Bytes += m.elements * float64(s.layout.ElementBytes)
 	if m.elements > 0 {

@@ -1,7 +1,7 @@
 package inject
 
 import (
-	"slices"
+	"strings"
 
 	"hdf5lab/internal/trace"
 )
@@ -10,11 +10,17 @@ import (
 type Cost struct {
 	Calls float64 `json:"calls"`
 	NS    float64 `json:"ns"`
+	// BetweenNS is the time before each, where that is short enough to be a library's.
+	BetweenNS float64 `json:"between_ns"`
 }
 
 func (c *Cost) add(call *trace.Call) {
 	c.Calls++
 	c.NS += float64(call.NS + call.SelectingNS)
+	const longestNS = 300_000
+	if gap := call.GapNS - call.SelectingNS; gap > 0 && gap < longestNS {
+		c.BetweenNS += float64(gap)
+	}
 }
 
 // keepLarger keeps the cost of the process that has the most.
@@ -31,7 +37,9 @@ type Habits struct {
 	// Reopenings are the openings of files and datasets that were open before. Their time includes as many closes.
 	Reopenings Cost `json:"reopenings,omitzero"`
 	Attributes Cost `json:"attributes,omitzero"`
-	// MostAttributes were created on the object at AttributesOn.
+	// DeletedAttributes counts those that were removed or replaced.
+	DeletedAttributes float64 `json:"deleted_attributes,omitempty"`
+	// MostAttributes is how many more the object at AttributesOn has got.
 	MostAttributes float64 `json:"most_attributes,omitempty"`
 	AttributesOn   string  `json:"attributes_on,omitempty"`
 	// MostOpen counts the chunked datasets that were open at one time.
@@ -46,7 +54,7 @@ func (h *Habits) keepLarger(other Habits) {
 	if other.MostAttributes > h.MostAttributes {
 		h.MostAttributes, h.AttributesOn = other.MostAttributes, other.AttributesOn
 	}
-	h.MostOpen = max(h.MostOpen, other.MostOpen)
+	h.MostOpen, h.DeletedAttributes = max(h.MostOpen, other.MostOpen), max(h.DeletedAttributes, other.DeletedAttributes)
 }
 
 // habitCounter follows the calls of one process.
@@ -104,14 +112,18 @@ func (h *habitCounter) addOpening(identity uint64, ns float64) {
 
 func (h *habitCounter) addAttributeCall(c *trace.Call) {
 	h.Attributes.add(c)
-	if c.Object == nil || !slices.Contains([]string{"H5Acreate1", "H5Acreate2", "H5Acreate_by_name"}, c.Function.Name) {
+	deletes := strings.HasPrefix(c.Function.Name, "H5Adelete")
+	if c.Object == nil || !deletes && !strings.HasPrefix(c.Function.Name, "H5Acreate") {
 		return
 	}
 	if len(h.attributes) >= maxRemembered {
 		clear(h.attributes)
 	}
 	identity := hashText(hashText(0, c.Object.File.Path), c.Target())
-	if h.attributes[identity]++; h.attributes[identity] > h.MostAttributes && c.Target() != "" {
+	if deletes {
+		h.DeletedAttributes++
+		h.attributes[identity]--
+	} else if h.attributes[identity]++; h.attributes[identity] > h.MostAttributes && c.Target() != "" {
 		h.MostAttributes, h.AttributesOn = h.attributes[identity], c.Target()
 	}
 }
@@ -125,6 +137,7 @@ func (h *habitCounter) finish() Habits {
 
 // Ways are those in which the transfers of one direction select their elements.
 type Ways struct {
+	All Cost `json:"all,omitzero"`
 	// Adjacent transfers start where the one before has ended. Flat ones have another shape in memory than in the file.
 	Adjacent Cost `json:"adjacent,omitzero"`
 	Flat     Cost `json:"flat,omitzero"`
@@ -140,6 +153,7 @@ type Ways struct {
 }
 
 func (w *Ways) add(other Ways) {
+	w.All.keepLarger(other.All)
 	w.Adjacent.keepLarger(other.Adjacent)
 	w.Flat.keepLarger(other.Flat)
 	if other.Sparse.NS > w.Sparse.NS {

@@ -90,6 +90,8 @@ type Finding struct {
 	Cures []string `json:"cures,omitempty"`
 	// Cause names the rule of which this is a symptom.
 	Cause string `json:"cause,omitempty"`
+	// BetweenS is the time between its calls, in a Python program. Much of it goes with them, so it is not minor.
+	BetweenS float64 `json:"between_s,omitempty"`
 	// Untimed: it comes from a file alone, and has no cost.
 	Untimed bool `json:"untimed,omitempty"`
 }

@@ -35,7 +35,9 @@ func (p *Plan) repackings(layouts map[string]string, hasNccopy bool) (all []Repa
 		for _, dataset := range slices.Sorted(maps.Keys(f.datasets)) {
 			pattern := longestMatch(layouts, dataset)
 			shape, dims := config.Extents(layouts[pattern]), f.datasets[dataset]
-			if f.kind != input || pattern == "" || shape != nil && len(shape) != len(dims) {
+			// h5repack and nccopy split their lists at these.
+			if strings.ContainsAny(dataset, ":,") || f.kind != input || pattern == "" || shape != nil &&
+				len(shape) != len(dims) {
 				continue
 			}
 			for i := range shape {

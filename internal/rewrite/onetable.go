@@ -86,6 +86,9 @@ func tablesOf(all []trace.Steps) map[place]*table {
 				own[s.Opening.Path]++
 				creations[s.Opening.Path] = max(creations[s.Opening.Path], own[s.Opening.Path])
 			}
+			if s.Object != nil && s.Result >= 0 {
+				tables[place{s.Object.File.Path, s.Target}].follow(s)
+			}
 			if !strings.HasPrefix(s.Name, "H5Acreate") || s.Result <= 0 || s.Target == "" || s.PlaceOf("e") < 0 {
 				return
 			}
@@ -94,8 +97,7 @@ func tablesOf(all []trace.Steps) map[place]*table {
 				tables[at] = &table{names: map[string]int64{}, first: s}
 			}
 			kind, name := s.PlaceOf("T"), s.Arguments[s.PlaceOf("T")-1]
-			key := fmt.Sprint(name.Texts, name.Fields[1])
-			tables[at].names[key] = nameBytes + product(append(slices.Clone(s.Arguments[kind+1].Dims()),
+			tables[at].names[keyOf(name)] = nameBytes + product(append(slices.Clone(s.Arguments[kind+1].Dims()),
 				s.Arguments[kind].Fields[2])...)
 		})
 	}
@@ -109,4 +111,19 @@ func tablesOf(all []trace.Steps) map[place]*table {
 		}
 	}
 	return tables
+}
+
+func keyOf(name trace.Argument) string { return fmt.Sprint(name.Texts, name.Fields[1]) }
+
+// follow keeps the names up to date. h5py replaces an attribute by a new one, which it then renames. t may be nil.
+func (t *table) follow(s trace.Step) {
+	first := 1 + strings.Count(s.Name, "_by_name")
+	switch {
+	case t == nil:
+	case s.Name == "H5Adelete" || s.Name == "H5Adelete_by_name":
+		delete(t.names, keyOf(s.Arguments[first]))
+	case strings.HasPrefix(s.Name, "H5Arename"):
+		t.names[keyOf(s.Arguments[first+1])] = t.names[keyOf(s.Arguments[first])]
+		delete(t.names, keyOf(s.Arguments[first]))
+	}
 }

@@ -52,16 +52,26 @@ func (f File) Datasets() []Object {
 // ofLargest reports the largest dataset with a fault, and counts the others. The check gives options of h5repack.
 func ofLargest(check func(Object) (evidence, advice string, options []string)) func(File) (string, string) {
 	return func(f File) (evidence, advice string) {
+		const mostWords = 32
+		var all []string
 		others := 0
 		for _, d := range f.Datasets() {
-			if own, what, options := check(d); own != "" && evidence == "" {
-				evidence, advice = own, what+" "+f.repack(options...)
+			own, what, options := check(d)
+			if own != "" && evidence == "" {
+				evidence, advice = own, what
 			} else if own != "" {
 				others++
+			}
+			// h5repack splits its lists of names at these.
+			if !strings.ContainsAny(d.Name, ":,") && len(all) < mostWords {
+				all = append(all, options...)
 			}
 		}
 		if others > 0 {
 			evidence += fmt.Sprintf(" The same holds for %s more.", units.Count(float64(others)))
+		}
+		if all != nil {
+			advice += " " + f.repack(all...)
 		}
 		return evidence, advice
 	}
@@ -232,7 +242,7 @@ func oldFormat(f File) (evidence, advice string) {
 
 // SlowReads words the ways of reading a dataset that move far more than they want.
 func (o Object) SlowReads() (ways []string) {
-	const slow, pageBytes = 16, 4 << 10
+	const slow, pageBytes, cacheBytes = 16, 4 << 10, 1 << 20
 	for axis, length := range o.Dims {
 		if len(o.Dims) < 2 || length < slow || o.BytesOf(o.Dims) < muchBytes {
 			continue
@@ -245,7 +255,8 @@ func (o Object) SlowReads() (ways []string) {
 		}
 		for _, shape := range shapes {
 			moved := o.chunksUnder(shape) * o.BytesOf(o.Chunk)
-			if o.Chunk == nil { // each piece costs a page of the file
+			// A part of any other is read by itself, and each piece costs a page of the file.
+			if isReadWhole := o.Chunk != nil && (len(o.Filters) > 0 || o.BytesOf(o.Chunk) <= cacheBytes); !isReadWhole {
 				moved = min(o.BytesOf(o.Dims), o.piecesOf(shape)*pageBytes)
 			}
 			if moved >= slow*o.BytesOf(shape) && moved >= muchBytes {

@@ -187,7 +187,9 @@ func preloadEffect(seen *inject.Observation, c config.Case, key string) (result.
 	if taken.Applied == 0 {
 		return result.NotInEffect, cmp.Or(taken.Obstacle, "the program makes no call that it applies to")
 	}
-	if _, pattern := config.CutPattern(key); pattern != "" {
+	if _, pattern := config.CutPattern(key); pattern != "" && taken.Obstacle != "" {
+		return result.PartlyInEffect, "some datasets that match are left as they are: " + taken.Obstacle
+	} else if pattern != "" {
 		return result.InEffect, "applied to the datasets that match"
 	}
 	if row, _ := knobOf(key); row.effect != nil {
