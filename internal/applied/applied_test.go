@@ -142,5 +142,3 @@ func TestTheExamplesInC(t *testing.T) {
 	}
 	expectExamplesToWork(t, inject.C)
 }
-
-func TestTheExamplesInH5py(t *testing.T) { expectExamplesToWork(t, inject.H5py) }

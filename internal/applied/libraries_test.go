@@ -19,7 +19,7 @@ import (
 
 func TestTheExamplesInOtherLibraries(t *testing.T) {
 	for _, in := range []inject.Interface{
-		inject.Fortran, inject.NetCDF, inject.NetCDFPython, inject.Xarray, inject.PyTables, inject.Pandas,
+		inject.H5py, inject.Fortran, inject.NetCDF, inject.NetCDFPython, inject.Xarray, inject.PyTables, inject.Pandas,
 	} {
 		t.Run(string(in), func(t *testing.T) { expectExamplesToWork(t, in) })
 	}

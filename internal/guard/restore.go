@@ -16,13 +16,15 @@ import (
 // Restore undoes what a run did to HDF5 files, and removes the vault. No process of the run may be alive. It can be cut
 // off at any point and called again.
 //
-// With leave, the run's new files stay in place of the hidden ones, and are returned. A file that was there before is
-// always put back, so that the next run finds it as this one did.
-func (v Vault) Restore(leave bool) (left []File, err error) {
+// With leave, the run's new files stay in place of the hidden ones. A file that was there before is always put back, so
+// that the next run finds it as this one did. leaving is told of those that stay, before anything is changed.
+func (v Vault) Restore(leave bool, leaving func([]File)) error {
 	records, err := v.records()
 	if err != nil {
-		return nil, err
+		return err
 	}
+	var left []File
+	var replaced []string
 	for key, r := range records {
 		if !leave || !r.isNew && !r.isHidden {
 			continue
@@ -35,12 +37,16 @@ func (v Vault) Restore(leave bool) (left []File, err error) {
 			left = append(left, file)
 		}
 		if r.isHidden {
-			err = errors.Join(err, ignoreMissing(os.Remove(r.original)))
+			replaced = append(replaced, r.original)
 		}
 		delete(records, key)
 	}
 	slices.SortFunc(left, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-	return left, errors.Join(err, v.undo(records))
+	leaving(left)
+	for _, hidden := range replaced {
+		err = errors.Join(err, ignoreMissing(os.Remove(hidden)))
+	}
+	return errors.Join(err, v.undo(records))
 }
 
 // isOriginal reports a file of the user's that the program has moved.

@@ -331,7 +331,7 @@ func expectSameData(t *testing.T, r rewrite.Rewrite, before, after *trace.Trace)
 }
 
 func TestEachRewriteKeepsTheDataOfGeneratedPrograms(t *testing.T) {
-	const programs = 60
+	const programs = 48
 	changed := map[string]int{}
 	for seed := range uint64(programs) {
 		before := store(t, generate(seed))

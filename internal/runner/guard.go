@@ -67,8 +67,9 @@ func (p *protection) begin() error {
 	return nil
 }
 
-// leftEarlier returns the output that the newest run of the same program has left.
-func (p *protection) leftEarlier() []guard.File {
+// leftEarlier returns the output that the newest run of the same program has left. If that run was killed as it
+// ended, the output of the one before may be in its place.
+func (p *protection) leftEarlier() (left []guard.File) {
 	for _, run := range slices.Backward(p.store.Runs) {
 		var earlier guard.Report
 		data, err := run.Read(guard.ReportFile)
@@ -76,10 +77,12 @@ func (p *protection) leftEarlier() []guard.File {
 			continue
 		}
 		if earlier.Left != nil && earlier.Directory == p.report.Directory && earlier.Command == p.report.Command {
-			return earlier.Left
+			if left = append(left, earlier.Left...); run.Status != record.Interrupted {
+				break
+			}
 		}
 	}
-	return nil
+	return left
 }
 
 // ended is called right after the guarded command. It lists the outputs for the commands that follow.
@@ -113,12 +116,16 @@ func (p *protection) finish(run *record.Run, endedWell bool) error {
 		return nil
 	}
 	p.stopBeat()
-	left, err := p.vault.Restore(p.LeavesOutput && endedWell && p.stop == nil)
+	// The report comes first. After a kill, an output that no report names would count as the user's own.
+	var reportErr error
+	err := p.vault.Restore(p.LeavesOutput && endedWell && p.stop == nil, func(left []guard.File) {
+		p.report.Left = left
+		reportErr = run.KeepJSON(guard.ReportFile, p.report)
+	})
 	if err != nil {
 		return err
 	}
-	p.report.Left = left
-	return errors.Join(ignoreMissing(os.Remove(pointerFile(p.store.Lab))), run.KeepJSON(guard.ReportFile, p.report))
+	return errors.Join(ignoreMissing(os.Remove(pointerFile(p.store.Lab))), reportErr)
 }
 
 func ignoreMissing(err error) error {
