@@ -104,20 +104,24 @@ func gainsOf(lab drive.Lab, name string) (predicted, measured float64) {
 	if ranks := applied.Ranks(name); ranks > 0 {
 		launch = []string{"-n", strconv.Itoa(ranks), "--"}
 	}
-	inProgram := func(program string) float64 {
+	inProgram := func(program string) (inHDF5, between float64) {
 		drive.Check(os.RemoveAll("data.h5"))
 		if applied.Reads(name) {
 			drive.Run(nil, "./before", name, "make", size)
 		}
 		args := slices.Concat(launch, []string{filepath.Join(lab.Dir, program), name, "run", size})
-		return recordOnce(lab, program+"-trace", args...).Totals["HDF5_SECONDS"]
+		totals := recordOnce(lab, program+"-trace", args...).Totals
+		return totals["HDF5_SECONDS"], totals["BETWEEN_SECONDS"]
 	}
 	onReplay := func(changes ...string) float64 {
 		return drive.Ask[outcome.Replayed](lab, append([]string{"replay", "before-trace"}, changes...)...).TotalS
 	}
 	var ofReplay, ofProgram []float64
 	for range *rounds {
-		ofProgram = append(ofProgram, inProgram("before")/inProgram("after"))
+		// The work that has moved into the program shows as more time between its calls.
+		before, betweenBefore := inProgram("before")
+		after, betweenAfter := inProgram("after")
+		ofProgram = append(ofProgram, before/(after+max(0, betweenAfter-betweenBefore)))
 		ofReplay = append(ofReplay, onReplay()/onReplay(rewrite.Idea(name)))
 	}
 	return stats.Median(ofReplay), stats.Median(ofProgram)

@@ -36,7 +36,7 @@ func explainTrace(s Source, d *outcome.Diagnosis) error {
 	d.Totals = map[string]float64{
 		"HDF5_WRITES": p.HDF5.Write.Calls, "HDF5_BYTES_WRITTEN": p.HDF5.Write.Bytes,
 		"HDF5_READS": p.HDF5.Read.Calls, "HDF5_BYTES_READ": p.HDF5.Read.Bytes,
-		"HDF5_SECONDS": p.IOSeconds, "WRAPPER_SECONDS": p.WrapperS,
+		"HDF5_SECONDS": p.IOSeconds, "WRAPPER_SECONDS": p.WrapperS, "BETWEEN_SECONDS": max(0, seen.SpanS-p.IOSeconds),
 		"POSIX_WRITES": p.POSIX.Write.Calls, "POSIX_BYTES_WRITTEN": p.POSIX.Write.Bytes,
 		"POSIX_READS": p.POSIX.Read.Calls, "POSIX_BYTES_READ": p.POSIX.Read.Bytes,
 	}
