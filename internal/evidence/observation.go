@@ -133,16 +133,18 @@ func UnprotectedText(names []string) string {
 }
 
 // Unfaithful says why the replays of one case do not stand for their recording, or returns "". withTime judges their
-// time too. The recording is one run, so only a factor of 2 counts, and only beyond what starting costs.
+// time too. The recording is one run, so only a factor of 2 counts, and only beyond what starting costs. A call
+// is also faster with nothing before it that would push HDF5 out of the processor's caches.
 func (runs Runs) Unfaithful(withTime bool) string {
-	const factor, startS = 2, 0.025
+	const factor, startS, coldCallS = 2, 0.025, 2e-6
 	if len(runs) == 0 {
 		return ""
 	}
 	r := runs.Newest()
 	why := slices.Clone(r.Unfaithful)
 	replayed, recorded := runs.Time(Total).Median, r.Metrics[RecordedS]
-	if withTime && r.AsRecorded && len(why) == 0 && max(replayed, recorded) > factor*min(replayed, recorded)+startS {
+	isOff := replayed > factor*recorded+startS || recorded > factor*replayed+startS+coldCallS*r.RecordedCalls
+	if withTime && r.AsRecorded && len(why) == 0 && isOff {
 		why = append(why, fmt.Sprintf("it takes %s, and the program took %s", units.Seconds(replayed),
 			units.Seconds(recorded)))
 	}

@@ -57,6 +57,8 @@ type Run struct {
 	// Unfaithful says how a replay's calls and bytes differ from the recording. AsRecorded: their times compare too.
 	Unfaithful []string
 	AsRecorded bool
+	// RecordedCalls counts those of the mean rank.
+	RecordedCalls float64
 	// Observation is set for a timing of the subject that ended well.
 	Observation Observation
 	// Profile is never nil. It gives an error for a run that has no profile.

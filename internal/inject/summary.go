@@ -224,7 +224,7 @@ func (s *summariser) finish(f trace.Facts, lines *trace.Lines) process {
 	}
 	s.datasets.finish(&p)
 	for key, ns := range s.sites {
-		if place, wrapper := lines.Of(key.text); place != "" {
+		if place, wrapper := lines.Of(key.text, key.activity); place != "" {
 			p.Wrapper = max(p.Wrapper, wrapper)
 			p.Sites = addSite(p.Sites, Site{place, key.activity, s.datasets.names[key.key], ns})
 		}

@@ -21,6 +21,8 @@ type Expected struct {
 	// TotalS is the recorded time in HDF5, and RunS that of the whole program.
 	TotalS float64 `json:"total_s"`
 	RunS   float64 `json:"run_s"`
+	// Calls counts those of the mean rank.
+	Calls float64 `json:"calls"`
 	// SameSettings: the replay has those of the recording, so that their times compare.
 	SameSettings bool `json:"same_settings"`
 	// Share is the part of TotalS that is replayed.
@@ -60,6 +62,9 @@ func (p *Plan) expected(scratch, settings string) Expected {
 		TotalS: p.Recorded.Slowest().TotalS(), RunS: max(p.Trace.Seconds, p.Recorded.SpanS), Work: workOf(p.Recorded),
 		SameSettings: settings == p.Trace.Settings, Doubts: slices.Clone(p.doubts), Sites: p.Recorded.Sites,
 		Program: p.Recorded.Interface(p.Trace.Command),
+	}
+	for _, calls := range p.Recorded.Calls {
+		e.Calls += calls / float64(len(p.Recorded.Ranks))
 	}
 	add := func(format string, args ...any) { e.Doubts = outcome.AppendNew(e.Doubts, fmt.Sprintf(format, args...)) }
 	for _, own := range p.processes {

@@ -122,7 +122,7 @@ func (r Recording) finish(dir string, header trace.Header, site record.Site) {
 		_, _ = t.Processes[i].Read(trace.Visitor{Site: func(site trace.Site) { // another rank may still be writing
 			if !named[site.Text] {
 				named[site.Text] = true
-				lines.Of(site.Text)
+				lines.Of(site.Text, site.Activity)
 			}
 		}})
 	}

@@ -142,6 +142,7 @@ func (r replayed) Read(run *evidence.Run) error {
 	run.Unfaithful = expected.Differences(own.seen(), Unreplayed(run))
 	run.Metrics[evidence.ProgramS], run.Metrics[evidence.ReplayedShare] = expected.RunS, expected.Share
 	run.Metrics[evidence.RecordedS], run.AsRecorded = expected.TotalS, expected.SameSettings && expected.Share == 1
+	run.RecordedCalls = expected.Calls
 	run.Stored.Written = run.Metrics[evidence.PayloadBytes]
 	run.Profile = func() (*diagnose.Profile, error) {
 		seen := own.seen()

@@ -49,7 +49,7 @@ func (l *Lines) Store() error {
 }
 
 // Of returns the place of a site, or "", and the Python package that it called, if any.
-func (l *Lines) Of(site string) (place, wrapper string) {
+func (l *Lines) Of(site string, activity Activity) (place, wrapper string) {
 	words := strings.Split(site, "\n")
 	if words[0] == "python" && len(words) > 4 {
 		return l.short(words[1]) + ":" + words[2], words[4]
@@ -57,7 +57,7 @@ func (l *Lines) Of(site string) (place, wrapper string) {
 	// The first frame with a line of the user's wins. A function of an installed library is the last resort.
 	var ofLibrary string
 	for frame := words[1:]; words[0] == "native" && len(frame) >= 3; frame = frame[3:] {
-		name := l.ofFrame(frame[0], frame[1], frame[2])
+		name := l.ofFrame(frame[0], frame[1], frame[2], activity)
 		switch {
 		case !isInstalled(frame[0]) && name != "":
 			return l.short(name), ""
@@ -76,7 +76,7 @@ func isInstalled(path string) bool {
 	})
 }
 
-func (l *Lines) ofFrame(path, address, exported string) string {
+func (l *Lines) ofFrame(path, address, exported string, activity Activity) string {
 	key := path + " " + address
 	if name, known := l.known[key]; known {
 		return name
@@ -86,7 +86,7 @@ func (l *Lines) ofFrame(path, address, exported string) string {
 	}
 	o := l.objects[path]
 	pc, _ := strconv.ParseUint(address, 10, 64) // one that cannot be read lies in no function
-	name := o.lineAt(pc)
+	name := o.lineAt(pc, activity)
 	if function := cmp.Or(o.functionAt(pc), exported); name == "" && function != "" {
 		name = function + " in " + filepath.Base(path)
 	}
@@ -129,7 +129,7 @@ func (o *object) functionAt(pc uint64) string {
 }
 
 // lineAt passes over the code of installed headers, such as a C++ wrapper's, to the line that it was inlined at.
-func (o *object) lineAt(pc uint64) string {
+func (o *object) lineAt(pc uint64, activity Activity) string {
 	if o.debug == nil {
 		return ""
 	}
@@ -139,20 +139,20 @@ func (o *object) lineAt(pc uint64) string {
 		return ""
 	}
 	lines, err := o.debug.LineReader(unit)
-	var line dwarf.LineEntry
-	if err != nil || lines == nil || !seek(lines, pc, &line) || line.File == nil {
+	var line, next dwarf.LineEntry
+	if err != nil || lines == nil || !seek(lines, pc, &line, &next) || line.File == nil {
 		return ""
 	}
-	if !isInstalled(line.File.Name) {
-		return fmt.Sprintf("%s:%d", filepath.Clean(line.File.Name), line.Line)
+	if file := filepath.Clean(line.File.Name); !isInstalled(file) {
+		return fmt.Sprintf("%s:%d", file, fortranLine(file, line.Line, next.Line, activity))
 	}
 	return o.inlinedAt(pc, entries, lines.Files())
 }
 
 // seek is SeekPC for a table whose sequences may be in any order.
-func seek(lines *dwarf.LineReader, pc uint64, found *dwarf.LineEntry) bool {
+func seek(lines *dwarf.LineReader, pc uint64, found, next *dwarf.LineEntry) bool {
 	found.EndSequence = true
-	for next := (dwarf.LineEntry{}); lines.Next(&next) == nil; *found = next {
+	for ; lines.Next(next) == nil; *found = *next {
 		if !found.EndSequence && found.Address <= pc && pc < next.Address {
 			return true
 		}
