@@ -203,12 +203,13 @@ type replayObservation struct {
 func (o replayObservation) Effects(keys []string) []result.Effect {
 	effects := o.programObservation.Effects(keys)
 	for i, key := range keys {
-		if slices.Contains(o.expected.Idle, key) && strings.HasPrefix(key, "input.") {
+		switch isIdle := slices.Contains(o.expected.Idle, key); {
+		case isIdle && strings.HasPrefix(key, "input."):
 			effects[i].State = result.NotInEffect
 			effects[i].Detail = "no dataset that is read from an input matches it, with that many dimensions"
-		} else if slices.Contains(o.expected.Idle, key) {
+		case isIdle:
 			effects[i].State, effects[i].Detail = result.NotInEffect, "the trace has nothing that it could change"
-		} else if slices.Contains(o.run.Case.Advised(), key) {
+		case slices.Contains(o.run.Case.Advised(), key):
 			effects[i].State, effects[i].Detail = result.InEffect, "the replay was changed"
 		}
 	}
