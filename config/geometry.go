@@ -5,7 +5,6 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -92,11 +91,7 @@ func (c Case) ChunkShape() []int64 {
 	case c.Chunk == "auto" && c.DatasetRank == 4:
 		return []int64{c.Arrays, 1, rows, columns}
 	case c.Chunk != "auto" && c.Chunk != "tile":
-		shape = nil
-		for extent := range strings.SplitSeq(c.Chunk, "x") {
-			n, _ := strconv.ParseInt(extent, 10, 64) // checked when it was set
-			shape = append(shape, n)
-		}
+		shape = Extents(c.Chunk)
 	}
 	if c.scope() == programOnly {
 		return shape

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"hdf5lab/internal/units"
 )
 
 // A chunk should be large enough to pay for its place in the index, and small enough to be read for a part of it.
@@ -94,9 +96,9 @@ func (p *Profile) tileChunksOf(d Dataset) string {
 	}
 	needsPattern := len(chunk) < 2 || len(chunk) > 4
 	if needsPattern {
-		return tryIf(d.pattern() != "", "chunk.%s=%s", d.pattern(), shapeText(chunk))
+		return tryIf(d.pattern() != "", "chunk.%s=%s", d.pattern(), units.Shape(chunk))
 	}
-	setting := p.setting("chunk", d, shapeText(chunk), func(other Dataset) bool {
+	setting := p.setting("chunk", d, units.Shape(chunk), func(other Dataset) bool {
 		return !other.Input && len(other.Dims) == len(chunk) && !slices.Equal(other.Selection, d.Selection)
 	})
 	if strings.HasPrefix(setting, "chunk=") {
@@ -129,7 +131,7 @@ func (p *Profile) contiguous(d Dataset) string {
 func (d Dataset) repacked() string {
 	layout := "contiguous"
 	if d.Filtered || !d.isInOnePiece() {
-		layout = shapeText(d.chunkForReads())
+		layout = units.Shape(d.chunkForReads())
 	}
 	if !d.Input || d.pattern() == "" || layout == "" {
 		return ""

@@ -185,13 +185,6 @@ func (p *Profile) busiestDataset() Dataset {
 	})
 }
 
-func shapeText(shape []float64) (text string) {
-	for _, extent := range shape {
-		text += fmt.Sprintf("x%.0f", extent)
-	}
-	return text[min(1, len(text)):]
-}
-
 // costliest applies a check to each item, and keeps the finding that costs the most.
 func costliest[T any](items []T, check func(T) *outcome.Finding) (worst *outcome.Finding) {
 	for _, item := range items {

@@ -81,7 +81,7 @@ func (p *Profile) decodedAgain(d Dataset) *outcome.Finding {
 		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: "+
 			"a selection of %s touches %s of chunks, and the cache holds %s.",
 			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name,
-			shapeText(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
+			units.Shape(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
 		CostS:   d.Seconds * d.Decoded.Again / d.Decoded.Bytes,
 		Basis:   "the share of the chunks that the call before had decoded too, of the measured time",
 		Dataset: d.Name, Advice: cacheAdvice, Try: []string{p.cacheFor(d, 2*d.WorkingBytes), p.tileChunksOf(d)},
@@ -115,7 +115,7 @@ func chunkCache(p *Profile) *outcome.Finding {
 	}
 	return &outcome.Finding{
 		Evidence: fmt.Sprintf("%s were read for %s that was wanted: %s. One selection touches %s of chunks of %s.",
-			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), shapeText(d.Chunk)),
+			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), units.Shape(d.Chunk)),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
 		Dataset: d.Name, Advice: cacheAdvice,
 		Try: []string{tryIf(2*need > d.CacheBytes, "%s", p.cacheFor(d, 2*need)), p.tileChunks()},

@@ -77,7 +77,7 @@ func virtualSlab(p *Profile) *outcome.Finding {
 			return nil
 		}
 		return &outcome.Finding{
-			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", shapeText(d.Selection),
+			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", units.Shape(d.Selection),
 				d.Name,
 				units.Rate(d.ReadBytes/d.Seconds)),
 			CostS: seconds, Basis: "at most: the measured time, less that of the bytes at 256 MiB/s", Dataset: d.Name,
@@ -142,7 +142,7 @@ func flatMemory(p *Profile) *outcome.Finding {
 		}
 		return &outcome.Finding{
 			Evidence: fmt.Sprintf("In %s of %s, the memory space has another rank than the selection of %s, so HDF5 maps "+
-				"each element to its chunk.", units.Plural(int(flat.Calls), "transfer"), d.Name, shapeText(d.Selection)),
+				"each element to its chunk.", units.Plural(int(flat.Calls), "transfer"), d.Name, units.Shape(d.Selection)),
 			CostS: flat.NS / 1e9, Basis: "at most: " + callsBasis, Dataset: d.Name,
 			Advice: "Give the memory space the shape of the selection.", Cures: []string{rewrite.Idea("same-shape")},
 		}

@@ -92,7 +92,7 @@ func interleavedSelections(p *Profile) *outcome.Finding {
 		}
 		return &outcome.Finding{
 			Evidence: fmt.Sprintf("A selection of %s in %s falls into %s pieces of %s, with other data between them.",
-				shapeText(d.Selection), d.Name, units.Count(d.bytesOf(d.Selection)/d.RowBytes), units.Bytes(d.RowBytes)),
+				units.Shape(d.Selection), d.Name, units.Count(d.bytesOf(d.Selection)/d.RowBytes), units.Bytes(d.RowBytes)),
 			CostS: p.overheadOfPieces(pieces), Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
 			Dataset: d.Name,
 			Advice:  "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
@@ -139,7 +139,7 @@ func chunkShape(p *Profile) *outcome.Finding {
 		flow := Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}
 		return &outcome.Finding{
 			Evidence: fmt.Sprintf("A selection of %s falls into %s pieces of %s, in chunks of %s of %s.",
-				shapeText(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), shapeText(d.Chunk), d.Name),
+				units.Shape(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), units.Shape(d.Chunk), d.Name),
 			CostS: flow.overheadOf((pieces - 1) * d.Calls),
 			Basis: requestBasis, LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
 			Dataset: d.Name, Advice: "Shape the chunks like the selections.",

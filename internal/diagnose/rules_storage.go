@@ -31,7 +31,7 @@ func inputLayout(p *Profile) *outcome.Finding {
 		case isWhole && touched >= across*d.ReadBytes && (d.WorkingBytes >= manyChunks*chunkBytes ||
 			chunkBytes > mostChunkBytes):
 			f.Evidence = fmt.Sprintf("Reads of %s cut across the chunks of %s of %s: %s of chunks are read for %s.",
-				shapeText(d.Selection), shapeText(d.Chunk), d.Name, units.Bytes(touched), units.Bytes(d.ReadBytes))
+				units.Shape(d.Selection), units.Shape(d.Chunk), d.Name, units.Bytes(touched), units.Bytes(d.ReadBytes))
 			f.CostS, f.Basis = d.Seconds*(1-d.ReadBytes/touched), bytesBasis
 			f.Cures = append(f.Cures, tryIf(d.bytesOf(d.Dims) <= blockBytes, "%s", rewrite.Idea("read-block")))
 		case chunkBytes <= smallSize && d.WorkingBytes >= manyChunks*chunkBytes && touched >= p.manyCalls()*chunkBytes:
@@ -83,8 +83,8 @@ func chunkRewrites(p *Profile) *outcome.Finding {
 		}
 		return &outcome.Finding{
 			Evidence: fmt.Sprintf("%s are written for %s of %s: a write of %s touches %s of chunks of %s, and the cache "+
-				"holds %s.", units.Bytes(d.WrittenBytes+again), units.Bytes(d.WrittenBytes), d.Name, shapeText(d.Selection),
-				units.Bytes(d.WorkingBytes), shapeText(d.Chunk), units.Bytes(d.CacheBytes)),
+				"holds %s.", units.Bytes(d.WrittenBytes+again), units.Bytes(d.WrittenBytes), d.Name, units.Shape(d.Selection),
+				units.Bytes(d.WorkingBytes), units.Shape(d.Chunk), units.Bytes(d.CacheBytes)),
 			CostS: d.Seconds * again / (d.WrittenBytes + again), Basis: bytesBasis, Dataset: d.Name,
 			Advice: "Shape the chunks like the writes, or make the cache hold all that one write touches.",
 			Try:    []string{p.tileChunksOf(d), p.cacheFor(d, 2*d.WorkingBytes)},

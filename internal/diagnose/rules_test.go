@@ -11,6 +11,7 @@ import (
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/units"
 )
 
 const mib, gib = 1 << 20, 1 << 30
@@ -141,7 +142,7 @@ var faults = map[string]struct {
 	}},
 	"library-fault": {8, 9, func(p *Profile, x float64) {
 		inLab(p, true)
-		p.Library.HDF5 = "1.10." + shapeText([]float64{x})
+		p.Library.HDF5 = "1.10." + units.Shape([]float64{x})
 	}},
 }
 
@@ -224,7 +225,7 @@ func TestChunksSuitALongerRun(t *testing.T) {
 		"1x512x512": {ElementBytes: 2, Dims: []float64{4, 512, 512}, Selection: []float64{1, 512, 512}, Grows: true},
 		"8192x64":   {ElementBytes: 8, Dims: []float64{60000, 64}, Selection: []float64{30000, 64}},
 	} {
-		if got := shapeText(d.chunkForWrites()); got != want {
+		if got := units.Shape(d.chunkForWrites()); got != want {
 			t.Errorf("%s, want %s", got, want)
 		}
 	}

@@ -28,15 +28,15 @@ func explainFile(s Source, d *outcome.Diagnosis) error {
 		data += o.StoredBytes
 		layout, slow := "contiguous", strings.Join(o.SlowReads(), "; ")
 		if o.Chunk != nil {
-			layout = "chunks of " + stored.Shape(o.Chunk)
+			layout = "chunks of " + units.Shape(o.Chunk)
 		}
 		if i < shown {
-			table.Add(nil, outcome.Text(o.Name), outcome.Text(stored.Shape(o.Dims)),
+			table.Add(nil, outcome.Text(o.Name), outcome.Text(units.Shape(o.Dims)),
 				outcome.Cell{Text: layout, Note: o.FilterText()},
 				outcome.Number(o.StoredBytes, units.Bytes), outcome.Text(cmp.Or(slow, "none found")))
 		}
 		if slow != "" && len(d.Notes) < 3 {
-			d.Notes = append(d.Notes, fmt.Sprintf("Some reads of %s (%s, %s) will be slow: %s.", o.Name, stored.Shape(o.Dims),
+			d.Notes = append(d.Notes, fmt.Sprintf("Some reads of %s (%s, %s) will be slow: %s.", o.Name, units.Shape(o.Dims),
 				layout, slow))
 		}
 	}

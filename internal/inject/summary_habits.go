@@ -75,7 +75,7 @@ func newHabitCounter() habitCounter {
 func (h *habitCounter) addCall(c *trace.Call) {
 	switch name := c.Function.Name; {
 	case c.Failed:
-	case name == "H5Fflush" || name == "H5Dflush" || name == "H5Gflush" || name == "H5Oflush":
+	case c.Flushes():
 		h.Flushes.add(c)
 	case c.OnAttribute():
 		h.addAttributeCall(c)

@@ -11,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/outcome"
 )
 
 // A Repacking gives some datasets of one input another layout, in a copy.
@@ -20,12 +21,8 @@ type Repacking struct {
 	Argv []string `json:"argv"`
 }
 
-// Command is the line that a user types. It names the copy after the input.
-func (r Repacking) Command() string {
-	ending := filepath.Ext(r.Input)
-	return shellquote.Join(slices.Concat(r.Argv, []string{r.Input,
-		strings.TrimSuffix(r.Input, ending) + "-repacked" + ending})...)
-}
+// Command is the line that a user types.
+func (r Repacking) Command() string { return outcome.RepackCommand(r.Argv, r.Input) }
 
 // repackings returns those for layouts by pattern, and names the keys whose pattern fits no dataset of an input.
 func (p *Plan) repackings(layouts map[string]string, hasNccopy bool) (all []Repacking, idle []string) {

@@ -34,8 +34,7 @@ func StackPath(path string) string {
 }
 
 // oneDataset stacks contiguous datasets that are created, written and closed, and never opened again. The stack gets
-// the
-// attributes of the first.
+// the attributes of the first.
 func oneDataset(all []trace.Steps, _ Options) []trace.Steps {
 	stacks := sync.OnceValue(func() map[place]*stack { return stacksOf(all) })
 	return mapProcesses(all, func(_ int, in trace.Steps, out func(trace.Step)) {
@@ -55,8 +54,7 @@ func oneDataset(all []trace.Steps, _ Options) []trace.Steps {
 }
 
 // eachNamed visits all steps. With those that create a dataset or are on one, it gives its place: also before it has
-// its
-// name, which h5py gives it only after writing.
+// its name, which h5py gives it only after writing.
 func eachNamed(in trace.Steps, visit func(s trace.Step, at place)) {
 	createdAt, paths, count := map[int64]int{}, map[int]string{}, 0
 	in(func(s trace.Step) {
@@ -85,10 +83,6 @@ func eachNamed(in trace.Steps, visit func(s trace.Step, at place)) {
 
 func createsDataset(s trace.Step) bool {
 	return strings.HasPrefix(s.Name, "H5Dcreate") && s.Result > 0 && s.PlaceOf("T") > 0 && s.PlaceOf("e") > 0
-}
-
-func movesData(s trace.Step) bool {
-	return s.Result >= 0 && (s.Is(trace.Write) || s.Is(trace.Read)) && len(s.Arguments) > bufferAt
 }
 
 type stacker struct {

@@ -22,7 +22,12 @@ func datasetOf(s trace.Step) (place, bool) {
 
 func isTransfer(s trace.Step) bool {
 	_, named := datasetOf(s)
-	return named && s.Result >= 0 && (s.Is(trace.Write) || s.Is(trace.Read)) && len(s.Arguments) > bufferAt
+	return named && movesData(s)
+}
+
+// movesData is isTransfer, also for a dataset that has no name yet.
+func movesData(s trace.Step) bool {
+	return s.Result >= 0 && (s.Is(trace.Write) || s.Is(trace.Read)) && len(s.Arguments) > bufferAt
 }
 
 func isResize(s trace.Step) bool {
@@ -32,7 +37,7 @@ func isResize(s trace.Step) bool {
 func isClose(s trace.Step) bool { return s.Traits&trace.Closes != 0 && s.Result >= 0 }
 
 func isFlush(s trace.Step) bool {
-	return slices.Contains([]string{"H5Fflush", "H5Dflush", "H5Gflush", "H5Oflush"}, s.Name) && s.Object != nil
+	return s.Flushes() && s.Object != nil
 }
 
 func isDatasetCreation(s trace.Step) bool {

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/units"
@@ -78,19 +75,7 @@ func ofLargest(check func(Object) (evidence, advice string, options []string)) f
 }
 
 func (f File) repack(options ...string) string {
-	ending := path.Ext(f.Name)
-	argv := slices.Concat([]string{"h5repack"}, options, []string{f.Name,
-		strings.TrimSuffix(f.Name, ending) + "-repacked" + ending})
-	return "This makes a copy: " + shellquote.Join(argv...)
-}
-
-// Shape words extents, as h5repack takes them.
-func Shape(extents []float64) string {
-	var words []string
-	for _, extent := range extents {
-		words = append(words, fmt.Sprintf("%.0f", extent))
-	}
-	return strings.Join(words, "x")
+	return "This makes a copy: " + outcome.RepackCommand(append([]string{"h5repack"}, options...), f.Name)
 }
 
 // rechunking keeps the proportions of the chunks as far as the dataset allows, at between a half and one MiB.
@@ -112,7 +97,7 @@ func (o Object) rechunking() []string {
 			}
 		}
 	}
-	return []string{"-l", o.Name + ":CHUNK=" + Shape(chunk)}
+	return []string{"-l", o.Name + ":CHUNK=" + units.Shape(chunk)}
 }
 
 func tinyChunks(o Object) (evidence, advice string, options []string) {
@@ -120,8 +105,8 @@ func tinyChunks(o Object) (evidence, advice string, options []string) {
 	if o.Chunk == nil || o.BytesOf(o.Chunk) > tinyBytes || o.chunksUnder(o.Dims) < many {
 		return "", "", nil
 	}
-	return fmt.Sprintf("%s has %s chunks of %s, or %s each.", o.Name, units.Count(o.chunksUnder(o.Dims)), Shape(o.Chunk),
-			units.Bytes(o.BytesOf(o.Chunk))),
+	return fmt.Sprintf("%s has %s chunks of %s, or %s each.", o.Name, units.Count(o.chunksUnder(o.Dims)),
+			units.Shape(o.Chunk), units.Bytes(o.BytesOf(o.Chunk))),
 		"Each costs a request and a place in the index, so every large read is slow.", o.rechunking()
 }
 
@@ -130,7 +115,7 @@ func hugeChunks(o Object) (evidence, advice string, options []string) {
 	if o.Chunk == nil || len(o.Filters) == 0 || o.BytesOf(o.Chunk) <= hugeBytes {
 		return "", "", nil
 	}
-	return fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, Shape(o.Chunk),
+	return fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, units.Shape(o.Chunk),
 			units.Bytes(o.BytesOf(o.Chunk))),
 		"A read of one element decodes a whole chunk, and the default cache cannot keep it.", o.rechunking()
 }
@@ -146,9 +131,9 @@ func crossingReads(o Object) (evidence, advice string, options []string) {
 			o.BytesOf(o.Dims) < max(muchBytes, many*o.BytesOf(line)) {
 			continue
 		}
-		evidence = fmt.Sprintf("A read of %s of %s, such as a time series, decodes all of its %s chunks of %s.", Shape(line),
-			o.Name,
-			units.Count(chunks), Shape(o.Chunk))
+		evidence = fmt.Sprintf("A read of %s of %s, such as a time series, decodes all of its %s chunks of %s.",
+			units.Shape(line), o.Name,
+			units.Count(chunks), units.Shape(o.Chunk))
 		o.Chunk = line
 		return evidence, "That matters only if it is read that way.", o.rechunking()
 	}
@@ -200,7 +185,7 @@ func emptyChunks(o Object) (evidence, advice string, options []string) {
 	}
 	return fmt.Sprintf("%s takes %s for %s of data, in chunks of %s.", o.Name, units.Bytes(o.StoredBytes),
 		units.Bytes(raw),
-		Shape(o.Chunk)), "A chunk at the edge is stored whole.", o.rechunking()
+		units.Shape(o.Chunk)), "A chunk at the edge is stored whole.", o.rechunking()
 }
 
 func wastedSpace(f File) (evidence, advice string) {
@@ -260,7 +245,7 @@ func (o Object) SlowReads() (ways []string) {
 				moved = min(o.BytesOf(o.Dims), o.piecesOf(shape)*pageBytes)
 			}
 			if moved >= slow*o.BytesOf(shape) && moved >= muchBytes {
-				ways = append(ways, fmt.Sprintf("%s moves %s for %s", Shape(shape), units.Bytes(moved),
+				ways = append(ways, fmt.Sprintf("%s moves %s for %s", units.Shape(shape), units.Bytes(moved),
 					units.Bytes(o.BytesOf(shape))))
 			}
 		}

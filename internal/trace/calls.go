@@ -293,6 +293,11 @@ func rootIf(isFile bool) string {
 // OnAttribute reports a function of attributes.
 func (f *Function) OnAttribute() bool { return strings.HasPrefix(f.Name, "H5A") }
 
+// Flushes reports a function that flushes a file or an object.
+func (f *Function) Flushes() bool {
+	return f.Name == "H5Fflush" || f.Name == "H5Dflush" || f.Name == "H5Gflush" || f.Name == "H5Oflush"
+}
+
 // Target is the path of the object that a call names, or whose attribute it names; "" if that is not known.
 func (c *Call) Target() string {
 	namesObject := c.Traits&Named != 0 && (!c.OnAttribute() || strings.Contains(c.Function.Name, "_by_"))

@@ -3,8 +3,10 @@
 package units
 
 import (
+	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -75,4 +77,13 @@ func Plural[T int | int64](n T, noun string) string {
 		noun += "s"
 	}
 	return Count(float64(n)) + " " + noun
+}
+
+// Shape words extents, as h5repack takes them.
+func Shape(extents []float64) string {
+	var words []string
+	for _, extent := range extents {
+		words = append(words, fmt.Sprintf("%.0f", extent))
+	}
+	return strings.Join(words, "x")
 }
