@@ -8,8 +8,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/internal/usertext"
 )
 
@@ -67,9 +65,9 @@ func StarterReading(argv []string, stdin string, ranks int64, directory string) 
 		return "", usertext.Errorf("the command has no name, or is not UTF-8 text; put it in a script, and name that")
 	}
 	var text string
-	for _, command := range []string{shellquote.Join(argv...), asciiJSON(argv)} {
+	for _, command := range []string{usertext.ShellLine(argv...), asciiJSON(argv)} {
 		if stdin != "" {
-			command += " < " + shellquote.Join(stdin)
+			command += " < " + usertext.ShellLine(stdin)
 		}
 		text = fmt.Sprintf(programStarter, command, c.Text("ranks"), c.Readable("directory"))
 		if lab, err := ParseLab("", text); err == nil && slices.Equal(lab.Baseline.First().Argv(), argv) {

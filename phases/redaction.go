@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/redact"
 	"hdf5lab/internal/subject"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/usertext"
 )
 
 // Redact takes user names, host names, paths, commands, the names of datasets and source text out of a logbook and its
@@ -39,7 +38,7 @@ func RedactDiagnoses(book *outcome.Logbook) {
 		if rest, named := strings.CutPrefix(book.Detail, b.Title); named {
 			book.Detail = name + rest
 		}
-		if start, named := strings.CutSuffix(book.Next, " "+shellquote.Join(b.Title)); named {
+		if start, named := strings.CutSuffix(book.Next, " "+usertext.ShellLine(b.Title)); named {
 			book.Next = start + " TRACE"
 		}
 		known.Paths, known.Commands = append(known.Paths, b.Title), append(known.Commands, b.Command)
@@ -80,7 +79,7 @@ func (l *Lab) known() redact.Known {
 		datasets.add(used...)
 		paths.add(r.Lab, r.Case.Scratch, r.Case.Directory, r.Mount.Point)
 		paths.add(r.Case.Argv()...)
-		commands.add(r.Case.Command, shellquote.Join(r.Case.Argv()...))
+		commands.add(r.Case.Command, usertext.ShellLine(r.Case.Argv()...))
 		paths.add(slices.Collect(maps.Values(r.Site.Tools))...)
 	}
 	maps.DeleteFunc(paths, func(path string, _ bool) bool { return !filepath.IsAbs(path) })

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"hdf5lab/internal/units"
@@ -32,7 +31,7 @@ func (a *app) compareCommand() *cobra.Command {
 			}
 			err = a.answer(comparison, func(t reports.Terminal) {
 				t.Comparison(comparison)
-				t.Next("hdf5lab -C " + shellquote.Join(args[1]) + " status")
+				t.Next("hdf5lab -C " + usertext.ShellLine(args[1]) + " status")
 			})
 			if err == nil && comparison.Regressions > 0 {
 				return errReported

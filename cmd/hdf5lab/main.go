@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"hdf5lab/internal/runner"
@@ -112,7 +111,7 @@ func (a *app) answer(value any, forPeople func(reports.Terminal)) error {
 // inLab adds -C to a suggested hdf5lab command, so that it works from the user's current directory.
 func (a *app) inLab(command string) string {
 	if rest, ours := strings.CutPrefix(command, "hdf5lab "); ours && a.dir != "." {
-		return "hdf5lab -C " + shellquote.Join(a.dir) + " " + rest
+		return "hdf5lab -C " + usertext.ShellLine(a.dir) + " " + rest
 	}
 	return command
 }

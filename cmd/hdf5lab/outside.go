@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"hdf5lab/internal/explain"
@@ -53,7 +52,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 			})
 			next, format := book.Next, diagnoses[0].Format
 			if page == "" && (next == "" || format != explain.TraceFormat && format != explain.FileFormat) {
-				next = "hdf5lab diagnose --html diagnosis.html " + shellquote.Join(args...)
+				next = "hdf5lab diagnose --html diagnosis.html " + usertext.ShellLine(args...)
 			}
 			return errors.Join(badFiles, printed, a.finishDiagnosis(book, page, redact, next))
 		},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"hdf5lab/internal/inject"
@@ -58,7 +57,7 @@ func (a *app) replayCommand() *cobra.Command {
 			}
 			return a.answer(replayed, func(t reports.Terminal) {
 				t.Replayed(replayed)
-				t.Next("hdf5lab tune --trace " + shellquote.Join(args[0]))
+				t.Next("hdf5lab tune --trace " + usertext.ShellLine(args[0]))
 			})
 		},
 	}

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/internal/notebook"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/usertext"
 )
 
 // Page puts diagnoses on one page, and leads with the costliest. It needs at least one.
@@ -36,7 +35,7 @@ func Page(all []outcome.Diagnosis) *outcome.Logbook {
 	switch {
 	case !slices.ContainsFunc(book.Findings, isTestable):
 	case worst.Format == TraceFormat:
-		book.Next = "hdf5lab tune --trace " + shellquote.Join(worst.File)
+		book.Next = "hdf5lab tune --trace " + usertext.ShellLine(worst.File)
 	case worst.Format == FileFormat:
 		book.Next = "hdf5lab tune -- PROGRAM"
 	default:

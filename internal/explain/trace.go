@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/host"
 	"hdf5lab/internal/inject"
@@ -14,6 +12,7 @@ import (
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/units"
+	"hdf5lab/internal/usertext"
 )
 
 // TraceFormat is the format of a source that hdf5lab has recorded itself. Its one file is its directory.
@@ -41,7 +40,7 @@ func explainTrace(s Source, d *outcome.Diagnosis) error {
 		"POSIX_WRITES": p.POSIX.Write.Calls, "POSIX_BYTES_WRITTEN": p.POSIX.Write.Bytes,
 		"POSIX_READS": p.POSIX.Read.Calls, "POSIX_BYTES_READ": p.POSIX.Read.Bytes,
 	}
-	d.Sharing, d.Block.Command = t.SharingNote(), shellquote.Join(t.Command...)
+	d.Sharing, d.Block.Command = t.SharingNote(), usertext.ShellLine(t.Command...)
 	d.Block.Add(outcome.Part{Facts: []outcome.Fact{
 		{Name: "Command", Value: d.Block.Command}, {Name: "HDF5", Value: seen.Library.HDF5},
 	}})

@@ -9,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/config"
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/usertext"
 )
 
 // A Change leads from the baseline to the fix.
@@ -145,13 +144,13 @@ func (c Change) hints() string {
 	}
 	if tools.IsCrayMPI(c.Library.MPI) {
 		return "# In your job script. These hints beat those that the program sets.\nexport " + tools.CrayHintsVariable +
-			"=" + shellquote.Join(tools.CrayHints(c.CrayHints, c.To.Family("hint."))) + "\n"
+			"=" + usertext.ShellLine(tools.CrayHints(c.CrayHints, c.To.Family("hint."))) + "\n"
 	}
 	lines := strings.Split(strings.TrimSuffix(HintsFile(c.To), "\n"), "\n")
 	return "# In your job script. It keeps your site's hints; those that the program sets itself beat both.\n" +
 		"# Open MPI reads the file only with its ROMIO component.\n" +
 		"hints=$(mktemp \"$PWD/romio-hints.XXXXXX\")\n" +
-		"printf '%s\\n' " + shellquote.Join(lines...) + " > \"$hints\"\n" +
+		"printf '%s\\n' " + usertext.ShellLine(lines...) + " > \"$hints\"\n" +
 		InheritHints(`"$hints"`) + "\nexport ROMIO_HINTS=\"$hints\"\n"
 }
 
@@ -176,7 +175,7 @@ func (c Change) environment() (text string) {
 			if pair[1] == "" {
 				text += "unset " + family[1] + pair[0] + "\n"
 			} else {
-				text += "export " + family[1] + pair[0] + "=" + shellquote.Join(pair[1]) + "\n"
+				text += "export " + family[1] + pair[0] + "=" + usertext.ShellLine(pair[1]) + "\n"
 			}
 		}
 	}

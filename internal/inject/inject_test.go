@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/config"
 	"hdf5lab/internal/guard"
 	"hdf5lab/internal/inject"
@@ -21,6 +19,7 @@ import (
 	"hdf5lab/internal/testbed"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/tuner"
+	"hdf5lab/internal/usertext"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }
@@ -44,7 +43,7 @@ func observeIn(t *testing.T, dir string, ranks int, knobs string, argv ...string
 	t.Helper()
 	kit, err := runner.Kit(t.Context())
 	testbed.Check(t, err)
-	c, _ := config.Default().With("command", shellquote.Join(argv...))
+	c, _ := config.Default().With("command", usertext.ShellLine(argv...))
 	c, err = c.WithAll(tuner.Parse(knobs))
 	testbed.Check(t, err)
 	o := observed{Case: c, dir: dir, scratch: t.TempDir(), kit: kit}

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/config"
+	"hdf5lab/internal/usertext"
 )
 
 // These files are in the directory that HDF5LAB_OBSERVE names: the summary of the trace there, and the digest program's
@@ -83,10 +82,10 @@ type Launch struct {
 // Script returns a shell script that each rank starts in the scratch directory, and that ends by executing the program.
 // The arguments are written into the script, so that no launcher interprets one of them, such as a colon, itself.
 func (l Launch) Script() string {
-	lines := []string{"#!/bin/sh", `here=$(pwd)`, "cd " + shellquote.Join(l.Directory) + " || exit"}
+	lines := []string{"#!/bin/sh", `here=$(pwd)`, "cd " + usertext.ShellLine(l.Directory) + " || exit"}
 	export := func(variables map[string]string, format string) {
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
-			lines = append(lines, fmt.Sprintf(format, name, shellquote.Join(variables[name])))
+			lines = append(lines, fmt.Sprintf(format, name, usertext.ShellLine(variables[name])))
 		}
 	}
 	export(l.Env, "export %s=%s")
@@ -99,7 +98,7 @@ func (l Launch) Script() string {
 		knobs += " confined=true " + noSample
 	}
 	lines = append(lines,
-		`export HDF5LAB_OBSERVE="$here" HDF5LAB_KNOBS=`+shellquote.Join(knobs),
-		"exec "+shellquote.Join(l.Argv...))
+		`export HDF5LAB_OBSERVE="$here" HDF5LAB_KNOBS=`+usertext.ShellLine(knobs),
+		"exec "+usertext.ShellLine(l.Argv...))
 	return strings.Join(lines, "\n") + "\n"
 }

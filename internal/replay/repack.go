@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/config"
 	"hdf5lab/internal/host"
+	"hdf5lab/internal/usertext"
 )
 
 // A Repacking gives some datasets of one input another layout, in a copy.
@@ -25,7 +24,7 @@ type Repacking struct {
 
 // Command is the line that a user types.
 func (r Repacking) Command() string {
-	return shellquote.Join(slices.Concat(r.Argv, []string{r.Input, r.Copy})...)
+	return usertext.ShellLine(slices.Concat(r.Argv, []string{r.Input, r.Copy})...)
 }
 
 // repackings returns those for layouts by pattern, and names the keys whose pattern fits no dataset of an input.
@@ -101,7 +100,7 @@ func repackScript(all []Repacking, lasting string) (script string, places map[st
 	for i, r := range all {
 		places[r.Input] = filepath.Join(dir, fmt.Sprint(i, "-", filepath.Base(r.Input)))
 		inputs, copies = append(inputs, r.Input), append(copies, places[r.Input])
-		commands = append(commands, "  "+shellquote.Join(slices.Concat(r.Argv,
+		commands = append(commands, "  "+usertext.ShellLine(slices.Concat(r.Argv,
 			[]string{r.Input, places[r.Input]})...)+" >&2 || exit")
 	}
 	return fmt.Sprintf(`export HDF5_USE_FILE_LOCKING=FALSE
@@ -112,8 +111,8 @@ if [ ! -f %[1]s/took ]; then
   echo $(($(date +%%s%%N) - started)) > %[1]s/taking && sync %[5]s && mv %[1]s/taking %[1]s/took || exit
 fi
 echo repacked $(cat %[1]s/took) $(stat -Lc %%s -- %[4]s %[5]s)
-`, shellquote.Join(dir), shellquote.Join(lasting), strings.Join(commands, "\n"), shellquote.Join(inputs...),
-		shellquote.Join(copies...)), places
+`, usertext.ShellLine(dir), usertext.ShellLine(lasting), strings.Join(commands, "\n"), usertext.ShellLine(inputs...),
+		usertext.ShellLine(copies...)), places
 }
 
 // Repacked reads what the script has printed.

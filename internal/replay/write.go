@@ -14,8 +14,7 @@ import (
 
 	"hdf5lab/internal/inject"
 	"hdf5lab/internal/trace"
-
-	"github.com/kballard/go-shellquote"
+	"hdf5lab/internal/usertext"
 )
 
 // The names in a replay's scratch directory.
@@ -93,7 +92,7 @@ func (p *Plan) write(scratch, lasting string, expected Expected, partS float64) 
 		}
 		if f.kind == copied {
 			fmt.Fprintf(&script, "cp -L --reflink=auto -- %s && chmod u+w %s && sync %[2]s || exit\n",
-				shellquote.Join(f.source, place), shellquote.Join(place))
+				usertext.ShellLine(f.source, place), usertext.ShellLine(place))
 		}
 		put("file", path, place, int(kind))
 	}

@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/config"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/usertext"
 )
 
 // launch returns the command as it is started: under the launcher, if it has ranks.
@@ -87,16 +86,16 @@ func assignments(env map[string]string) []string {
 // CommandLine returns a command as a shell would take it.
 func CommandLine(command record.Command) string {
 	if len(command.Env) == 0 {
-		return shellquote.Join(command.Argv...)
+		return usertext.ShellLine(command.Argv...)
 	}
-	return shellquote.Join(slices.Concat([]string{"env"}, assignments(command.Env), command.Argv)...)
+	return usertext.ShellLine(slices.Concat([]string{"env"}, assignments(command.Env), command.Argv)...)
 }
 
 // script returns the text of command.sh, with which a person can repeat the run.
 func script(commands []record.Command, inputs map[string]string) string {
 	lines := []string{"#!/bin/sh", "# Repeats this run. Start it in an empty directory on the file system to measure."}
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		lines = append(lines, `cp "$(dirname "$0")"/`+shellquote.Join(name)+" .")
+		lines = append(lines, `cp "$(dirname "$0")"/`+usertext.ShellLine(name)+" .")
 	}
 	for _, command := range commands {
 		line := CommandLine(command)
@@ -114,7 +113,7 @@ func script(commands []record.Command, inputs map[string]string) string {
 // fromRun returns a path of lab.ini as a word of command.sh, which lies two levels below the lab.
 func fromRun(path string) string {
 	if filepath.IsAbs(path) {
-		return shellquote.Join(path)
+		return usertext.ShellLine(path)
 	}
-	return `"$(dirname "$0")"/../../` + shellquote.Join(path)
+	return `"$(dirname "$0")"/../../` + usertext.ShellLine(path)
 }

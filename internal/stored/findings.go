@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/internal/host"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/units"
+	"hdf5lab/internal/usertext"
 )
 
 // A rule returns the evidence and the advice, or "" for a file without its fault.
@@ -79,7 +78,7 @@ func ofLargest(check func(Object) (evidence, advice string, options []string)) f
 
 func (f File) repack(options ...string) string {
 	argv := slices.Concat([]string{"h5repack"}, options, []string{f.Name, host.RepackedName(f.Name, nil)})
-	return "This makes a copy: " + shellquote.Join(argv...)
+	return "This makes a copy: " + usertext.ShellLine(argv...)
 }
 
 // rechunking keeps the proportions of the chunks as far as the dataset allows, at between a half and one MiB.

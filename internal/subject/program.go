@@ -48,9 +48,9 @@ func (program) Traits(c config.Case) Traits {
 	if c.ProgramRanks > 0 {
 		t.Tools = []string{"mpiexec"}
 	}
-	t.ExecLine = execLine(c, shellquote.Join(c.Argv()...))
+	t.ExecLine = execLine(c, usertext.ShellLine(c.Argv()...))
 	if c.Stdin() != "" {
-		t.ExecLine += " < " + shellquote.Join(c.Stdin())
+		t.ExecLine += " < " + usertext.ShellLine(c.Stdin())
 	}
 	return t
 }

@@ -8,9 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"hdf5lab/config"
+	"hdf5lab/internal/usertext"
 )
 
 var cpuGroup = regexp.MustCompile(`(\d+)(?:\(x(\d+)\))?`)
@@ -70,7 +69,7 @@ func BatchScript(c config.Case, nodes int64, argv []string) string {
 	for _, option := range append(options, c.SbatchOptions()...) {
 		script += "#SBATCH " + directive(option) + "\n"
 	}
-	return script + "exec " + shellquote.Join(argv...) + "\n"
+	return script + "exec " + usertext.ShellLine(argv...) + "\n"
 }
 
 // directive quotes an option for sbatch. Unlike a shell, sbatch treats a backslash as an escape inside any
