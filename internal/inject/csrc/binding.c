@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "state.h"
+#include "locks.h"
 
 /* An import is one place in which an object keeps the address of a hook. */
 struct import {
@@ -16,6 +16,7 @@ struct import {
   any_function **slot;
   bool read_only;
   struct hdf5 *library;
+  bool led_to_hook;
 };
 
 struct imports {
@@ -73,7 +74,7 @@ static void add_imports(struct imports *found, const struct dynamic *d, const El
     if (!(found->all = realloc(found->all, (found->count + 1) * sizeof *found->all))) give_up("out of memory");
     uintptr_t slot = d->base + r->r_offset;
     found->all[found->count++] = (struct import){binding, d->name, version_of(d, symbol), (any_function **)slot,
-                                                 d->read_only_start <= slot && slot < d->read_only_end, NULL};
+                                                 d->read_only_start <= slot && slot < d->read_only_end, NULL, false};
   }
 }
 
@@ -160,20 +161,40 @@ struct choice {
   unsigned all, possible, of_caller;
 };
 
-static struct choice scan(struct bindings table, const struct binding *called, void *return_address) {
+/* The libraries that the newest scan found, and the number of objects that had been loaded by then. */
+static unsigned scanned_libraries;
+static unsigned long long scanned_loads;
+
+/* redirect needs the lock. It passes over the imports that another thread has redirected since they were found. */
+static void redirect(struct imports found, const struct binding *called, struct loaded caller, struct choice *c) {
+  for (struct import *i = found.all; i < found.all + found.count; i++) {
+    if (!i->led_to_hook || *i->slot == i->binding->entries[i->library->index]) continue;
+    if (i->binding == called) c->possible = add_library(c->possible, i->library);
+    if (i->binding == called && caller.start <= (uintptr_t)i->slot && (uintptr_t)i->slot < caller.end)
+      c->of_caller = add_library(0, i->library);
+    point_at_entry(i);
+  }
+}
+
+/* scan asks the loader with no lock held: a thread that is loading a library holds the loader's lock, and comes here
+ * too if a constructor calls HDF5. */
+static struct choice scan(struct bindings table, const struct binding *called, void *return_address,
+                          unsigned long long loads) {
   struct imports found = {.table = table};
   struct choice c = {.all = add_library(0, global_library())};
   struct loaded caller = object_at(return_address);
-  dl_iterate_phdr(scan_object, &found);
+  walk_objects(scan_object, &found);
   for (struct import *i = found.all; i < found.all + found.count; i++)
     c.all = add_library(c.all, i->library = intended_library(i));
-  for (struct import *i = found.all; i < found.all + found.count && !only_member(c.all); i++) {
-    if (!i->library || !leads_to_hook(i)) continue;
-    if (i->binding == called) c.possible = add_library(c.possible, i->library);
-    if (i->binding == called && caller.start <= (uintptr_t)i->slot && (uintptr_t)i->slot < caller.end)
-      c.of_caller = add_library(0, i->library);
-    point_at_entry(i);
+  for (struct import *i = found.all; i < found.all + found.count && !only_member(c.all); i++)
+    i->led_to_hook = i->library && leads_to_hook(i);
+  take_lock();
+  redirect(found, called, caller, &c);
+  if (loads > scanned_loads) {
+    __atomic_store_n(&scanned_libraries, c.all, __ATOMIC_RELEASE);
+    __atomic_store_n(&scanned_loads, loads, __ATOMIC_RELEASE);
   }
+  drop_lock();
   free(found.all);
   dlerror(); /* a lookup that failed here is not the program's */
   return c;
@@ -202,22 +223,12 @@ static int count_loads(struct dl_phdr_info *object, size_t size, void *count) {
 }
 
 struct hdf5 *library_for(struct bindings table, const struct binding *called, void *return_address, hid id) {
-  static pthread_mutex_t scanning = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-  static unsigned long long scanned_loads;
-  static struct hdf5 *only;
   unsigned long long loads;
-  dl_iterate_phdr(count_loads, &loads);
-  struct hdf5 *h = __atomic_load_n(&scanned_loads, __ATOMIC_ACQUIRE) == loads ? only : NULL;
-  if (h) return h;
-
-  pthread_mutex_lock(&scanning);
-  static struct choice newest;
-  struct choice c = {.all = newest.all};
-  if (scanned_loads != loads) c = newest = scan(table, called, return_address);
-  only = only_member(c.all);
-  __atomic_store_n(&scanned_loads, loads, __ATOMIC_RELEASE);
-  h = choose(c, id);
-  pthread_mutex_unlock(&scanning);
+  walk_objects(count_loads, &loads);
+  struct choice c = __atomic_load_n(&scanned_loads, __ATOMIC_ACQUIRE) == loads
+                        ? (struct choice){.all = __atomic_load_n(&scanned_libraries, __ATOMIC_ACQUIRE)}
+                        : scan(table, called, return_address, loads);
+  struct hdf5 *h = choose(c, id);
   if (!h && !c.all) give_up("%s was called, but the program's HDF5 library cannot be found", called->name);
   if (!h)
     give_up("the program has several HDF5 libraries, and it is not clear for which of them a call of %s is meant. "

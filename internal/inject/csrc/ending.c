@@ -71,7 +71,7 @@ static void *mpi_function(const char *name, const void *caller) {
   void *function = dlsym(RTLD_NEXT, name), *handle = function ? NULL : open_loaded(object_at(caller).name);
   if (handle) function = dlsym(handle, name);
   const char *mpi;
-  if (!function && dl_iterate_phdr(find_mpi, &mpi)) function = dlsym(open_loaded(mpi), name);
+  if (!function && walk_objects(find_mpi, &mpi)) function = dlsym(open_loaded(mpi), name);
   if (!function) give_up("%s was called, but the program's MPI cannot be found", name);
   return function;
 }

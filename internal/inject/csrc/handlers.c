@@ -48,7 +48,9 @@ static int call_back(word location, word b, word c, word d) {
     made->handle_of = trace_number;
     made->is_alias = true;
   }
+  enter_callback();
   int result = own.function(location, b, c, d);
+  leave_callback();
   if (made) forget_object(h, location);
   iteration = own; /* it may have iterated too */
   resume_watch(paused);
@@ -69,6 +71,7 @@ word make_call(struct record *r, const char *name) {
   if (r->described && r->description.callbacks_at) {
     word *given = &c->arguments[strchr(c->function->arguments, 'c') - c->function->arguments];
     iteration = (struct iteration){r, (callback *)*given};
+    prepare_callbacks();
     if (*given) *given = (word)call_back;
   }
   if (!name) name = name_in(c);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "state.h"
+#include "locks.h"
 
 static struct hdf5 libraries[MAX_LIBRARIES];
 static int library_count;
@@ -27,9 +27,16 @@ static int find_object(struct dl_phdr_info *object, size_t size, void *data) {
   return 1;
 }
 
+int walk_objects(int (*visit)(struct dl_phdr_info *object, size_t size, void *data), void *data) {
+  delay_forks();
+  int result = dl_iterate_phdr(visit, data);
+  allow_forks();
+  return result;
+}
+
 struct loaded object_at(const void *address) {
   struct loaded found = {"", (uintptr_t)address, (uintptr_t)address, 0};
-  dl_iterate_phdr(find_object, &found);
+  walk_objects(find_object, &found);
   return found;
 }
 
@@ -44,14 +51,25 @@ void *symbol_of(const struct hdf5 *h, void *scope, const char *name) {
   return h->start <= (uintptr_t)s->address && (uintptr_t)s->address < h->end ? s->address : NULL;
 }
 
+static struct hdf5 *known_library(uintptr_t address) {
+  for (struct hdf5 *h = libraries; h < libraries + __atomic_load_n(&library_count, __ATOMIC_ACQUIRE); h++)
+    if (h->start <= address && address < h->end) return h;
+  return NULL;
+}
+
+/* Several threads may find a library at once, since none holds the lock while it asks the loader. */
 static struct hdf5 *add_library(struct hdf5 found) {
-  if (library_count == MAX_LIBRARIES) give_up("the program has more than %d HDF5 libraries", MAX_LIBRARIES);
-  struct hdf5 *h = &libraries[library_count];
-  *h = found;
-  h->index = library_count;
-#define LOAD_FUNCTION(result, name, parameters) h->name = (result(*) parameters)symbol_of(h, h->own, #name);
+#define LOAD_FUNCTION(result, name, parameters) found.name = (result(*) parameters)symbol_of(&found, found.own, #name);
   HDF5_FUNCTIONS(LOAD_FUNCTION)
-  library_count++;
+  take_lock();
+  struct hdf5 *h = known_library(found.start);
+  if (!h) {
+    if (library_count == MAX_LIBRARIES) give_up("the program has more than %d HDF5 libraries", MAX_LIBRARIES);
+    found.index = library_count;
+    h = memcpy(&libraries[found.index], &found, sizeof found);
+    __atomic_store_n(&library_count, found.index + 1, __ATOMIC_RELEASE);
+  }
+  drop_lock();
   return h;
 }
 
@@ -86,8 +104,8 @@ struct hdf5 *linked_library_near(const void *address) {
 }
 
 struct hdf5 *library_defining(const void *function) {
-  for (struct hdf5 *h = libraries; h < libraries + library_count; h++)
-    if (h->start <= (uintptr_t)function && (uintptr_t)function < h->end) return h;
+  struct hdf5 *known = known_library((uintptr_t)function);
+  if (known) return known;
   struct loaded object = object_at(function);
   void *handle = open_loaded(object.name); /* it stays open, so that the library stays where it is */
   void *marked = handle ? dlsym(handle, mark) : NULL;

@@ -27,10 +27,13 @@ struct loaded {
   uintptr_t start, end, bias;
 };
 struct loaded object_at(const void *address);
+/* walk_objects is dl_iterate_phdr, made safe against a fork in another thread. */
+struct dl_phdr_info;
+int walk_objects(int (*visit)(struct dl_phdr_info *object, size_t size, void *data), void *data);
 /* open_loaded returns a handle of a loaded library, or NULL. */
 void *open_loaded(const char *name);
 
-/* library_defining returns the HDF5 in which a function lies, or NULL. Its callers take turns. */
+/* library_defining returns the HDF5 in which a function lies, or NULL. */
 struct hdf5 *library_defining(const void *function);
 /* global_library is the one that a lookup by name finds, or NULL. */
 struct hdf5 *global_library(void);

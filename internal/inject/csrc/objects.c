@@ -16,7 +16,7 @@ static uint64_t *handles;
 static size_t handle_words, first_free_word;
 
 void give_handle(struct object *o) {
-  pthread_mutex_lock(&lock);
+  take_lock();
   if (!o->handle || o->is_alias) {
     while (first_free_word < handle_words && handles[first_free_word] == UINT64_MAX) first_free_word++;
     if (first_free_word == handle_words) {
@@ -30,7 +30,7 @@ void give_handle(struct object *o) {
   }
   o->is_alias = false;
   o->handle_of = trace_number;
-  pthread_mutex_unlock(&lock);
+  drop_lock();
 }
 
 static void free_handle(size_t handle) {
@@ -70,9 +70,9 @@ static void remove_at(struct object **place) {
 }
 
 struct object *known_object(const struct hdf5 *h, hid id) {
-  pthread_mutex_lock(&lock);
+  take_lock();
   struct object *o = *place_of(h, id);
-  pthread_mutex_unlock(&lock);
+  drop_lock();
   return o;
 }
 
@@ -98,7 +98,7 @@ static struct object *insert(const struct hdf5 *h, hid id, struct file *file, ch
   o->file = file;
   o->path = path;
   o->key = key_of(path);
-  pthread_mutex_lock(&lock);
+  take_lock();
   if (file && file->users++ == 0) {
     file->next = files;
     files = file;
@@ -107,7 +107,7 @@ static struct object *insert(const struct hdf5 *h, hid id, struct file *file, ch
   if (*place) remove_at(place);
   o->next = *place;
   *place = o;
-  pthread_mutex_unlock(&lock);
+  drop_lock();
   return o;
 }
 
@@ -134,10 +134,10 @@ struct object *find_object(const struct hdf5 *h, hid id) {
   char name[PATH_MAX] = "";
   h->H5Fget_name(id, name, sizeof name);
   uint64_t name_hash = hash_text(0, name);
-  pthread_mutex_lock(&lock);
+  take_lock();
   struct file *file = files;
   while (file && file->name_hash != name_hash) file = file->next;
-  pthread_mutex_unlock(&lock);
+  drop_lock();
   if (!file) {
     /* Its access list was not seen, so it may have collective reads. */
     file = allocate(sizeof *file);
@@ -154,20 +154,20 @@ void add_list(const struct hdf5 *h, hid list, const char *members, const char *h
 }
 
 void forget_object(const struct hdf5 *h, hid id) {
-  pthread_mutex_lock(&lock);
+  take_lock();
   struct object **place = place_of(h, id);
   if (*place) remove_at(place);
-  pthread_mutex_unlock(&lock);
+  drop_lock();
 }
 
 /* h may be NULL, for all libraries. */
 void forget_objects(const struct hdf5 *h) {
-  pthread_mutex_lock(&lock);
+  take_lock();
   for (int i = 0; i < BUCKETS; i++) {
     for (struct object **place = &buckets[i]; *place;) {
       if (!h || (*place)->library == h) remove_at(place);
       else place = &(*place)->next;
     }
   }
-  pthread_mutex_unlock(&lock);
+  drop_lock();
 }

@@ -2,12 +2,19 @@
 #include "sites.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #define PYTHON_FUNCTIONS(X) \
   X(int, Py_IsInitialized, (void)) \
   X(void *, PyGILState_GetThisThreadState, (void)) \
+  X(int, PyGILState_Check, (void)) \
+  X(void *, PyInterpreterState_Head, (void)) \
+  X(void *, PyInterpreterState_ThreadHead, (void *)) \
+  X(void *, PyThreadState_Next, (void *)) \
   X(int, PyGILState_Ensure, (void)) \
   X(void, PyGILState_Release, (int)) \
   X(void, PyErr_Fetch, (void **, void **, void **)) \
@@ -19,8 +26,15 @@
   X(long, PyLong_AsLong, (void *)) \
   X(void, Py_DecRef, (void *))
 
+/* Python has the first of these from 3.9, and the others from 3.10. */
+#define NEWER_FUNCTIONS(X) \
+  X(void *, PyThreadState_GetFrame, (void *)) \
+  X(int, PyGC_Disable, (void)) \
+  X(int, PyGC_Enable, (void))
+
 static struct {
   PYTHON_FUNCTIONS(DECLARE_FUNCTION)
+  NEWER_FUNCTIONS(DECLARE_FUNCTION)
   void *none;
 } py;
 
@@ -30,12 +44,17 @@ static void look_for_python(void) {
   whole &= (py.name = (result(*) parameters)dlsym(RTLD_DEFAULT, #name)) != NULL;
   PYTHON_FUNCTIONS(LOAD_FUNCTION)
   if (whole) py.none = dlsym(RTLD_DEFAULT, "_Py_NoneStruct");
+  NEWER_FUNCTIONS(LOAD_FUNCTION)
   dlerror();
 }
 
+/* Threads may look at the same time, and find the same. One that waited for another could hold the loader's lock. */
 bool has_python(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, look_for_python);
+  static bool looked;
+  if (!__atomic_load_n(&looked, __ATOMIC_ACQUIRE)) {
+    look_for_python();
+    __atomic_store_n(&looked, true, __ATOMIC_RELEASE);
+  }
   return py.none;
 }
 
@@ -83,11 +102,10 @@ static bool is_users(const char *file, bool may_be_installed) {
 }
 
 /* The user's frame is the innermost of theirs. */
-static bool walk(struct position *p, bool may_be_installed) {
+static bool walk(struct position *p, void *frame, bool may_be_installed) {
   enum { MOST_FRAMES = 100 };
   void *frames[MOST_FRAMES];
   const char *wrapper = "";
-  void *frame = py.PyEval_GetFrame();
   for (int count = 0; frame && count < MOST_FRAMES; frame = member(frame, "f_back")) {
     void *code = member(frame, "f_code");
     const char *file = text_of(code, "co_filename");
@@ -105,13 +123,109 @@ static bool walk(struct position *p, bool may_be_installed) {
   return false;
 }
 
-bool find_position(struct position *p) {
-  if (!has_python() || !py.Py_IsInitialized() || !py.PyGILState_GetThisThreadState()) return false;
+/* read_frames needs the GIL. thread is NULL for the calling one. */
+static bool read_frames(struct position *p, void *thread) {
   void *type, *value, *traceback;
-  int held = py.PyGILState_Ensure();
-  py.PyErr_Fetch(&type, &value, &traceback); /* objects are also closed while an exception is on its way */
-  bool found = walk(p, false) || walk(p, true);
+  bool collects = py.PyGC_Disable && py.PyGC_Disable(); /* a collection would run the program's finalizers */
+  py.PyErr_Fetch(&type, &value, &traceback);            /* objects are also closed while an exception is on its way */
+  void *frame = thread ? py.PyThreadState_GetFrame(thread) : py.PyEval_GetFrame();
+  bool found = walk(p, frame, false) || walk(p, frame, true);
+  if (thread) py.Py_DecRef(frame);
   py.PyErr_Restore(type, value, traceback);
+  if (collects) py.PyGC_Enable();
+  return found;
+}
+
+/* A thread that has released the GIL may hold a lock, of HDF5 or of the program, for which the GIL's holder waits. A
+ * wait for the GIL cannot be given up. So another thread waits for it, and reads the frames if they are still wanted.
+ * There is one request at a time, since the callers of find_position take turns. */
+enum request_state { IDLE, WAITING, GRANTED, ABANDONED };
+static struct {
+  enum request_state state;
+  void *thread;
+  struct position *position;
+  bool found;
+  sem_t answered;
+  uint64_t not_before_ns;
+} request;
+
+static bool move_request(enum request_state from, enum request_state to) {
+  return __atomic_compare_exchange_n(&request.state, &from, to, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+}
+
+static void *answer_request(void *unused) {
+  int held = py.PyGILState_Ensure();
+  if (move_request(WAITING, GRANTED)) {
+    request.found = read_frames(request.position, request.thread);
+    sem_post(&request.answered);
+  } else {
+    move_request(ABANDONED, IDLE);
+  }
+  py.PyGILState_Release(held);
+  return unused;
+}
+
+/* The new thread takes none of the program's signals. */
+static bool start_reader(void) {
+  sigset_t all, before;
+  pthread_t reader;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  bool started = pthread_create(&reader, NULL, answer_request, NULL) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (started) pthread_detach(reader);
+  return started;
+}
+
+static bool await_answer(void) {
+  enum { PATIENCE_NS = 100000000, SECOND_NS = 1000000000 };
+  struct timespec limit;
+  clock_gettime(CLOCK_REALTIME, &limit);
+  limit.tv_sec += (limit.tv_nsec + PATIENCE_NS) / SECOND_NS;
+  limit.tv_nsec = (limit.tv_nsec + PATIENCE_NS) % SECOND_NS;
+  while (sem_timedwait(&request.answered, &limit) != 0) {
+    if (errno == EINTR) continue;
+    if (move_request(WAITING, ABANDONED)) {
+      request.not_before_ns = now_ns() + 2ull * SECOND_NS; /* so waits in vain cost at most 5% of the run */
+      return false;
+    }
+    while (sem_wait(&request.answered) != 0) continue; /* the reader has the GIL, and waits for nothing more */
+    break;
+  }
+  move_request(GRANTED, IDLE);
+  return request.found;
+}
+
+static bool read_through_another_thread(struct position *p, void *thread) {
+  if (!py.PyThreadState_GetFrame || now_ns() < request.not_before_ns || !move_request(IDLE, WAITING)) return false;
+  request.thread = thread;
+  request.position = p;
+  sem_init(&request.answered, 0, 0);
+  if (start_reader()) return await_answer();
+  move_request(WAITING, IDLE);
+  return false;
+}
+
+static void forget_request(void) { request.state = IDLE; }
+
+__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(NULL, NULL, forget_request); }
+
+static void *own_thread(void) {
+  return has_python() && py.Py_IsInitialized() ? py.PyGILState_GetThisThreadState() : NULL;
+}
+
+bool has_released_python(void) { return own_thread() && !py.PyGILState_Check(); }
+
+static bool is_only_thread(void *thread) {
+  return py.PyInterpreterState_ThreadHead(py.PyInterpreterState_Head()) == thread && !py.PyThreadState_Next(thread);
+}
+
+bool find_position(struct position *p) {
+  void *thread = own_thread();
+  if (!thread) return false;
+  if (!py.PyGILState_Check() && !is_only_thread(thread)) return read_through_another_thread(p, thread);
+  int held = py.PyGILState_Ensure();
+  bool found = read_frames(p, NULL);
   py.PyGILState_Release(held);
   return found;
 }

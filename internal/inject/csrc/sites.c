@@ -14,12 +14,33 @@ static bool is_io_library(const char *path) {
   return name && (strstr(name, "libhdf5") || strstr(name, "libnetcdf") || strstr(name, "libdarshan"));
 }
 
+static PER_THREAD int callback_depth;
+
+/* The first backtrace loads the unwinder. */
+static void load_unwinder(void) {
+  static bool loaded;
+  if (!loaded) backtrace(&(void *){NULL}, 1);
+  loaded = true;
+}
+
+void prepare_callbacks(void) {
+  load_unwinder();
+  has_python();
+}
+
+void enter_callback(void) { callback_depth++; }
+
+void leave_callback(void) { callback_depth--; }
+
 /* A native site is "native", and then for each of the first frames outside the libraries of I/O: its object, its
  * address there, and the name of the exported function that it lies in, if any. */
 static int64_t define_native_site(void) {
   enum { MOST_FRAMES = 40, KEPT_FRAMES = 10 };
   void *frames[MOST_FRAMES];
+  load_unwinder();
+  delay_forks();
   int count = backtrace(frames, MOST_FRAMES), kept = 0;
+  allow_forks();
   uint64_t hash = hash_bytes(SITE, (const char *)frames, count * sizeof *frames);
   int64_t known = recent_definition(hash);
   if (known) return known;
@@ -30,7 +51,7 @@ static int64_t define_native_site(void) {
     struct loaded object = object_at(frames[i]);
     Dl_info symbol = {0};
     if (is_io_library(object.name)) continue;
-    dladdr(frames[i], &symbol);
+    if (!callback_depth) dladdr(frames[i], &symbol);
     /* The return address lies after the call, perhaps on the next line. */
     size_t more = snprintf(
         text + length, sizeof text - length, "%s\n%llu\n%s\n", object.name[0] ? object.name : program,
@@ -60,6 +81,12 @@ static struct {
   struct position last;
 } sampler;
 
+static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER;
+
+static void sample_in_child(void) { pthread_mutex_init(&sampling, NULL); }
+
+__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(NULL, NULL, sample_in_child); }
+
 enum gap { UNKNOWN_GAP, WRAPPERS_GAP, USERS_GAP };
 
 static void take_sample(enum activity activity, uint32_t key, bool is_due) {
@@ -78,10 +105,12 @@ void account_time(uint64_t ns, enum activity activity, uint32_t key) {
   /* The interval keeps the cost of sampling near 0.25% of the time in HDF5. It varies, so that it keeps no step with a
    * loop. */
   enum { LEAST_INTERVAL_NS = 200000, MOST_INTERVAL_NS = 5000000, TIMES_THE_COST = 400 };
-  static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER;
   sampler.unsampled_ns += ns;
   bool is_due = sampler.unsampled_ns >= sampler.interval_ns;
-  if ((!is_due && (!sampler.probes || activity == SELECTING)) || pthread_mutex_trylock(&sampling) != 0) return;
+  if (!is_due && (!sampler.probes || activity == SELECTING)) return;
+  /* No Python runs in such a callback, so the sample after the iteration finds the same line. */
+  if (callback_depth && has_released_python()) return;
+  if (pthread_mutex_trylock(&sampling) != 0) return;
   int program_errno = errno;
   uint64_t started = now_ns();
   take_sample(activity, key, is_due);

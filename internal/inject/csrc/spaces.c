@@ -16,7 +16,6 @@ struct space {
 };
 
 static struct space spaces[64];
-static pthread_mutex_t spaces_lock = PTHREAD_MUTEX_INITIALIZER;
 /* Once the program has moved a selection by an offset, HDF5 is asked every time. */
 static bool uses_offsets;
 
@@ -80,13 +79,13 @@ static void drop_log(struct space *s) {
 /* take_place returns the place of a space with the lock held, and the space's extent in it; or NULL. */
 static struct space *take_place(const struct hdf5 *h, hid id) {
   struct space *s = place_of(id);
-  pthread_mutex_lock(&spaces_lock);
+  take_lock();
   if (is_known(s, h, id)) return s;
-  pthread_mutex_unlock(&spaces_lock);
+  drop_lock();
   extent dims[H_MAX_RANK];
   int rank = ask_extent(h, id, dims, NULL);
   if (rank < 1) return NULL;
-  pthread_mutex_lock(&spaces_lock);
+  take_lock();
   drop_log(s);
   *s = (struct space){h, id, NOT_FOLLOWED, rank, .log = NULL};
   memcpy(s->dims, dims, sizeof s->dims);
@@ -97,7 +96,7 @@ void follow_select_none(const struct hdf5 *h, hid space) {
   struct space *s = take_place(h, space);
   if (!s) return;
   s->kind = NONE;
-  pthread_mutex_unlock(&spaces_lock);
+  drop_lock();
 }
 
 void follow_hyperslab(const struct hdf5 *h, const word *arguments) {
@@ -120,7 +119,7 @@ void follow_hyperslab(const struct hdf5 *h, const word *arguments) {
   } else {
     s->kind = NOT_FOLLOWED;
   }
-  pthread_mutex_unlock(&spaces_lock);
+  drop_lock();
 }
 
 static void ask_blocks(const struct hdf5 *h, struct space *s) {
@@ -192,20 +191,20 @@ void add_selection(struct fields *f, const struct hdf5 *h, hid space) {
   }
   int64_t *kind = &f->values[f->count], *rank = kind + 1;
   struct space *known = place_of(space);
-  pthread_mutex_lock(&spaces_lock);
+  take_lock();
   bool followed = is_known(known, h, space) && known->kind != NOT_FOLLOWED;
   if (followed) add_space(f, known);
-  pthread_mutex_unlock(&spaces_lock);
+  drop_lock();
   if (!followed) {
     struct space asked = {h, space, .log = NULL};
     ask_selection(h, &asked);
     add_space(f, &asked);
     drop_log(&asked);
-    pthread_mutex_lock(&spaces_lock);
+    take_lock();
     drop_log(known);
     *known = asked;
     if (asked.kind > REGULAR || asked.rank < 1) known->id = 0;
-    pthread_mutex_unlock(&spaces_lock);
+    drop_lock();
   }
   if (*kind > REGULAR) add_bounds(f, h, space, *rank);
 }

@@ -41,7 +41,7 @@ static struct {
   } contexts[CONTEXTS];
 } trace;
 
-bool is_recording(void) { return trace.state == RECORDING || trace.state == EXITED; }
+bool is_recording(void) { return (trace.state == RECORDING || trace.state == EXITED) && !lock_depth; }
 
 bool is_packed(void) { return trace.entry.rank > 0; }
 
@@ -169,7 +169,7 @@ static void commit(void) {
   if (trace.state == EXITED) flush(); /* another library's destructor has called HDF5 */
   if (trace.state == RECORDING)
     __atomic_store_n(&live->committed, trace.written_bytes << 20 | trace.pending_bytes, __ATOMIC_RELEASE);
-  pthread_mutex_unlock(&lock);
+  drop_lock();
 }
 
 void write_note(const char *key, const char *format, ...) {
@@ -179,7 +179,7 @@ void write_note(const char *key, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(value, sizeof value, format, arguments);
   va_end(arguments);
-  pthread_mutex_lock(&lock);
+  take_lock();
   put_number(NOTE);
   put_text(key, strlen(key));
   put_text(value, strlen(value));
@@ -188,7 +188,7 @@ void write_note(const char *key, const char *format, ...) {
 
 void write_numbers(enum tag tag, const uint64_t *numbers, int count) {
   if (!is_recording()) return;
-  pthread_mutex_lock(&lock);
+  take_lock();
   put_number(tag);
   put_number(count);
   for (int i = 0; i < count; i++) put_number(numbers[i]);
@@ -205,7 +205,7 @@ int64_t recent_definition(uint64_t hash) {
 
 int64_t define_as(uint64_t hash, const void *data, size_t size) {
   if (size > MOST_DEFINITION_BYTES) return 0;
-  pthread_mutex_lock(&lock);
+  take_lock();
   int64_t number = ++trace.definitions;
   put_number(DEFINITION);
   put_text(data, size);
@@ -271,7 +271,7 @@ static void define_function(struct function *function) {
 void write_call(struct function *function, uint64_t subject, struct fields *f, const struct timing *timing) {
   uint8_t changes[MOST_FIELDS * 12], *change = changes, head[64], *at = head;
   uint64_t count = 0;
-  pthread_mutex_lock(&lock);
+  take_lock();
   if (function->defined_in != trace_number) define_function(function);
   f->values[0] = function->number;
   struct context *c = context_of(mix(subject << 8 | function->number) | 1);
@@ -354,11 +354,11 @@ static void name_files(const char *host) {
 }
 
 void begin_trace(void) {
-  if (trace.state != NOT_BEGUN || !observe_directory()) return;
+  if (trace.state != NOT_BEGUN || !observe_directory() || lock_depth) return;
   int program_errno = errno;
   char host[65] = "", directory[PATH_MAX] = "";
   struct timespec today;
-  pthread_mutex_lock(&lock);
+  take_lock();
   bool begins = trace.state == NOT_BEGUN;
   if (begins) {
     gethostname(host, sizeof host - 1);
@@ -369,7 +369,7 @@ void begin_trace(void) {
     map_live();
     if (trace.state != FAILED) trace.state = RECORDING;
   }
-  pthread_mutex_unlock(&lock);
+  drop_lock();
   if (begins) {
     write_note("process", "%d %d %d %lld %s", launcher_rank(), getpid(), getppid(),
                today.tv_sec * 1000000000ll + today.tv_nsec, host);
@@ -378,13 +378,8 @@ void begin_trace(void) {
   errno = program_errno;
 }
 
-static void before_fork(void) { pthread_mutex_lock(&lock); }
-
-static void after_fork(void) { pthread_mutex_unlock(&lock); }
-
 static void start_child(void) {
   static struct live of_child;
-  pthread_mutex_init(&lock, NULL);
   if (trace.state == NOT_BEGUN) return;
   bool failed = trace.state == FAILED;
   if (trace.is_mapped) munmap(live, sizeof *live);
@@ -394,7 +389,7 @@ static void start_child(void) {
   trace_number++;
 }
 
-__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(before_fork, after_fork, start_child); }
+__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(NULL, NULL, start_child); }
 
 static bool has_slot_in_use(int file) {
   uint64_t committed = 0;
@@ -422,14 +417,14 @@ static void remove_live(void) {
 }
 
 __attribute__((destructor)) static void end_trace(void) {
-  if (trace.state != RECORDING) return;
+  if (trace.state != RECORDING || lock_depth) return; /* the live file has all whole records */
   write_numbers(TOTALS, (const uint64_t *)&live->totals, sizeof live->totals / sizeof(uint64_t));
   write_numbers(END, NULL, 0);
-  pthread_mutex_lock(&lock);
+  take_lock();
   flush();
   if (trace.state == RECORDING) {
     trace.state = EXITED;
     remove_live();
   }
-  pthread_mutex_unlock(&lock);
+  drop_lock();
 }

@@ -3,7 +3,7 @@
 #ifndef HDF5LAB_STREAM_H
 #define HDF5LAB_STREAM_H
 
-#include "state.h"
+#include "locks.h"
 
 /* trace_number changes in a child of fork, which has a trace of its own. What was told to another number is untold. */
 extern unsigned trace_number;
