@@ -16,16 +16,17 @@ struct content {
   struct layout layout;
   int rank;
   extent dims[H_MAX_RANK], chunk[H_MAX_RANK], count;
-  uint64_t blank, shape, sum;
+  uint64_t blank, shape, sum, unhashed_before;
 };
 
 static struct content open_content(hid object, hid stored_type, hid space) {
   struct content c = {.object = object, .space = space, .count = h.H5Sget_simple_extent_npoints(space)};
+  c.unhashed_before = unhashed;
   struct layout stored = layout_of(stored_type);
   c.type = stored.has_pointers ? h.H5Tget_native_type(stored_type, 0) : h.H5Tcopy(stored_type);
   c.layout = layout_of(c.type);
   c.rank = h.H5Sget_simple_extent_dims(space, c.dims, NULL);
-  c.shape = hash_bytes(c.layout.size << 8 | h.H5Tget_class(c.type), (const char *)c.dims, sizeof c.dims);
+  c.shape = hash_bytes(hash_more(hash_type(c.type), c.count), (const char *)c.dims, sizeof c.dims);
   free_layout(&stored);
   h.H5Tclose(stored_type);
   return c;
@@ -35,7 +36,7 @@ static struct digest close_content(struct content *c, enum depth depth) {
   free_layout(&c->layout);
   h.H5Tclose(c->type);
   h.H5Sclose(c->space);
-  return (struct digest){depth, c->shape, c->sum};
+  return (struct digest){unhashed == c->unhashed_before ? depth : UNREADABLE, c->shape, c->sum};
 }
 
 static uint64_t weight_before(uint64_t position) { return mix(position + 0x9e3779b97f4a7c15u); }
@@ -57,7 +58,9 @@ static uint64_t position_of(const struct content *c, const extent *start, const 
 }
 
 static void reclaim(const struct content *c, hid space, char *data) {
-  if (h.H5Dvlen_reclaim && c->layout.has_pointers) h.H5Dvlen_reclaim(c->type, space, H_DEFAULT, data);
+  if (c->layout.has_pointers && CALL_HDF5(int, H5Treclaim, c->type, space, (hid)H_DEFAULT, data) < 0 &&
+      h.H5Dvlen_reclaim)
+    h.H5Dvlen_reclaim(c->type, space, H_DEFAULT, data);
 }
 
 static bool add_block(struct content *c, const extent *start, const extent *step) {
@@ -139,7 +142,8 @@ static bool add_stored_chunk(const extent *start, void *content) {
   if (!read_chunk || h.H5Dget_chunk_storage_size(c->object, start, &size) < 0) return false;
   char *data = malloc(size);
   bool read = data && read_chunk(c->object, H_DEFAULT, start, &skipped_filters, data) >= 0;
-  if (read) c->sum += hash_bytes(hash_bytes(0, (const char *)start, c->rank * sizeof *start), data, size);
+  if (read)
+    c->sum += hash_bytes(hash_bytes(skipped_filters, (const char *)start, c->rank * sizeof *start), data, size);
   free(data);
   return read;
 }
@@ -173,14 +177,21 @@ static bool add_contiguous(struct content *c, hid creation, const char *plain_pa
 
 static enum depth add_dataset(struct content *c, hid creation, const char *plain_path) {
   int layout = h.H5Pget_layout(creation);
-  /* The values of a virtual dataset are those of its sources, which are compared themselves. */
+  /* The values of a virtual dataset are those of its sources, which are compared themselves if the run wrote them. */
+  if (layout == H_VIRTUAL) {
+    set_blank(c, creation);
+    c->sum += hash_sources(creation);
+  }
   if (c->count == 0 || layout == H_VIRTUAL) return VALUES;
   if (layout != H_CHUNKED) return add_contiguous(c, creation, plain_path) ? VALUES : UNREADABLE;
   h.H5Pget_chunk(creation, c->rank, c->chunk);
   set_blank(c, creation);
   if (add_chunked(c)) return VALUES;
+  if (c->layout.has_pointers) return UNREADABLE; /* its stored bytes are addresses */
   set_blank(c, creation);
   c->sum = hash_bytes(c->sum, (const char *)c->chunk, sizeof c->chunk);
+  for (int i = 0; i < h.H5Pget_nfilters(creation); i++)
+    c->sum = hash_more(c->sum, h.H5Pget_filter2(creation, i, NULL, NULL, NULL, 0, NULL, NULL));
   bool read = visit_stored_chunks(c->object, (struct grid){c->rank, c->dims, c->chunk}, add_stored_chunk, c);
   return read ? STORED_BYTES : UNREADABLE;
 }

@@ -5,6 +5,8 @@
 
 #include "../tools/tools.h"
 
+#include <dlfcn.h>
+
 enum { NAME_BYTES = 4096 };
 
 /* How far an object could be read. Stored bytes that differ may hold the same values. */
@@ -23,6 +25,26 @@ void report_end(void);
 
 /* values.c. object is any object of the file, for references. */
 uint64_t hash_element(const struct layout *l, hid object, const char *element);
+
+/* CALL_HDF5 calls a function that api.h does not list, and gives -1 if the library lacks it. Each name in api.h has to
+ * be linked into the programs with a static HDF5, which have no use for these. */
+#define CALL_HDF5(result, name, ...) \
+  ({ \
+    static result (*function)(); \
+    static void *found_in; \
+    if (found_in != library) function = dlsym(found_in = library, #name); \
+    function ? function(__VA_ARGS__) : (result)-1; \
+  })
+
+/* targets.c hashes what something points to, and not where that is stored. unhashed counts those that it could not
+ * follow. */
+extern uint64_t unhashed;
+uint64_t hash_reference(size_t bytes, hid object, const char *element);
+uint64_t hash_link(hid file, const char *name, int link_type);
+uint64_t hash_sources(hid virtual_creation);
+
+/* types.c hashes what gives the bytes of a value their meaning. */
+uint64_t hash_type(hid type);
 
 /* content.c. plain_path names the file if it is a single one, in which holes can be found; or else it is NULL. */
 struct digest digest_dataset(hid dataset, const char *plain_path);

@@ -1,10 +1,9 @@
 /* hdf5lab-digest LIST [PATTERN...], started in the directory of a run's observations. LIST has the paths of the files,
- * each ended by a zero byte. It prints "version 2"; then "file SIZE NAME" for each file and a line for each of its
+ * each ended by a zero byte. It prints "version 3"; then "file SIZE NAME" for each file and a line for each of its
  * objects; and "end". */
 #include "digest.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -30,17 +29,27 @@ static int visit_attribute(hid object, const char *name, const void *info, void 
   return 0;
 }
 
+static struct digest digest_object(hid object, const char *plain_path) {
+  int kind = object < 0 ? -1 : h.H5Iget_type(object);
+  if (kind == H_DATASET) return digest_dataset(object, plain_path);
+  return (struct digest){kind < 0 ? UNREADABLE : VALUES, kind == H_DATATYPE ? hash_type(object) : 0, 0};
+}
+
+static struct digest digest_link(hid file, const char *name, int link_type) {
+  uint64_t before = unhashed, target = hash_link(file, name, link_type);
+  return (struct digest){unhashed == before ? VALUES : UNREADABLE, link_type, target};
+}
+
 static int visit_link(hid file, const char *name, const int *link_type, void *plain_path) {
-  char path[NAME_BYTES];
-  snprintf(path, sizeof path, "/%s", strcmp(name, "/") ? name : "");
+  char path[NAME_BYTES + sizeof "@..."];
+  snprintf(path, NAME_BYTES, "/%s", strcmp(name, "/") ? name : "");
   hid object = *link_type == H_HARD_LINK ? h.H5Oopen(file, name, H_DEFAULT) : -1;
-  if (chosen(path) && object >= 0 && h.H5Iget_type(object) == H_DATASET) {
-    report_object(path, digest_dataset(object, plain_path));
-  } else if (chosen(path)) {
-    report_object(path, (struct digest){object >= 0 || *link_type != H_HARD_LINK ? VALUES : UNREADABLE, *link_type, 0});
-  }
+  if (chosen(path))
+    report_object(path, *link_type == H_HARD_LINK ? digest_object(object, plain_path)
+                                                  : digest_link(file, name, *link_type));
   if (object < 0) return 0;
-  h.H5Aiterate2(object, 0, 0, NULL, visit_attribute, path);
+  if (h.H5Aiterate2(object, 0, 0, NULL, visit_attribute, path) < 0 && chosen(strcat(path, "@...")))
+    report_object(path, (struct digest){UNREADABLE, 0, 0});
   h.H5Oclose(object);
   return 0;
 }
@@ -192,7 +201,7 @@ int main(int argc, char **argv) {
     paths[path_count++] = path;
   }
   if (path_count > 0) qsort(paths, path_count, sizeof *paths, by_name);
-  puts("version 2");
+  puts("version 3");
   for (size_t i = 0; i < path_count; i++) take_file(i);
   report_end();
   return fflush(stdout) != 0;

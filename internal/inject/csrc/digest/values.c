@@ -10,16 +10,6 @@ static uint64_t hash_elements(const struct layout *l, hid object, const char *da
   return mix(hash);
 }
 
-/* A reference holds an address, which settings may move. The name of its target stays. */
-static uint64_t hash_reference(const struct layout *l, hid object, const char *element) {
-  enum { TO_OBJECT_BYTES = 8, TO_REGION_BYTES = 12 };
-  static const char null[TO_REGION_BYTES];
-  char target[NAME_BYTES] = "";
-  if ((l->size == TO_OBJECT_BYTES || l->size == TO_REGION_BYTES) && h.H5Rget_name && memcmp(element, null, l->size))
-    h.H5Rget_name(object, l->size == TO_REGION_BYTES, element, target, sizeof target);
-  return hash_text(0, target);
-}
-
 uint64_t hash_element(const struct layout *l, hid object, const char *element) {
   struct {
     size_t length;
@@ -29,7 +19,7 @@ uint64_t hash_element(const struct layout *l, hid object, const char *element) {
   switch (l->kind) {
   case PLAIN: return hash_bytes(0, element, l->significant);
   case TERMINATED_TEXT: return hash_bytes(0, element, strnlen(element, l->size));
-  case REFERENCE: return hash_reference(l, object, element);
+  case REFERENCE: return hash_reference(l->size, object, element);
   case ARRAY: return hash_elements(l->parts, object, element, l->size / l->parts->size);
   case TEXT_POINTER:
     memcpy(&sequence.data, element, sizeof sequence.data);
