@@ -19,7 +19,15 @@ enum {
   H_FILL_AT_ALLOCATION = 0, H_FILL_NEVER = 1, H_FILL_USER_DEFINED = 2,
   H_SELECT_NONE = 0, H_SELECT_POINTS = 1, H_SELECT_HYPERSLABS = 2, H_SELECT_ALL = 3, H_SET = 0, H_OR = 1,
   H_SCALAR = 0, H_NULL_SPACE = 2, H_INTEGER = 0, H_COLLECTIVE = 1, H_CHUNKS_INDEPENDENT = 1,
-  H_FLOAT = 1, H_STRING = 3, H_COMPOUND = 6, H_REFERENCE = 7, H_VLEN = 9, H_ARRAY = 10, H_HARD_LINK = 0
+  H_FLOAT = 1, H_STRING = 3, H_COMPOUND = 6, H_REFERENCE = 7, H_VLEN = 9, H_ARRAY = 10, H_HARD_LINK = 0,
+  H_ENUM = 8, H_SOFT_LINK = 1, H_DEFLATE = 1, H_SHUFFLE = 2, H_FLETCHER32 = 3, H_MAX_FILTERS = 32
+};
+
+/* The start of H5O_info_t, with room for the rest. From HDF5 1.12 on, address is the start of a token. */
+struct object_info {
+  unsigned long file_number;
+  uint64_t address;
+  char rest[256];
 };
 
 /* The start of H5AC_cache_config_t, with room for the rest. */

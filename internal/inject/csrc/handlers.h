@@ -20,7 +20,7 @@ handler untouched, on_file_create, on_file_open, on_same_file, on_close, on_rele
     on_list_copy, on_dataset_create, on_old_dataset_create, on_unnamed_dataset_create, on_dataset_open,
     on_object_open, on_creation_list, on_link, on_resize, on_transfer, on_chunk_transfer, on_new_object,
     on_attribute_create, on_attribute_open, on_commit, on_reference, on_metadata, on_hyperslab, on_select_none,
-    on_offset, on_space_change;
+    on_offset, on_space_change, on_chunk_question;
 
 /* A record is a call on its way into the trace. */
 struct record {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "datasets.h"
+#include "direct_chunks.h"
 #include "knobs.h"
 #include "samples.h"
 
@@ -22,17 +23,17 @@ static word create_dataset(struct call *c, struct places at) {
   struct record r;
   begin_call(&r, c, parent);
   hid given_creation = a[at.creation], given_access = at.access ? a[at.access] : H_DEFAULT;
-  bool large = is_large(h, parent->file, a[at.type], a[at.space], true), rechunked;
+  bool large = is_large(h, parent->file, a[at.type], a[at.space], true);
   char *path = join_path(parent->path, at.name ? (const char *)a[at.name] : NULL);
   struct new_dataset made = {path, a[at.space], large, parent->file->shared};
-  a[at.creation] = tuned_dataset_creation(h, given_creation, made, &rechunked);
+  a[at.creation] = tuned_dataset_creation(h, given_creation, made);
   if (at.access) a[at.access] = tuned_dataset_access(h, given_access, path, made.shared);
   free(path);
   hid id = make_call(&r, NULL);
   struct object *o = id < 0 ? NULL : add_object(h, id, parent, at.name ? (const char *)a[at.name] : NULL);
   end_call(&r, id >= 0, o);
   if (o) {
-    o->rechunked = rechunked;
+    note_creation(o, given_creation, a[at.creation]);
     o->large = large;
     if (is_recording()) describe_created(o, (struct recipe){a[at.type], a[at.space], a[at.creation]});
     if (is_recording() && large) note_own_dataset_settings(h, given_creation);
@@ -83,10 +84,17 @@ static struct object *find_dataset(const struct call *c) {
 }
 
 word on_creation_list(struct call *c) {
-  struct object *o = is_recording() ? find_dataset(c) : NULL;
+  struct object *o = find_dataset(c);
   hid creation = on_metadata(c);
-  if (o && creation >= 0 && !o->layout_known) describe_opened(o, false, creation);
+  if (!o || creation < 0) return creation;
+  if (is_recording() && !o->layout_known) describe_opened(o, false, creation);
+  note_creation_list(o, creation);
   return creation;
+}
+
+word on_chunk_question(struct call *c) {
+  note_question(c->h, c->arguments[0]);
+  return untouched(c);
 }
 
 word on_link(struct call *c) {
@@ -143,13 +151,13 @@ word on_transfer(struct call *c) {
   return status;
 }
 
-/* A program that handles chunks itself relies on their shape. A failed call is better than a chunk of the wrong one. */
 word on_chunk_transfer(struct call *c) {
-  const struct object *o = known_object(c->h, c->arguments[0]);
-  if (!o || !o->rechunked) return on_metadata(c);
-  fprintf(stderr,
-          "hdf5lab: %s is refused for %s, since the settings changed its chunks; "
-          "run without chunk, layout and compression\n",
-          c->function->name, o->path);
+  const word *a = c->arguments;
+  struct object *o = subject_of(c);
+  struct stored_chunk written = {a[2], a[4], (const void *)a[5]};
+  const char *objection = o ? objection_to(o, c->function->activity == WRITING ? &written : NULL) : NULL;
+  if (!objection) return on_metadata(c);
+  fprintf(stderr, "hdf5lab: %s is refused for %s, since %s; create and use the file without chunk, layout and "
+                  "compression\n", c->function->name, o->path[0] ? o->path : "a dataset", objection);
   return -1;
 }

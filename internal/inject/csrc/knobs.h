@@ -69,7 +69,7 @@ bool has_own_cache(const char *path);
 /* These return either the program's own list or a copy, to be handed to release. */
 hid tuned_file_creation(const struct hdf5 *h, hid list);
 hid tuned_file_access(const struct hdf5 *h, hid list, bool creating, bool shared);
-hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d, bool *rechunked);
+hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d);
 hid tuned_dataset_access(const struct hdf5 *h, hid list, const char *path, bool shared);
 hid tuned_transfer(const struct hdf5 *h, hid list, bool shared);
 void release(const struct hdf5 *h, hid tuned, hid original, bool call_failed);

@@ -29,19 +29,18 @@ static void set_contiguous(struct edit *e, struct setting *layout, bool is_fixed
   }
 }
 
-/* set_layout leaves small datasets as they are unless a pattern names them, and any that the new layout cannot hold. It
- * reports whether the dataset had chunks that are now gone. */
-static bool set_layout(struct edit *e, struct new_dataset d) {
+/* set_layout leaves small datasets as they are unless a pattern names them, and any that the new layout cannot hold. */
+static void set_layout(struct edit *e, struct new_dataset d) {
   const struct hdf5 *h = e->h;
   struct setting *wanted = setting_for(LAYOUT, d.path), *chunk = setting_for(CHUNK, d.path);
-  if (!wanted->set && !chunk->set) return false;
+  if (!wanted->set && !chunk->set) return;
   extent dims[H_MAX_RANK], most[H_MAX_RANK], shape[H_MAX_RANK], own_shape[H_MAX_RANK];
   int rank = h->H5Sget_simple_extent_dims(d.space, dims, most), layout = h->H5Pget_layout(own(e));
   bool movable = (d.large || ((wanted->pattern || chunk->pattern) && rank > 0)) &&
                  (layout == H_CONTIGUOUS || layout == H_CHUNKED) && h->H5Pget_external_count(e->list) == 0;
   if (wanted->set && wanted->value == H_CONTIGUOUS && (wanted->pattern || !chunk->pattern)) {
     set_contiguous(e, wanted, movable && !memcmp(dims, most, rank * sizeof *dims));
-    return layout != h->H5Pget_layout(e->list);
+    return;
   }
   bool fits = movable && rank == chunk->rank && (layout == H_CHUNKED || wanted->set || chunk->pattern);
   for (int i = 0; fits && i < rank; i++) {
@@ -62,10 +61,9 @@ static bool set_layout(struct edit *e, struct new_dataset d) {
   }
   if (!chunk->pattern) takes(wanted, fits, obstacle);
   if (takes(chunk, fits, obstacle)) h->H5Pset_chunk(e->list, rank, shape);
-  return fits && layout == H_CHUNKED;
 }
 
-enum { DEFLATE = 1, SHUFFLE = 2, FLETCHER32 = 3, OPTIONAL = 1 };
+enum { DEFLATE = H_DEFLATE, SHUFFLE = H_SHUFFLE, FLETCHER32 = H_FLETCHER32, OPTIONAL = 1 };
 
 /* The compressors in the order of COMPRESSIONS, after none. Each is there twice, the second time behind a shuffle. */
 static const struct compressor {
@@ -92,10 +90,10 @@ struct pipeline pipeline_of(const struct hdf5 *h, hid creation) {
 }
 
 /* Only a pattern gives a filter to a dataset without one, and not in a shared file, whose writes may be independent. */
-static bool set_compression(struct edit *e, struct new_dataset d) {
+static void set_compression(struct edit *e, struct new_dataset d) {
   const struct hdf5 *h = e->h;
   struct setting *s = setting_for(COMPRESSION, d.path);
-  if (!s->set) return false;
+  if (!s->set) return;
   struct pipeline had = pipeline_of(h, own(e));
   const struct compressor *c = s->value ? &compressors[(s->value - 1) / 2] : NULL;
   const char *obstacle = NULL;
@@ -104,20 +102,25 @@ static bool set_compression(struct edit *e, struct new_dataset d) {
   else if (!keeps_values(h, e->list)) obstacle = "a dataset has a filter that may be lossy";
   else if (had.compression == s->value) obstacle = done_already;
   else if (c && h->H5Zfilter_avail(c->filter) <= 0) obstacle = "that filter is not installed; set HDF5_PLUGIN_PATH";
-  if (!takes(s, !obstacle, obstacle)) return false;
+  if (!takes(s, !obstacle, obstacle)) return;
   if (h->H5Pget_nfilters(e->list) > 0) h->H5Premove_filter(e->list, 0);
   if (c && s->value % 2 == 0) h->H5Pset_filter(e->list, SHUFFLE, OPTIONAL, 0, NULL);
   if (c) h->H5Pset_filter(e->list, c->filter, OPTIONAL, c->level > 0, &c->level);
   if (had.has_checksum) h->H5Pset_filter(e->list, FLETCHER32, 0, 0, NULL);
-  return true;
 }
 
-hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d, bool *rechunked) {
+hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d) {
   struct edit e = editing(h, list, "H5P_CLS_DATASET_CREATE_ID_g");
   struct setting *filling = setting_for(FILL_VALUES, d.path), *allocation = setting_for(ALLOCATION_TIME, d.path);
   const char *obstacle = "the datasets are small, or their type is of variable length";
-  *rechunked = set_layout(&e, d);
-  *rechunked |= set_compression(&e, d);
+  /* Before 1.10.3, a chunk is written directly by an H5Dwrite, which could not be told from any other. */
+  if (h->version[0] > 1 || h->version[1] > 10 || h->version[2] >= 3) {
+    set_layout(&e, d);
+    set_compression(&e, d);
+  } else {
+    for (const enum knob *k = (const enum knob[]){LAYOUT, CHUNK, COMPRESSION, KNOBS}; *k != KNOBS; k++)
+      takes(setting_for(*k, d.path), false, "it needs HDF5 1.10.3");
+  }
   if (takes(filling, d.large, obstacle)) h->H5Pset_fill_time(own(&e), filling->value);
   if (takes(allocation, d.large, obstacle)) h->H5Pset_alloc_time(own(&e), allocation->value);
   return e.list;

@@ -14,8 +14,19 @@ struct file {
   bool shared, writable, collective_reads;
   /* The largest dataset since the file was created, in bytes. All ranks of a shared file agree on it. */
   double largest_bytes;
+  /* For chunk_notes.c: a hash of the file's inode, or 0; and whether a note was made since it was opened. */
+  uint64_t identity;
+  bool has_notes;
   int users;
   struct file *next;
+};
+
+/* What the settings did to the chunks of a dataset. OTHER_SHAPE has as many elements as the program's own. The numbers
+ * are stored in notes. */
+enum chunk_change { UNKNOWN_CHANGE, NO_CHANGE, OTHER_SIZE, OTHER_SHAPE, OTHER_FILTERS };
+/* address is that of the dataset's header, and storage a hash of its chunks' shape and filters. */
+struct chunk_note {
+  uint64_t address, storage, change;
 };
 
 struct object {
@@ -31,10 +42,13 @@ struct object {
   /* file is NULL for an access list, of which the members of its communicator and its hints are kept, as text. */
   struct file *file;
   char *members, *hints;
+  /* Of a creation list that the program has asked for: the identity of its dataset. */
+  uint64_t list_of;
   /* Of a dataset: the trace that has its description, and whether its layout was in that. */
   unsigned described_in;
   int rank;
-  bool layout_known, large, rechunked;
+  bool layout_known, large;
+  enum chunk_change chunk_change;
   /* The elements of a dataset or an attribute, when resizings had that count. */
   uint64_t elements, counted_at;
   struct object *next;

@@ -63,6 +63,13 @@ struct setting *setting_for(enum knob k, const char *path) {
   return best;
 }
 
+struct setting *next_setting(enum knob k, struct setting *previous) {
+  if (!previous && settings[k].set) return &settings[k];
+  for (size_t i = previous && previous->pattern ? previous - of_datasets + 1 : 0; i < of_datasets_count; i++)
+    if (of_datasets[i].knob == k && of_datasets[i].set) return &of_datasets[i];
+  return NULL;
+}
+
 bool is_on(enum knob k) { return settings[k].set && settings[k].value; }
 
 struct edit editing(const struct hdf5 *h, hid list, const char *class_variable) {

@@ -22,6 +22,8 @@ struct setting {
 /* setting_for returns the setting with the longest pattern that matches a dataset's path, or else the program's. path
  * may be NULL. */
 struct setting *setting_for(enum knob k, const char *path);
+/* next_setting goes through those of a knob that are set, with a pattern or without. It starts and ends at NULL. */
+struct setting *next_setting(enum knob k, struct setting *previous);
 /* takes reports whether a setting is named and can go on a list; obstacle says why not, unless possible. */
 bool takes(struct setting *s, bool possible, const char *obstacle);
 

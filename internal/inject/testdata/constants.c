@@ -43,6 +43,18 @@ SAME(H_REFERENCE, H5T_REFERENCE);
 SAME(H_VLEN, H5T_VLEN);
 SAME(H_ARRAY, H5T_ARRAY);
 SAME(H_HARD_LINK, H5L_TYPE_HARD);
+SAME(H_ENUM, H5T_ENUM);
+SAME(H_SOFT_LINK, H5L_TYPE_SOFT);
+SAME(H_DEFLATE, H5Z_FILTER_DEFLATE);
+SAME(H_SHUFFLE, H5Z_FILTER_SHUFFLE);
+SAME(H_FLETCHER32, H5Z_FILTER_FLETCHER32);
+SAME(H_MAX_FILTERS, H5Z_MAX_NFILTERS);
+SAME(sizeof(struct object_info) >= sizeof(H5O_info_t), 1);
+#if H5_VERSION_GE(1, 12, 0)
+SAME(offsetof(struct object_info, address), offsetof(H5O_info2_t, token));
+#else
+SAME(offsetof(struct object_info, address), offsetof(H5O_info_t, addr));
+#endif
 SAME(offsetof(H5L_info_t, type), 0);
 SAME(H5AC__CURR_CACHE_CONFIG_VERSION, 1);
 SAME(offsetof(struct cache_config, set_initial_size), offsetof(H5AC_cache_config_t, set_initial_size));
