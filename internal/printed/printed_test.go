@@ -1,38 +1,79 @@
 package printed
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
 )
 
+func verdict(c Comparison) string {
+	switch {
+	case c.Difference != "":
+		return "different: " + c.Difference
+	case c.Doubt != "":
+		return "doubt: " + c.Doubt
+	case c.HasResults:
+		return "equal"
+	}
+	return "no results"
+}
+
 func TestCompare(t *testing.T) {
-	for _, c := range []struct {
-		first, second, candidate string
-		difference               string
-		equalNumbers             int
-	}{
-		{"sum 1.5\n", "sum 1.5\n", "sum 1.5\n", "", 1},
-		{"sum 1.5\n", "sum 1.5\n", "sum 1.6\n", `it prints "sum 1.6" in place of "sum 1.5"`, 0},
-		{"sum 1.5\n", "sum 1.5\n", "sum nan\n", `it does not print "sum 1.5"`, 0},
-		{"PASSED\n", "PASSED\n", "FAILED\n", `it does not print "PASSED"`, 0},
-		{"done\n", "done\n", "a warning\ndone\n", "", 0},
-		{"pid 7\n", "pid 8\n", "pid 9\n", "", 0},
-		{"sum 3 in 0.5 s\n", "sum 3 in 0.6 s\n", "sum 4 in 0.1 s\n", `it prints "sum 4 in 0.1 s"`, 0},
+	serial := func(output string) Text {
+		text := Parse(output)
+		text.Seconds, text.Serial = 1, true
+		return text
+	}
+	// A second run that is "" prints what the first does.
+	for _, c := range []struct{ first, second, candidate, want string }{
+		{"sum 1.5", "", "sum 1.5", "equal"},
+		{"sum 1.5", "", "sum 1.6", `different: it prints "sum 1.6" in place of "sum 1.5"`},
+		{"20 columns\nmean wind speed 3.25", "", "20 columns\nmean wind speed 999", "different"},
+		{"wind 3.25 m/s", "", "wind 999 m/s", "different"},
+		{"error 0.123456", "", "error 0.123457", "different"},
+		{"sum 1.5", "", "sum nan", `different: it does not print "sum 1.5"`},
+		{"time 1.5\nn 1", "", "n 1", `different: it does not print "time 1.5"`},
+		{"PASSED", "", "FAILED", `different: it does not print "PASSED"`},
+		{"ok\nok", "", "ok", `different: it prints 1 lines like "ok" in place of 2`},
+		{"n 1", "", "mismatch\nn 1", `different: it also prints "mismatch"`},
+		{"a 2: 5\na 3: 7", "", "a 2: 7\na 3: 5", `different: it prints "a 2: 7" in place of "a 2: 5"`},
+		{"5\n7", "", "7\n5", "doubt"},
+		{"pid 7", "pid 8", "pid 9", "no results"},
+		{"in /tmp/ab\nn 1", "in /tmp/cd\nn 1", "in /tmp/ef\nn 1", "equal"},
+		{"5\n70", "5\n80", "6\n90", "doubt"},
+		{"sum 3 in 0.5 s", "sum 3 in 0.6 s", "sum 4 in 0.1 s", `different: it prints "sum 4 in 0.1 s"`},
+		{"sum 3 in 0.5 s", "sum 3 in 0.6 s", "sum 3 in 100 ms", "equal"},
 		// Measurements can be the same twice, and are meant to change.
-		{"sum 3 in 0.5 s\n", "sum 3 in 0.5 s\n", "sum 3 in 0.1 s\n", "", 1},
-		{"took 1.0 s\n", "took 1.0 s\n", "took 300 ms\n", "", 0},
-		{"Wall clock [s]: 2\nFile size [MiB]: 8\n", "Wall clock [s]: 2\nFile size [MiB]: 8\n",
-			"Wall clock [s]: 1\nFile size [MiB]: 9\n", "", 0},
-		{"chunks (400, 100)\n", "chunks (400, 100)\n", "chunks (400, 1)\n", "", 0},
-		{"2026-01-02 10:11:12 e=5\n", "2026-01-02 10:11:12 e=5\n", "2026-01-03 10:11:13 e=5\n", "", 1},
-		{"a 1\r\nb  2\r\n", "a 1\nb 2\n", "b 2\na 1", "", 2},
+		{"sum 3 in 0.5 s", "", "sum 3 in 0.1 s", "doubt"},
+		{"Laufzeit 0.5", "", "Laufzeit 0.1", "doubt"},
+		{"Wall [s]: 2\nFile [MiB]: 8", "", "Wall [s]: 3\nFile [MiB]: 9", "doubt"},
+		{"2026-01-02 10:11:12 e=5", "", "2026-01-03 10:11:13 e=5", "doubt"},
+		{"a 1\r\nb  2\r\n", "a 1\nb 2\n", "b 2\na 1", "equal"},
 	} {
-		difference, equal := Parse(c.candidate).Compare([]Text{Parse(c.first), Parse(c.second)})
-		if !strings.HasPrefix(difference, c.difference) || (difference == "") != (c.difference == "") ||
-			equal != c.equalNumbers {
-			t.Errorf("%q after %q: %q, with %d equal numbers", c.candidate, c.first, difference, equal)
+		got := verdict(serial(c.candidate).Compare([]Text{serial(c.first), serial(cmp.Or(c.second, c.first))}))
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("%q after %q: %s; want %s", c.candidate, c.first, got, c.want)
+		}
+	}
+}
+
+func TestWhatIsNotReadOfALongOutputIsNotEqual(t *testing.T) {
+	for _, c := range []struct {
+		bytes              int
+		start, end, wanted string
+	}{
+		{2 << 20, "sum 5", "sum 5", "equal"}, {2 << 20, "sum 6", "sum 5", "doubt"},
+		{6 << 20, "sum 5", "sum 5", "doubt"}, {6 << 20, "sum 5", "sum 6", "different"},
+	} {
+		middle := strings.Repeat("\na step\n", c.bytes/8)
+		reference, err := Read(strings.NewReader("sum 5" + middle + "sum 5"))
+		own, streamErr := Read(io.MultiReader(strings.NewReader(c.start + middle + c.end)))
+		if got := verdict(own.Compare([]Text{reference})); !strings.HasPrefix(got, c.wanted) ||
+			cmp.Or(err, streamErr) != nil {
+			t.Errorf("%+v: %s, %v", c, got, cmp.Or(err, streamErr))
 		}
 	}
 }
@@ -49,11 +90,13 @@ func TestOnlyAChangedResultCountsHoweverRanksInterleave(t *testing.T) {
 				}
 				fmt.Fprintf(&output, "rank %d: energy %d, time %.1f\n", rank, energy, random.Float64())
 			}
-			return Parse(output.String())
+			text := Parse(output.String())
+			text.Seconds = 1
+			return text
 		}
 		references := []Text{run(-1), run(-1)}
-		same, _ := run(-1).Compare(references)
-		if spoilt, _ := run(random.IntN(8)).Compare(references); same != "" || spoilt == "" {
+		same, spoilt := verdict(run(-1).Compare(references)), verdict(run(random.IntN(8)).Compare(references))
+		if same != "equal" || !strings.HasPrefix(spoilt, "different") {
 			t.Fatalf("seed %d: %q and %q", seed, same, spoilt)
 		}
 	}

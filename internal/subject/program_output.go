@@ -3,7 +3,9 @@ package subject
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,8 +28,17 @@ func readFiles(r *evidence.Run) (report guard.Report) {
 }
 
 func (o *programObservation) readPrints() printed.Text {
-	output, _ := o.run.Read(programCommand + ".out") // a program that prints nothing leaves none
-	return printed.Parse(string(output))
+	var text printed.Text
+	if output, err := o.run.Stream(programCommand + ".out"); errors.Is(err, os.ErrNotExist) {
+		text = printed.Parse("") // a program that prints nothing leaves none
+	} else if err == nil {
+		defer output.Close()
+		text, _ = printed.Read(output) // one that cannot be read equals no other
+	}
+	exit, _ := o.run.Exit(programCommand)
+	seen := o.seen()
+	text.Seconds, text.Serial = exit.Seconds, o.run.Case.ProgramRanks <= 1 && (seen == nil || seen.Processes <= 1)
+	return text
 }
 
 func (o *programObservation) Unprotected() (names []string) {
@@ -54,8 +65,8 @@ func outputIs(state evidence.OutputState, reason string) evidence.OutputComparis
 	return evidence.OutputComparison{State: state, Reason: reason}
 }
 
-// compare looks at the HDF5 files first. What else the program puts out shows a difference too. It shows equality only
-// where there is no HDF5 file that could not be compared.
+// compare looks at the HDF5 files first. What else the program puts out shows a difference too. The output is equal only
+// if all of it was compared, but for what differs between the references.
 func (o *programObservation) compare(references evidence.Runs) evidence.OutputComparison {
 	c, checked := references[0].Case, o.run.Case.Check != ""
 	if !comparesData(c) || !comparesData(o.run.Case) {
@@ -73,75 +84,78 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 	if difference != "" {
 		return outputIs(evidence.Different, difference)
 	}
-	hasFiles, rest := reference.HasData(), outputIs(evidence.NotCompared, "")
+	var besides rest
 	if comparesPrints(c) {
-		rest = o.compareRest(references, hasFiles)
-	}
-	if rest.State == evidence.Different && len(references) == 1 {
-		// One run cannot show that the rest is the same each time. It matters unless the files hold all results.
-		rest = outputIs(evidence.NotCompared, rest.Reason+", which one plain run cannot tell from chance")
-		hasFiles = hasFiles && readFiles(references[0]).Removed == 0
+		besides = o.compareRest(references, reference.HasData())
 	}
 	switch {
-	case rest.State == evidence.Different:
-		rest.Reason += "; if that is no result, set compare = " + leaveOutPrints
-		return rest
+	case besides.difference != "" && len(references) > 1:
+		return outputIs(evidence.Different, besides.difference+"; if that is no result, set compare = "+leaveOutPrints)
 	case checked:
 		return outputIs(evidence.Equal, "")
 	case unknown != "":
 		return outputIs(evidence.NotCompared, unknown)
-	case hasFiles || rest.State == evidence.Equal:
+	case besides.difference != "":
+		return outputIs(evidence.NotCompared, besides.difference+", which one plain run cannot tell from chance")
+	case besides.doubt != "" && reference.HasData() && readFiles(references[0]).Removed == 0:
+		return onlyFilesAreEqual(besides.doubt)
+	case besides.doubt != "":
+		return outputIs(evidence.NotCompared, besides.doubt)
+	case reference.HasData() || besides.hasResults:
 		return outputIs(evidence.Equal, "")
 	}
-	return outputIs(evidence.NotCompared, cmp.Or(rest.Reason,
-		"the program leaves no HDF5 data, and prints no number that is the same in every run; "+
-			"a check command in lab.ini can judge it"))
+	return outputIs(evidence.NotCompared, "the program leaves no HDF5 data, and prints no number that is the same in "+
+		"every run; a check command in lab.ini can judge it")
 }
 
-// compareRest compares what is printed. Other files count where the HDF5 files do not hold all results, since logs
-// often name sizes and times.
-func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool) evidence.OutputComparison {
+func onlyFilesAreEqual(doubt string) evidence.OutputComparison {
+	return outputIs(evidence.NotCompared, doubt)
+}
+
+// A rest is the comparison of what a program puts out besides HDF5 files. Its fields are as in printed.Comparison.
+type rest struct {
+	difference, doubt string
+	hasResults        bool
+}
+
+func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool) rest {
 	var texts []printed.Text
 	for _, r := range references {
 		if other, ok := r.Observation.(*programObservation); ok {
 			texts = append(texts, other.prints())
 		}
 	}
-	difference, numbers := o.prints().Compare(texts)
-	if difference != "" {
-		return outputIs(evidence.Different, difference)
-	}
-	result := outputIs(evidence.NotCompared, "")
-	if numbers > 0 {
-		result.State = evidence.Equal
-	}
-	first := readFiles(references[0])
-	if len(first.Unprotected) == 0 || hasFiles && first.Removed == 0 {
-		return result
-	}
+	prints := o.prints().Compare(texts)
 	// A log that differs each time says nothing against equal results, unless data has gone from HDF5 to somewhere else.
-	others := compareOtherFiles(readFiles(o.run), references)
-	isChance := others.State == evidence.NotCompared || len(references) == 1
-	if isChance && result.State == evidence.Equal && first.Removed == 0 {
-		return result
-	}
-	return others
+	first := readFiles(references[0])
+	files := compareOtherFiles(readFiles(o.run), references, first.Removed == 0 && (hasFiles || prints.HasResults))
+	return rest{cmp.Or(prints.Difference, files.difference), cmp.Or(files.doubt, prints.Doubt),
+		prints.HasResults || files.hasResults}
 }
 
-func compareOtherFiles(own guard.Report, references evidence.Runs) evidence.OutputComparison {
+// compareOtherFiles leaves out a file that differs between the references, if mayVary.
+func compareOtherFiles(own guard.Report, references evidence.Runs, mayVary bool) (result rest) {
 	var reports []guard.Report
 	for _, r := range references {
 		reports = append(reports, readFiles(r))
 	}
-	result := outputIs(evidence.Equal, "")
 	for _, file := range reports[0].Unprotected {
 		lacksIt := func(report guard.Report) bool { return !slices.Contains(report.Unprotected, file) }
 		switch name := shortName(file.Path, reports[0]); {
-		case file.Digest == "" || slices.ContainsFunc(reports, lacksIt):
-			result = outputIs(evidence.NotCompared, name+" is no HDF5 file, and is too large or differs from run to run")
+		case file.Digest == "":
+			result.doubt = name + " is no HDF5 file, and is gone or too large to compare"
+		case slices.ContainsFunc(reports, lacksIt):
+			if !mayVary {
+				result.doubt = name + " is no HDF5 file, and differs from run to run"
+			}
 		case lacksIt(own):
-			return outputIs(evidence.Different, name+" differs")
+			return rest{difference: name + " differs"}
+		default:
+			result.hasResults = true
 		}
+	}
+	if !slices.ContainsFunc(reports, func(r guard.Report) bool { return len(r.Unprotected) >= len(own.Unprotected) }) {
+		result.doubt = "it writes more files that are not HDF5's than the plain run does"
 	}
 	return result
 }
