@@ -159,6 +159,8 @@ type process struct {
 	Habits       Habits
 	Caller       string
 	MemoryBytes  float64 `json:"memory_bytes"`
+	// LeavesOpen: it had chunked datasets open after its last call, and its end was not seen.
+	LeavesOpen bool `json:"leaves_open,omitempty"`
 }
 
 // A Rank stands for the processes that the launcher gave one number, such as the steps of a script or a pool of
@@ -218,6 +220,8 @@ type Observation struct {
 	Caller string
 	// MemoryBytes is what the node had available, or 0. Processes counts those of all ranks.
 	MemoryBytes, Processes float64
+	// MostOpenOnNode is the sum of MostOpen over the processes that ran side by side on one node. It may be 0 for unknown.
+	MostOpenOnNode float64
 
 	Pictures
 
@@ -275,11 +279,13 @@ type tally struct {
 	datasets        map[uint64]*Dataset
 	unwritten       uint64
 	firstNS, lastNS float64
+	cachesByHost    map[string][]cacheUse
 }
 
 func newTally() *tally {
 	o := &Observation{Knobs: map[string]Knob{}, Covered: true}
-	return &tally{o: o, ranks: map[int]*Rank{}, datasets: map[uint64]*Dataset{}}
+	return &tally{o: o, ranks: map[int]*Rank{}, datasets: map[uint64]*Dataset{},
+		cachesByHost: map[string][]cacheUse{}}
 }
 
 func (t *tally) add(p *process) {
@@ -288,12 +294,18 @@ func (t *tally) add(p *process) {
 	}
 	t.o.add(p, t.ranks[p.Rank], t.datasets)
 	t.unwritten += p.PrivateSum - p.WrittenSum
-	t.firstNS, t.lastNS = min(cmp.Or(t.firstNS, p.FirstNS), p.FirstNS), max(t.lastNS, p.LastNS)
+	t.cachesByHost[p.Host] = append(t.cachesByHost[p.Host], cacheUseOf(p))
+	if p.FirstNS > 0 {
+		t.firstNS, t.lastNS = min(cmp.Or(t.firstNS, p.FirstNS), p.FirstNS), max(t.lastNS, p.LastNS)
+	}
 }
 
 func (t *tally) finish() *Observation {
 	o, ranks, datasets, unwritten := t.o, t.ranks, t.datasets, t.unwritten
 	o.SpanS = (t.lastNS - t.firstNS) / 1e9
+	for _, uses := range t.cachesByHost {
+		o.MostOpenOnNode = max(o.MostOpenOnNode, mostAtOnce(uses))
+	}
 	sharedSums := map[uint64]bool{}
 	for _, number := range slices.Sorted(maps.Keys(ranks)) {
 		rank := ranks[number]

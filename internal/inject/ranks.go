@@ -2,6 +2,7 @@ package inject
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 )
@@ -116,4 +117,32 @@ func longestChain(spans []span) cost {
 		}
 	}
 	return best[len(spans)]
+}
+
+// A cacheUse is the chunk caches of one process, which it is taken to have from its first HDF5 call to its last.
+type cacheUse struct{ caches, startNS, endNS float64 }
+
+func cacheUseOf(p *process) cacheUse {
+	if p.LeavesOpen {
+		return cacheUse{p.Habits.MostOpen, p.FirstNS, math.Inf(1)} // as an idle worker of a pool does
+	}
+	return cacheUse{p.Habits.MostOpen, p.FirstNS, p.LastNS}
+}
+
+// mostAtOnce is the largest number of caches at any one time.
+func mostAtOnce(uses []cacheUse) (most float64) {
+	type change struct{ ns, caches float64 }
+	var changes []change
+	for _, use := range uses {
+		changes = append(changes, change{use.startNS, use.caches}, change{use.endNS, -use.caches})
+	}
+	slices.SortFunc(changes, func(a, b change) int {
+		return cmp.Or(cmp.Compare(a.ns, b.ns), cmp.Compare(b.caches, a.caches))
+	})
+	now := 0.0
+	for _, c := range changes {
+		now += c.caches
+		most = max(most, now)
+	}
+	return most
 }

@@ -40,3 +40,26 @@ func TestRanksAgreeWithinTheirCommunicators(t *testing.T) {
 		}
 	}
 }
+
+func TestCachesAreCountedOverTheProcessesSideBySide(t *testing.T) {
+	worker := func(host string, first, last float64, leavesOpen bool) process {
+		return process{Host: host, FirstNS: first, LastNS: last, LeavesOpen: leavesOpen, Habits: Habits{MostOpen: 2}}
+	}
+	for name, c := range map[string]struct {
+		processes []process
+		want      float64
+	}{
+		"a pool":            {[]process{worker("a", 1, 5, false), worker("a", 2, 4, false), worker("a", 3, 6, false)}, 6},
+		"steps of a script": {[]process{worker("a", 1, 2, false), worker("a", 3, 4, false)}, 2},
+		"an idle worker":    {[]process{worker("a", 1, 2, true), worker("a", 3, 4, true)}, 4},
+		"two nodes":         {[]process{worker("a", 1, 2, false), worker("b", 1, 2, false)}, 2},
+	} {
+		sum := newTally()
+		for _, p := range c.processes {
+			sum.add(&p)
+		}
+		if got := sum.finish().MostOpenOnNode; got != c.want {
+			t.Errorf("%s: %v caches, want %v", name, got, c.want)
+		}
+	}
+}

@@ -21,6 +21,7 @@ type Summary struct {
 	ranks     []int
 	// Facts are in the order of the trace's processes.
 	Facts []trace.Facts
+	Gaps  Gaps
 }
 
 // mostListed bounds the processes that a stored summary has one by one. Of more, it has only their sum.
@@ -28,7 +29,9 @@ const mostListed = 64
 
 // Summarise reads a whole trace, and holds only a few of its processes at a time.
 func Summarise(t *trace.Trace) (s Summary, err error) {
+	gaps := newGapFinder()
 	if len(t.Processes) == 0 {
+		s.Gaps = gaps.finish(t.Header)
 		return s, nil
 	}
 	if len(t.Processes) > mostListed {
@@ -57,7 +60,9 @@ func Summarise(t *trace.Trace) (s Summary, err error) {
 	err = sideBySide(t.Processes, read, func(one *summariser) {
 		p := one.finish(lines)
 		s.Facts, s.ranks = append(s.Facts, one.facts), append(s.ranks, p.Rank)
-		if one.onlyRenames() {
+		gaps.add(one)
+		// A process that is cut short before its first record has no time of day.
+		if one.onlyRenames() || one.facts.StartNS == 0 && !one.facts.Failed {
 			return
 		}
 		sum.add(&p)
@@ -69,6 +74,7 @@ func Summarise(t *trace.Trace) (s Summary, err error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	s.Gaps = gaps.finish(t.Header)
 	_ = lines.Store() // a trace that is read-only has its lines looked up each time
 	if len(sum.ranks) > 0 {
 		s.seen = sum.finish()

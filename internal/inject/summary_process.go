@@ -159,6 +159,7 @@ func (s *summariser) finish(lines *trace.Lines) process {
 	p.HDF5, p.Host, p.MPI, p.Layer, p.WorldSize = f.HDF5, f.Host, f.MPI, f.Layer, f.WorldSize
 	p.PID, p.ParentPID, p.FirstNS, p.LastNS = f.PID, f.ParentPID, float64(f.StartNS), float64(f.EndNS)
 	p.ProtectingNS, p.WrapperNS, p.CutShort = float64(f.Totals.ProtectingNS), s.wrapper.total(), f.Failed
+	p.LeavesOpen = !f.Exited && len(s.habits.chunked) > 0
 	writes, reads := f.Totals.System[0], f.Totals.System[1]
 	p.WrittenBytes, p.ReadBytes = float64(writes.Bytes), float64(reads.Bytes)
 	for bin := range p.WriteSizes {

@@ -52,10 +52,10 @@ func splitsASharedFile(to config.Case) string {
 	return ""
 }
 
-// outgrowsMemory lets the caches of all ranks on a node take half of its memory. None grows past its dataset.
+// outgrowsMemory lets the caches of all processes on a node take half of its memory. None grows past its dataset.
 func outgrowsMemory(seen *inject.Observation, value string) string {
 	cache, _ := strconv.ParseFloat(value, 64) // anything else counts as none
-	largest, hosts := 0.0, map[string]bool{}
+	largest := 0.0
 	for _, d := range seen.Datasets {
 		bytes := d.ElementBytes
 		for i, extent := range d.Dims {
@@ -66,10 +66,9 @@ func outgrowsMemory(seen *inject.Observation, value string) string {
 		}
 		largest = max(largest, bytes)
 	}
-	for _, rank := range seen.Ranks {
-		hosts[rank.Host] = true
-	}
-	caches := seen.MostOpen * math.Ceil(float64(len(seen.Ranks))/float64(max(1, len(hosts))))
+	// Ranks run side by side, even if their calls did not meet this time.
+	_, ranks := seen.Placement()
+	caches := max(seen.MostOpenOnNode, seen.MostOpen*float64(ranks))
 	if need := caches * min(cache, largest); seen.MemoryBytes > 0 && need > seen.MemoryBytes/2 {
 		return fmt.Sprintf("the %s caches on one node could take %s, which is over half of its %s of free memory",
 			units.Count(caches), units.Bytes(need), units.Bytes(seen.MemoryBytes))

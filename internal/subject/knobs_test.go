@@ -44,6 +44,10 @@ func TestTheCachesOfANodeStayWithinHalfItsMemory(t *testing.T) {
 		!strings.Contains(outgrows, "32 caches") {
 		t.Errorf("%q and %q", fits, outgrows)
 	}
+	seen.Ranks, seen.MostOpenOnNode = seen.Ranks[:1], 64
+	if got := outgrowsMemory(seen, fmt.Sprint(gib)); !strings.Contains(got, "64 caches") {
+		t.Errorf("a pool of 16 workers: %q", got)
+	}
 	if seen.Datasets[0].Dims[0] = 1 << 20; outgrowsMemory(seen, fmt.Sprint(2*gib)) != "" {
 		t.Error("a cache was taken to outgrow its dataset")
 	}

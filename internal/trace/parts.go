@@ -40,6 +40,9 @@ type liveFile struct {
 	Pending        [partBytes]byte
 }
 
+// pendingBits is the number of low bits of Committed that count the bytes of Pending. The others are an offset.
+const pendingBits = 20
+
 // readLive returns nil if there is none, or if it was never written whole.
 func readLive(stem string, offset int64) *liveFile {
 	file, err := usertext.Open(stem + LiveEnding)
@@ -123,7 +126,6 @@ func (s *source) readPart() {
 
 // readPending goes on with the records that had not reached the file, if they follow on from it.
 func (s *source) readPending() {
-	const pendingBits = 20
 	live := s.live
 	if s.live = nil; live == nil || live.Committed>>pendingBits != s.offset {
 		s.err = io.EOF

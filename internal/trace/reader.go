@@ -103,6 +103,8 @@ type Facts struct {
 	Totals        Totals
 	// Exited: it came to its end, and so did its trace. Failed: the trace could not be written on.
 	Exited, Failed bool
+	// CutShort: records are lost, since they could not be written, or a file has lost its end or is missing.
+	CutShort bool
 	// Where it was when it was ended, if that is known: the newest call, its object, and whether it had returned.
 	Call, Object string
 	InCall       bool
@@ -132,6 +134,8 @@ type reader struct {
 	*source
 	Visitor
 	facts Facts
+	// isUnended: a rewritten process says that its records are whole, though it did not exit.
+	isUnended bool
 
 	definitions     [keptDefinitions]definition
 	definitionCount int64
@@ -186,6 +190,9 @@ func read(file io.Reader, live *liveFile, v Visitor) (Facts, error) {
 	for r.hasMore() {
 		r.readRecord()
 	}
+	// A process that does not exit leaves a live file, which says how far its records go.
+	isWhole := r.facts.Exited || r.isUnended || live != nil && live.Committed>>pendingBits <= r.offset
+	r.facts.CutShort = r.facts.Failed || !isWhole
 	if errors.Is(r.err, io.EOF) {
 		return r.facts, nil
 	}
@@ -260,6 +267,8 @@ func (r *reader) takeNote(key, value string) {
 	case "mpi":
 		f.WorldSize = int(number())
 		f.MPI = value
+	case "unended":
+		r.isUnended = true
 	case "layer":
 		f.Layer = value
 	default:

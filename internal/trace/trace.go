@@ -36,11 +36,17 @@ type Header struct {
 	Settings string `json:"settings,omitempty"`
 	// FileSystem is the type of that under the first HDF5 file, or "".
 	FileSystem string `json:"file_system,omitempty"`
+	// Ranks has the processes that there were when the run ended, so that a reader can miss one. It may be nil.
+	Ranks []RankRange `json:"ranks,omitempty"`
 }
 
-// Write stores the header in a trace's directory.
+// Write stores the header in a trace's directory. That of a run which has just ended gets its Ranks from there.
 func (h Header) Write(dir string) error {
 	h.Format = Format
+	if h.Seconds > 0 && h.Ranks == nil {
+		processes, _ := Processes(dir) // those that can be listed were there
+		h.Ranks = rangesOf(processes)
+	}
 	data, _ := json.MarshalIndent(h, "", " ") // it holds nothing that could fail
 	return os.WriteFile(filepath.Join(dir, HeaderFile), append(data, '\n'), 0o666)
 }

@@ -29,6 +29,8 @@ func (p Process) Write(facts Facts, steps Steps) error {
 	steps(w.step)
 	if facts.Exited {
 		w.numbers(endTag, 0)
+	} else if !facts.CutShort {
+		w.note("unended", "")
 	}
 	w.writeParts(1)
 	return errors.Join(w.file.Flush(), file.Close())
