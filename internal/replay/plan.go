@@ -34,6 +34,7 @@ type Plan struct {
 	// that those compress.
 	samples map[uint32]sample
 	needed  map[uint32]bool
+	gaps    inject.Gaps
 	// doubts are the reasons why no replay of the trace can be faithful.
 	doubts []string
 }
@@ -96,7 +97,7 @@ func Make(dir string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Trace: t, Recorded: summary.Observation(), files: map[string]*file{}}
+	p := &Plan{Trace: t, Recorded: summary.Observation(), gaps: summary.Gaps, files: map[string]*file{}}
 	p.samples, p.needed = map[uint32]sample{}, map[uint32]bool{}
 	for i, own := range t.Processes {
 		p.processes = append(p.processes, &process{Process: own, Facts: summary.Facts[i], transfers: map[uint64]*transfers{}})
@@ -262,6 +263,10 @@ func (p *Plan) Check() error {
 		if !problems.Enough(p.Trace.Dir) {
 			problems.Add(p.Trace.Dir, 0, format, args...)
 		}
+	}
+	if gaps := p.gaps.Known(); gaps != "" {
+		add("it is incomplete: %s; copy the trace again, or record anew. `hdf5lab diagnose` can read the rest", gaps)
+		return problems.Err()
 	}
 	if p.Recorded == nil {
 		add("it has no HDF5 call: %s", record.Program{}.WhyUnseen())
