@@ -28,7 +28,10 @@ func explainTrace(s Source, d *outcome.Diagnosis) error {
 		return err
 	}
 	seen := summary.Observation()
-	if seen == nil {
+	gaps := summary.Gaps.Known()
+	if seen == nil && gaps != "" {
+		return errors.New("it is incomplete: " + gaps + "; copy the trace again, or record anew")
+	} else if seen == nil {
 		return errors.New("it has no HDF5 call: " + record.Program{}.WhyUnseen())
 	}
 	p := diagnose.FromProgram(seen, max(t.Seconds, seen.SpanS))
@@ -48,17 +51,20 @@ func explainTrace(s Source, d *outcome.Diagnosis) error {
 	explainProfile(p, s, d, func(place string) *outcome.Code { return likelyCure(d.Findings, place, seen, t.Command) })
 	found := new(outcome.Block).AddFindings(d.Findings)
 	d.Summary = summaryOf(p, units.Bytes(p.HDF5.Bytes())+" through HDF5", p.IOSeconds+p.WrapperS, found)
+	if gaps != "" {
+		d.Summary = "This is only a part of the run, since " + gaps + ". " + d.Summary
+	}
 	return nil
 }
 
 func notesOn(t *trace.Trace, summary inject.Summary) []string {
-	notes := []string{}
+	notes := append([]string{}, summary.Gaps.Warnings()...)
 	if slices.ContainsFunc(summary.Facts, func(f trace.Facts) bool { return f.Failed }) {
 		notes = append(notes, "The trace could not be written to its end, so it has only the start of the run.")
 	}
 	unended := 0
 	for _, f := range summary.Facts {
-		if !f.Exited {
+		if !f.Exited && !f.CutShort {
 			unended++
 		}
 	}
