@@ -20,10 +20,9 @@ ranks = %s
 directory = %s
 scratch = %[3]s
 repeats = 6
-timeout = 1h
 
-# The program runs many times. Its HDF5 files are put back after each run; other files are not.
-# These lines of shell run in its directory, around each run:
+# The first run is your own, and is never undone. The later ones are private: they change none of your files.
+# These lines of shell run in the program's directory, around each run:
 # prepare = cp start.h5 state.h5
 # cleanup = rm -f output.h5
 

@@ -455,7 +455,8 @@ var table = []Setting{
 	{
 		Key: "timeout", Role: Procedure, Default: "10m", bookkeeping: true,
 		value: duration(time.Millisecond, func(c *Case) *time.Duration { return &c.Timeout }),
-		Help:  "A launch that takes longer is ended, with all its ranks.",
+		Help: "A launch that takes longer is ended, with all its ranks. Unless it is set, the first run of your own " +
+			"program has no limit, and the later ones get ten times as long as that took, if that is more.",
 	},
 	{
 		Key: "max-ranks", Role: Procedure, scope: benchmarkOnly, Default: "auto", bookkeeping: true,

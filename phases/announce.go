@@ -6,84 +6,177 @@ import (
 	"strings"
 	"time"
 
+	"hdf5lab/internal/blocks"
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/units"
 )
 
-// An announcer says, before the first launch, how often a costly subject will run, and how long that will take as soon
-// as one run of it is known.
+// An announcer says beforehand how often the user's program will start, and in which way. It then keeps the command to
+// that: a start that was not announced, or that is real and not the first, needs the user's consent.
 type announcer struct {
-	view     *experiment.View
-	searches bool
-	note     func(string)
+	view    *experiment.View
+	entries blocks.Entries
+	RunOptions
+
+	// started counts the starts so far, and allowed those that were announced or agreed to.
+	started, allowed int
 	// Each of these is set once its note has been given.
-	counted, timed, named, fellBack, replaysTimed bool
+	counted, timed, replaysTimed, repeatsAgreed bool
+	// withheld says why the rest of the starts are not made, or is "".
+	withheld string
 }
 
-func (a *announcer) announce(left []record.Trial) {
-	if !a.view.Traits.Costly {
-		return
-	}
-	if why := a.whyNoReplay(); why != "" && !a.fellBack {
-		a.fellBack, a.counted, a.timed = true, false, false
-		a.note(why)
-	}
-	if a.timed {
-		return
-	}
-	least, most := a.starts(left)
-	if most == 0 {
-		return
-	}
-	if !a.counted {
-		a.counted = true
-		a.note(a.howOften(least, most) + " Its HDF5 files are put back after each run. Other files are not " +
-			"protected; to reset them, set prepare in lab.ini. Ctrl-C stops; the same command goes on.")
-	}
-	if text := a.howLong(least, most); text != "" {
-		a.timed = true
-		if !a.replays() || least > 1 {
-			a.note(text)
+// admit returns the part of a plan that may run.
+func (a *announcer) admit(plan []record.Trial) []record.Trial {
+	if a.withheld == "" && len(plan) > 0 {
+		if !a.counted && a.view.Traits.Costly {
+			a.announce(plan)
+		}
+		if plan[0].Costly {
+			a.withheld = a.objection(plan)
 		}
 	}
+	if a.withheld != "" {
+		return slices.DeleteFunc(plan, func(t record.Trial) bool { return t.Costly })
+	}
+	return plan
+}
+
+// announce makes the promise. That of tune does not cover a search or a comparison on the program where a replay was
+// to serve, since those take many times as long.
+func (a *announcer) announce(plan []record.Trial) {
+	a.counted = true
+	least, most := a.starts(plan)
+	if most == 0 || a.view.Tunes && a.goesBeyondReplay(plan) {
+		return
+	}
+	if a.allowed = most; a.view.NoPrivateRun() == "" {
+		a.Progress.Note(a.cost(least, most))
+	}
+}
+
+func (a *announcer) goesBeyondReplay(plan []record.Trial) bool {
+	compares := func(t record.Trial) bool { return t.Costly && t.Series.Role != "" }
+	return a.fallsBack() || a.replays() && slices.ContainsFunc(plan, compares)
+}
+
+func (a *announcer) fallsBack() bool {
+	return a.entries.Searches() && a.view.Unreplayable() != "" && a.view.BaselineSample().Measured()
+}
+
+// objection says why the next start may not be made, or returns "".
+func (a *announcer) objection(plan []record.Trial) string {
+	if a.MaxRuns > 0 && a.started >= a.MaxRuns {
+		return "The program has run as often as --max-runs allows. The same command goes on from here."
+	}
+	least, most := a.starts(plan)
+	if plan[0].Guard.Kind == record.Repeat && !a.repeatsAgreed {
+		warning := strings.TrimSpace(a.whyNoReplay() + " " + a.realRepeats(least, most))
+		if a.repeatsAgreed = a.agrees(a.Yes, warning); !a.repeatsAgreed {
+			return warning + " If that is what you want, add --yes."
+		}
+		a.allowed = a.started + most
+	}
+	if a.started < a.allowed && (a.started+least <= a.allowed || !a.goesBeyondReplay(plan)) {
+		a.timeStarts(least, most)
+		return ""
+	}
+	need := strings.TrimSpace(fmt.Sprintf("%s Your program would have to run %s more, in private. %s", a.whyMore(),
+		often(least, most), a.howLong(least, most)))
+	if a.timed = true; !a.agrees(a.Yes || a.MaxRuns > 0, need) {
+		return fmt.Sprintf("%s To go on, add --max-runs %d.", need, a.started+most)
+	}
+	a.allowed = a.started + most
+	return ""
+}
+
+// agrees tells the user what will happen, if a flag or their answer allows it.
+func (a *announcer) agrees(byFlag bool, what string) bool {
+	if byFlag {
+		a.Progress.Note(what)
+		return true
+	}
+	return a.Ask != nil && a.Ask(what)
+}
+
+func (a *announcer) whyMore() string {
+	switch {
+	case a.fallsBack():
+		return a.whyNoReplay()
+	case a.view.FixCheck() != nil:
+		return "One run cannot tell whether the fix gains in the program, and a comparison could."
+	}
+	return "More has to be measured."
 }
 
 // whyNoReplay returns "" unless a search would have used one.
 func (a *announcer) whyNoReplay() string {
-	if why := a.view.Unreplayable(); why != "" && a.searches {
+	if why := a.view.Unreplayable(); why != "" && a.entries.Searches() {
 		return "The search falls back on the program itself, since " + why + "."
 	}
 	return ""
 }
 
-func (a *announcer) replays() bool { return a.searches && a.view.ReplaysFirst() }
+func (a *announcer) realRepeats(least, most int) string {
+	const shown = 5
+	files, changed := "files", a.view.Footprint().Changed
+	if len(changed) > 0 {
+		files = "files (" + strings.Join(changed[:min(shown, len(changed))], ", ") +
+			strings.Repeat(" and more", min(1, len(changed)/(shown+1))) + ")"
+	}
+	return fmt.Sprintf("Your program can have no private run, since %s. It would have to run %s for real, also under "+
+		"settings that are being tested: each run changes your %s again, repeats all else that it does, and is not undone.",
+		a.view.NoPrivateRun(), often(least, most), files)
+}
+
+func (a *announcer) replays() bool { return a.entries.Searches() && a.view.ReplaysFirst() }
 
 func between(least, most int, word func(starts int) string) string {
 	return strings.Join(slices.Compact([]string{word(least), word(most)}), " to ")
 }
 
-func (a *announcer) howOften(least, most int) string {
-	often := between(least, most, func(starts int) string { return units.Count(float64(starts)) }) + " times"
-	switch most {
-	case 0:
+func often(least, most int) string {
+	if most == 1 {
+		return "once"
+	}
+	return between(least, most, func(starts int) string { return units.Count(float64(starts)) }) + " times"
+}
+
+// cost is the announcement.
+func (a *announcer) cost(least, most int) string {
+	if most == 0 {
 		return "No program of yours will run."
-	case 1:
-		often = "once"
 	}
-	if !a.replays() {
-		return "Your program will run " + often + "."
+	if a.view.NoPrivateRun() != "" {
+		return a.realRepeats(least, most) + " That needs --yes."
 	}
-	text := "Your program will run " + often + ": the search uses a replay of its first run, and the last checks the fix."
-	if a.view.Searching() != a.view {
-		text = "Your program will run " + often + " at most, to check a fix: the search uses a replay of an earlier run."
+	sentences := []string{a.whyNoReplay(), "Your program will run " + often(least, most) + "."}
+	switch isFirst := a.view.FirstRun() == nil; {
+	case isFirst && most == 1:
+		sentences = append(sentences, "That run is your own: it changes your files as it always does, and is not undone.")
+	case isFirst:
+		sentences = append(sentences, "The first run is your own: it changes your files as it always does, and is not "+
+			"undone. The later ones are private, and change none of your files.")
+	default:
+		sentences = append(sentences, "Each run is private, and changes none of your files.")
 	}
-	if a.view.MaxRuns == 0 {
-		text += fmt.Sprintf(" If a run takes under %d s, or the replay is not faithful, it may run more often; "+
-			"--max-runs caps that.", experiment.CheapS)
+	if a.replays() {
+		sentences = append(sentences, "The search uses a replay, and the program checks the fix, if there is one.")
 	}
-	return text
+	if long := a.howLong(least, most); long != "" {
+		sentences, a.timed = append(sentences, long), true
+	}
+	return strings.TrimSpace(strings.Join(sentences, " "))
+}
+
+// timeStarts tells, once, how long many starts will take.
+func (a *announcer) timeStarts(least, most int) {
+	if text := a.howLong(least, most); !a.timed && text != "" && least > experiment.MostCheckRuns {
+		a.timed = true
+		a.Progress.Note(text)
+	}
 }
 
 // howLong returns "" until one run is known.
@@ -107,41 +200,44 @@ func timeOf(least, most int, like *evidence.Run) string {
 func (a *announcer) timeReplays(r *evidence.Run) {
 	const worthSayingS = 120
 	least, most := experiment.LeastSearchRuns, experiment.MostSearchRuns+experiment.MostCureRuns
-	if a.replaysTimed || !a.searches || !r.AsRecorded {
+	if a.replaysTimed || !a.entries.Searches() || !r.AsRecorded {
 		return
 	}
 	if a.replaysTimed = true; float64(most)*r.ElapsedS() > worthSayingS {
-		a.note(fmt.Sprintf("One replay takes %s, and %d to %d are needed, so expect %s. Ctrl-C stops; the same command "+
-			"goes on.", units.Seconds(r.ElapsedS()), least, most, timeOf(least, most, r)))
+		a.Progress.Note(fmt.Sprintf("One replay takes %s, and %d to %d are needed, so expect %s. Ctrl-C stops; the same "+
+			"command goes on.", units.Seconds(r.ElapsedS()), least, most, timeOf(least, most, r)))
 	}
 }
 
-// nameUnprotected tells, once, which files the runs change for good.
-func (a *announcer) nameUnprotected(r *evidence.Run) {
-	if a.named || r.Observation == nil {
-		return
-	}
-	if text := evidence.UnprotectedText(r.Observation.Unprotected()); text != "" {
-		a.named = true
-		a.note(text)
-	}
-}
-
-func (a *announcer) starts(left []record.Trial) (least, most int) {
-	for _, t := range left {
+func costly(plan []record.Trial) (count int) {
+	for _, t := range plan {
 		if t.Costly {
-			least++
+			count++
 		}
 	}
+	return count
+}
+
+// starts counts those of a plan, and those that its results can add.
+func (a *announcer) starts(plan []record.Trial) (least, most int) {
+	least = costly(plan)
 	most = least
 	switch {
-	case !a.searches || !a.view.Traits.Costly || len(left) == 0:
+	case !a.view.Traits.Costly || len(plan) == 0 || !a.entries.Searches():
 	case !a.replays():
 		least, most = least+experiment.LeastSearchRuns, most+experiment.MostSearchRuns
+	case !a.view.Tunes:
+		// A whole notebook often runs in a batch job, where nobody could be asked.
+		most += experiment.MostCheckRuns + experiment.MostSearchRuns
 	case a.view.FixCheck() == nil:
-		least, most = least+1, most+1
+		least, most = least+1, most+experiment.MostCheckRuns
+	case least > 0:
+		most = max(most, experiment.MostCheckRuns)
 	}
-	if limit := a.view.MaxRuns; limit > 0 {
+	if a.view.Traits.Costly && len(plan) > 0 {
+		most += a.entries.MostProposedRuns(a.view)
+	}
+	if limit := a.MaxRuns - a.started; a.MaxRuns > 0 {
 		return min(least, limit), min(most, limit)
 	}
 	return least, most

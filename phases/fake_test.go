@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"io"
 	"testing"
 
 	"hdf5lab/internal/fake"
@@ -23,7 +24,7 @@ func TestAThirdSubjectNeedsNoEditElsewhere(t *testing.T) {
 	testbed.Check(t, err)
 	_, tuned, err := lab.Tune(t.Context(), RunOptions{Progress: silent{}})
 	testbed.Check(t, err)
-	_, failed, err := lab.Try(t.Context(), []string{"env.FAIL=1"}, silent{})
+	_, failed, err := lab.Try(t.Context(), []string{"env.FAIL=1"}, RunOptions{Progress: silent{}})
 	testbed.Check(t, err)
 	if !tuned.Confirmed || failed.Verdict != outcome.Crashed {
 		t.Errorf("%+v, then %+v", tuned, failed)
@@ -35,3 +36,5 @@ func TestAThirdSubjectNeedsNoEditElsewhere(t *testing.T) {
 	testbed.Check(t, err)
 	testbed.Contains(t, book.Headline, "faster with env.A = 1")
 }
+
+func (silent) Attending(bool) io.Writer { return io.Discard }

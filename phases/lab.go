@@ -15,6 +15,7 @@ import (
 	"hdf5lab/internal/blocks"
 	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/notebook"
+	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/runner"
 	"hdf5lab/internal/subject"
@@ -31,6 +32,9 @@ type Lab struct {
 	record   *experiment.Record
 	// programRuns counts the starts of the user's program by the newest command.
 	programRuns int
+	// withheld says why that command has not made all the starts that it wanted, or is "".
+	withheld string
+	noSample bool
 }
 
 // Exists reports whether a directory has a lab's files, or at least one of them.
@@ -138,7 +142,7 @@ func (l *Lab) toolPaths() map[string]string {
 }
 
 func (l *Lab) viewFrom(site record.Site) *experiment.View {
-	return experiment.NewView(l.record, l.config, subject.Place{LabDir: l.dir, Site: site})
+	return experiment.NewView(l.record, l.config, subject.Place{LabDir: l.dir, Site: site, NoSample: l.noSample})
 }
 
 // view is for a command that measures nothing. It takes the site of the newest run, so that the lab reads the same on
@@ -155,4 +159,21 @@ func (l *Lab) view() *experiment.View {
 	v := l.viewFrom(site)
 	v.Changed = strings.Join(changed, " and ")
 	return v
+}
+
+// CopiesNotes tells of the earlier copies that a run has left in a directory, in the working directory, or in that of
+// the program of a lab there.
+func CopiesNotes(dir string) (notes []string) {
+	dirs := []string{dir, "."}
+	if text, err := usertext.Read(filepath.Join(dir, blocks.ININame), config.MaxFileBytes); err == nil {
+		lab, _ := config.ParseLab(blocks.ININame, text) // its faults are reported when it is opened
+		dirs = append(dirs, runner.InLab(dir, lab.Baseline.First().Directory))
+	}
+	for _, dir := range dirs {
+		if absolute, err := filepath.Abs(dir); err == nil {
+			place, _ := filepath.EvalSymlinks(absolute) // one that is missing has no copies
+			notes = outcome.AppendNew(notes, runner.CopiesNote(cmp.Or(place, absolute)))
+		}
+	}
+	return notes
 }

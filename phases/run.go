@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"hdf5lab/internal/blocks"
@@ -19,6 +20,8 @@ type Progress interface {
 	Starting(what string, left int)
 	Finished(id, summary string, ok bool)
 	Note(text string)
+	// Attending is told when a real run of the user's program begins and ends. It returns where what that prints is shown.
+	Attending(bool) io.Writer
 }
 
 // RunOptions say what Run does.
@@ -28,7 +31,14 @@ type RunOptions struct {
 	// Again measures what is done as well.
 	Again bool
 	// MaxRuns caps the starts of the user's program; 0 for no cap.
-	MaxRuns  int
+	MaxRuns int
+	// Yes allows more starts than were announced, and real repeats. Ask gets the user's answer to that, if it is set.
+	Yes bool
+	Ask func(what string) bool
+	// NoSample keeps the user's data and source out of the lab.
+	NoSample bool
+	// Recover is the command that hands back the earlier copies in this lab, if hdf5lab is killed.
+	Recover  []string
 	Progress Progress
 }
 
@@ -43,11 +53,19 @@ func (l *Lab) Run(ctx context.Context, options RunOptions) (*outcome.Logbook, []
 	if book == nil {
 		return nil, nil, err
 	}
+	if err == nil && l.withheld != "" && !l.isCapped(options) {
+		err = errors.New("stopped. " + l.withheld)
+	}
 	chosen := map[string]bool{}
 	for _, name := range entries.Names() {
 		chosen[name] = true
 	}
 	return book, slices.DeleteFunc(slices.Clone(book.Blocks), func(b outcome.Block) bool { return !chosen[b.Name] }), err
+}
+
+// isCapped reports that the newest command has made all the starts that --max-runs allows.
+func (l *Lab) isCapped(options RunOptions) bool {
+	return options.MaxRuns > 0 && l.programRuns >= options.MaxRuns
 }
 
 // A request is what a command wants measured.
@@ -62,8 +80,11 @@ type request struct {
 
 // prepare returns the view for measuring on a site with its first plan, once that is known to be possible.
 func (l *Lab) prepare(site record.Site, r request) (*experiment.View, []record.Trial, error) {
+	// What the user has kept out of the first run stays out of the later ones.
+	first := l.viewFrom(site).FirstRun()
+	l.noSample = r.NoSample || first != nil && first.NoSample && !(r.onlyTunes && r.Again)
 	v := l.viewFrom(site)
-	v.FirstNew, v.Again, v.MaxRuns = l.store.NextNumber(), r.Again, r.MaxRuns
+	v.FirstNew, v.Again, v.MaxRuns, v.Tunes, v.Consents = l.store.NextNumber(), r.Again, r.MaxRuns, r.onlyTunes, r.Yes
 	if r.onlyTunes && !v.BaselineSample().Measured() {
 		if obstacle := v.FallbackObstacle(); obstacle != "" {
 			return nil, nil, errors.New(obstacle)
@@ -88,35 +109,34 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 	if err != nil {
 		return nil, nil, err
 	}
-	l.programRuns = 0
-	announcer := announcer{view: v, searches: r.entries.Searches(), note: r.Progress.Note}
+	announcer := &announcer{view: v, entries: r.entries, RunOptions: r.RunOptions}
+	note := func(text string) {
+		if text != "" {
+			r.Progress.Note(text)
+		}
+	}
 	err = runner.Runner{
-		Store: l.store, Site: site, Note: r.Progress.Note,
-		Plan: func() []record.Trial {
-			left := r.entries.Plan(v)
-			if len(left) > 0 && left[0].Costly && r.MaxRuns > 0 && l.programRuns >= r.MaxRuns {
-				r.Progress.Note("The program has run as often as --max-runs allows. The same command goes on from here.")
-				return nil
-			}
-			return left
-		},
+		Store: l.store, Site: site, Note: note, Attending: r.Progress.Attending, Recover: r.Recover,
+		Plan: func() []record.Trial { return announcer.admit(r.entries.Plan(v)) },
 		Starting: func(left []record.Trial) {
 			if left[0].Costly {
-				l.programRuns++
+				announcer.started++
 			}
-			announcer.announce(left)
 			r.Progress.Starting(nameOf(left[0]), len(left))
 		},
 		Finished: func(recorded *record.Run) {
 			run := l.record.Add(recorded)
 			r.Progress.Finished(run.ID, run.Summary(), run.OK())
-			announcer.nameUnprotected(run)
 			announcer.timeReplays(run)
 		},
 	}.Loop(ctx)
+	if l.programRuns, l.withheld = announcer.started, announcer.withheld; l.isCapped(r.RunOptions) {
+		note(l.withheld)
+	}
 	after := l.viewFrom(site)
 	after.MaxRuns = r.MaxRuns
 	book, assessErr := l.logbook(after)
+	after.FirstNew = v.FirstNew // the answer, unlike the logbook, is about this command
 	return book, after, errors.Join(err, assessErr)
 }
 

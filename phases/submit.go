@@ -14,7 +14,7 @@ import (
 
 // Submit makes the batch script that runs a target, and unless dryRun hands it to Slurm. It first refuses what the job
 // would refuse.
-func (l *Lab) Submit(ctx context.Context, target string, dryRun bool) (outcome.Submission, error) {
+func (l *Lab) Submit(ctx context.Context, target string, dryRun, yes bool) (outcome.Submission, error) {
 	baseline := l.baseline()
 	nodes := cmp.Or(baseline.Nodes, baseline.NodesOf(baseline.Ranks(), 1))
 	_, err := l.notebook.Choose(target)
@@ -25,7 +25,11 @@ func (l *Lab) Submit(ctx context.Context, target string, dryRun bool) (outcome.S
 		return outcome.Submission{}, err
 	}
 	self, err := os.Executable()
-	s := outcome.Submission{Script: tools.BatchScript(baseline, nodes, []string{self, "-C", l.dir, "run", target})}
+	argv := []string{self, "-C", l.dir, "run", target}
+	if yes {
+		argv = append(argv, "--yes")
+	}
+	s := outcome.Submission{Script: tools.BatchScript(baseline, nodes, argv)}
 	if dryRun || err != nil {
 		return s, err
 	}

@@ -2,16 +2,19 @@ package phases
 
 import (
 	"context"
+	"errors"
 	"strings"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/blocks"
+	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/usertext"
 )
 
 // Try tests the baseline with some KEY=VALUE changes against the baseline. It goes on with an attempt that was cut off,
 // and otherwise makes a new one. The logbook is nil if nothing was started, and the verdict is nil if there is none.
-func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*outcome.Logbook, *outcome.Tested, error) {
+func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*outcome.Logbook, *outcome.Tested, error) {
 	c, err := l.config.Try(changes)
 	if err != nil {
 		return nil, nil, err
@@ -28,9 +31,10 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 	if refusal := l.viewFrom(site).Refusal(c); refusal != "" {
 		return nil, nil, usertext.Errorf("%s: %s", strings.Join(changes, " "), refusal)
 	}
-	book, v, err := l.measure(ctx, request{
-		entries: l.notebook.Try(c), RunOptions: RunOptions{Progress: progress}, arguments: changes,
-	})
+	book, v, err := l.measure(ctx, request{entries: l.notebook.Try(c), RunOptions: o, arguments: changes})
+	if err == nil && l.withheld != "" {
+		return l.tryOnReplay(ctx, c, v, book, request{RunOptions: o, arguments: changes})
+	}
 	if err != nil {
 		return book, nil, err
 	}
@@ -42,6 +46,25 @@ func (l *Lab) Try(ctx context.Context, changes []string, progress Progress) (*ou
 	return book, &tested, nil
 }
 
+// tryOnReplay goes on where the starts of the program were withheld.
+func (l *Lab) tryOnReplay(
+	ctx context.Context, c config.Case, v *experiment.View, book *outcome.Logbook, r request,
+) (*outcome.Logbook, *outcome.Tested, error) {
+	programRuns, withheld := l.programRuns, l.withheld
+	if v.NoPrivateRun() != "" {
+		var err error
+		r.entries = l.notebook.TryOnReplay(c)
+		if book, v, err = l.measure(ctx, r); err != nil {
+			return book, nil, err
+		}
+		if tested, ok := blocks.TriedOnReplay(v, c); ok {
+			tested.ProgramRuns, tested.Warnings = programRuns, append(tested.Warnings, withheld)
+			return book, &tested, nil
+		}
+	}
+	return book, nil, errors.New("stopped. " + withheld)
+}
+
 // Tune measures what the search needs, searches and confirms. Its results are nil as those of Try are.
 func (l *Lab) Tune(ctx context.Context, options RunOptions) (*outcome.Logbook, *outcome.Tuned, error) {
 	firstNew := l.store.NextNumber()
@@ -50,8 +73,13 @@ func (l *Lab) Tune(ctx context.Context, options RunOptions) (*outcome.Logbook, *
 		return book, nil, err
 	}
 	tuned, err := blocks.Tuned(v)
-	if err != nil {
+	switch {
+	case err != nil && l.withheld != "":
+		tuned = blocks.Halted(v, l.withheld)
+	case err != nil:
 		return book, nil, err
+	case l.withheld != "" && !l.isCapped(options):
+		tuned.Warnings = append(tuned.Warnings, l.withheld)
 	}
 	tuned.ProgramRuns = l.programRuns
 	if l.store.NextNumber() == firstNew {
@@ -72,9 +100,8 @@ func (l *Lab) TuneDryRun(ctx context.Context, options RunOptions) (outcome.Plan,
 	if err != nil {
 		return outcome.Plan{}, err
 	}
-	plan, a := r.entries.Describe(v, trials), announcer{view: v, searches: true}
+	plan, a := r.entries.Describe(v, trials), announcer{view: v, entries: r.entries, RunOptions: options}
 	least, most := a.starts(trials)
-	plan.ProgramRuns, plan.Cost = &least, strings.Join(
-		outcome.AppendNew(nil, a.whyNoReplay(), a.howOften(least, most), a.howLong(least, most)), " ")
+	plan.ProgramRuns, plan.MostProgramRuns, plan.Cost = &least, &most, a.cost(least, most)
 	return plan, nil
 }

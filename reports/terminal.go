@@ -220,7 +220,10 @@ func (t Terminal) Plan(p outcome.Plan) {
 	var notes []string
 	for _, b := range p.Blocks {
 		for _, c := range b.Cases {
-			written := units.Bytes(float64(c.Bytes))
+			written := "unknown"
+			if c.Bytes != nil {
+				written = units.Bytes(float64(*c.Bytes))
+			}
 			rows = append(rows, cells(b.Name, c.Label, fmt.Sprint(c.Ranks), fmt.Sprint(c.Launches), written))
 		}
 		if b.Note != "" {
@@ -233,8 +236,12 @@ func (t Terminal) Plan(p outcome.Plan) {
 	for _, note := range notes {
 		t.Line("  %s", note)
 	}
-	t.Line("%s, writing %s in all; at most %s is on disk at once.",
-		units.Plural(p.Launches, "launch"), units.Bytes(float64(p.WrittenBytes)), units.Bytes(float64(p.PeakBytes)))
+	if launches := units.Plural(p.Launches, "launch"); p.WrittenBytes == nil {
+		t.Line("%s. What they write in all is unknown until the program has run.", launches)
+	} else {
+		t.Line("%s, writing %s in all; at most %s is on disk at once.", launches,
+			units.Bytes(float64(*p.WrittenBytes)), units.Bytes(float64(*p.PeakBytes)))
+	}
 	if p.Cost != "" {
 		t.Line("%s", p.Cost)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"os"
 	"sync/atomic"
 	"time"
@@ -13,6 +14,8 @@ import (
 // that is being wound up, since that ends processes and puts files in order.
 type watchdog struct {
 	inRun atomic.Bool
+	// attends: the run is a real one of the user's program, which has got the signal too and ends in its own time.
+	attends atomic.Bool
 	// standsDown: the signals are another program's.
 	standsDown atomic.Bool
 	// halfWritten is the path of a temporary file that must not stay behind.
@@ -31,7 +34,9 @@ func (w *watchdog) watch(signals context.Context, release func(), errs reports.T
 	time.Sleep(patience)
 	release()
 	for waits := 1; wasInRun; waits++ {
-		if wasInRun = w.inRun.Load(); wasInRun && waits == 3 {
+		if wasInRun = w.inRun.Load(); wasInRun && waits == 3 && w.attends.Load() {
+			errs.Line("Your program has got the signal. Waiting for it to end.")
+		} else if wasInRun && waits == 3 {
 			errs.Line("Cleaning up after the run. Ctrl-C again ends hdf5lab at once.")
 		}
 		time.Sleep(patience)
@@ -47,9 +52,19 @@ func (w *watchdog) watch(signals context.Context, release func(), errs reports.T
 type progress struct {
 	*reports.Progress
 	watchdog *watchdog
+	stderr   io.Writer
 }
 
-func (a *app) newProgress() progress { return progress{reports.NewProgress(a.stderr), &a.watchdog} }
+func (a *app) newProgress() progress {
+	return progress{reports.NewProgress(a.stderr), &a.watchdog, a.stderr}
+}
+
+// Attending shows what the program prints on stderr, since stdout is for the answer.
+func (p progress) Attending(begins bool) io.Writer {
+	p.Close()
+	p.watchdog.attends.Store(begins)
+	return p.stderr
+}
 
 func (p progress) Starting(what string, left int) {
 	p.watchdog.inRun.Store(true)

@@ -17,6 +17,7 @@ import (
 	"hdf5lab/internal/runner"
 	"hdf5lab/internal/usertext"
 	"hdf5lab/internal/version"
+	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
 
@@ -80,7 +81,7 @@ func (a *app) root() *cobra.Command {
 		a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
 		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
 		a.tuneCommand(), a.recordCommand(), a.replayCommand(), a.linkFlagsCommand(),
-		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(),
+		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(), a.recoverCommand(),
 	)
 	root.SetHelpCommand(a.helpCommand())
 	root.SetOut(a.stdout)
@@ -93,10 +94,23 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	a.parsed = true
 	a.watchdog.inRun.Store(true)
 	defer a.watchdog.inRun.Store(false)
-	return runner.Repair(cmd.Context(), a.dir, func(note string) {
-		reports.NewTerminal(a.stderr).Line("hdf5lab: %s",
-			note)
-	})
+	note := func(text string) { reports.NewTerminal(a.stderr).Line("hdf5lab: %s", text) }
+	err := runner.Recover(cmd.Context(), a.dir, note)
+	// The others may be started once for each rank, or have no lab.
+	if slices.Contains([]string{"init", "check", "run", "try", "tune", "status", "report", "submit"}, cmd.Name()) {
+		for _, text := range phases.CopiesNotes(a.dir) {
+			note(text)
+		}
+	}
+	return err
+}
+
+// recoverCommand has only what every command does first.
+func (a *app) recoverCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "recover", Short: "Hand back the earlier copies of a run whose hdf5lab was killed", Hidden: true,
+		Run: func(*cobra.Command, []string) {},
+	}
 }
 
 // answer prints a command's result: the value under --json, and otherwise what forPeople prints.

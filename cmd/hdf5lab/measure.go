@@ -107,6 +107,10 @@ func (a *app) runCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1), ValidArgs: targets,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Target = strings.Join(args, " ")
+			progress, err := a.beginMeasuring(cmd, &options)
+			if err != nil {
+				return err
+			}
 			lab, err := a.openOrStart(phases.Starter{})
 			if err != nil {
 				return err
@@ -115,8 +119,6 @@ func (a *app) runCommand() *cobra.Command {
 				plan, err := lab.DryRun(cmd.Context(), options)
 				return a.answerPlan(plan, err, "hdf5lab run "+options.Target)
 			}
-			progress := a.newProgress()
-			options.Progress = progress
 			book, blocks, err := lab.Run(cmd.Context(), options)
 			progress.Close()
 			if book == nil {
@@ -131,6 +133,7 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "list the launches, and start none")
 	command.Flags().BoolVar(&options.Again, "again", false, "measure again what is already done")
+	addConsentFlags(command, &options)
 	return command
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) submitCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, yes bool
 	command := &cobra.Command{
 		Use: "submit phase1|phase2|phase3|phase4|all|BLOCK", Short: "Run in a Slurm batch job",
 		Args: cobra.MinimumNArgs(1), ValidArgs: targets,
@@ -24,7 +24,7 @@ func (a *app) submitCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			submission, err := lab.Submit(cmd.Context(), strings.Join(args, " "), dryRun)
+			submission, err := lab.Submit(cmd.Context(), strings.Join(args, " "), dryRun, yes)
 			if err != nil {
 				return err
 			}
@@ -39,5 +39,6 @@ func (a *app) submitCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the script, and submit nothing")
+	command.Flags().BoolVar(&yes, "yes", false, "give the job's hdf5lab run its --yes")
 	return command
 }

@@ -17,16 +17,20 @@ import (
 )
 
 func (a *app) tryCommand() *cobra.Command {
-	return &cobra.Command{
+	var options phases.RunOptions
+	command := &cobra.Command{
 		Use: "try KEY=VALUE...", Short: "Test one hypothesis against the baseline", Args: cobra.MinimumNArgs(1),
 		Example: "  hdf5lab try layout=chunked chunk=tile",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			progress, err := a.beginMeasuring(cmd, &options)
+			if err != nil {
+				return err
+			}
 			lab, err := phases.Open(a.dir)
 			if err != nil {
 				return err
 			}
-			progress := a.newProgress()
-			book, tested, err := lab.Try(cmd.Context(), args, progress)
+			book, tested, err := lab.Try(cmd.Context(), args, options)
 			progress.Close()
 			if tested == nil {
 				return errors.Join(err, a.writeLogbook(lab, book))
@@ -40,6 +44,8 @@ func (a *app) tryCommand() *cobra.Command {
 			return err
 		},
 	}
+	addConsentFlags(command, &options)
+	return command
 }
 
 func (a *app) tuneCommand() *cobra.Command {
@@ -55,8 +61,9 @@ func (a *app) tuneCommand() *cobra.Command {
 		if _, err := workload(args); err != nil {
 			return err
 		}
-		if cmd.Flags().Changed("max-runs") && options.MaxRuns < 1 {
-			return usertext.Errorf("--max-runs %d: allow at least 1, or use --trace, which starts no program", options.MaxRuns)
+		progress, err := a.beginMeasuring(cmd, &options)
+		if err != nil {
+			return err
 		}
 		lab, err := a.openOrStart(starter)
 		if err != nil {
@@ -70,8 +77,6 @@ func (a *app) tuneCommand() *cobra.Command {
 			}
 			return a.answerPlan(plan, err, next)
 		}
-		progress := a.newProgress()
-		options.Progress = progress
 		book, tuned, err := lab.Tune(cmd.Context(), options)
 		progress.Close()
 		if tuned == nil {
@@ -82,10 +87,11 @@ func (a *app) tuneCommand() *cobra.Command {
 			t.Tested(title, withoutCaveats(tuned.Tested, book))
 		}, tuned)
 	}
-	command.Flags().IntVar(&options.MaxRuns, "max-runs", 0, "start the program at most this many `times`")
+	addConsentFlags(command, &options)
+	command.Flags().BoolVar(&options.NoSample, "no-sample", false, "keep none of the program's data or source in the lab")
 	command.Flags().StringVar(&starter.Trace, "trace", "",
 		"tune on the trace in this `directory`; the program never starts")
-	command.Flags().BoolVar(&options.Again, "again", false, "start over, and measure everything again")
+	command.Flags().BoolVar(&options.Again, "again", false, "start over with a new first run, which is real")
 	return command
 }
 

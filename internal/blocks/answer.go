@@ -77,6 +77,9 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *outcome.
 	}
 	if check := v.FixCheck(); check != nil && check.Proof == fix {
 		o.Detail = sentences(o.Detail, check.Sentence())
+		if check.NoPrivateRun != "" {
+			o.Headline = "On a replay, t" + o.Headline[1:]
+		}
 	}
 	tested := v.Judge(fix)
 	if tested.Output == evidence.Equal.String() && v.Traits.OwnOutput {

@@ -3,10 +3,14 @@ package blocks
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
 )
 
 // TryName stands for the block in the runs of a hypothesis from the command line.
@@ -24,7 +28,59 @@ func Tried(v *experiment.View, c config.Case) (outcome.Tested, error) {
 	if lacking := v.CannotRun(); lacking != "" {
 		return outcome.Tested{}, errors.New(lacking)
 	}
-	return v.Judge(v.Tests([]experiment.Hypothesis{{Case: c}})[0].Attempts.Newest()), nil
+	if failed := v.FailedFirstRun(); failed != nil {
+		return outcome.Tested{Verdict: outcome.Crashed, On: v.Baseline.GoalOn, Settings: c.Over(v.Baseline),
+			Output: evidence.NotCompared.String(), ConfirmedOn: v.Traits.Medium, Warnings: []string{},
+			Summary: "the program failed as it is, in " + failed.Failure() + "."}, nil
+	}
+	attempt := v.Tests([]experiment.Hypothesis{{Case: c}})[0].Attempts.Newest()
+	if attempt == nil || !attempt.Ended() {
+		return outcome.Tested{}, errors.New("the test has not been made to its end")
+	}
+	return v.Judge(attempt), nil
+}
+
+// A tryingOnReplay block tests a case of a program that can have no private run.
+type tryingOnReplay struct {
+	trying
+	candidate config.Case
+}
+
+// onReplay returns the view of the program's replay with the case there, or nil if no faithful replay can show it.
+func onReplay(v *experiment.View, c config.Case) (*experiment.View, config.Case) {
+	r, keys := v.Searching(), c.Differences(v.Baseline)
+	isVariable := func(key string) bool { return strings.HasPrefix(key, "env.") }
+	if r == v || !evidence.OnlyKnobs(keys...) || slices.ContainsFunc(keys, isVariable) {
+		return nil, c
+	}
+	return r, r.Baseline.Like(c, keys...)
+}
+
+func (t tryingOnReplay) plan(v *experiment.View) []record.Trial {
+	r, c := onReplay(v, t.candidate)
+	if r == nil {
+		return nil
+	}
+	if trials := r.Missing(r.BaselineWant()); len(trials) > 0 {
+		return trials
+	}
+	return r.PlanTests(r.Tests([]experiment.Hypothesis{{Case: c}}), true)
+}
+
+// TryOnReplay is Try for a program that can have no private run.
+func (n *Notebook) TryOnReplay(c config.Case) Entries {
+	return Entries{{block: tryingOnReplay{n.Try(c)[0].block.(trying), c}, Name: TryName}}
+}
+
+// TriedOnReplay is the verdict once those entries have run. It is false if no replay could give one.
+func TriedOnReplay(v *experiment.View, c config.Case) (outcome.Tested, bool) {
+	r, c := onReplay(v, c)
+	if r == nil {
+		return outcome.Tested{}, false
+	}
+	tested, err := Tried(r, c)
+	tested.Summary += " " + experiment.OnReplayOnly(v.NoPrivateRun())
+	return tested, err == nil
 }
 
 // Tune returns the search, after the entries that it builds on. A search that may use a replay measures no more of the
@@ -44,4 +100,12 @@ func Tuned(v *experiment.View) (outcome.Tuned, error) {
 		return outcome.Tuned{}, errors.New(cmp.Or(b.Summary, "the search has not begun"))
 	}
 	return v.Tuned(s), nil
+}
+
+// Halted is the answer of tune where the search has needed starts of the program that were not allowed.
+func Halted(v *experiment.View, why string) outcome.Tuned {
+	return outcome.Tuned{Stopped: "it needs more runs of the program", Advice: []outcome.Advice{}, Tested: outcome.Tested{
+		Verdict: outcome.Inconclusive, On: v.Baseline.GoalOn, Settings: map[string]string{}, Warnings: []string{},
+		Output: evidence.NotCompared.String(), ConfirmedOn: v.Traits.Medium, Summary: "no confirmed gain. " + why,
+	}}
 }

@@ -22,7 +22,7 @@ func (es Entries) Plan(v *experiment.View) (trials []record.Trial) {
 			}
 		}
 	}
-	return trials
+	return v.Guarded(trials)
 }
 
 // Searches reports whether one of the entries is the search.
@@ -64,18 +64,23 @@ func (es Entries) Describe(v *experiment.View, trials []record.Trial) outcome.Pl
 		blockAt[e.Name] = i
 		p.Blocks = append(p.Blocks, b)
 	}
-	caseAt := map[[2]string]int{}
+	caseAt, isKnown := map[[2]string]int{}, true
+	var written, peak int64
 	for _, t := range trials {
 		b, key, bytes := &p.Blocks[blockAt[t.Block]], [2]string{t.Block, t.Label}, int64(t.DiskBytes)
 		if _, listed := caseAt[key]; !listed {
 			caseAt[key] = len(b.Cases)
-			b.Cases = append(b.Cases, outcome.PlannedCase{
-				Label: t.Label, Kind: t.Kind, Ranks: t.Ranks(), Bytes: bytes, Settings: t.Case.Settings(),
-			})
+			planned := outcome.PlannedCase{Label: t.Label, Kind: t.Kind, Ranks: t.Ranks(), Settings: t.Case.Settings()}
+			if !t.DiskUnknown {
+				planned.Bytes = &bytes
+			}
+			b.Cases = append(b.Cases, planned)
 		}
 		b.Cases[caseAt[key]].Launches++
-		p.WrittenBytes += bytes
-		p.PeakBytes = max(p.PeakBytes, bytes)
+		written, peak, isKnown = written+bytes, max(peak, bytes), isKnown && !t.DiskUnknown
+	}
+	if isKnown {
+		p.WrittenBytes, p.PeakBytes = &written, &peak
 	}
 	return p
 }

@@ -8,6 +8,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/inject"
+	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/units"
 )
@@ -27,10 +28,24 @@ type Observation interface {
 	// Compare sets the run's output against that of some runs of one case. It takes two of those to show which part of
 	// what a program prints is the same each time.
 	Compare(references Runs) OutputComparison
-	// Unprotected names the user's files that the run changed, and that were not put back.
-	Unprotected() []string
+	// Footprint says what the later runs on a site have to allow for, if this is the subject's first run.
+	Footprint(at record.Site) Footprint
 	// Adoption has what the user needs in order to make the run's changes themselves.
 	Adoption() Adoption
+}
+
+// A Footprint is what a first run has done beyond its own measurement.
+type Footprint struct {
+	// Obstacle says why there can be no private run, or is "". Changed names the files that were there and that it changed.
+	Obstacle string
+	Changed  []string
+	// IsWhollySeen: it has started no code that the guard cannot reach.
+	IsWhollySeen bool
+	// WrittenBytes is the room that its files take, if IsKnown.
+	WrittenBytes float64
+	IsKnown      bool
+	// WatchingS is at least what the preloaded library has added to its time.
+	WatchingS float64
 }
 
 // An Adoption has the subject's interface to HDF5, and the commands that have made the run's inputs.
@@ -84,8 +99,7 @@ func outputRemedy(reason string) string {
 		return "; if that attribute does not matter, as a time stamp does not, put compare = !" + attribute[1] +
 			" in lab.ini"
 	}
-	return "; in lab.ini, name what to compare, or give a check command. " +
-		"If the program builds on files that are not HDF5's, renew them with prepare"
+	return "; in lab.ini, name what to compare, or give a check command"
 }
 
 // OutputDoubt says why timed runs of one case give no output to compare a candidate's with, or returns "".
@@ -126,19 +140,6 @@ func OnlyKnobs(keys ...string) bool {
 		}
 	}
 	return true
-}
-
-// UnprotectedText tells the user of files that runs change for good, or returns "" if there are none.
-func UnprotectedText(names []string) string {
-	const shown = 8
-	if len(names) == 0 {
-		return ""
-	}
-	list := strings.Join(names[:min(shown, len(names))], ", ")
-	if len(names) > shown {
-		list += " and more"
-	}
-	return "The program changed files that are not HDF5's. Those are not protected, and were not put back: " + list + "."
 }
 
 // Unfaithful says why the replays of one case do not stand for their recording, or returns "". withTime judges their

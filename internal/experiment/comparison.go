@@ -153,7 +153,7 @@ func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials [
 	}
 	label := cmp.Or(candidate.Change(v.Baseline), "control")
 	candidate.Timeout = min(candidate.Timeout, v.patience(c))
-	with := subject.Instrument{Screening: !c.Fixed()}
+	with := subject.Instrument{Screening: !c.Fixed(), UnrecordedLike: v.recordedLike(c)}
 	ofReference := v.Subject.Trial(cmp.Or(reference.Change(v.Baseline), "baseline"), reference, v.Place, with)
 	ofCandidate := v.Subject.Trial(label, candidate, v.Place, with)
 	for position := len(c.Runs); len(trials) < c.left(); position++ {
@@ -164,11 +164,25 @@ func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials [
 		} else if arm == candidateArm {
 			t = ofCandidate
 		}
-		t.Guard.LeavesOutput = t.Guard.LeavesOutput && arm == referenceArm
 		t.Series, t.Arm, t.WarmUp, t.Repeat = c.Series, arm, warmUp, position
 		trials = append(trials, t)
 	}
 	return trials
+}
+
+// recordedLike returns a warm-up if the timed runs of a comparison are to go unrecorded, and otherwise nil. Between
+// recorded runs, the cost of the library would not count against the candidate, and exec has that cost. So they serve
+// only where the warm-ups have shown a gain well above it.
+func (v *View) recordedLike(c *Comparison) *evidence.Run {
+	references, candidates := c.arm(referenceArm), c.arm(candidateArm)
+	if !c.Fixed() || !c.traits.Costly || len(references) == 0 || len(candidates) == 0 || !v.recordingMatters(references[0]) {
+		return nil
+	}
+	savedS := references[0].Seconds(evidence.Total) - candidates[0].Seconds(evidence.Total)
+	if savedS > references[0].Observation.Footprint(v.Site).WatchingS {
+		return nil
+	}
+	return references[0]
 }
 
 // patience is how long a candidate may take before it counts as hung. The search has no use for a very slow one.

@@ -20,7 +20,9 @@ func (v *View) Deployed(argv []string, force bool) (c config.Case, notes []strin
 	fix := v.Fix()
 	switch {
 	case fix != nil:
-		c = fix.Candidate
+		if c = fix.Candidate; v.FixCheck() != nil && v.FixCheck().NoPrivateRun != "" {
+			notes = []string{"The fix was measured on a replay, not confirmed on the program."}
+		}
 	case v.Changed != "":
 		notes = []string{v.Changed + " changed after it was measured, so the program runs under the baseline's settings. " +
 			"hdf5lab tune looks for a fix again."}

@@ -24,6 +24,11 @@ type Test struct {
 
 func pairsOf(c config.Case) int { return max(stats.MinPairs, int(c.Repeats)) }
 
+// TestRuns is how many runs the test of one hypothesis takes.
+func (v *View) TestRuns() int {
+	return v.begin(record.Series{Pairs: pairsOf(v.Baseline)}, v.Baseline, v.Baseline).Size()
+}
+
 // Tests looks each hypothesis up in the record. Of two with the same case, it keeps the first.
 func (v *View) Tests(hypotheses []Hypothesis) (tests []Test) {
 	attempts := map[string]Comparisons{}

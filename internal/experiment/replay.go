@@ -116,11 +116,7 @@ func (v *View) missingBaselineRuns(count int) []record.Trial {
 
 // planOnReplay returns the next runs of a search that ReplaysFirst.
 func (v *View) planOnReplay() []record.Trial {
-	recordings := 1
-	if v.isCheap() && v.mayRun(3) {
-		recordings = 2 // they show whether the output is the same each time
-	}
-	if trials := v.missingBaselineRuns(recordings); len(trials) > 0 || v.CannotSearch() != "" {
+	if trials := v.missingBaselineRuns(1); len(trials) > 0 || v.CannotSearch() != "" {
 		return trials
 	}
 	if trials := v.Searching().PlanSearch(); len(trials) > 0 {

@@ -238,6 +238,8 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		if check := v.FixCheck(); check != nil && check.Proof == deciding && !check.Stands() {
 			t.Confirmed = false
 			t.Verdict, t.Speedup, t.Summary = check.verdict(), outcome.Speedup{}, "no confirmed gain: "+v.Rejection()
+		} else if check != nil && check.Proof == deciding && check.NoPrivateRun != "" {
+			t.Confirmed, t.Summary = false, deciding.Change()+" has "+t.Summary
 		} else if t.Confirmed {
 			t.Summary = fmt.Sprintf("%s is confirmed: %s", deciding.Change(), t.Summary)
 		} else {

@@ -32,6 +32,8 @@ type View struct {
 	Again    bool
 	// MaxRuns caps this command's starts of a costly subject; 0 for no cap.
 	MaxRuns int
+	// Tunes: the command is tune. Consents: the user allows real repeats.
+	Tunes, Consents bool
 	// Changed names the files of the subject that were edited after its newest run. No run counts then.
 	Changed string
 

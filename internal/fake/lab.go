@@ -137,7 +137,7 @@ func (l *Lab) Try(changes ...string) (tested outcome.Tested) {
 func (l *Lab) Tune(again bool) (outcome.Tuned, error) {
 	l.Helper()
 	n, v := l.Open()
-	if !l.measure(v, n.Tune(), again) {
+	if v.Tunes = true; !l.measure(v, n.Tune(), again) {
 		return outcome.Tuned{}, nil
 	}
 	return blocks.Tuned(l.View())
@@ -171,6 +171,10 @@ func (l *Lab) execute(t record.Trial, site record.Site) *record.Run {
 	run := &record.Run{Case: t.Case, Number: l.nextNumber()}
 	run.Start = record.Start{
 		ID: fmt.Sprintf("%06d-%s", run.Number, t.Block), Block: t.Block, Label: t.Label, Purpose: t.Purpose, Site: site,
+		Guard: t.Guard.Kind,
+	}
+	if t.Guard.From != nil {
+		run.From = t.Guard.From.ID
 	}
 	run.End = record.End{Status: record.OK, Exits: []record.Exit{{Name: "fake", Seconds: 1}}}
 	if t.Case.Text("env.FAIL") != "" {

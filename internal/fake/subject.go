@@ -43,6 +43,9 @@ type Subject struct {
 	// Noise is the standard deviation of the logarithm of a time.
 	Noise float64
 	Seed  uint64
+	// Footprint is that of its first run. ExecS is what a setting with a gain adds to a run that is not recorded.
+	Footprint evidence.Footprint
+	ExecS     float64
 	// Replay is the subject of the cases that name a trace. Unfaithful is what its runs say of themselves.
 	Replay     *Subject
 	Unfaithful []string
@@ -106,6 +109,9 @@ func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subje
 	if with.Kind != "" {
 		t.Kind = with.Kind
 	}
+	if with.UnrecordedLike != nil {
+		t.Params = map[string]string{"unrecorded": "true"}
+	}
 	t.Commands = []record.Command{{Name: "fake", Argv: []string{"test", "-z", c.Text("env.FAIL")}}}
 	if c.Ranks() > 1 {
 		t.Commands[0].Ranks = c.Ranks()
@@ -116,7 +122,7 @@ func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subje
 func (s *Subject) Read(r *evidence.Run) error {
 	noise := math.Exp(s.Noise * rand.New(rand.NewPCG(s.Seed, uint64(r.Number))).NormFloat64())
 	seconds := noise / s.Gain(r.Case, r.Number)
-	r.Observation, r.Unfaithful = observation{r.Case, s.Is.OwnOutput, s.Silent}, s.Unfaithful
+	r.Observation, r.Unfaithful = observation{r.Case, s.Is.OwnOutput, s.Silent, s.Footprint}, s.Unfaithful
 	r.Metrics[evidence.WallS], r.Metrics[evidence.TotalS] = seconds+s.ComputingS, seconds
 	if s.ProgramS > 0 {
 		r.Metrics[evidence.ProgramS] = s.ProgramS
@@ -124,7 +130,13 @@ func (s *Subject) Read(r *evidence.Run) error {
 	if s.MovesWork {
 		r.Metrics[evidence.WallS] = noise + s.ComputingS
 	}
-	if s.Unseen {
+	if r.Params["unrecorded"] != "" {
+		if s.Gain(r.Case, r.Number) != 1 {
+			r.Metrics[evidence.WallS] += s.ExecS
+		}
+		r.Metrics[evidence.TotalS] = r.Metrics[evidence.WallS]
+	}
+	if s.Unseen || r.Params["unrecorded"] != "" {
 		r.Policy = evidence.Policy{Timed: true, WholeRun: true}
 		return nil
 	}
@@ -159,6 +171,7 @@ func (*Subject) Deploy(c config.Case, _ []string) (config.Case, string) { return
 type observation struct {
 	c                 config.Case
 	ownOutput, silent bool
+	footprint         evidence.Footprint
 }
 
 func (observation) Summary() string { return "ran" }
@@ -191,7 +204,7 @@ func (observation) Hazard(to config.Case) string {
 
 func (observation) Pointless(config.Case) bool { return false }
 
-func (observation) Unprotected() []string { return nil }
+func (o observation) Footprint(record.Site) evidence.Footprint { return o.footprint }
 
 func (o observation) Compare(references evidence.Runs) evidence.OutputComparison {
 	switch {

@@ -5,82 +5,77 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
+	"time"
 )
 
-// ReportFile is the name under which a run keeps its Report.
-const ReportFile = "files.json"
-
-// A Report says what a run did to files.
-type Report struct {
-	// Directory is where the program started, and Command what it was. The next run of the same hides what this one
-	// has Left.
-	Directory string `json:"directory"`
-	Command   string `json:"command"`
-	Left      []File `json:"left,omitempty"`
-	// Unprotected are the files that it changed and that were not put back. It has MaxNamed of them at most.
-	Unprotected []Unprotected `json:"unprotected,omitempty"`
-	// Removed counts the HDF5 files that it wrote and did not leave under that name.
-	Removed int `json:"removed,omitempty"`
+// A watch follows the changes of one run, of either kind.
+type watch struct {
+	// Dir has the library's notes.
+	Dir string
+	// changed lists the paths that the run has changed, and content gives the file that the run sees at one.
+	changed func(notes) []string
+	content func(path string) string
+	// prepared has the files as the commands before the program have left them.
+	prepared map[string]File
+	started  time.Time
 }
 
-// MaxNamed bounds the unprotected files in a report.
-const MaxNamed = 1000
-
-// An Unprotected file has no Digest if it is gone, or too large to read after every run.
-type Unprotected struct {
-	Path   string `json:"path"`
-	Digest string `json:"digest,omitempty"`
-}
-
-// isOutput reports an HDF5 file that is the run's own work.
-func (r *record) isOutput() bool {
-	if _, err := describe(r.path); err != nil {
-		return false
+// ProgramStarts tells the changes of the commands before the program from its own.
+func (w *watch) ProgramStarts() error {
+	all, err := readNotes(w.Dir)
+	w.prepared = map[string]File{}
+	for _, path := range w.changed(all) {
+		w.prepared[path], _ = describe(w.content(path)) // one that is missing has the zero value
 	}
-	if r.original != "" {
-		return !sameFile(r.path, r.original)
-	}
-	return r.isNew && (r.openedByHDF5 || holdsHDF5(r.path))
+	w.started = time.Now()
+	return err
 }
 
-// Changes is called when the program has ended. It returns the HDF5 files that it wrote, and a report of the rest.
-func (v Vault) Changes() (outputs []string, report Report, err error) {
-	records, err := v.records()
-	began := changedAt(v.entry(noKey, "host"))
-	var others []string
-	for _, r := range records {
-		_, missing := describe(r.path)
-		switch {
-		case r.isOutput():
-			outputs = append(outputs, r.path)
-		case r.openedByHDF5 && missing != nil:
+// CopyingTime is the part of the program's time that it would not take without hdf5lab's copies.
+func (w *watch) CopyingTime() time.Duration { return copyingTime(w.Dir, w.started) }
+
+// Changes is called when the program has ended. It returns the HDF5 files that it wrote, and fills in a report.
+func (w *watch) Changes(report *Report) (outputs []string, err error) {
+	all, err := readNotes(w.Dir)
+	ofHDF5 := all.set("hdf5")
+	for _, path := range w.changed(all) {
+		content := w.content(path)
+		file, missing := describe(content)
+		report.WrittenBytes += storedBytes(content)
+		switch before, isPrepared := w.prepared[path]; {
+		case missing != nil && ofHDF5[path]:
 			report.Removed++
-		case r.original != "", r.isNew && missing != nil, isCache(r.path):
-		case missing != nil || !changedAt(r.path).Before(began):
-			others = append(others, r.path)
+		case missing != nil, isPrepared && before == file:
+		case ofHDF5[path] || hasHDF5Ending(path) || hasHDF5Signature(content):
+			outputs = append(outputs, path)
+		case !isCache(path) && len(report.Others) < MaxNamed:
+			report.Others = append(report.Others, OtherFile{path, digestOf(content)})
 		}
 	}
-	slices.Sort(outputs)
-	slices.Sort(others)
-	for _, path := range others[:min(len(others), MaxNamed)] {
-		report.Unprotected = append(report.Unprotected, Unprotected{path, digestOf(path)})
-	}
-	return outputs, report, err
+	report.Unseen, report.Contacts = all.facts("unseen"), all.facts("contact")
+	report.UsesPorts = len(all["uses-ports"]) > 0
+	_, incomplete := os.Lstat(filepath.Join(w.Dir, completeFile))
+	report.Incomplete = incomplete != nil
+	return outputs, err
 }
 
 // isCache reports what interpreters and MPI write for themselves.
 func isCache(path string) bool {
-	return strings.Contains(path, "/__pycache__/") || strings.Contains(path, "/.cache/") ||
-		strings.Contains(path, "/ompi.") || strings.HasPrefix(path, "/dev/shm/") && strings.Count(path, "/") == 3
+	return strings.Contains(path, "/__pycache__/") || strings.Contains(path, "/.cache/") || strings.Contains(path, "/ompi.")
 }
 
+// digestOf returns "" for a file that is too large to read after every run.
 func digestOf(path string) string {
 	const largest = 64 << 20
 	if file, err := describe(path); err != nil || file.Bytes > largest {
 		return ""
 	}
+	return wholeDigestOf(path)
+}
+
+func wholeDigestOf(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""

@@ -33,13 +33,13 @@ func describe(path string) (File, error) {
 	return File{path, status.Ino, status.Size, status.Mtim.Nano()}, nil
 }
 
-// changedAt is when a file was last written or put in place, by its file system's clock; zero if it is missing.
-func changedAt(path string) time.Time {
+// storedBytes is the room that a plain file takes, and 0 for anything else.
+func storedBytes(path string) float64 {
 	var status unix.Stat_t
-	if unix.Lstat(path, &status) != nil {
-		return time.Time{}
+	if unix.Lstat(path, &status) != nil || status.Mode&unix.S_IFMT != unix.S_IFREG {
+		return 0
 	}
-	return time.Unix(status.Ctim.Unix())
+	return 512 * float64(status.Blocks)
 }
 
 func sameDevice(a, b string) bool {
@@ -53,12 +53,13 @@ func sameFile(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
-// holdsHDF5 is holds_hdf5 of the library's vault.c, for a plain file.
-func holdsHDF5(path string) bool {
+// hasHDF5Ending finds the files that have no signature, as the later members of a family.
+func hasHDF5Ending(path string) bool {
+	return slices.Contains([]string{".h5", ".hdf5", ".he5", ".nc", ".nc4"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func hasHDF5Signature(path string) bool {
 	const signature, firstUserBlock = "\x89HDF\r\n\x1a\n", 512
-	if slices.Contains([]string{".h5", ".hdf5", ".he5", ".nc", ".nc4"}, strings.ToLower(filepath.Ext(path))) {
-		return true
-	}
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -72,8 +73,7 @@ func holdsHDF5(path string) bool {
 	}
 }
 
-// copyFile gives a file the content, mode and time of another. It keeps the file's inode, and leaves holes as holes.
-// The kernel makes a reflink where it can.
+// copyFile makes a new file with the content, mode and time of another, and leaves holes as holes.
 func copyFile(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {
@@ -84,15 +84,15 @@ func copyFile(from, to string) error {
 	if err != nil {
 		return err
 	}
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|unix.O_NOFOLLOW, info.Mode())
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode())
 	if err != nil {
 		return err
 	}
 	err = errors.Join(copyData(source, target, info.Size()), target.Truncate(info.Size()), target.Sync(), target.Close())
-	// Only its owner may set these.
-	_ = os.Chmod(to, info.Mode())
-	_ = os.Chtimes(to, time.Time{}, info.ModTime())
-	return err
+	if err != nil {
+		return errors.Join(err, os.Remove(to))
+	}
+	return os.Chtimes(to, time.Time{}, info.ModTime())
 }
 
 func copyData(source, target *os.File, size int64) error {

@@ -14,14 +14,19 @@ import (
 	"hdf5lab/internal/usertext"
 )
 
-// A Pointer tells the next command of a vault, for as long as that exists.
+// PointerFile lies in a lab during a real run. It is not among the runs, which a user may remove to start over.
+const PointerFile = ".hdf5lab-running"
+
+// A Pointer tells the next command of the directory of a real run that has not ended.
 type Pointer struct {
-	// Lab is where the lab was, with no link in its path. Vault and Scratch are relative to it, unless absolute.
-	Lab     string `json:"lab"`
-	Vault   string `json:"vault"`
-	Scratch string `json:"scratch"`
-	// Inode is the vault's. A lab that was copied, or that came from someone else, cannot have it, and so cannot make
-	// hdf5lab change any file.
+	// Lab is where the lab was, with no link in its path. Copies is relative to it, unless it is absolute.
+	Lab    string `json:"lab"`
+	Copies string `json:"vault"`
+	// Directory is where the program started, and Scratch is the run's.
+	Directory string `json:"directory"`
+	Scratch   string `json:"scratch"`
+	// Inode is that of Copies. A lab that was copied, or that came from someone else, cannot have it, and so cannot
+	// make hdf5lab put a file anywhere.
 	Inode uint64 `json:"inode"`
 }
 
@@ -33,9 +38,16 @@ func inodeOf(dir string) uint64 {
 	return info.Sys().(*syscall.Stat_t).Ino
 }
 
-// Write stores the pointer to a vault in a file.
-func (p Pointer) Write(file string, v Vault) error {
-	p.Inode = inodeOf(v.Dir)
+func (p Pointer) copiesFrom(lab string) string {
+	if filepath.IsAbs(p.Copies) {
+		return p.Copies
+	}
+	return filepath.Join(lab, p.Copies)
+}
+
+// Write stores the pointer in a file.
+func (p Pointer) Write(file string) error {
+	p.Inode = inodeOf(p.copiesFrom(p.Lab))
 	data, _ := json.Marshal(p) // strings and numbers always marshal
 	return renameio.WriteFile(file, data, 0o666, renameio.WithTempDir(filepath.Dir(file)))
 }
@@ -50,28 +62,25 @@ func ReadPointer(file string) (p Pointer, err error) {
 	return p, err
 }
 
-// ErrForeign is the error of a vault that belongs to another copy of the lab.
+// ErrForeign is the error of copies that belong to another copy of the lab.
 var ErrForeign = errors.New("this lab was copied during a run, or after hdf5lab was killed in one")
 
-// Open returns the vault, for the lab at its present place. The error is os.ErrNotExist if the vault is gone.
-func (p Pointer) Open(lab string) (Vault, error) {
-	v := Vault{Dir: p.Vault, movedFrom: p.Lab, movedTo: lab}
-	if !filepath.IsAbs(v.Dir) {
-		v.Dir = filepath.Join(lab, v.Dir)
-	}
-	inode := inodeOf(v.Dir)
+// Open returns the directory of the copies, for the lab at its present place. The error is os.ErrNotExist if it is gone.
+func (p Pointer) Open(lab string) (string, error) {
+	dir := p.copiesFrom(lab)
+	inode := inodeOf(dir)
 	originalRemains := p.Lab != lab && inodeOf(p.Lab) != 0 && inodeOf(p.Lab) != inodeOf(lab)
-	_, lookErr := os.Lstat(v.Dir)
-	_, parentErr := os.Stat(filepath.Dir(v.Dir))
+	_, lookErr := os.Lstat(dir)
+	_, parentErr := os.Stat(filepath.Dir(dir))
 	switch {
 	case ignoreMissing(lookErr) != nil, parentErr != nil && p.Lab == lab:
-		return v, fmt.Errorf("the files of an unfinished run cannot be put back, since their originals cannot be reached "+
-			"(%v); try again once %s is back. If it is gone for good, remove runs/.guard", cmp.Or(lookErr, parentErr), v.Dir)
+		return dir, fmt.Errorf("the earlier copies of an unfinished run cannot be reached (%v); try again once %s is back",
+			cmp.Or(lookErr, parentErr), dir)
 	case inode == 0:
-		return v, os.ErrNotExist
+		return dir, os.ErrNotExist
 	case inode != p.Inode || originalRemains:
-		return v, fmt.Errorf("%w. Only the lab in %s can put that run's files back. The originals are in %s, "+
-			"where each NAME.old is a link to the place of NAME.saved", ErrForeign, p.Lab, v.Dir)
+		return dir, fmt.Errorf("%w. Only the lab in %s can hand back that run's earlier copies, which are in %s",
+			ErrForeign, p.Lab, dir)
 	}
-	return v, nil
+	return dir, nil
 }

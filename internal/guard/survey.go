@@ -2,17 +2,13 @@ package guard
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/units"
+	"syscall"
 )
 
 // A Survey is the files around a program, before it runs. It shows what was changed behind the library's back.
@@ -82,66 +78,33 @@ func (s Survey) add(path string) {
 	}
 }
 
-// Escaped returns the HDF5 files that have changed since the survey, and of which the vault knows nothing.
-func (v Vault) Escaped(before Survey) (paths []string) {
-	for _, path := range slices.Sorted(maps.Keys(before.files)) {
-		now, err := describe(path)
-		if err == nil && now != before.files[path] && !v.knows(path) && holdsHDF5(path) && !v.isCopied(now) {
-			paths = append(paths, path)
+// Unexplained returns a file that has changed since the survey, and of which a real run's earlier state knows nothing;
+// or "". ours are the files that hdf5lab itself prints to.
+func (s Survey) Unexplained(earlier Earlier, ours ...*os.File) string {
+	explained, inodes := map[string]bool{}, map[uint64]bool{}
+	for _, entry := range earlier.Entries {
+		explained[entry.Path] = true
+		if file, err := describe(entry.Path); err == nil {
+			inodes[file.Inode] = true // it may have other names
 		}
 	}
-	return paths
-}
-
-func (v Vault) knows(path string) bool {
-	return slices.ContainsFunc([]string{"old", "new", "other"}, func(kind string) bool {
-		return !changedAt(v.entry(keyOf(path), kind)).IsZero()
-	})
-}
-
-// isCopied reports another name of a file that is protected by a copy.
-func (v Vault) isCopied(file File) bool {
-	records, _ := v.records() // without them, the file counts as escaped
-	return slices.ContainsFunc(slices.Collect(maps.Values(records)), func(r *record) bool {
-		return r.copiedInode == strconv.FormatUint(file.Inode, 10)
-	})
-}
-
-// SaveAll copies every HDF5 file of a survey that may be written. It is for a program that cannot load the library.
-func (v Vault) SaveAll(s Survey) error {
-	for _, path := range slices.Sorted(maps.Keys(s.files)) {
-		if !holdsHDF5(path) {
-			continue
-		}
-		file, key := s.files[path], keyOf(path)
-		if free, err := host.FreeBytes(v.Dir); err == nil && free < float64(file.Bytes) {
-			return fmt.Errorf("%s cannot be protected: the program is statically linked, so every HDF5 file in its "+
-				"directory is copied. That needs %s, and %s are free under scratch. Make room, or move the file away",
-				path, units.Bytes(float64(file.Bytes)), units.Bytes(free))
-		}
-		if err := copyFile(path, v.entry(key, "saved")); err != nil {
-			return fmt.Errorf("%s cannot be protected: %w", path, err)
-		}
-		if err := errors.Join(v.add(key, "copied", strconv.FormatUint(file.Inode, 10)), v.add(key, "old", path)); err != nil {
-			return err
+	for _, file := range ours {
+		if info, err := file.Stat(); err == nil {
+			inodes[info.Sys().(*syscall.Stat_t).Ino] = true
 		}
 	}
-	return nil
-}
-
-// Discover follows SaveAll, after the run. It records the new files, and drops the copies of those that are unchanged.
-func (v Vault) Discover(before Survey) (err error) {
-	for path, now := range NewSurvey(before.directory, before.arguments).files {
-		was, existed := before.files[path]
-		switch key := keyOf(path); {
-		case was == now && v.knows(path):
-			err = errors.Join(err, os.Remove(v.entry(key, "old")))
-		case was == now, v.knows(path):
-		case existed:
-			err = errors.Join(err, v.add(key, "other", path))
-		case before.whole:
-			err = errors.Join(err, v.add(key, "new", path))
+	paths := slices.Collect(maps.Keys(s.files))
+	if s.whole {
+		paths = slices.AppendSeq(paths, maps.Keys(NewSurvey(s.directory, s.arguments).files))
+	}
+	slices.Sort(paths)
+	for _, path := range paths {
+		now, _ := describe(path) // one that is gone has the zero value
+		// HDF5 changes the time of a file that it opens for writing and leaves as it is.
+		isTouched := earlier.opened[path] && now.Bytes == s.files[path].Bytes
+		if now != s.files[path] && !explained[path] && !inodes[now.Inode] && !isTouched {
+			return path
 		}
 	}
-	return err
+	return ""
 }

@@ -12,3 +12,6 @@ func Cores() int64 { return int64(runtime.NumCPU()) }
 
 // Load is not known here.
 func Load() *float64 { return nil }
+
+// HasLandlock is false, since only Linux has it.
+func HasLandlock() bool { return false }

@@ -3,6 +3,7 @@
 package inject
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -13,7 +14,11 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 //go:embed csrc
@@ -35,6 +40,12 @@ func (k Kit) Replayer() string { return filepath.Join(string(k), "hdf5lab-replay
 
 // Describer is the path of the program that says how a file stores its objects.
 func (k Kit) Describer() string { return filepath.Join(string(k), "hdf5lab-describe") }
+
+// Starter is the path of the program that starts each command of a guarded run.
+func (k Kit) Starter() string { return filepath.Join(string(k), "hdf5lab-start") }
+
+// Relay is the path of the program that passes a piped input on to a first run.
+func (k Kit) Relay() string { return filepath.Join(string(k), "hdf5lab-relay") }
 
 func (k Kit) exists() bool {
 	_, err := os.Stat(k.Library())
@@ -120,28 +131,45 @@ func Build(parent string, run func(argv ...string) error) (Kit, error) {
 	if err := errors.Join(os.CopyFS(work, csrc), os.Mkdir(string(built), 0o777)); err != nil {
 		return "", err
 	}
-	for dir, flags := range map[string][]string{
-		".":        {"-shared", "-fPIC", "-fvisibility=hidden", "-o", built.Library()},
-		"digest":   {"-o", built.Digest()},
-		"describe": {"-o", built.Describer()},
-		"replay":   {"-o", built.Replayer()},
-		"wrap":     {"-c", "-fPIC", "-o", filepath.Join(string(built), wrapName)},
-	} {
-		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
-		argv := append([]string{"cc", "-std=gnu11", "-O2"}, flags...)
-		for _, name := range names {
-			isOwn := path.Dir(name) == dir || path.Dir(name) == "tools" && dir != "." && dir != "wrap"
-			if isOwn && path.Ext(name) == ".c" {
-				argv = append(argv, filepath.Join(work, name))
-			}
-		}
-		argv = append(argv, "-ldl", "-lpthread")
-		if err := run(argv...); err != nil {
-			return "", fmt.Errorf("the preload library cannot be built; it needs a C compiler as cc, and nothing else: %w", err)
-		}
+	if err := compileAll(work, built, names, run); err != nil {
+		return "", fmt.Errorf("the preload library cannot be built; it needs a C compiler as cc, and nothing else: %w", err)
 	}
 	if err := os.Rename(string(built), string(kit)); err != nil && !kit.exists() {
 		return "", err
 	}
 	return kit, nil
+}
+
+// compileAll builds each part from the sources in its own directory below work, side by side.
+func compileAll(work string, built Kit, names []string, run func(argv ...string) error) error {
+	compile := func(dirs string, flags ...string) error {
+		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
+		argv := []string{"cc", "-std=gnu11", "-O2"}
+		for _, name := range names {
+			if slices.Contains(strings.Fields(dirs), path.Dir(name)) && path.Ext(name) == ".c" {
+				argv = append(argv, filepath.Join(work, name))
+			}
+		}
+		return run(append(argv, flags...)...)
+	}
+	link := func(dirs, output string, flags ...string) error {
+		return compile(dirs, append(flags, "-o", output, "-ldl", "-lpthread")...)
+	}
+	hooks := filepath.Join(work, "files.o")
+	var parts errgroup.Group
+	parts.SetLimit(min(runtime.NumCPU(), 4))
+	parts.Go(func() error { return link(".", built.Library(), "-shared", "-fPIC", "-fvisibility=hidden") })
+	parts.Go(func() error {
+		if err := compile("files", "-r", "-nostdlib", "-fPIC", "-fvisibility=hidden", "-o", hooks); err != nil {
+			return err
+		}
+		return cmp.Or(link("", filepath.Join(string(built), "libhdf5lab-files.so"), "-shared", hooks),
+			link("start", built.Starter(), hooks))
+	})
+	parts.Go(func() error { return link("replay tools", built.Replayer()) })
+	parts.Go(func() error { return link("digest tools", built.Digest()) })
+	parts.Go(func() error { return link("describe tools", built.Describer()) })
+	parts.Go(func() error { return link("relay", built.Relay()) })
+	parts.Go(func() error { return compile("wrap", "-c", "-fPIC", "-o", filepath.Join(string(built), wrapName)) })
+	return parts.Wait()
 }

@@ -1,7 +1,6 @@
 package inject_test
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -47,13 +46,13 @@ func observeIn(t *testing.T, dir string, ranks int, knobs string, argv ...string
 	c, err = c.WithAll(tuner.Parse(knobs))
 	testbed.Check(t, err)
 	o := observed{Case: c, dir: dir, scratch: t.TempDir(), kit: kit}
-	vault, err := guard.Create(filepath.Join(t.TempDir(), "vault"))
-	testbed.Check(t, errors.Join(err, os.Symlink(vault.Dir, filepath.Join(o.scratch, guard.LinkName))))
+	files, err := guard.BeginReal(filepath.Join(t.TempDir(), "copies"), o.scratch)
+	testbed.Check(t, err)
 
-	script := testbed.Write(t, o.scratch, "program.sh",
-		inject.Launch{Kit: kit, Case: c, Directory: dir, Argv: argv}.Script())
-	o.exit = testbed.Run(t, o.scratch, onRanks(ranks, "sh", script)...)
-	outputs, _, err := vault.Changes()
+	start := testbed.Write(t, o.scratch, "program.start",
+		inject.Launch{Kit: kit, Case: c, Directory: dir, Argv: argv}.StartFile())
+	o.exit = testbed.Run(t, o.scratch, onRanks(ranks, kit.Starter(), "-f", start)...)
+	outputs, err := files.Changes(new(guard.Report))
 	testbed.Check(t, err)
 	testbed.Write(t, o.scratch, inject.WrittenFile, strings.Join(append(outputs, ""), "\x00"))
 	processes, err := trace.Processes(o.scratch)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/usertext"
 )
 
 // These files are in the directory that HDF5LAB_OBSERVE names: the summary of the trace there, and the digest program's
@@ -67,38 +66,48 @@ func Recording(k Kit, dir string, withoutSample bool) map[string]string {
 	return env
 }
 
-// A Launch is one observed start of a program.
+// A Launch is one start of a program.
 type Launch struct {
 	Kit       Kit
 	Case      config.Case
 	Directory string
-	// Argv is the program with its arguments. Replays: it is the replayer, which may change no file outside scratch.
-	Argv    []string
-	Replays bool
+	// Argv is the program with its arguments.
+	Argv []string
+	// NoSample keeps its data out of the trace. Unrecorded: it leaves no trace, and runs as it does plainly or under exec.
+	NoSample, Unrecorded bool
 	// Env is for the program alone. Files are variables too, whose values name files in the run's scratch directory.
 	Env, Files map[string]string
 }
 
-// Script returns a shell script that each rank starts in the scratch directory, and that ends by executing the program.
-// The arguments are written into the script, so that no launcher interprets one of them, such as a colon, itself.
-func (l Launch) Script() string {
-	lines := []string{"#!/bin/sh", `here=$(pwd)`, "cd " + usertext.ShellLine(l.Directory) + " || exit"}
-	export := func(variables map[string]string, format string) {
+// StartFile returns the text from which the kit's Starter starts the program in each rank. csrc/start describes it.
+func (l Launch) StartFile() string {
+	var text strings.Builder
+	escaper := strings.NewReplacer(`\`, `\\`, "\n", `\n`)
+	add := func(word, rest string) { text.WriteString(word + " " + escaper.Replace(rest) + "\n") }
+	addAll := func(word string, variables map[string]string) {
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
-			lines = append(lines, fmt.Sprintf(format, name, usertext.ShellLine(variables[name])))
+			add(word, name+"="+variables[name])
 		}
 	}
-	export(l.Env, "export %s=%s")
+	add("directory", l.Directory)
+	addAll("set", l.Env)
 	// Python orders its sets anew in each process, and xarray writes attributes in that order.
-	lines = append(lines, `export PYTHONHASHSEED="${PYTHONHASHSEED:-0}"`)
-	export(l.Files, `export %s="$here"/%s`)
-	export(l.Kit.Loading(), `export %[1]s=%[2]s"${%[1]s:+:$%[1]s}"`)
-	knobs := strings.TrimSpace(fmt.Sprintf("%s sync=%t cold-read=%t", Knobs(l.Case), l.Case.Sync, l.Case.ColdRead))
-	if l.Replays {
-		knobs += " confined=true " + noSample
+	add("default", "PYTHONHASHSEED=0")
+	addAll("here", l.Files)
+	knobs := Knobs(l.Case)
+	if !l.Unrecorded {
+		add("here", "HDF5LAB_OBSERVE=")
+		knobs += fmt.Sprintf(" sync=%t cold-read=%t", l.Case.Sync, l.Case.ColdRead)
 	}
-	lines = append(lines,
-		`export HDF5LAB_OBSERVE="$here" HDF5LAB_KNOBS=`+usertext.ShellLine(knobs),
-		"exec "+usertext.ShellLine(l.Argv...))
-	return strings.Join(lines, "\n") + "\n"
+	if l.NoSample && !l.Unrecorded {
+		knobs += " " + noSample
+	}
+	if knobs != "" {
+		addAll("prepend", l.Kit.Loading())
+		add("set", "HDF5LAB_KNOBS="+strings.TrimSpace(knobs))
+	}
+	for _, argument := range l.Argv {
+		add("argument", argument)
+	}
+	return text.String()
 }

@@ -218,11 +218,14 @@ type Plan struct {
 	Blocks   []PlannedBlock `json:"blocks"`
 	Launches int            `json:"launches"`
 	// WrittenBytes is the total over all launches, and PeakBytes the most that is on disk at once.
-	WrittenBytes int64 `json:"written_bytes"`
-	PeakBytes    int64 `json:"peak_bytes"`
-	// ProgramRuns is how often tune expects to start the user's program, and Cost says more.
-	ProgramRuns *int   `json:"program_runs,omitempty"`
-	Cost        string `json:"cost,omitempty"`
+	// Both are nil if a launch writes an unknown amount, as a program does that has not run yet.
+	WrittenBytes *int64 `json:"written_bytes"`
+	PeakBytes    *int64 `json:"peak_bytes"`
+	// ProgramRuns is how often tune expects to start the user's program, and MostProgramRuns how often it may without
+	// asking. Cost says more.
+	ProgramRuns     *int   `json:"program_runs,omitempty"`
+	MostProgramRuns *int   `json:"most_program_runs,omitempty"`
+	Cost            string `json:"cost,omitempty"`
 }
 
 // A PlannedBlock has no cases if it only reads the record, or if earlier blocks make its runs.
@@ -239,7 +242,7 @@ type PlannedCase struct {
 	Kind     string            `json:"kind"`
 	Ranks    int64             `json:"ranks"`
 	Launches int               `json:"launches"`
-	Bytes    int64             `json:"bytes"`
+	Bytes    *int64            `json:"bytes"`
 	Settings map[string]string `json:"settings"`
 }
 

@@ -51,8 +51,10 @@ type Tested struct {
 	Warnings      []string `json:"warnings"`
 }
 
-// Checked is the time in HDF5 of the program without a fix, and of its one run with it. So it has no interval.
+// Checked is the time of the program without a fix, and of its one run with it. So it has no interval.
 type Checked struct {
+	// On is wall for runs that were not recorded, and otherwise the time in HDF5 that the search has compared.
+	On      string  `json:"on"`
 	BeforeS float64 `json:"before_s"`
 	AfterS  float64 `json:"after_s"`
 	Speedup float64 `json:"speedup"`

@@ -80,11 +80,14 @@ type Trial struct {
 	// afterwards.
 	Inputs map[string]string
 	Keep   []string
-	// DiskBytes and RankMemoryBytes estimate what it needs.
+	// DiskBytes and RankMemoryBytes estimate what it needs. With DiskUnknown, it may write any amount.
 	DiskBytes, RankMemoryBytes float64
+	DiskUnknown                bool
 	// Costly: it starts something of the user's, who is told beforehand how often.
 	Costly bool
 	Guard  Guard
+	// NoSample: it keeps none of the user's data or source.
+	NoSample bool
 	// Prepare and Collect are given the scratch directory, if they are set: the one before the first command, and the
 	// other after the one named Observed, however that has ended. What a run makes at lasting stays for those that follow
 	// it in one loop.
@@ -95,18 +98,35 @@ type Trial struct {
 	Recording []string
 }
 
-// A Guard asks that the HDF5 files which one command changes are put back after the run. The zero value asks nothing.
+// A Guard says how a run treats the user's files. The zero value is for one that does not touch them.
 type Guard struct {
-	// Command is its name. Directory, relative to the lab, and Arguments say where its files are likely to be.
+	Kind GuardKind
+	// Command is the name of the user's program. Directory, relative to the lab, and Arguments say where its files are
+	// likely to be. Launches: it is started by MPI's launcher.
 	Command, Directory string
 	Arguments          []string
-	// Identity is equal for runs that write the same files.
-	Identity string
-	// Unobserved: it cannot load the preload library, so its files are copied beforehand.
-	Unobserved bool
-	// LeavesOutput: it runs as the user would run it, so its new files stay.
-	LeavesOutput bool
+	Launches           bool
+	// From is the first run, for a later one that has been planned after it.
+	From *Run
 }
+
+// A GuardKind is stored in runs. Those of a release that put files back after each run have none.
+type GuardKind string
+
+// The kinds.
+const (
+	// First is the user's own run. It is real, and is never undone.
+	First GuardKind = "first"
+	// Private starts from the state that the first run saw, and changes no file of the user's.
+	Private GuardKind = "private"
+	// Repeat is a later run that is real, since it cannot be private. It needs the user's consent.
+	Repeat GuardKind = "real"
+	// Confined is a replay, which reads the user's files as they are and changes none.
+	Confined GuardKind = "confined"
+)
+
+// IsReal reports a run that changes the user's files.
+func (k GuardKind) IsReal() bool { return k == First || k == Repeat }
 
 // Key is equal for trials and runs that are repeats of each other. It is derived, never stored.
 func Key(p Purpose, c config.Case) string {
@@ -132,7 +152,11 @@ type Start struct {
 	Settings map[string]string `json:"settings"`
 	// Commands are as they were started, launcher included.
 	Commands []Command `json:"commands"`
-	Site     Site      `json:"site"`
+	Guard    GuardKind `json:"guard,omitempty"`
+	// From is the id of the first run whose earlier state this one starts from.
+	From     string `json:"from,omitempty"`
+	NoSample bool   `json:"no_sample,omitempty"`
+	Site     Site   `json:"site"`
 	// Environment has the allow-listed variables that give context.
 	Environment map[string]string `json:"environment,omitempty"`
 	Mount       host.Mount        `json:"mount"`
@@ -158,7 +182,9 @@ const (
 type Exit struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`
-	Problem string  `json:"problem,omitempty"`
+	// CopyingS is the part of Seconds in which hdf5lab copied files.
+	CopyingS float64 `json:"copying_s,omitempty"`
+	Problem  string  `json:"problem,omitempty"`
 }
 
 // End is end.json, which is written last.

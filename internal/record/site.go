@@ -22,6 +22,8 @@ type Site struct {
 	Variables map[string]string `json:"variables,omitempty"`
 	// Tools has the path of each outside tool that was found.
 	Tools map[string]string `json:"tools"`
+	// Landlock: the kernel can hold a private run in.
+	Landlock bool `json:"landlock,omitempty"`
 	// IOComponents are Open MPI's implementations of MPI-IO; nil if it was not asked.
 	IOComponents []string `json:"io_components,omitempty"`
 	// Layouts has Lustre's default layout by the value of scratch.

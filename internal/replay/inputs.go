@@ -3,7 +3,36 @@ package replay
 import (
 	"os"
 	"path/filepath"
+
+	"hdf5lab/internal/guard"
 )
+
+// useEarlierCopies gives a replay the inputs that a first run in a lab has changed or removed, as that run found them.
+// A later run of the lab has found them in the same way.
+func (p *Plan) useEarlierCopies() {
+	earlier, err := guard.EarlierOf(p.Trace.Dir)
+	if err != nil {
+		return // a trace of record has none
+	}
+	for _, entry := range earlier.Entries {
+		f := p.files[entry.Path]
+		if f == nil || f.kind == output || entry.Was != guard.Kept || !isRegular(earlier.CopyOf(entry)) {
+			continue
+		}
+		// A job may have put another file in its place before HDF5 opened it. The recorded size tells.
+		if sizeOf(earlier.CopyOf(entry)) == f.bytes || sizeOf(f.source) != f.bytes {
+			f.source = earlier.CopyOf(entry)
+		}
+	}
+}
+
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
 
 // findInputs lets a trace travel with its inputs: one that is not where it was is looked for beside the trace.
 func (p *Plan) findInputs() {

@@ -122,6 +122,7 @@ func Make(dir string) (*Plan, error) {
 		p.addTurns(f)
 	}
 	p.findInputs()
+	p.useEarlierCopies()
 	return p, nil
 }
 

@@ -1,131 +1,219 @@
 package runner
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
 	"hdf5lab/internal/guard"
 	"hdf5lab/internal/inject"
-	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/record"
 )
 
-// guardedVariable marks the processes of the guarded command, as scratchVariable marks those of the whole run.
-const guardedVariable = "HDF5LAB_GUARDED"
+// The directory of a real run's copies has the first name under scratch, and the second once it lies among the runs.
+const copiesPrefix, settledPrefix = ".hdf5lab-earlier-", ".earlier-"
 
-func pointerFile(lab string) string { return filepath.Join(lab, record.DirName, record.GuardPointer) }
+// A watcher follows the changes of a real or a private run.
+type watcher interface {
+	ProgramStarts() error
+	CopyingTime() time.Duration
+	Changes(*guard.Report) ([]string, error)
+}
 
-// A protection is the guarding of one run's files. Its vault is there from begin to finish.
+// A protection is the guarding of one run's files, from begin to finish.
 type protection struct {
 	record.Guard
-	store   *record.Store
+	runner  Runner
 	scratch scratch
 
-	vault    guard.Vault
-	stopBeat func()
-	survey   guard.Survey
-	report   guard.Report
-	// stop is why no further run may start.
-	stop error
+	// One of real and private is set, and watcher is that one.
+	real    *guard.Real
+	private *guard.Private
+	watcher watcher
+	// from is the state of the first run, for a later one.
+	from    guard.Earlier
+	survey  guard.Survey
+	report  guard.Report
+	outputs []string
+	release func()
 }
 
-// begin is called right before the guarded command.
-func (p *protection) begin() error {
-	lab, err := filepath.EvalSymlinks(p.store.Lab)
-	directory, directoryErr := filepath.EvalSymlinks(InLab(p.store.Lab, p.Directory))
-	if err := errors.Join(err, directoryErr); err != nil {
+// StateOf returns what a first run has shown, and the state of the files that it found.
+func StateOf(first *record.Run) (report guard.Report, earlier guard.Earlier, err error) {
+	data, _ := first.Read(guard.ReportFile) // without it, the state below is missing too
+	if first.Guard != record.First {
+		report, earlier = guard.OfOldRun(data)
+		return report, earlier, nil
+	}
+	if earlier, err = guard.ReadEarlier(first.Dir); err != nil {
+		return report, earlier, err
+	}
+	return guard.ParseReport(data), earlier, nil
+}
+
+// begin is called before the run's first command.
+func (p *protection) begin() (err error) {
+	if p.Kind == "" {
+		return nil
+	}
+	scratch, err := filepath.EvalSymlinks(p.scratch.path)
+	if err != nil {
 		return err
 	}
-	p.report.Directory, p.report.Command = directory, p.Identity
-	// The vault is not in the scratch directory, since that is removed whatever has happened.
-	name := strings.Replace(filepath.Base(p.scratch.path), scratchPrefix, ".hdf5lab-originals-", 1)
-	pointer := guard.Pointer{Lab: lab, Vault: filepath.Join(filepath.Dir(p.scratch.recorded), name),
-		Scratch: p.scratch.path}
-	if p.vault, err = guard.Create(InLab(lab, pointer.Vault)); err != nil {
-		return fmt.Errorf("your files cannot be protected, since their originals cannot be kept under scratch: %w", err)
+	if p.Kind == record.Confined {
+		_, err = guard.BeginPrivate(scratch, guard.Earlier{}, guard.Confinement{On: p.runner.Site.Landlock, Optional: true})
+		return err
 	}
-	p.stopBeat = p.vault.Beat()
-	err = errors.Join(pointer.Write(pointerFile(lab), p.vault),
-		os.Symlink(p.vault.Dir, filepath.Join(p.scratch.path, guard.LinkName)))
-	if err == nil {
-		err = p.vault.Hide(p.leftEarlier())
+	if p.report.Directory, err = filepath.EvalSymlinks(InLab(p.runner.Store.Lab, p.Directory)); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("your files cannot be protected: %w", err)
-	}
-	p.survey = guard.NewSurvey(directory, p.Arguments)
-	if p.Unobserved {
-		return p.vault.SaveAll(p.survey)
-	}
-	return nil
-}
-
-// leftEarlier returns the output that the newest run of the same program has left. If that run was killed as it
-// ended, the output of the one before may be in its place.
-func (p *protection) leftEarlier() (left []guard.File) {
-	for _, run := range slices.Backward(p.store.Runs) {
-		var earlier guard.Report
-		data, err := run.Read(guard.ReportFile)
-		if err != nil || json.Unmarshal(data, &earlier) != nil {
-			continue
-		}
-		if earlier.Left != nil && earlier.Directory == p.report.Directory && earlier.Command == p.report.Command {
-			if left = append(left, earlier.Left...); run.Status != record.Interrupted {
-				break
-			}
-		}
-	}
-	return left
-}
-
-// ended is called right after the guarded command. It lists the outputs for the commands that follow.
-func (p *protection) ended() error {
-	killMarked(guardedVariable, p.scratch.path)
-	if p.Unobserved {
-		if err := p.vault.Discover(p.survey); err != nil {
+	var first guard.Report
+	if p.From != nil {
+		if first, p.from, err = StateOf(p.From); err != nil {
 			return err
 		}
+		home, _ := filepath.EvalSymlinks(InLab(p.runner.Store.Lab, p.From.Case.Directory)) // this run's may be another
+		p.from = p.from.In(home)
 	}
-	if refusal := p.vault.Refusal(); refusal != "" {
-		p.stop = errors.New("stopped before the file was changed: " + refusal)
-	} else if escaped := p.vault.Escaped(p.survey); escaped != nil {
-		p.stop = fmt.Errorf("stopped, since %s was changed during the run, and not by a process that hdf5lab can see. "+
-			"Either another job writes it, or the program does, from a container, a static executable or an emptied "+
-			"environment. It could not be put back. Tune on a copy, and renew that with prepare in lab.ini",
-			strings.Join(escaped, ", "))
+	if p.Kind.IsReal() {
+		return p.beginReal(scratch)
 	}
-	outputs, changes, err := p.vault.Changes()
-	p.report.Unprotected, p.report.Removed = changes.Unprotected, changes.Removed
+	keepOwnDescriptors()
+	p.private, err = guard.BeginPrivate(scratch, p.from, first.Confinement(p.runner.Site.Landlock, p.Launches))
+	p.watcher = p.private
+	return err
+}
+
+func (p *protection) beginReal(scratch string) (err error) {
+	lab, err := filepath.EvalSymlinks(p.runner.Store.Lab)
+	if err != nil {
+		return err
+	}
+	// The copies are not in the scratch directory, since that is removed whatever has happened.
+	name := strings.Replace(filepath.Base(scratch), scratchPrefix, copiesPrefix, 1)
+	pointer := guard.Pointer{Lab: lab, Copies: filepath.Join(filepath.Dir(p.scratch.recorded), name),
+		Directory: p.report.Directory, Scratch: scratch}
+	if p.real, err = guard.BeginReal(filepath.Join(filepath.Dir(scratch), name), scratch); err != nil {
+		return err
+	}
+	p.watcher, p.release = p.real, afterDeath(p.runner.Recover)
+	return pointer.Write(filepath.Join(lab, guard.PointerFile))
+}
+
+// programStarts is called right before the guarded command.
+func (p *protection) programStarts() error {
+	if p.Kind == record.First {
+		p.survey = guard.NewSurvey(p.report.Directory, p.Arguments)
+	}
+	return p.watcher.ProgramStarts()
+}
+
+// programEnded is called right after it. It lists the outputs for the commands that follow.
+func (p *protection) programEnded(exit *record.Exit) (err error) {
+	exit.CopyingS = p.watcher.CopyingTime().Seconds()
+	p.outputs, err = p.watcher.Changes(&p.report)
+	if p.Kind == record.First {
+		earlier, earlierErr := p.real.Earlier()
+		p.report.Unexplained, err = p.survey.Unexplained(earlier, os.Stdout, os.Stderr), errors.Join(err, earlierErr)
+	}
 	var list strings.Builder
-	for _, path := range outputs {
+	for _, path := range p.outputs {
 		list.WriteString(path + "\x00")
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(p.scratch.path, inject.WrittenFile), []byte(list.String()), 0o666))
 }
 
-// finish puts the files back, however the run has ended.
-func (p *protection) finish(run *record.Run, endedWell bool) error {
-	if p.stopBeat == nil {
-		return nil
+// explain says what a private run that has failed may have been refused, or returns "".
+func (p *protection) explain() string {
+	if p.private == nil {
+		return ""
 	}
-	p.stopBeat()
-	// The report comes first. After a kill, an output that no report names would count as the user's own.
-	var reportErr error
-	err := p.vault.Restore(p.LeavesOutput && endedWell && p.stop == nil, func(left []guard.File) {
-		p.report.Left = left
-		reportErr = run.KeepJSON(guard.ReportFile, p.report)
-	})
+	if facts := append(p.report.Contacts, p.report.Unseen...); len(facts) > 0 {
+		return "; " + facts[0].Clause() + ", and a private run refuses what that would change"
+	}
+	return ""
+}
+
+// finish is called however the run has ended.
+func (p *protection) finish(run *record.Run, endedWell bool) error {
+	if p.real == nil {
+		if p.private == nil {
+			return nil
+		}
+		return run.KeepJSON(guard.ReportFile, p.report)
+	}
+	defer p.release()
+	err := ignoreMissing(os.Remove(filepath.Join(p.scratch.path, guard.RealLink)))
+	if endedWell && err == nil {
+		err = p.settle(run)
+	}
+	if !endedWell || err != nil {
+		if backErr := guard.HandBack(p.real.Dir, p.report.Directory); backErr != nil {
+			return errors.Join(err, backErr)
+		}
+		p.runner.Note(CopiesNote(p.report.Directory))
+	}
+	return errors.Join(err, ignoreMissing(os.Remove(filepath.Join(p.runner.Store.Lab, guard.PointerFile))))
+}
+
+// settle keeps the earlier state of a first run, in place of that of the one before.
+func (p *protection) settle(run *record.Run) error {
+	if p.Kind != record.First {
+		return errors.Join(run.KeepJSON(guard.ReportFile, p.report), os.RemoveAll(p.real.Dir))
+	}
+	earlier, err := p.real.Earlier()
 	if err != nil {
 		return err
 	}
-	return errors.Join(ignoreMissing(os.Remove(pointerFile(p.store.Lab))), reportErr)
+	p.real.Assess(&p.report, earlier, p.outputs)
+	if err := run.KeepJSON(guard.ReportFile, p.report); err != nil {
+		return err
+	}
+	name := strings.Replace(filepath.Base(p.real.Dir), copiesPrefix, settledPrefix, 1)
+	lasting := filepath.Join(filepath.Dir(run.Dir), name)
+	if earlier.Copies, err = p.real.Settle(earlier, lasting); earlier.Copies == lasting {
+		earlier.Copies = filepath.Join("..", name)
+	}
+	earlier.Directory = p.report.Directory
+	if err = errors.Join(err, run.KeepJSON(guard.EarlierFile, earlier)); err != nil {
+		return fmt.Errorf("cannot keep the earlier state of your files: %w", err)
+	}
+	p.removeOlderCopies(run)
+	return nil
+}
+
+// removeOlderCopies touches only a directory that is named in hdf5lab's own pattern after the run that made it, and none
+// that a copy of this lab may still need.
+func (p *protection) removeOlderCopies(newest *record.Run) {
+	for _, run := range p.runner.Store.Runs {
+		if run == newest || run.Guard != record.First || !scratchName.MatchString(filepath.Base(run.Scratch)) {
+			continue
+		}
+		id := strings.TrimPrefix(filepath.Base(run.Scratch), scratchPrefix)
+		_ = os.RemoveAll(filepath.Join(filepath.Dir(run.Dir), settledPrefix+id)) // tried again after the next first run
+		if run.Status == record.OK && (!filepath.IsAbs(run.Scratch) || sameDirectory(run.Lab, p.runner.Store.Lab)) {
+			_ = os.RemoveAll(filepath.Join(filepath.Dir(InLab(p.runner.Store.Lab, run.Scratch)), copiesPrefix+id))
+		}
+	}
+}
+
+// inputOf returns the file that the guarded command reads as its standard input, given the one that it names.
+func (p *protection) inputOf(named string) string {
+	if named == "" {
+		return p.from.InputCopy()
+	}
+	if resolved, err := filepath.EvalSymlinks(named); err == nil {
+		named = resolved
+	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(named)); err == nil {
+		named = filepath.Join(dir, filepath.Base(named))
+	}
+	if p.private != nil && p.private.Content(named) != "" {
+		return p.private.Content(named)
+	}
+	return named
 }
 
 func ignoreMissing(err error) error {
@@ -133,69 +221,4 @@ func ignoreMissing(err error) error {
 		return nil
 	}
 	return err
-}
-
-// watchScript outlives an hdf5lab that is killed. It then ends the command's process group, and touches the heartbeat,
-// so that a repair can tell the run's changes from the user's later ones.
-const watchScript = `read group || exit; read done && exit
-kill -s TERM -- -$group
-for i in 1 2 3 4 5 6 7 8 9 10; do kill -s 0 -- -$group && sleep 0.1; done
-kill -s KILL -- -$group; touch -c -- "$1"`
-
-// watch returns the function to call when the group has ended.
-func (p *protection) watch(group int) (release func()) {
-	watcher := exec.Command("sh", "-c", watchScript, "sh", p.vault.Heartbeat())
-	watcher.SysProcAttr = ownSession()
-	input, err := watcher.StdinPipe()
-	if err != nil || watcher.Start() != nil {
-		return func() {} // a repair ends the processes as well
-	}
-	fmt.Fprintln(input, group)
-	return func() {
-		fmt.Fprintln(input, "done")
-		_ = watcher.Wait() // it has nothing to report
-	}
-}
-
-// repair finishes the run of an hdf5lab that was killed. The caller holds the lab's lock.
-func repair(lab string, note func(string)) error {
-	pointer, err := guard.ReadPointer(pointerFile(lab))
-	place, placeErr := filepath.EvalSymlinks(lab)
-	if err := errors.Join(err, placeErr); err != nil {
-		return ignoreMissing(err)
-	}
-	vault, err := pointer.Open(place)
-	switch {
-	case errors.Is(err, guard.ErrForeign):
-		note(outcome.Sentence(err.Error()))
-	case err == nil:
-		if killMarked(scratchVariable, pointer.Scratch) {
-			_ = os.Chmod(vault.Heartbeat(), 0o600) // they were alive until now
-		}
-		notes, err := vault.Repair()
-		for _, text := range notes {
-			note(text)
-		}
-		if err != nil {
-			return err
-		}
-	case !errors.Is(err, os.ErrNotExist):
-		return err
-	}
-	return os.Remove(pointerFile(lab))
-}
-
-// Repair puts back the files of a run whose hdf5lab was killed. It is quick where there is none.
-func Repair(ctx context.Context, lab string, note func(string)) error {
-	if _, err := os.Lstat(pointerFile(lab)); err != nil || record.Holder(lab) != "" {
-		return nil
-	}
-	waiting := func(string) { note("Waiting a few seconds, to be sure that no run goes on.") }
-	_, unlock, err := record.Lock(ctx, lab, waiting)
-	if err != nil {
-		note("The files of an unfinished run have not been put back: " + err.Error() + ".")
-		return nil
-	}
-	defer unlock()
-	return repair(lab, note)
 }

@@ -92,8 +92,11 @@ func CommandLine(command record.Command) string {
 }
 
 // script returns the text of command.sh, with which a person can repeat the run.
-func script(commands []record.Command, inputs map[string]string) string {
+func script(commands []record.Command, inputs map[string]string, ofProgram bool) string {
 	lines := []string{"#!/bin/sh", "# Repeats this run. Start it in an empty directory on the file system to measure."}
+	if ofProgram {
+		lines = append(lines, "# Started by hand, the run is real: your program changes your files, and no copy is kept.")
+	}
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		lines = append(lines, `cp "$(dirname "$0")"/`+usertext.ShellLine(name)+" .")
 	}

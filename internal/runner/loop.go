@@ -6,12 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"time"
 
+	"hdf5lab/internal/guard"
 	"hdf5lab/internal/host"
 	"hdf5lab/internal/record"
+	"hdf5lab/internal/units"
 )
 
 // A Runner adds runs to a store, whose lock the caller holds.
@@ -23,14 +26,18 @@ type Runner struct {
 	// Starting gets the plan before each run, and Finished the run after it.
 	Starting func(left []record.Trial)
 	Finished func(*record.Run)
-	// Note hears what the user should know of their files.
+	// Note hears what the user should know of their files; an empty text is no news.
 	Note func(string)
+	// Attending is told when a real run of the user's program begins and ends. It returns where what that prints is shown.
+	Attending func(bool) io.Writer
+	// Recover is the command that calls Recover for this lab. It runs if hdf5lab is killed in a real run.
+	Recover []string
 }
 
 // Loop runs trials until the plan is empty or it is told to stop. The record stays consistent after a stop.
 // A run that fails is recorded as evidence, and is not an error.
 func (r Runner) Loop(ctx context.Context) error {
-	if err := repair(r.Store.Lab, r.Note); err != nil {
+	if err := recoverUnheld(ctx, r.Store.Lab, r.Note); err != nil {
 		return err
 	}
 	for _, run := range r.Store.Runs {
@@ -47,6 +54,9 @@ func (r Runner) Loop(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return stopped(context.Cause(ctx), finished)
 		}
+		if err := r.checkRoom(left[0]); err != nil {
+			return err
+		}
 		r.Starting(left)
 		run, err := r.execute(ctx, left[0])
 		if run != nil {
@@ -56,6 +66,16 @@ func (r Runner) Loop(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkRoom keeps a run of ours from filling a disk that the user's other jobs need. Their own first run is theirs.
+func (r Runner) checkRoom(t record.Trial) error {
+	dir := InLab(r.Store.Lab, t.Case.Scratch)
+	if free, err := host.FreeBytes(dir); err == nil && t.Guard.Kind != "" && t.DiskBytes > free {
+		return fmt.Errorf("stopped before the next run, which writes %s under %s, where %s are free; make room, or set "+
+			"scratch in lab.ini, and the same command goes on", units.Bytes(t.DiskBytes), dir, units.Bytes(free))
 	}
 	return nil
 }
@@ -74,15 +94,20 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	scratch := newScratch(r.Store.Lab, trial.Case.Scratch)
 	start := record.Start{
 		Block: trial.Block, Label: trial.Label, Purpose: trial.Purpose,
-		Site: r.Site, Lab: r.Store.Lab, Scratch: scratch.recorded,
+		Guard: trial.Guard.Kind, NoSample: trial.NoSample, Site: r.Site, Lab: r.Store.Lab, Scratch: scratch.recorded,
 		Mount: host.MountOf(scratch.parent()), Load: host.Load(), Started: time.Now().UTC().Truncate(time.Millisecond),
+	}
+	if trial.Guard.From != nil {
+		start.From = trial.Guard.From.ID
 	}
 	_, start.Environment = host.Variables()
 	for _, command := range trial.Commands {
 		start.Commands = append(start.Commands, launch(command, trial.Case, r.Site))
 	}
-	texts := map[string]string{"command.sh": script(start.Commands, trial.Inputs)}
-	maps.Copy(texts, trial.Inputs)
+	texts := map[string]string{"command.sh": script(start.Commands, trial.Inputs, trial.Costly)}
+	if maps.Copy(texts, trial.Inputs); start.From != "" {
+		texts[guard.FromFile] = start.From
+	}
 
 	// The run is recorded first, so that its processes and scratch data can be found if hdf5lab is killed.
 	run, err := r.Store.Begin(start, trial.Case, texts)
@@ -92,26 +117,31 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	if err = scratch.create(trial.Inputs); err == nil && trial.Prepare != nil {
 		err = trial.Prepare(scratch.path, lastingBeside(r.Store.Lab, scratch.recorded))
 	}
+	files := &protection{Guard: trial.Guard, runner: r, scratch: scratch}
+	if err == nil {
+		err = files.begin()
+	}
 	if err != nil {
 		end := record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
-		return run, errors.Join(scratch.remove(), run.Finish(end))
+		return run, errors.Join(files.finish(run, false), scratch.remove(), run.Finish(end))
 	}
-	files := &protection{Guard: trial.Guard, store: r.Store, scratch: scratch}
 	end, err := r.runCommands(ctx, run, trial, files)
-	restoreErr := files.finish(run, err == nil && end.Status == record.OK)
-	if restoreErr != nil {
-		// Where a server is down, the rest fails too, and would bury the one message that matters.
-		_, _ = scratch.remove(), run.Finish(record.End{Status: record.Interrupted, Message: "its files were not put back"})
-		return run, restoreErr
+	if trial.Guard.Kind == record.Private {
+		killMarked(scratchVariable, scratch.path)
 	}
 	if trial.Repeat == 0 && trial.Series.Role == "" && trial.Params == nil && end.Status == record.OK {
 		trial.Keep = slices.Concat(trial.Keep, trial.Recording)
+	}
+	if guardErr := files.finish(run, end.Status == record.OK && err == nil); guardErr != nil {
+		// Where a server is down, the rest fails too, and would bury the one message that matters.
+		_, _ = scratch.remove(), run.Finish(record.End{Status: record.Interrupted, Message: "its files were not in order"})
+		return run, guardErr
 	}
 	if err = errors.Join(err, scratch.keep(trial.Keep, run)); err != nil {
 		return run, errors.Join(fmt.Errorf("cannot keep the output of run %s: %w", run.ID, err), scratch.remove())
 	}
 	removeErr := scratch.remove()
-	return run, errors.Join(files.stop, run.Finish(end), removeErr)
+	return run, errors.Join(run.Finish(end), removeErr)
 }
 
 // runCommands runs the commands in order. After a failure, it runs only those marked Always.
@@ -124,26 +154,12 @@ func (r Runner) runCommands(
 		if end.Status != record.OK && !command.Always {
 			continue
 		}
-		p := r.processOf(command, run, scratch)
-		if command.Name == files.Command {
-			p.guarded = files
-			if files.stop = files.begin(); files.stop != nil {
-				end.Status, end.Message = record.Failed, "the program was not started, since its files cannot be protected"
-				continue
-			}
-		}
 		commandCtx := ctx
 		if end.Status == record.Interrupted {
 			commandCtx = context.WithoutCancel(ctx)
 		}
 		started := time.Now()
-		exit, status, err := p.run(commandCtx)
-		if p.guarded != nil {
-			err = errors.Join(err, files.ended())
-			if status == record.OK && files.vault.Refusal() != "" {
-				status, exit.Problem = record.Failed, "had a part that was ended before it changed a file"
-			}
-		}
+		exit, status, err := r.runCommand(commandCtx, command, run, files)
 		if command.Name == trial.Observed && status != record.Interrupted {
 			err = errors.Join(err, trial.Collect(scratch.path, started, exit))
 		}
@@ -154,13 +170,36 @@ func (r Runner) runCommands(
 		if end.Status != record.OK || status == record.OK || command.Optional && status != record.Interrupted {
 			continue
 		}
-		end.Status = status
-		end.Message = command.Name + " " + exit.Problem
+		end.Status, end.Message = status, command.Name+" "+exit.Problem
 		if status == record.Failed && scratch.full() {
 			end.Message += "; the disk under " + scratch.parent() + " is full"
+		} else if status == record.Failed {
+			end.Message += files.explain()
 		}
 	}
 	return end, nil
+}
+
+func (r Runner) runCommand(
+	ctx context.Context, command record.Command, run *record.Run, files *protection,
+) (exit record.Exit, status record.Status, err error) {
+	p := r.processOf(command, run, files.scratch)
+	if p.sparesOthers = files.Kind.IsReal(); command.Name != files.Command {
+		return p.run(ctx)
+	}
+	if err := files.programStarts(); err != nil {
+		return record.Exit{Name: command.Name, Problem: describeFailure(err)}, record.Failed, err
+	}
+	if p.stdin = files.inputOf(p.stdin); files.Kind == record.First && !run.Case.Names("timeout") {
+		p.timeout = 0
+	}
+	if p.endsWhole = !p.sparesOthers; p.endsWhole {
+		exit, status, err = p.run(ctx)
+	} else {
+		exit, status, err = p.runReal(ctx, files)
+	}
+	err = errors.Join(err, files.programEnded(&exit))
+	return exit, status, err
 }
 
 func (r Runner) processOf(command record.Command, run *record.Run, scratch scratch) process {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -19,7 +20,8 @@ import (
 
 // scratchVariable gives every process of a run the path of its scratch directory.
 // It also lets killMarked find those processes.
-const scratchVariable = "HDF5LAB_SCRATCH"
+// commandVariable marks the processes of one of its commands.
+const scratchVariable, commandVariable = "HDF5LAB_SCRATCH", "HDF5LAB_COMMAND"
 
 // A launcher gets this long to end its ranks before all are killed. After Ctrl-C, someone is waiting.
 const grace, graceOnInterrupt = 5 * time.Second, 1200 * time.Millisecond
@@ -29,9 +31,26 @@ type process struct {
 	dir, outputDir string
 	scratch        scratch
 	timeout        time.Duration
-	// stdin is the path of its input, and guarded the protection of the files that it changes; either may be absent.
-	stdin   string
-	guarded *protection
+	// stdin is the path of its input, or "".
+	stdin string
+	// sparesOthers: the run's other processes are the user's own, and must outlive its failure.
+	// endsWhole: what it starts ends with it, or with hdf5lab.
+	sparesOthers, endsWhole bool
+}
+
+func (p process) mark() string { return filepath.Join(p.scratch.path, p.command.Name) }
+
+func (p process) environment() []string {
+	return slices.Concat(os.Environ(), []string{"PWD=" + p.dir}, assignments(p.command.Env),
+		[]string{scratchVariable + "=" + p.scratch.path, commandVariable + "=" + p.mark()})
+}
+
+func (p process) killRest() {
+	if p.sparesOthers {
+		killMarked(commandVariable, p.mark())
+	} else {
+		killMarked(scratchVariable, p.scratch.path)
+	}
 }
 
 // run returns an error only if the output cannot be kept. A failure of the command is reported in the exit.
@@ -43,14 +62,14 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	cmd := exec.CommandContext(limited, p.command.Argv[0], p.command.Argv[1:]...)
 	cmd.Dir = p.dir
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	cmd.Env = append(append(cmd.Environ(), assignments(p.command.Env)...), scratchVariable+"="+p.scratch.path)
+	cmd.Env = p.environment()
 	cmd.SysProcAttr = ownGroup()
 	var killLater *time.Timer
 	cmd.Cancel = func() error {
 		if ctx.Err() != nil {
 			killLater = time.AfterFunc(graceOnInterrupt, func() {
 				_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the group may be empty
-				killMarked(scratchVariable, p.scratch.path)
+				p.killRest()
 			})
 		}
 		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
@@ -61,13 +80,13 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	start := time.Now()
-	err := p.startAndWait(cmd)
-	exit := record.Exit{Name: p.command.Name, Seconds: time.Since(start).Seconds()}
+	ended, err := p.startAndWait(cmd)
+	exit := record.Exit{Name: p.command.Name, Seconds: ended.Sub(start).Seconds()}
 	if killLater != nil {
 		killLater.Stop()
 	}
 	if err != nil {
-		killMarked(scratchVariable, p.scratch.path)
+		p.killRest()
 	}
 	status := record.Failed
 	switch {
@@ -85,24 +104,32 @@ func (p process) run(ctx context.Context) (record.Exit, record.Status, error) {
 	return exit, status, errors.Join(stdout.Close(), stderr.Close())
 }
 
-func (p process) startAndWait(cmd *exec.Cmd) error {
+func (p process) startAndWait(cmd *exec.Cmd) (ended time.Time, err error) {
 	if p.stdin != "" {
 		input, err := usertext.Open(p.stdin)
 		if err != nil {
-			return err
+			return time.Now(), err
 		}
 		defer input.Close()
 		cmd.Stdin = input
 	}
-	if p.guarded == nil {
-		return cmd.Run()
+	if !p.endsWhole {
+		err = cmd.Run()
+		return time.Now(), err
 	}
-	cmd.Env = append(cmd.Env, guardedVariable+"="+p.scratch.path)
 	if err := cmd.Start(); err != nil {
-		return err
+		return time.Now(), err
 	}
-	defer p.guarded.watch(cmd.Process.Pid)()
-	return cmd.Wait()
+	defer afterDeath(endingGroup(cmd.Process.Pid))()
+	// A job in the background holds the output open, and Wait would count its time too.
+	exited := make(chan time.Time, 1)
+	go func() {
+		awaitExit(cmd.Process.Pid)
+		exited <- time.Now()
+		killMarked(commandVariable, p.mark())
+	}()
+	err = cmd.Wait()
+	return <-exited, err
 }
 
 func describeFailure(err error) string {

@@ -3,10 +3,12 @@ package runner
 import (
 	"os"
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // ownGroup keeps the terminal's Ctrl-C from reaching the child, and ends the child if hdf5lab is killed.
@@ -40,3 +42,21 @@ func killMarked(variable, scratchPath string) (found bool) {
 }
 
 func killedWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
+
+// awaitExit returns when a child has ended, and leaves its status to be collected.
+func awaitExit(pid int) {
+	for unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR {
+		continue
+	}
+}
+
+// keepOwnDescriptors keeps the files that hdf5lab has inherited, as by 3>>log, from the processes that it starts from now
+// on. Nothing could make a write to one of those private.
+func keepOwnDescriptors() {
+	entries, _ := os.ReadDir("/proc/self/fd") // without /proc no run can be private
+	for _, e := range entries {
+		if descriptor, _ := strconv.Atoi(e.Name()); descriptor > 2 {
+			syscall.CloseOnExec(descriptor)
+		}
+	}
+}

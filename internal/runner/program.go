@@ -20,7 +20,7 @@ func Kit(ctx context.Context) (inject.Kit, error) { return inject.Find(Compiler(
 // Compiler returns the function with which package inject starts the compiler.
 func Compiler(ctx context.Context) func(argv ...string) error {
 	return func(argv ...string) error {
-		_, err := Output(ctx, argv...)
+		_, err := output(exec.CommandContext(ctx, argv[0], argv[1:]...)) // on a crowded login node it may take minutes
 		return err
 	}
 }

@@ -70,7 +70,19 @@ func (s scratch) keep(patterns []string, run *record.Run) error {
 	return err
 }
 
-func (s scratch) remove() error { return os.RemoveAll(s.path) }
+// remove also takes the directories that a private run has made read-only.
+func (s scratch) remove() error {
+	if os.RemoveAll(s.path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(s.path, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // the removal says what is wrong
+		}
+		return nil
+	})
+	return os.RemoveAll(s.path)
+}
 
 // lastingBeside returns the directory that the runs of a lab share. It is named after the lab, so that the next command
 // finds what a killed one has left.
@@ -100,7 +112,9 @@ func cleanUpAfter(lab string, run *record.Run) {
 	if filepath.IsAbs(run.Scratch) && !sameDirectory(run.Lab, lab) && record.Holder(run.Lab) != "" {
 		return
 	}
-	killMarked(scratchVariable, left.path)
+	if !run.Guard.IsReal() {
+		killMarked(scratchVariable, left.path)
+	}
 	_ = left.remove() // tried again at the next start
 }
 

@@ -44,7 +44,7 @@ func Survey(ctx context.Context, paths map[string]string) (record.Site, error) {
 }
 
 func surveyTools(paths map[string]string) record.Site {
-	site := record.Site{Cores: host.Cores(), Tools: map[string]string{}}
+	site := record.Site{Cores: host.Cores(), Landlock: host.HasLandlock(), Tools: map[string]string{}}
 	if account, err := user.Current(); err == nil {
 		site.User = account.Username
 	}

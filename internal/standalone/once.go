@@ -30,6 +30,7 @@ func runOnce(
 	left := []record.Trial{trial}
 	err = runner.Runner{
 		Store: &record.Store{Lab: lab}, Site: site, Plan: func() []record.Trial { return left },
+		Note:     func(string) {},
 		Starting: func([]record.Trial) { busy(true) },
 		Finished: func(recorded *record.Run) {
 			left, run = nil, evidence.Derive(recorded, subject.Chooser(subject.Of).Read)

@@ -11,6 +11,7 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/record"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/units"
@@ -158,8 +159,8 @@ func (benchmarkObservation) Compare(evidence.Runs) evidence.OutputComparison {
 	return evidence.OutputComparison{State: evidence.Equal}
 }
 
-// Unprotected has none, since the benchmark writes in scratch alone.
-func (benchmarkObservation) Unprotected() []string { return nil }
+// Footprint is empty, since the benchmark writes in scratch alone.
+func (benchmarkObservation) Footprint(record.Site) evidence.Footprint { return evidence.Footprint{} }
 
 // MPIIOLayer names the MPI-IO implementation that a describing run met, or returns "" if it opened no file.
 func MPIIOLayer(r *evidence.Run) string {

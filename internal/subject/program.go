@@ -29,13 +29,16 @@ import (
 // program is the user's own program, under the preload library.
 type program struct{}
 
-// The commands of a program's run, and the script that starts it.
+// The commands of a program's run, and the file that it is started from.
 const (
 	programCommand = "program"
 	digestCommand  = "digest"
 	checkCommand   = "check"
-	programScript  = "program.sh"
+	programScript  = "program.start"
 )
+
+// unrecordedParam marks a run that has left no trace on purpose.
+const unrecordedParam = "unrecorded"
 
 func (program) Kind() string { return "program" }
 
@@ -106,25 +109,41 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 		t.Case = describingCase(c)
 		return t
 	}
-	t.Costly, t.Guard, t.Recording = true, guardOf(c, at), recordingFiles
+	t.Costly, t.Recording, t.NoSample = true, recordingFiles, at.NoSample
+	t.Guard = record.Guard{
+		Command: programCommand, Directory: c.Directory, Arguments: c.Argv()[1:], Launches: c.ProgramRanks > 0,
+	}
+	launch := newLaunch(c, at, with.Profiler)
+	// Each command sees the files as the program does.
+	guarded := func(argv ...string) []string { return append([]string{launch.Kit.Starter()}, argv...) }
 	addShell := func(name, line string, always bool) {
 		if line != "" {
-			argv := []string{"sh", "-c", line}
-			t.Commands = append(t.Commands, record.Command{Name: name, Argv: argv, Dir: c.Directory, Always: always})
+			argv := guarded("-C", launch.Directory, "--", "sh", "-c", line)
+			t.Commands = append(t.Commands, record.Command{Name: name, Argv: argv, Always: always})
 		}
 	}
 	addShell("prepare", c.Prepare, false)
-	launch := newLaunch(c, at, with.Profiler)
+	launch.Unrecorded = with.UnrecordedLike != nil
 	addObserved(&t, launch, stdinOf(c))
-	digest := append([]string{launch.Kit.Digest(), inject.WrittenFile}, comparedParts(c)...)
-	t.Commands = append(t.Commands, record.Command{Name: digestCommand, Env: c.Family("env."), Argv: digest,
-		Optional: true})
+	if like := with.UnrecordedLike; like != nil {
+		t.Params, t.Observed = map[string]string{unrecordedParam: "true"}, ""
+		t.Prepare = func(scratch, _ string) error {
+			list, _ := like.Read(librariesFile) // without it, the digest program takes the system's HDF5
+			return linkLibraries(scratch, string(list))
+		}
+	}
+	// Its lock on the output would make the user's other programs fail to open that.
+	digestEnv := map[string]string{}
+	maps.Copy(digestEnv, c.Family("env."))
+	digestEnv["HDF5_USE_FILE_LOCKING"] = "FALSE"
+	digest := append(guarded("--", launch.Kit.Digest(), inject.WrittenFile), comparedParts(c)...)
+	t.Commands = append(t.Commands, record.Command{Name: digestCommand, Env: digestEnv, Argv: digest, Optional: true})
 	if with.Kind != "" {
 		t.Keep, t.Recording = nil, nil
 	}
 	// The inspection comes while the output is still there.
 	if with.Inspect != nil {
-		argv := append([]string{"sh", "-c", onFirstFile, "sh"}, with.Inspect.Argv...)
+		argv := append(guarded("--", "sh", "-c", onFirstFile, "sh"), with.Inspect.Argv...)
 		t.Commands = append(t.Commands, record.Command{Name: with.Inspect.Name, Argv: argv})
 	}
 	addShell(checkCommand, c.Check, false)
@@ -135,22 +154,24 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 // addObserved adds the command that starts a program under the library, and the summing up of its trace.
 func addObserved(t *record.Trial, launch inject.Launch, stdin string) {
 	c := t.Case
-	t.Inputs, t.Keep = map[string]string{}, []string{inject.ObservedFile, evidence.PlacesFile}
+	t.Inputs, t.Keep = map[string]string{}, []string{inject.ObservedFile, evidence.PlacesFile, librariesFile}
 	if hints := handover.HintsFile(c); hints != "" {
 		t.Inputs["hints"], launch.Files["ROMIO_HINTS"] = hints, "hints"
 		inherit := []string{"sh", "-c", handover.InheritHints("hints")}
 		t.Commands = append(t.Commands, record.Command{Name: "hints", Env: c.Family("env."), Argv: inherit})
 	}
-	t.Inputs[programScript] = launch.Script()
+	t.Inputs[programScript] = launch.StartFile()
 	t.Commands = append(t.Commands, record.Command{
-		Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(), Argv: []string{"sh", programScript}, Stdin: stdin,
+		Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(), Stdin: stdin,
+		Argv: []string{launch.Kit.Starter(), "-f", programScript},
 	})
 	t.Observed = programCommand
 	t.Collect = func(scratch string, started time.Time, exit record.Exit) error {
 		directory, _ := filepath.EvalSymlinks(launch.Directory) // without it, no path is shortened
 		return collect(scratch, trace.Header{
-			Command: launch.Argv, Directory: directory, Started: started.UTC(), Seconds: exit.Seconds, Settings: settingsOf(c),
-		})
+			Command: launch.Argv, Directory: directory, Started: started.UTC(), Seconds: exit.Seconds - exit.CopyingS,
+			Settings: settingsOf(c),
+		}, launch.NoSample)
 	}
 }
 
@@ -160,21 +181,10 @@ func (program) Replayed(c config.Case, r *evidence.Run) (config.Case, bool) {
 	return c, r.Recorded
 }
 
-func guardOf(c config.Case, at Place) record.Guard {
-	namesKnob := slices.ContainsFunc(c.Keys(), func(key string) bool {
-		return evidence.OnlyKnobs(key) && c.Names(key) && c.Idle(key) == "" && c.Text(key) != "default"
-	})
-	return record.Guard{
-		Command: programCommand, Directory: c.Directory, Arguments: c.Argv()[1:],
-		Identity:   c.Command + " " + at.Site.Program.Digest,
-		Unobserved: at.Site.Program.Linking == record.FullyStatic, LeavesOutput: !namesKnob,
-	}
-}
-
 func newLaunch(c config.Case, at Place, profiler *Profiler) inject.Launch {
 	launch := inject.Launch{
 		Kit: inject.Kit(at.Tool(tools.Preload)), Case: c, Argv: c.Argv(), Directory: runner.InLab(at.LabDir, c.Directory),
-		Env: map[string]string{}, Files: map[string]string{},
+		Env: map[string]string{}, Files: map[string]string{}, NoSample: at.NoSample,
 	}
 	if hints := c.Family("hint."); len(hints) > 0 {
 		// Only the program's run tells whether its MPI is Cray's, and the others ignore the variable.

@@ -2,13 +2,10 @@ package subject
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/guard"
@@ -21,10 +18,9 @@ func readDigest(r *evidence.Run) inject.Digest {
 	return inject.ParseDigest(string(output))
 }
 
-func readFiles(r *evidence.Run) (report guard.Report) {
+func readFiles(r *evidence.Run) guard.Report {
 	data, _ := r.Read(guard.ReportFile) // the first release kept none
-	_ = json.Unmarshal(data, &report)
-	return report
+	return guard.ParseReport(data)
 }
 
 func (o *programObservation) readPrints() printed.Text {
@@ -39,18 +35,6 @@ func (o *programObservation) readPrints() printed.Text {
 	seen := o.seen()
 	text.Seconds, text.Serial = exit.Seconds, o.run.Case.ProgramRanks <= 1 && (seen == nil || seen.Processes <= 1)
 	return text
-}
-
-func (o *programObservation) Unprotected() (names []string) {
-	report := readFiles(o.run)
-	for _, file := range report.Unprotected {
-		names = append(names, shortName(file.Path, report))
-	}
-	return names
-}
-
-func shortName(path string, report guard.Report) string {
-	return strings.TrimPrefix(path, report.Directory+string(filepath.Separator))
 }
 
 func (o *programObservation) Compare(references evidence.Runs) evidence.OutputComparison {
@@ -139,9 +123,9 @@ func compareOtherFiles(own guard.Report, references evidence.Runs, mayVary bool)
 	for _, r := range references {
 		reports = append(reports, readFiles(r))
 	}
-	for _, file := range reports[0].Unprotected {
-		lacksIt := func(report guard.Report) bool { return !slices.Contains(report.Unprotected, file) }
-		switch name := shortName(file.Path, reports[0]); {
+	for _, file := range reports[0].Others {
+		lacksIt := func(report guard.Report) bool { return !slices.Contains(report.Others, file) }
+		switch name := reports[0].Short(file.Path); {
 		case file.Digest == "":
 			result.doubt = name + " is no HDF5 file, and is gone or too large to compare"
 		case slices.ContainsFunc(reports, lacksIt):
@@ -154,7 +138,7 @@ func compareOtherFiles(own guard.Report, references evidence.Runs, mayVary bool)
 			result.hasResults = true
 		}
 	}
-	if !slices.ContainsFunc(reports, func(r guard.Report) bool { return len(r.Unprotected) >= len(own.Unprotected) }) {
+	if !slices.ContainsFunc(reports, func(r guard.Report) bool { return len(r.Others) >= len(own.Others) }) {
 		result.doubt = "it writes more files that are not HDF5's than the plain run does"
 	}
 	return result

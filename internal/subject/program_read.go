@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"hdf5lab/config"
@@ -37,12 +38,14 @@ func (program) Read(r *evidence.Run) error {
 		return err
 	}
 	exit, _ := r.Exit(programCommand)
-	r.Metrics[evidence.WallS] = exit.Seconds
+	r.Metrics[evidence.WallS] = exit.Seconds - exit.CopyingS
 	o := newProgramObservation(r)
 	r.Observation, r.Profile = o, o.profile
 	if seen == nil {
-		r.Metrics[evidence.TotalS] = exit.Seconds
-		r.Policy, r.Remark = evidence.Policy{Timed: true, WholeRun: true}, whyUnseen(r)
+		r.Metrics[evidence.TotalS], r.Policy = r.Metrics[evidence.WallS], evidence.Policy{Timed: true, WholeRun: true}
+		if r.Params[unrecordedParam] == "" {
+			r.Remark = strings.TrimSpace(whyUnseen(r) + " " + remarkOn(r))
+		}
 		return nil
 	}
 	if ranks := r.Case.ProgramRanks; ranks > 1 && seen.WorldSize == 1 {
@@ -54,10 +57,12 @@ func (program) Read(r *evidence.Run) error {
 	}
 	r.Recorded = len(r.Files(trace.HeaderFile)) > 0
 	r.Policy, r.Library = r.AskedPolicy(), seen.Library
+	r.Remark = remarkOn(r)
 	r.SetPlacement(programHosts(seen))
 	m := r.Metrics
-	if seen.ProtectingS > 0 {
-		m[evidence.WallS] = max(exit.Seconds-seen.ProtectingS, seen.Slowest().TotalS())
+	// A run of format 1 may have the time of the copies in its observation.
+	if copyingS := max(exit.CopyingS, seen.ProtectingS); copyingS > 0 {
+		m[evidence.WallS] = max(exit.Seconds-copyingS, seen.Slowest().TotalS())
 	}
 	m[evidence.WriteS], m[evidence.ReadS] = seen.Times()
 	m[evidence.TotalS] = m[evidence.WriteS] + m[evidence.ReadS]
@@ -94,11 +99,12 @@ type programObservation struct {
 	// compared has the results of Compare by the references' numbers. Planning asks for them again after every launch.
 	compared map[string]evidence.OutputComparison
 	prints   func() printed.Text
+	first    func() firstRun
 }
 
 func newProgramObservation(r *evidence.Run) *programObservation {
 	o := &programObservation{run: r, compared: map[string]evidence.OutputComparison{}}
-	o.kept, o.prints = sync.OnceValue(o.seen), sync.OnceValue(o.readPrints)
+	o.kept, o.prints, o.first = sync.OnceValue(o.seen), sync.OnceValue(o.readPrints), sync.OnceValue(o.readFirstRun)
 	return o
 }
 
@@ -117,7 +123,7 @@ func (o *programObservation) profile() (*diagnose.Profile, error) {
 
 func (o *programObservation) Summary() string {
 	if o.run.Policy.WholeRun {
-		return "took " + units.Seconds(o.run.ElapsedS())
+		return "took " + units.Seconds(o.run.Seconds(evidence.Wall))
 	}
 	return fmt.Sprintf("took %s, %s of it in HDF5",
 		units.Seconds(o.run.Seconds(evidence.Wall)), units.Seconds(o.run.Seconds(evidence.Total)))

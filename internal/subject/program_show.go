@@ -29,7 +29,7 @@ func (program) Show(s evidence.Sample, inDetail bool, b *outcome.Block) {
 	times.Reading = "The whole run takes " + chart.MedianText(whole, units.Seconds) + ", its start included."
 	b.Add(outcome.Part{Chart: times})
 	if inDetail {
-		b.Warn(outcome.Sentence(s.OutputDoubt()), evidence.UnprotectedText(r.Observation.Unprotected()))
+		b.Warn(outcome.Sentence(s.OutputDoubt()))
 	}
 	if seen == nil || !inDetail {
 		return

@@ -107,7 +107,7 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		return t
 	}
 	launch := newLaunch(c, at, with.Profiler)
-	launch.Directory, launch.Replays = ".", true
+	launch.Directory, launch.NoSample, t.Guard.Kind = ".", true, record.Confined
 	launch.Argv = []string{launch.Kit.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
 	t.Commands = []record.Command{{Name: copyCommand, Argv: []string{"sh", replay.CopyScript}}}
 	addObserved(&t, launch, "")

@@ -99,6 +99,8 @@ type Place struct {
 	LabDir string
 	// Site is the zero value in a lab with no runs.
 	Site record.Site
+	// NoSample keeps the user's data and source out of the runs.
+	NoSample bool
 }
 
 // Tool returns the path of a tool, or its bare name if the site is not known.
@@ -116,6 +118,9 @@ type Instrument struct {
 	Verify bool
 	// Screening allows a part of the work to stand for the whole.
 	Screening bool
+	// UnrecordedLike asks for a run as the user would make it, of which only the whole time is known. It is a recorded
+	// run of the same program.
+	UnrecordedLike *evidence.Run
 	// Describe replaces the work by the least that shows which libraries do it.
 	Describe bool
 }

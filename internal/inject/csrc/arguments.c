@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "guard.h"
+#include "paths.h"
 #include "sites.h"
 #include "spaces.h"
 

@@ -1,12 +1,12 @@
-/* The library that is preloaded into a program. It records HDF5 calls and protects files if HDF5LAB_OBSERVE names a
- * directory, and applies the settings in HDF5LAB_KNOBS to copies of the program's property lists.
+/* The library that is preloaded into a program. It records HDF5 calls if HDF5LAB_OBSERVE names a directory, and
+ * applies the settings in HDF5LAB_KNOBS to copies of the program's property lists.
  *
  * A program with a static HDF5 reaches it through wrap/wrap.c.
  *
  * Its layers, of which each uses only those above it:
  *   state, stream              the trace's files, and its records
  *   library, binding           which HDF5 a call is meant for
- *   vault, guard               the originals of the files that the program changes
+ *   paths, guard               the names of files, and the library that guards them
  *   objects, mpi, settings,
  *   knobs                      what is known of the open objects, and the settings
  *   spaces, samples, sites,

@@ -1,24 +1,22 @@
-/* Protects a file before the program changes it, by the name that the program uses. */
+/* What this library and the one that guards files (files/files.h) tell each other. That one is loaded behind this one,
+ * and only for a run in a lab. */
 #ifndef HDF5LAB_GUARD_H
 #define HDF5LAB_GUARD_H
 
-#include "vault.h"
+#include "base.h"
 
-/* A confined process is a replay. It may change HDF5 files in the directory of its observations alone. */
-extern bool confined;
+#ifdef HDF5LAB_FILES_H
+#define OF_GUARD EXPORT
+#else
+#define OF_GUARD EXPORT __attribute__((weak))
+#endif
 
-/* guarding is set while this thread protects a file, and the hooks of libc then only pass their calls on.
- * guarded_ns sums this thread's time in that, which is neither HDF5's nor the program's. */
-extern PER_THREAD bool guarding;
-extern PER_THREAD uint64_t guarded_ns;
-
-/* locate gives a name its absolute form, in PATH_MAX bytes. It is false if the directory does not exist. */
-bool locate(int directory, const char *name, bool follow, char *path);
-
-/* These return false if the program must not make the change, since the name is in the vault, or a replay
- * would reach a file of the user's. directory is a
- * descriptor, as for openat. */
-bool before_change(int directory, const char *name, enum change change, bool is_hdf5);
-bool before_move(int from_directory, const char *from, int to_directory, const char *to);
+/* The time that this thread has spent copying files, which is neither HDF5's nor the program's. */
+OF_GUARD uint64_t hdf5lab_copying_ns(void);
+/* Whose call of libc this thread is passing on, or NULL. */
+OF_GUARD void hdf5lab_set_caller(const void *caller);
+/* HDF5 or MPI-IO is about to open a file to change it. So no rank waits for another's copy inside a timed call, and a
+ * file that is to be emptied is not copied for a private run. */
+OF_GUARD void hdf5lab_before_hdf5_opens(const char *name, bool empties);
 
 #endif

@@ -9,11 +9,11 @@
 #include "knobs.h"
 #include "mpi_calls.h"
 
-/* protect_early does before the watch starts what the hooks of libc would do inside the call, where the other ranks
- * would wait for it. It also knows that a file is about to be emptied, which spares copying it. Other drivers make
- * their own names, or may write no file at all. */
-static void protect_early(const char *name, enum driver driver, enum change change) {
-  if (name && driver != OTHER_DRIVER) before_change(AT_FDCWD, path_of_file(name, driver == MPI_DRIVER), change, true);
+/* Other drivers make their own names, or may write no file at all. A file that HDF5 opens itself may turn out to be
+ * only read, so its copy waits for the first write. */
+static void tell_guard(const char *name, enum driver driver, bool empties) {
+  if (hdf5lab_before_hdf5_opens && name && (driver == MPI_DRIVER || (driver == POSIX_DRIVER && empties)))
+    hdf5lab_before_hdf5_opens(path_of_file(name, driver == MPI_DRIVER), empties);
 }
 
 static void evict_file(const char *path) {
@@ -65,14 +65,14 @@ static word open_file(struct call *c, enum driver driver, int creation, int acce
 
 word on_file_create(struct call *c) {
   enum driver driver = driver_of(c->h, c->arguments[3]);
-  if (c->arguments[1] & H_TRUNCATE) protect_early((const char *)c->arguments[0], driver, TRUNCATES);
+  if (c->arguments[1] & H_TRUNCATE) tell_guard((const char *)c->arguments[0], driver, true);
   return open_file(c, driver, 2, 3);
 }
 
 word on_file_open(struct call *c) {
   const char *name = (const char *)c->arguments[0];
   enum driver driver = driver_of(c->h, c->arguments[2]);
-  if (c->arguments[1] & H_READ_WRITE) protect_early(name, driver, WRITES);
+  if (c->arguments[1] & H_READ_WRITE) tell_guard(name, driver, false);
   if (is_on(COLD_READ) && name) evict_file(path_of_file(name, driver == MPI_DRIVER));
   return open_file(c, driver, 0, 2);
 }

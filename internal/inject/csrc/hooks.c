@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "binding.h"
-#include "guard.h"
 #include "knobs.h"
 #include "watch.h"
 
@@ -40,10 +39,7 @@ static any_function *real_function(const struct hdf5 *h, enum row f) {
 
 static bool active;
 
-static void read_environment(void) {
-  active = read_settings(getenv("HDF5LAB_KNOBS")) || observe_directory();
-  confined = is_on(CONFINED);
-}
+static void read_environment(void) { active = read_settings(getenv("HDF5LAB_KNOBS")) || observe_directory(); }
 
 /* A call is watched only if the program made it, not HDF5 or a profiler on the program's behalf. */
 static bool is_watched(struct hdf5 *h, enum row f) {

@@ -35,8 +35,7 @@
   X(SYNC, "sync", "false true") \
   X(COLD_READ, "cold-read", "false true") \
   X(ANY_INPUT, "any-input", "false true") \
-  X(NO_SAMPLE, "no-sample", "false true") \
-  X(CONFINED, "confined", "false true")
+  X(NO_SAMPLE, "no-sample", "false true")
 
 #define KNOB_NAME(name, key, words) name,
 enum knob { ALL_KNOBS(KNOB_NAME) KNOBS };

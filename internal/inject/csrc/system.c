@@ -6,7 +6,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "guard.h"
 #include "knobs.h"
 #include "watch.h"
 
@@ -26,7 +25,7 @@ static void set_kind(int descriptor, enum kind kind) {
   if ((unsigned)descriptor < sizeof kinds) kinds[descriptor] = kind;
 }
 
-static bool in_observed_call(void) { return inside.in_call && !guarding && observe_directory(); }
+static bool in_observed_call(void) { return inside.in_call && observe_directory(); }
 
 void note_descriptor(int descriptor, bool of_hdf5, bool written) {
   if (!in_observed_call()) set_kind(descriptor, UNKNOWN);

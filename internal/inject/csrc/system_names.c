@@ -1,5 +1,4 @@
-/* Stands in for the functions of libc that change a file by its name, so that the file is protected first. That holds
- * for every process of a run, also for cp and mv in a script, and for a program with HDF5 linked in statically. */
+/* Stands in for the functions of libc that open a file or change its name, to follow HDF5's descriptors and files. */
 #include "system.h"
 
 #include <errno.h>
@@ -12,7 +11,16 @@
 
 #include "arguments.h"
 #include "guard.h"
+#include "paths.h"
 #include "watch.h"
+
+#define FOR_CALLER(call) \
+  ({ \
+    if (hdf5lab_set_caller) hdf5lab_set_caller(__builtin_return_address(0)); \
+    __typeof__(call) result = call; \
+    if (hdf5lab_set_caller) hdf5lab_set_caller(NULL); \
+    result; \
+  })
 
 /* is_hdf5s reports a file that HDF5 opens itself, or that MPI-IO opens for it. */
 static bool is_hdf5s(const char *name, const void *caller) {
@@ -21,20 +29,9 @@ static bool is_hdf5s(const char *name, const void *caller) {
          inside.file_name == hash_last_part(name);
 }
 
-static bool before_open(int directory, const char *name, int flags, bool of_hdf5) {
-  bool writes = (flags & O_ACCMODE) != O_RDONLY || flags & (O_CREAT | O_TRUNC);
-  if (!writes || flags & (O_DIRECTORY | O_PATH)) return true;
-  int program_errno = errno;
-  bool will_fail = flags & O_CREAT && flags & O_EXCL && name && faccessat(directory, name, F_OK, 0) == 0;
-  errno = program_errno;
-  return will_fail || before_change(directory, name, flags & O_TRUNC ? TRUNCATES : WRITES, of_hdf5);
-}
-
-#define OPEN(directory, flags, call) \
-  bool of_hdf5 = is_hdf5s(name, __builtin_return_address(0)); \
-  if (!before_open(directory, name, flags, of_hdf5)) return -1; \
-  int descriptor = call; \
-  note_descriptor(descriptor, of_hdf5, false); \
+#define OPEN(call) \
+  int descriptor = FOR_CALLER(call); \
+  note_descriptor(descriptor, is_hdf5s(name, __builtin_return_address(0)), false); \
   return descriptor
 
 #define READ_MODE \
@@ -43,25 +40,16 @@ static bool before_open(int directory, const char *name, int flags, bool of_hdf5
   mode_t mode = flags & (O_CREAT | O_TMPFILE) ? va_arg(rest, mode_t) : 0; \
   va_end(rest)
 
-static int flags_of(const char *mode) {
-  int access = strchr(mode, '+') ? O_RDWR : O_RDONLY, exclusive = strchr(mode, 'x') ? O_EXCL : 0;
-  if (mode[0] == 'w') return O_WRONLY | O_CREAT | O_TRUNC | exclusive;
-  return mode[0] == 'a' ? O_WRONLY | O_CREAT : access;
-}
-
 #define OPEN_STREAM(call) \
-  bool of_hdf5 = is_hdf5s(name, __builtin_return_address(0)); \
-  if (!before_open(AT_FDCWD, name, flags_of(mode), of_hdf5)) return NULL; \
-  FILE *opened = call; \
-  if (opened) note_descriptor(fileno(opened), of_hdf5, flags_of(mode) != O_RDONLY); \
+  FILE *opened = FOR_CALLER(call); \
+  if (opened) \
+    note_descriptor(fileno(opened), is_hdf5s(name, __builtin_return_address(0)), mode[0] != 'r' || strchr(mode, '+')); \
   return opened
 
-/* A temporary file is recorded once it has its name, and as new: it may become an HDF5 file. */
 #define TEMPORARY(function, parameters, arguments) \
   EXPORT int function parameters { \
     REAL(function); \
-    int descriptor = real arguments; \
-    if (descriptor >= 0) before_change(AT_FDCWD, name, CREATED, false); \
+    int descriptor = FOR_CALLER(real arguments); \
     note_descriptor(descriptor, false, false); \
     return descriptor; \
   }
@@ -71,24 +59,24 @@ static int flags_of(const char *mode) {
   EXPORT int open##bits(const char *name, int flags, ...) { \
     REAL(open##bits); \
     READ_MODE; \
-    OPEN(AT_FDCWD, flags, real(name, flags, mode)); \
+    OPEN(real(name, flags, mode)); \
   } \
   EXPORT int openat##bits(int directory, const char *name, int flags, ...) { \
     REAL(openat##bits); \
     READ_MODE; \
-    OPEN(directory, flags, real(directory, name, flags, mode)); \
+    OPEN(real(directory, name, flags, mode)); \
   } \
   EXPORT int __open##bits##_2(const char *name, int flags) { \
     REAL(__open##bits##_2); \
-    OPEN(AT_FDCWD, flags, real(name, flags)); \
+    OPEN(real(name, flags)); \
   } \
   EXPORT int __openat##bits##_2(int directory, const char *name, int flags) { \
     REAL(__openat##bits##_2); \
-    OPEN(directory, flags, real(directory, name, flags)); \
+    OPEN(real(directory, name, flags)); \
   } \
   EXPORT int creat##bits(const char *name, mode_t mode) { \
     REAL(creat##bits); \
-    OPEN(AT_FDCWD, O_WRONLY | O_CREAT | O_TRUNC, real(name, mode)); \
+    OPEN(real(name, mode)); \
   } \
   EXPORT FILE *fopen##bits(const char *name, const char *mode) { \
     REAL(fopen##bits); \
@@ -97,10 +85,6 @@ static int flags_of(const char *mode) {
   EXPORT FILE *freopen##bits(const char *name, const char *mode, FILE *stream) { \
     REAL(freopen##bits); \
     OPEN_STREAM(real(name, mode, stream)); \
-  } \
-  EXPORT int truncate##bits(const char *name, off##bits##_t size) { \
-    REAL(truncate##bits); \
-    return before_change(AT_FDCWD, name, size ? WRITES : TRUNCATES, false) ? real(name, size) : -1; \
   } \
   TEMPORARY(mkstemp##bits, (char *name), (name)) \
   TEMPORARY(mkostemp##bits, (char *name, int flags), (name, flags)) \
@@ -113,39 +97,28 @@ OPENING(64)
 /* note_name tells the trace that an HDF5 file has got another name, or none. */
 static void note_name(int from_directory, const char *from, int to_directory, const char *to) {
   char source[PATH_MAX], target[PATH_MAX];
-  if (guarding || inside.in_call || !observe_directory() || !locate(from_directory, from, false, source)) return;
-  guarding = true;
+  if (inside.in_call || !observe_directory() || !locate(from_directory, from, false, source)) return;
   if (!to && is_recording() && was_opened(source)) record_renaming(source, NULL);
   if (to && locate(to_directory, to, false, target) && holds_hdf5(target)) {
     begin_trace(); /* it may be mv, which a script or a tool such as ncra has started */
     if (is_recording()) record_renaming(source, target);
   }
-  guarding = false;
 }
 
-#define NAMING(function, parameters, arguments, allowed, afterwards) \
+#define NAMING(function, parameters, arguments, afterwards) \
   EXPORT int function parameters { \
     REAL(function); \
-    int program_errno = errno, status = allowed ? real arguments : -1; \
+    int program_errno = errno, status = FOR_CALLER(real arguments); \
     if (status != 0) return status; \
     afterwards; \
     errno = program_errno; \
     return status; \
   }
-#define REMOVING(function, parameters, arguments, at) \
-  NAMING(function, parameters, arguments, before_change(at, name, RENAMES, false), note_name(at, name, 0, NULL))
 
-REMOVING(unlink, (const char *name), (name), AT_FDCWD)
-REMOVING(remove, (const char *name), (name), AT_FDCWD)
-REMOVING(unlinkat, (int at, const char *name, int flags), (at, name, flags), at)
-NAMING(rename, (const char *from, const char *to), (from, to), before_move(AT_FDCWD, from, AT_FDCWD, to),
-       note_name(AT_FDCWD, from, AT_FDCWD, to))
-NAMING(renameat, (int a, const char *from, int b, const char *to), (a, from, b, to), before_move(a, from, b, to),
-       note_name(a, from, b, to))
-/* The flags can ask for an exchange, which is a move in both directions. */
+NAMING(unlink, (const char *name), (name), note_name(AT_FDCWD, name, 0, NULL))
+NAMING(remove, (const char *name), (name), note_name(AT_FDCWD, name, 0, NULL))
+NAMING(unlinkat, (int at, const char *name, int flags), (at, name, flags), note_name(at, name, 0, NULL))
+NAMING(rename, (const char *from, const char *to), (from, to), note_name(AT_FDCWD, from, AT_FDCWD, to))
+NAMING(renameat, (int a, const char *from, int b, const char *to), (a, from, b, to), note_name(a, from, b, to))
 NAMING(renameat2, (int a, const char *from, int b, const char *to, unsigned flags), (a, from, b, to, flags),
-       before_move(a, from, b, to) && (!(flags & 2) || before_move(b, to, a, from)), note_name(a, from, b, to))
-/* A second name lets the program write to the original, so the original is saved as if it moved. */
-NAMING(link, (const char *from, const char *to), (from, to), before_move(AT_FDCWD, from, AT_FDCWD, to), )
-NAMING(linkat, (int a, const char *from, int b, const char *to, int flags), (a, from, b, to, flags),
-       before_move(a, from, b, to), )
+       note_name(a, from, b, to))

@@ -6,6 +6,8 @@
 
 PER_THREAD struct inside inside;
 
+static uint64_t copying_ns(void) { return hdf5lab_copying_ns ? hdf5lab_copying_ns() : 0; }
+
 static void copy_text(char *to, size_t room, const char *text) {
   size_t length = strnlen(text, room - 1);
   memcpy(to, text, length);
@@ -16,7 +18,7 @@ void resume_watch(struct inside paused) {
   inside = paused;
   inside.in_call = true;
   live->in_call = true;
-  inside.guarded_ns = guarded_ns;
+  inside.copying_ns = copying_ns();
   if (is_recording()) inside.started_ns = now_ns();
 }
 
@@ -33,7 +35,7 @@ struct timing stop_watch(void) {
   uint64_t now = is_recording() ? now_ns() : 0;
   inside.in_call = false;
   live->in_call = false;
-  return (struct timing){now, inside.earlier_ns + now - inside.started_ns - (guarded_ns - inside.guarded_ns), 0};
+  return (struct timing){now, inside.earlier_ns + now - inside.started_ns - (copying_ns() - inside.copying_ns), 0};
 }
 
 struct inside pause_watch(void) {

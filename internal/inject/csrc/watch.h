@@ -12,7 +12,7 @@ struct inside {
   /* The addresses of the library that was called, and the hashed last part of the file name that it was given. */
   uintptr_t start, end;
   uint64_t file_name;
-  uint64_t started_ns, guarded_ns, earlier_ns;
+  uint64_t started_ns, copying_ns, earlier_ns;
 };
 extern PER_THREAD struct inside inside;
 

@@ -1,0 +1,11 @@
+#ifndef HDF5LAB_START_H
+#define HDF5LAB_START_H
+
+#include "../files/files.h"
+
+/* find_mpi_directories sets HDF5LAB_MPI_DIRECTORIES to those that the launcher shares with this rank. */
+void find_mpi_directories(void);
+/* confine has the kernel refuse what a private run would change behind the hooks' back, if hdf5lab asks for that. */
+void confine(const char *scratch);
+
+#endif

@@ -1,0 +1,74 @@
+package subject
+
+import (
+	"fmt"
+
+	"hdf5lab/internal/evidence"
+	"hdf5lab/internal/guard"
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/record"
+	"hdf5lab/internal/runner"
+)
+
+// A firstRun is what the later runs of a program start from.
+type firstRun struct {
+	report  guard.Report
+	earlier guard.Earlier
+	err     error
+}
+
+func (o *programObservation) readFirstRun() (f firstRun) {
+	f.report, f.earlier, f.err = runner.StateOf(o.run.Run)
+	return f
+}
+
+func (o *programObservation) Footprint(at record.Site) evidence.Footprint {
+	first := o.first()
+	f := evidence.Footprint{
+		Obstacle: first.report.Obstacle(at.Landlock), IsWhollySeen: len(first.report.Unseen) == 0,
+		WrittenBytes: first.report.WrittenBytes, IsKnown: o.run.Guard == record.First,
+		WatchingS: watchingS(o.kept(), first.report),
+	}
+	if first.err != nil {
+		f.Obstacle = fmt.Sprintf("the state before its first run cannot be read (%v); tune --again makes a new one",
+			first.err)
+	} else if !first.earlier.HasCopies() && f.Obstacle == "" {
+		f.Obstacle = "the earlier copies of its files are gone; tune --again makes a new first run"
+	}
+	for _, entry := range first.earlier.Entries {
+		if entry.Was == guard.Kept || entry.Was == guard.Lost {
+			f.Changed = append(f.Changed, first.report.Short(entry.Path))
+		}
+	}
+	return f
+}
+
+// watchingS is at least what recording has added to a run, and so also what the library costs under exec. It only
+// decides whether runs without recording are needed. The costs are several times those in docs/benchmarks.md.
+func watchingS(seen *inject.Observation, report guard.Report) float64 {
+	const callS, openingS, pipedByteS = 4e-6, 30e-6, 5e-9
+	if seen == nil {
+		return 0
+	}
+	seconds := (seen.Calls[inject.Opening] + seen.Calls[inject.Creating]) * openingS
+	for _, calls := range seen.Calls {
+		seconds += calls * callS
+	}
+	return seconds/float64(max(1, len(seen.Ranks))) + report.PipedBytes*pipedByteS
+}
+
+// remarkOn qualifies the times of a run by what the guard has seen, or returns "".
+func remarkOn(r *evidence.Run) string {
+	if r.Guard != record.First {
+		return ""
+	}
+	switch report := readFiles(r); {
+	case len(report.Unseen) > 0 && r.Policy.WholeRun:
+		return "In a private run, what a part of the program would change is refused, so its time may be too short: " +
+			report.Unseen[0].Clause() + "."
+	case report.ElsewhereIn != "":
+		return "The program writes to " + report.ElsewhereIn + ", and its private runs write under scratch, which is " +
+			"on another file system. To measure the right one, set scratch."
+	}
+	return ""
+}
