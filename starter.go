@@ -1,4 +1,4 @@
-// Package hdf5lab holds the starter notebook, which stands at the top of the repository to be read there too.
+// Package hdf5lab embeds what only the top of the repository can: the starter notebooks, and the source.
 package hdf5lab
 
 import _ "embed" // for the notebook

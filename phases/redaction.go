@@ -4,89 +4,101 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/redact"
 	"hdf5lab/internal/subject"
-	"hdf5lab/internal/tools"
 	"hdf5lab/internal/usertext"
 )
 
-// Redact takes user names, host names, paths, commands, the names of datasets and source text out of a logbook and its
-// evidence, in place.
-func (l *Lab) Redact(book *outcome.Logbook, evidence []outcome.Evidence) {
-	r := redact.New(l.known())
-	pieces := book.Prose.Pieces
-	book.Prose.Pieces = nil
-	r.All(book)
-	r.All(&evidence)
-	for _, piece := range pieces {
-		book.Prose.Pieces = append(book.Prose.Pieces, r.HTML(piece))
-	}
+// Redact returns copies of a logbook and its evidence that are fit to share.
+func (l *Lab) Redact(book *outcome.Logbook, runs []outcome.Evidence) (*outcome.Logbook, []outcome.Evidence) {
+	return redact.New(l.known()).Page(book, runs)
 }
 
-// RedactDiagnoses takes the same out of the page that Diagnose made.
-// The files' names go too: Darshan starts them with the user's.
-func RedactDiagnoses(book *outcome.Logbook) {
-	known := redact.Known{Users: []string{os.Getenv("USER")}}
-	for i := range book.Blocks {
-		b, name := &book.Blocks[i], fmt.Sprint("File ", i+1)
-		if rest, named := strings.CutPrefix(book.Detail, b.Title); named {
-			book.Detail = name + rest
+// RedactDiagnoses does the same for the page that Diagnose made. It numbers the files.
+func RedactDiagnoses(book *outcome.Logbook) *outcome.Logbook {
+	known := redact.Known{Names: []string{os.Getenv("USER")}}
+	numbered := *book
+	numbered.Blocks = slices.Clone(book.Blocks)
+	for i := range numbered.Blocks {
+		b, name := &numbered.Blocks[i], fmt.Sprint("File ", i+1)
+		if rest, named := strings.CutPrefix(numbered.Detail, b.Title); named {
+			numbered.Detail = name + rest
 		}
-		if start, named := strings.CutSuffix(book.Next, " "+usertext.ShellLine(b.Title)); named {
-			book.Next = start + " TRACE"
-		}
-		known.Paths, known.Commands = append(known.Paths, b.Title), append(known.Commands, b.Command)
-		known.Datasets = append(known.Datasets, b.Datasets...)
+		known.Texts = append(append(known.Texts, b.Title, b.Command), b.Datasets...)
 		b.Name, b.Title = name, name
 	}
-	prose := book.Prose
-	book.Prose.Pieces = nil
-	redact.New(known).All(book)
-	book.Prose = prose
+	result, _ := redact.New(known).Page(&numbered, nil)
+	result.Prose = book.Prose // a diagnosis has no notebook, only our title
+	return result
 }
 
-// A nameSet keeps each name once, however many runs and ranks have it.
-type nameSet map[string]bool
+// A textSet keeps each text once, however many runs and ranks have it.
+type textSet map[string]bool
 
-func (s nameSet) add(names ...string) {
-	for _, name := range names {
-		s[name] = true
+func (s textSet) add(texts ...string) {
+	for _, text := range texts {
+		s[text] = true
 	}
 }
 
-func (s nameSet) list() []string { return slices.Collect(maps.Keys(s)) }
+func (s textSet) list() []string { return slices.Collect(maps.Keys(s)) }
 
 func (l *Lab) known() redact.Known {
 	here, _ := os.Hostname() // a host with no name has none to hide
-	users, hosts, paths, datasets := nameSet{}, nameSet{here: true}, nameSet{l.dir: true}, nameSet{}
-	commands := nameSet{}
-	users.add(os.Getenv("USER"), l.baseline().Account)
+	names, texts, public := textSet{here: true, os.Getenv("USER"): true}, textSet{l.dir: true}, textSet{}
+	texts.add(freeText(l.baseline())...)
+	texts.add(slices.Collect(maps.Values(l.config.Vars))...)
 	for _, r := range l.record.Runs {
-		users.add(r.Site.User, r.Case.Account)
 		cluster, _, _ := strings.Cut(r.Site.Host, "/")
-		hosts.add(r.Site.Host, cluster, r.Environment["SLURM_JOB_NODELIST"], evidence.NodeNames(r.Site.Job))
+		names.add(r.Site.User, r.Site.Host, cluster, r.Environment["SLURM_JOB_NODELIST"], evidence.NodeNames(r.Site.Job))
 		for _, kind := range r.Site.Job.Kinds {
-			hosts.add(kind.Names)
+			names.add(kind.Names)
+			public.add(kind.CPU)
 		}
-		reported, used := subject.Names(r)
-		hosts.add(reported...)
-		datasets.add(used...)
-		paths.add(r.Lab, r.Case.Scratch, r.Case.Directory, r.Mount.Point)
-		paths.add(r.Case.Argv()...)
-		commands.add(r.Case.Command, usertext.ShellLine(r.Case.Argv()...))
-		paths.add(slices.Collect(maps.Values(r.Site.Tools))...)
+		hosts, datasets := subject.Names(r)
+		names.add(hosts...)
+		texts.add(datasets...)
+		texts.add(r.Lab, r.Environment["SLURM_JOB_ID"])
+		texts.add(freeText(r.Case)...)
+		texts.add(printedLines(r)...)
+		for _, command := range r.Commands {
+			public.add(command.Name+".out", command.Name+".err")
+		}
+		public.add(r.Mount.Type, r.Site.Library.MPI, r.Site.Library.HDF5)
 	}
-	maps.DeleteFunc(paths, func(path string, _ bool) bool { return !filepath.IsAbs(path) })
-	k := redact.Known{Users: users.list(), Hosts: hosts.list(), Paths: paths.list(), Datasets: datasets.list()}
-	k.Commands = commands.list()
-	for _, tool := range tools.All {
-		k.Programs = append(k.Programs, tool.Name, tool.Name+".openmpi", tool.Name+".mpich", tool.Library)
+	return redact.Known{Names: names.list(), Texts: texts.list(), Public: public.list()}
+}
+
+// freeText returns the values of the settings that take any text. A variable's is also given with its name, which
+// removes it there however short it is.
+func freeText(c config.Case) []string {
+	texts := []string{
+		c.Command, usertext.ShellLine(c.Argv()...), c.Stdin(), c.Directory, c.Trace, c.Scratch, c.Launcher,
+		c.Prepare, c.Cleanup, c.Check, c.Compare, c.Account, c.Partition, c.Sbatch, c.HDF5File, c.CSVFile,
 	}
-	return k
+	for name, value := range c.Family("env.") {
+		texts = append(texts, value)
+		if !redact.IsOurs(name) {
+			texts = append(texts, name+" = "+value)
+		}
+	}
+	return texts
+}
+
+// printedLines returns what a sentence may quote of a run's output.
+func printedLines(r *evidence.Run) (lines []string) {
+	const lookAt = 64 << 10
+	if r.OK() {
+		return nil // its lines are only ever shown in quotes
+	}
+	for _, output := range r.Outputs(lookAt) {
+		lines = append(lines, strings.Split(output.Text, "\n")...)
+	}
+	return lines
 }

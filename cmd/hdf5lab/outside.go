@@ -9,6 +9,7 @@ import (
 
 	"hdf5lab/internal/explain"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/privacy"
 	"hdf5lab/internal/usertext"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
@@ -31,7 +32,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 				return usertext.Errorf("--redact is for a page; add --html FILE.html")
 			}
 			if page != "" {
-				if err := checkPageName("--html", page); err != nil {
+				if err := checkPage("--html", page); err != nil {
 					return err
 				}
 			}
@@ -43,7 +44,6 @@ func (a *app) diagnoseCommand() *cobra.Command {
 			if len(diagnoses) == 1 && badFiles == nil {
 				value = diagnoses[0]
 			}
-			// The page shares its findings with the diagnoses, so those are printed before it is redacted.
 			printed := a.answer(value, func(t reports.Terminal) {
 				for _, d := range diagnoses {
 					t.Diagnosis(d)
@@ -54,25 +54,30 @@ func (a *app) diagnoseCommand() *cobra.Command {
 			if page == "" && (next == "" || format != explain.TraceFormat && format != explain.FileFormat) {
 				next = "hdf5lab diagnose --html diagnosis.html " + usertext.ShellLine(args...)
 			}
-			return errors.Join(badFiles, printed, a.finishDiagnosis(book, page, redact, next))
+			return errors.Join(badFiles, printed, a.finishDiagnosis(book, args, page, redact, next))
 		},
 	}
 	command.Flags().StringVar(&page, "html", "", "also write a page with charts to this `file`")
-	command.Flags().BoolVar(&redact, "redact", false, "leave names, paths, the command and source text out of the page")
+	command.Flags().BoolVar(&redact, "redact", false, redactHelp)
 	return command
 }
 
 // finishDiagnosis writes the page, if it has a name, and names the next command, if there is one.
-func (a *app) finishDiagnosis(book *outcome.Logbook, page string, redact bool, next string) error {
+func (a *app) finishDiagnosis(book *outcome.Logbook, files []string, page string, redact bool, next string) error {
 	t := reports.NewTerminal(a.stdout)
 	if a.json {
 		t = reports.NewTerminal(io.Discard)
 	}
+	var quoted []string
 	if redact {
-		phases.RedactDiagnoses(book)
+		book = phases.RedactDiagnoses(book)
+	} else {
+		for _, file := range files {
+			quoted = append(quoted, privacy.Contents(file)...)
+		}
 	}
 	if page != "" {
-		if err := a.writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, nil) }); err != nil {
+		if err := a.writePage(page, book, nil, quoted); err != nil {
 			return err
 		}
 		t.Line("Page: %s", page)

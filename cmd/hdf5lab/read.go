@@ -1,14 +1,8 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
-	"fmt"
-	"io"
-	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"hdf5lab/internal/outcome"
@@ -17,8 +11,6 @@ import (
 	"hdf5lab/reports"
 )
 
-const logbookName = "logbook.html"
-
 func (a *app) openLogbook() (*phases.Lab, *outcome.Logbook, error) {
 	lab, err := phases.Open(a.dir)
 	if err != nil {
@@ -26,59 +18,6 @@ func (a *app) openLogbook() (*phases.Lab, *outcome.Logbook, error) {
 	}
 	book, err := lab.Logbook()
 	return lab, book, err
-}
-
-// writeLogbook writes the page into the lab. It does nothing if book is nil.
-func (a *app) writeLogbook(lab *phases.Lab, book *outcome.Logbook) error {
-	if book == nil {
-		return nil
-	}
-	return a.writeWhole(filepath.Join(a.dir, logbookName), func(w io.Writer) error {
-		return reports.HTML(w, book, lab.Evidence())
-	})
-}
-
-// publish writes the logbook, then answers with the value, or with the details and the overview.
-func (a *app) publish(lab *phases.Lab, book *outcome.Logbook, details func(reports.Terminal), value any) error {
-	if err := a.writeLogbook(lab, book); err != nil {
-		return err
-	}
-	return a.answer(value, func(t reports.Terminal) {
-		details(t)
-		t.Overview(book.Overview)
-		t.Line("Logbook: %s", filepath.Join(a.dir, logbookName))
-		t.Next(a.inLab(book.Next))
-	})
-}
-
-// writeWhole replaces a file only once all of the new one is written.
-func (a *app) writeWhole(path string, write func(io.Writer) error) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
-	if err == nil {
-		defer file.Cleanup() //nolint:errcheck // after a failure, that failure is the one to report
-		a.watchdog.halfWritten.Store(new(file.Name()))
-		buffered := bufio.NewWriter(file)
-		err = write(buffered)
-		if err == nil {
-			err = buffered.Flush()
-		}
-	}
-	if err == nil {
-		err = file.CloseAtomicallyReplace()
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
-}
-
-// checkPageName keeps a mistake such as "--html *.darshan" from overwriting a file that is not an HTML page.
-func checkPageName(flag, page string) error {
-	if !strings.HasPrefix(strings.ToLower(filepath.Ext(page)), ".htm") {
-		return usertext.Errorf("%s is %s, where the page would be written; give a name that ends in .html",
-			flag, usertext.Quote(page))
-	}
-	return nil
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -114,15 +53,21 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			page = cmp.Or(page, filepath.Join(a.dir, logbookName))
-			if err := checkPageName("--output", page); err != nil {
+			if page == "" {
+				page, err = a.logbookPath()
+			} else {
+				err = checkPage("--output", page)
+			}
+			if err != nil {
 				return err
 			}
-			evidence, next := lab.Evidence(), book.Next
+			a.unseal(lab)
+			evidence, quoted, next := lab.Evidence(), lab.Quoted(), book.Next
 			if redact {
-				lab.Redact(book, evidence)
+				book, evidence = lab.Redact(book, evidence)
+				quoted = nil
 			}
-			if err := a.writeWhole(page, func(w io.Writer) error { return reports.HTML(w, book, evidence) }); err != nil {
+			if err := a.writePage(page, book, evidence, quoted); err != nil {
 				return err
 			}
 			return a.answer(map[string]string{"logbook": page}, func(t reports.Terminal) {
@@ -135,7 +80,7 @@ func (a *app) reportCommand() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().BoolVar(&redact, "redact", false, "leave out user names, host names and paths")
+	command.Flags().BoolVar(&redact, "redact", false, redactHelp)
 	command.Flags().StringVarP(&page, "output", "o", "",
 		"write this `file` instead of logbook.html, which the next run replaces")
 	return command
@@ -189,6 +134,3 @@ func (a *app) doctorCommand() *cobra.Command {
 		},
 	}
 }
-
-const redactedNote = "It leaves out user and host names, paths, your command, the names of datasets and source text. " +
-	"Images and the names of source files stay. Read it before you send it."

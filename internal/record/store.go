@@ -62,6 +62,9 @@ func Load(lab string) (*Store, error) {
 		case run.Format > Format:
 			return nil, usertext.Errorf("%s is in format %d, and this hdf5lab reads up to %d; upgrade hdf5lab. Nothing was "+
 				"changed", run.Dir, run.Format, Format)
+		case errors.Is(err, os.ErrPermission):
+			s.Damaged = append(s.Damaged, fmt.Sprintf("run %s was skipped, since you may not read it: it has not ended, "+
+				"or its program or data are private. Ask its owner", entry.Name()))
 		case err != nil:
 			s.Damaged = append(s.Damaged, fmt.Sprintf("run %s is damaged and was skipped: %v", entry.Name(), err))
 		default:
@@ -131,13 +134,12 @@ func (s *Store) Begin(start Start, c config.Case, files map[string]string) (*Run
 	run := &Run{Start: start, End: End{Status: Interrupted}, Case: c, Number: s.NextNumber(),
 		Dir: filepath.Join(s.Lab, DirName, start.ID)}
 
-	if s.last == 0 {
-		// It keeps the files of a runner at work out of git, and a lab does without it.
-		_ = os.WriteFile(filepath.Join(s.Lab, DirName, ".gitignore"),
-			[]byte(lockPrefix+"*\n.starting/\n"+GuardPointer+"\n"), 0o666)
-	}
+	s.KeepOutOfGit()
 	staging := filepath.Join(s.Lab, DirName, ".starting")
 	err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o777))
+	if err == nil && (c.Command != "" || c.Trace != "") {
+		err = seal(staging)
+	}
 	for name, text := range files {
 		err = errors.Join(err, renameio.WriteFile(filepath.Join(staging, name), []byte(text), 0o666,
 			renameio.WithTempDir(staging)))

@@ -1,164 +1,181 @@
-// Package redact removes user names, host names, paths, commands, the names of datasets and source text.
-// When in doubt, it removes too much.
+// Package redact makes a copy of a page that is fit to share. It works by a list of what may stay: figures, and the
+// phrases of hdf5lab's own source. Everything else gets a stand-in, by whatever route it came into the page. When in
+// doubt, it removes too much.
 package redact
 
 import (
-	"cmp"
-	"html"
-	"maps"
-	"reflect"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
-
-	"hdf5lab/internal/outcome"
 )
 
-// These words replace what is removed. They are valid in an identifier, so links inside a page still work.
-const user, host, path, dataset, command = "USER", "HOST", "PATH", "DATASET", "COMMAND"
-
-// Known holds the names and paths that a record gives for the place where it was made.
+// Known is what a record says of the user and the site. It only refines the list of what may stay: a name or a text
+// that is missing here is still removed, unless it consists of figures and of hdf5lab's own phrases.
 type Known struct {
-	Users, Hosts []string
-	// Paths are taken out whole, even with spaces in them.
-	Paths []string
-	// Datasets stand for those whose names differ only in digits too. Programs stay as the last part of a path.
-	Datasets, Programs []string
-	// Commands are those of the user's program, each with its arguments.
-	Commands []string
+	// Names, such as those of users and hosts, are removed even if they are words of ours.
+	Names []string
+	// Texts, such as commands and printed lines, are removed whole, with the figures in them.
+	Texts []string
+	// Public texts come from the system, such as the type of a file system, and may stay.
+	Public []string
 }
 
-// A Redactor is made by New.
+// A Redactor is made by New. It gives equal texts equal stand-ins, so that links inside a page still work, and a reader
+// can tell one dataset from another.
 type Redactor struct {
-	known                            Known
-	names, paths, datasets, commands *regexp.Regexp
-	standIn                          map[string]string
+	foreign, public phrases
+	standIns        map[string]string
+	// done has the result for each text, since a page repeats itself.
+	done map[string]string
 }
 
-var (
-	// A path starts at the root, a home or a parent, or with the server of a mount or a URL.
-	anyPath = regexp.MustCompile(`(^|[^\w.)/~<]|-[ILl])` +
-		`((?:[\w.@,:-]+:|~\w*|\.\.?)?/+[\pL\pN_.@%$+~-](?:\\ |[^\s"'<>|;,:()\[\]{}` + "`" + `])*)`)
-	address = regexp.MustCompile(`\b(\d{1,3}\.){3}\d{1,3}\b|\b[\w.+-]+@[\w-]+(\.[\w-]+)*\b`)
-	digits  = regexp.MustCompile(`\d+`)
-	// Datasets are also named by the pattern of a setting, as in chunk./fields/*, and in the command that repacks them.
-	pattern = regexp.MustCompile(`\b((?:input|layout|chunk|chunk-cache|compression|fill-values)\.)/[^\s=]*|` +
-		`(\s-[cl] )[^\s:]+(:)`)
-	home = regexp.MustCompile(`/(?:home\d*|Users|users|u)/([^/\s]+)`)
-)
-
-// New returns a Redactor for the known names. It also treats the name of a home directory as a user name,
-// and the first label of a host name as a host name.
-func New(known Known) Redactor {
-	r := Redactor{known: known, standIn: map[string]string{}}
-	for _, name := range known.Hosts {
-		short, _, _ := strings.Cut(name, ".")
-		r.standIn[strings.ToLower(name)], r.standIn[strings.ToLower(short)] = host, host
+// New returns a Redactor for one page.
+func New(known Known) *Redactor {
+	r := &Redactor{standIns: map[string]string{}, done: map[string]string{}}
+	for _, name := range known.Names {
+		r.foreign.add(wordsOf(name))
 	}
-	for _, name := range known.Users {
-		r.standIn[strings.ToLower(name)] = user
-	}
-	for _, m := range home.FindAllStringSubmatch(strings.Join(known.Paths, " "), -1) {
-		r.standIn[strings.ToLower(m[1])] = user
-	}
-	r.names = regexp.MustCompile(`(?i)(^|[^\pL\pN])(` + anyOf(slices.Collect(maps.Keys(r.standIn))) + `)($|[^\pL\pN])`)
-	var spaced []string
-	for _, p := range known.Paths {
-		// The parent directories reveal as much as the whole path, so they are removed too.
-		for ; strings.ContainsAny(p, " \"'<>|;,:()[]{}"); p = p[:max(0, strings.LastIndexByte(p, '/'))] {
-			spaced = append(spaced, p)
+	for _, text := range known.Texts {
+		if !isCommonplace(text) {
+			r.foreign.add(wordsOf(text))
 		}
 	}
-	r.paths = regexp.MustCompile(anyOf(spaced))
-	named := slices.DeleteFunc(slices.Clone(known.Datasets), func(name string) bool {
-		return len(name) < 2 || name[0] != '/'
-	})
-	r.datasets = regexp.MustCompile(`(^|[^\w/])(?:` + digits.ReplaceAllString(anyOf(named), `\d+`) + `)($|[^\w/])`)
-	r.commands = regexp.MustCompile(`(^|[^\w./-])(?:` + anyOf(slices.Clone(known.Commands)) + `)($|[^\w./-]|\.\B)`)
+	for _, text := range known.Public {
+		r.public.add(wordsOf(text))
+	}
 	return r
 }
 
-// anyOf matches the longest of some texts, and nothing if there is none.
-func anyOf(texts []string) string {
-	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	patterns := []string{`[^\s\S]`}
-	for _, text := range slices.Compact(texts) {
-		if text != "" {
-			patterns = append(patterns, regexp.QuoteMeta(text))
-		}
-	}
-	return strings.Join(patterns, "|")
+// isCommonplace reports a text such as "true" or "4". It says nothing of the user, and the page needs it elsewhere.
+func isCommonplace(text string) bool {
+	const longestSmallNumber = 3
+	return len(strings.TrimSpace(text)) <= longestSmallNumber || IsOurs(text)
 }
 
-// Text returns the text with user names, host names and paths replaced.
-func (r Redactor) Text(text string) string {
-	text = r.commands.ReplaceAllString(text, "${1}"+command+"${2}")
-	text = pattern.ReplaceAllString(r.datasets.ReplaceAllString(text, "${1}"+dataset+"${2}"), "${1}${2}"+dataset+"${3}")
-	text = anyPath.ReplaceAllStringFunc(r.paths.ReplaceAllString(text, "/"+path), func(match string) string {
-		m := anyPath.FindStringSubmatch(match)
-		found := strings.TrimRight(m[2], ".")
-		program := found[strings.LastIndexByte(found, '/'):]
-		if !slices.Contains(r.known.Programs, program[1:]) {
-			program = ""
-		}
-		return m[1] + path + program + m[2][len(found):]
-	})
-	text = address.ReplaceAllString(text, host)
-	// Two passes are needed, since two names may share the one character between them.
-	for range 2 {
-		text = r.names.ReplaceAllStringFunc(text, func(match string) string {
-			m := r.names.FindStringSubmatch(match)
-			return m[1] + cmp.Or(r.standIn[strings.ToLower(m[2])], host) + m[3]
-		})
-	}
-	return text
-}
+// A verdict is what is known of one word of a text.
+type verdict int
 
-var (
-	tagOrText = regexp.MustCompile(`<[^>]*>|[^<]+`)
-	attribute = regexp.MustCompile(`( (?:href|alt|title|id)=")([^"]+)`)
+const (
+	removed verdict = iota
+	keptAsFigure
+	keptAsOurs
 )
 
-// HTML takes markup whose text is escaped, and leaves its tags and embedded images alone.
-func (r Redactor) HTML(markup string) string {
-	escaped := func(text string) string { return html.EscapeString(r.Text(html.UnescapeString(text))) }
-	return tagOrText.ReplaceAllStringFunc(markup, func(piece string) string {
-		if piece[0] != '<' {
-			return escaped(piece)
-		}
-		return attribute.ReplaceAllStringFunc(piece, func(match string) string {
-			m := attribute.FindStringSubmatch(match)
-			return m[1] + escaped(m[2])
-		})
-	})
+// Text returns a text with a stand-in for each run of words that may not stay.
+func (r *Redactor) Text(text string) string {
+	result, known := r.done[text]
+	if !known {
+		words := wordsOf(text)
+		verdicts := r.judge(text, words)
+		removeQuotations(text, words, verdicts)
+		result = r.replace(text, words, verdicts)
+		r.done[text] = result
+	}
+	return result
 }
 
-// All redacts, in place, every plain string that a pointer leads to. So a field that is added later is covered too.
-func (r Redactor) All(pointer any) { r.walk(reflect.ValueOf(pointer)) }
+// code is Text for a snippet of ours, in which quotes are part of the language.
+func (r *Redactor) code(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		words := wordsOf(line)
+		lines = append(lines, r.replace(line, words, r.judge(line, words)))
+	}
+	return strings.Join(lines, "")
+}
 
-func (r Redactor) walk(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Pointer:
-		r.walk(v.Elem())
-	case reflect.Struct:
-		if raw, is := v.Addr().Interface().(*outcome.Raw); is && raw.IsPrivate {
-			raw.Text = "Left out of this copy."
+func (r *Redactor) judge(text string, words []word) []verdict {
+	// Sentences cut a long line short, so this many of its first words identify it.
+	const tellingStart = 4
+	verdicts := make([]verdict, len(words))
+	ownStart, ownEnd, foreignEnd := 0, 0, 0
+	for i, w := range words {
+		own, _ := ownWording().match(words[i:])
+		public, _ := r.public.match(words[i:])
+		if end := i + max(own, public); end > ownEnd {
+			ownStart, ownEnd = i, end
 		}
-		if listing, is := v.Addr().Interface().(*outcome.Listing); is {
-			listing.Lines = slices.DeleteFunc(listing.Lines, func(line outcome.ListedLine) bool { return line.Seconds == "" })
+		foreign, shared := r.foreign.match(words[i:])
+		if shared >= tellingStart {
+			foreign = shared
 		}
-		for i := range v.NumField() {
-			r.walk(v.Field(i))
+		// A gap in a sentence of ours would tell the reader that the missing word is the user's name.
+		if isInOurSentence := i+foreign <= ownEnd && ownEnd-ownStart > 1; !isInOurSentence {
+			foreignEnd = max(foreignEnd, i+foreign)
 		}
-	case reflect.Slice:
-		for i := range v.Len() {
-			r.walk(v.Index(i))
-		}
-	case reflect.String:
-		if v.Type() == reflect.TypeFor[string]() {
-			v.SetString(r.Text(v.String()))
-		} else if v.Type() == reflect.TypeFor[outcome.Private]() {
-			v.SetString("")
+		switch {
+		case i < foreignEnd:
+		case i < ownEnd, libraryName.MatchString(text[w.start:w.end]):
+			verdicts[i] = keptAsOurs
+		case w.isFigure():
+			verdicts[i] = keptAsFigure
 		}
 	}
+	removeCompounds(text, words, verdicts)
+	return verdicts
+}
+
+// removeCompounds removes all parts of a name with hyphens, if it removes one.
+func removeCompounds(text string, words []word, verdicts []verdict) {
+	isJoined := func(i int) bool { return text[words[i-1].end:words[i].start] == "-" }
+	for i := 1; i < len(words); i++ {
+		if verdicts[i-1] == removed && isJoined(i) {
+			verdicts[i] = removed
+		}
+	}
+	for i := len(words) - 1; i > 0; i-- {
+		if verdicts[i] == removed && isJoined(i) {
+			verdicts[i-1] = removed
+		}
+	}
+}
+
+var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
+
+// removeQuotations removes what stands in quotes whole, with its figures, unless every word of it is ours.
+func removeQuotations(text string, words []word, verdicts []verdict) {
+	first := 0
+	for _, at := range quotation.FindAllStringIndex(text, -1) {
+		for first < len(words) && words[first].start < at[0] {
+			first++
+		}
+		end, isOurs := first, true
+		for ; end < len(words) && words[end].start < at[1]; end++ {
+			isOurs = isOurs && verdicts[end] == keptAsOurs
+		}
+		if !isOurs {
+			clear(verdicts[first:end])
+		}
+	}
+}
+
+// lineOfSource is the end of a place such as sim.py:42. The port of an address is no such thing.
+var lineOfSource = regexp.MustCompile(`(?i)\.(?:py|[ch](?:pp|xx)?|cc|cu|f(?:\d\d)?|jl)(:\d{1,6})$`)
+
+func (r *Redactor) replace(text string, words []word, verdicts []verdict) string {
+	var result strings.Builder
+	copied := 0
+	for i := 0; i < len(words); i++ {
+		if verdicts[i] != removed {
+			continue
+		}
+		start := words[i].start
+		for i+1 < len(words) && verdicts[i+1] == removed && !lineOfSource.MatchString(words[i].folded) {
+			i++
+		}
+		end := words[i].end
+		if line := lineOfSource.FindStringSubmatch(words[i].folded); line != nil {
+			end -= len(line[1])
+		}
+		result.WriteString(text[copied:start] + r.standIn(text[start:end]))
+		copied = end
+	}
+	return result.String() + text[copied:]
+}
+
+func (r *Redactor) standIn(text string) string {
+	if r.standIns[text] == "" {
+		r.standIns[text] = "NAME" + strconv.Itoa(len(r.standIns)+1)
+	}
+	return r.standIns[text]
 }

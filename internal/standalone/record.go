@@ -17,6 +17,7 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/host"
 	"hdf5lab/internal/inject"
+	"hdf5lab/internal/privacy"
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/runner"
 	"hdf5lab/internal/tools"
@@ -74,6 +75,8 @@ func Record(ctx context.Context, r Recording) error {
 		if err = cmp.Or(err, header.Write(dir)); err != nil {
 			r.Note(fmt.Sprintf("nothing is recorded, since the trace cannot be written: %v. The program goes on.", err))
 			command.Env = nil
+		} else if err := privacy.Ignore(dir, trace.CopiedFiles...); err != nil {
+			r.Note(fmt.Sprintf("git will not ignore the samples of your data and source: %v.", err))
 		}
 	}
 	if rank == 0 && site.Program.Linking == record.StaticHDF5 {
@@ -101,7 +104,9 @@ func checkFree(dir string, rank int) error {
 	if rank < trace.OwnFileRanks || err == nil && time.Since(t.Started) > time.Minute {
 		entries, _ := os.ReadDir(dir) // it need not exist
 		processes, _ := trace.Processes(dir)
-		isForeign := func(e os.DirEntry) bool { return !slices.Contains(trace.Endings, filepath.Ext(e.Name())) }
+		isForeign := func(e os.DirEntry) bool {
+			return e.Name() != privacy.IgnoreFile && !slices.Contains(trace.Endings, filepath.Ext(e.Name()))
+		}
 		isTaken = rank == 0 && slices.ContainsFunc(entries, isForeign) ||
 			slices.ContainsFunc(processes, func(p trace.Process) bool { return p.Rank == rank })
 	}
@@ -144,6 +149,9 @@ func (r Recording) finish(dir string, header trace.Header, site record.Site) {
 	if !r.NoSample {
 		places := slices.SortedFunc(maps.Keys(ns), func(a, b string) int { return cmp.Compare(ns[b], ns[a]) })
 		_, _ = t.KeepExcerpts(places) // the lines are shown without their text
+	}
+	if err := t.LimitReaders(); err != nil {
+		r.Note(fmt.Sprintf("cannot set who may read the trace: %v.", err))
 	}
 	r.Note(strings.TrimSpace("the trace is in " + r.Dir + "; hdf5lab diagnose explains it. " + t.SharingNote()))
 }

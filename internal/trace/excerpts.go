@@ -62,8 +62,8 @@ func (t *Trace) KeepExcerpts(places []string) (map[string]Excerpt, error) {
 	if len(all) == 0 {
 		return nil, nil
 	}
-	data, _ := json.MarshalIndent(all, "", " ") // strings always marshal
-	return all, os.WriteFile(filepath.Join(t.Dir, ExcerptsFile), data, 0o666)
+	data, _ := json.MarshalIndent(all, "", " ")                               // strings always marshal
+	return all, os.WriteFile(filepath.Join(t.Dir, ExcerptsFile), data, 0o600) // until LimitReaders
 }
 
 // SharingNote says what of the user's the trace holds, or returns "".

@@ -52,7 +52,8 @@ static void trace_path(char *path, const char *ending) { snprintf(path, PATH_MAX
 static int open_file(const char *ending, int flags) {
   char path[PATH_MAX];
   trace_path(path, ending);
-  return syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | flags, 0666);
+  /* A sample is the user's data. hdf5lab opens it to others once it knows who can read the origin. */
+  return syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | flags, strcmp(ending, "sample") ? 0666 : 0600);
 }
 
 /* A write past the limit would end the program by a signal. */

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/privacy"
+	"hdf5lab/internal/usertext"
+	"hdf5lab/phases"
+	"hdf5lab/reports"
+)
+
+// The page of a lab has the second name where a file of the user's has the first.
+const logbookName, spareLogbookName = "logbook.html", "logbook.hdf5lab.html"
+
+const redactHelp = "keep only figures and hdf5lab's own wording, so that the page can be shared"
+
+const redactedNote = "It keeps figures and hdf5lab's own wording. Names, paths, commands, output, source text and " +
+	"your notes are left out, or stand as NAME1, NAME2 and so on. Read it before you send it."
+
+// isReplaceable reports that nothing of the user's is lost if a page is written to a path.
+func isReplaceable(path string) bool {
+	if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+		return true // if it cannot be looked at, it cannot be written either
+	}
+	file, err := usertext.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return reports.IsOwnPage(file)
+}
+
+func notOurs(path string) string {
+	return path + " is not a page that hdf5lab wrote, or cannot be read, so it stays as it is"
+}
+
+// checkPage keeps a mistake such as "--html *.darshan" from overwriting a file that is not a page of ours.
+func checkPage(flag, page string) error {
+	if !strings.HasPrefix(strings.ToLower(filepath.Ext(page)), ".htm") {
+		return usertext.Errorf("%s is %s, where the page would be written; give a name that ends in .html",
+			flag, usertext.Quote(page))
+	}
+	if !isReplaceable(page) {
+		return usertext.Errorf("%s; move it away, or give %s another name", notOurs(page), flag)
+	}
+	return nil
+}
+
+// logbookPath returns where the lab's page goes, and tells the user if that is not the usual place.
+func (a *app) logbookPath() (string, error) {
+	usual, spare := filepath.Join(a.dir, logbookName), filepath.Join(a.dir, spareLogbookName)
+	if isReplaceable(usual) {
+		return usual, nil
+	}
+	if !isReplaceable(spare) {
+		return "", fmt.Errorf("%s. The runs are stored; `%s` writes their page", notOurs(usual),
+			a.inLab("hdf5lab report -o NAME.html"))
+	}
+	reports.NewTerminal(a.stderr).Line("hdf5lab: %s. The logbook is %s until you move that file away.", notOurs(usual),
+		spare)
+	return spare, nil
+}
+
+// writeLogbook writes the page into the lab. It does nothing if book is nil.
+func (a *app) writeLogbook(lab *phases.Lab, book *outcome.Logbook) error {
+	if book == nil {
+		return nil
+	}
+	_, err := a.storeLogbook(lab, book)
+	return err
+}
+
+// storeLogbook returns the path of the page, or "" with an error.
+func (a *app) storeLogbook(lab *phases.Lab, book *outcome.Logbook) (string, error) {
+	a.unseal(lab)
+	path, err := a.logbookPath()
+	if err == nil {
+		err = a.writePage(path, book, lab.Evidence(), lab.Quoted())
+	}
+	if err != nil {
+		return "", err
+	}
+	return path, nil
+}
+
+// unseal is never a reason to fail, since the runs are stored and their owner can read them.
+func (a *app) unseal(lab *phases.Lab) {
+	if err := lab.Unseal(); err != nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		reports.NewTerminal(a.stderr).Line("hdf5lab: some runs stay closed to other users: %s", first)
+	}
+}
+
+// publish writes the logbook, then answers with the value, or with the details and the overview. It answers even if the
+// page cannot be written.
+func (a *app) publish(lab *phases.Lab, book *outcome.Logbook, details func(reports.Terminal), value any) error {
+	path, err := a.storeLogbook(lab, book)
+	return errors.Join(err, a.answer(value, func(t reports.Terminal) {
+		details(t)
+		t.Overview(book.Overview)
+		if path != "" {
+			t.Line("Logbook: %s", path)
+		}
+		t.Next(a.inLab(book.Next))
+	}))
+}
+
+// writePage replaces a file only once all of the new one is written. Only those can read the page who can read all the
+// files that it quotes.
+func (a *app) writePage(path string, book *outcome.Logbook, runs []outcome.Evidence, quoted []string) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot write %s: %w", path, err)
+		}
+	}()
+	dir := filepath.Dir(path)
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithPermissions(0o666))
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // after a failure, that failure is the one to report
+	a.watchdog.halfWritten.Store(new(file.Name()))
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if err := privacy.ReadersOf(dir, quoted...).Limit(file.Name(), info.Mode()); err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	if err := errors.Join(reports.HTML(buffered, book, runs), buffered.Flush()); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}

@@ -1,0 +1,69 @@
+package trace
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/privacy"
+)
+
+// CopiedFiles are the patterns of the files that hold the user's data and source.
+var CopiedFiles = []string{"*" + SampleEnding, ExcerptsFile}
+
+// Origins returns the user's files that the trace tells of: those that the command names, the source of its excerpts,
+// and the HDF5 files of the processes that can take samples.
+func (t *Trace) Origins() []string {
+	files := map[string]bool{}
+	note := func(c *Call) {
+		if c.Opening != nil && !c.Failed {
+			files[c.Opening.Path] = files[c.Opening.Path] || c.Opening.Created
+		}
+	}
+	for _, p := range t.Processes {
+		if p.Packed == nil {
+			_, _ = p.Read(Visitor{Call: note}) // one that is cut short has named its files up to there
+		}
+	}
+	origins := append(privacy.NamedBy(t.Directory, t.Command...), SourcesOf(t.Directory, t.Excerpts())...)
+	for path, isCreated := range files {
+		// An output that is gone is judged by its directory. An input that is gone stays in the list, and has no readers.
+		for ; isCreated && path != filepath.Dir(path); path = filepath.Dir(path) {
+			if _, err := os.Stat(path); err == nil {
+				break
+			}
+		}
+		origins = append(origins, path)
+	}
+	return origins
+}
+
+// SourcesOf returns the files that some excerpts are from. dir is where the program ran.
+func SourcesOf(dir string, excerpts map[string]Excerpt) (files []string) {
+	for place := range excerpts {
+		path, _, _ := strings.Cut(place, ":")
+		files = append(files, privacy.Existing(dir, path)...)
+	}
+	return files
+}
+
+// LimitReaders lets those read the trace who can read all its origins, and nobody else. Until then, the samples and
+// the excerpts are for the user alone.
+func (t *Trace) LimitReaders() error {
+	header, err := os.Stat(filepath.Join(t.Dir, HeaderFile))
+	if err != nil {
+		return err
+	}
+	readers := privacy.ReadersOf(t.Dir, t.Origins()...)
+	entries, err := os.ReadDir(t.Dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		if slices.Contains(Endings, filepath.Ext(name)) ||
+			slices.Contains([]string{HeaderFile, LinesFile, ExcerptsFile}, name) {
+			err = errors.Join(err, readers.Limit(filepath.Join(t.Dir, name), header.Mode()))
+		}
+	}
+	return err
+}
