@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/blocks"
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/redact"
@@ -67,12 +68,23 @@ func (l *Lab) known() redact.Known {
 		texts.add(r.Lab, r.Environment["SLURM_JOB_ID"])
 		texts.add(freeText(r.Case)...)
 		texts.add(printedLines(r)...)
-		for _, command := range r.Commands {
-			public.add(command.Name+".out", command.Name+".err")
-		}
+		public.add(machineFacts(r)...)
 		public.add(r.Mount.Type, r.Site.Library.MPI, r.Site.Library.HDF5)
 	}
 	return redact.Known{Names: names.list(), Texts: texts.list(), Public: public.list()}
+}
+
+// machineFacts returns what a help desk asks first, and what is the same on many machines.
+func machineFacts(r *evidence.Run) (values []string) {
+	if r.Kind != evidence.EnvironmentKind {
+		return nil
+	}
+	for _, fact := range blocks.EnvironmentFacts(r, r.Site.Library) {
+		if slices.Contains([]string{"CPU", "Operating system", "Compiler"}, fact.Name) {
+			values = append(values, fact.Value)
+		}
+	}
+	return values
 }
 
 // freeText returns the values of the settings that take any text. A variable's is also given with its name, which

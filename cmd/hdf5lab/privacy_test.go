@@ -19,8 +19,8 @@ const (
 def {function}(file):
     data = file.create_group("{group}").create_dataset("{dataset} {word}", (40000,), "f8")
     data.attrs["{attribute}"] = "{value}" + os.environ.get("{variable}", "")
-    for i in range(200):
-        data[i * 200 : i * 200 + 200] = i  # {comment}
+    for i in range(2000):
+        data[i * 20 : i * 20 + 20] = i  # {comment}
 with h5py.File("{file} {word}.h5", "w") as file:
     {function}(file)
 print("{printed}", {number} if "{variable}" in os.environ else 1)
@@ -44,8 +44,10 @@ env.{failing} = {second}
 [vars]
 {var} = {varvalue}
 `
-	notebookWithSecrets = "# {title} {{{var}}}\n## Phase 1 of {heading}\nThe {note} is {number}. [{link}](https://{site}/)\n" +
-		"![{picture}]({image}.png)\n```hdf5lab baseline\n```\n```hdf5lab findings\n```\n" +
+	notebookWithSecrets = "# {title} {{{var}}}\n## Phase 1 of {heading}\n" +
+		"The {note} is {number}. [{link}](https://{site}/)\n" +
+		"![{picture}]({image}.png)\n```hdf5lab baseline\n```\n" +
+		"```hdf5lab profile\n```\n```hdf5lab findings\n```\n" +
 		"```hdf5lab sweep {section}\n```\n```hdf5lab sh {shell}\necho {echoed} ${var} {number}\n```\n" +
 		"```hdf5lab hypothesis {idea}\n```\n"
 )
@@ -84,7 +86,10 @@ func TestNoSecretReachesARedactedPage(t *testing.T) {
 		if strings.Contains(text, mark) || strings.Contains(text, secrets["{number}"]) {
 			t.Errorf("%s holds %q", name, secret.FindAllString(text, 10))
 		}
-		testbed.Contains(t, l.read(name), "40000", `class="chart"`, ":6</th>")
+		testbed.Contains(t, l.read(name), "40000", `class="chart"`)
+		if !regexp.MustCompile(`NAME\d+:6<`).MatchString(l.read(name)) {
+			t.Errorf("%s does not give the number of the slow line", name)
+		}
 	}
 }
 

@@ -8,11 +8,16 @@ import (
 	"hdf5lab/internal/outcome"
 )
 
-const leftOut = "Left out of this copy."
+const (
+	leftOut = "Left out of this copy."
+	notice  = "This copy is redacted. NAME1, NAME2 and so on stand for names and texts that were left out."
+)
 
 // Page returns redacted copies of all that a page is made from.
 func (r *Redactor) Page(book *outcome.Logbook, runs []outcome.Evidence) (*outcome.Logbook, []outcome.Evidence) {
-	return copyOf(r, book), copyOf(r, runs)
+	shared := copyOf(r, book)
+	shared.Leads = append(shared.Leads, notice)
+	return shared, copyOf(r, runs)
 }
 
 func copyOf[T any](r *Redactor, value T) (result T) {
@@ -48,7 +53,7 @@ func (r *Redactor) fill(to, from reflect.Value) {
 func (r *Redactor) fillStruct(to, from reflect.Value) {
 	switch original := from.Interface().(type) {
 	case outcome.Raw:
-		to.Set(reflect.ValueOf(outcome.Raw{Title: r.Text(original.Title), Text: leftOut}))
+		// What a program or a tool has printed goes whole.
 	case outcome.Code:
 		to.Set(reflect.ValueOf(outcome.Code{
 			Title: r.Text(original.Title), Note: r.Text(original.Note), Text: r.code(original.Text), IsDiff: original.IsDiff,
@@ -74,6 +79,10 @@ func (r *Redactor) adjust(result, original any) {
 		if result.Text != original.(outcome.Cell).Text {
 			result.Value, result.Interval = nil, nil
 		}
+	case *outcome.Part:
+		result.Raw = nil
+	case *outcome.Evidence:
+		result.Files = []outcome.Raw{{Title: "Command and output", Text: leftOut}}
 	case *outcome.Listing:
 		result.Lines = slices.DeleteFunc(result.Lines, func(line outcome.ListedLine) bool { return line.Seconds == "" })
 	}

@@ -39,7 +39,7 @@ func TestText(t *testing.T) {
 		`it prints "time 3.25" in place of "time 999"`:    `it prints "N" in place of "N"`,
 		"`sbatch -N 12 job.sh` and данные-2 and 🔑":        "`N` and N and N",
 		// Each of these words is in some sentence of ours, but they are in none together.
-		"our colleague lost every production input": "N",
+		"oldest ghost readers pause": "N",
 	} {
 		if want == "" {
 			want = text
