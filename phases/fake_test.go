@@ -14,6 +14,7 @@ type silent struct{}
 func (silent) Starting(string, int)          {}
 func (silent) Finished(string, string, bool) {}
 func (silent) Note(string)                   {}
+func (silent) Attending(bool) io.Writer      { return io.Discard }
 
 // The product has no line about this subject, and still takes it through the real run loop.
 func TestAThirdSubjectNeedsNoEditElsewhere(t *testing.T) {
@@ -36,5 +37,3 @@ func TestAThirdSubjectNeedsNoEditElsewhere(t *testing.T) {
 	testbed.Check(t, err)
 	testbed.Contains(t, book.Headline, "faster with env.A = 1")
 }
-
-func (silent) Attending(bool) io.Writer { return io.Discard }

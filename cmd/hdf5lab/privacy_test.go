@@ -135,6 +135,7 @@ git init -q .`, testbed.Python, c.script, c.data)
 		if copied := regexp.MustCompile(`.*(\.sample|source\.json|\.earlier).*`).FindString(added); copied != "" {
 			t.Errorf("git would %s", copied)
 		}
+		testbed.Run(t, l.dir, "git", "grep", "--untracked", "-l", "b.str(i).", "runs", "trace").Expect(t, 1)
 		testbed.Run(t, l.dir, "git", "clean", "-fdXq").Expect(t, 0)
 		l.ok("report")
 		l.ok("diagnose", "trace")

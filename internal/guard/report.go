@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"hdf5lab/internal/usertext"
 )
 
 // ReportFile is the name under which a run keeps its Report.
@@ -76,15 +78,14 @@ var factClauses = map[FactKind]string{
 	"server":      "it talks to a server, at %s",
 	"command":     "it hands work to a batch system or a server, with %s",
 	"pipe":        "it writes to the named pipe %s",
-	NotWatched:    "its first run was made by an earlier release of hdf5lab%s",
 }
 
 // Clause words the fact, about the program.
 func (f Fact) Clause() string {
 	if format, known := factClauses[f.Kind]; known {
-		return fmt.Sprintf(format, f.Name)
+		return fmt.Sprintf(format, usertext.Quote(f.Name))
 	}
-	return "it uses " + f.Name
+	return "its first run was made by another release of hdf5lab"
 }
 
 // Short names a file as the user would, from the program's directory.

@@ -113,16 +113,17 @@ func (s Summary) SetMemory(bytes float64) {
 
 // Write stores the summary in the form that Read takes.
 func (s Summary) Write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
+	encoder, seen := json.NewEncoder(w), *s.seen
+	seen.Excerpts = nil // the user's source lies only in its own file, which git ignores
 	if s.processes == nil {
-		return encoder.Encode(map[string]*Observation{"sum": s.seen})
+		return encoder.Encode(map[string]*Observation{"sum": &seen})
 	}
 	for _, p := range s.processes {
 		if err := encoder.Encode(p); err != nil {
 			return err
 		}
 	}
-	return encoder.Encode(map[string]Pictures{"pictures": s.seen.Pictures})
+	return encoder.Encode(map[string]Pictures{"pictures": seen.Pictures})
 }
 
 // KeepExcerpts adds the source around the costliest places to the trace and to the summary.

@@ -22,9 +22,6 @@ import (
 // DirName is the directory of a lab that holds its runs.
 const DirName = "runs"
 
-// GuardPointer is a file among the runs that exists while the originals of a user's files are set aside.
-const GuardPointer = ".guard"
-
 const startFile, endFile = "start.json", "end.json"
 
 // A Store is the runs of one lab, oldest first.

@@ -41,7 +41,7 @@ func InLab(lab, path string) string {
 func (s scratch) parent() string { return filepath.Dir(s.path) }
 
 func (s scratch) create(inputs map[string]string) error {
-	if err := os.Mkdir(s.path, 0o777); err != nil {
+	if err := os.Mkdir(s.path, 0o700); err != nil {
 		return err
 	}
 	var err error

@@ -154,7 +154,8 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) r
 // addObserved adds the command that starts a program under the library, and the summing up of its trace.
 func addObserved(t *record.Trial, launch inject.Launch, stdin string) {
 	c := t.Case
-	t.Inputs, t.Keep = map[string]string{}, []string{inject.ObservedFile, evidence.PlacesFile, librariesFile}
+	t.Inputs = map[string]string{}
+	t.Keep = []string{inject.ObservedFile, evidence.PlacesFile, trace.ExcerptsFile, librariesFile}
 	if hints := handover.HintsFile(c); hints != "" {
 		t.Inputs["hints"], launch.Files["ROMIO_HINTS"] = hints, "hints"
 		inherit := []string{"sh", "-c", handover.InheritHints("hints")}

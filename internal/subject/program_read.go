@@ -29,7 +29,11 @@ func readSeen(r *evidence.Run) (*inject.Observation, error) {
 		return nil, err
 	}
 	defer report.Close()
-	return inject.Read(report)
+	seen, err := inject.Read(report)
+	if seen != nil && seen.Excerpts == nil {
+		seen.Excerpts = (&trace.Trace{Dir: r.Dir}).Excerpts()
+	}
+	return seen, err
 }
 
 func (program) Read(r *evidence.Run) error {

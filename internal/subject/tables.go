@@ -52,4 +52,4 @@ func Names(r *evidence.Run) (hosts, datasets []string) {
 }
 
 // InputFiles are the files that tell a subject what to do, and that a reader of its run wants to see.
-var InputFiles = []string{caseFile, programScript}
+var InputFiles = []string{caseFile, programScript, "program.sh"} // the last is of older runs

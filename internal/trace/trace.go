@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"hdf5lab/internal/usertext"
 )
 
@@ -131,8 +133,7 @@ const CallsEnding, PackEnding, LiveEnding, SampleEnding = ".calls", ".pack", ".l
 // Endings has them all.
 var Endings = []string{CallsEnding, PackEnding, LiveEnding, SampleEnding}
 
-// HasSample reports whether the process's sample of the data is there.
+// HasSample reports whether the process's sample of the data is there, and may be read.
 func (p Process) HasSample() bool {
-	_, err := os.Stat(p.Stem + SampleEnding)
-	return err == nil
+	return unix.Access(p.Stem+SampleEnding, unix.R_OK) == nil
 }
