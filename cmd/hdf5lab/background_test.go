@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -23,7 +24,7 @@ type background struct {
 
 func (l lab) start(args ...string) background {
 	b := background{exec.CommandContext(l.Context(), "hdf5lab", args...), new(bytes.Buffer)}
-	b.Dir, b.Stdout, b.Stderr = l.dir, b.output, b.output
+	b.Dir, b.Stdout, b.Stderr, b.SysProcAttr = l.dir, b.output, b.output, &syscall.SysProcAttr{Setpgid: true}
 	if err := b.Start(); err != nil {
 		l.Fatal(err)
 	}

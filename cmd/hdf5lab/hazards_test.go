@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -34,32 +33,35 @@ func (l lab) has(name string) bool {
 	return err == nil
 }
 
-func TestAFileSurvivesAnInterruptedAppend(t *testing.T) {
+func TestAnInterruptedAppendLeavesTheEarlierCopy(t *testing.T) {
 	t.Parallel()
 	l := pythonLab(t, "add_results")
 	l.run(inPython(t, "make_archive")...)
 	before := l.read("archive.h5")
 	command := l.start("run", "baseline")
 	l.await("the program to be under way", func() bool { return l.has("under-way") })
-	command.end(os.Interrupt).Expect(t, 1, "interrupted")
-	if l.read("archive.h5") != before {
-		t.Error("Ctrl-C has changed the file")
+	command.end(os.Interrupt).Expect(t, 1, "interrupted", "archive.h5.before-hdf5lab")
+	if l.read("archive.h5.before-hdf5lab") != before {
+		t.Error("the copy is not the file from before Ctrl-C")
 	}
+	l.write("archive.h5", before)
 	l.edit("lab.ini", "timeout = 20s", "timeout = 2s")
 	l.hdf5lab("run", "baseline").Expect(t, 1, "did not end within")
-	if l.read("archive.h5") != before {
-		t.Error("the time-out has changed the file")
+	if l.read("archive.h5.before-hdf5lab") != before {
+		t.Error("an earlier copy was replaced")
 	}
 }
 
-func TestAnInputIsNotUpdatedByTuning(t *testing.T) {
+func TestAnInputIsUpdatedOnceByTuning(t *testing.T) {
 	t.Parallel()
-	l := pythonLab(t, "double")
+	l, plain := pythonLab(t, "double"), lab{t, t.TempDir()}
 	l.run(inPython(t, "make_archive")...)
-	before := l.read("archive.h5")
+	plain.run(inPython(t, "make_archive")...)
+	plain.run(inPython(t, "double")...)
 	l.ok("tune")
-	if l.read("archive.h5") != before {
-		t.Error("the input was changed")
+	l.ok("run", "baseline")
+	if l.run("h5dump", "archive.h5") != plain.run("h5dump", "archive.h5") {
+		t.Error("the input is not as one plain run leaves it")
 	}
 }
 
@@ -108,10 +110,6 @@ func TestANameWithAPrefixIsFollowed(t *testing.T) {
 			l.edit("lab.ini", "[baseline]", "[baseline]\nmca.io = "+layer)
 		}
 		l.hdf5lab("try", "chunk-cache=2MiB").Expect(t, 1, "differs from run to run", "out.h5:/d differs")
-		// A baseline that names no setting is a plain run, whose output stays.
-		if testbed.Site.Library.IsOpenMPI() {
-			l.expectNoScratch()
-		}
 	}
 }
 
@@ -186,58 +184,5 @@ func TestStandardInput(t *testing.T) {
 		l.hdf5lab("run", "baseline").Expect(t, 2, "lab.ini:5:", "does not exist")
 		l.edit("lab.ini", "< 'other'", "> log")
 		l.hdf5lab("run", "baseline").Expect(t, 2, "lab.ini:5:", "no shell runs the command")
-	}
-}
-
-func TestFilesThatAreNotProtectedAreNamed(t *testing.T) {
-	t.Parallel()
-	l := programLab(t, "--", "sh", "-c", "echo a >> log.txt; cat mine.txt; : >> mine.txt")
-	l.hdf5lab("run", "baseline").Expect(t, 0, "were not put back: log.txt.")
-	testbed.Contains(t, l.read("logbook.html"), "were not put back: log.txt.")
-}
-
-func TestAScriptsOwnToolsAreGuardedToo(t *testing.T) {
-	t.Parallel()
-	const script = `cp other.h5 copied.h5; mv data moved; echo x >> moved/deep/in.h5; ln linked.h5 second; echo x >> second
-echo x >> symlink; rm -rf gone; truncate -s 0 emptied.h5; exec 3< held.h5; echo x >> held.h5; grep -q x <&3`
-	l := programLab(t, "--", "sh", "-ec", script)
-	l.edit("lab.ini", "# prepare = cp start.h5 state.h5", "prepare = rm -rf moved")
-	names := []string{"other.h5", "copied.h5", "data/deep/in.h5", "linked.h5", "target.h5", "gone/in.h5", "emptied.h5",
-		"held.h5"}
-	var before []os.FileInfo
-	for _, name := range names {
-		l.write(name, "\x89HDF\r\n\x1a\n"+strings.ToUpper(name))
-		info, _ := os.Stat(filepath.Join(l.dir, name))
-		before = append(before, info)
-	}
-	testbed.Check(t, os.Symlink("target.h5", filepath.Join(l.dir, "symlink")))
-	l.ok("run", "baseline")
-	for i, name := range names {
-		info, _ := os.Stat(filepath.Join(l.dir, name))
-		if l.read(name) != "\x89HDF\r\n\x1a\n"+strings.ToUpper(name) || !os.SameFile(info, before[i]) ||
-			!info.ModTime().Equal(before[i].ModTime()) || info.Mode() != before[i].Mode() {
-			t.Errorf("%s is not as it was: %q", name, l.read(name))
-		}
-	}
-}
-
-func TestProgramsThatCannotLoadTheLibrary(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	source := testbed.Write(t, dir, "static.c", "#include <stdio.h>\n"+
-		`int main(void) { fputs("x", fopen("in.h5", "a")); return fputs("x", fopen("new.h5", "a")) < 0; }`)
-	testbed.Run(t, dir, "cc", "-static", "-o", "static", source).Expect(t, 0)
-	l := programLab(t, "--", dir+"/static")
-	l.write("in.h5", "mine")
-	l.ok("run", "baseline")
-	if l.read("in.h5") != "mine" || l.read("new.h5") != "x" {
-		t.Errorf("the files hold %q and %q", l.read("in.h5"), l.read("new.h5"))
-	}
-	// Behind a script it cannot be known beforehand, so its first change is its last.
-	l = programLab(t, "--", "sh", "-c", "'"+dir+"/static'")
-	l.write("in.h5", "mine")
-	l.hdf5lab("tune").Expect(t, 1, "in.h5 was changed during the run")
-	if l.read("in.h5") != "minex" || slices.ContainsFunc(l.runs(), func(r outcome.Run) bool { return r.Status != "ok" }) {
-		t.Errorf("the file holds %q", l.read("in.h5"))
 	}
 }

@@ -20,7 +20,7 @@ func programLab(t *testing.T, args ...string) lab {
 	l := lab{t, filepath.Join(t.TempDir(), "my program")}
 	l.write("mine.txt", "mine")
 	l.ok(append([]string{"init"}, args...)...)
-	l.edit("lab.ini", "repeats = 6\ntimeout = 1h", "repeats = 2\ntimeout = 20s")
+	l.edit("lab.ini", "repeats = 6", "repeats = 2\ntimeout = 20s")
 	l.edit("lab.ini", "# budget = 30m", "budget = 8")
 	return l
 }
@@ -29,7 +29,7 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	t.Parallel()
 	arguments := []string{"a b", ":", "$HOME", "it's", "", "x ;y", "two\nlines", "é\u00a0*"}
 	l := programLab(t, append([]string{"-n", "2", "--", testProgram(t), "chunks"}, arguments...)...)
-	l.edit("lab.ini", "# prepare = cp start.h5 state.h5", "prepare = echo a >> log ; test ! -e out.h5")
+	l.edit("lab.ini", "# prepare = cp start.h5 state.h5", "prepare = echo a >> log ; test ! -e out.h5 -a $(wc -l < log) = 1")
 	l.edit("lab.ini", "# cleanup = rm -f output.h5", "cleanup = rm out.h5")
 	l.hdf5lab("run", "all").Expect(t, 0, "Your program will run", "so expect")
 	for name, state := range l.states() {
@@ -47,8 +47,8 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 		m["write_s"] <= 0 || m["wall_s"] < m["write_s"] || runs[0].Settings["layout"] != "as-is" {
 		t.Errorf("%+v", runs[0])
 	}
-	if prepared := strings.Count(l.read("log"), "a"); prepared != len(runs) || l.read("mine.txt") != "mine" {
-		t.Errorf("prepare ran %d times for %d runs", prepared, len(runs))
+	if l.read("log") != "a\n" || l.read("mine.txt") != "mine" {
+		t.Errorf("after %d runs, prepare has left %q", len(runs), l.read("log"))
 	}
 	testbed.Contains(t, l.read("logbook.html"), "Fill values are written", "chunks of 2048×32", "DATASET &#34;field&#34;")
 	openPage(t, filepath.Join(l.dir, "logbook.html")).expectChartsDrawn(3)

@@ -30,7 +30,7 @@ func TestTuneStartsTheProgramTwice(t *testing.T) {
 	tuned = decode[outcome.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.Settings["chunk-cache"] == "" || tuned.ConfirmedOn != "replay" ||
 		tuned.Output != "equal" ||
-		tuned.Checked == nil || tuned.Wall.Low != nil || l.read("starts") != "xx" {
+		tuned.Checked == nil || tuned.Wall.Low != nil || l.read("starts") != "x" || l.privateRuns() != 1 {
 		t.Errorf("%+v after %s", tuned, l.read("starts"))
 	}
 	status := l.status()
@@ -83,7 +83,14 @@ func TestTuneFallsBackOnTheProgram(t *testing.T) {
 	l.hdf5lab("tune", "--max-runs", "5").Expect(t, 1, "H5Dwrite_chunk (1 call)",
 		"at least 25 runs, and --max-runs allows 5")
 	l.edit("lab.ini", "[search]", "[search]\nmetadata-cache = 4MiB")
-	exit := l.hdf5lab("tune", "--json").Expect(t, 0, "falls back on the program itself", "Your program will run")
+	halted := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	testbed.Contains(t, halted.Summary, "falls back on the program itself", "To go on, add --max-runs")
+	if halted.Confirmed || halted.ProgramRuns != 0 || l.privateRuns() != 0 {
+		t.Errorf("%+v", halted)
+	}
+	// On a terminal it asks.
+	l.shell("echo n | script -qec 'hdf5lab tune' /dev/null | grep -q 'Go on?'")
+	exit := l.hdf5lab("tune", "--json", "--max-runs", "200").Expect(t, 0, "falls back on the program itself")
 	if tuned := decode[outcome.Tuned](t, exit); tuned.ConfirmedOn != "program" || tuned.ProgramRuns < 2 ||
 		strings.Contains(tuned.Summary, "replay") {
 		t.Errorf("%+v", tuned)

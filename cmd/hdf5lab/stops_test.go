@@ -2,151 +2,156 @@ package main
 
 import (
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/testbed"
 )
 
-// changedFiles are all that changer.c touches.
-var changedFiles = []string{
-	"appended.h5", "updated", "overwritten.h5", "rotated.h5", "rotated.h5.1", "removed.h5", "created.h5", "next.tmp",
-}
-
-// describeFiles is a line of shell. For each file it prints the name, a checksum of its bytes, and one of its content
-// and layout; or only the name, if it is missing.
-var describeFiles = "for f in " + strings.Join(changedFiles, " ") + `; do printf %s $f; if [ -e $f ]; ` +
-	`then printf ' %s %s' $(md5sum < $f | cut -c-32) $(h5dump -p $f 2>&1 | md5sum | cut -c-32); fi; echo; done`
-
-// A promise holds the two states that each file may be in.
-type promise struct{ before, plain []string }
-
-func (p promise) expect(t *testing.T, described, after string) {
-	t.Helper()
-	for i, line := range strings.Split(strings.TrimSpace(described), "\n") {
-		now, plain := strings.Fields(line), strings.Fields(p.plain[i])
-		if line != p.before[i] && now[len(now)-1] != plain[len(plain)-1] {
-			t.Fatalf("after %s: %s\nwas %s\nand a plain run leaves %s", after, line, p.before[i], p.plain[i])
-		}
-	}
-}
-
-// newPromise makes the files by a function that runs lines of shell in their directory.
-func newPromise(t *testing.T, shell func(line string) string, program string, launch ...string) promise {
-	shell("'" + program + "' make")
-	plainDir := t.TempDir()
-	testbed.Run(t, plainDir, program, "make").Expect(t, 0)
-	testbed.Run(t, plainDir, launch...).Expect(t, 0)
-	plain := testbed.Run(t, plainDir, "sh", "-c", describeFiles).Expect(t, 0).Stdout
-	return promise{strings.Split(shell(describeFiles), "\n"), strings.Split(plain, "\n")}
-}
-
 func (l lab) shell(line string) string { return l.run("sh", "-c", line) }
 
-// changerLab has a baseline that never ends, and a candidate whose files can be told from a plain run's.
-func changerLab(t *testing.T, program, mode string) (lab, promise) {
-	launch, args := []string{program, mode}, []string{"--", program, mode}
-	if mode == "mpi" {
-		launch = append([]string{testbed.Site.Tools["mpiexec"], "-n", "2"}, launch...)
-		args = append([]string{"-n", "2"}, args...)
-	}
-	l := programLab(t, args...)
-	l.edit("lab.ini", "repeats = 2", "repeats = 1000")
-	return l, newPromise(t, l.shell, program, launch...)
-}
+// ingestScript moves each item from the inbox to the archive. It holds one in memory alone for a while, and needs time
+// to save that when it is told to stop. A second signal would cut that short.
+const ingestScript = `import os, signal, time
+def stop(number, frame):
+    raise KeyboardInterrupt
+for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+    signal.signal(number, stop)
+held = ""
+try:
+    open("started", "w").close()
+    for name in sorted(os.listdir("inbox")):
+        held = open("inbox/" + name).read()
+        os.remove("inbox/" + name)
+        time.sleep(0.03)
+        print(held, end="", file=open("archive", "a"), flush=True)
+        held = ""
+except KeyboardInterrupt:
+    time.sleep(1.5)
+    print(held, "saved", file=open("archive", "a"), flush=True)
+    raise
+open("ended", "w").close()
+`
 
-func (l lab) isGuarding() bool { return l.has("runs/.guard") }
-
-func (l lab) hasSetAside() bool {
-	found, _ := fs.Glob(os.DirFS(l.dir), ".hdf5lab-originals-*/*.inode")
-	return len(found) > 0
-}
-
-func TestFilesSurviveRandomStops(t *testing.T) {
-	t.Parallel()
-	program := testbed.CompileC(t, fixture("inject/testdata/changer.c"))
-	for seed, mode := range []string{"serial", "mpi"} {
-		t.Run(mode, func(t *testing.T) {
-			l, files := changerLab(t, program, mode)
-			random, repairs := rand.New(rand.NewPCG(uint64(seed), 0)), 0
-			for stop := range 21 {
-				delay := time.Duration(1+random.IntN(500*(1+seed))) * time.Millisecond
-				args := [][]string{{"run", "baseline"}, {"try", "alignment-increment=4096"}}[random.IntN(2)]
-				if stop%3 == 0 {
-					// Each step of the program sleeps, so it needs more than that.
-					l.edit("lab.ini", "timeout = ", fmt.Sprintf("timeout = %s\n# ", delay%(120*time.Millisecond)+time.Millisecond))
-					l.hdf5lab(args...).Expect(t, 1, "did not end within")
-					l.edit("lab.ini", "timeout = ", "timeout = 20s\n# ")
-				} else {
-					command := l.start(args...)
-					l.await("a run to begin", l.isGuarding)
-					time.Sleep(delay)
-					if stop%2 == 0 { // most of a short run is its start, so half of the stops wait for its work
-						l.await("a file to be changed", l.hasSetAside)
-						time.Sleep(delay % (100 * time.Millisecond))
-					}
-					command.end([]os.Signal{os.Interrupt, os.Kill}[stop%3-1])
-				}
-				if stop%3 == 2 {
-					repairs += strings.Count(l.ok("status").Stderr, "as they were before")
-				}
-				files.expect(t, l.shell(describeFiles), fmt.Sprintf("stop %d, %s into %s", stop, delay, args))
+func TestASignalLosesNothingThatAPlainRunWouldKeep(t *testing.T) {
+	signals := []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL, syscall.SIGHUP}
+	for seed := range 8 * *testbed.MoreSeeds {
+		signal, toGroup := signals[seed%4], seed/4%2 == 1
+		t.Run(fmt.Sprint(seed, " ", signal), func(t *testing.T) {
+			t.Parallel()
+			const items = 20
+			l := programLab(t, "--", testbed.Python, "-S", "ingest.py")
+			l.write("ingest.py", ingestScript)
+			l.write("archive", "<old>")
+			for i := range items {
+				l.write(fmt.Sprint("inbox/", i), fmt.Sprintf("<%d>", i))
 			}
-			if repairs == 0 {
-				t.Error("no kill came while files were changed")
+			command := l.start("try", "env.A=1")
+			l.await("the first run", func() bool { return l.has("started") })
+			// The first run takes 600 ms, so a part of the signals falls into a private one.
+			time.Sleep(time.Duration(rand.New(rand.NewPCG(uint64(seed), 0)).IntN(900)) * time.Millisecond)
+			if toGroup {
+				testbed.Check(t, syscall.Kill(command.Process.Pid, signal)) // as timeout(1) does
+				_ = syscall.Kill(-command.Process.Pid, signal)              // after SIGKILL, the group may be gone
+			} else {
+				testbed.Check(t, command.Process.Signal(signal))
+			}
+			command.end(nil)
+			l.await("every process of the run to end", func() bool { return len(l.processes()) == 0 })
+			l.await("the copies to be handed back", func() bool { return !l.has(".hdf5lab-running") })
+
+			archive := l.read("archive")
+			kept := archive + l.shell("cat inbox/* archive.* 2> /dev/null; true")
+			if signal != syscall.SIGKILL && !l.has("ended") {
+				kept = archive + l.shell("find inbox -type f ! -name '*.before-hdf5lab' -exec cat {} +")
+				testbed.Contains(t, archive, "saved")
+			}
+			for i := range items {
+				testbed.Contains(t, kept, fmt.Sprintf("<%d>", i))
+			}
+			if strings.Count(archive, "<old>") != 1 || strings.Count(archive, "<1>") > 2 {
+				t.Errorf("the archive holds %q", archive)
+			}
+			if !l.has("ended") && archive != "<old>" {
+				l.hdf5lab("status").Expect(t, 0, "archive.before-hdf5lab")
+				testbed.Contains(t, l.read("archive.before-hdf5lab"), "<old>")
 			}
 		})
 	}
 }
 
-func TestFilesSurviveAFullDisk(t *testing.T) {
+func TestAfterAKillANewLabTellsOfTheCopies(t *testing.T) {
 	t.Parallel()
-	program := testbed.CompileC(t, fixture("inject/testdata/changer.c"))
-	dir := t.TempDir()
-	inside := smallDisk(t, dir+"/small")
-	shell := func(line string) string { return inside("cd small && "+line).Expect(t, 0).Stdout }
-	files := newPromise(t, shell, program, program, "serial")
-	shell("hdf5lab init ../lab -- '" + program + "' serial")
-	lab{t, dir + "/lab"}.edit("lab.ini", "repeats = 6", "repeats = 1")
-	random, refusals := rand.New(rand.NewPCG(1, 0)), 0
-	for stop := range 8 {
-		// The program needs 1.6 MiB more, and the copies of its files 130 KiB.
-		freeKiB := 40 + random.IntN(1400)>>(stop%2*4)
-		shell(fmt.Sprintf("rm -f created.h5 filler; head -c %dk /dev/zero > spare; cat /dev/zero > filler; rm spare",
-			freeKiB))
-		exit := inside("hdf5lab -C lab run baseline").Expect(t, 1)
-		refusals += strings.Count(exit.Stderr, "stopped before the file was changed")
-		files.expect(t, shell(describeFiles), fmt.Sprintf("a run with %d KiB free:\n%s", freeKiB, exit.Stderr))
+	l := programLab(t, "--", "sh", "-c", "echo half >> data.h5; echo half >> deep/log; rm -r gone; touch under-way; exec sleep 600")
+	for _, name := range []string{"data.h5", "deep/log", "gone/in.csv"} {
+		l.write(name, "old\n")
 	}
-	if refusals == 0 || refusals == 8 {
-		t.Errorf("the disk was too full for the copies %d times in 8", refusals)
+	command := l.start("run", "baseline")
+	l.await("the program's changes", func() bool { return l.has("under-way") })
+	// The copy stands for a lab whose node went down, so that nothing was left to hand the copies back.
+	copied := lab{t, filepath.Join(t.TempDir(), "copy")}
+	l.run("cp", "-a", l.dir, copied.dir)
+	command.end(os.Kill)
+	l.await("the copies", func() bool { return !l.has(".hdf5lab-running") })
+	copied.hdf5lab("status").Expect(t, 0, "This lab was copied")
+
+	l.shell("rm -r runs lab.ini doit.md")
+	l.hdf5lab("init", "--", "true").Expect(t, 0, "data.h5.before-hdf5lab", "deep/log.before-hdf5lab", "gone.before-hdf5lab")
+	if got := l.shell("cat data.h5 data.h5.before-hdf5lab deep/log.before-hdf5lab gone.before-hdf5lab/in.csv"); got !=
+		"old\nhalf\nold\nold\nold\n" {
+		t.Errorf("the files hold %q", got)
 	}
 }
 
-func TestARepairKeepsWhatTheUserDidSince(t *testing.T) {
+func TestWithoutRoomTheFirstRunGoesOnAndIsNotRepeated(t *testing.T) {
 	t.Parallel()
-	l := programLab(t, "--", "sh", "-c", "echo run >> in.h5; echo run >> other.h5; echo run > new.h5; sleep 600")
-	l.write("in.h5", "old\n")
-	l.write("other.h5", "old\n")
-	command := l.start("run", "baseline")
-	l.await("the program's files", func() bool { return l.has("new.h5") })
-	command.end(os.Kill)
-	l.await("the program to be ended", func() bool { return len(l.processes()) == 0 })
+	dir := t.TempDir()
+	inside := smallDisk(t, dir+"/small")
+	// The disk has 8 MiB. The first copy would take over half of what is free; the second is in the program's way.
+	for name, c := range map[string]struct{ inputKiB, writtenKiB int }{"large": {3000, 1}, "in-the-way": {2000, 5000}} {
+		job := fmt.Sprintf("echo more >> in; dd if=/dev/zero of=out bs=1k count=%d", c.writtenKiB)
+		exit := inside(fmt.Sprintf(`cd small && rm -f in out && head -c %dk /dev/zero > in &&
+hdf5lab init ../%s -- sh -ec '%s' && hdf5lab -C ../%[2]s run baseline; tail -c 5 in; stat -c %%s out; ls -A`,
+			c.inputKiB, name, job))
+		exit.Expect(t, 0, "there was no room under scratch for an earlier copy", "add --yes",
+			fmt.Sprintf("more\n%d\n", 1024*c.writtenKiB))
+		if runs := (lab{t, filepath.Join(dir, name)}).runs(); len(runs) != 1 || runs[0].Status != "ok" {
+			t.Errorf("%s: %+v", name, runs)
+		}
+	}
+}
 
-	copied := lab{t, filepath.Join(t.TempDir(), "copy")}
-	l.run("cp", "-a", l.dir, copied.dir)
-	copied.hdf5lab("status").Expect(t, 0, "This lab was copied")
-	time.Sleep(5 * time.Second) // past the margin after the run's last sign of life
-	l.write("in.h5", "later\n")
-	moved := lab{t, l.dir + " moved"}
-	testbed.Check(t, os.Rename(l.dir, moved.dir))
-	moved.hdf5lab("status").Expect(t, 0, "in.h5 was changed after hdf5lab had been killed", "as they were before")
-	if got := moved.shell("cat in.h5 in.h5.before-hdf5lab other.h5"); got != "later\nold\nold\n" || moved.has("new.h5") {
+func TestNoPrivateRunStartsOnADiskThatItWouldFill(t *testing.T) {
+	t.Parallel()
+	inside := smallDisk(t, t.TempDir()+"/small")
+	inside(`cd small && hdf5lab init ../lab -- sh -c 'head -c 5000k /dev/zero > out'`).Expect(t, 0)
+	plan := decode[outcome.Plan](t, inside("hdf5lab -C lab run baseline --dry-run --json").Expect(t, 0))
+	inside("hdf5lab -C lab run baseline").Expect(t, 1, "stopped before the next run, which writes 4.88 MiB")
+	if plan.WrittenBytes != nil {
+		t.Errorf("before its first run, the program was said to write %d bytes", *plan.WrittenBytes)
+	}
+}
+
+func TestALabThatWasLeftInARepairGivesTheOriginals(t *testing.T) {
+	t.Parallel()
+	l := programLab(t, "--", "true")
+	const vault = ".hdf5lab-originals-1"
+	l.write("updated.h5", "half")
+	for key, name := range map[string]string{"1a": "updated.h5", "2b": "removed.h5"} {
+		l.write(vault+"/"+key+".saved", "original "+name)
+		testbed.Check(t, os.Symlink(filepath.Join(l.dir, name), filepath.Join(l.dir, vault, key+".old")))
+	}
+	l.write("runs/.guard", fmt.Sprintf(`{"lab":%q,"vault":%q,"scratch":"gone","inode":%s}`, l.dir, vault,
+		l.run("stat", "-c", "%i", vault)))
+	l.hdf5lab("status").Expect(t, 0, "updated.h5.before-hdf5lab", "have their names back")
+	if got := l.shell("cat updated.h5 updated.h5.before-hdf5lab removed.h5"); got !=
+		"halforiginal updated.h5original removed.h5" || l.has(vault) || l.has("runs/.guard") {
 		t.Errorf("the files hold %q", got)
 	}
 }

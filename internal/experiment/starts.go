@@ -117,6 +117,9 @@ func (v *View) withFirstRun(plan []record.Trial, next int) []record.Trial {
 	// Earlier runs of the baseline have started from another state.
 	earlier, _ := v.Repeats(v.baselineWant, v.Site)
 	first.Guard.Kind, first.DiskUnknown, first.Again = record.First, true, len(earlier) > 0
+	if v.Tunes {
+		next = 0 // the user's run does not wait for the probes of the machine
+	}
 	return slices.Insert(plan, next, first)
 }
 

@@ -19,7 +19,7 @@ static bool read_reserve(double *bytes) {
 /* A file that is about to lose its only name can have a new one with us, since nothing will write to it any more. */
 static bool keep_by_link(const char *path, const char *copy) {
   struct stat status;
-  return status_of(path, &status) && status.st_nlink == 1 && !any_is_waiting() &&
+  return status_of(path, &status) && status.st_nlink == 1 && !any_is_waiting() && !has_note(path, "superblock") &&
          KERNEL(linkat, AT_FDCWD, path, AT_FDCWD, copy, 0) == 0;
 }
 
@@ -28,8 +28,8 @@ static bool keep_file(const char *path, bool is_removed) {
   double reserve_bytes;
   bool may_keep = note_path(copy, path, "copy") && note_path(partial, path, "partial") && read_reserve(&reserve_bytes);
   bool linked = may_keep && is_removed && keep_by_link(path, copy);
-  if (linked || (may_keep && copy_file(path, partial, false, reserve_bytes) && move_name(partial, copy)))
-    strcpy(state, "file");
+  bool copied = may_keep && !linked && copy_file(path, partial, false, reserve_bytes) && unmark_copy(path, partial);
+  if (linked || (copied && move_name(partial, copy))) strcpy(state, "file");
   else sprintf(state, "lost:%d", errno);
   note_state(path, state);
   return linked;

@@ -9,7 +9,8 @@
  * Package guard of hdf5lab makes those directories, and describes them.
  *
  * Its layers, of which each uses only those above it:
- *   run, notes, copy     which kind of run this is; what it tells hdf5lab; copying one file
+ *   run, notes           which kind of run this is, and what it tells hdf5lab
+ *   copy, superblock     copying one file, and when that can wait
  *   view, listing        where a name leads, and what a directory holds
  *   earlier, private     what is done before a change, in each kind of run
  *   redirect             the choice between those
@@ -97,6 +98,11 @@ void end_copying(uint64_t began_ns);
  * reserve_bytes of the file system free. A symbolic link is copied as one. */
 bool copy_file(const char *from, const char *to, bool empty, double reserve_bytes);
 
+/* superblock.c. only_marks_as_open reports a write that needs no copy before it. A private run leaves it out. A real
+ * one makes it, and a copy that is made later needs unmark_copy. */
+bool only_marks_as_open(int descriptor, const void *data, size_t size, off_t offset);
+bool unmark_copy(const char *path, const char *copy);
+
 /* view.c. A place is what a name leads to. */
 struct place {
   /* path is absolute, has no link before its last part, and is as the program knows it. */
@@ -132,6 +138,7 @@ struct name {
 typedef bool name_visitor(struct name name, void *data);
 bool list_real(const char *directory, name_visitor *visit, void *data);
 bool list_place(const struct place *directory, name_visitor *visit, void *data);
+bool is_empty(const struct place *directory);
 bool is_dot(const char *name);
 
 /* earlier.c. With is_removed, the name is about to lose its file, which then needs no copying. It returns whether it has
@@ -160,6 +167,7 @@ enum use {
   MAY_WAIT = 64,       /* with WRITES: all writes will pass the hooks, so a copy can wait for the first */
   BY_HDF5 = 128,
   LINKS = 256,         /* with SETS_ATTRIBUTES: it gets a second name, by which it may be written */
+  OPENS = 512,         /* the program gets a descriptor of it */
 };
 struct target {
   /* name is what to give the kernel: the program's own, or buffer. */

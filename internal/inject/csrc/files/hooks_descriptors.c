@@ -12,8 +12,9 @@ bool any_is_waiting(void) { return __atomic_load_n(&waiting_count, __ATOMIC_RELA
 static bool is_waiting(int descriptor) { return (unsigned)descriptor < COUNT(waiting) && waiting[descriptor]; }
 
 static bool redirect_descriptor(int descriptor, enum use use, struct target *t) {
-  char name[32];
+  char name[PATH_MAX], real[PATH_MAX], note[PATH_MAX];
   sprintf(name, "/proc/self/fd/%d", descriptor);
+  if (read_link(name, real) && note_path(note, real, "opened-as")) read_link(note, name);
   if (!redirect(AT_FDCWD, name, use, NULL, t)) return false;
   if (t->name == name) t->name = NULL;
   return true;
@@ -50,13 +51,6 @@ HOOK(close) {
   return PASS_ON(close);
 }
 
-/* As it closes a file, HDF5 may write its superblock again as it is. */
-static __attribute__((noinline)) bool holds_already(int descriptor, word data, size_t size, off_t offset) {
-  char there[4096];
-  return size <= sizeof there && KERNEL(pread64, descriptor, there, size, offset) == (long)size &&
-         !memcmp(there, (const void *)data, size);
-}
-
 /* On a full disk, the program's own data come before our copies. */
 static bool is_worth_again(word result) {
   return result < 0 && (errno == ENOSPC || errno == EDQUOT) && kind_of_run() == REAL_RUN && give_room_back();
@@ -64,7 +58,7 @@ static bool is_worth_again(word result) {
 
 #define WRITE(function, offset, moves_on) \
   HOOK(function) { \
-    if (is_waiting(a) && holds_already(a, b, c, offset)) { \
+    if (is_waiting(a) && only_marks_as_open(a, (const void *)b, c, offset)) { \
       if (kind_of_run() == PRIVATE_RUN) return moves_on && lseek(a, c, SEEK_CUR) < 0 ? -1 : c; \
     } else if (is_waiting(a) && !stop_waiting(a)) { \
       return -1; \

@@ -9,7 +9,7 @@ void hdf5lab_before_hdf5_opens(const char *name, bool empties) {
 }
 
 static enum use use_of(int flags, const void *caller) {
-  enum use use = flags & O_NOFOLLOW ? NO_FOLLOW : READS;
+  enum use use = OPENS | (flags & O_NOFOLLOW ? NO_FOLLOW : 0);
   if (flags & (O_PATH | O_DIRECTORY) || kind_of_run() == UNGUARDED) return use;
   if ((flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC) use |= WRITES | (flags & O_TRUNC ? EMPTIES : 0);
   if (flags & O_CREAT) use |= CREATES | (flags & O_EXCL ? EXCLUSIVE : 0);

@@ -70,3 +70,10 @@ bool list_place(const struct place *directory, name_visitor *visit, void *data) 
   for (size_t i = 0; i < COUNT(paths); i++) KERNEL(close, m.directories[i]);
   return listed || fail(cause);
 }
+
+static bool note_any(struct name name, void *any) { return !(*(bool *)any = !is_dot(name.text)); }
+
+bool is_empty(const struct place *directory) {
+  bool any = false;
+  return list_place(directory, note_any, &any) && (!any || fail(ENOTEMPTY));
+}

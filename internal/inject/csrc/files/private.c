@@ -58,13 +58,6 @@ bool private_to_change(struct place *p, bool empty, char *real) {
 
 bool private_to_make(const struct place *p, char *real) { return may_add_to_parent(p) && tree_path(real, p->path); }
 
-static bool note_any(struct name name, void *any) { return !(*(bool *)any = !is_dot(name.text)); }
-
-static bool is_empty(const struct place *directory) {
-  bool any = false;
-  return list_place(directory, note_any, &any) && (!any || fail(ENOTEMPTY));
-}
-
 /* A directory of the tree still holds its NAMES, so it is moved out of the way, and goes with the scratch directory. */
 static bool drop_from_tree(const struct place *p) {
   char real[PATH_MAX], trash[PATH_MAX];

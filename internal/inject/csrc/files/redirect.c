@@ -29,8 +29,19 @@ static bool is_small(const struct place *p) {
   return status_of(p->below, &status) && S_ISREG(status.st_mode) && status.st_size < 1 << 20;
 }
 
-static bool to_read(struct place *p, struct target *t) {
+static bool only_reads(enum use use) { return !(use & ~(NO_FOLLOW | OPENS)); }
+
+/* A descriptor of a file that stands in for another would tell the wrong path. */
+static void note_opening(const struct place *p) {
+  char note[PATH_MAX], known[PATH_MAX];
+  if (!S_ISREG(p->type) || p->in_tree || !note_path(note, p->below, "opened-as")) return;
+  if (read_link(note, known) && (!strcmp(known, p->path) || !remove_name(note))) return;
+  add_note(p->below, "opened-as", p->path);
+}
+
+static bool to_read(struct place *p, enum use use, struct target *t) {
   if (!p->diverted) return true;
+  if (use & OPENS) note_opening(p);
   t->name = t->buffer;
   return private_to_read(p, t->buffer);
 }
@@ -43,7 +54,7 @@ static bool to_make(struct place *p, struct target *t) {
 }
 
 static bool to_change(struct place *p, enum use use, struct target *t) {
-  if (use & WRITES && S_ISFIFO(p->type)) return may_open_pipe(p) && to_read(p, t);
+  if (use & WRITES && S_ISFIFO(p->type)) return may_open_pipe(p) && to_read(p, use, t);
   if (use & WRITES && !S_ISREG(p->type))
     return !is_private() || fail(S_ISDIR(p->type) ? EISDIR : S_ISLNK(p->type) ? ELOOP : EACCES);
   if (use & WRITES && p->below[0] && !may_write(p->below)) return !is_private();
@@ -61,15 +72,15 @@ static bool prepare(struct place *p, enum use use, struct target *t) {
   if (use & BY_HDF5) add_note(p->path, "hdf5", p->path);
   if (!p->type) return use & CREATES ? to_make(p, t) : !is_private() || fail(ENOENT);
   if (use & EXCLUSIVE) return !is_private() || fail(EEXIST);
-  return use & (WRITES | SETS_ATTRIBUTES) ? to_change(p, use, t) : to_read(p, t);
+  return use & (WRITES | SETS_ATTRIBUTES) ? to_change(p, use, t) : to_read(p, use, t);
 }
 
 static __attribute__((noinline)) bool follow_name(int directory, const char *name, enum use use, const void *caller,
                                                   struct target *t) {
   struct place p;
-  bool reads = !(use & ~NO_FOLLOW);
+  bool reads = only_reads(use);
   if (!find_place(directory, name, !(use & (NO_FOLLOW | EXCLUSIVE)), &p)) return !is_private() || (reads && !p.diverted);
-  if (reads) return to_read(&p, t);
+  if (reads) return to_read(&p, use, t);
   if (!p.in_tree && is_unguarded(p.path, caller)) {
     if (p.diverted) t->name = strcpy(t->buffer, p.path);
     return true;
@@ -83,7 +94,7 @@ static __attribute__((noinline)) bool follow_name(int directory, const char *nam
 bool redirect(int directory, const char *name, enum use use, const void *caller, struct target *t) {
   t->name = name, t->waits = false;
   enum run run = kind_of_run();
-  if (run == UNGUARDED || (run == REAL_RUN && !(use & ~NO_FOLLOW)) || !name || !name[0]) return true;
+  if (run == UNGUARDED || (run == REAL_RUN && only_reads(use)) || !name || !name[0]) return true;
   int program_errno = errno;
   if (!follow_name(directory, name, use, caller, t)) return false;
   errno = program_errno;
@@ -130,13 +141,15 @@ static void before_moving_all_in(const struct place *from, const char *to);
 
 static bool before_moving_name(struct name name, void *data) {
   const struct move *m = data;
-  struct place *from = malloc(2 * sizeof *from), *to = from + 1; /* a deep tree would not fit on the stack */
-  if (from && !is_dot(name.text) && format_path(to->path, "%s/%s", m->from, name.text) &&
-      find_place(AT_FDCWD, to->path, false, from) && format_path(to->path, "%s/%s", m->to, name.text)) {
-    to->type = 0;
+  struct place *from = malloc(3 * sizeof *from), *to = from + 1; /* a deep tree would not fit on the stack */
+  char *path = (char *)(from + 2);
+  if (from && !is_dot(name.text) && format_path(path, "%s/%s", m->from, name.text) &&
+      find_place(AT_FDCWD, path, false, from) && format_path(path, "%s/%s", m->to, name.text)) {
+    /* The new place is taken only in an exchange. */
+    if (!find_place(AT_FDCWD, path, false, to) || strcmp(to->path, path)) strcpy(to->path, path), to->type = 0;
     before_change(from, false);
     before_change(to, false);
-    before_moving_all_in(from, to->path);
+    before_moving_all_in(from, path);
   }
   free(from);
   return true;
@@ -155,10 +168,13 @@ static bool is_on_one_device(const struct place *from, const struct place *to) {
 
 enum { NO_REPLACE = 1, EXCHANGE = 2 };
 
-/* before_rename returns as keep_earlier does, for the file that is replaced. A file that moves is copied, since a second
- * name would stay on it. */
+/* before_rename returns as keep_earlier does, for the file that is replaced. A file that moves is copied, since a
+ * second name would stay on it. Nothing is noted for a call that will fail. */
 static bool before_rename(const struct place *from, const struct place *to, int flags) {
-  if (!from->type || (to->type && flags & NO_REPLACE) || is_under(to->path, from->path)) return false;
+  bool is_nested = is_under(to->path, from->path) || is_under(from->path, to->path);
+  if (!from->type || is_nested || flags & (to->type ? NO_REPLACE : EXCHANGE)) return false;
+  if (to->type && !(flags & EXCHANGE) && (S_ISDIR(to->type) ? !S_ISDIR(from->type) || !is_empty(to) : S_ISDIR(from->type)))
+    return false;
   uint64_t began_ns = begin_copying();
   before_change(from, false);
   bool linked = before_change(to, !(flags & EXCHANGE));
@@ -173,6 +189,7 @@ static bool exchange_privately(struct place *one, struct place *other) {
   char name[PATH_MAX], first[PATH_MAX], second[PATH_MAX];
   strcpy(first, one->path), strcpy(second, other->path);
   if (!one->type || !other->type) return fail(ENOENT);
+  if (is_under(first, second) || is_under(second, first)) return !strcmp(first, second) || fail(EINVAL);
   return format_path(name, "%s.hdf5lab-%llu", first, (unsigned long long)now_ns()) &&
          find_place(AT_FDCWD, name, false, &spare) && private_rename(one, &spare) &&
          find_place(AT_FDCWD, first, false, one) && private_rename(other, one) &&
