@@ -65,7 +65,10 @@ int main(int argc, char **argv) {
   for (int i = 0; !strcmp(argv[1], "fork") && i < 200 && !failed; i++) {
     if (fork() == 0) {
       alarm(10);
-      _exit(H5open() < 0);
+#ifndef H5_HAVE_THREADSAFE /* or else HDF5's own lock may be left held */
+      H5open();
+#endif
+      _exit(!dlopen("libresolv.so.2", RTLD_NOW));
     }
     wait(&failed);
   }
