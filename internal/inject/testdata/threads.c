@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <hdf5.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -24,6 +25,11 @@ static atomic_bool done;
 static void *keep_calling(void *unused) {
   while (!done) H5open();
   return unused;
+}
+
+static int stop_at_first(struct dl_phdr_info *object, size_t size, void *unused) {
+  (void)size, (void)unused;
+  return object != NULL;
 }
 
 static void select_some(hid_t space) {
@@ -68,7 +74,7 @@ int main(int argc, char **argv) {
 #ifndef H5_HAVE_THREADSAFE /* or else HDF5's own lock may be left held */
       H5open();
 #endif
-      _exit(!dlopen("libresolv.so.2", RTLD_NOW));
+      _exit(!dl_iterate_phdr(stop_at_first, NULL)); /* as the throwing of an exception does */
     }
     wait(&failed);
   }
