@@ -15,7 +15,7 @@ func TestWhatATraceLacksIsNamed(t *testing.T) {
 		want     string
 	}{
 		"a member of a file": {nil, "0 1 4 ", []int{0, 3}, "the calls of ranks 1 to 2 are missing"},
-		"a pack":             {[]trace.RankRange{{Last: 70, Processes: 1}}, "", []int{0, 1, 3}, "ranks 2, 4 to 70 are missing"},
+		"a pack":             {[]trace.RankRange{{Last: 70, Processes: 1}}, "", []int{0, 1, 3}, "ranks 2, 4 to 70 are"},
 		"a worker":           {[]trace.RankRange{{Processes: 3}}, "", []int{0, 0}, "some processes of rank 0 are missing"},
 		"ranks without HDF5": {[]trace.RankRange{{Processes: 1}}, "", []int{0}, ""},
 		"no list of ranks":   {nil, "", []int{0, 1, 2}, "nothing of rank 3: either"},

@@ -65,8 +65,8 @@ func outputIs(state evidence.OutputState, reason string) evidence.OutputComparis
 	return evidence.OutputComparison{State: state, Reason: reason}
 }
 
-// compare looks at the HDF5 files first. What else the program puts out shows a difference too. The output is equal only
-// if all of it was compared, but for what differs between the references.
+// compare looks at the HDF5 files first. What else the program puts out shows a difference too. The output is equal
+// only if all of it was compared, but for what differs between the references.
 func (o *programObservation) compare(references evidence.Runs) evidence.OutputComparison {
 	c, checked := references[0].Case, o.run.Case.Check != ""
 	if !comparesData(c) || !comparesData(o.run.Case) {
@@ -108,6 +108,7 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 		"every run; a check command in lab.ini can judge it")
 }
 
+// onlyFilesAreEqual is for equal HDF5 files beside output that is in doubt, such as a printed time.
 func onlyFilesAreEqual(doubt string) evidence.OutputComparison {
 	return outputIs(evidence.NotCompared, doubt)
 }
