@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <hdf5.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -24,6 +25,11 @@ static atomic_bool done;
 static void *keep_calling(void *unused) {
   while (!done) H5open();
   return unused;
+}
+
+static int stop_at_first(struct dl_phdr_info *object, size_t size, void *unused) {
+  (void)size, (void)unused;
+  return object != NULL;
 }
 
 static void select_some(hid_t space) {
@@ -65,7 +71,10 @@ int main(int argc, char **argv) {
   for (int i = 0; !strcmp(argv[1], "fork") && i < 200 && !failed; i++) {
     if (fork() == 0) {
       alarm(10);
-      _exit(H5open() < 0);
+#ifndef H5_HAVE_THREADSAFE /* or else HDF5's own lock may be left held */
+      H5open();
+#endif
+      _exit(!dl_iterate_phdr(stop_at_first, NULL)); /* as the throwing of an exception does */
     }
     wait(&failed);
   }
