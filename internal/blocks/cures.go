@@ -23,6 +23,8 @@ func showCures(v *experiment.View, b *outcome.Block) {
 		}
 		speedup, result := stats.Comparison{}, "being tried"
 		switch {
+		case cure.HeldBack() != "":
+			result = "not advised: " + cure.HeldBack()
 		case cure.Fault != nil:
 			result = stepOutcome(cure.Comparison)
 		case cure.Ended():

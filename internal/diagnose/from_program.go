@@ -36,6 +36,7 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	}
 	p.InPython = len(o.Sites) > 0 && strings.Contains(o.Sites[0].Place, ".py:")
 	p.Traced, p.Habits, p.UnlikeTransfers = true, o.Habits, !o.SameTransfers
+	p.NetCDF, p.Indirect = o.UsesNetCDF(), !o.CallsDirectly()
 	p.OldFormat = o.Knobs["libver-bound-low"].Own == "earliest" && o.Knobs["libver-bound-low"].Applied == 0
 	p.NotDatasetS = (o.Flushes.NS + o.Attributes.NS + o.Reopenings.NS + o.FileCreations.NS) / 1e9
 	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = s[inject.Writing], s[inject.Reading]

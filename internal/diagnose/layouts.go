@@ -130,7 +130,7 @@ func (p *Profile) contiguous(d Dataset) string {
 // repacked returns the change that gives an input the layout for its reads.
 func (d Dataset) repacked() string {
 	layout := "contiguous"
-	if d.Filtered || !d.isInOnePiece() {
+	if d.Filtered || d.Grows || !d.isInOnePiece() {
 		layout = units.Shape(d.chunkForReads())
 	}
 	if !d.Input || d.pattern() == "" || layout == "" {

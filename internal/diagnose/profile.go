@@ -69,7 +69,9 @@ type Profile struct {
 	// in the oldest one. UnlikeTransfers: the ranks of a shared file do not all make the same.
 	Traced, InPython, OldFormat, UnlikeTransfers bool
 	Habits                                       inject.Habits
-	Unasked                                      []Dataset
+	// NetCDF: netCDF makes the calls. Indirect: that or another library does, which may add calls of its own.
+	NetCDF, Indirect bool
+	Unasked          []Dataset
 
 	// These are known only in a lab.
 	Case      *config.Case

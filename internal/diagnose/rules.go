@@ -81,7 +81,9 @@ func Findings(p *Profile) []outcome.Finding {
 	for _, r := range rules {
 		if f := r.check(p); f != nil {
 			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
-			f.Where = p.whereOf(f, r.in)
+			if f.Where == nil {
+				f.Where = p.whereOf(f, r.in)
+			}
 			f.CostS = min(f.CostS, p.IOSeconds)
 			if !p.InPython {
 				f.BetweenS = 0

@@ -207,20 +207,6 @@ func reopening(p *Profile) *outcome.Finding {
 	return f
 }
 
-func flushing(p *Profile) *outcome.Finding {
-	const often = 20
-	flushes := p.Habits.Flushes
-	if flushes.Calls < often {
-		return nil
-	}
-	return &outcome.Finding{
-		Evidence: fmt.Sprintf("%s flushes take %s.", units.Count(flushes.Calls), units.Seconds(flushes.NS/1e9)),
-		CostS:    flushes.NS / 1e9, Basis: callsBasis,
-		Advice: "Flush only where a restart would begin, such as after a checkpoint.",
-		Cures:  []string{rewrite.Idea("flush-less")},
-	}
-}
-
 func manyAttributes(p *Profile) *outcome.Finding {
 	const slowInOldFormat, slowInAny = 64, 2000
 	h := p.Habits

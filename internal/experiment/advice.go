@@ -15,6 +15,7 @@ import (
 	"hdf5lab/internal/record"
 	"hdf5lab/internal/rewrite"
 	"hdf5lab/internal/stats"
+	"hdf5lab/internal/subject"
 	"hdf5lab/internal/tuner"
 	"hdf5lab/internal/units"
 )
@@ -90,6 +91,14 @@ func (c Cure) IsHopeless() bool {
 		return speedup < stats.Band
 	}
 	return false
+}
+
+// HeldBack says why the cure's repacked copy was not made, or is not advised. It is "" for any other cure.
+func (c Cure) HeldBack() string {
+	if c.Comparison == nil || c.Fault == nil || c.Fault.Run == nil {
+		return ""
+	}
+	return subject.RepackHeldBack(c.Fault.Run)
 }
 
 func (v *View) planCures() []record.Trial {

@@ -9,7 +9,6 @@ import (
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/stored"
 	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
 )
 
 // FileFormat is the format of an HDF5 or netCDF-4 file.
@@ -55,20 +54,5 @@ func (s Source) describe() (f stored.File, err error) {
 	if s.Describer == nil {
 		return f, errors.New("an HDF5 file is no measurement, so a lab does not keep it; `hdf5lab diagnose` explains it")
 	}
-	file, err := usertext.Open(s.Files[0])
-	if err != nil {
-		return f, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return f, err
-	}
-	f.Name, f.Bytes = s.Name, float64(info.Size())
-	f.Superblock, _ = stored.Superblock(file)
-	text, err := s.Describer(s.Files[0])
-	if err == nil {
-		f.Objects, err = stored.ParseObjects(text)
-	}
-	return f, err
+	return stored.Read(s.Files[0], s.Describer)
 }

@@ -2,6 +2,7 @@ package inject
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,21 +12,34 @@ type Interface string
 
 // The interfaces. Unknown is that of a program in which no HDF5 call was seen.
 const (
-	Unknown      Interface = ""
-	C            Interface = "C"
-	CPlusPlus    Interface = "C++"
-	Fortran      Interface = "Fortran"
-	H5py         Interface = "h5py"
-	NetCDF       Interface = "netCDF C"
-	NetCDFPython Interface = "netCDF4"
-	Xarray       Interface = "xarray"
-	PyTables     Interface = "PyTables"
-	Pandas       Interface = "pandas"
-	NCO          Interface = "NCO"
-	Nccopy       Interface = "nccopy"
+	Unknown       Interface = ""
+	C             Interface = "C"
+	CPlusPlus     Interface = "C++"
+	Fortran       Interface = "Fortran"
+	H5py          Interface = "h5py"
+	NetCDF        Interface = "netCDF C"
+	NetCDFFortran Interface = "netCDF Fortran"
+	NetCDFPython  Interface = "netCDF4"
+	Xarray        Interface = "xarray"
+	PyTables      Interface = "PyTables"
+	Pandas        Interface = "pandas"
+	NCO           Interface = "NCO"
+	Nccopy        Interface = "nccopy"
 )
 
 var ncoOperators = strings.Fields("ncap2 ncbo ncdiff ncea ncecat nces ncflint ncks ncpdq ncra ncrcat ncwa")
+
+// UsesNetCDF reports that netCDF's library has opened the files.
+func (o *Observation) UsesNetCDF() bool { return strings.HasPrefix(o.Caller, "libnetcdf") }
+
+// CallsDirectly reports a program that calls HDF5 itself, or through a binding that makes no flush of its own.
+func (o *Observation) CallsDirectly() bool {
+	isBinding := strings.HasPrefix(o.Caller, "libhdf5") && !strings.Contains(o.Caller, "_hl")
+	return !o.UsesNetCDF() && (o.Wrapper == "h5py" || o.Wrapper == "" && (o.Caller == "" || isBinding))
+}
+
+// fortranPlace matches a line of Fortran, and without debug information a procedure as gfortran or Intel's names it.
+var fortranPlace = regexp.MustCompile(`(?i:\.f(or|pp|tn|\d\d)?):\d+$|^(MAIN__|__\w+_MOD_\w+|[a-z]\w*[a-z\d]_) in `)
 
 // Interface tells it from the command, the library that opened the files, and the places in the source.
 func (o *Observation) Interface(argv []string) Interface {
@@ -42,7 +56,8 @@ func (o *Observation) Interface(argv []string) Interface {
 	if source == "" && strings.HasPrefix(command, "python") {
 		source = ".py" // no place is known
 	}
-	isNetCDF := strings.HasPrefix(o.Caller, "libnetcdf")
+	isNetCDF := o.UsesNetCDF()
+	isFortran := len(o.Sites) > 0 && fortranPlace.MatchString(o.Sites[0].Place)
 	switch {
 	case command == "nccopy":
 		return Nccopy
@@ -54,11 +69,13 @@ func (o *Observation) Interface(argv []string) Interface {
 		return byWrapper[o.Wrapper]
 	case isNetCDF && source == ".py":
 		return NetCDFPython
+	case isNetCDF && isFortran:
+		return NetCDFFortran
 	case isNetCDF:
 		return NetCDF
 	case source == ".py":
 		return H5py
-	case strings.Contains(o.Caller, "fortran"), strings.HasPrefix(source, ".f"):
+	case strings.Contains(o.Caller, "fortran"), isFortran:
 		return Fortran
 	case strings.Contains(o.Caller, "_cpp"):
 		return CPlusPlus

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"hdf5lab/internal/rewrite"
 	"hdf5lab/internal/trace"
 )
 
@@ -33,8 +34,10 @@ func (c *Cost) keepLarger(other Cost) {
 
 // Habits are the ways of a program that no single dataset shows. Each is that of the process with the most.
 type Habits struct {
-	Flushes       Cost `json:"flushes,omitzero"`
-	FileCreations Cost `json:"file_creations,omitzero"`
+	Flushes Cost `json:"flushes,omitzero"`
+	// FlushKinds splits Flushes. It is nil in the summary of a release that did not tell them apart.
+	FlushKinds    *[rewrite.FlushKinds]Cost `json:"flush_kinds,omitempty"`
+	FileCreations Cost                      `json:"file_creations,omitzero"`
 	// Reopenings are the openings of files and datasets that were open before. Their time includes as many closes.
 	Reopenings Cost `json:"reopenings,omitzero"`
 	Attributes Cost `json:"attributes,omitzero"`
@@ -45,9 +48,47 @@ type Habits struct {
 	AttributesOn   string  `json:"attributes_on,omitempty"`
 	// MostOpen counts the chunked datasets that were open at one time.
 	MostOpen float64 `json:"most_open,omitempty"`
+	// Flushed and ReadOnly say when each file was flushed, and when it was read by a process that does not flush it.
+	// They are those of all processes, by the identities of the files.
+	Flushed  periods `json:"flushed,omitempty"`
+	ReadOnly periods `json:"read_only,omitempty"`
+}
+
+// periods has the first and the last time, in nanoseconds, at which something was done to each file.
+type periods map[uint64][2]int64
+
+func (all *periods) add(file uint64, period [2]int64, mostFiles int) {
+	known, isKnown := (*all)[file]
+	switch {
+	case isKnown:
+		(*all)[file] = [2]int64{min(known[0], period[0]), max(known[1], period[1])}
+	case *all == nil:
+		*all = periods{file: period}
+	case len(*all) < mostFiles:
+		(*all)[file] = period
+	}
+}
+
+// HasLiveReader reports that one of the program's processes read a file between another's flushes of it.
+func (h Habits) HasLiveReader() bool {
+	for file, flushed := range h.Flushed {
+		if read, isRead := h.ReadOnly[file]; isRead && read[0] < flushed[1] && flushed[0] < read[1] {
+			return true
+		}
+	}
+	return false
 }
 
 func (h *Habits) keepLarger(other Habits) {
+	if other.Flushes.NS > h.Flushes.NS {
+		h.FlushKinds = other.FlushKinds
+	}
+	for file, period := range other.Flushed {
+		h.Flushed.add(file, period, maxRemembered)
+	}
+	for file, period := range other.ReadOnly {
+		h.ReadOnly.add(file, period, maxRemembered)
+	}
 	h.Flushes.keepLarger(other.Flushes)
 	h.FileCreations.keepLarger(other.FileCreations)
 	h.Reopenings.keepLarger(other.Reopenings)
@@ -67,6 +108,7 @@ type habitCounter struct {
 	newest  Cost
 	closes  Cost
 	chunked map[*trace.Object]bool
+	flushes rewrite.FlushSorter
 }
 
 func newHabitCounter() habitCounter {
@@ -74,6 +116,7 @@ func newHabitCounter() habitCounter {
 }
 
 func (h *habitCounter) addCall(c *trace.Call) {
+	h.followFlushes(c)
 	switch name := c.Function.Name; {
 	case c.Failed, c.Transfer != nil:
 	case c.Flushes():
@@ -99,6 +142,24 @@ func (h *habitCounter) addCall(c *trace.Call) {
 	}
 	if h.newest = (Cost{}); c.Traits&trace.Named != 0 && c.Activity == Opening {
 		h.newest.add(c)
+	}
+}
+
+func (h *habitCounter) followFlushes(c *trace.Call) {
+	const mostFiles = 256 // every run's summary has them
+	if c.Failed || c.Object == nil {
+		return
+	}
+	file, now := c.Object.File, [2]int64{c.StartNS, c.StartNS + c.NS}
+	if !file.Writable && !file.Adopted {
+		h.ReadOnly.add(file.Identity, now, mostFiles)
+	}
+	if kind := h.flushes.Follow(c.Function, file); c.Flushes() {
+		if h.FlushKinds == nil {
+			h.FlushKinds = new([rewrite.FlushKinds]Cost)
+		}
+		h.FlushKinds[kind].add(c)
+		h.Flushed.add(file.Identity, now, mostFiles)
 	}
 }
 
@@ -130,6 +191,9 @@ func (h *habitCounter) addAttributeCall(c *trace.Call) {
 }
 
 func (h *habitCounter) finish() Habits {
+	for file := range h.Flushed {
+		delete(h.ReadOnly, file) // within a process, HDF5 shares what is not yet flushed
+	}
 	if h.closes.Calls > 0 {
 		h.Reopenings.NS += h.closes.NS * min(1, h.Reopenings.Calls/h.closes.Calls)
 	}

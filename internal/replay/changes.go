@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"hdf5lab/internal/rewrite"
+	"hdf5lab/internal/stored"
 	"hdf5lab/internal/trace"
 )
 
@@ -21,8 +22,18 @@ type Changes struct {
 	// Rewrites has the value of each by its name, and Inputs a layout by a pattern of datasets.
 	Rewrites, Inputs map[string]string
 	HasNccopy        bool
+	// Examine reads the structure of an input or of its copy. Digest is the program that hashes their values.
+	Examine func(path string) (stored.File, error)
+	Digest  string
 	// PartS, if above 0, cuts a trace that takes much longer down to about that.
 	PartS float64
+}
+
+func (c Changes) examine(path string) (stored.File, error) {
+	if c.Examine == nil {
+		return stored.File{}, errors.New("nothing can examine it")
+	}
+	return c.Examine(path)
 }
 
 // rewritten writes the trace of the changed program below a directory, and returns its plan. idle names the rewrites
@@ -33,7 +44,7 @@ func (p *Plan) rewritten(scratch string, values map[string]string) (changed *Pla
 		if values[r.Name] == "" {
 			continue
 		}
-		with := rewrite.Options{HugePages: p.Recorded.Wrapper != ""}
+		with := rewrite.Options{HugePages: p.Recorded.Wrapper != "", NetCDF: p.Recorded.UsesNetCDF()}
 		with.Amount, _ = strconv.ParseInt(values[r.Name], 10, 64) // a switch has none
 		var same bool
 		if t, same, err = Rewrite(t, filepath.Join(scratch, "rewrite-"+r.Name), r, with); err != nil {

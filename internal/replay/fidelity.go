@@ -40,6 +40,9 @@ type Expected struct {
 	Sites  []inject.Site `json:"sites,omitempty"`
 	// Program says how the program reaches HDF5.
 	Program inject.Interface `json:"program"`
+	// Caller and Wrapper are as in the program's observation.
+	Caller  string `json:"caller,omitempty"`
+	Wrapper string `json:"wrapper,omitempty"`
 	// Idle has the keys of the changes that found nothing to work on.
 	Idle       []string    `json:"idle,omitempty"`
 	Repackings []Repacking `json:"repackings,omitempty"`
@@ -69,7 +72,7 @@ func (p *Plan) expected(scratch, settings string) Expected {
 	e := Expected{
 		TotalS: p.Recorded.Slowest().TotalS(), RunS: max(p.Trace.Seconds, p.Recorded.SpanS), Work: workOf(p.Recorded),
 		SameSettings: settings == p.Trace.Settings, Doubts: slices.Clone(p.doubts), Sites: p.Recorded.Sites,
-		Program: p.Recorded.Interface(p.Trace.Command),
+		Program: p.Recorded.Interface(p.Trace.Command), Caller: p.Recorded.Caller, Wrapper: p.Recorded.Wrapper,
 	}
 	slowest := p.Recorded.Slowest()
 	e.Seconds, e.Pictures = slowest.Seconds[:], p.Recorded.Pictures

@@ -32,6 +32,8 @@ const (
 	CopyScript, FilesDir = "copy.sh", "files"
 	// ExpectedFile is kept with the run.
 	ExpectedFile = "recorded.json"
+	// HeldBackFile says why a repacked copy was not made, or must not be advised. It is kept too, if there is one.
+	HeldBackFile = "held-back.txt"
 )
 
 // placeOf keeps a file's own name, below FilesDir whatever the trace says.
@@ -50,14 +52,23 @@ func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 	if err != nil {
 		return err
 	}
-	expected.Repackings, expected.Idle = p.repackings(changes.Inputs, changes.HasNccopy)
+	var heldBack error
+	expected.Repackings, expected.Idle, heldBack = p.repackings(changes)
 	expected.Idle, expected.Work = append(expected.Idle, idleRewrites...), workOf(changed.Recorded)
-	return changed.write(scratch, lasting, expected, changes.PartS)
+	copies := copiesIn(lasting, expected.Repackings)
+	if heldBack == nil {
+		heldBack = copies.makeRoom()
+	}
+	repacking := copies.script(changes.Digest, p.library(), limitsFor(scratch, expected.RunS))
+	if heldBack != nil {
+		repacking = giveUp(heldBack.Error()) + "\n"
+	}
+	return changed.write(scratch, repacking, copies.places(), expected, changes.PartS)
 }
 
-func (p *Plan) write(scratch, lasting string, expected Expected, partS float64) error {
+// write starts the script with the lines that repack the inputs. copies has the copy of each.
+func (p *Plan) write(scratch, repacking string, copies map[string]string, expected Expected, partS float64) error {
 	var plan, script strings.Builder
-	repacking, copies := repackScript(expected.Repackings, lasting)
 	script.WriteString(repacking)
 	put := func(words ...any) {
 		for _, word := range words {

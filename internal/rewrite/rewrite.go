@@ -37,6 +37,8 @@ type Options struct {
 	Amount int64
 	// HugePages: the program's large arrays get huge pages, as those of NumPy do.
 	HugePages bool
+	// NetCDF: netCDF makes the program's calls.
+	NetCDF bool
 }
 
 // All has the rewrites in the order in which they are applied: an earlier one may clear the way for a later.

@@ -6,19 +6,6 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// flushLess counts for each file, so that the ranks of a shared one keep the same flushes.
-func flushLess(in trace.Steps, with Options, out func(trace.Step)) {
-	flushes := map[string]int64{}
-	in(func(s trace.Step) {
-		if isFlush(s) {
-			if flushes[s.Object.File.Path]++; flushes[s.Object.File.Path]%with.Amount != 0 {
-				return
-			}
-		}
-		out(s)
-	})
-}
-
 func sameShape(in trace.Steps, _ Options, out func(trace.Step)) {
 	sizes := extents{}
 	in(func(s trace.Step) {

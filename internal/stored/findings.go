@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"hdf5lab/internal/host"
 	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
 )
 
 // A rule returns the evidence and the advice, or "" for a file without its fault.
@@ -43,46 +43,70 @@ func (f File) Findings() []outcome.Finding {
 
 // Datasets returns them, the largest first.
 func (f File) Datasets() []Object {
-	datasets := slices.DeleteFunc(slices.Clone(f.Objects), func(o Object) bool { return o.ElementBytes == 0 })
+	datasets := slices.DeleteFunc(slices.Clone(f.Objects), func(o Object) bool { return !o.isDataset() })
 	slices.SortStableFunc(datasets, func(a, b Object) int { return cmp.Compare(b.BytesOf(b.Dims), a.BytesOf(a.Dims)) })
 	return datasets
 }
 
-// ofLargest reports the largest dataset with a fault, and counts the others. The check gives options of h5repack.
-func ofLargest(check func(Object) (evidence, advice string, options []string)) func(File) (string, string) {
+// ofLargest reports the largest dataset with a fault, and counts the others.
+func ofLargest(check func(Object) (evidence, advice string, cure Change)) func(File) (string, string) {
 	return func(f File) (evidence, advice string) {
-		const mostWords = 32
-		var all []string
-		others := 0
+		const mostNamed = 16
+		request, others := Request{Changes: map[string]Change{}}, 0
 		for _, d := range f.Datasets() {
-			own, what, options := check(d)
-			if own != "" && evidence == "" {
+			own, what, cure := check(d)
+			switch {
+			case own == "":
+				continue
+			case evidence == "":
 				evidence, advice = own, what
-			} else if own != "" {
+			case len(request.Changes) >= mostNamed || d.lacksFilter() || !canBeNamed(d.Name):
+				others++
+				continue
+			default:
 				others++
 			}
-			// h5repack splits its lists of names at these.
-			if !strings.ContainsAny(d.Name, ":,") && len(all) < mostWords {
-				all = append(all, options...)
-			}
+			request.Changes[d.Name] = cure
+		}
+		if evidence == "" {
+			return "", ""
 		}
 		if others > 0 {
 			evidence += fmt.Sprintf(" The same holds for %s more.", units.Count(float64(others)))
 		}
-		if all != nil {
-			advice += " " + f.repack(all...)
-		}
-		return evidence, advice
+		return evidence, advice + " " + f.adviceFor(request)
 	}
 }
 
-func (f File) repack(options ...string) string {
-	argv := slices.Concat([]string{"h5repack"}, options, []string{f.Name, host.RepackedName(f.Name, nil)})
-	return "This makes a copy: " + usertext.ShellLine(argv...)
+// adviceFor ends with the command, or says why there is none.
+func (f File) adviceFor(request Request) string {
+	request.HasNccopy, request.Copy = true, host.RepackedName(f.Name, nil)
+	command, err := f.Repack(request)
+	if err != nil {
+		return "No command is given, since " + err.Error() + "."
+	}
+	var cautions string
+	if i := slices.IndexFunc(f.Objects, needsPlugin); i >= 0 && request.rewritesAll() {
+		cautions = fmt.Sprintf("Run it where HDF5 has the plugin for %s, as it has here; elsewhere it leaves %s out. ",
+			f.Objects[i].FilterText(), f.Objects[i].Name)
+	}
+	if free, err := host.FreeBytes(filepath.Dir(request.Copy)); err == nil && command.MostBytes > free {
+		cautions += fmt.Sprintf("The copy may take up to %s, and only %s are free. ", units.Bytes(command.MostBytes),
+			units.Bytes(free))
+	}
+	if len(command.Recopied) > 0 {
+		cautions += "h5repack warns of the datasets that it cannot decode, and h5copy then adds them as they are. "
+	}
+	return cautions + "This makes a copy: " + command.Line(f.Name, request.Copy)
+}
+
+func needsPlugin(o Object) bool {
+	const firstPlugin = 256
+	return !o.lacksFilter() && slices.ContainsFunc(o.Filters, func(f Filter) bool { return f.ID >= firstPlugin })
 }
 
 // rechunking keeps the proportions of the chunks as far as the dataset allows, at between a half and one MiB.
-func (o Object) rechunking() []string {
+func (o Object) rechunking() Change {
 	const mostBytes = 1 << 20
 	chunk := slices.Clone(o.Chunk)
 	for i := range chunk {
@@ -100,23 +124,23 @@ func (o Object) rechunking() []string {
 			}
 		}
 	}
-	return []string{"-l", o.Name + ":CHUNK=" + units.Shape(chunk)}
+	return Change{Chunk: chunk}
 }
 
-func tinyChunks(o Object) (evidence, advice string, options []string) {
+func tinyChunks(o Object) (evidence, advice string, cure Change) {
 	const tinyBytes, many = 4 << 10, 1000
 	if o.Chunk == nil || o.BytesOf(o.Chunk) > tinyBytes || o.chunksUnder(o.Dims) < many {
-		return "", "", nil
+		return "", "", Change{}
 	}
 	return fmt.Sprintf("%s has %s chunks of %s, or %s each.", o.Name, units.Count(o.chunksUnder(o.Dims)),
 			units.Shape(o.Chunk), units.Bytes(o.BytesOf(o.Chunk))),
 		"Each costs a request and a place in the index, so every large read is slow.", o.rechunking()
 }
 
-func hugeChunks(o Object) (evidence, advice string, options []string) {
+func hugeChunks(o Object) (evidence, advice string, cure Change) {
 	const hugeBytes = 16 << 20
 	if o.Chunk == nil || len(o.Filters) == 0 || o.BytesOf(o.Chunk) <= hugeBytes {
-		return "", "", nil
+		return "", "", Change{}
 	}
 	return fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, units.Shape(o.Chunk),
 			units.Bytes(o.BytesOf(o.Chunk))),
@@ -124,7 +148,7 @@ func hugeChunks(o Object) (evidence, advice string, options []string) {
 }
 
 // crossingReads is for filtered chunks, of which no part can be read alone.
-func crossingReads(o Object) (evidence, advice string, options []string) {
+func crossingReads(o Object) (evidence, advice string, cure Change) {
 	const many = 16
 	for axis, length := range o.Dims {
 		line := slices.Repeat([]float64{1}, len(o.Dims))
@@ -140,29 +164,29 @@ func crossingReads(o Object) (evidence, advice string, options []string) {
 		o.Chunk = line
 		return evidence, "That matters only if it is read that way.", o.rechunking()
 	}
-	return "", "", nil
+	return "", "", Change{}
 }
 
-func heavyFilter(o Object) (evidence, advice string, options []string) {
-	const deflate, shuffle, fletcher32, bzip2, highLevel, leastBytes, littleGain = 1, 2, 3, 307, 7, 512 << 10, 1.1
+func heavyFilter(o Object) (evidence, advice string, cure Change) {
+	const highLevel, leastBytes, littleGain = 7, 512 << 10, 1.1
 	raw, compresses, isSlow := o.BytesOf(o.Dims), false, false
 	for _, f := range o.Filters {
 		compresses = compresses || f.ID != shuffle && f.ID != fletcher32
 		isSlow = isSlow || f.ID == bzip2 || f.ID == deflate && f.Level >= highLevel
 	}
 	if !compresses || raw < leastBytes || o.StoredBytes == 0 || o.InHeap {
-		return "", "", nil
+		return "", "", Change{}
 	}
 	evidence = fmt.Sprintf("%s is stored with %s, at %s of its size.", o.Name, o.FilterText(),
 		units.Percent(o.StoredBytes/raw))
 	switch {
 	case raw < littleGain*o.StoredBytes:
-		return evidence, "Every read pays for decoding, and little space is saved.", []string{"-f", o.Name + ":NONE"}
+		return evidence, "Every read pays for decoding, and little space is saved.", Change{Compression: Uncompressed}
 	case isSlow:
 		return evidence, "That is slow to write, and a low level behind a shuffle is often as small.",
-			[]string{"-f", o.Name + ":SHUF", "-f", o.Name + ":GZIP=1"}
+			Change{Compression: LightGzip}
 	}
-	return "", "", nil
+	return "", "", Change{}
 }
 
 // FilterText names the filters.
@@ -181,10 +205,10 @@ func (o Object) FilterText() string {
 
 const muchBytes = 1 << 20
 
-func emptyChunks(o Object) (evidence, advice string, options []string) {
+func emptyChunks(o Object) (evidence, advice string, cure Change) {
 	raw := o.BytesOf(o.Dims)
 	if o.Chunk == nil || o.StoredBytes < 1.5*raw || o.StoredBytes-raw < muchBytes {
-		return "", "", nil
+		return "", "", Change{}
 	}
 	return fmt.Sprintf("%s takes %s for %s of data, in chunks of %s.", o.Name, units.Bytes(o.StoredBytes),
 		units.Bytes(raw),
@@ -198,7 +222,7 @@ func wastedSpace(f File) (evidence, advice string) {
 		if o.InHeap {
 			return "", "" // the size of a heap cannot be asked
 		}
-		if used += o.StoredBytes + ofObject + ofAttribute*o.Attributes; o.Chunk != nil {
+		if used += o.StoredBytes + ofObject + ofAttribute*float64(len(o.Attributes)); o.Chunk != nil {
 			used += ofChunk * min(o.chunksUnder(o.Dims), o.StoredBytes)
 		}
 	}
@@ -207,7 +231,8 @@ func wastedSpace(f File) (evidence, advice string) {
 	}
 	return fmt.Sprintf("About %s of its %s is neither data nor the usual metadata.", units.Bytes(f.Bytes-used),
 			units.Bytes(f.Bytes)),
-		"That is space left by deleted or rewritten objects, or gaps of alignment, or large attributes. " + f.repack()
+		"That is space left by deleted or rewritten objects, or gaps of alignment, or large attributes. " +
+			f.adviceFor(Request{})
 }
 
 func oldFormat(f File) (evidence, advice string) {
@@ -215,17 +240,18 @@ func oldFormat(f File) (evidence, advice string) {
 	if f.Superblock > 1 || len(f.Objects) == 0 {
 		return "", ""
 	}
-	most := slices.MaxFunc(f.Objects, func(a, b Object) int { return cmp.Compare(a.Attributes, b.Attributes) })
+	most := slices.MaxFunc(f.Objects, func(a, b Object) int { return len(a.Attributes) - len(b.Attributes) })
 	switch {
-	case most.Attributes >= manyAttributes:
+	case len(most.Attributes) >= manyAttributes:
 		evidence = fmt.Sprintf("%s has %s attributes, which this format searches one by one.", most.Name,
-			units.Count(most.Attributes))
+			units.Count(float64(len(most.Attributes))))
 	case len(f.Objects) >= manyObjects:
 		evidence = fmt.Sprintf("It has %s objects.", units.Count(float64(len(f.Objects))))
 	default:
 		return "", ""
 	}
-	return evidence, "Newer formats have an index, but older readers cannot open them. " + f.repack("--latest")
+	return evidence, "Newer formats have an index, but older readers cannot open them. " +
+		f.adviceFor(Request{LatestFormat: true})
 }
 
 // SlowReads words the ways of reading a dataset that move far more than they want.

@@ -1,16 +1,20 @@
-// Package stored says how an HDF5 or netCDF-4 file keeps its objects, and what is wrong with that. It reads no data,
-// and knows of no program, so its findings have no cost.
+// Package stored says how an HDF5 or netCDF-4 file keeps its objects, what is wrong with that, and which command makes
+// a better copy without losing anything. It reads no data, and knows of no program, so its findings have no cost.
 package stored
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io"
 	"math"
 	"path"
+	"slices"
 	"strings"
+
+	"hdf5lab/internal/usertext"
 )
 
 // A File has its objects in the order of their names.
@@ -19,42 +23,124 @@ type File struct {
 	Bytes float64
 	// Superblock is the version of its format: 0 and 1 are the oldest.
 	Superblock int
-	Objects    []Object
+	// UserBlock is a hash of what lies before the superblock, or "" if nothing does.
+	UserBlock string
+	Objects   []Object
 }
 
-// An Object is a dataset if it has ElementBytes.
+// An Object is what one link leads to. It is a dataset if it has ElementBytes.
 type Object struct {
-	Name         string
-	Attributes   float64
-	Dims, Chunk  []float64
-	ElementBytes float64 `json:"element_bytes"`
-	StoredBytes  float64 `json:"stored_bytes"`
-	// InHeap: its values are of variable length, and are not in StoredBytes.
-	InHeap  bool `json:"in_heap"`
-	Filters []Filter
+	Name string
+	// Address is the same for all names of one object. A soft or external link has a Target instead.
+	Address uint64
+	Target  string
+	// Order is its place among the links of its group, if that tracks their creation.
+	Order *int64
+	// Attributes are in the order of their creation if the object OrdersAttributes, and else in that of their names.
+	Attributes       []Attribute
+	OrdersAttributes bool `json:"orders_attributes"`
+	HasComment       bool `json:"has_comment"`
+	Unreadable       bool
+	// Limits are the largest sizes that Dims can grow to.
+	Dims, Limits, Chunk []float64
+	ElementBytes        float64 `json:"element_bytes"`
+	StoredBytes         float64 `json:"stored_bytes"`
+	// StoredChunks is nil where HDF5 is too old to count them.
+	StoredChunks *float64 `json:"stored_chunks"`
+	// InHeap: its values point to others, as those of variable length do. Those are not in StoredBytes.
+	InHeap bool `json:"in_heap"`
+	// External: it is a link to another file, or a dataset whose values lie in one.
+	Virtual, External bool
+	Filters           []Filter
+	// Type and Fill are hashes. Fill is "" for HDF5's default.
+	Type, Fill string
+	NamedType  bool `json:"named_type"`
+	References References
 }
 
-// A Filter has HDF5's number for it, and its first parameter.
-type Filter struct{ ID, Level int }
+// An Attribute has a hash of its type.
+type Attribute struct {
+	Name, Type string
+	References References
+}
+
+// References is the kind that a type holds. The numbers are those of hdf5lab-describe.
+type References int
+
+// The kinds. OtherReferences are those of HDF5 1.12, and any that lie deeper in a type.
+const (
+	NoReferences References = iota
+	ToObjects
+	ToRegions
+	ObjectsInAType
+	OtherReferences
+)
+
+// A Filter has HDF5's number for it, and its first parameter. Missing: the HDF5 that described the file cannot run it.
+type Filter struct {
+	ID, Level int
+	Missing   bool
+}
+
+// The numbers of some filters.
+const deflate, shuffle, fletcher32, bzip2 = 1, 2, 3, 307
+
+// keepsValues is false for a filter that may store other values in other chunks.
+func (f Filter) keepsValues() bool {
+	const szip, nBit, lzf, blosc, lz4, bitshuffle, zstandard = 4, 5, 32000, 32001, 32004, 32008, 32015
+	return slices.Contains([]int{deflate, shuffle, fletcher32, szip, nBit, bzip2, lzf, blosc, lz4, bitshuffle, zstandard},
+		f.ID)
+}
 
 const signature = "\x89HDF\r\n\x1a\n"
 
-// Superblock returns the version of an HDF5 file's. It lies at the start, or after a user block of 512 bytes times a
-// power of two.
+// Superblock returns the version of an HDF5 file's.
 func Superblock(file io.ReaderAt) (version int, isHDF5 bool) {
+	version, _, isHDF5 = findSuperblock(file)
+	return version, isHDF5
+}
+
+// It lies at the start, or after a user block of 512 bytes times a power of two.
+func findSuperblock(file io.ReaderAt) (version int, at int64, found bool) {
 	head := make([]byte, len(signature)+1)
-	for at := int64(0); at < 1<<40; at = max(512, 2*at) {
+	for ; at < 1<<40; at = max(512, 2*at) {
 		if _, err := file.ReadAt(head, at); err != nil {
 			break
 		} else if bytes.HasPrefix(head, []byte(signature)) {
-			return int(head[len(signature)]), true
+			return int(head[len(signature)]), at, true
 		}
 	}
-	return 0, false
+	return 0, 0, false
 }
 
-// ParseObjects reads what hdf5lab-describe has printed.
-func ParseObjects(text string) (all []Object, err error) {
+// Read examines a file. describe returns what hdf5lab-describe prints of it.
+func Read(name string, describe func(name string) (string, error)) (f File, err error) {
+	file, err := usertext.Open(name)
+	if err != nil {
+		return f, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return f, err
+	}
+	version, userBytes, _ := findSuperblock(file)
+	f = File{Name: name, Bytes: float64(info.Size()), Superblock: version}
+	if userBytes > 0 {
+		hash := sha256.New()
+		if _, err := io.CopyN(hash, file, userBytes); err != nil {
+			return f, err
+		}
+		f.UserBlock = hex.EncodeToString(hash.Sum(nil))
+	}
+	text, err := describe(name)
+	if err == nil {
+		f.Objects, err = parseObjects(text)
+	}
+	return f, err
+}
+
+func parseObjects(text string) (all []Object, err error) {
 	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
 		var o Object
 		if err := decoder.Decode(&o); errors.Is(err, io.EOF) {
@@ -62,12 +148,35 @@ func ParseObjects(text string) (all []Object, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		name, _ := hex.DecodeString(o.Name) // the program prints two digits for each byte
-		if o.Name = path.Join("/", strings.ToValidUTF8(string(name), "\uFFFD")); len(o.Chunk) != len(o.Dims) {
+		if o.Name = path.Join("/", decodeName(o.Name)); len(o.Chunk) != len(o.Dims) {
 			o.Chunk = nil
+		}
+		for i, a := range o.Attributes {
+			o.Attributes[i].Name = decodeName(a.Name)
 		}
 		all = append(all, o)
 	}
+}
+
+func decodeName(digits string) string {
+	name, _ := hex.DecodeString(digits) // the program prints two digits for each byte
+	return strings.ToValidUTF8(string(name), "\uFFFD")
+}
+
+func (o Object) isDataset() bool { return o.ElementBytes > 0 }
+
+func (o Object) canGrow() bool { return !slices.Equal(o.Dims, o.Limits) }
+
+func (o Object) hasChecksum() bool {
+	return slices.ContainsFunc(o.Filters, func(f Filter) bool { return f.ID == fletcher32 })
+}
+
+func (o Object) lacksFilter() bool {
+	return slices.ContainsFunc(o.Filters, func(f Filter) bool { return f.Missing })
+}
+
+func (o Object) hasAttribute(name string) bool {
+	return slices.ContainsFunc(o.Attributes, func(a Attribute) bool { return a.Name == name })
 }
 
 // BytesOf is the size of an array of the dataset's elements.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"hdf5lab"
 	"hdf5lab/config"
@@ -24,6 +25,7 @@ import (
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/result"
 	"hdf5lab/internal/runner"
+	"hdf5lab/internal/stored"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/units"
 )
@@ -111,7 +113,7 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 	launch.Argv = []string{launch.Kit.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
 	t.Commands = []record.Command{{Name: copyCommand, Argv: []string{"sh", replay.CopyScript}}}
 	addObserved(&t, launch, "")
-	t.Keep = append(t.Keep, replay.ExpectedFile)
+	t.Keep = append(t.Keep, replay.ExpectedFile, replay.HeldBackFile)
 	if with.Inspect != nil {
 		const onFirst = `file=$(find ` + replay.FilesDir + ` -type f | sort | sed -n 1p); [ -z "$file" ] || exec "$@" "$file"`
 		argv := append([]string{"sh", "-c", onFirst, "sh"}, with.Inspect.Argv...)
@@ -121,18 +123,45 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		Name: sizesCommand, Argv: []string{"find", replay.FilesDir, "-type", "f", "-printf", `%s\n`},
 	})
 	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
-	changes.HasNccopy = runner.IsOnPath("nccopy")
+	changes.HasNccopy, changes.Examine, changes.Digest = runner.IsOnPath("nccopy"), examine, launch.Kit.Digest()
 	if with.Screening && len(c.Advised()) == 0 {
 		changes.PartS = c.ScreenTime.Seconds()
 	}
+	var copiesDir string
 	t.Prepare = func(scratch, lasting string) error {
+		copiesDir = lasting
 		plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace))
 		if err != nil {
 			return err
 		}
 		return plan.Write(scratch, lasting, changes)
 	}
+	collect := t.Collect
+	t.Collect = func(scratch string, started time.Time, exit record.Exit) error {
+		return errors.Join(collect(scratch, started, exit), replay.CompareCopies(scratch, copiesDir, changes))
+	}
 	return t
+}
+
+// examined keeps the structure of each input, which every replay of a repacked copy asks for.
+var examined sync.Map
+
+func examine(path string) (stored.File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stored.File{}, err
+	}
+	once, _ := examined.LoadOrStore(fmt.Sprint(path, " ", info.Size(), info.ModTime()),
+		sync.OnceValues(func() (stored.File, error) {
+			return stored.Read(path, func(path string) (string, error) { return runner.Describe(context.Background(), path) })
+		}))
+	return once.(func() (stored.File, error))()
+}
+
+// RepackHeldBack says why a run's repacked copy was not made, or must not be advised. It is "" for any other run.
+func RepackHeldBack(r *evidence.Run) string {
+	reason, _ := r.Read(replay.HeldBackFile) // most runs have none
+	return strings.TrimSpace(string(reason))
 }
 
 func (r replayed) Read(run *evidence.Run) error {
@@ -148,6 +177,9 @@ func (r replayed) Read(run *evidence.Run) error {
 	run.Observation = replayObservation{own, expected}
 	readSizes(run)
 	run.Unfaithful = expected.Differences(own.seen(), Unreplayed(run))
+	if reason := RepackHeldBack(run); reason != "" {
+		run.Unfaithful = slices.Insert(run.Unfaithful, 0, reason)
+	}
 	run.Metrics[evidence.ProgramS], run.Metrics[evidence.ReplayedShare] = expected.RunS, expected.Share
 	run.Metrics[evidence.RecordedS], run.AsRecorded = expected.TotalS, expected.SameSettings && expected.Share == 1
 	run.RecordedCalls = expected.Calls
@@ -159,6 +191,7 @@ func (r replayed) Read(run *evidence.Run) error {
 		}
 		// The places in the source and the timeline are the program's, not the replayer's.
 		seen.Sites, seen.Pictures = expected.Sites, expected.Pictures
+		seen.Caller, seen.Wrapper = expected.Caller, expected.Wrapper
 		p := diagnose.FromProgram(seen, expected.RunS)
 		p.Source, p.Replayed = "the replay", true
 		return p, nil
@@ -245,7 +278,7 @@ func (o replayObservation) Effects(keys []string) []result.Effect {
 
 func (o replayObservation) Adoption() (a evidence.Adoption) {
 	for _, r := range o.expected.Repackings {
-		a.Commands = append(a.Commands, r.Command())
+		a.Commands = append(a.Commands, r.Line())
 	}
 	a.Interface = o.expected.Program
 	return a

@@ -1,0 +1,81 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"hdf5lab/internal/inject"
+	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/rewrite"
+	"hdf5lab/internal/units"
+)
+
+// flushing proposes fewer flushes only where the program asks for them itself, and no reader is seen to wait for them.
+// A library's call that flushes does other work too, so leaving it out loses data.
+func flushing(p *Profile) *outcome.Finding {
+	const often = 20
+	all := p.Habits.Flushes
+	if all.Calls < often {
+		return nil
+	}
+	f := &outcome.Finding{
+		Evidence: fmt.Sprintf("%s flushes take %s.", units.Count(all.Calls), units.Seconds(all.NS/1e9)),
+		CostS:    all.NS / 1e9, Basis: callsBasis,
+	}
+	kinds := cmp.Or(p.Habits.FlushKinds, new([rewrite.FlushKinds]inject.Cost))
+	isMost := func(kind rewrite.FlushKind) bool { return kinds[kind].NS > all.NS/2 }
+	places, areAskedFor := p.linesThatFlush()
+	switch {
+	case isMost(rewrite.OfObject):
+		f.Evidence += fmt.Sprintf(" %s of them are of one dataset or group, which is done for a reader that follows the "+
+			"file. Each searches the whole metadata cache.", units.Count(kinds[rewrite.OfObject].Calls))
+		f.Advice = "Write all datasets of a cycle, then make one H5Fflush (in h5py, file.flush()) in their place. " +
+			"Keep one in every cycle: a reader sees only what was flushed."
+	case kinds[rewrite.OfObject].Calls+kinds[rewrite.UnderSWMR].Calls > 0 || p.Habits.HasLiveReader():
+		f.Evidence += " There are signs that the file is read while it is written."
+		f.Advice = "Make one H5Fflush a cycle, after all of its writes, and no fewer than the reader needs: " +
+			"it sees only what was flushed."
+	case p.NetCDF && isMost(rewrite.AfterDefinitions):
+		f.Evidence += fmt.Sprintf(" %s of them follow definitions, or no data: netCDF flushes whenever it leaves define mode.",
+			units.Count(kinds[rewrite.AfterDefinitions].Calls))
+		f.Advice = "Define all dimensions, variables and attributes first, then call nc_enddef once, and only then " +
+			"write. Each nc_redef needs its nc_enddef, so take out both or neither."
+	case !areAskedFor || p.NetCDF && kinds[rewrite.AfterWrites].Calls == 0:
+		f.Evidence += " The program was not seen to ask for them, so a library may make them inside its own calls."
+		f.Advice = "Give that library more data in each call, or look for its option that turns flushing off. " +
+			"Leave out none of its calls."
+	default:
+		f.Advice = "Flush only where a restart would begin, such as after a checkpoint, unless another program reads the " +
+			"file meanwhile."
+		f.Cures = []string{rewrite.Idea("flush-less")}
+		if f.Where = places; places != nil {
+			f.Line = p.textAt(places[0])
+		}
+	}
+	return f
+}
+
+// These match the functions of HDF5, netCDF and their bindings, in a line of the source.
+var (
+	flushCall = regexp.MustCompile(`(?i)\b(h5fflush(_f)?|(nc|nf|nf90)_sync)\s*\(|(\.|->)(flush|sync)\s*\(`)
+	closeCall = regexp.MustCompile(`(?i)\b(h5[fdgo]close(_f)?|(nc|nf|nf90)_close)\s*\(|(\.|->)close\s*\(`)
+)
+
+// linesThatFlush returns the costly lines that call a flush by its name, and whether those make most of the flushes.
+// Without the source, the library that the program calls decides.
+func (p *Profile) linesThatFlush() (places []string, areAskedFor bool) {
+	sites := slices.DeleteFunc(slices.Clone(p.Sites), func(s inject.Site) bool { return s.Activity != inject.Finishing })
+	var asking, others float64
+	for _, line := range costliestLines(linesOf(sites, 0)) {
+		switch text := string(p.textAt(line.Where)); {
+		case flushCall.MatchString(text):
+			places, asking = append(places, line.Where), asking+line.Share
+		case text != "" && !closeCall.MatchString(text):
+			others += line.Share
+		}
+	}
+	// A program that calls HDF5 directly can flush in no other way, whatever macro or line number hides the call.
+	return places, !p.Indirect || asking > others || p.NetCDF && !p.InPython && others == 0
+}

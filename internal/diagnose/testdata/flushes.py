@@ -1,0 +1,71 @@
+"""Programs that flush often, each for another reason. The argument names one."""
+import importlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy
+
+cycles = 60
+
+
+def written(swmr: bool = False) -> Iterator[Any]:
+    with importlib.import_module("h5py").File("out.h5", "w", libver="latest" if swmr else None) as file:
+        dataset = file.create_dataset("x", (cycles,), "f8", chunks=(8,))
+        if swmr:
+            file.swmr_mode = True
+        for i in range(cycles):
+            dataset[i] = i
+            yield file, dataset
+
+
+def asks(swmr: bool = False) -> None:
+    for file, _ in written(swmr):
+        file.flush()
+
+
+def writes_for_swmr() -> None:
+    asks(swmr=True)
+
+
+def flushes_datasets() -> None:
+    for _, dataset in written():
+        dataset.flush()
+
+
+def has_a_reader() -> None:
+    reader = [sys.executable, "-c", "import h5py; h5py.File('out.h5')['x'][0]"]
+    for i, (file, _) in enumerate(written()):
+        file.flush()
+        if i == cycles // 2:
+            subprocess.run(reader, check=True, env=os.environ | {"HDF5_USE_FILE_LOCKING": "FALSE"})
+
+
+def syncs() -> None:
+    with importlib.import_module("netCDF4").Dataset("out.nc", "w") as file:
+        file.createDimension("time", None)
+        variable = file.createVariable("x", "f8", ("time",))
+        for i in range(cycles):
+            variable[i] = i
+            file.sync()
+
+
+def defines() -> None:
+    """In the classic model, netCDF4 calls nc_redef and nc_enddef around each definition."""
+    with importlib.import_module("netCDF4").Dataset("out.nc", "w", format="NETCDF4_CLASSIC") as file:
+        for i in range(cycles):
+            file.createVariable(f"x{i}", "f8")[...] = i
+
+
+def uses_a_library() -> None:
+    """PyTables flushes a table after it has filled it."""
+    with importlib.import_module("tables").open_file("out.h5", "w") as file:
+        table = file.create_table("/", "t", numpy.zeros(1, [("a", "f8")]))
+        for i in range(cycles):
+            table.copy("/", f"t{i}")
+            file.remove_node("/", f"t{i}")
+
+
+globals()[sys.argv[1]]()
