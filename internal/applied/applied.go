@@ -20,7 +20,7 @@ import (
 var Sources = map[inject.Interface]string{
 	inject.C: "examples.c", inject.Fortran: "examples.f90", inject.NetCDF: "netcdf.c", inject.H5py: "examples.py",
 	inject.NetCDFPython: "examples.py", inject.Xarray: "examples.py", inject.PyTables: "examples.py",
-	inject.Pandas: "examples.py",
+	inject.Pandas: "examples.py", inject.NetCDFFortran: "netcdf.f90",
 }
 
 // Rewrites returns those for which an interface has an example of its own.
@@ -48,16 +48,24 @@ func Reads(name string) bool {
 
 var mark = regexp.MustCompile(`(?m)^( *)(?://|!|pass  #) EXAMPLE ([\w-]+)$`)
 
+// Example returns the lines of one, before or after its change.
+func Example(name string, in inject.Interface, changed bool) (text string) {
+	left := map[bool]string{false: "+", true: "-"}[changed]
+	for line := range strings.Lines(handover.OwnExample(name, in)) {
+		if line[:1] != left {
+			text += line[1:]
+		}
+	}
+	return text
+}
+
 // Source returns the program of an interface, with each example before or after its change.
 func Source(in inject.Interface, changed bool) (string, error) {
 	text, err := os.ReadFile(filepath.Join(testbed.Root(), "internal/applied/testdata", Sources[in]))
-	left := map[bool]string{false: "+", true: "-"}[changed]
 	source := mark.ReplaceAllStringFunc(string(text), func(line string) string {
 		parts := mark.FindStringSubmatch(line)
-		for own := range strings.Lines(handover.OwnExample(parts[2], in)) {
-			if own[:1] != left {
-				line += "\n" + parts[1] + strings.TrimSuffix(own[1:], "\n")
-			}
+		for own := range strings.Lines(Example(parts[2], in, changed)) {
+			line += "\n" + parts[1] + strings.TrimSuffix(own, "\n")
 		}
 		return line
 	})

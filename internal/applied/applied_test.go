@@ -52,11 +52,20 @@ func build(t *testing.T, in inject.Interface, changed bool) []string {
 		return []string{testbed.CompileC(t, source, "-g")}
 	case inject.NetCDF:
 		return []string{testbed.CompileNetCDF(t, source)}
+	case inject.NetCDFFortran:
+		return compileNetCDFFortran(t, source)
 	case inject.Fortran:
 		testbed.Run(t, dir, testbed.FortranCompiler("-g", "-o", "examples", source)...).Expect(t, 0)
 		return []string{filepath.Join(dir, "examples")}
 	}
 	return []string{testbed.H5py(t), source}
+}
+
+func compileNetCDFFortran(t *testing.T, source string) []string {
+	product := strings.TrimSuffix(source, ".f90")
+	const line = `gfortran -g -o "$0" "$1" $(nf-config --fflags --flibs)`
+	testbed.Run(t, filepath.Dir(source), "sh", "-c", line, product, source).Expect(t, 0)
+	return []string{product}
 }
 
 func observe(t *testing.T, dir string) (*trace.Trace, *inject.Observation) {
@@ -98,7 +107,8 @@ func expectExamplesToWork(t *testing.T, in inject.Interface) {
 			}
 			recorded, seen := observe(t, dir+"/trace")
 			_, byHand := observe(t, changedDir+"/trace")
-			_, _, err := replay.Rewrite(recorded, dir+"/rewritten", r, rewrite.Options{Amount: 1 << 20})
+			_, _, err := replay.Rewrite(recorded, dir+"/rewritten", r,
+				rewrite.Options{Amount: 1 << 20, NetCDF: seen.UsesNetCDF()})
 			testbed.Check(t, err)
 			_, rewritten := observe(t, dir+"/rewritten")
 			fault := faults[r.Name]

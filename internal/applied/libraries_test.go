@@ -20,6 +20,7 @@ import (
 func TestTheExamplesInOtherLibraries(t *testing.T) {
 	for _, in := range []inject.Interface{
 		inject.H5py, inject.Fortran, inject.NetCDF, inject.NetCDFPython, inject.Xarray, inject.PyTables, inject.Pandas,
+		inject.NetCDFFortran,
 	} {
 		t.Run(string(in), func(t *testing.T) { expectExamplesToWork(t, in) })
 	}
@@ -42,9 +43,10 @@ with netCDF4.Dataset("out.h5", "w") as file:
     file.createDimension("a", 400), file.createDimension("b", 60)
     file.createVariable("values", "f8", ("a", "b"), **variable_options)[:] = values`,
 	inject.Xarray: inPython + `import xarray
+data, name = xarray.Dataset({"values": (("a", "b"), values)}), "values"
 %s
 %s
-xarray.Dataset({"values": (("a", "b"), values)}).to_netcdf("out.h5", encoding={"values": encoding})`,
+data.to_netcdf("out.h5")`,
 	inject.PyTables: inPython + `import tables
 %s
 %s
@@ -66,6 +68,20 @@ int main(void) {
   %s
   return nc_put_var_double(file, variable, values) || nc_close(file);
 }`,
+	inject.NetCDFFortran: `program user
+use netcdf
+implicit none
+integer :: file, variable, dims(2), status, i
+%s
+status = nf90_create('out.h5', NF90_NETCDF4, file)
+status = nf90_def_dim(file, 'a', 400, dims(2))
+status = nf90_def_dim(file, 'b', 60, dims(1))
+status = nf90_def_var(file, 'values', NF90_DOUBLE, dims, variable)
+%s
+if (status /= 0) error stop
+status = nf90_put_var(file, variable, reshape([(1d0 * i, i=0, 400 * 60 - 1)], [60, 400]))
+status = nf90_close(file)
+end program`,
 	inject.CPlusPlus: `#include <H5Cpp.h>
 int main() {
   static double values[400 * 60];
@@ -90,6 +106,8 @@ func commandOf(t *testing.T, dir string, in inject.Interface, snippet string) []
 	switch in {
 	case inject.NetCDF:
 		return []string{testbed.CompileNetCDF(t, testbed.Write(t, dir, "user.c", source))}
+	case inject.NetCDFFortran:
+		return compileNetCDFFortran(t, testbed.Write(t, dir, "user.f90", source))
 	case inject.CPlusPlus:
 		flags := strings.Fields(testbed.Run(t, dir, "pkg-config", "--cflags", "--libs", "hdf5-serial").Expect(t, 0).Stdout)
 		argv := []string{"g++", "-o", "user", testbed.Write(t, dir, "user.cpp", source), "-lhdf5_cpp"}

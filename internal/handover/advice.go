@@ -82,7 +82,11 @@ func Example(name string, in inject.Interface) string {
 	if in == inject.Pandas && (name == "flush-less" || name == "final-size") {
 		name = "join" // pandas makes the calls below an append itself, so fewer appends are the cure
 	}
-	return cmp.Or(OwnExample(name, in), OwnExample(name, builtOn[in]))
+	own, below := OwnExample(name, in), OwnExample(name, builtOn[in])
+	if in == inject.Fortran && below != "" {
+		below = " /* This is C. Fortran lists the dimensions in the opposite order. */\n" + below
+	}
+	return cmp.Or(own, below)
 }
 
 // OwnExample is Example, with none from another interface.

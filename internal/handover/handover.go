@@ -62,6 +62,8 @@ func (s Snippet) code() outcome.Code {
 		}
 	}
 	switch {
+	case keywords != nil && s.Title == string(inject.Xarray):
+		code.Note = "It changes only these keys of the encoding: " + strings.Join(keywords, " ")
 	case keywords != nil && !strings.Contains(s.Text, "file_options") && strings.Contains(s.Text, "**own"):
 		code.Note = "It overrides these arguments of your own call: " + strings.Join(keywords, " ")
 	case keywords != nil:

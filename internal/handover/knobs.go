@@ -204,15 +204,23 @@ var knobs = map[string]knob{
 func compression(c config.Case) (calls []call) {
 	const lzf, lz4, zstd = 32000, 32004, 32015
 	f := filtersOf(c.Compression)
-	calls = one(dcpl, "if (H5Pget_nfilters(dcpl) > 0) H5Premove_filter(dcpl, H5Z_FILTER_ALL);",
-		"! These filters replace those that the list has now.", "")
+	// Removing one filter of several corrupts the list in HDF5 1.10.
+	calls = one(dcpl, "if (H5Pget_nfilters(dcpl) > 0) { /* only a checksum stays; skip a dataset with a lossy filter */\n"+
+		"  int has_checksum = 0;\n"+
+		"  for (int at = 0; at < H5Pget_nfilters(dcpl); at++)\n"+
+		"    has_checksum |= H5Pget_filter2(dcpl, at, NULL, NULL, NULL, 0, NULL, NULL) == H5Z_FILTER_FLETCHER32;\n"+
+		"  H5Premove_filter(dcpl, H5Z_FILTER_ALL);\n"+
+		"  if (has_checksum) H5Pset_fletcher32(dcpl);\n}",
+		"! Take out your own calls that set shuffle or a compressor. Keep any that sets a checksum.", "")
 	if f.shuffle {
 		calls = append(calls, one(dcpl, "H5Pset_shuffle(dcpl);", "call h5pset_shuffle_f(dcpl, ierr)",
 			"dcpl.set_shuffle()")...)
 	}
 	if filter := map[string]int{"lzf": lzf, "lz4": lz4, "zstd": zstd}[f.compressor]; filter > 0 {
-		return append(calls, one(dcpl, "H5Pset_filter(dcpl, %d, H5Z_FLAG_MANDATORY, 0, NULL);",
-			"call h5pset_filter_f(dcpl, %d, 0, 0_size_t, [0], ierr)", "dcpl.set_filter(%d)", filter)...)
+		// LZF fails on a chunk that does not shrink. Unless it is optional, that chunk is lost, and the file with it.
+		return append(calls, one(dcpl, "H5Pset_filter(dcpl, %d, H5Z_FLAG_OPTIONAL, 0, NULL);",
+			"call h5pset_filter_f(dcpl, %d, H5Z_FLAG_OPTIONAL_F, 0_size_t, [0], ierr)",
+			"dcpl.set_filter(%d, h5py.h5z.FLAG_OPTIONAL)", filter)...)
 	}
 	if f.level > 0 {
 		calls = append(calls, one(dcpl, "H5Pset_deflate(dcpl, %d);", "call h5pset_deflate_f(dcpl, %d, ierr)",
@@ -230,6 +238,13 @@ func useOrDrop(use bool) string {
 
 func joined(extents []int64, separator string) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(extents), "[]"), " ", separator)
+}
+
+// inFortranOrder lists the fastest dimension first.
+func inFortranOrder(shape []int64) string {
+	reversed := slices.Clone(shape)
+	slices.Reverse(reversed)
+	return joined(reversed, ", ")
 }
 
 func reshape(c config.Case) []call {
@@ -252,12 +267,9 @@ func chunks(c config.Case) []call {
 	if shape == nil {
 		return nil
 	}
-	// Fortran lists the fastest dimension first.
-	reversed := slices.Clone(shape)
-	slices.Reverse(reversed)
 	return one(dcpl, "const hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
 		"call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
-		"dcpl.set_chunk(%[4]s)", len(shape), joined(shape, ", "), joined(reversed, ", "), tuple(shape))
+		"dcpl.set_chunk(%[4]s)", len(shape), joined(shape, ", "), inFortranOrder(shape), tuple(shape))
 }
 
 func layoutEffect(c config.Case) string {

@@ -120,16 +120,23 @@ func (c Change) h5py() string {
 
 # For each large dataset, write create_dataset(group, ...) in place of group.create_dataset(...).
 def create_dataset(group, *args, **own):
+    if own.get("scaleoffset") is not None:  # what that filter stores depends on the chunks
+        return group.create_dataset(*args, **own)
     return group.create_dataset(*args, **{**own, **dataset_options})`)
 	} else if lines != nil {
 		parts = append(parts, `# Create the large datasets with this. group.create_dataset would override parts of the list.
-def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=None):
+import numpy
+def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=None, fillvalue=None, fletcher32=False):
     dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
     if chunks:
         dcpl.set_chunk(chunks)
+    if fillvalue is not None:
+        dcpl.set_fill_value(numpy.array(fillvalue, dtype))
     if gzip is not None:
         dcpl.set_deflate(gzip)
     `+strings.Join(lines, "\n    ")+`
+    if fletcher32:
+        dcpl.set_fletcher32()
     limits = maxshape and tuple(h5py.h5s.UNLIMITED if n is None else n for n in maxshape)
     kind, space = h5py.h5t.py_create(dtype, logical=True), h5py.h5s.create_simple(shape, limits)
     return h5py.Dataset(h5py.h5d.create(group.id, name.encode(), kind, space, dcpl=dcpl))`)

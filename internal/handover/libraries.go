@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,19 +58,20 @@ func tuple(shape []int64) string {
 	return "(" + joined(shape, ", ") + onlyIf(len(shape) == 1, ",") + ")"
 }
 
-func netCDFPython(datasetHead, options string) library {
+// netCDFPython takes the name of the dictionary of options, and what else new chunks need.
+func netCDFPython(datasetHead, options, withChunks string) library {
 	return library{
 		comment: "# %s", fileHead: "# Before the file is opened:\nimport netCDF4", datasetHead: datasetHead,
 		cache: func(bytes int64) string {
 			return fmt.Sprintf("netCDF4.set_chunk_cache(%d, %d)", bytes, config.ChunkCacheSlots)
 		},
 		chunk: func(shape []int64) string {
-			return options + ".update(chunksizes=" + tuple(shape) + ", contiguous=False)"
+			return options + ".update(chunksizes=" + tuple(shape) + ", contiguous=False)" + withChunks
 		},
 		contiguous: options + ".update(contiguous=True, chunksizes=None)",
 		compression: func(f filters) string {
-			return onlyIf(f.isGzip(), fmt.Sprintf("%s.update(zlib=%s, complevel=%d, shuffle=%s)", options,
-				inPython(f.level > 0), f.level, inPython(f.shuffle)))
+			return onlyIf(f.isGzip(), fmt.Sprintf("%s.update(zlib=%s, complevel=%d, shuffle=%s%s)", options,
+				inPython(f.level > 0), f.level, inPython(f.shuffle), onlyIf(f.level > 0, ", contiguous=False")))
 		},
 	}
 }
@@ -79,32 +81,39 @@ func tablesCache(bytes int64) string {
 }
 
 var libraries = map[inject.Interface]library{
-	inject.NetCDFPython: netCDFPython("# Give createVariable(..., **variable_options) these in place of its own:\n"+
-		"variable_options = {}", "variable_options"),
-	inject.Xarray: netCDFPython("# Write with data.to_netcdf(path, encoding={name: encoding}):\nencoding = {}",
-		"encoding"),
+	inject.NetCDFPython: netCDFPython("# Add **variable_options to createVariable. Keep its other arguments, such as "+
+		"fill_value.\nvariable_options = {}", "variable_options", ""),
+	// An encoding that is passed to to_netcdf replaces all of the variable's own. xarray ignores the chunks of a
+	// variable whose shape is not the one that it was read with.
+	inject.Xarray: netCDFPython("# Before data.to_netcdf(path). The variable keeps its packing, fill value and filters.\n"+
+		"# If your call passes an encoding for this name, update that one instead.\nencoding = data[name].encoding",
+		"encoding", "\nencoding.pop(\"original_shape\", None)"),
 	inject.PyTables: {
 		comment: "# %s", fileHead: "# Open the file with tables.open_file(path, mode, **file_options).\nfile_options = {}",
-		datasetHead: "# Give create_carray, create_earray or create_table(..., **array_options) these in place of its " +
-			"own:\n" +
+		datasetHead: "# Add **array_options to create_carray, create_earray or create_table. Keep its other arguments.\n" +
 			"array_options = {}",
 		cache: tablesCache, chunk: func(shape []int64) string {
 			return "array_options.update(chunkshape=" + tuple(shape) + ")"
 		},
 		compression: func(f filters) string {
-			return onlyIf(f.isGzip(), fmt.Sprintf(`array_options.update(filters=tables.Filters(%d, "zlib", shuffle=%s))`,
+			return onlyIf(f.isGzip(), fmt.Sprintf("def compressed(own=tables.Filters()):  # it keeps their checksum\n"+
+				"    return own.copy(complevel=%d, complib=\"zlib\", shuffle=%s, bitshuffle=False)\n"+
+				"array_options.update(filters=compressed())  # give it the filters that you pass now, if any",
 				f.level, inPython(f.shuffle)))
 		},
 	},
 	inject.Pandas: {
 		comment: "# %s", fileHead: "# Open the file with pandas.HDFStore(path, mode, **file_options).\nfile_options = {}",
-		datasetHead: "# Write with pandas.HDFStore(path, mode, **store_options).\nstore_options = {}", cache: tablesCache,
+		datasetHead: "# Add **store_options to pandas.HDFStore. Keep its other arguments.\nstore_options = {}",
+		cache:       tablesCache,
 		compression: func(f filters) string { // pandas always shuffles
 			return onlyIf(f.isGzip() && f.shuffle, fmt.Sprintf(`store_options.update(complib="zlib", complevel=%d)`, f.level))
 		},
 	},
 	inject.NetCDF: {
-		comment: "// %s", fileHead: "// Before nc_open or nc_create:", datasetHead: "// After nc_def_var:",
+		comment: "// %s", fileHead: "// Before nc_open or nc_create:",
+		// Turning filling off deletes a _FillValue that is there already.
+		datasetHead: "// Right after nc_def_var, before any attribute or fill value:",
 		cache: func(bytes int64) string {
 			return fmt.Sprintf("nc_set_chunk_cache(%d, %d, 0.75f);", bytes, config.ChunkCacheSlots)
 		},
@@ -116,6 +125,23 @@ var libraries = map[inject.Interface]library{
 		compression: func(f filters) string {
 			return onlyIf(f.isGzip(), fmt.Sprintf("nc_def_var_deflate(file, variable, %d, %d, %d);", asNumber(f.shuffle),
 				asNumber(f.level > 0), f.level))
+		},
+	},
+	inject.NetCDFFortran: {
+		comment: "! %s", fileHead: "! Before nf90_open or nf90_create:",
+		datasetHead: "! Right after nf90_def_var, before any attribute or fill value:",
+		cache: func(bytes int64) string {
+			return fmt.Sprintf("block\n  integer, external :: nf_set_chunk_cache\n"+
+				"  status = nf_set_chunk_cache(%d, %d, 75)\nend block", min(bytes, math.MaxInt32), config.ChunkCacheSlots)
+		},
+		chunk: func(shape []int64) string {
+			return "status = nf90_def_var_chunking(file, variable, NF90_CHUNKED, [" + inFortranOrder(shape) + "])"
+		},
+		contiguous: "status = nf90_def_var_chunking(file, variable, NF90_CONTIGUOUS, [0])",
+		noFill:     "status = nf90_def_var_fill(file, variable, 1, 0)",
+		compression: func(f filters) string {
+			return onlyIf(f.isGzip(), fmt.Sprintf("status = nf90_def_var_deflate(file, variable, %d, %d, %d)",
+				asNumber(f.shuffle), asNumber(f.level > 0), f.level))
 		},
 	},
 	inject.NCO: {

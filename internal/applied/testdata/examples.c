@@ -111,7 +111,7 @@ static void read_input(const char *rewrite) {
   hid_t file = H5Fopen(path, H5F_ACC_RDONLY, fapl), dataset = H5Dopen2(file, name, dapl), space = H5Dget_space(dataset);
   if (IS("read-block")) {
     hsize_t *wanted = malloc(n * sizeof *wanted);
-    for (hsize_t i = 0; i < n; i++) wanted[i] = i * columns + i % 5;
+    for (hsize_t i = 0; i < n; i++) wanted[i] = (i + 7) % n * columns + i % 5; /* in no order */
     // EXAMPLE read-block
     use(values, n);
   } else if (IS("by-slices")) {

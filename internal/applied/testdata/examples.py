@@ -29,8 +29,12 @@ else:
         import pandas
 
 
+buffer = numpy.empty(16)
+
+
 def compute(i: int) -> Any:  # noqa: ANN401
-    return (numpy.arange(16.0) + 7 * i) % 1001
+    """Fills one buffer again and again, as a solver does."""
+    return numpy.remainder(numpy.arange(16.0) + 7 * i, 1001, out=buffer)
 
 
 def use(data: Any) -> None:  # noqa: ANN401
@@ -43,7 +47,8 @@ def show() -> None:
     with h5py.File(path, "r") as file:
         for key in sorted(key for key in file.attrs if key.startswith("entry")):
             use(file.attrs[key])
-        for key in sorted(set(file) - {"names", "entry", "part", "row", "record", "column"}, key=lambda key: (len(key), key)):
+        left_out = {"names0", "entry0_0", "part", "row", "record", "column"}
+        for key in sorted(set(file) - left_out, key=lambda key: (len(key), key)):
             data = file[key]["table"]["values_block_0"] if interface == "pandas" else file[key][...]
             use(data["value"] if data.dtype.names else data)
 
