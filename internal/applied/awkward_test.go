@@ -28,7 +28,9 @@ func snippetOf(t *testing.T, in inject.Interface, change string) string {
 // PYTHON can name another interpreter than Debian's, such as one with the newest releases.
 func TestPythonKeepsAwkwardData(t *testing.T) {
 	codes := map[string][2]string{}
-	for _, in := range []inject.Interface{inject.H5py, inject.NetCDFPython, inject.Xarray, inject.PyTables, inject.Pandas} {
+	for _, in := range []inject.Interface{
+		inject.H5py, inject.NetCDFPython, inject.Xarray, inject.PyTables, inject.Pandas,
+	} {
 		for _, r := range applied.Rewrites(in) {
 			codes[fmt.Sprint(in, " ", r.Name)] = [2]string{applied.Example(r.Name, in, false), applied.Example(r.Name, in, true)}
 		}
@@ -42,8 +44,8 @@ func TestPythonKeepsAwkwardData(t *testing.T) {
 	text, err := json.Marshal(codes)
 	testbed.Check(t, err)
 	script := filepath.Join(testbed.Root(), "internal/applied/testdata/awkward.py")
-	testbed.Run(t, dir, cmp.Or(os.Getenv("PYTHON"), testbed.Python), script, testbed.Write(t, dir, "codes.json", string(text))).
-		Expect(t, 0, "all the same")
+	python := cmp.Or(os.Getenv("PYTHON"), testbed.Python)
+	testbed.Run(t, dir, python, script, testbed.Write(t, dir, "codes.json", string(text))).Expect(t, 0, "all the same")
 }
 
 func TestTheCSnippetKeepsAChecksumAndMakesLZFOptional(t *testing.T) {

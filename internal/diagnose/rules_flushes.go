@@ -38,7 +38,7 @@ func flushing(p *Profile) *outcome.Finding {
 		f.Advice = "Make one H5Fflush a cycle, after all of its writes, and no fewer than the reader needs: " +
 			"it sees only what was flushed."
 	case p.NetCDF && isMost(rewrite.AfterDefinitions):
-		f.Evidence += fmt.Sprintf(" %s of them follow definitions, or no data: netCDF flushes whenever it leaves define mode.",
+		f.Evidence += fmt.Sprintf(" %s of them follow definitions, or no data: netCDF flushes as it leaves define mode.",
 			units.Count(kinds[rewrite.AfterDefinitions].Calls))
 		f.Advice = "Define all dimensions, variables and attributes first, then call nc_enddef once, and only then " +
 			"write. Each nc_redef needs its nc_enddef, so take out both or neither."
@@ -60,7 +60,7 @@ func flushing(p *Profile) *outcome.Finding {
 // These match the functions of HDF5, netCDF and their bindings, in a line of the source.
 var (
 	flushCall = regexp.MustCompile(`(?i)\b(h5fflush(_f)?|(nc|nf|nf90)_sync)\s*\(|(\.|->)(flush|sync)\s*\(`)
-	closeCall = regexp.MustCompile(`(?i)\b(h5[fdgo]close(_f)?|(nc|nf|nf90)_close)\s*\(|(\.|->)close\s*\(`)
+	closeCall = regexp.MustCompile(`(?i)\b(h5[fdgo]close(_f)?|(nc|nf|nf90)_close)\s*\(|(\.|->)close\s*\(|^with\b`)
 )
 
 // linesThatFlush returns the costly lines that call a flush by its name, and whether those make most of the flushes.
@@ -76,6 +76,6 @@ func (p *Profile) linesThatFlush() (places []string, areAskedFor bool) {
 			others += line.Share
 		}
 	}
-	// A program that calls HDF5 directly can flush in no other way, whatever macro or line number hides the call.
-	return places, !p.Indirect || asking > others || p.NetCDF && !p.InPython && others == 0
+	// In netCDF the calls before a flush have told whether it is one of nc_sync. Python's packages may call that too.
+	return places, asking > others || others == 0 && (!p.Indirect || p.NetCDF && !p.InPython)
 }

@@ -55,7 +55,7 @@ func (c copies) places() map[string]string {
 // limits stop a tool that needs more than was foreseen. Without a known amount of memory, memoryBytes is 0.
 type limits struct{ fileBytes, memoryBytes, seconds float64 }
 
-// limitsFor leaves a tenth of the free space to others, and half of the memory. On a disk in memory, the copy is memory.
+// limitsFor leaves a tenth of the free space to others, and half of the memory. On tmpfs the copy takes memory too.
 func limitsFor(dir string, programS float64) limits {
 	const leastS, mostRuns = 60, 30
 	free, _ := host.FreeBytes(dir)      // where that is unknown, nothing fits
@@ -89,12 +89,9 @@ func giveUp(reason string) string {
 	return fmt.Sprintf("{ printf '%%s\\n' %s | tee %s >&2; exit 1; }", usertext.ShellLine(reason), HeldBackFile)
 }
 
-// script makes the copies and the digests, unless they are there. It prints the nanoseconds that the copies took, and the
-// bytes of the inputs and of the copies. library is the program's HDF5, which has to read them.
+// script makes the copies and the digests, unless they are there. It prints the nanoseconds that the copies took,
+// and the bytes of the inputs and of the copies. library is the program's HDF5, which has to read them.
 func (c copies) script(digest, library string, l limits) string {
-	if len(c.all) == 0 {
-		return ""
-	}
 	const fileBlock, memoryBlock = 512, 1024 // the units of ulimit
 	ulimits := fmt.Sprintf("ulimit -c 0; ulimit -f %.0f", l.fileBytes/fileBlock)
 	if l.memoryBytes > 0 {
@@ -105,7 +102,7 @@ func (c copies) script(digest, library string, l limits) string {
 		return fmt.Sprintf("  timeout --foreground %.0f sh -c %s >> tools.out 2>&1\n  case $? in\n  0) ;;\n  124) %s ;;\n"+
 			"  *) %s ;;\n  esac\n", l.seconds, usertext.ShellLine("{ "+ulimits+"; } 2>/dev/null; "+line),
 			giveUp(fmt.Sprintf("%s was not repacked, since %s took more than %s", input, work, units.Seconds(l.seconds))),
-			giveUp(fmt.Sprintf("%s was not repacked, since %s failed, or needed more than half of the free memory", input, work)))
+			giveUp(fmt.Sprintf("%s was not repacked, since %s failed, or needed half of the free memory", input, work)))
 	}
 	var inputs, places []string
 	var repacking, digesting string
@@ -113,7 +110,7 @@ func (c copies) script(digest, library string, l limits) string {
 		inputs, places = append(inputs, r.Input), append(places, c.placeOf(i))
 		// timeout ends only its own child, so each tool takes the place of a shell of its own.
 		for _, argv := range r.Steps(r.Input, c.placeOf(i)) {
-			repacking += limited("exec "+usertext.ShellLine(argv...), r.Input, argv[0])
+			repacking += limited("exec "+usertext.ShellLine(argv...), r.Input, r.Argv[0])
 		}
 		for side, file := range []string{r.Input, c.placeOf(i)} {
 			digesting += limited(fmt.Sprintf(`cd %s && printf '%%s\0' %s > list && exec %s > %s`, usertext.ShellLine(c.dir),
@@ -131,11 +128,11 @@ if [ ! -f "$dir/%[2]s" ]; then
 %[5]s  sync %[7]s && mv "$dir/taking" "$dir/%[2]s" || exit
 fi
 echo repacked $(cat "$dir/%[2]s") $(stat -Lc %%s -- %[6]s %[7]s)
-`, usertext.ShellLine(c.dir), tookFile, usertext.ShellLine(library), repacking, digesting, usertext.ShellLine(inputs...),
-		usertext.ShellLine(places...))
+`, usertext.ShellLine(c.dir), tookFile, usertext.ShellLine(library), repacking, digesting,
+		usertext.ShellLine(inputs...), usertext.ShellLine(places...))
 }
 
-// CompareCopies follows a replay. If one of its repacked copies is not known to equal the input, it writes HeldBackFile.
+// CompareCopies follows a replay. If a repacked copy is not known to equal the input, it writes HeldBackFile.
 func CompareCopies(scratch, lasting string, changes Changes) error {
 	if len(changes.Inputs) == 0 {
 		return nil

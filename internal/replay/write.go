@@ -59,9 +59,11 @@ func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 	if heldBack == nil {
 		heldBack = copies.makeRoom()
 	}
-	repacking := copies.script(changes.Digest, p.library(), limitsFor(scratch, expected.RunS))
+	var repacking string
 	if heldBack != nil {
 		repacking = giveUp(heldBack.Error()) + "\n"
+	} else if len(copies.all) > 0 {
+		repacking = copies.script(changes.Digest, p.library(), limitsFor(scratch, expected.RunS))
 	}
 	return changed.write(scratch, repacking, copies.places(), expected, changes.PartS)
 }

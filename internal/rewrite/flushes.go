@@ -32,7 +32,9 @@ type FlushSorter struct {
 
 const startSWMR = "H5Fstart_swmr_write"
 
-var definingPrefixes = []string{"H5Dcreate", "H5Gcreate", "H5Acreate", "H5Awrite", "H5Adelete", "H5Arename", "H5Tcommit"}
+var definingPrefixes = []string{
+	"H5Dcreate", "H5Gcreate", "H5Acreate", "H5Awrite", "H5Adelete", "H5Arename", "H5Tcommit",
+}
 
 // Follow takes every call that succeeded on an object of a file. Its result has a meaning only for a flush.
 func (s *FlushSorter) Follow(function *trace.Function, file *trace.File) FlushKind {

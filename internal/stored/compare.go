@@ -104,12 +104,9 @@ func (o Object) visibleAttributes() []string {
 	return o.orderedAttributes()
 }
 
-// inOrderOfCreation names the objects group by group, as a reader lists them. netCDF numbers its variables so. It does
-// not count a dimension without a variable, which it stores as an empty dataset.
+// inOrderOfCreation names the objects group by group, as a reader lists them. netCDF numbers its variables so.
 func (f File) inOrderOfCreation() (names []string) {
-	objects := slices.DeleteFunc(slices.Clone(f.Objects), func(o Object) bool {
-		return o.StoredBytes == 0 && o.hasAttribute("_Netcdf4Dimid") && o.hasAttribute("CLASS")
-	})
+	objects := slices.DeleteFunc(slices.Clone(f.Objects), Object.isBareDimension)
 	none := new(int64)
 	slices.SortFunc(objects, func(a, b Object) int {
 		return cmp.Or(cmp.Compare(path.Dir(a.Name), path.Dir(b.Name)), cmp.Compare(a.kind(), b.kind()),

@@ -86,7 +86,7 @@ func (f File) adviceFor(request Request) string {
 		return "No command is given, since " + err.Error() + "."
 	}
 	var cautions string
-	if i := slices.IndexFunc(f.Objects, needsPlugin); i >= 0 && request.rewritesAll() {
+	if i := slices.IndexFunc(f.Objects, Object.needsPlugin); i >= 0 && request.rewritesAll() && !command.NoPlugins {
 		cautions = fmt.Sprintf("Run it where HDF5 has the plugin for %s, as it has here; elsewhere it leaves %s out. ",
 			f.Objects[i].FilterText(), f.Objects[i].Name)
 	}
@@ -95,14 +95,9 @@ func (f File) adviceFor(request Request) string {
 			units.Bytes(free))
 	}
 	if len(command.Recopied) > 0 {
-		cautions += "h5repack warns of the datasets that it cannot decode, and h5copy then adds them as they are. "
+		cautions += "h5repack warns of the datasets that it does not decode, and h5copy then adds them as they are. "
 	}
 	return cautions + "This makes a copy: " + command.Line(f.Name, request.Copy)
-}
-
-func needsPlugin(o Object) bool {
-	const firstPlugin = 256
-	return !o.lacksFilter() && slices.ContainsFunc(o.Filters, func(f Filter) bool { return f.ID >= firstPlugin })
 }
 
 // rechunking keeps the proportions of the chunks as far as the dataset allows, at between a half and one MiB.

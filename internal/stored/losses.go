@@ -90,8 +90,8 @@ func (o Object) orderedAttributes() (names []string) {
 	return names
 }
 
-// suitsNccopy is true for a file that holds only what netCDF writes itself, since nccopy drops the rest, and for changes
-// that nccopy can make: it names only the variables of the root group, and keeps the chunks of one that has to have some.
+// suitsNccopy is true for a file that holds only what netCDF writes itself, since nccopy drops the rest, and for
+// changes that nccopy can make. It names only the variables of the root group, and makes none contiguous for sure.
 func (f File) suitsNccopy(r Request) bool {
 	hasStrings := slices.ContainsFunc(f.Objects, func(o Object) bool { return o.InHeap })
 	for _, d := range f.named(r) {
@@ -106,12 +106,33 @@ func (f File) suitsNccopy(r Request) bool {
 		return o.hasAttribute("_NCProperties") || o.hasAttribute("_Netcdf4Dimid")
 	})
 	return isNetCDF && !r.LatestFormat && f.UserBlock == "" && len(f.distinct()) == len(f.Objects) &&
-		!slices.ContainsFunc(f.Objects, Object.isBeyondNetCDF)
+		!f.hasUnequalRecords() && !slices.ContainsFunc(f.Objects, Object.isBeyondNetCDF)
+}
+
+// hasUnequalRecords reports a variable that may be shorter than its unlimited dimension, which nccopy would fill up.
+func (f File) hasUnequalRecords() bool {
+	const unlimited = 1 << 63
+	sizes := map[float64]bool{}
+	for _, o := range f.Objects {
+		for i, limit := range o.Limits {
+			if limit >= unlimited && !o.isBareDimension() {
+				sizes[o.Dims[i]] = true
+			}
+		}
+	}
+	return len(sizes) > 1
+}
+
+// isBareDimension reports a dimension without a variable, which netCDF stores as an empty dataset.
+func (o Object) isBareDimension() bool {
+	return o.StoredBytes == 0 && o.hasAttribute("_Netcdf4Dimid") && o.hasAttribute("CLASS")
 }
 
 func (o Object) isBeyondNetCDF() bool {
 	lacksDimensions := len(o.Dims) > 0 && !o.hasAttribute("DIMENSION_LIST") && !o.hasAttribute("CLASS")
-	return o.Unreadable || o.Virtual || o.External || o.HasComment || o.References != NoReferences || lacksDimensions ||
+	hasOwnType := o.NamedType || !o.isDataset() && o.Type != "" // not all releases of nccopy copy all of those
+	return hasOwnType || o.Unreadable || o.Virtual || o.External || o.HasComment ||
+		o.References != NoReferences || lacksDimensions ||
 		slices.ContainsFunc(o.Filters, func(f Filter) bool { return f.ID > fletcher32 }) ||
 		slices.ContainsFunc(o.Attributes, func(a Attribute) bool { return a.References != NoReferences && !isHidden(a) })
 }

@@ -47,6 +47,8 @@ type Command struct {
 	Argv []string `json:"argv"`
 	// Recopied are the datasets that h5repack cannot decode and leaves out. h5copy adds them.
 	Recopied []string `json:"recopied,omitempty"`
+	// NoPlugins: h5repack is kept from loading any, so that it leaves their datasets to h5copy.
+	NoPlugins bool `json:"no_plugins,omitempty"`
 	// MostBytes bounds the size of the copy, even if none of its data can be compressed.
 	MostBytes float64 `json:"most_bytes,omitempty"`
 }
@@ -69,6 +71,9 @@ func (c Command) Steps(input, copied string) [][]string {
 		copied = "./" + copied
 	}
 	steps := [][]string{slices.Concat(c.Argv, []string{input, copied})}
+	if c.NoPlugins {
+		steps[0] = slices.Insert(steps[0], 0, "env", "HDF5_PLUGIN_PRELOAD=::")
+	}
 	for _, name := range c.Recopied {
 		steps = append(steps, []string{"h5copy", "-i", input, "-o", copied, "-s", name, "-d", name})
 	}
@@ -97,7 +102,28 @@ func (f File) Repack(r Request) (Command, error) {
 	return command, err
 }
 
+// withoutPlugins is the file as an HDF5 without any would see it.
+func (f File) withoutPlugins() File {
+	f.Objects = slices.Clone(f.Objects)
+	for i, o := range f.Objects {
+		f.Objects[i].Filters = slices.Clone(o.Filters)
+		for j, filter := range o.Filters {
+			f.Objects[i].Filters[j].Missing = filter.Missing || filter.isPlugin()
+		}
+	}
+	return f
+}
+
+// withH5repack has a plugin encode only what it must. The command may run where the plugin is missing, and netCDF's
+// plugin for Blosc fails on a chunk that does not shrink.
 func (f File) withH5repack(r Request) (c Command, err error) {
+	if r.rewritesAll() && slices.ContainsFunc(f.Objects, Object.needsPlugin) &&
+		!slices.ContainsFunc(f.named(r), Object.needsPlugin) {
+		if c, err = f.withoutPlugins().withH5repack(r); err == nil {
+			c.NoPlugins = true
+			return c, nil
+		}
+	}
 	if c.Recopied, err = f.h5repackLosses(r); err != nil {
 		return c, err
 	}

@@ -14,7 +14,6 @@ func (f File) sizeOfCopy(r Request, byNccopy bool) (bytes float64, err error) {
 	const ofFile, ofObject, ofChunk, growth, littleBytes = 1 << 20, 4 << 10, 256, 1.02, 64 << 20
 	var data, written, added, mostAdded float64
 	var sparsest Object
-	records := f.mostRecords()
 	for _, o := range f.distinct() {
 		data, bytes = data+o.StoredBytes, bytes+ofObject
 		had := o.writtenBytes()
@@ -22,9 +21,6 @@ func (f File) sizeOfCopy(r Request, byNccopy bool) (bytes float64, err error) {
 		if !o.isDataset() || !isRewritten && !byNccopy {
 			bytes, written = bytes+o.StoredBytes+ofChunk*o.storedChunks(), written+had
 			continue
-		}
-		if byNccopy {
-			o = o.withRecords(records)
 		}
 		own := max(0, o.BytesOf(o.Dims)-had)
 		if written, added = written+had, added+own; own > mostAdded {
@@ -85,29 +81,4 @@ func (o Object) fullBytes(growth, ofChunk float64) float64 {
 		return growth * o.BytesOf(o.Dims)
 	}
 	return o.chunksUnder(o.Dims) * (growth*o.BytesOf(o.Chunk) + ofChunk)
-}
-
-const unlimited = 1 << 63
-
-// mostRecords is the greatest size of an unlimited dimension.
-func (f File) mostRecords() (records float64) {
-	for _, o := range f.Objects {
-		for i, limit := range o.Limits {
-			if limit >= unlimited {
-				records = max(records, o.Dims[i])
-			}
-		}
-	}
-	return records
-}
-
-// withRecords is a variable at its largest in netCDF's eyes, to which all that share a dimension have the same size.
-func (o Object) withRecords(records float64) Object {
-	o.Dims = slices.Clone(o.Dims)
-	for i, limit := range o.Limits {
-		if limit >= unlimited {
-			o.Dims[i] = records
-		}
-	}
-	return o
 }

@@ -175,6 +175,16 @@ func (o Object) lacksFilter() bool {
 	return slices.ContainsFunc(o.Filters, func(f Filter) bool { return f.Missing })
 }
 
+func (f Filter) isPlugin() bool {
+	const firstPlugin = 256
+	return f.ID >= firstPlugin
+}
+
+// needsPlugin reports a filter that HDF5 has here, and may lack elsewhere.
+func (o Object) needsPlugin() bool {
+	return !o.lacksFilter() && slices.ContainsFunc(o.Filters, Filter.isPlugin)
+}
+
 func (o Object) hasAttribute(name string) bool {
 	return slices.ContainsFunc(o.Attributes, func(a Attribute) bool { return a.Name == name })
 }

@@ -65,8 +65,8 @@ void print_fill_value(hid creation, hid type) {
   struct layout l = layout_of(type);
   char *value = calloc(1, l.size);
   h.H5Pfill_value_defined(creation, &defined);
-  bool is_flat = !l.has_pointers, is_text = l.kind == TEXT_POINTER;
-  if (value && defined == H_FILL_USER_DEFINED && (is_flat || is_text) && h.H5Pget_fill_value(creation, type, value) >= 0)
+  bool is_text = l.kind == TEXT_POINTER, can_be_hashed = is_text || !l.has_pointers;
+  if (value && defined == H_FILL_USER_DEFINED && can_be_hashed && h.H5Pget_fill_value(creation, type, value) >= 0)
     printf(", \"fill\": \"%" PRIx64 "\"", is_text ? hash_text(0, *(char **)value) : hash_bytes(0, value, l.size));
   free(value);
   free_layout(&l);
