@@ -83,7 +83,7 @@ func flushLess(in trace.Steps, with Options, out func(trace.Step)) {
 	flushes := map[string]int64{}
 	in(func(s trace.Step) {
 		if opensForSWMR(s) {
-			sorter.Follow(&trace.Function{Name: startSWMR}, s.Opening)
+			sorter.Follow(&trace.Function{Name: startSWMR, Activity: trace.Finishing}, s.Opening)
 		}
 		if s.Object != nil && s.Result >= 0 {
 			file := s.Object.File
