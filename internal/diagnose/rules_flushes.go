@@ -25,7 +25,7 @@ func flushing(p *Profile) *outcome.Finding {
 		CostS:    all.NS / 1e9, Basis: callsBasis,
 	}
 	kinds := cmp.Or(p.Habits.FlushKinds, new([rewrite.FlushKinds]inject.Cost))
-	isMost := func(kind rewrite.FlushKind) bool { return kinds[kind].NS > all.NS/2 }
+	isMost := func(kind rewrite.FlushKind) bool { return kinds[kind].Calls > all.Calls/2 }
 	places, areAskedFor := p.linesThatFlush()
 	switch {
 	case isMost(rewrite.OfObject):
@@ -76,6 +76,9 @@ func (p *Profile) linesThatFlush() (places []string, areAskedFor bool) {
 			others += line.Share
 		}
 	}
-	// In netCDF the calls before a flush have told whether it is one of nc_sync. Python's packages may call that too.
-	return places, asking > others || others == 0 && (!p.Indirect || p.NetCDF && !p.InPython)
+	if p.NetCDF {
+		// The calls before them have told that most flushes are those of nc_sync, which a package of Python may call too.
+		return places, asking > 0 || others == 0 && !p.InPython
+	}
+	return places, asking > others || others == 0 && !p.Indirect
 }

@@ -47,7 +47,7 @@ def syncs() -> None:
     with importlib.import_module("netCDF4").Dataset("out.nc", "w") as file:
         file.createDimension("time", None)
         variable = file.createVariable("x", "f8", ("time",))
-        for i in range(cycles):
+        for i in range(50 * cycles):  # lines are sampled by their time, and this one has to be seen
             variable[i] = i
             file.sync()
 
