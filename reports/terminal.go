@@ -237,7 +237,7 @@ func (t Terminal) Plan(p outcome.Plan) {
 		t.Line("  %s", note)
 	}
 	if launches := units.Plural(p.Launches, "launch"); p.WrittenBytes == nil {
-		t.Line("%s. What they write in all is unknown until the program has run.", launches)
+		t.Line("%s. How much they write in all is unknown.", launches)
 	} else {
 		t.Line("%s, writing %s in all; at most %s is on disk at once.", launches,
 			units.Bytes(float64(*p.WrittenBytes)), units.Bytes(float64(*p.PeakBytes)))

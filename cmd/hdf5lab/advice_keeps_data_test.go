@@ -83,7 +83,7 @@ func TestFewerFlushesAreProposedOnlyForTheUsersOwn(t *testing.T) {
 	for habit, want := range map[string]string{
 		"asks": cure, "syncs": cure, "defines": "nc_enddef once", "flushes_datasets": "one H5Fflush (in h5py",
 		"writes_for_swmr": "one H5Fflush a cycle", "has_a_reader": "one H5Fflush a cycle",
-		"uses_a_library": "not seen to ask",
+		"uses_a_library": "not seen to ask", "opens_for_swmr": "one H5Fflush a cycle",
 	} {
 		l := lab{t, t.TempDir()}
 		l.record(testbed.Python, fixture("diagnose/testdata/flushes.py"), habit)

@@ -67,17 +67,18 @@ func (es Entries) Describe(v *experiment.View, trials []record.Trial) outcome.Pl
 	caseAt, isKnown := map[[2]string]int{}, true
 	var written, peak int64
 	for _, t := range trials {
-		b, key, bytes := &p.Blocks[blockAt[t.Block]], [2]string{t.Block, t.Label}, int64(t.DiskBytes)
+		room, isRoomKnown := t.Disk()
+		b, key, bytes := &p.Blocks[blockAt[t.Block]], [2]string{t.Block, t.Label}, int64(room)
 		if _, listed := caseAt[key]; !listed {
 			caseAt[key] = len(b.Cases)
 			planned := outcome.PlannedCase{Label: t.Label, Kind: t.Kind, Ranks: t.Ranks(), Settings: t.Case.Settings()}
-			if !t.DiskUnknown {
+			if isRoomKnown {
 				planned.Bytes = &bytes
 			}
 			b.Cases = append(b.Cases, planned)
 		}
 		b.Cases[caseAt[key]].Launches++
-		written, peak, isKnown = written+bytes, max(peak, bytes), isKnown && !t.DiskUnknown
+		written, peak, isKnown = written+bytes, max(peak, bytes), isKnown && isRoomKnown
 	}
 	if isKnown {
 		p.WrittenBytes, p.PeakBytes = &written, &peak

@@ -89,6 +89,8 @@ func (s OutputState) String() string {
 type OutputComparison struct {
 	State  OutputState
 	Reason string
+	// FilesEqual: the HDF5 files are equal, and what else was not compared shows no sign of another result.
+	FilesEqual bool
 }
 
 var differingAttribute = regexp.MustCompile(`:(/[^\s,]*@[^\s,]+) differs$`)

@@ -46,7 +46,7 @@ func changedOutput(references evidence.Runs, candidate *evidence.Run) *Fault {
 // unproven says why some changed knobs must not be recommended on an output that was not compared, or returns "".
 func unproven(output evidence.OutputComparison, keys []string) string {
 	risky := subject.CanChangeData(keys)
-	if output.State == evidence.Equal || len(risky) == 0 {
+	if output.State == evidence.Equal || output.FilesEqual || len(risky) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("%s can change data, and the output was not compared, since %s", strings.Join(risky, " and "),
@@ -62,12 +62,15 @@ func (c *Comparison) Output() evidence.OutputComparison {
 	case c.Fault != nil || len(references) == 0 || len(candidates) == 0:
 		return evidence.OutputComparison{State: evidence.NotCompared, Reason: "not all runs were made"}
 	}
+	all := evidence.OutputComparison{State: evidence.Equal}
 	for _, r := range candidates {
-		if compared := r.Observation.Compare(stable(references)); compared.State != evidence.Equal {
+		if compared := r.Observation.Compare(stable(references)); compared.FilesEqual {
+			all = compared
+		} else if compared.State != evidence.Equal {
 			return compared
 		}
 	}
-	return evidence.OutputComparison{State: evidence.Equal}
+	return all
 }
 
 // stable returns enough runs of a case to tell which part of its output is the same each time.
@@ -95,6 +98,10 @@ func (c *Comparison) OutputWarning() string {
 }
 
 func notComparedWarning(output evidence.OutputComparison) string {
+	if output.FilesEqual {
+		return "The HDF5 files have the same data as before. The rest of the output was not compared, since " +
+			output.Reason + "."
+	}
 	return "The output was not compared, since " + output.Reason + "."
 }
 

@@ -257,6 +257,9 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		if cure.Comparison != nil {
 			t.Runs += len(cure.Runs)
 		}
+		if why := cure.HeldBack(); why != "" {
+			t.Warnings = outcome.AppendNew(t.Warnings, "No copy is advised: "+why+".")
+		}
 	}
 	return t
 }

@@ -96,7 +96,7 @@ func (v *View) Guarded(plan []record.Trial) []record.Trial {
 		if !t.Costly || t.Guard.Kind == record.First {
 			continue
 		}
-		t.Guard.Kind, t.DiskBytes, t.DiskUnknown = kind, footprint.WrittenBytes, !footprint.IsKnown
+		t.Guard.Kind, t.EstimateDisk = kind, func() (float64, bool) { return footprint.WrittenBytes, footprint.IsKnown }
 		if first != nil {
 			t.Guard.From = first.Run
 		}
@@ -116,7 +116,8 @@ func (v *View) withFirstRun(plan []record.Trial, next int) []record.Trial {
 	}
 	// Earlier runs of the baseline have started from another state.
 	earlier, _ := v.Repeats(v.baselineWant, v.Site)
-	first.Guard.Kind, first.DiskUnknown, first.Again = record.First, true, len(earlier) > 0
+	first.Guard.Kind, first.Again = record.First, len(earlier) > 0
+	first.EstimateDisk = func() (float64, bool) { return 0, false }
 	if v.Tunes {
 		next = 0 // the user's run does not wait for the probes of the machine
 	}

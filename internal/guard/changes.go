@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"hdf5lab/internal/host"
 )
 
 // A watch follows the changes of one run, of either kind.
@@ -43,7 +45,7 @@ func (w *watch) Changes(report *Report) (outputs []string, err error) {
 	for _, path := range w.changed(all) {
 		content := w.content(path)
 		file, missing := describe(content)
-		report.WrittenBytes += storedBytes(content)
+		report.WrittenBytes += host.StoredBytes(content)
 		switch before, isPrepared := w.prepared[path]; {
 		case missing != nil && ofHDF5[path]:
 			report.Removed++

@@ -33,15 +33,6 @@ func describe(path string) (File, error) {
 	return File{path, status.Ino, status.Size, status.Mtim.Nano()}, nil
 }
 
-// storedBytes is the room that a plain file takes, and 0 for anything else.
-func storedBytes(path string) float64 {
-	var status unix.Stat_t
-	if unix.Lstat(path, &status) != nil || status.Mode&unix.S_IFMT != unix.S_IFREG {
-		return 0
-	}
-	return 512 * float64(status.Blocks)
-}
-
 func sameDevice(a, b string) bool {
 	var first, second unix.Stat_t
 	return unix.Lstat(a, &first) == nil && unix.Lstat(b, &second) == nil && first.Dev == second.Dev

@@ -111,7 +111,7 @@ func move(from, to string) error {
 	}
 	if target, notLink := os.Readlink(from); notLink == nil {
 		err = os.Symlink(target, to)
-	} else if free, _ := host.FreeBytes(filepath.Dir(to)); free < storedBytes(from) {
+	} else if free, _ := host.FreeBytes(filepath.Dir(to)); free < host.StoredBytes(from) {
 		err = &fs.PathError{Op: "copy to", Path: to, Err: syscall.ENOSPC}
 	} else {
 		err = copyFile(from, to)

@@ -63,6 +63,15 @@ func FreeBytes(dir string) (float64, error) {
 	return float64(stat.Bavail) * float64(stat.Bsize), err
 }
 
+// StoredBytes is the room that a plain file takes, and 0 for anything else.
+func StoredBytes(path string) float64 {
+	var status unix.Stat_t
+	if unix.Lstat(path, &status) != nil || status.Mode&unix.S_IFMT != unix.S_IFREG {
+		return 0
+	}
+	return 512 * float64(status.Blocks)
+}
+
 // CheckWritable says why files cannot be made in a directory.
 func CheckWritable(dir string) error {
 	info, err := os.Stat(dir)

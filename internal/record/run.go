@@ -80,9 +80,10 @@ type Trial struct {
 	// afterwards.
 	Inputs map[string]string
 	Keep   []string
-	// DiskBytes and RankMemoryBytes estimate what it needs. With DiskUnknown, it may write any amount.
+	// DiskBytes and RankMemoryBytes estimate what it needs. EstimateDisk stands in for the first where that takes work,
+	// or may be only a lower bound.
 	DiskBytes, RankMemoryBytes float64
-	DiskUnknown                bool
+	EstimateDisk               func() (bytes float64, isKnown bool)
 	// Costly: it starts something of the user's, who is told beforehand how often.
 	Costly bool
 	Guard  Guard
@@ -131,6 +132,14 @@ func (k GuardKind) IsReal() bool { return k == First || k == Repeat }
 // Key is equal for trials and runs that are repeats of each other. It is derived, never stored.
 func Key(p Purpose, c config.Case) string {
 	return fmt.Sprintf("%s %q %s %v %s", p.Kind, p.Params, c.Identity(), p.Series, p.Arm)
+}
+
+// Disk is the room that the trial takes. If that is not known, it takes at least so much.
+func (t Trial) Disk() (bytes float64, isKnown bool) {
+	if t.EstimateDisk != nil {
+		return t.EstimateDisk()
+	}
+	return t.DiskBytes, true
 }
 
 // Ranks is the size of the trial's largest launch, and 1 if it has none.

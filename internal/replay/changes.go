@@ -61,7 +61,7 @@ func (p *Plan) rewritten(scratch string, values map[string]string) (changed *Pla
 	}
 	for path, f := range changed.files {
 		if known := p.files[path]; known != nil {
-			f.source = known.source
+			f.source, f.isEarlierCopy = known.source, known.isEarlierCopy
 		}
 	}
 	return changed, idle, nil

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"hdf5lab/internal/guard"
+	"hdf5lab/internal/host"
 )
 
 // useEarlierCopies gives a replay the inputs that a first run in a lab has changed or removed, as that run found them.
@@ -21,7 +22,7 @@ func (p *Plan) useEarlierCopies() {
 		}
 		// A job may have put another file in its place before HDF5 opened it. The recorded size tells.
 		if sizeOf(earlier.CopyOf(entry)) == f.bytes || sizeOf(f.source) != f.bytes {
-			f.source = earlier.CopyOf(entry)
+			f.source, f.isEarlierCopy = earlier.CopyOf(entry), true
 		}
 	}
 }
@@ -65,4 +66,21 @@ func (p *Plan) besideTrace(path string) string {
 func isRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// DiskBytes is the room that a replay takes: that of the inputs which it copies, and of the program's own output. It is
+// only a lower bound if not all of that output is there to be measured.
+func (p *Plan) DiskBytes() (bytes float64, isKnown bool) {
+	isKnown = true
+	for path, f := range p.files {
+		if f.kind == input || len(f.uses) == 0 {
+			continue
+		}
+		own := host.StoredBytes(path)
+		if f.kind == copied {
+			own = max(own, host.StoredBytes(f.source))
+		}
+		bytes, isKnown = bytes+own, isKnown && isRegular(path)
+	}
+	return bytes, isKnown
 }

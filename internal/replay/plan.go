@@ -1,7 +1,7 @@
 // Package replay prepares the replay of a trace, and judges whether it was faithful. It starts no process.
 //
 // A plan gives every file of the trace a place in the replay's scratch directory, but for inputs, which are only read.
-// The replayer opens no other name, and the preload library refuses what links inside the files may lead to.
+// The replayer opens no other name, and runs privately, so that it changes nothing that links inside the files lead to.
 package replay
 
 import (
@@ -73,6 +73,10 @@ type file struct {
 	// source is where an input lies now. bytes is its size when it was recorded, or -1.
 	source string
 	bytes  int64
+	// isEarlierCopy: the source is the lab's copy, since the program has changed or removed the file.
+	isEarlierCopy bool
+	// changes: a call changes it, and does not only open it for writing.
+	changes bool
 	// datasets has the dimensions of those that are read, by their paths.
 	datasets map[string][]int64
 }
@@ -167,6 +171,9 @@ func (p *Plan) follow(number int) error {
 			delete(open, f)
 		}
 		own.usesMPI = own.usesMPI || c.Function.Name == trace.Broadcast.Name
+		if (c.Activity == trace.Writing || c.Activity == trace.Creating) && c.Object != nil && c.Object.File != nil {
+			p.fileAt(c.Object.File.Path).changes = true
+		}
 		if c.From != "" {
 			p.addRenaming(c, now)
 		}
@@ -252,7 +259,10 @@ func (f *file) classify() {
 		return
 	}
 	f.kind, f.bytes = input, f.uses[0].opened.Bytes
-	if slices.ContainsFunc(f.uses, func(u use) bool { return u.writes }) {
+	// One that HDF5 only opens for writing is read in place: a replay is a private run, and cannot change it.
+	if slices.ContainsFunc(f.uses, func(u use) bool {
+		return u.writes && (f.changes || u.opened == nil || u.makes || u.opened.Driver == trace.MPIIO)
+	}) {
 		f.kind = copied
 	}
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,11 +37,13 @@ func (p *Plan) repackings(changes Changes) (all []Repacking, idle []string, held
 		request.Copy, request.ForNetCDF = host.RepackedName(f.source, copies), p.Recorded.UsesNetCDF()
 		r := Repacking{Input: f.source, Copy: request.Copy}
 		examined, err := changes.examine(f.source)
-		if err == nil {
+		if f.isEarlierCopy {
+			r.Input, err = path, errors.New("the program replaces or removes it")
+		} else if err == nil {
 			r.Command, err = examined.Repack(request)
 		}
 		if err != nil {
-			heldBack = cmp.Or(heldBack, fmt.Errorf("%s was not repacked, since %w", f.source, err))
+			heldBack = cmp.Or(heldBack, fmt.Errorf("%s was not repacked, since %w", r.Input, err))
 		}
 		all, copies = append(all, r), append(copies, r.Copy)
 	}

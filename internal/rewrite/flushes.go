@@ -63,7 +63,7 @@ func (s *FlushSorter) flush(function *trace.Function, file *trace.File) FlushKin
 	delete(s.written, file.Identity)
 	delete(s.defined, file.Identity)
 	switch {
-	case s.swmr[file.Identity]:
+	case s.swmr[file.Identity] || file.SWMR:
 		return UnderSWMR
 	case onlyWritten:
 		return AfterWrites
@@ -82,9 +82,6 @@ func flushLess(in trace.Steps, with Options, out func(trace.Step)) {
 	var sorter FlushSorter
 	flushes := map[string]int64{}
 	in(func(s trace.Step) {
-		if opensForSWMR(s) {
-			sorter.Follow(&trace.Function{Name: startSWMR, Activity: trace.Finishing}, s.Opening)
-		}
 		if s.Object != nil && s.Result >= 0 {
 			file := s.Object.File
 			if isFlush(s) && file.Driver == trace.MPIIO {
@@ -98,9 +95,4 @@ func flushLess(in trace.Steps, with Options, out func(trace.Step)) {
 		}
 		out(s)
 	})
-}
-
-func opensForSWMR(s trace.Step) bool {
-	const swmrWrite = 0x20
-	return s.Opening != nil && s.PlaceOf("i") == 1 && s.Arguments[1].Fields[0]&swmrWrite != 0
 }

@@ -73,9 +73,10 @@ func (r Runner) Loop(ctx context.Context) error {
 // checkRoom keeps a run of ours from filling a disk that the user's other jobs need. Their own first run is theirs.
 func (r Runner) checkRoom(t record.Trial) error {
 	dir := InLab(r.Store.Lab, t.Case.Scratch)
-	if free, err := host.FreeBytes(dir); err == nil && t.Guard.Kind != "" && t.DiskBytes > free {
+	needed, _ := t.Disk()
+	if free, err := host.FreeBytes(dir); err == nil && t.Guard.Kind != "" && needed > free {
 		return fmt.Errorf("stopped before the next run, which writes %s under %s, where %s are free; make room, or set "+
-			"scratch in lab.ini, and the same command goes on", units.Bytes(t.DiskBytes), dir, units.Bytes(free))
+			"scratch in lab.ini, and the same command goes on", units.Bytes(needed), dir, units.Bytes(free))
 	}
 	return nil
 }

@@ -94,7 +94,7 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 
 // onlyFilesAreEqual is for equal HDF5 files beside output that is in doubt, such as a printed time.
 func onlyFilesAreEqual(doubt string) evidence.OutputComparison {
-	return outputIs(evidence.NotCompared, doubt)
+	return evidence.OutputComparison{State: evidence.NotCompared, Reason: doubt, FilesEqual: true}
 }
 
 // A rest is the comparison of what a program puts out besides HDF5 files. Its fields are as in printed.Comparison.

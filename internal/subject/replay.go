@@ -127,6 +127,12 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 	if with.Screening && len(c.Advised()) == 0 {
 		changes.PartS = c.ScreenTime.Seconds()
 	}
+	t.EstimateDisk = sync.OnceValues(func() (float64, bool) {
+		if plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace)); err == nil {
+			return plan.DiskBytes()
+		}
+		return 0, false
+	})
 	var copiesDir string
 	t.Prepare = func(scratch, lasting string) error {
 		copiesDir = lasting

@@ -61,6 +61,8 @@ type File struct {
 	// Members are the ranks of its communicator, as runs of "FIRST STRIDE COUNT "; "" if they are not known.
 	Members                            string
 	Created, Writable, CollectiveReads bool
+	// SWMR: it was opened for writing beside readers.
+	SWMR bool
 	// Hints are those of its MPI_Info, as a line for each key and each value.
 	Hints string
 	// Identity is a hash of Path.
@@ -387,9 +389,10 @@ func (r *reader) followTransfer(c *Call, in *context) {
 }
 
 func takeFile(c *Call, f *fields) *File {
-	const readWrite = 1
+	const readWrite, swmrWrite = 1, 0x20
 	file := &File{Path: f.name(), Bytes: f.next(), Created: c.Function.Name == "H5Fcreate"}
-	file.Writable = f.next()&readWrite != 0 || file.Created
+	flags := f.next()
+	file.Writable, file.SWMR = flags&readWrite != 0 || file.Created, flags&swmrWrite != 0
 	if file.Created {
 		f.next()
 	}

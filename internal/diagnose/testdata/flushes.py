@@ -30,6 +30,18 @@ def writes_for_swmr() -> None:
     asks(swmr=True)
 
 
+def opens_for_swmr() -> None:
+    h5py = importlib.import_module("h5py")
+    access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
+    access.set_libver_bounds(h5py.h5f.LIBVER_LATEST, h5py.h5f.LIBVER_LATEST)
+    with h5py.File("out.h5", "w", libver="latest") as file:
+        file.create_dataset("x", (cycles,), "f8", chunks=(8,))
+    with h5py.File(h5py.h5f.open(b"out.h5", h5py.h5f.ACC_RDWR | h5py.h5f.ACC_SWMR_WRITE, access)) as file:
+        for i in range(cycles):
+            file["x"][i] = i
+            file.flush()
+
+
 def flushes_datasets() -> None:
     for _, dataset in written():
         dataset.flush()

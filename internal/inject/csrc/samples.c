@@ -61,8 +61,14 @@ static void start_sample(struct source *s, uint64_t write_bytes) {
   used_bytes += room;
 }
 
+static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER;
+
+/* Another thread may have held the mutex at the fork. */
+static void sample_in_child(void) { pthread_mutex_init(&sampling, NULL); }
+
+__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(NULL, NULL, sample_in_child); }
+
 void sample_write(uint32_t key, const char *buffer, size_t element_bytes, const int64_t *selection, uint64_t elements) {
-  static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER;
   struct source *s = &sources[key % COUNT(sources)];
   uint64_t bytes = elements * element_bytes;
   bool is_known = s->key == key && s->trace == trace_number;

@@ -9,7 +9,7 @@
  * Package guard of hdf5lab makes those directories, and describes them.
  *
  * Its layers, of which each uses only those above it:
- *   run, notes           which kind of run this is, and what it tells hdf5lab
+ *   run, callers, notes  which kind of run this is, whose code calls, and what it tells hdf5lab
  *   copy, superblock     copying one file, and when that can wait
  *   view, listing        where a name leads, and what a directory holds
  *   earlier, private     what is done before a change, in each kind of run
@@ -70,7 +70,7 @@ bool read_link(const char *path, char *text);
 __attribute__((format(printf, 2, 3))) bool format_path(char *path, const char *format, ...);
 bool is_under(const char *path, const char *directory);
 
-/* CALLER is the address of the code that has called a hook. */
+/* callers.c. CALLER is the address of the code that has called a hook. */
 #define CALLER caller_at(__builtin_return_address(0))
 const void *caller_at(const void *return_address);
 bool is_in_hdf5(const void *address);
@@ -94,8 +94,8 @@ void end_turn(const char *path);
 uint64_t begin_copying(void);
 void end_copying(uint64_t began_ns);
 
-/* copy.c. copy_file makes a file with the mode and times of another, and with its content unless empty is set. It leaves
- * reserve_bytes of the file system free. A symbolic link is copied as one. */
+/* copy.c. copy_file makes a file with the mode and times of another, and with its content unless empty is set. It
+ * leaves reserve_bytes of the file system free. A symbolic link is copied as one. */
 bool copy_file(const char *from, const char *to, bool empty, double reserve_bytes);
 
 /* superblock.c. only_marks_as_open reports a write that needs no copy before it. A private run leaves it out. A real
@@ -141,8 +141,8 @@ bool list_place(const struct place *directory, name_visitor *visit, void *data);
 bool is_empty(const struct place *directory);
 bool is_dot(const char *name);
 
-/* earlier.c. With is_removed, the name is about to lose its file, which then needs no copying. It returns whether it has
- * kept the file in that way; if the file stays after all, forget_earlier must follow. */
+/* earlier.c. With is_removed, the name is about to lose its file, which then needs no copying. It returns whether it
+ * has kept the file in that way; if the file stays after all, forget_earlier must follow. */
 bool keep_earlier(const struct place *p, bool is_removed);
 void forget_earlier(const char *path);
 /* give_room_back removes the copies, and reports whether there were any. */

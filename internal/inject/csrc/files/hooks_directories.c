@@ -96,7 +96,8 @@ static struct dirent64 *next_entry(struct listing *l) {
   HOOK(readdir##bits##_r) { \
     if (!listing_of(a)) return PASS_ON(readdir##bits##_r); \
     struct dirent64 *entry = next_entry(listing_of(a)); \
-    *(void **)c = entry ? memcpy((void *)b, entry, offsetof(struct dirent64, d_name) + strlen(entry->d_name) + 1) : NULL; \
+    *(void **)c = \
+        entry ? memcpy((void *)b, entry, offsetof(struct dirent64, d_name) + strlen(entry->d_name) + 1) : NULL; \
     return 0; \
   }
 READING()
@@ -148,7 +149,8 @@ static int link_status(const char *name, struct stat64 *status) { return lstat64
   HOOK(glob##bits) { \
     glob64_t *found = (glob64_t *)d; \
     if (kind_of_run() == PRIVATE_RUN && found && !(b & GLOB_ALTDIRFUNC)) { \
-      found->gl_opendir = (void *)opendir, found->gl_readdir = (void *)readdir64, found->gl_closedir = (void *)closedir; \
+      found->gl_opendir = (void *)opendir, found->gl_readdir = (void *)readdir64, \
+      found->gl_closedir = (void *)closedir; \
       found->gl_stat = follow_status, found->gl_lstat = link_status; \
       b |= GLOB_ALTDIRFUNC; \
     } \

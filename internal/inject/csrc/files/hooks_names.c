@@ -61,8 +61,8 @@ REDIRECTED(lsetxattr, CWD, a, SETS_ATTRIBUTES | NO_FOLLOW)
 REDIRECTED(removexattr, CWD, a, SETS_ATTRIBUTES)
 REDIRECTED(lremovexattr, CWD, a, SETS_ATTRIBUTES | NO_FOLLOW)
 
-/* Before glibc 2.33 these are the __xstat functions, and from then on dlsym cannot find those. So all go straight to the
- * kernel, whose struct stat is libc's on 64-bit machines. */
+/* Before glibc 2.33 these are the __xstat functions, and from then on dlsym cannot find those. So all go straight to
+ * the kernel, whose struct stat is libc's on 64-bit machines. */
 #define STATUS(function, directory, path, status, flags) \
   HOOK(function) { \
     struct target t; \
@@ -115,7 +115,8 @@ RENAMING(renameat2, a, b, c, d, e)
 EXPORT int linkat(int from_directory, const char *from, int to_directory, const char *to, int flags) {
   struct target source, target;
   enum use use = SETS_ATTRIBUTES | LINKS | (flags & AT_SYMLINK_FOLLOW ? 0 : NO_FOLLOW);
-  if (!redirect(from_directory, from, use, NULL, &source) || !redirect(to_directory, to, MAKES, NULL, &target)) return -1;
+  if (!redirect(from_directory, from, use, NULL, &source) || !redirect(to_directory, to, MAKES, NULL, &target))
+    return -1;
   return NEXT(linkat)(from_directory, source.name, to_directory, target.name, flags);
 }
 

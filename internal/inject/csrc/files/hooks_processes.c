@@ -7,8 +7,8 @@
 #include <link.h>
 #include <stdarg.h>
 
-/* What a child needs in its environment, as NAME=VALUE. LD_PRELOAD cannot hold a path with a space, so such a library is
- * found through LD_LIBRARY_PATH. */
+/* What a child needs in its environment, as NAME=VALUE. LD_PRELOAD cannot hold a path with a space, so such a library
+ * is found through LD_LIBRARY_PATH. */
 enum { GUARD, MARK, LANDLOCK, PRELOAD, LIBRARY_PATH, NEEDS };
 static char needs[NEEDS][PATH_MAX + 32];
 
@@ -20,7 +20,8 @@ __attribute__((constructor)) static void find_needs(void) {
   if (mark) snprintf(needs[MARK], sizeof *needs, "HDF5LAB_SCRATCH=%s", mark);
   if (getenv("HDF5LAB_LANDLOCK")) strcpy(needs[LANDLOCK], "HDF5LAB_LANDLOCK=on");
   snprintf(needs[PRELOAD], sizeof *needs, "LD_PRELOAD=%s", strchr(path, ' ') ? name : path);
-  if (strchr(path, ' ')) snprintf(needs[LIBRARY_PATH], sizeof *needs, "LD_LIBRARY_PATH=%.*s", (int)(name - 1 - path), path);
+  if (strchr(path, ' '))
+    snprintf(needs[LIBRARY_PATH], sizeof *needs, "LD_LIBRARY_PATH=%.*s", (int)(name - 1 - path), path);
   NEXT(execve), NEXT(execvpe), NEXT(syscall); /* dlsym is not safe after vfork */
 }
 
@@ -60,7 +61,8 @@ static const char *why_unseen(long file) {
   ElfW(Phdr) part;
   struct stat status;
   char text[256] = "";
-  if (KERNEL(pread64, file, &head, sizeof head, 0l) != sizeof head || memcmp(head.e_ident, ELFMAG, SELFMAG)) return NULL;
+  if (KERNEL(pread64, file, &head, sizeof head, 0l) != sizeof head || memcmp(head.e_ident, ELFMAG, SELFMAG))
+    return NULL;
   bool changes_user = KERNEL(fstat, file, &status) == 0 && ((status.st_mode & S_ISUID && status.st_uid != geteuid()) ||
                                                            (status.st_mode & S_ISGID && status.st_gid != getegid()));
   if (changes_user || head.e_ident[EI_CLASS] != ELFCLASS64) return "foreign";
@@ -68,7 +70,8 @@ static const char *why_unseen(long file) {
   for (long i = 0; i < head.e_phnum; i++) {
     if (KERNEL(pread64, file, &part, sizeof part, head.e_phoff + i * head.e_phentsize) != sizeof part) break;
     if (part.p_type != PT_INTERP && part.p_type != PT_NOTE) continue;
-    long size = KERNEL(pread64, file, text, part.p_filesz < sizeof text ? part.p_filesz : sizeof text - 1, part.p_offset);
+    long size =
+        KERNEL(pread64, file, text, part.p_filesz < sizeof text ? part.p_filesz : sizeof text - 1, part.p_offset);
     if (size < 0) break;
     if (part.p_type == PT_INTERP) why = memmem(text, size, "musl", 4) ? "foreign" : NULL;
     if (part.p_type == PT_NOTE && memmem(text, size, "\4\0\0\0Go\0\0", 8)) return "foreign";
@@ -141,8 +144,8 @@ static int start_program(struct start s) {
 }
 
 static int execute(const char *name, char *const *argv, char *const *environment, bool searches) {
-  return start_program(
-      (struct start){searches ? NEXT(execvpe) : NEXT(execve), searches, false, {(word)name, (word)argv, (word)environment}});
+  return start_program((struct start){
+      searches ? NEXT(execvpe) : NEXT(execve), searches, false, {(word)name, (word)argv, (word)environment}});
 }
 
 EXPORT int execve(const char *name, char *const argv[], char *const env[]) { return execute(name, argv, env, false); }

@@ -36,8 +36,8 @@ static bool read_address(word pointer, socklen_t size, struct address *a) {
   return true;
 }
 
-/* The address of a socket has room for about 100 bytes, which a path in the tree exceeds. So its directory is named by a
- * descriptor. */
+/* The address of a socket has room for about 100 bytes, which a path in the tree exceeds. So its directory is named by
+ * a descriptor. */
 static word call_in_tree(libc_function *function, word socket, char *real) {
   struct sockaddr_un inside = {.sun_family = AF_UNIX};
   char *name = strrchr(real, '/');
@@ -65,7 +65,8 @@ HOOK(getsockname) {
   socklen_t *size = (socklen_t *)c, room = size ? *size : 0;
   int status = PASS_ON(getsockname), program_errno = errno;
   if (status == 0 && kind_of_run() == PRIVATE_RUN && room >= sizeof *own && own->sun_family == AF_UNIX &&
-      note_path(note, identity_of(a, identity), "bound") && read_link(note, name) && strlen(name) < sizeof own->sun_path)
+      note_path(note, identity_of(a, identity), "bound") && read_link(note, name) &&
+      strlen(name) < sizeof own->sun_path)
     *size = stpcpy(own->sun_path, name) + 1 - (char *)own;
   errno = program_errno;
   return status;
@@ -117,7 +118,8 @@ static word reach(libc_function *function, const word a[6], int at, const void *
   }
   if (known && address.is_file && at == 1 && !redirect(AT_FDCWD, address.name, READS, NULL, &t)) return -1;
   errno = program_errno;
-  word result = t.name == t.buffer ? call_in_tree(function, a[0], t.buffer) : function(a[0], a[1], a[2], a[3], a[4], a[5]);
+  word result =
+      t.name == t.buffer ? call_in_tree(function, a[0], t.buffer) : function(a[0], a[1], a[2], a[3], a[4], a[5]);
   if (to_server && ((int)result >= 0 || errno == EINPROGRESS || errno == EINTR)) note_contact("server", address.name);
   return result;
 }

@@ -32,7 +32,8 @@ static bool set_below(const char *path, const char *below) {
   if (!format_path(link, "%s/" NAMES, fresh) || (KERNEL(mkdirat, AT_FDCWD, link, 0700) != 0 && errno != EEXIST) ||
       !format_path(link, "%s/" NAMES "%s", fresh, name))
     return false;
-  return format_path(fresh, "%s/link-%ld-%llu", guard_directory(), (long)KERNEL(gettid), (unsigned long long)now_ns()) &&
+  return format_path(fresh, "%s/link-%ld-%llu", guard_directory(), (long)KERNEL(gettid),
+                     (unsigned long long)now_ns()) &&
          KERNEL(symlinkat, below, AT_FDCWD, fresh) == 0 && move_name(fresh, link);
 }
 
@@ -51,7 +52,8 @@ bool private_to_change(struct place *p, bool empty, char *real) {
   if (S_ISDIR(p->type)) return mirror(p->path, true);
   if (!S_ISREG(p->type) && !S_ISLNK(p->type)) return fail(EACCES);
   if (!mirror(p->path, false) || !note_path(partial, p->path, "partial") || !take_turn(p->path)) return false;
-  p->in_tree = status_of(real, &(struct stat){0}) || (copy_file(p->below, partial, empty, 0) && move_name(partial, real));
+  p->in_tree =
+      status_of(real, &(struct stat){0}) || (copy_file(p->below, partial, empty, 0) && move_name(partial, real));
   end_turn(p->path);
   return p->in_tree;
 }

@@ -79,7 +79,8 @@ static __attribute__((noinline)) bool follow_name(int directory, const char *nam
                                                   struct target *t) {
   struct place p;
   bool reads = only_reads(use);
-  if (!find_place(directory, name, !(use & (NO_FOLLOW | EXCLUSIVE)), &p)) return !is_private() || (reads && !p.diverted);
+  if (!find_place(directory, name, !(use & (NO_FOLLOW | EXCLUSIVE)), &p))
+    return !is_private() || (reads && !p.diverted);
   if (reads) return to_read(&p, use, t);
   if (!p.in_tree && is_unguarded(p.path, caller)) {
     if (p.diverted) t->name = strcpy(t->buffer, p.path);
@@ -173,7 +174,8 @@ enum { NO_REPLACE = 1, EXCHANGE = 2 };
 static bool before_rename(const struct place *from, const struct place *to, int flags) {
   bool is_nested = is_under(to->path, from->path) || is_under(from->path, to->path);
   if (!from->type || is_nested || flags & (to->type ? NO_REPLACE : EXCHANGE)) return false;
-  if (to->type && !(flags & EXCHANGE) && (S_ISDIR(to->type) ? !S_ISDIR(from->type) || !is_empty(to) : S_ISDIR(from->type)))
+  if (to->type && !(flags & EXCHANGE) &&
+      (S_ISDIR(to->type) ? !S_ISDIR(from->type) || !is_empty(to) : S_ISDIR(from->type)))
     return false;
   uint64_t began_ns = begin_copying();
   before_change(from, false);

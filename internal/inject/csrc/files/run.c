@@ -1,8 +1,7 @@
-/* Which kind of run this is, and whose code has made a call. */
+/* Which kind of run this is, and the way to libc and the kernel. */
 #include "files.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdarg.h>
 
 static const char *const variables[] = {[REAL_RUN] = "HDF5LAB_EARLIER", [PRIVATE_RUN] = "HDF5LAB_PRIVATE"};
@@ -27,8 +26,11 @@ const char *guard_variable(void) { return variables[run]; }
 
 /* Before glibc 2.36, dlsym gives the oldest version of a function that has several. */
 libc_function *next_function(libc_function **known, const char *name) {
-  static const char *const newest[][2] = {{"realpath", "GLIBC_2.3"}, {"posix_spawn", "GLIBC_2.15"},
-                                          {"posix_spawnp", "GLIBC_2.15"}, {"glob", "GLIBC_2.27"}, {"glob64", "GLIBC_2.27"}};
+  static const char *const newest[][2] = {{"realpath", "GLIBC_2.3"},
+                                          {"posix_spawn", "GLIBC_2.15"},
+                                          {"posix_spawnp", "GLIBC_2.15"},
+                                          {"glob", "GLIBC_2.27"},
+                                          {"glob64", "GLIBC_2.27"}};
   int program_errno = errno;
   void *function = NULL;
   for (size_t i = 0; i < COUNT(newest); i++)
@@ -55,54 +57,4 @@ bool format_path(char *path, const char *format, ...) {
 bool is_under(const char *path, const char *top) {
   size_t length = strlen(top);
   return !strncmp(path, top, length) && (path[length] == '/' || path[length] == 0);
-}
-
-static PER_THREAD const void *passed_on_for;
-
-void hdf5lab_set_caller(const void *caller) { passed_on_for = caller; }
-
-const void *caller_at(const void *return_address) { return passed_on_for ? passed_on_for : return_address; }
-
-struct search {
-  uintptr_t address;
-  const char *name;
-};
-
-static int find_object(struct dl_phdr_info *object, size_t size, void *data) {
-  struct search *s = data;
-  (void)size;
-  for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++) {
-    if (part->p_type != PT_LOAD || s->address - (object->dlpi_addr + part->p_vaddr) >= part->p_memsz) continue;
-    s->name = object->dlpi_name[0] ? object->dlpi_name : program_invocation_name;
-    return 1;
-  }
-  return 0;
-}
-
-/* is_in reports code in a library or a program whose file name starts with one of some words. */
-static bool is_in(const void *address, const char *const *starts, size_t count) {
-  struct search s = {(uintptr_t)address, ""};
-  if (address) dl_iterate_phdr(find_object, &s);
-  const char *name = strrchr(s.name, '/') ? strrchr(s.name, '/') + 1 : s.name;
-  for (size_t i = 0; i < count; i++)
-    if (!strncmp(name, starts[i], strlen(starts[i]))) return true;
-  return false;
-}
-
-bool is_in_hdf5(const void *address) {
-  static const char *const starts[] = {"libhdf5.", "libhdf5_", "libhdf5-"};
-  return is_in(address, starts, COUNT(starts));
-}
-
-bool is_in_mpi(const void *address) {
-  static const char *const starts[] = {
-      "libmpi",  "libopen-", "libmca_", "mca_",   "pmix_mca_", "libpmi",  "libprrte", "libucs", "libuct",  "libucp",
-      "libfabric", "libpsm", "libpals", "libtcp-fi", "libshm-fi", "libsockets-fi", "mpiexec", "mpirun", "hydra_",
-      "orted",   "orterun",  "prte"};
-  return is_in(address, starts, COUNT(starts));
-}
-
-bool is_in_name_service(const void *address) {
-  static const char *const starts[] = {"libnss_", "libresolv", "libnsl", "libtirpc"};
-  return is_in(address, starts, COUNT(starts));
 }

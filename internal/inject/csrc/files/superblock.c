@@ -35,10 +35,10 @@ static bool follow_flag(int descriptor, const struct superblock *there, const un
 bool only_marks_as_open(int descriptor, const void *data, size_t size, off_t offset) {
   struct superblock there = {offset, size, {0}};
   int program_errno = errno;
-  bool only_marks = size > OLD_FLAGS_AT + CHECKSUM_BYTES && size <= MOST_BYTES && !memcmp(data, "\211HDF\r\n\032\n", 8) &&
-                    KERNEL(pread64, descriptor, there.bytes, size, offset) == (long)size &&
-                    differs_in_flag_alone(&there, data) &&
-                    (kind_of_run() == PRIVATE_RUN || follow_flag(descriptor, &there, data));
+  bool only_marks =
+      size > OLD_FLAGS_AT + CHECKSUM_BYTES && size <= MOST_BYTES && !memcmp(data, "\211HDF\r\n\032\n", 8) &&
+      KERNEL(pread64, descriptor, there.bytes, size, offset) == (long)size && differs_in_flag_alone(&there, data) &&
+      (kind_of_run() == PRIVATE_RUN || follow_flag(descriptor, &there, data));
   errno = program_errno;
   return only_marks;
 }

@@ -25,7 +25,8 @@ void find_mpi_directories(void) {
   if (list[0]) setenv("HDF5LAB_MPI_DIRECTORIES", list, true);
 }
 
-/* These are those of linux/landlock.h, which old systems lack. The numbers of the calls are the same on all machines. */
+/* These are those of linux/landlock.h, which old systems lack. The numbers of the calls are the same on all machines.
+ */
 enum { CREATE_RULESET = 444, ADD_RULE, RESTRICT_SELF };
 enum { ASK_VERSION = 1, PATH_BENEATH = 1, CONNECT_TCP = 1 << 1, FIRST_WITH_TCP = 4 };
 enum { WRITE_FILE = 1 << 1, REMOVE_MAKE_AND_REFER = (1 << 14) - (1 << 4), TRUNCATE = 1 << 14 };
@@ -44,10 +45,14 @@ static void allow(long ruleset, const char *directory, uint64_t rights) {
 /* Landlock keeps ranks that were confined one by one from reading each other's memory. So MPI has to copy its messages
  * through shared memory, as it does wherever ptrace is restricted. */
 static void avoid_reading_other_ranks(void) {
-  static const char *const variables[][2] = {
-      {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"}, {"OMPI_MCA_smsc", "^cma"}, {"MPIR_CVAR_CH4_CMA_ENABLE", "0"},
-      {"UCX_POSIX_USE_PROC_LINK", "n"}, {"UCX_TLS", "^cma"}, {"FI_SHM_DISABLE_CMA", "1"}, {"PSM3_KASSIST_MODE", "none"},
-      {"PSM2_KASSIST_MODE", "none"}};
+  static const char *const variables[][2] = {{"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
+                                             {"OMPI_MCA_smsc", "^cma"},
+                                             {"MPIR_CVAR_CH4_CMA_ENABLE", "0"},
+                                             {"UCX_POSIX_USE_PROC_LINK", "n"},
+                                             {"UCX_TLS", "^cma"},
+                                             {"FI_SHM_DISABLE_CMA", "1"},
+                                             {"PSM3_KASSIST_MODE", "none"},
+                                             {"PSM2_KASSIST_MODE", "none"}};
   if (!getenv("PMIX_RANK") && !getenv("PMI_RANK") && !getenv("SLURM_STEP_ID") && !getenv("PALS_RANKID")) return;
   for (size_t i = 0; i < COUNT(variables); i++) setenv(variables[i][0], variables[i][1], false);
 }

@@ -62,7 +62,8 @@ static void set_variable(const char *how, char *name) {
   if (!value) errx(127, "%s is no variable", name);
   *value++ = 0;
   if (!strcmp(how, "prepend")) prepend(name, value);
-  else if (!strcmp(how, "here") && format_path(path, "%s%s%s", scratch, *value ? "/" : "", value)) setenv(name, path, true);
+  else if (!strcmp(how, "here") && format_path(path, "%s%s%s", scratch, *value ? "/" : "", value))
+    setenv(name, path, true);
   else setenv(name, value, strcmp(how, "default"));
 }
 
