@@ -96,5 +96,5 @@ func TestInstalledFiles(t *testing.T) {
 
 	l := programLab(t, "--", testProgram(t), "healthy")
 	testbed.Run(t, l.dir, filepath.Join(prefix, "bin/hdf5lab"), "run", "baseline").Expect(t, 0, "is in HDF5")
-	testbed.Contains(t, l.read("runs/000001-baseline/program.sh"), prefix+"/lib/hdf5lab/preload-")
+	testbed.Contains(t, l.read("runs/000001-baseline/program.start"), prefix+"/lib/hdf5lab/preload-")
 }

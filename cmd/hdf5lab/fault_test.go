@@ -2,7 +2,9 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -135,14 +137,22 @@ func TestWrongMpiexec(t *testing.T) {
 
 func TestProgramThatPrintsGigabytes(t *testing.T) {
 	t.Parallel()
-	l := programLab(t, "--", "sh", "-c", "head -c 2147483648 /dev/zero; echo last words")
-	l.edit("lab.ini", "repeats = 2\ntimeout = 20s", "repeats = 1")
-	running := l.start("run", "baseline")
-	running.end(nil).Expect(t, 0)
-	kept := l.read("runs/" + l.runs()[0].ID + "/program.out")
-	peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if len(kept) > 9<<20 || !strings.HasSuffix(kept, "last words\n") || peakKiB > 300<<10 {
-		t.Errorf("%d bytes were kept, in %d KiB of memory", len(kept), peakKiB)
+	const printedBytes = 1 << 30
+	l := programLab(t, "--", "sh", "-c", fmt.Sprintf("head -c %d /dev/zero; echo last words", printedBytes))
+	l.edit("lab.ini", "timeout = 20s", "")
+	running := exec.CommandContext(t.Context(), "hdf5lab", "run", "baseline")
+	running.Dir = l.dir
+	stderr, err := running.StderrPipe()
+	testbed.Check(t, errors.Join(err, running.Start()))
+	shown, err := io.Copy(io.Discard, stderr)
+	testbed.Check(t, errors.Join(err, running.Wait()))
+	if peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; shown < printedBytes || peakKiB > 300<<10 {
+		t.Errorf("%d bytes of the first run were shown, in %d KiB of memory", shown, peakKiB)
+	}
+	for _, r := range l.runs() {
+		if kept := l.read("runs/" + r.ID + "/program.out"); len(kept) > 9<<20 || !strings.HasSuffix(kept, "last words\n") {
+			t.Errorf("%s has kept %d bytes", r.ID, len(kept))
+		}
 	}
 }
 

@@ -165,6 +165,7 @@ func TestAHangNamesTheCallOfEachRank(t *testing.T) {
 	l.edit("lab.ini", "timeout = 20s", "timeout = 5s")
 	l.hdf5lab("run", "baseline").Expect(t, 1, "rank 0 stood in H5Fflush",
 		"rank 1 stood outside HDF5, after H5Dwrite of /d")
+	l.shell("rm out.h5") // the first run is not undone
 	l.expectClean()
 }
 

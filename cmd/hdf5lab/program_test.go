@@ -88,7 +88,7 @@ func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 func TestOutputIsCompared(t *testing.T) {
 	t.Parallel()
 	l := programLab(t, "-n", "1", "--", testProgram(t), "varying")
-	l.hdf5lab("tune").Expect(t, 1, "differs from run to run", "out.h5:/@stamp differs", "compare = ")
+	l.hdf5lab("try", "env.A=1").Expect(t, 1, "differs from run to run", "out.h5:/@stamp differs", "compare = ")
 	l.edit("lab.ini", "# compare = /fields/* !/@date", "compare = /feild")
 	l.hdf5lab("try", "env.SPOIL=1").Expect(t, 1, "matches nothing")
 	l.edit("lab.ini", "/feild", "!/@stamp")
@@ -180,7 +180,10 @@ func TestAnAttributeInTheOrderOfASetIsEqualAndATimeStampIsNamed(t *testing.T) {
 	script := "import h5py, time\nwith h5py.File('out.h5', 'w') as f:\n    f['d'] = [1, 2]\n" +
 		"    f['d'].attrs['coordinates'] = ' '.join(set('abcdefghijkl'))\n"
 	l.write("script.py", script)
-	l.ok("tune") // it fails if the two runs of the baseline differ
+	l.hdf5lab("run", "baseline").Expect(t, 0)
+	if page := l.read("logbook.html"); strings.Contains(page, "differs from run to run") {
+		t.Error("the first run and a private one differ")
+	}
 	l.write("script.py", script+"    f['d'].attrs['made'] = time.time()\n")
-	l.hdf5lab("tune").Expect(t, 1, "put compare = !/d@made in lab.ini")
+	l.hdf5lab("try", "env.A=1").Expect(t, 1, "put compare = !/d@made in lab.ini")
 }

@@ -182,9 +182,8 @@ func TestAReplayNeverWritesToTheUsersFiles(t *testing.T) {
 	if after := l.shell(state); after != before {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
-	// What the recorded run has added to its input is no obstacle.
-	if all := strings.Join(r.Unreplayed, " "); r.Faithful || !strings.Contains(all, "H5Dwrite") ||
-		strings.Contains(all, "H5Olink") {
+	// What the recorded run has added to its input is no obstacle, and a write through a link lands in a private copy.
+	if !r.Faithful {
 		t.Errorf("%+v", r)
 	}
 	l.hdf5lab("replay", traceDir, "--keep", ".").Expect(t, 2, "overwrites nothing")

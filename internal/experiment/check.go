@@ -85,12 +85,19 @@ func (v *View) FixCheck() *Check {
 	c.Candidate, _ = v.Baseline.WithAll(proof.To) // it differs in knobs alone
 	c.Own = v.lastWords()[c.Candidate.Identity()]
 	recorded, label := c.Before[0], "check of "+proof.Change()
-	c.want, c.plainWant = v.checkWant(label, c.Candidate, proof, nil), v.checkWant("plain run", v.Baseline, proof, recorded)
-	plain, sample := v.Sample(c.plainWant), v.Sample(c.want)
-	c.references = slices.Concat(c.Before, plain.Runs)
-	if !sample.Measured() && sample.Failed == nil && v.recordingMatters(recorded) && (plain.Measured() || v.mayStart(2)) {
-		c.unrecorded, c.want, c.Before = true, v.checkWant(label, c.Candidate, proof, recorded), plain.Runs
-		sample = v.Sample(c.want)
+	want := func(like *evidence.Run) (withFix, plain evidence.Sample) {
+		c.want, c.plainWant = v.checkWant(label, c.Candidate, proof, like), v.checkWant("plain run", v.Baseline, proof, like)
+		return v.Sample(c.want), v.Sample(c.plainWant)
+	}
+	_, unrecordedPlain := want(recorded)
+	sample, plain := want(nil)
+	isBegun := sample.Measured() || sample.Failed != nil
+	if c.unrecorded = !isBegun && v.recordingMatters(recorded) && (unrecordedPlain.Measured() || v.mayStart(2)); c.unrecorded {
+		sample, plain = want(recorded)
+	}
+	// A plain run beside that of the fix has met the same machine, as the first run may not have.
+	if c.references = slices.Concat(c.Before, plain.Runs); c.unrecorded || plain.Measured() {
+		c.Before = plain.Runs
 	}
 	c.Run, c.Output = sample.Newest(), evidence.OutputComparison{Reason: "the program has not run with the fix"}
 	if c.Run == nil {
@@ -196,7 +203,8 @@ func (v *View) planCheck() []record.Trial {
 	if trials := v.Missing(c.want); len(trials) > 0 || c.Run == nil {
 		return trials
 	}
-	if c.Output.State != evidence.Equal && len(c.references) < 2 && !c.isUnsure && (c.Objection != "" || v.isCheap()) {
+	isOutputInDoubt := c.Output.State != evidence.Equal && !c.Output.FilesEqual && len(c.references) < 2
+	if len(plain) > 0 && (c.isUnsure || isOutputInDoubt && (c.Objection != "" || v.isCheap())) {
 		return plain
 	}
 	// A small gain, or one that the run did not bear out, needs a comparison of its own.
@@ -249,7 +257,7 @@ func (v *View) Judge(c *Comparison) outcome.Tested {
 			BeforeS: check.Before.Time(evidence.Wall).Median, AfterS: check.Run.Seconds(evidence.Wall)}
 		t.Checked = &outcome.Checked{On: string(side),
 			BeforeS: check.Before.Time(side).Median, AfterS: check.Run.Seconds(side), Speedup: check.Gain(side)}
-		if !check.unrecorded && v.recordingMatters(check.Before[0]) {
+		if !check.unrecorded && v.recordingMatters(check.references[0]) {
 			t.Warnings = append(t.Warnings, "Both runs of the program were recorded, which slows one with so many calls. "+
 				"What the fix gains under exec was not measured; that takes 3 runs.")
 		}

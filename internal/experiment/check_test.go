@@ -1,13 +1,16 @@
 package experiment_test
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
 	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/fake"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
 	"hdf5lab/internal/testbed"
 )
 
@@ -80,7 +83,39 @@ func TestAFixThatTheProgramDoesNotBearOutIsDropped(t *testing.T) {
 		}
 		testbed.Contains(t, l.View().Rejection(), "on the replay, but is not recommended", "the replay predicted")
 		expectFix(l, "")
-		expectProgramRuns(l, 2)
+		expectProgramRuns(l, 3)
+	}
+}
+
+func TestAProgramWithManyCallsIsJudgedAsExecRunsIt(t *testing.T) {
+	// The fix saves 0.75 s of 3.5 s in HDF5.
+	for execS, fix := range map[float64]string{0.05: cure, 1: ""} {
+		l := recordedLab(t, 4, 4)
+		l.Subject.ComputingS, l.Subject.ExecS, l.Subject.Footprint.WatchingS = 2.5, execS, 1
+		tuned := tune(l, false)
+		expectFix(l, fix)
+		expectProgramRuns(l, 3)
+		if want := 3.5 / (2.75 + execS); tuned.Checked.On != "wall" || math.Abs(tuned.Checked.Speedup/want-1) > 0.03 {
+			t.Errorf("want %.2f: %+v", want, tuned.Checked)
+		}
+		if tested := l.Try(cure); (tested.Verdict == outcome.Faster) != (fix != "") {
+			t.Errorf("with a cost of %g s: %+v", execS, tested)
+		}
+	}
+}
+
+func TestOnlyTheFirstStartIsRealUnlessNoneCanBePrivate(t *testing.T) {
+	for obstacle, later := range map[string]record.GuardKind{"": record.Private, "it talks": record.Repeat} {
+		l := recordedLab(t, 4, 4)
+		l.Subject.Footprint.Obstacle = obstacle
+		l.Try(cure)
+		tune(l, false)
+		l.Run("baseline", true)
+		for i, r := range l.Record.Runs {
+			if want := cmp.Or(map[int]record.GuardKind{0: record.First}[i], later); r.Case.Trace == "" && r.Guard != want {
+				t.Fatalf("run %s is %s, want %s", r.ID, r.Guard, want)
+			}
+		}
 	}
 }
 

@@ -101,7 +101,8 @@ func (v *View) leads(steps Comparisons, best config.Case) (ideas []map[string]st
 	// A small symptom goes with its cause, once that has a cure.
 	curedS := map[string]float64{}
 	for _, a := range v.Advice() {
-		curedS[a.Rule] = max(curedS[a.Rule], a.SavedS)
+		// The findings' costs are those of the baseline's runs, and the machine may have had another speed since.
+		curedS[a.Rule] = max(curedS[a.Rule], a.SavedS/a.BeforeS*v.BaselineSample().Typical().Seconds(v.GoalSide()))
 	}
 	for _, f := range v.findingsOf(steps, best) {
 		if f.Minor || f.CostS < curedS[f.Cause]/2 {
@@ -226,6 +227,9 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		}
 		if leading := outcome.Leading(v.Findings()); len(t.Advice) > 0 {
 			t.Summary = "no confirmed gain from a setting: the cure is a change that you have to make."
+			if why := v.NoPrivateRun(); why != "" {
+				t.Summary += " " + OnReplayOnly(why)
+			}
 		} else if clause := s.NegligibleGain(); clause != "" {
 			t.Summary = "no confirmed gain: " + clause + "."
 		} else if len(leading) > 0 {

@@ -3,6 +3,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,6 +66,9 @@ func (r Runner) Loop(ctx context.Context) error {
 		}
 		if err != nil {
 			return err
+		}
+		if run.Status == record.Interrupted {
+			return stopped(cmp.Or(context.Cause(ctx), errors.New(run.Message)), finished)
 		}
 	}
 	return nil

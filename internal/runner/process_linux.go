@@ -60,3 +60,8 @@ func keepOwnDescriptors() {
 		}
 	}
 }
+
+// punchHole frees a part of a file, if its file system can.
+func punchHole(file *os.File, offset, length int64) {
+	_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, length)
+}

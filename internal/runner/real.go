@@ -45,8 +45,8 @@ func (p process) runReal(ctx context.Context, files *protection) (record.Exit, r
 	}
 	echo := files.runner.Attending(true)
 	defer files.runner.Attending(false)
-	defer follows(stdout.Name(), echo)()
-	defer follows(stderr.Name(), echo)()
+	defer relayOutput(stdout, echo)()
+	defer relayOutput(stderr, echo)()
 
 	var limit *time.Timer
 	start := time.Now()
@@ -84,35 +84,6 @@ func awaitsSignal(ctx context.Context) bool {
 func (p process) endForGood(program *os.Process) {
 	_ = program.Signal(syscall.SIGTERM) // it may just have ended
 	time.AfterFunc(grace, func() { _ = program.Kill() })
-}
-
-func createOutput(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-}
-
-// follows copies what is added to a file, until the function that it returns is called.
-func follows(path string, to io.Writer) (stop func()) {
-	file, err := os.Open(path)
-	if err != nil {
-		return func() {}
-	}
-	ended, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for isLast := false; !isLast; {
-			select {
-			case <-ended:
-				isLast = true
-			case <-time.After(100 * time.Millisecond):
-			}
-			_, _ = io.Copy(to, file) // the run keeps all of it
-		}
-	}()
-	return func() {
-		close(ended)
-		<-done
-		file.Close()
-	}
 }
 
 // connectInput gives a first run hdf5lab's own standard input, unless its command names a file. The function that it

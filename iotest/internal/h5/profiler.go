@@ -8,15 +8,21 @@ package h5
 static void (*stop_profiler)(void);
 
 // Go runs signal handlers on a stack of their own, and crashes under one that was installed without SA_ONSTACK.
-static const char *start_profiler(const char *library, const char *file) {
-  void *handle = dlopen(library, RTLD_NOW);
-  int (*start)(const char *) = handle ? dlsym(handle, "ProfilerStart") : NULL;
-  if (!start || !(stop_profiler = dlsym(handle, "ProfilerStop"))) return dlerror();
-  if (!start(file)) return "ProfilerStart failed";
+static void move_handler_to_signal_stack(void) {
   struct sigaction action;
   sigaction(SIGALRM, NULL, &action);
   action.sa_flags |= SA_ONSTACK;
   sigaction(SIGALRM, &action, NULL);
+}
+
+// gperftools installs its handler as it is loaded, or else as it starts. The first sample may come at once.
+static const char *start_profiler(const char *library, const char *file) {
+  void *handle = dlopen(library, RTLD_NOW);
+  int (*start)(const char *) = handle ? dlsym(handle, "ProfilerStart") : NULL;
+  if (!start || !(stop_profiler = dlsym(handle, "ProfilerStop"))) return dlerror();
+  move_handler_to_signal_stack();
+  if (!start(file)) return "ProfilerStart failed";
+  move_handler_to_signal_stack();
   return NULL;
 }
 
