@@ -14,7 +14,7 @@ PYTHON_LINTERS = .tools/python
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-matrix test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload docs charts clean
+.PHONY: build logbook install dist test test-files test-matrix test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -35,6 +35,10 @@ test:
 	scripts/install-packages test
 	$(MAKE) build
 	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 20m ./...
+
+test-files: charts
+	scripts/install-packages test
+	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 30m -run 'APlainRun|OnePlainRun' ./internal/inject ./cmd/hdf5lab -more-seeds 10
 
 test-matrix: charts
 	scripts/test-matrix
@@ -86,7 +90,7 @@ $(PYTHON_LINTERS):
 	else python3 -m venv $@ && $@/bin/pip install -q ruff mypy; fi || { rm -rf $@; exit 1; }
 
 # PROGRAMS names more directories of programs to replay; PEER the C hdf5-iotest; DARSHAN a libdarshan.so.
-bench: bench-replay bench-preload $(if $(PEER),bench-peer)
+bench: bench-replay bench-preload bench-private $(if $(PEER),bench-peer)
 
 bench-replay: build
 	scripts/install-packages libraries
@@ -116,6 +120,10 @@ bench-growth: build
 
 bench-preload: build
 	scripts/with-hdf5 go run ./bench/preload -hdf5lab $(BIN)/hdf5lab -darshan '$(DARSHAN)'
+
+bench-private: build
+	scripts/install-packages test
+	scripts/with-hdf5 go run ./bench/private -hdf5lab $(BIN)/hdf5lab
 
 docs:
 	go test ./reports -run TestSettingsPage -update
