@@ -82,7 +82,8 @@ type request struct {
 func (l *Lab) prepare(site record.Site, r request) (*experiment.View, []record.Trial, error) {
 	// What the user has kept out of the first run stays out of the later ones.
 	first := l.viewFrom(site).FirstRun()
-	l.noSample = r.NoSample || first != nil && first.NoSample && !(r.onlyTunes && r.Again)
+	startsOver := r.onlyTunes && r.Again
+	l.noSample = r.NoSample || first != nil && first.NoSample && !startsOver
 	v := l.viewFrom(site)
 	v.FirstNew, v.Again, v.MaxRuns, v.Tunes, v.Consents = l.store.NextNumber(), r.Again, r.MaxRuns, r.onlyTunes, r.Yes
 	if r.onlyTunes && !v.BaselineSample().Measured() {

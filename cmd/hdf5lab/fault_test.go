@@ -135,9 +135,9 @@ func TestWrongMpiexec(t *testing.T) {
 	l.recover(wrong)
 }
 
-func TestProgramThatPrintsGigabytes(t *testing.T) {
+func TestProgramThatPrintsHundredsOfMegabytes(t *testing.T) {
 	t.Parallel()
-	const printedBytes = 1 << 30
+	const printedBytes = 400 << 20
 	l := programLab(t, "--", "sh", "-c", fmt.Sprintf("head -c %d /dev/zero; echo last words", printedBytes))
 	l.edit("lab.ini", "timeout = 20s", "")
 	running := exec.CommandContext(t.Context(), "hdf5lab", "run", "baseline")
@@ -146,7 +146,7 @@ func TestProgramThatPrintsGigabytes(t *testing.T) {
 	testbed.Check(t, errors.Join(err, running.Start()))
 	shown, err := io.Copy(io.Discard, stderr)
 	testbed.Check(t, errors.Join(err, running.Wait()))
-	if peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; shown < printedBytes || peakKiB > 300<<10 {
+	if peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; shown < printedBytes || peakKiB > 150<<10 {
 		t.Errorf("%d bytes of the first run were shown, in %d KiB of memory", shown, peakKiB)
 	}
 	for _, r := range l.runs() {

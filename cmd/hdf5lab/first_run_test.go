@@ -17,7 +17,8 @@ func TestTheFirstRunGetsItsArgumentsEnvironmentAndInput(t *testing.T) {
 	t.Parallel()
 	l := lab{t, t.TempDir()}
 	l.write("job.sh", `printf '<%s>' "$@" > arguments; greet > greeting; head -c 12 > input; cat input`)
-	const line = `greet() { echo hello; }; export -f greet; hdf5lab init -- bash job.sh shot '#12' --out '~' '<' > /dev/null
+	const line = `greet() { echo hello; }; export -f greet
+hdf5lab init -- bash job.sh shot '#12' --out '~' '<' > /dev/null
 sed -i 's/repeats = 6/repeats = 3/' lab.ini
 { printf 'piped input\n'; printf 'for the next\n'; } | { hdf5lab run baseline >&2; cat; }`
 	exit := testbed.Run(t, l.dir, "bash", "-ec", line).Expect(t, 0, "piped input")

@@ -117,6 +117,7 @@ func TestANameWithAPrefixIsFollowed(t *testing.T) {
 func TestWorkersAreTuned(t *testing.T) {
 	l := pythonLab(t, "pool_reader")
 	l.run(inPython(t, "make_table")...)
+	l.edit("lab.ini", "budget = 8", "budget = 8\neffort = property")
 	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.Settings["chunk-cache"] == "" || tuned.Output != "equal" {
 		t.Errorf("%+v", tuned)

@@ -24,7 +24,8 @@ var jobSteps = []string{
 	"gzip -n A.csv", "gunzip A.csv.gz", "gzip -n A.h5", "gunzip A.h5.gz", "sed -i s/1/one/ A.csv",
 	"h5mkgrp A.h5 /B", "h5copy -i A.h5 -o B.h5 -s / -d /from-A", "mv A.h5 B.h5", "rm A.h5", "cp A.h5 B.h5",
 	"echo 'netcdf x { dimensions: A = 2; variables: int B(A); }' | ncgen -k classic -o A.nc", "mv A.nc B.nc",
-	"mkdir A && cp B.* A", "mv A B", "rm -r A", "tar --mtime=@0 --sort=name -cf A.tar A && rm -r A", "tar -xf A.tar && rm A.tar",
+	"mkdir A && cp B.* A", "mv A B", "rm -r A", "tar --mtime=@0 --sort=name -cf A.tar A && rm -r A",
+	"tar -xf A.tar && rm A.tar",
 	"ln -s A.csv B.link", "echo linked >> A.link", "chmod 600 A.csv", "truncate -s 5 A.csv",
 }
 
@@ -35,7 +36,8 @@ func generatedJob(random *rand.Rand, steps int) string {
 	lines := []string{"exec 2> /dev/null"}
 	for range steps {
 		names := strings.NewReplacer("A", "xyz"[random.IntN(3):][:1], "B", "xyz"[random.IntN(3):][:1])
-		lines = append(lines, fmt.Sprintf(jobShells[random.IntN(len(jobShells))], names.Replace(jobSteps[random.IntN(len(jobSteps))])))
+		shell, step := jobShells[random.IntN(len(jobShells))], jobSteps[random.IntN(len(jobSteps))]
+		lines = append(lines, fmt.Sprintf(shell, names.Replace(step)))
 	}
 	return strings.Join(lines, "\n") + "\nh5mkgrp result.h5 /done && ls -R x* y* z* | md5sum\n"
 }
@@ -133,7 +135,9 @@ func TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent(t *testing.T) {
 	port, connections := countingServer(t)
 	l, program := columnsLab(t, "0")
 	l.write("job.sh", fmt.Sprintf(`cat < /dev/tcp/127.0.0.1/%d; "$@"`, port))
-	tuned := decode[outcome.Tuned](t, l.ok(slices.Concat([]string{"tune", "--json", "--", "bash", "job.sh"}, program)...))
+	l.ok(slices.Concat([]string{"init", "--", "bash", "job.sh"}, program)...)
+	l.edit("lab.ini", "repeats = 6", "repeats = 2\neffort = property")
+	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
 	const answer = "measured on a replay, not confirmed on the program"
 	testbed.Contains(t, tuned.Summary+l.status().Detail, answer, "it talks to a server, at `127.0.0.1 port")
 	tested := l.try(0, "chunk-cache=32MiB")

@@ -29,7 +29,8 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	t.Parallel()
 	arguments := []string{"a b", ":", "$HOME", "it's", "", "x ;y", "two\nlines", "é\u00a0*"}
 	l := programLab(t, append([]string{"-n", "2", "--", testProgram(t), "chunks"}, arguments...)...)
-	l.edit("lab.ini", "# prepare = cp start.h5 state.h5", "prepare = echo a >> log ; test ! -e out.h5 -a $(wc -l < log) = 1")
+	l.edit("lab.ini", "# prepare = cp start.h5 state.h5",
+		"prepare = echo a >> log ; test ! -e out.h5 -a $(wc -l < log) = 1")
 	l.edit("lab.ini", "# cleanup = rm -f output.h5", "cleanup = rm out.h5")
 	l.hdf5lab("run", "all").Expect(t, 0, "Your program will run", "so expect")
 	for name, state := range l.states() {

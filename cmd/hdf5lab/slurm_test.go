@@ -100,13 +100,14 @@ func TestSlurmTunesAProgramUnderEachLauncher(t *testing.T) {
 	bad := func(r outcome.Run) bool { return r.Status != "ok" || r.Metrics["node_count"] != 2 }
 	for _, c := range []struct{ setting, target, launcher string }{
 		{"launcher = auto", "phase4", "srun --mpi="},
+		{"launcher = auto", "baseline", "srun --mpi="},
 		{"tool.mpiexec = " + testbed.Site.Tools["mpiexec"], "baseline", "mpiexec"},
 	} {
 		l := programLab(t, "-n", "2", "--", testProgram(t), "chunks")
 		l.edit("lab.ini", "# partition = debug", "partition = debug\nranks-per-node = 1\n"+c.setting)
 		log := l.submit(c.target, nil)
 		runs := l.runs()
-		if len(runs) < 2 || slices.ContainsFunc(runs, bad) {
+		if len(runs) < 2 || slices.ContainsFunc(runs, bad) || c.target == "baseline" && l.privateRuns() != 1 {
 			t.Errorf("%s:\n%s", c.setting, log)
 		}
 		testbed.Contains(t, l.read("runs/"+runs[0].ID+"/command.sh"), c.launcher)

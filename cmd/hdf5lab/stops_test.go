@@ -88,7 +88,8 @@ func TestASignalLosesNothingThatAPlainRunWouldKeep(t *testing.T) {
 
 func TestAfterAKillANewLabTellsOfTheCopies(t *testing.T) {
 	t.Parallel()
-	l := programLab(t, "--", "sh", "-c", "echo half >> data.h5; echo half >> deep/log; rm -r gone; touch under-way; exec sleep 600")
+	l := programLab(t, "--", "sh", "-c",
+		"echo half >> data.h5; echo half >> deep/log; rm -r gone; touch under-way; exec sleep 600")
 	for _, name := range []string{"data.h5", "deep/log", "gone/in.csv"} {
 		l.write(name, "old\n")
 	}
@@ -102,7 +103,8 @@ func TestAfterAKillANewLabTellsOfTheCopies(t *testing.T) {
 	copied.hdf5lab("status").Expect(t, 0, "This lab was copied")
 
 	l.shell("rm -r runs lab.ini doit.md")
-	l.hdf5lab("init", "--", "true").Expect(t, 0, "data.h5.before-hdf5lab", "deep/log.before-hdf5lab", "gone.before-hdf5lab")
+	l.hdf5lab("init", "--", "true").
+		Expect(t, 0, "data.h5.before-hdf5lab", "deep/log.before-hdf5lab", "gone.before-hdf5lab")
 	if got := l.shell("cat data.h5 data.h5.before-hdf5lab deep/log.before-hdf5lab gone.before-hdf5lab/in.csv"); got !=
 		"old\nhalf\nold\nold\nold\n" {
 		t.Errorf("the files hold %q", got)

@@ -36,7 +36,8 @@ type Observation interface {
 
 // A Footprint is what a first run has done beyond its own measurement.
 type Footprint struct {
-	// Obstacle says why there can be no private run, or is "". Changed names the files that were there and that it changed.
+	// Obstacle says why there can be no private run, or is "". Changed names the files that were there and that it
+	// changed.
 	Obstacle string
 	Changed  []string
 	// IsWhollySeen: it has started no code that the guard cannot reach.

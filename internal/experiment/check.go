@@ -92,7 +92,8 @@ func (v *View) FixCheck() *Check {
 	_, unrecordedPlain := want(recorded)
 	sample, plain := want(nil)
 	isBegun := sample.Measured() || sample.Failed != nil
-	if c.unrecorded = !isBegun && v.recordingMatters(recorded) && (unrecordedPlain.Measured() || v.mayStart(2)); c.unrecorded {
+	c.unrecorded = !isBegun && v.recordingMatters(recorded) && (unrecordedPlain.Measured() || v.mayStart(2))
+	if c.unrecorded {
 		sample, plain = want(recorded)
 	}
 	// A plain run beside that of the fix has met the same machine, as the first run may not have.

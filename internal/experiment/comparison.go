@@ -175,7 +175,8 @@ func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials [
 // only where the warm-ups have shown a gain well above it.
 func (v *View) recordedLike(c *Comparison) *evidence.Run {
 	references, candidates := c.arm(referenceArm), c.arm(candidateArm)
-	if !c.Fixed() || !c.traits.Costly || len(references) == 0 || len(candidates) == 0 || !v.recordingMatters(references[0]) {
+	if !c.Fixed() || !c.traits.Costly || len(references) == 0 || len(candidates) == 0 ||
+		!v.recordingMatters(references[0]) {
 		return nil
 	}
 	savedS := references[0].Seconds(evidence.Total) - candidates[0].Seconds(evidence.Total)

@@ -239,14 +239,16 @@ func (v *View) tuned(s Search, deciding *Comparison) outcome.Tuned {
 		}
 	} else {
 		t.Tested, t.Confirmed = v.Judge(deciding), v.proves(deciding) || deciding == v.Fix()
-		if check := v.FixCheck(); check != nil && check.Proof == deciding && !check.Stands() {
+		check := v.FixCheck()
+		switch isChecked := check != nil && check.Proof == deciding; {
+		case isChecked && !check.Stands():
 			t.Confirmed = false
 			t.Verdict, t.Speedup, t.Summary = check.verdict(), outcome.Speedup{}, "no confirmed gain: "+v.Rejection()
-		} else if check != nil && check.Proof == deciding && check.NoPrivateRun != "" {
+		case isChecked && check.NoPrivateRun != "":
 			t.Confirmed, t.Summary = false, deciding.Change()+" has "+t.Summary
-		} else if t.Confirmed {
+		case t.Confirmed:
 			t.Summary = fmt.Sprintf("%s is confirmed: %s", deciding.Change(), t.Summary)
-		} else {
+		default:
 			t.Summary = fmt.Sprintf("no confirmed gain: on fresh runs, %s is %s: %s", deciding.Change(), t.Verdict, t.Summary)
 		}
 	}

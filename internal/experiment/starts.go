@@ -9,8 +9,8 @@ import (
 	"hdf5lab/internal/record"
 )
 
-// A user's program has one real run, which is the first of its baseline. Every later start is private, or else needs the
-// user's consent. This file tells the starts of a plan which they are.
+// A user's program has one real run, which is the first of its baseline. Every later start is private, or else needs
+// the user's consent. This file tells the starts of a plan which they are.
 
 // FirstRun returns the run that the later ones start from, or nil if the next start has to be a first run.
 func (v *View) FirstRun() *evidence.Run {

@@ -65,7 +65,8 @@ func (w *watch) Changes(report *Report) (outputs []string, err error) {
 
 // isCache reports what interpreters and MPI write for themselves.
 func isCache(path string) bool {
-	return strings.Contains(path, "/__pycache__/") || strings.Contains(path, "/.cache/") || strings.Contains(path, "/ompi.")
+	return strings.Contains(path, "/__pycache__/") || strings.Contains(path, "/.cache/") ||
+		strings.Contains(path, "/ompi.")
 }
 
 // digestOf returns "" for a file that is too large to read after every run.

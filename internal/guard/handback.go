@@ -45,8 +45,8 @@ func HandBackMoved(dir string, p Pointer, lab string) error {
 	return os.RemoveAll(dir)
 }
 
-// checkWhole fails while a part of a directory cannot be reached. A file system that spreads one over servers may list it
-// without the entries of a server that is down, and say nothing; but it removes a directory only with all of them.
+// checkWhole fails while a part of a directory cannot be reached. A file system that spreads one over servers may list
+// it without the entries of a server that is down, and say nothing; but it removes a directory only with all of them.
 func checkWhole(dir string) error {
 	probe := filepath.Join(dir, "probe")
 	err := os.Mkdir(probe, 0o700)
@@ -77,7 +77,8 @@ func placeBeside(kept, path, programDir string) error {
 	}
 	name = freeName(name)
 	if filepath.Dir(top) != programDir {
-		if list, err := os.OpenFile(filepath.Join(programDir, listFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		list, err := os.OpenFile(filepath.Join(programDir, listFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err == nil {
 			_, _ = list.WriteString(name + "\x00") // the copy matters more than the word of it
 			list.Close()
 		}

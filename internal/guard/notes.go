@@ -5,8 +5,8 @@
 // there, and keeps a copy of a file. That is the [Earlier] state. Every later run is [Private]: it starts from that
 // state, and its changes land in its scratch directory.
 //
-// In both kinds of run the library leaves notes in a directory. A note is a symbolic link named KEY.KIND, where KEY is a
-// hash of what it is about:
+// In both kinds of run the library leaves notes in a directory. A note is a symbolic link named KEY.KIND, where KEY is
+// a hash of what it is about:
 //
 //	was         real runs: "STATE PATH", from before the first change; for the state "file", the copy is KEY.copy
 //	changed     private runs: a path that was changed

@@ -65,7 +65,8 @@ func ReadPointer(file string) (p Pointer, err error) {
 // ErrForeign is the error of copies that belong to another copy of the lab.
 var ErrForeign = errors.New("this lab was copied during a run, or after hdf5lab was killed in one")
 
-// Open returns the directory of the copies, for the lab at its present place. The error is os.ErrNotExist if it is gone.
+// Open returns the directory of the copies, for the lab at its present place. The error is os.ErrNotExist if it is
+// gone.
 func (p Pointer) Open(lab string) (string, error) {
 	dir := p.copiesFrom(lab)
 	inode := inodeOf(dir)
@@ -74,7 +75,7 @@ func (p Pointer) Open(lab string) (string, error) {
 	_, parentErr := os.Stat(filepath.Dir(dir))
 	switch {
 	case ignoreMissing(lookErr) != nil, parentErr != nil && p.Lab == lab:
-		return dir, fmt.Errorf("the earlier copies of an unfinished run cannot be reached (%v); try again once %s is back",
+		return dir, fmt.Errorf("the earlier copies of an unfinished run cannot be reached (%w); try again once %s is back",
 			cmp.Or(lookErr, parentErr), dir)
 	case inode == 0:
 		return dir, os.ErrNotExist

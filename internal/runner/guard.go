@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -131,7 +132,7 @@ func (p *protection) explain() string {
 	if p.private == nil {
 		return ""
 	}
-	if facts := append(p.report.Contacts, p.report.Unseen...); len(facts) > 0 {
+	if facts := slices.Concat(p.report.Contacts, p.report.Unseen); len(facts) > 0 {
 		return "; " + facts[0].Clause() + ", and a private run refuses what that would change"
 	}
 	return ""
@@ -185,8 +186,8 @@ func (p *protection) settle(run *record.Run) error {
 	return nil
 }
 
-// removeOlderCopies touches only a directory that is named in hdf5lab's own pattern after the run that made it, and none
-// that a copy of this lab may still need.
+// removeOlderCopies touches only a directory that is named in hdf5lab's own pattern after the run that made it, and
+// none that a copy of this lab may still need.
 func (p *protection) removeOlderCopies(newest *record.Run) {
 	for _, run := range p.runner.Store.Runs {
 		if run == newest || run.Guard != record.First || !scratchName.MatchString(filepath.Base(run.Scratch)) {

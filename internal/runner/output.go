@@ -57,8 +57,8 @@ func createOutput(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 }
 
-// relayOutput shows all that is added to such a file, until the function that it returns is called. The file itself ends
-// as a cappedFile does, and takes no more room than one meanwhile where the file system has holes.
+// relayOutput shows all that is added to such a file, until the function that it returns is called. The file itself
+// ends as a cappedFile does, and takes no more room than one meanwhile where the file system has holes.
 func relayOutput(file *os.File, to io.Writer) (stop func()) {
 	ended, done := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -105,7 +105,8 @@ func freeMiddle(file *os.File, shown int64) {
 
 func cutMiddle(file *os.File, size int64) {
 	tail := make([]byte, tailBytes)
-	if _, err := file.ReadAt(tail, max(0, size-tailBytes)); err == nil && isPastCap(size) && file.Truncate(headBytes) == nil {
+	_, err := file.ReadAt(tail, max(0, size-tailBytes))
+	if err == nil && isPastCap(size) && file.Truncate(headBytes) == nil {
 		_, _ = file.Write(append(gapMark(size-headBytes-tailBytes), tail...)) // all of it has been shown
 	}
 }

@@ -50,8 +50,8 @@ func awaitExit(pid int) {
 	}
 }
 
-// keepOwnDescriptors keeps the files that hdf5lab has inherited, as by 3>>log, from the processes that it starts from now
-// on. Nothing could make a write to one of those private.
+// keepOwnDescriptors keeps the files that hdf5lab has inherited, as by 3>>log, from the processes that it starts from
+// now on. Nothing could make a write to one of those private.
 func keepOwnDescriptors() {
 	entries, _ := os.ReadDir("/proc/self/fd") // without /proc no run can be private
 	for _, e := range entries {

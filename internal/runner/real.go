@@ -149,8 +149,11 @@ func (p *protection) relayInput(cmd *exec.Cmd) (ended func(), err error) {
 	cmd.Stdin = programEnd
 	return func() {
 		programEnd.Close()
-		done := make(chan error, 1)
-		go func() { done <- relay.Wait() }()
+		done := make(chan struct{})
+		go func() {
+			_ = relay.Wait() // its copy tells how it went
+			close(done)
+		}()
 		select {
 		case <-done:
 		case <-time.After(time.Second): // a job that the program has left behind still holds the pipe

@@ -21,18 +21,19 @@ var MoreSeeds = flag.Int("more-seeds", 1, "run the property tests of files on th
 // labsOwn are the names that a lab has in its directory while no run goes on.
 var labsOwn = []string{"lab.ini", "doit.md", "runs", "logbook.html"}
 
-// Tree describes all in a directory but the lab: names, modes and contents. With identity, it adds what changes whenever
-// a file is written, linked or replaced.
+// Tree describes all in a directory but the lab: names, modes and contents. With identity, it adds what changes
+// whenever a file is written, linked or replaced.
 func Tree(t testing.TB, dir string, identity bool) string {
 	t.Helper()
 	var lines []string
 	Check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(path, dir+"/")
-		if err != nil || path == dir {
+		switch {
+		case err != nil || path == dir:
 			return err
-		} else if name == "runs" {
+		case name == "runs":
 			return fs.SkipDir
-		} else if slices.Contains(labsOwn, name) {
+		case slices.Contains(labsOwn, name):
 			return nil
 		}
 		info, err := entry.Info()

@@ -25,8 +25,7 @@ void find_mpi_directories(void) {
   if (list[0]) setenv("HDF5LAB_MPI_DIRECTORIES", list, true);
 }
 
-/* These are those of linux/landlock.h, which old systems lack. The numbers of the calls are the same on all machines.
- */
+/* These come from linux/landlock.h, which old systems lack. The calls have the same numbers on all machines. */
 enum { CREATE_RULESET = 444, ADD_RULE, RESTRICT_SELF };
 enum { ASK_VERSION = 1, PATH_BENEATH = 1, CONNECT_TCP = 1 << 1, FIRST_WITH_TCP = 4 };
 enum { WRITE_FILE = 1 << 1, REMOVE_MAKE_AND_REFER = (1 << 14) - (1 << 4), TRUNCATE = 1 << 14 };
