@@ -26,6 +26,8 @@ type announcer struct {
 	counted, timed, replaysTimed, repeatsAgreed bool
 	// withheld says why the rest of the starts are not made, or is "".
 	withheld string
+	// neededRuns is the --max-runs that would allow them, if they can be private; and otherwise 0.
+	neededRuns int
 }
 
 // admit returns the part of a plan that may run.
@@ -86,7 +88,8 @@ func (a *announcer) objection(plan []record.Trial) string {
 	need := strings.TrimSpace(fmt.Sprintf("%s Your program would have to run %s more, in private. %s", a.whyMore(),
 		often(least, most), a.howLong(least, most)))
 	if a.timed = true; !a.agrees(a.Yes || a.MaxRuns > 0, need) {
-		return fmt.Sprintf("%s To go on, add --max-runs %d.", need, a.started+most)
+		a.neededRuns = most
+		return fmt.Sprintf("%s To go on, add --max-runs %d.", need, a.neededRuns)
 	}
 	a.allowed = a.started + most
 	return ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -137,6 +138,9 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 	after := l.viewFrom(site)
 	after.MaxRuns = r.MaxRuns
 	book, assessErr := l.logbook(after)
+	if book != nil && r.onlyTunes && announcer.neededRuns > 0 {
+		book.Next = fmt.Sprint("hdf5lab tune --max-runs ", announcer.neededRuns)
+	}
 	after.FirstNew = v.FirstNew // the answer, unlike the logbook, is about this command
 	return book, after, errors.Join(err, assessErr)
 }

@@ -114,3 +114,12 @@ func TestNoSampleKeepsDataAndSourceOutOfEveryRun(t *testing.T) {
 	l.ok("tune", "--again")
 	testbed.Contains(t, l.shell("find runs -name '*.sample'; grep -rl 'my secret' runs"), ".sample", "source.json")
 }
+
+func TestAnArgumentThatTheLauncherWouldTakeIsRefused(t *testing.T) {
+	t.Parallel()
+	l := programLab(t, "--", "true")
+	for _, command := range []string{"record", "exec"} {
+		l.hdf5lab(command, "-n", "1", "--", "echo", "a", ":", "b").Expect(t, 2, "the start of another program")
+		l.hdf5lab(command, "-n", "1", "--", "echo", "a", "#12", "b").Expect(t, 0, "a #12 b")
+	}
+}

@@ -39,6 +39,15 @@ func workloadFlags(command *cobra.Command, starter *phases.Starter, most int) fu
 	}
 }
 
+// checkLaunchable refuses a command whose arguments go through the launcher's line, and that this would cut short.
+func checkLaunchable(starter phases.Starter) error {
+	if starter.Ranks > 0 && slices.Contains(starter.Command, ":") {
+		return usertext.Errorf("mpiexec would take the argument : for the start of another program; " +
+			"put the command in a script, and name that")
+	}
+	return nil
+}
+
 // redirectedInput returns the file in `hdf5lab tune -- ./simulation < FILE`, or "". A file that has been read from is
 // not one: that is the script of the calling shell.
 func redirectedInput() string {

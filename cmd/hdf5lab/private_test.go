@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -226,5 +227,19 @@ func TestAMovedLabRepeatsItsProgramFromTheEarlierState(t *testing.T) {
 	moved.ok("run", "baseline", "--again")
 	if printed := moved.shell("cat runs/*/program.out"); printed != strings.Repeat("old\nrun\n", 4) {
 		t.Error(printed)
+	}
+}
+
+func TestRanksWriteAFileInSharedMemoryPrivately(t *testing.T) {
+	t.Parallel()
+	file, err := os.CreateTemp("/dev/shm", "hdf5lab-test-*.h5")
+	testbed.Check(t, errors.Join(err, file.Close(), os.Remove(file.Name())))
+	defer os.RemoveAll(file.Name())
+	l := programLab(t, "-n", "2", "--", hazardsInC(t), "named", file.Name())
+	l.hdf5lab("run", "baseline", "--max-runs", "1").Expect(t, 0, "private runs write under scratch")
+	first := testbed.Read(t, file.Name())
+	l.ok("run", "baseline")
+	if testbed.Read(t, file.Name()) != first || l.privateRuns() != 1 {
+		t.Error("the second run, which writes other values, was not private")
 	}
 }

@@ -35,6 +35,9 @@ func (a *app) recordCommand() *cobra.Command {
 		if _, err := workload(args); err != nil || starter.Command == nil {
 			return cmp.Or(err, usertext.Errorf("give the program after --, as in `hdf5lab record -- ./my_simulation`"))
 		}
+		if err := checkLaunchable(starter); err != nil {
+			return err
+		}
 		recording.Command, recording.Ranks = starter.Command, starter.Ranks
 		a.watchdog.standsDown.Store(true)
 		return standalone.Record(cmd.Context(), recording)

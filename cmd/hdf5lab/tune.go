@@ -118,7 +118,7 @@ func (a *app) execCommand() *cobra.Command {
 			return cmp.Or(err, usertext.Errorf("give the program after --, as in `hdf5lab exec -- ./my_simulation`"))
 		}
 		lab, err := phases.Open(a.dir)
-		if err != nil {
+		if err = cmp.Or(err, checkLaunchable(starter)); err != nil {
 			return err
 		}
 		exec := lab.Exec

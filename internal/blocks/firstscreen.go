@@ -24,6 +24,9 @@ func firstScreen(v *experiment.View, blocks []outcome.Block, damaged []string) o
 	o.Next = nextCommand(v, o.Phases, fix)
 	o.Caveats = outcome.AppendNew(o.Caveats, v.Reversal(),
 		blocksIn(outcome.Failed, blocks), blocksIn(outcome.Stale, blocks), runsLeftOut(v))
+	if why := v.NoPrivateRun(); why != "" && v.FixCheck() == nil {
+		o.Caveats = append(o.Caveats, "The program can have no private run, since "+why+".")
+	}
 	o.Advice = v.Advice()
 	answer(v, fix, blocks, &o)
 	o.Findings = outcome.Leading(v.Findings())

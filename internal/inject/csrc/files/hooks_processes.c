@@ -80,9 +80,10 @@ static const char *why_unseen(long file) {
 }
 
 static bool hands_work_to_a_server(const char *name) {
-  static const char *const clients[] = {"sbatch", "salloc", "srun",  "scancel", "qsub",   "qdel",   "qrsh",   "bsub",
-                                        "bkill",  "aprun",  "jsrun", "flux",    "oarsub", "pjsub",  "llsubmit",
-                                        "condor_submit",    "at",    "docker",  "podman", "kubectl", "sendmail"};
+  static const char *const clients[] = {"sbatch", "salloc", "srun",   "scancel",  "qsub",          "qdel",
+                                        "qrsh",   "bsub",   "bkill",  "aprun",    "jsrun",         "oarsub",
+                                        "pjsub",  "docker", "podman", "llsubmit", "condor_submit", "kubectl",
+                                        "sendmail"};
   for (size_t i = 0; i < COUNT(clients); i++)
     if (!strcmp(name, clients[i])) return true;
   return false;

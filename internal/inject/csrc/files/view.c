@@ -33,9 +33,19 @@ static bool is_launchers(const char *path) {
   return false;
 }
 
+/* Users keep data in /dev/shm too, which MPI-IO may open for them. A segment that is not known here works from the tree
+ * as well, only more slowly. */
+static bool is_mpis_segment(const char *path, const void *caller) {
+  static const char *const starts[] = {"vader_segment.", "sm_segment.", "open_mpi.", "ompi.",      "osc_",
+                                       "mpich_sh",       "psm",         "ucx_shm_",  "Intel_MPI_", "fi_shm"};
+  const char *name = strrchr(path, '/') + 1;
+  for (size_t i = 0; i < COUNT(starts); i++)
+    if (name == path + strlen("/dev/shm/") && !strncmp(name, starts[i], strlen(starts[i]))) return is_in_mpi(caller);
+  return false;
+}
+
 bool is_unguarded(const char *path, const void *caller) {
-  /* Users keep data in /dev/shm too, which MPI-IO may open for them. MPI's own segments lie directly in it. */
-  if (is_under(path, "/dev/shm")) return !strchr(path + strlen("/dev/shm") + (path[8] != 0), '/') && is_in_mpi(caller);
+  if (is_under(path, "/dev/shm") && !is_in_scratch(path) && !is_launchers(path)) return is_mpis_segment(path, caller);
   return is_under(path, "/dev") || is_under(path, "/proc") || is_under(path, "/sys") || is_in_scratch(path) ||
          is_launchers(path);
 }
