@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hdf5lab/config"
@@ -130,7 +131,32 @@ func (l *Lab) survey(ctx context.Context) (record.Site, error) {
 	c := l.baseline()
 	site, err := l.subjects(c).Survey(ctx, c, l.dir, l.toolPaths())
 	runner.SurveyStorage(ctx, &site, c, l.dir)
+	if first := l.selfChangingRun(); first != nil && first.ProgramAfter.Digest == site.Program.Digest {
+		site.Program = first.Site.Program
+	}
 	return site, err
+}
+
+// selfChangingRun returns the newest first run if that has changed the program's own files, and otherwise nil. The
+// later runs see those files as they were before it.
+func (l *Lab) selfChangingRun() *record.Run {
+	for _, run := range slices.Backward(l.runs()) {
+		if run.Guard == record.First {
+			if run.ProgramAfter == nil || run.Status != record.OK {
+				break
+			}
+			return run
+		}
+	}
+	return nil
+}
+
+// runs has none for doctor, which may have no lab.
+func (l *Lab) runs() []*record.Run {
+	if l.store == nil {
+		return nil
+	}
+	return l.store.Runs
 }
 
 func (l *Lab) toolPaths() map[string]string {
@@ -152,7 +178,11 @@ func (l *Lab) view() *experiment.View {
 	if newest == nil {
 		return l.viewFrom(record.Site{})
 	}
-	site, changed := newest.Site, runner.ChangedSince(newest.Run, l.dir, l.baseline())
+	site, program := newest.Site, newest.Site.Program
+	if first := l.selfChangingRun(); first != nil && first.Site.Program.Digest == program.Digest {
+		program = *first.ProgramAfter
+	}
+	changed := runner.ChangedSince(newest.Run, program, l.dir, l.baseline())
 	if changed != nil {
 		site.Program = record.Program{} // no run was made with today's files
 	}

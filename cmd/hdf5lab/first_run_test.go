@@ -1,9 +1,11 @@
 package main
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/outcome"
 	"hdf5lab/internal/testbed"
 )
 
@@ -33,10 +35,10 @@ sed -i 's/repeats = 6/repeats = 3/' lab.ini
 
 func TestALongPipeAndAFileThatWasBegunReachEveryRun(t *testing.T) {
 	t.Parallel()
-	for _, line := range []string{"seq 300000 | RUN", "seq 0 300000 > in; { read first; RUN; } < in"} {
+	for _, line := range []string{"seq 900000 | RUN", "seq 0 900000 > in; { read first; RUN; } < in"} {
 		l := programLab(t, "--", "md5sum")
 		l.run("bash", "-c", strings.Replace(line, "RUN", "hdf5lab run baseline", 1))
-		if printed := l.shell("cat runs/*/program.out"); printed != strings.Repeat(l.shell("seq 300000 | md5sum"), 2) {
+		if printed := l.shell("cat runs/*/program.out"); printed != strings.Repeat(l.shell("seq 900000 | md5sum"), 2) {
 			t.Errorf("%s: %q", line, printed)
 		}
 	}
@@ -122,4 +124,49 @@ func TestAnArgumentThatTheLauncherWouldTakeIsRefused(t *testing.T) {
 		l.hdf5lab(command, "-n", "1", "--", "echo", "a", ":", "b").Expect(t, 2, "the start of another program")
 		l.hdf5lab(command, "-n", "1", "--", "echo", "a", "#12", "b").Expect(t, 0, "a #12 b")
 	}
+}
+
+// Each job prints what it sees. It runs as a user for whom modes count.
+func TestEveryRunOfAJobScriptPrintsWhatAPlainRunPrints(t *testing.T) {
+	for name, job := range map[string]string{
+		"globs":    `for d in */; do cat $d/in; done; find . | sort; ls -A; find . -name '*.out' -delete`,
+		"terminal": `echo a long line; echo b > /dev/stdout; echo c | tee /dev/stdout; echo d`,
+		"scripts":  `chmod +x bin/run; bin/run x; mv bin done; done/run y`,
+		"modes":    `echo 1 > a/new; chmod -R a-w a; chmod u+w closed; echo 2 > closed/new; chmod u-w closed; cat */new`,
+		"checked":  `echo 'int main(void) { return puts("sane") < 0; }' | cc -w -fsanitize=address -x c -o sane -; ./sane`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l, plain := programLab(t, "--", "bash", "-ec", job), lab{t, t.TempDir()}
+			for _, in := range []lab{l, plain} {
+				for _, name := range []string{"mine.txt", "a/in", "closed/in", "bin/in"} {
+					in.write(name, name)
+				}
+				in.write("bin/run", "#!/bin/sh -e\necho $0 $1; cat $(dirname $0)/in")
+				in.shell("chmod -x bin/run; chmod a-w closed")
+				t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+w", in.dir).Run() }) // TempDir tells if it has failed
+			}
+			asUser := []string{"unshare", "--map-user=1000", "--map-group=1000"}
+			want := plain.run(append(asUser, "bash", "-ec", job)...)
+			l.run(append(asUser, "hdf5lab", "run", "baseline")...)
+			if got := l.shell("cat runs/*/program.out"); got != want+want {
+				t.Errorf("the runs printed %q, and a plain one %q", got, want)
+			}
+		})
+	}
+}
+
+func TestAProgramThatUpdatesItsOwnInputIsNotStale(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	l.write("in.nml", "1\n")
+	l.shell(`hdf5lab init -- sh -c 'read step; echo $step; echo $((step + 1)) > in.nml' < in.nml`)
+	l.ok("run", "baseline", "--max-runs", "2")
+	l.ok("run", "baseline")
+	printed := l.shell("cat runs/*/program.out")
+	if printed != strings.Repeat("1\n", 6) || l.states()["baseline"] != outcome.Done {
+		t.Errorf("the runs read %q, and the baseline is %s", printed, l.states()["baseline"])
+	}
+	l.write("in.nml", "7\n")
+	l.hdf5lab("status").Expect(t, 0, "in.nml changed")
 }

@@ -243,3 +243,20 @@ func TestRanksWriteAFileInSharedMemoryPrivately(t *testing.T) {
 		t.Error("the second run, which writes other values, was not private")
 	}
 }
+
+func TestAnotherProgramsPipeOrMemoryIsUsedOnce(t *testing.T) {
+	t.Parallel()
+	l := programLab(t, "--", "sh", "-c", "cat pipe >> got")
+	l.shell("mkfifo pipe; sh -c 'echo one > pipe' > /dev/null 2>&1 &")
+	l.hdf5lab("run", "baseline").Expect(t, 1, "it uses the named pipe")
+
+	segment, err := os.CreateTemp("/dev/shm", "hdf5lab-test-")
+	testbed.Check(t, errors.Join(err, segment.Truncate(1), segment.Close()))
+	defer os.RemoveAll(segment.Name())
+	const adds = "import _posixshmem, os, sys; os.write(_posixshmem.shm_open(sys.argv[1], os.O_RDWR | os.O_APPEND), b'x')"
+	programLab(t, "--", testbed.Python, "-c", adds, filepath.Base(segment.Name())).
+		hdf5lab("run", "baseline").Expect(t, 1, "with another program")
+	if l.read("got") != "one\n" || testbed.Read(t, segment.Name()) != "\x00x" {
+		t.Errorf("%q and %q", l.read("got"), testbed.Read(t, segment.Name()))
+	}
+}

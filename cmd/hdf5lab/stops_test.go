@@ -115,9 +115,17 @@ func TestWithoutRoomTheFirstRunGoesOnAndIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	inside := smallDisk(t, dir+"/small")
-	// The disk has 8 MiB. The first copy would take over half of what is free; the second is in the program's way.
-	for name, c := range map[string]struct{ inputKiB, writtenKiB int }{"large": {3000, 1}, "in-the-way": {2000, 5000}} {
-		job := fmt.Sprintf("echo more >> in; dd if=/dev/zero of=out bs=1k count=%d", c.writtenKiB)
+	// The disk has 8 MiB. The first copy would take over half of what is free; the second is in the program's way; the
+	// third is of a file whose room the program needs, and that writes where no hook sees it.
+	for name, c := range map[string]struct {
+		inputKiB, writtenKiB int
+		job                  string
+	}{
+		"large":      {3000, 1, "echo more >> in; dd if=/dev/zero of=out bs=1k count=%d"},
+		"in-the-way": {2000, 5000, "echo more >> in; dd if=/dev/zero of=out bs=1k count=%d"},
+		"removed":    {5000, 5000, "rm in; echo more > in; head -c %dk /dev/zero > out"},
+	} {
+		job := fmt.Sprintf(c.job, c.writtenKiB)
 		exit := inside(fmt.Sprintf(`cd small && rm -f in out && head -c %dk /dev/zero > in &&
 hdf5lab init ../%s -- sh -ec '%s' && hdf5lab -C ../%[2]s run baseline; tail -c 5 in; stat -c %%s out; ls -A`,
 			c.inputKiB, name, job))

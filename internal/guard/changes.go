@@ -3,6 +3,7 @@ package guard
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -32,6 +33,16 @@ func (w *watch) ProgramStarts() error {
 		w.prepared[path], _ = describe(w.content(path)) // one that is missing has the zero value
 	}
 	w.started = time.Now()
+	return err
+}
+
+// HideLab keeps some of the names in a lab's directory out of the run's listings, so that a loop over * or */ finds
+// what it finds in a plain run. The library knows the names that a lab can have.
+func (w *watch) HideLab(lab string, names ...string) error {
+	err := os.Mkdir(filepath.Join(w.Dir, "lab"), 0o700)
+	for _, name := range names {
+		err = errors.Join(err, os.Symlink(lab, filepath.Join(w.Dir, "lab", name)))
+	}
 	return err
 }
 

@@ -8,7 +8,11 @@ import (
 )
 
 // These names are those of the library's view.c, which describes the tree.
-const privateDir, treeDir, namesDir, gone = "private", "tree", ".hdf5lab-names", "-"
+const (
+	privateDir, treeDir = "private", "tree"
+	namesDir, gone      = ".hdf5lab-names", "-"
+	ownModeMark         = ".hdf5lab-own-mode"
+)
 
 // A Private run sees the earlier state of the files, and changes them only in its scratch directory.
 type Private struct{ watch }
@@ -41,8 +45,7 @@ func (c Confinement) words() string {
 func BeginPrivate(scratch string, earlier Earlier, confinement Confinement) (*Private, error) {
 	p := &Private{watch{Dir: filepath.Join(scratch, privateDir)}}
 	p.changed, p.content = func(all notes) []string { return all.texts("changed") }, p.Content
-	// With a place in the tree, the directory that holds scratch is listed without it.
-	err := errors.Join(os.Mkdir(p.Dir, 0o700), os.MkdirAll(p.inTree(filepath.Dir(scratch)), 0o777),
+	err := errors.Join(os.Mkdir(p.Dir, 0o700), os.Mkdir(p.inTree("/"), 0o777),
 		os.WriteFile(filepath.Join(p.Dir, completeFile), nil, 0o600))
 	if confinement.On {
 		err = errors.Join(err, os.Symlink(confinement.words(), filepath.Join(p.Dir, "landlock")))
@@ -58,7 +61,9 @@ func BeginPrivate(scratch string, earlier Earlier, confinement Confinement) (*Pr
 		}
 		switch noDirectory[entry.Path] = entry.Was != Directory; entry.Was {
 		case Directory:
-			err = os.MkdirAll(p.inTree(entry.Path), 0o777)
+			// The first run may have left it read-only.
+			err = errors.Join(os.MkdirAll(p.inTree(entry.Path), 0o777),
+				os.Symlink(gone, filepath.Join(p.inTree(entry.Path), ownModeMark)))
 		case Kept:
 			err = p.setBelow(entry.Path, earlier.CopyOf(entry))
 		default:

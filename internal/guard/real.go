@@ -3,12 +3,14 @@ package guard
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"hdf5lab/internal/host"
 )
@@ -41,6 +43,33 @@ func BeginReal(dir, scratch string) (*Real, error) {
 	}
 	return r, nil
 }
+
+// LeaveRoom drops the copies if the disk gets nearly full before ended is closed. The library does that too, but does
+// not see every write fail.
+func (r *Real) LeaveRoom(ended <-chan struct{}) {
+	const fastestBytesPerS, leastPause, mostPause = 8 << 30, 5 * time.Millisecond, 5 * time.Second
+	for {
+		free, err := host.FreeBytes(r.Dir)
+		margin := free - r.ReserveBytes/4
+		if err == nil && margin < 0 {
+			break
+		}
+		select {
+		case <-ended:
+			return
+		case <-time.After(min(max(time.Duration(margin/fastestBytesPerS*float64(time.Second)), leastPause), mostPause)):
+		}
+	}
+	_ = os.Remove(filepath.Join(r.Dir, "reserve")) // the library may have done so
+	names, _ := fs.Glob(os.DirFS(r.Dir), "*.copy")
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(r.Dir, name)) // as above
+	}
+}
+
+// PrintsInto names the directory of the files that stand for the program's terminal. Opening one again, as by
+// > /dev/stderr, must not empty it.
+func (r *Real) PrintsInto(dir string) error { return os.Symlink(dir, filepath.Join(r.Dir, "output")) }
 
 func changedPaths(all notes) (paths []string) {
 	for _, text := range all.texts("was") {
@@ -108,7 +137,7 @@ func (r *Real) Settle(earlier Earlier, lasting string) (dir string, err error) {
 	entries, err := os.ReadDir(r.Dir)
 	for _, e := range entries {
 		if ending := filepath.Ext(e.Name()); ending != ".copy" && ending != ".gitignore" {
-			err = errors.Join(err, ignoreMissing(os.Remove(filepath.Join(r.Dir, e.Name()))))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(r.Dir, e.Name())))
 		}
 	}
 	if os.Rename(r.Dir, lasting) != nil {

@@ -77,7 +77,8 @@ var factClauses = map[FactKind]string{
 	"system-call": "%s makes system calls by itself",
 	"server":      "it talks to a server, at %s",
 	"command":     "it hands work to a batch system or a server, with %s",
-	"pipe":        "it writes to the named pipe %s",
+	"pipe":        "it uses the named pipe %s",
+	"segment":     "it shares the memory %s with another program",
 }
 
 // Clause words the fact, about the program.

@@ -201,6 +201,8 @@ type End struct {
 	Status  Status `json:"status"`
 	Message string `json:"message,omitempty"`
 	Exits   []Exit `json:"exits,omitempty"`
+	// ProgramAfter is set by a first run that has changed its own executable, script or input. That is no edit.
+	ProgramAfter *Program `json:"program_after,omitempty"`
 }
 
 // ElapsedS is the time that the commands took.

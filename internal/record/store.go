@@ -39,6 +39,14 @@ func (s *Store) NextNumber() int { return s.last + 1 }
 
 var runName = regexp.MustCompile(`^(\d{1,9})-[a-z0-9-]*$`)
 
+// HoldsOnlyRuns is false where the user keeps files of their own in the directory of the runs.
+func (s *Store) HoldsOnlyRuns() bool {
+	entries, _ := os.ReadDir(filepath.Join(s.Lab, DirName)) // one that cannot be read shows nothing of theirs
+	return !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return !runName.MatchString(e.Name()) && !strings.HasPrefix(e.Name(), ".")
+	})
+}
+
 // Load reads a lab's runs. It skips a damaged run, and refuses a lab that holds a newer format.
 func Load(lab string) (*Store, error) {
 	s := &Store{Lab: lab}

@@ -69,12 +69,12 @@ func isScriptOrExecutable(path string) bool {
 	return slices.Contains([]string{".py", ".sh", ".jl", ".R"}, extension) || extension == "" && info.Mode()&0o100 != 0
 }
 
-// ChangedSince names the files of a run's program that have other content now. It starts nothing.
+// ChangedSince names the files of a program, as it was at a run, that have other content now. It starts nothing.
 //
 // A file that is gone has not changed, so that an archived lab reads as before. Once a lab has moved, neither has one
 // that is named by an absolute path: that is another machine's copy.
-func ChangedSince(run *record.Run, lab string, c config.Case) (changed []string) {
-	was, dir, inPlace := run.Site.Program, InLab(lab, c.Directory), sameDirectory(run.Lab, lab)
+func ChangedSince(run *record.Run, was record.Program, lab string, c config.Case) (changed []string) {
+	dir, inPlace := InLab(lab, c.Directory), sameDirectory(run.Lab, lab)
 	for _, name := range slices.Sorted(maps.Keys(was.Files)) {
 		if filepath.IsAbs(name) && !inPlace {
 			continue

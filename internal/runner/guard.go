@@ -19,6 +19,7 @@ const copiesPrefix, settledPrefix = ".hdf5lab-earlier-", ".earlier-"
 
 // A watcher follows the changes of a real or a private run.
 type watcher interface {
+	HideLab(lab string, names ...string) error
 	ProgramStarts() error
 	CopyingTime() time.Duration
 	Changes(*guard.Report) ([]string, error)
@@ -56,7 +57,7 @@ func StateOf(first *record.Run) (report guard.Report, earlier guard.Earlier, err
 }
 
 // begin is called before the run's first command.
-func (p *protection) begin() (err error) {
+func (p *protection) begin(run *record.Run) (err error) {
 	if p.Kind == "" {
 		return nil
 	}
@@ -79,17 +80,29 @@ func (p *protection) begin() (err error) {
 		home, _ := filepath.EvalSymlinks(InLab(p.runner.Store.Lab, p.From.Case.Directory)) // this run's may be another
 		p.from = p.from.In(home)
 	}
-	if p.Kind.IsReal() {
-		return p.beginReal(scratch)
+	lab, err := filepath.EvalSymlinks(p.runner.Store.Lab)
+	if err != nil {
+		return err
 	}
-	keepOwnDescriptors()
-	p.private, err = guard.BeginPrivate(scratch, p.from, first.Confinement(p.runner.Site.Landlock, p.Launches))
-	p.watcher = p.private
-	return err
+	if p.Kind.IsReal() {
+		err = p.beginReal(lab, scratch, run)
+	} else {
+		keepOwnDescriptors()
+		p.private, err = guard.BeginPrivate(scratch, p.from, first.Confinement(p.runner.Site.Landlock, p.Launches))
+		p.watcher = p.private
+	}
+	if err != nil {
+		return err
+	}
+	names := []string{"lab.ini", "doit.md", "logbook.html"}
+	if p.runner.Store.HoldsOnlyRuns() {
+		names = append(names, record.DirName)
+	}
+	return p.watcher.HideLab(lab, names...)
 }
 
-func (p *protection) beginReal(scratch string) (err error) {
-	lab, err := filepath.EvalSymlinks(p.runner.Store.Lab)
+func (p *protection) beginReal(lab, scratch string, run *record.Run) error {
+	runDir, err := filepath.EvalSymlinks(run.Dir)
 	if err != nil {
 		return err
 	}
@@ -101,7 +114,7 @@ func (p *protection) beginReal(scratch string) (err error) {
 		return err
 	}
 	p.watcher, p.release = p.real, afterDeath(p.runner.Recover)
-	return pointer.Write(filepath.Join(lab, guard.PointerFile))
+	return errors.Join(pointer.Write(filepath.Join(lab, guard.PointerFile)), p.real.PrintsInto(runDir))
 }
 
 // programStarts is called right before the guarded command.

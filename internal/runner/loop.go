@@ -124,13 +124,19 @@ func (r Runner) execute(ctx context.Context, trial record.Trial) (*record.Run, e
 	}
 	files := &protection{Guard: trial.Guard, runner: r, scratch: scratch}
 	if err == nil {
-		err = files.begin()
+		err = files.begin(run)
 	}
 	if err != nil {
 		end := record.End{Status: record.Failed, Message: fmt.Sprintf("cannot prepare the scratch directory: %v", err)}
 		return run, errors.Join(files.finish(run, false), scratch.remove(), run.Finish(end))
 	}
 	end, err := r.runCommands(ctx, run, trial, files)
+	if c := trial.Case; trial.Guard.Kind == record.First && c.Command != "" {
+		after := inspectProgram(c.Argv(), c.Stdin(), InLab(r.Store.Lab, c.Directory))
+		if after.Digest != r.Site.Program.Digest {
+			end.ProgramAfter = &after
+		}
+	}
 	if trial.Guard.Kind == record.Private {
 		killMarked(scratchVariable, scratch.path)
 	}

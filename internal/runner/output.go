@@ -65,6 +65,9 @@ func relayOutput(file *os.File, to io.Writer) (stop func()) {
 		defer close(done)
 		var shown int64
 		showUpTo := func(size int64) {
+			if size < shown {
+				shown = 0 // a part of the program that is not hooked has emptied it
+			}
 			for ; shown < size; freeMiddle(file, shown) {
 				piece := min(size-shown, headBytes)
 				_, _ = io.Copy(to, io.NewSectionReader(file, shown, piece)) // nobody may be reading

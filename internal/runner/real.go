@@ -48,6 +48,10 @@ func (p process) runReal(ctx context.Context, files *protection) (record.Exit, r
 	defer relayOutput(stdout, echo)()
 	defer relayOutput(stderr, echo)()
 
+	ended := make(chan struct{})
+	defer close(ended)
+	go files.real.LeaveRoom(ended)
+
 	var limit *time.Timer
 	start := time.Now()
 	wasStopped, err := attend(cmd, func() {

@@ -27,7 +27,10 @@ func (o *programObservation) Footprint(at record.Site) evidence.Footprint {
 	f := evidence.Footprint{
 		Obstacle: first.report.Obstacle(at.Landlock), IsWhollySeen: len(first.report.Unseen) == 0,
 		WrittenBytes: first.report.WrittenBytes, IsKnown: o.run.Guard == record.First,
-		WatchingS: watchingS(o.kept(), first.report),
+		WatchingS: watchingS(o.kept()),
+	}
+	if first.report.PipedBytes > 0 {
+		f.WatchingS = o.run.Seconds(evidence.Wall) // it may have waited for its input all the time
 	}
 	if first.err != nil {
 		f.Obstacle = fmt.Sprintf("the state before its first run cannot be read (%v); tune --again makes a new one",
@@ -45,8 +48,8 @@ func (o *programObservation) Footprint(at record.Site) evidence.Footprint {
 
 // watchingS is at least what recording has added to a run, and so also what the library costs under exec. It only
 // decides whether runs without recording are needed. The costs are several times those in docs/benchmarks.md.
-func watchingS(seen *inject.Observation, report guard.Report) float64 {
-	const callS, openingS, pipedByteS = 4e-6, 30e-6, 5e-9
+func watchingS(seen *inject.Observation) float64 {
+	const callS, openingS = 4e-6, 30e-6
 	if seen == nil {
 		return 0
 	}
@@ -54,7 +57,7 @@ func watchingS(seen *inject.Observation, report guard.Report) float64 {
 	for _, calls := range seen.Calls {
 		seconds += calls * callS
 	}
-	return seconds/float64(max(1, len(seen.Ranks))) + report.PipedBytes*pipedByteS
+	return seconds / float64(max(1, len(seen.Ranks)))
 }
 
 // remarkOn qualifies the times of a run by what the guard has seen, or returns "".
@@ -66,6 +69,8 @@ func remarkOn(r *evidence.Run) string {
 	case len(report.Unseen) > 0 && r.Policy.WholeRun:
 		return "In a private run, what a part of the program would change is refused, so its time may be too short: " +
 			report.Unseen[0].Clause() + "."
+	case report.PipedBytes > 0:
+		return "The whole time of the first run includes its wait for a pipe. Later runs read that input from a file."
 	case report.ElsewhereIn != "":
 		return "The program writes to " + report.ElsewhereIn + ", and its private runs write under scratch, which is " +
 			"on another file system. To measure the right one, set scratch."

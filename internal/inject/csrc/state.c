@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sanitizer.h"
+
 struct live *live = &(struct live){0};
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

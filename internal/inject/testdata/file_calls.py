@@ -13,6 +13,8 @@ import sys
 import tempfile
 from collections.abc import Callable
 
+AT_EMPTY_PATH = 0x1000
+
 chance = random.Random(sys.argv[1] + sys.argv[2])
 top = os.getcwd()
 libc = ctypes.CDLL(None, use_errno=True)
@@ -67,6 +69,7 @@ def change_mode(path: str) -> None:
     if os.path.isfile(path):
         with open(path) as file:
             os.fchmod(file.fileno(), chance.choice([0o600, 0o644, 0o755]))
+            libc.utimensat(file.fileno(), b"", None, AT_EMPTY_PATH)
 
 
 def replace_through_temporary(path: str) -> None:

@@ -15,7 +15,7 @@ static const char *const starts[] = {
     [HDF5] = "libhdf5. libhdf5_ libhdf5-",
     [MPI] = "libmpi libopen- libmca_ mca_ pmix_mca_ libpmi libprrte libucs libuct libucp libfabric libpsm libpals "
             "libtcp-fi libshm-fi libsockets-fi mpiexec mpirun hydra_ orted orterun prte",
-    [NAME_SERVICE] = "libnss_ libresolv libnsl libtirpc"};
+    [NAME_SERVICE] = "libnss_ libresolv libnsl libtirpc libmunge"};
 
 static enum owner owner_by_name(const char *name) {
   for (enum owner owner = HDF5; owner < COUNT(starts); owner++)

@@ -2,6 +2,8 @@
  * replaced, and where no copy can be had, the run goes on. */
 #include "files.h"
 
+#include <sys/vfs.h>
+
 static void note_state(const char *path, const char *state) {
   char text[PATH_MAX + 32];
   snprintf(text, sizeof text, "%s %s", state, path);
@@ -16,11 +18,28 @@ static bool read_reserve(double *bytes) {
   return true;
 }
 
+/* A plain run would get the room of a removed file back. So those that we hold may take as much as is still free, and
+ * no more. The file "held" has a byte for each 64 KiB of them. */
+static bool may_hold(const struct stat *status) {
+  enum { BLOCKS_EACH = 128 };
+  char path[PATH_MAX];
+  struct stat held;
+  struct statfs system;
+  if (!format_path(path, "%s/held", guard_directory())) return false;
+  long file = KERNEL(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  bool known = KERNEL(fstat, file, &held) == 0 && KERNEL(fstatfs, file, &system) == 0;
+  off_t size = known ? held.st_size + status->st_blocks / BLOCKS_EACH : 0;
+  bool fits = known && 512.0 * BLOCKS_EACH * size <= (double)system.f_bavail * system.f_bsize;
+  if (fits) KERNEL(ftruncate, file, size);
+  KERNEL(close, file);
+  return fits;
+}
+
 /* A file that is about to lose its only name can have a new one with us, since nothing will write to it any more. */
 static bool keep_by_link(const char *path, const char *copy) {
   struct stat status;
   return status_of(path, &status) && status.st_nlink == 1 && !any_is_waiting() && !has_note(path, "superblock") &&
-         KERNEL(linkat, AT_FDCWD, path, AT_FDCWD, copy, 0) == 0;
+         may_hold(&status) && KERNEL(linkat, AT_FDCWD, path, AT_FDCWD, copy, 0) == 0;
 }
 
 static bool keep_file(const char *path, bool is_removed) {

@@ -75,7 +75,7 @@ bool is_under(const char *path, const char *directory);
 const void *caller_at(const void *return_address);
 bool is_in_hdf5(const void *address);
 bool is_in_mpi(const void *address);
-/* is_in_name_service reports the part of libc that looks up users and hosts. */
+/* is_in_name_service reports the code that looks up users and hosts, or has a user vouched for. */
 bool is_in_name_service(const void *address);
 
 /* notes.c. A note is a symbolic link in the guard's directory, named after a hash of its subject and its kind. */
@@ -128,6 +128,7 @@ const char *without_tree(const char *real);
  * another file of theirs, or to GONE. */
 #define NAMES ".hdf5lab-names"
 #define GONE "-"
+#define OWN_MODE ".hdf5lab-own-mode"
 
 /* listing.c. list_place calls a function for each name in a directory, until that returns false. */
 struct name {
@@ -174,10 +175,16 @@ struct target {
   const char *name;
   /* waits: no copy was made. In a private run, name is the user's file, and must be opened for reading alone. */
   bool waits;
+  /* appends: it must be opened for appending, and not be emptied. */
+  bool appends;
+  /* kept_mode has the bits that must stay set: a directory of the tree takes copies of the files below it. */
+  mode_t kept_mode;
   char buffer[PATH_MAX];
 };
 /* redirect prepares for one use of a name. It fails only in a private run, and otherwise keeps errno. */
 bool redirect(int directory, const char *name, enum use use, const void *caller, struct target *t);
+/* redirect_descriptor is for the file that is open. It leaves no name if the descriptor itself will do. */
+bool redirect_descriptor(int descriptor, enum use use, struct target *t);
 /* These make the call themselves. flags are those of unlinkat and renameat2. */
 int remove_guarded(int directory, const char *name, int flags, const void *caller);
 int rename_guarded(int from_directory, const char *from, int to_directory, const char *to, int flags);

@@ -11,15 +11,6 @@ bool any_is_waiting(void) { return __atomic_load_n(&waiting_count, __ATOMIC_RELA
 
 static bool is_waiting(int descriptor) { return (unsigned)descriptor < COUNT(waiting) && waiting[descriptor]; }
 
-static bool redirect_descriptor(int descriptor, enum use use, struct target *t) {
-  char name[PATH_MAX], real[PATH_MAX], note[PATH_MAX];
-  sprintf(name, "/proc/self/fd/%d", descriptor);
-  if (read_link(name, real) && note_path(note, real, "opened-as")) read_link(note, name);
-  if (!redirect(AT_FDCWD, name, use, NULL, t)) return false;
-  if (t->name == name) t->name = NULL;
-  return true;
-}
-
 /* stop_waiting has the copy made. In a private run, the descriptor then stands for that. */
 static __attribute__((noinline)) bool stop_waiting(int descriptor) {
   struct target t;
@@ -85,23 +76,24 @@ CHANGE(sendfile, word)
 CHANGE(sendfile64, word)
 
 /* A descriptor for reading is enough to change the mode or the times of the user's file. */
-#define ATTRIBUTES(function) \
+#define ATTRIBUTES(function, sets_mode) \
   HOOK(function) { \
     struct target t = {.name = NULL}; \
     if (kind_of_run() == PRIVATE_RUN && !redirect_descriptor(a, SETS_ATTRIBUTES, &t)) return -1; \
     if (!t.name || KERNEL(fcntl, a, F_GETFL) & O_ACCMODE) return PASS_ON(function); \
     if ((a = KERNEL(openat, AT_FDCWD, t.name, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0) return -1; \
+    if (sets_mode) b |= t.kept_mode; \
     int status = PASS_ON(function), cause = errno; \
     KERNEL(close, a); \
     errno = cause; \
     return status; \
   }
-ATTRIBUTES(fchmod)
-ATTRIBUTES(fchown)
-ATTRIBUTES(futimens)
-ATTRIBUTES(futimes)
-ATTRIBUTES(fsetxattr)
-ATTRIBUTES(fremovexattr)
+ATTRIBUTES(fchmod, true)
+ATTRIBUTES(fchown, false)
+ATTRIBUTES(futimens, false)
+ATTRIBUTES(futimes, false)
+ATTRIBUTES(fsetxattr, false)
+ATTRIBUTES(fremovexattr, false)
 
 /* HDF5's lock on a file of the user's would make their other programs fail to open it. */
 HOOK(flock) {

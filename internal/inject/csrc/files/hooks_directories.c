@@ -1,5 +1,5 @@
 /* Stands in for the functions of libc that list a directory. In a private run, one that has changes is read whole when
- * it is opened, and served from memory. */
+ * it is opened, and served from memory. No run sees the lab's own files, which a plain run would not find. */
 #include "files.h"
 
 #include <dirent.h>
@@ -90,14 +90,44 @@ static struct dirent64 *next_entry(struct listing *l) {
   return e;
 }
 
+/* The guard's directory "lab" has a link to the lab under each of its own names. */
+static __attribute__((noinline)) bool is_in_lab(word stream, const char *name) {
+  char link[PATH_MAX], lab[PATH_MAX];
+  struct place directory;
+  int program_errno = errno;
+  bool is = format_path(link, "%s/lab/%s", guard_directory(), name) && read_link(link, lab) &&
+            find_place(dirfd((DIR *)stream), ".", true, &directory) && !strcmp(directory.path, lab);
+  errno = program_errno;
+  return is;
+}
+
+static bool is_hidden(word stream, const char *name) {
+  static const char *const starts[] = {"hdf5lab-scratch-", "hdf5lab-inputs-", ".hdf5lab-earlier-", ".hdf5lab-running"};
+  static const char *const names[] = {"lab.ini", "doit.md", "runs", "logbook.html"};
+  if (kind_of_run() == UNGUARDED) return false;
+  for (size_t i = 0; i < COUNT(starts); i++)
+    if (!strncmp(name, starts[i], strlen(starts[i]))) return true;
+  for (size_t i = 0; i < COUNT(names); i++)
+    if (!strcmp(name, names[i])) return is_in_lab(stream, name);
+  return false;
+}
+
 /* On 64-bit machines, struct dirent is struct dirent64. */
+static struct dirent64 *next_visible(word stream) {
+  struct listing *l = listing_of(stream);
+  struct dirent64 *e;
+  do e = l ? next_entry(l) : (struct dirent64 *)NEXT(readdir64)(stream);
+  while (e && is_hidden(stream, e->d_name));
+  return e;
+}
+
 #define READING(bits) \
-  HOOK(readdir##bits) { return listing_of(a) ? (word)next_entry(listing_of(a)) : PASS_ON(readdir##bits); } \
+  HOOK(readdir##bits) { return kind_of_run() == UNGUARDED ? PASS_ON(readdir##bits) : (word)next_visible(a); } \
   HOOK(readdir##bits##_r) { \
-    if (!listing_of(a)) return PASS_ON(readdir##bits##_r); \
-    struct dirent64 *entry = next_entry(listing_of(a)); \
-    *(void **)c = \
-        entry ? memcpy((void *)b, entry, offsetof(struct dirent64, d_name) + strlen(entry->d_name) + 1) : NULL; \
+    if (kind_of_run() == UNGUARDED) return PASS_ON(readdir##bits##_r); \
+    struct dirent64 *entry = next_visible(a); \
+    size_t size = entry ? offsetof(struct dirent64, d_name) + strlen(entry->d_name) + 1 : 0; \
+    *(void **)c = entry ? memcpy((void *)b, entry, size) : NULL; \
     return 0; \
   }
 READING()
@@ -119,8 +149,8 @@ HOOK(seekdir) {
   return 0;
 }
 
-/* libc's own scandir and glob would read the user's directory. */
-static int private_scandir(const char *name, struct dirent64 ***all, int (*keep)(const struct dirent64 *),
+/* libc's own scandir and glob would pass these hooks by. */
+static int guarded_scandir(const char *name, struct dirent64 ***all, int (*keep)(const struct dirent64 *),
                            int (*compare)(const void *, const void *)) {
   DIR *stream = opendir(name);
   if (!stream) return -1;
@@ -143,12 +173,12 @@ static int link_status(const char *name, struct stat64 *status) { return lstat64
 
 #define SEARCHING(bits) \
   HOOK(scandir##bits) { \
-    if (kind_of_run() != PRIVATE_RUN) return PASS_ON(scandir##bits); \
-    return private_scandir((const char *)a, (void *)b, (void *)c, (void *)d); \
+    if (kind_of_run() == UNGUARDED) return PASS_ON(scandir##bits); \
+    return guarded_scandir((const char *)a, (void *)b, (void *)c, (void *)d); \
   } \
   HOOK(glob##bits) { \
     glob64_t *found = (glob64_t *)d; \
-    if (kind_of_run() == PRIVATE_RUN && found && !(b & GLOB_ALTDIRFUNC)) { \
+    if (kind_of_run() != UNGUARDED && found && !(b & GLOB_ALTDIRFUNC)) { \
       found->gl_opendir = (void *)opendir, found->gl_readdir = (void *)readdir64, \
       found->gl_closedir = (void *)closedir; \
       found->gl_stat = follow_status, found->gl_lstat = link_status; \

@@ -45,9 +45,28 @@ REDIRECTED(mknodat, a, b, MAKES)
 REDIRECTED(symlink, CWD, b, MAKES)
 REDIRECTED(symlinkat, b, c, MAKES)
 
-REDIRECTED(chmod, CWD, a, SETS_ATTRIBUTES)
-REDIRECTED(lchmod, CWD, a, SETS_ATTRIBUTES | NO_FOLLOW)
-REDIRECTED(fchmodat, a, b, SETS_ATTRIBUTES | UNLESS_FOLLOWED(d))
+/* Job scripts often give a file the mode that it has. That needs no copy. */
+static bool has_mode(int directory, const char *name, mode_t mode, int flags) {
+  struct stat status;
+  int program_errno = errno;
+  bool has = kind_of_run() != UNGUARDED && fstatat(directory, name, &status, flags) == 0 &&
+             (status.st_mode & 07777) == mode && S_ISREG(status.st_mode) && status.st_uid == geteuid();
+  errno = program_errno;
+  return has;
+}
+
+#define SETTING_MODE(function, directory, argument, mode, flags) \
+  HOOK(function) { \
+    struct target t; \
+    if (has_mode(directory, (const char *)argument, mode, flags)) \
+      return kind_of_run() == PRIVATE_RUN ? 0 : PASS_ON(function); \
+    if (!redirect(directory, (const char *)argument, SETS_ATTRIBUTES | UNLESS_FOLLOWED(flags), CALLER, &t)) return -1; \
+    argument = (word)t.name, mode |= t.kept_mode; \
+    return PASS_ON(function); \
+  }
+SETTING_MODE(chmod, CWD, a, b, 0)
+SETTING_MODE(lchmod, CWD, a, b, AT_SYMLINK_NOFOLLOW)
+SETTING_MODE(fchmodat, a, b, c, d)
 REDIRECTED(chown, CWD, a, SETS_ATTRIBUTES)
 REDIRECTED(lchown, CWD, a, SETS_ATTRIBUTES | NO_FOLLOW)
 REDIRECTED(fchownat, a, b, SETS_ATTRIBUTES | UNLESS_FOLLOWED(e))

@@ -22,6 +22,7 @@ static bool before_open(int directory, const char *name, word *flags, const void
   enum use use = use_of(*flags, caller);
   if (use & BY_HDF5 && (*flags & O_ACCMODE) == O_RDWR && !(*flags & O_DIRECT)) use |= MAY_WAIT;
   if (!redirect(directory, name, use, caller, t)) return false;
+  if (t->appends) *flags = (*flags & ~O_TRUNC) | O_APPEND;
   if (kind_of_run() != PRIVATE_RUN) return true;
   if ((*flags & O_TMPFILE) == O_TMPFILE) t->name = guard_directory();
   if (t->waits) *flags &= ~(O_ACCMODE | O_CREAT);
@@ -52,6 +53,7 @@ static int flags_of(const char *mode) {
     enum use use = use_of(flags_of((const char *)b), CALLER); \
     if (reopens && !a && use & WRITES) sprintf(own, "/proc/self/fd/%d", fileno((FILE *)c)), a = (word)own; \
     if (!redirect(AT_FDCWD, (const char *)a, use, CALLER, &t)) return 0; \
+    if (t.appends) b = (word) "a"; \
     a = (word)t.name; \
     return PASS_ON(function); \
   }
@@ -61,7 +63,7 @@ static int flags_of(const char *mode) {
     struct target t; \
     if (!redirect(AT_FDCWD, (const char *)a, WRITES | EMPTIES | CREATES, CALLER, &t)) return -1; \
     a = (word)t.name; \
-    return PASS_ON(function); \
+    return t.appends ? NEXT(open)(a, O_WRONLY | O_APPEND) : PASS_ON(function); \
   }
 
 /* make_temporary has libc choose the name in the tree, and gives the program that last part in its own template. */
@@ -110,6 +112,26 @@ static FILE *private_tmpfile(void) {
 OPENING()
 OPENING(64)
 TEMPORARY(mkdtemp, true)
+
+/* A segment of shared memory cannot be redirected. One that the run has not made is another program's. */
+static bool may_change_segment(const char *name, const void *caller) {
+  char path[PATH_MAX];
+  if (kind_of_run() == UNGUARDED || !name || is_in_mpi(caller)) return true;
+  int program_errno = errno;
+  if (!format_path(path, "/dev/shm/%s", name + strspn(name, "/"))) return true;
+  if (!status_of(path, &(struct stat){0})) add_note(path, "segment", path);
+  bool is_foreign = !has_note(path, "segment");
+  if (is_foreign) note_contact("segment", path);
+  errno = program_errno;
+  return !is_foreign || kind_of_run() != PRIVATE_RUN || fail(EACCES);
+}
+
+HOOK(shm_open) {
+  bool only_reads = !(b & (O_ACCMODE | O_CREAT | O_TRUNC));
+  return only_reads || may_change_segment((const char *)a, CALLER) ? PASS_ON(shm_open) : -1;
+}
+
+HOOK(shm_unlink) { return may_change_segment((const char *)a, CALLER) ? PASS_ON(shm_unlink) : -1; }
 
 /* posix_spawn opens these itself, where no hook sees it. It keeps a copy of the name. */
 HOOK(posix_spawn_file_actions_addopen) {

@@ -131,14 +131,34 @@ struct start {
   word arguments[6];
 };
 
+/* The kernel would give a script the name of the file that stands in for it, and scripts find their neighbours by their
+ * own name. So its interpreter is started here. line has 256 bytes, and argv room for two more words than given. */
+static bool through_interpreter(const char *name, const char *real, char *const *given, char *line, char **argv) {
+  long file = KERNEL(openat, AT_FDCWD, real, O_RDONLY | O_CLOEXEC), size = KERNEL(read, file, line, 255l);
+  KERNEL(close, file);
+  if (size < 3 || strncmp(line, "#!", 2) || !given || !given[0] || KERNEL(faccessat, AT_FDCWD, real, X_OK))
+    return false;
+  line[size] = 0;
+  line[strcspn(line, "\n")] = 0;
+  char *rest = *argv++ = line + 2 + strspn(line + 2, " \t");
+  if (*(rest += strcspn(rest, " \t"))) *rest++ = 0;
+  if (*(rest += strspn(rest, " \t"))) *argv++ = rest;
+  *argv++ = (char *)name;
+  memcpy(argv, given + 1, count_of(given) * sizeof *given);
+  return true;
+}
+
 static int start_program(struct start s) {
-  word *a = s.arguments, *name = &a[s.spawns ? 1 : 0], *environment = &a[s.spawns ? 5 : 2];
-  char found[PATH_MAX], buffers[2][2 * PATH_MAX], *all[count_of((char **)*environment) + NEEDS + 1];
+  word *a = s.arguments, *name = &a[s.spawns ? 1 : 0], *words = &a[s.spawns ? 4 : 1], *environment = words + 1;
+  char found[PATH_MAX] = "", line[256], buffers[2][2 * PATH_MAX];
+  char *argv[count_of((char **)*words) + 3], *all[count_of((char **)*environment) + NEEDS + 1];
   struct target t;
   if (kind_of_run() != UNGUARDED && *name) {
-    if (!find_program((const char *)*name, s.searches, found, &t) || !may_start((const char *)*name, t.name))
-      return s.spawns ? errno : -1;
+    const char *given = (const char *)*name;
+    if (!find_program(given, s.searches, found, &t) || !may_start(given, t.name)) return s.spawns ? errno : -1;
     if (kind_of_run() == PRIVATE_RUN) *name = (word)t.name;
+    if (t.name == t.buffer && through_interpreter(found[0] ? found : given, t.name, (char **)*words, line, argv))
+      *name = (word)argv[0], *words = (word)argv;
     *environment = (word)complete((char **)*environment, all, buffers);
   }
   return s.function(a[0], a[1], a[2], a[3], a[4], a[5]);

@@ -33,17 +33,13 @@ static bool has(const struct merge *m, int source, const char *name, struct stat
          KERNEL(newfstatat, m->directories[source], name, status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-static bool is_ours(const char *name) {
-  return !strcmp(name, NAMES) || !strncmp(name, "hdf5lab-scratch-", strlen("hdf5lab-scratch-"));
-}
-
 static bool merge_name(struct name name, void *data) {
   struct merge *m = data;
   struct stat status;
   char other[PATH_MAX];
   for (int source = BELOW; source < (int)m->source; source++)
     if (has(m, source, name.text, &status)) return true;
-  if (is_ours(name.text)) return true;
+  if (!strcmp(name.text, NAMES) || !strcmp(name.text, OWN_MODE)) return true;
   bool is_own = !is_dot(name.text) && has(m, IN_TREE, name.text, &status);
   long length = is_own ? -1 : KERNEL(readlinkat, m->directories[MOVED_HERE], name.text, other, sizeof other - 1);
   if (length >= 0) {

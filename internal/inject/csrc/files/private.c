@@ -17,10 +17,18 @@ static bool mirror(const char *path, bool is_itself) {
   return true;
 }
 
+/* A directory of the tree has this mark if its own mode counts, and not that of the one below. */
+static bool own_mode_mark(char *mark, const char *path) {
+  char real[PATH_MAX];
+  return tree_path(real, path) && format_path(mark, "%s/" OWN_MODE, real);
+}
+
 /* may_add_to_parent fails where the program could not have added or removed the name. */
 static bool may_add_to_parent(const struct place *p) {
   struct place parent;
-  return find_parent(p->path, &parent) && (!parent.below[0] || may_write(parent.below)) && mirror(p->path, false);
+  char mark[PATH_MAX];
+  if (!find_parent(p->path, &parent) || !own_mode_mark(mark, parent.path)) return false;
+  return (!parent.below[0] || status_of(mark, &(struct stat){0}) || may_write(parent.below)) && mirror(p->path, false);
 }
 
 /* set_below says what stands below a name from now on: a file of the user's, or GONE. */
@@ -48,8 +56,9 @@ bool private_to_read(struct place *p, char *real) {
 bool private_to_change(struct place *p, bool empty, char *real) {
   char partial[PATH_MAX];
   if (!tree_path(real, p->path)) return false;
-  if (p->in_tree) return true;
-  if (S_ISDIR(p->type)) return mirror(p->path, true);
+  if (S_ISDIR(p->type) && p->below[0] && mirror(p->path, true) && own_mode_mark(partial, p->path))
+    KERNEL(symlinkat, "-", AT_FDCWD, partial);
+  if (p->in_tree || S_ISDIR(p->type)) return true;
   if (!S_ISREG(p->type) && !S_ISLNK(p->type)) return fail(EACCES);
   if (!mirror(p->path, false) || !note_path(partial, p->path, "partial") || !take_turn(p->path)) return false;
   p->in_tree =

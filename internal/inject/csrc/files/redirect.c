@@ -62,9 +62,10 @@ static bool to_change(struct place *p, enum use use, struct target *t) {
    * file as it was, and this one probably will. */
   t->waits = use & MAY_WAIT && !(use & EMPTIES) && !p->diverted;
   if (t->waits) return true;
-  if (use & (WRITES | LINKS) || is_small(p)) before_change(p, false);
+  if (use & (WRITES | LINKS) || is_small(p) || S_ISDIR(p->type)) before_change(p, false);
   if (!is_private()) return true;
   t->name = t->buffer;
+  if (S_ISDIR(p->type) && p->below[0]) t->kept_mode = S_IRWXU;
   return private_to_change(p, use & EMPTIES, t->buffer);
 }
 
@@ -75,13 +76,25 @@ static bool prepare(struct place *p, enum use use, struct target *t) {
   return use & (WRITES | SETS_ATTRIBUTES) ? to_change(p, use, t) : to_read(p, use, t);
 }
 
+/* A real run prints into files. They stand for a terminal or a pipe, which opening does not empty. */
+static bool is_output(const struct place *p) {
+  char link[PATH_MAX], directory[PATH_MAX];
+  return !is_private() && S_ISREG(p->type) && strstr(p->path, "/program.") &&
+         format_path(link, "%s/output", guard_directory()) && read_link(link, directory) &&
+         is_under(p->path, directory);
+}
+
 static __attribute__((noinline)) bool follow_name(int directory, const char *name, enum use use, const void *caller,
                                                   struct target *t) {
   struct place p;
   bool reads = only_reads(use);
   if (!find_place(directory, name, !(use & (NO_FOLLOW | EXCLUSIVE)), &p))
     return !is_private() || (reads && !p.diverted);
-  if (reads) return to_read(&p, use, t);
+  if (reads) {
+    bool opens_pipe = use & OPENS && S_ISFIFO(p.type) && (p.in_tree || !is_unguarded(p.path, caller));
+    return (!opens_pipe || may_open_pipe(&p)) && to_read(&p, use, t);
+  }
+  if ((t->appends = is_output(&p))) return true;
   if (!p.in_tree && is_unguarded(p.path, caller)) {
     if (p.diverted) t->name = strcpy(t->buffer, p.path);
     return true;
@@ -92,14 +105,34 @@ static __attribute__((noinline)) bool follow_name(int directory, const char *nam
   return prepared;
 }
 
+static bool is_pipe(int directory, const char *name) {
+  struct stat status;
+  return KERNEL(newfstatat, directory, name, &status, 0) == 0 && S_ISFIFO(status.st_mode);
+}
+
 bool redirect(int directory, const char *name, enum use use, const void *caller, struct target *t) {
-  t->name = name, t->waits = false;
-  enum run run = kind_of_run();
-  if (run == UNGUARDED || (run == REAL_RUN && only_reads(use)) || !name || !name[0]) return true;
+  t->name = name, t->waits = t->appends = false, t->kept_mode = 0;
+  if (kind_of_run() == UNGUARDED) return true;
   int program_errno = errno;
-  if (!follow_name(directory, name, use, caller, t)) return false;
-  errno = program_errno;
-  return true;
+  bool allowed = true;
+  if (name && name[0]) {
+    if (is_private() || !only_reads(use) || (use & OPENS && is_pipe(directory, name)))
+      allowed = follow_name(directory, name, use, caller, t);
+  } else if (use & SETS_ATTRIBUTES && directory != AT_FDCWD) {
+    allowed = redirect_descriptor(directory, use & ~NO_FOLLOW, t); /* as with AT_EMPTY_PATH */
+    if (!t->name) t->name = name;
+  }
+  if (allowed) errno = program_errno;
+  return allowed;
+}
+
+bool redirect_descriptor(int descriptor, enum use use, struct target *t) {
+  char name[PATH_MAX], real[PATH_MAX], note[PATH_MAX];
+  sprintf(name, "/proc/self/fd/%d", descriptor);
+  if (read_link(name, real) && note_path(note, real, "opened-as")) read_link(note, name);
+  bool allowed = redirect(AT_FDCWD, name, use, NULL, t);
+  if (t->name == name) t->name = NULL;
+  return allowed;
 }
 
 void note_made(const char *name) {

@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <stdarg.h>
 
+#include "../sanitizer.h"
+
 static const char *const variables[] = {[REAL_RUN] = "HDF5LAB_EARLIER", [PRIVATE_RUN] = "HDF5LAB_PRIVATE"};
 static char directory[PATH_MAX];
 static enum run run;

@@ -1,8 +1,9 @@
 /* hdf5lab-relay COPY RESERVE_BYTES passes a pipe or a socket on to the pipe of a program's standard input, and keeps in
  * COPY what the program reads, for its later runs.
  *
- * It only peeks, and takes bytes from its input once the program has taken them. So what the program leaves is still
- * there for the next reader, as without us. If the copy cannot be had whole, it is removed and the rest goes on. */
+ * At first it only peeks, and takes bytes from its input once the program has taken them. So what the program leaves is
+ * still there for the next reader, as without us. That is slow, so a long input goes on in large pieces.
+ * If the copy cannot be had whole, it is removed and the rest goes on. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -15,8 +16,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096 };
-static char page[PAGE_BYTES];
+enum { PAGE_BYTES = 4096, PIECE_BYTES = 1 << 20, LONG_INPUT_BYTES = 4 << 20 };
+static char piece[PIECE_BYTES];
 
 /* await reports whether the program still holds its end. */
 static bool await(short on_input, short on_output) {
@@ -28,36 +29,58 @@ static bool await(short on_input, short on_output) {
 static ssize_t peek(void) {
   ssize_t size = tee(STDIN_FILENO, STDOUT_FILENO, PAGE_BYTES, SPLICE_F_NONBLOCK);
   if (size >= 0 || errno != EINVAL) return size;
-  size = recv(STDIN_FILENO, page, PAGE_BYTES, MSG_PEEK | MSG_DONTWAIT);
-  return size > 0 ? write(STDOUT_FILENO, page, size) : size;
+  size = recv(STDIN_FILENO, piece, PAGE_BYTES, MSG_PEEK | MSG_DONTWAIT);
+  return size > 0 ? write(STDOUT_FILENO, piece, size) : size;
 }
 
-static bool has_room(int copy, double reserve_bytes) {
-  static unsigned pages;
+static const char *copy_name;
+static int copy;
+static double reserve_bytes;
+
+static void keep(ssize_t size) {
   struct statfs system;
-  return pages++ % 256 || fstatfs(copy, &system) != 0 || (double)system.f_bavail * system.f_bsize > reserve_bytes;
+  if (copy < 0 || size <= 0) return;
+  bool has_room = fstatfs(copy, &system) != 0 || (double)system.f_bavail * system.f_bsize > reserve_bytes;
+  if (has_room && write(copy, piece, size) == size) return;
+  unlink(copy_name);
+  close(copy);
+  copy = -1;
+}
+
+/* pass_start reports whether the input is long, and the program still reads it. */
+static bool pass_start(void) {
+  /* A pipe of one page has room again exactly when the program has read all of it. */
+  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PAGE_BYTES);
+  for (ssize_t passed = 0; passed < LONG_INPUT_BYTES;) {
+    ssize_t size = await(POLLIN, 0) ? peek() : 0;
+    if (size < 0 && errno == EAGAIN) continue;
+    if (size <= 0) return false;
+    int left = 0;
+    bool is_read = await(0, POLLOUT);
+    ioctl(STDOUT_FILENO, FIONREAD, &left);
+    keep(size > left ? read(STDIN_FILENO, piece, size - left) : 0);
+    if (!is_read) return false;
+    passed += size;
+  }
+  return true;
+}
+
+static void pass_rest(void) {
+  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIECE_BYTES);
+  while (await(POLLIN, 0)) {
+    ssize_t size = read(STDIN_FILENO, piece, sizeof piece);
+    if (size < 0 && errno == EAGAIN) continue;
+    keep(size);
+    if (size <= 0 || write(STDOUT_FILENO, piece, size) != size) return;
+  }
 }
 
 int main(int argc, char **argv) {
   if (argc != 3) return 2;
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
-  int copy = open(argv[1], O_WRONLY | O_CREAT | O_EXCL, 0600);
-  /* A pipe of one page has room again exactly when the program has read all of it. */
-  fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PAGE_BYTES);
-  for (bool is_read = true; is_read && await(POLLIN, 0);) {
-    ssize_t size = peek();
-    if (size < 0 && errno == EAGAIN) continue;
-    if (size <= 0) break;
-    int left = 0;
-    is_read = await(0, POLLOUT);
-    ioctl(STDOUT_FILENO, FIONREAD, &left);
-    size = size > left ? read(STDIN_FILENO, page, size - left) : 0;
-    if (copy >= 0 && size > 0 && (!has_room(copy, atof(argv[2])) || write(copy, page, size) != size)) {
-      unlink(argv[1]);
-      close(copy);
-      copy = -1;
-    }
-  }
+  copy_name = argv[1], reserve_bytes = atof(argv[2]);
+  copy = open(copy_name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  if (pass_start()) pass_rest();
   return 0;
 }
