@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"hdf5lab/bench/internal/drive"
 	"hdf5lab/internal/outcome"
@@ -17,8 +18,22 @@ import (
 var (
 	hdf5lab = flag.String("hdf5lab", "bin/hdf5lab", "the program")
 	python  = flag.String("python", "/usr/bin/python3", "a Python with a parallel h5py")
-	rounds  = flag.Int("rounds", 20, "runs of each example in each way")
+	rounds  = flag.Int("rounds", 10, "runs of each example in each way")
+	// A virtual machine gives free pages back to its host after 2 s. A run that starts sooner after the removal of a
+	// file gets that file's pages, and writes much faster for it.
+	pause = flag.Duration("pause", 3*time.Second, "the wait before each run")
 )
+
+// A private run does not find the first run's output either, and emptying that takes time.
+func removeOutput(dir string) {
+	files, err := filepath.Glob(filepath.Join(dir, "*.h5"))
+	drive.Check(err)
+	for _, path := range files {
+		if filepath.Base(path) != "table.h5" {
+			drive.Check(os.Remove(path))
+		}
+	}
+}
 
 func compare(name, dir, ranks string, argv ...string) {
 	ini := fmt.Sprintf("[DEFAULT]\ncommand = %s\nranks = %s\nrepeats = 1\n", usertext.ShellLine(argv...), ranks)
@@ -27,20 +42,15 @@ func compare(name, dir, ranks string, argv ...string) {
 		argv = slices.Concat([]string{"mpiexec", "-n", ranks}, argv)
 	}
 	lab.Run("run", "baseline")
-	output, _ := filepath.Glob(filepath.Join(dir, "*.h5"))
 	var plain, private []float64
 	for round := range 2 * *rounds {
+		removeOutput(dir)
+		time.Sleep(*pause)
 		if (round+round/2)%2 == 0 {
 			lab.Run("run", "baseline", "--again")
-			continue
+		} else {
+			plain = append(plain, drive.Run(nil, append([]string{"env", "-C", dir}, argv...)...).Seconds)
 		}
-		// A private run does not find the first run's output either, and emptying that takes time.
-		for _, path := range slices.DeleteFunc(slices.Clone(output), func(path string) bool {
-			return filepath.Base(path) == "table.h5"
-		}) {
-			drive.Check(os.Remove(path))
-		}
-		plain = append(plain, drive.Run(nil, append([]string{"env", "-C", dir}, argv...)...).Seconds)
 	}
 	for _, r := range drive.Ask[[]outcome.Run](lab, "export")[1:] {
 		private = append(private, r.Metrics["wall_s"])
