@@ -14,7 +14,7 @@ PYTHON_LINTERS = .tools/python
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-files test-matrix test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
+.PHONY: build logbook install dist test test-slow test-files test-matrix test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -31,10 +31,20 @@ install: build
 dist: build
 	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
 
+# hdf5lab distrusts a replay that takes half the time of its one recording, so these tests need the machine to
+# themselves.
+TESTS_ALONE = TestTuneStartsTheProgramTwice|TestAllPhasesWorkOnATrace
+TESTS_SLOW = TestALongTraceIsScreenedOnAPart|TestProgramThatPrintsGigabytes
+
 test:
 	scripts/install-packages test
 	$(MAKE) build
-	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 20m ./...
+	scripts/with-hdf5 go test -count=1 -run '$(TESTS_ALONE)' ./cmd/hdf5lab
+	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 20m -skip '$(TESTS_ALONE)|$(TESTS_SLOW)' ./...
+
+test-slow: charts
+	scripts/install-packages test
+	scripts/with-hdf5 go test -count=1 -run '$(TESTS_SLOW)' ./cmd/hdf5lab
 
 test-files: charts
 	scripts/install-packages test

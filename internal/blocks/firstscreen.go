@@ -10,6 +10,7 @@ import (
 	"hdf5lab/internal/evidence"
 	"hdf5lab/internal/experiment"
 	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/record"
 	"hdf5lab/internal/units"
 )
 
@@ -24,7 +25,8 @@ func firstScreen(v *experiment.View, blocks []outcome.Block, damaged []string) o
 	o.Next = nextCommand(v, o.Phases, fix)
 	o.Caveats = outcome.AppendNew(o.Caveats, v.Reversal(),
 		blocksIn(outcome.Failed, blocks), blocksIn(outcome.Stale, blocks), runsLeftOut(v))
-	if why := v.NoPrivateRun(); why != "" && v.FixCheck() == nil {
+	// The runs of an earlier release were all real, so its results do not depend on a private one.
+	if why := v.NoPrivateRun(); why != "" && v.FirstRun().Guard == record.First && v.FixCheck() == nil {
 		o.Caveats = append(o.Caveats, "The program can have no private run, since "+why+".")
 	}
 	o.Advice = v.Advice()

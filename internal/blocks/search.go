@@ -54,7 +54,7 @@ func (block search) assess(v *experiment.View) outcome.Block {
 		b.State, b.Summary = progress(b.Left, true), fmt.Sprintf("Stopped after %s and %s (%s); %s",
 			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
 	case last == nil && v.Unreplayable() != "" && baseline.Measured():
-		b.State, b.Summary = outcome.Partial, "It has to run on the program itself, since "+v.Unreplayable()+"."
+		b.Summary = "It has to run on the program itself, since " + v.Unreplayable() + "."
 	case last != nil && s.Next != nil:
 		b.State, b.Summary = outcome.Partial, fmt.Sprintf("%s so far; it goes on with the %s.",
 			units.Plural(s.Candidates, "candidate"), cmp.Or(stageWords[s.Next.Stage], string(s.Next.Stage)))
