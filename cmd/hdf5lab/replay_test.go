@@ -88,6 +88,9 @@ func TestTuneFallsBackOnTheProgram(t *testing.T) {
 	if halted.Confirmed || halted.ProgramRuns != 0 || l.privateRuns() != 0 {
 		t.Errorf("%+v", halted)
 	}
+	if state := l.states()["search"]; state != outcome.Partial {
+		t.Errorf("the search that waits for consent is %s", state)
+	}
 	// On a terminal it asks.
 	l.shell("echo n | script -qec 'hdf5lab tune' /dev/null | grep -q 'Go on?'")
 	exit := l.hdf5lab("tune", "--json", "--max-runs", "200").Expect(t, 0, "falls back on the program itself")

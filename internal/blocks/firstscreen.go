@@ -95,6 +95,7 @@ func runCommand(v *experiment.View, target string) string {
 }
 
 func nextCommand(v *experiment.View, phases []outcome.Phase, fix *experiment.Comparison) string {
+	const tryAnIdea = "hdf5lab try KEY=VALUE"
 	if fix != nil && v.Traits.ExecLine != "" {
 		return v.Traits.ExecLine
 	}
@@ -103,15 +104,18 @@ func nextCommand(v *experiment.View, phases []outcome.Phase, fix *experiment.Com
 		return "hdf5lab tune" // with more repeats
 	}
 	// Whoever could afford only a replay is not sent on to the repeats of phase 1.
-	if v.Searching() != v && (ended || len(v.Advice()) > 0) {
-		return "hdf5lab tune --again" // once the program has changed
+	if v.Searching() != v && len(v.Advice()) > 0 {
+		return "hdf5lab tune --again" // once the program has changed: it is a real run
+	}
+	if v.Searching() != v && ended {
+		return tryAnIdea
 	}
 	for _, phase := range phases {
 		if phase.State != outcome.Done && phase.State != outcome.Skipped {
 			return runCommand(v, fmt.Sprint("phase", phase.Number))
 		}
 	}
-	return "hdf5lab try KEY=VALUE"
+	return tryAnIdea
 }
 
 // blocksIn names the blocks that are in a state, and says why a lone one has failed. It may return "".

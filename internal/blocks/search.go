@@ -55,6 +55,10 @@ func (block search) assess(v *experiment.View) outcome.Block {
 			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
 	case last == nil && v.Unreplayable() != "" && baseline.Measured():
 		b.Summary = "It has to run on the program itself, since " + v.Unreplayable() + "."
+		// The recording was its first step. An earlier release may have made none.
+		if first := v.FirstRun(); first != nil && first.Guard == record.First {
+			b.State = outcome.Partial
+		}
 	case last != nil && s.Next != nil:
 		b.State, b.Summary = outcome.Partial, fmt.Sprintf("%s so far; it goes on with the %s.",
 			units.Plural(s.Candidates, "candidate"), cmp.Or(stageWords[s.Next.Stage], string(s.Next.Stage)))
