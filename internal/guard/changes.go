@@ -74,6 +74,15 @@ func (w *watch) Changes(report *Report) (outputs []string, err error) {
 	return outputs, err
 }
 
+// unlessBehindLink returns "" if a link has taken the place of one of a path's directories. What the path leads to then
+// has its own note, under its own name.
+func unlessBehindLink(path string) string {
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err != nil || dir != filepath.Dir(path) {
+		return ""
+	}
+	return path
+}
+
 // isCache reports what interpreters and MPI write for themselves.
 func isCache(path string) bool {
 	return strings.Contains(path, "/__pycache__/") || strings.Contains(path, "/.cache/") ||

@@ -44,11 +44,16 @@ func (c Confinement) words() string {
 // BeginPrivate lays out the earlier state in a run's scratch directory, whose path has no link. It copies no file.
 func BeginPrivate(scratch string, earlier Earlier, confinement Confinement) (*Private, error) {
 	p := &Private{watch{Dir: filepath.Join(scratch, privateDir)}}
-	p.changed, p.content = func(all notes) []string { return all.texts("changed") }, p.Content
+	p.changed = func(all notes) []string { return all.texts("changed") }
+	p.content = func(path string) string { return unlessBehindLink(p.Content(path)) }
 	err := errors.Join(os.Mkdir(p.Dir, 0o700), os.Mkdir(p.inTree("/"), 0o777),
 		os.WriteFile(filepath.Join(p.Dir, completeFile), nil, 0o600))
 	if confinement.On {
 		err = errors.Join(err, os.Symlink(confinement.words(), filepath.Join(p.Dir, "landlock")))
+	}
+	// Like every other path of the run's, that of a copy must have no link in it.
+	if dir, err := filepath.EvalSymlinks(earlier.Copies); err == nil {
+		earlier.Copies = dir
 	}
 	noDirectory := map[string]bool{}
 	for _, entry := range earlier.Entries {

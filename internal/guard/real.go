@@ -28,7 +28,7 @@ type Real struct {
 
 // BeginReal makes the directory of a real run, and links it into the run's scratch directory.
 func BeginReal(dir, scratch string) (*Real, error) {
-	r := &Real{watch: watch{Dir: dir, changed: changedPaths, content: func(path string) string { return path }}}
+	r := &Real{watch: watch{Dir: dir, changed: changedPaths, content: unlessBehindLink}}
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}

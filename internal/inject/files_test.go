@@ -63,7 +63,9 @@ func (j guardedJob) runPrivately(landlock bool) (exit testbed.Exit, report guard
 // The kernel is the oracle: each call of a private run must end as it does on real files.
 func TestFirstAndPrivateRunsSeeWhatAPlainRunSees(t *testing.T) {
 	script, _ := filepath.Abs("testdata/file_calls.py")
+	// With 23 and 25, a link takes the place of a directory in which files were changed.
 	for seed := range 6 * *testbed.MoreSeeds {
+		seed += 20
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			plainDir, dir, argv := t.TempDir(), t.TempDir(), []string{testbed.Python, "-S", script, fmt.Sprint(seed)}
