@@ -31,10 +31,9 @@ install: build
 dist: build
 	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
 
-# hdf5lab distrusts a replay that takes half the time of its one recording, so these tests need the machine to
-# themselves.
-TESTS_ALONE = TestTuneStartsTheProgramTwice|TestAllPhasesWorkOnATrace
-TESTS_SLOW = TestALongTraceIsScreenedOnAPart|TestProgramThatPrintsGigabytes
+# hdf5lab distrusts a replay that takes half the time of its one recording, so this test needs the machine to itself.
+TESTS_ALONE = TestTuneStartsTheProgramTwice
+TESTS_SLOW = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnAPart|TestAStaticProgramIsRelinkedAndTuned|TestFiftyKills|TestProgramThatPrintsGigabytes
 
 test:
 	scripts/install-packages test

@@ -1,4 +1,4 @@
-// Command private measures what it costs an example to run privately and recorded: against a plain run, in turns.
+// Command private measures what it costs an example to run privately and watched: against a plain run, in turns.
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 var (
 	hdf5lab = flag.String("hdf5lab", "bin/hdf5lab", "the program")
 	python  = flag.String("python", "/usr/bin/python3", "a Python with a parallel h5py")
-	rounds  = flag.Int("rounds", 10, "runs of each example in each way")
+	rounds  = flag.Int("rounds", 15, "runs of each example in each way")
 	// A virtual machine gives free pages back to its host after 2 s. A run that starts sooner after the removal of a
 	// file gets that file's pages, and writes much faster for it.
 	pause = flag.Duration("pause", 3*time.Second, "the wait before each run")
