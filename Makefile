@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 BIN ?= bin
 LAB ?= lab
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS = -X hdf5lab/internal/version.Version=$(VERSION)
+LDFLAGS = -X hdf5lab/internal/base/version.Version=$(VERSION)
 GOLANGCI_LINT = .tools/golangci-lint
 GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
@@ -47,7 +47,7 @@ test-slow: charts
 
 test-files: charts
 	scripts/install-packages test
-	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 30m -run 'APlainRun|OnePlainRun' ./internal/inject ./cmd/hdf5lab -more-seeds 10
+	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 30m -run 'APlainRun|OnePlainRun' ./internal/native ./cmd/hdf5lab -more-seeds 10
 
 test-matrix: charts
 	scripts/test-matrix
@@ -55,7 +55,7 @@ test-matrix: charts
 test-libraries: charts
 	scripts/install-packages test
 	scripts/install-packages libraries
-	scripts/with-hdf5 go test -count=1 -tags hdf5_flags,libraries ./internal/applied
+	scripts/with-hdf5 go test -count=1 -tags hdf5_flags,libraries ./internal/testing/applied
 
 test-slurm: charts
 	scripts/install-packages slurm
@@ -89,7 +89,7 @@ lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)
 	scripts/with-hdf5 go vet ./...
 	scripts/with-hdf5 $(GOLANGCI_LINT) run
 	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS -I/usr/lib/$$($(CC) -print-multiarch)/netcdf/mpi/include $$(git ls-files "*.c")'
-	! git grep -nE '.{121}' -- 'internal/inject/csrc'
+	! git grep -nE '.{121}' -- 'internal/native/csrc'
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
 )
 
 var slurmName = regexp.MustCompile(`^[\w.,+@:/-]*$`)

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"hdf5lab/internal/rewrite"
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/trace/transform"
 )
 
 // CutPattern splits a key that names its datasets, such as chunk./fields/*. Any other key comes back whole.
@@ -99,7 +99,7 @@ func compressors(field func(*Case) *string) value {
 
 func rewriteNames() string {
 	var names []string
-	for _, r := range rewrite.All {
+	for _, r := range transform.All {
 		names = append(names, r.Name)
 	}
 	return strings.Join(names, ", ")
@@ -111,7 +111,7 @@ var rewrites = value{
 	member: &family{
 		name: func(name string) (string, error) { return choose(name, strings.Split(rewriteNames(), ", ")) },
 		canonical: func(name, text string) (string, error) {
-			r, _ := rewrite.Named(name) // the name has been checked
+			r, _ := transform.Named(name) // the name has been checked
 			if on, isWord := truthWords[strings.ToLower(text)]; isWord && !on {
 				return "", nil
 			} else if isWord {
@@ -119,9 +119,9 @@ var rewrites = value{
 			}
 			amount, isAmount := units.ParseSize(text)
 			switch {
-			case r.Amount == rewrite.Switch && text == r.Usual:
+			case r.Amount == transform.Switch && text == r.Usual:
 				return text, nil
-			case r.Amount != rewrite.Switch && isAmount && amount > 1 && amount <= tib:
+			case r.Amount != transform.Switch && isAmount && amount > 1 && amount <= tib:
 				return decimal(amount), nil
 			}
 			return "", expected("false, or a value such as " + r.Usual)

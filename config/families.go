@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 )
 
 // A family is an open-ended set of settings, such as hint.NAME.

@@ -9,7 +9,7 @@ import (
 
 	"gopkg.in/ini.v1"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // MaxFileBytes is the largest INI file that is read.

@@ -3,7 +3,7 @@ package config
 import (
 	"slices"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // iotestAxes are the settings that hdf5-iotest sweeps, outermost first. Its CSV has a column for each.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 )
 
 const (

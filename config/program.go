@@ -8,7 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 const programStarter = `# What to measure. Every section inherits [DEFAULT]; "hdf5lab help settings" lists every key.

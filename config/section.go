@@ -3,7 +3,7 @@ package config
 import (
 	"slices"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // MaxCases is the largest sweep that is expanded.

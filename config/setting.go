@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // A Role says who may change a setting.

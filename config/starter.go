@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 const starterHead = `# What to measure. Every section inherits [DEFAULT]; [baseline] is the reference.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 )
 
 // unset is the word for "leave it to the library".

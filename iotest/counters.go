@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools/result"
 )
 
 // countSystem starts counting this process's read and write system calls. The function that it

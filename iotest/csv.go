@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools/result"
 )
 
 // csvHeader is hdf5-iotest's, with its two stray spaces: scripts match these names.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 )
 
 const wallColumn, sizeColumn = 18, 19

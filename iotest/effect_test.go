@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/result"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
+	"hdf5lab/internal/tools/result"
 )
 
 const twoRanks = "process-rows=2 rows=100 columns=200 fill-values=false "

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools/result"
 )
 
 // ROMIO takes a file system's name in front of a path.

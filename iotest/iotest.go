@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/result"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/tools/result"
 	"hdf5lab/iotest/internal/h5"
 )
 

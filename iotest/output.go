@@ -16,9 +16,9 @@ import (
 	"github.com/google/uuid"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/result"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/tools/result"
 )
 
 // output is rank 0's record of a launch. A case is done once its row is in the CSV; its details are written first.

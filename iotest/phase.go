@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools/result"
 	"hdf5lab/iotest/internal/h5"
 )
 

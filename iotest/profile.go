@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"hdf5lab/internal/cpuprofile"
+	"hdf5lab/internal/tools/cpuprofile"
 	"hdf5lab/iotest/internal/h5"
 )
 

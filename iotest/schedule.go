@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/usertext"
 )
 
 // A scheduled case keeps its number even if others are skipped or not chosen.

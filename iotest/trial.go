@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/tools/result"
 	"hdf5lab/iotest/internal/h5"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/result"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
+	"hdf5lab/internal/tools/result"
 )
 
 func TestEveryArrangementVerifies(t *testing.T) {

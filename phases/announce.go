@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/evidence"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/blocks"
 )
 
 // An announcer says beforehand how often the user's program will start, and in which way. It then keeps the command to
@@ -31,7 +31,7 @@ type announcer struct {
 }
 
 // admit returns the part of a plan that may run.
-func (a *announcer) admit(plan []record.Trial) []record.Trial {
+func (a *announcer) admit(plan []store.Trial) []store.Trial {
 	if a.withheld == "" && len(plan) > 0 {
 		if !a.counted && a.view.Traits.Costly {
 			a.announce(plan)
@@ -41,14 +41,14 @@ func (a *announcer) admit(plan []record.Trial) []record.Trial {
 		}
 	}
 	if a.withheld != "" {
-		return slices.DeleteFunc(plan, func(t record.Trial) bool { return t.Costly })
+		return slices.DeleteFunc(plan, func(t store.Trial) bool { return t.Costly })
 	}
 	return plan
 }
 
 // announce makes the promise. That of tune does not cover a search or a comparison on the program where a replay was
 // to serve, since those take many times as long.
-func (a *announcer) announce(plan []record.Trial) {
+func (a *announcer) announce(plan []store.Trial) {
 	a.counted = true
 	least, most := a.starts(plan)
 	if most == 0 || a.view.Tunes && a.goesBeyondReplay(plan) {
@@ -59,8 +59,8 @@ func (a *announcer) announce(plan []record.Trial) {
 	}
 }
 
-func (a *announcer) goesBeyondReplay(plan []record.Trial) bool {
-	compares := func(t record.Trial) bool { return t.Costly && t.Series.Role != "" }
+func (a *announcer) goesBeyondReplay(plan []store.Trial) bool {
+	compares := func(t store.Trial) bool { return t.Costly && t.Series.Role != "" }
 	return a.fallsBack() || a.replays() && slices.ContainsFunc(plan, compares)
 }
 
@@ -69,12 +69,12 @@ func (a *announcer) fallsBack() bool {
 }
 
 // objection says why the next start may not be made, or returns "".
-func (a *announcer) objection(plan []record.Trial) string {
+func (a *announcer) objection(plan []store.Trial) string {
 	if a.MaxRuns > 0 && a.started >= a.MaxRuns {
 		return "The program has run as often as --max-runs allows. The same command goes on from here."
 	}
 	least, most := a.starts(plan)
-	if plan[0].Guard.Kind == record.Repeat && !a.repeatsAgreed {
+	if plan[0].Guard.Kind == store.Repeat && !a.repeatsAgreed {
 		warning := strings.TrimSpace(a.whyNoReplay() + " " + a.realRepeats(least, most))
 		if a.repeatsAgreed = a.agrees(a.Yes, warning); !a.repeatsAgreed {
 			return warning + " If that is what you want, add --yes."
@@ -212,7 +212,7 @@ func (a *announcer) timeReplays(r *evidence.Run) {
 	}
 }
 
-func costly(plan []record.Trial) (count int) {
+func costly(plan []store.Trial) (count int) {
 	for _, t := range plan {
 		if t.Costly {
 			count++
@@ -222,7 +222,7 @@ func costly(plan []record.Trial) (count int) {
 }
 
 // starts counts those of a plan, and those that its results can add.
-func (a *announcer) starts(plan []record.Trial) (least, most int) {
+func (a *announcer) starts(plan []store.Trial) (least, most int) {
 	least = costly(plan)
 	most = least
 	switch {

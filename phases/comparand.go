@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/evidence"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/subject"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/logbook/model"
 )
 
 // placeKeys say where a case ran, so two labs may differ in them and still measure the same.
@@ -23,7 +23,7 @@ type comparand struct {
 	// keys name its cases, in the order of their first runs.
 	keys    []string
 	samples map[string]evidence.Sample
-	facts   []outcome.Fact
+	facts   []model.Fact
 	damaged []string
 }
 
@@ -50,7 +50,7 @@ func loadComparand(dir string) (comparand, error) {
 }
 
 func placelessKey(s evidence.Sample) string {
-	return record.Key(s.Purpose, s.Case.Like(config.Default(), placeKeys...))
+	return store.Key(s.Purpose, s.Case.Like(config.Default(), placeKeys...))
 }
 
 // samplesOf returns the timings of the subject, of fio and of IOR that are no part of a comparison.
@@ -61,7 +61,7 @@ func samplesOf(r *experiment.Record) (samples []evidence.Sample) {
 		if first.Series.Role != "" || !ofSubject && first.Kind != evidence.FioKind && first.Kind != evidence.IORKind {
 			continue
 		}
-		w := evidence.NewWant(record.Trial{Purpose: first.Purpose, Case: first.Case, Label: first.Label}, 0)
+		w := evidence.NewWant(store.Trial{Purpose: first.Purpose, Case: first.Case, Label: first.Label}, 0)
 		if seen[w.Key] {
 			continue
 		}
@@ -85,7 +85,7 @@ func samplesOf(r *experiment.Record) (samples []evidence.Sample) {
 }
 
 // siteFacts has what every run records, and what the newest environment block adds.
-func siteFacts(r *experiment.Record) []outcome.Fact {
+func siteFacts(r *experiment.Record) []model.Fact {
 	site := r.NewestSite()
 	runs := r.Measured().Where(func(run *evidence.Run) bool { return run.OK() && run.Site.Comparable(site) })
 	if len(runs) == 0 {
@@ -101,16 +101,16 @@ func siteFacts(r *experiment.Record) []outcome.Fact {
 		}
 	}
 	facts := append(blocks.EnvironmentFacts(described, lib),
-		outcome.Fact{Name: "Nodes", Value: evidence.Hardware(site.Job)},
-		outcome.Fact{Name: "Program", Value: site.Program.Digest})
+		model.Fact{Name: "Nodes", Value: evidence.Hardware(site.Job)},
+		model.Fact{Name: "Program", Value: site.Program.Digest})
 	if site.Job.Nodes > 0 {
-		facts = append(facts, outcome.Fact{Name: "Node count", Value: fmt.Sprint(site.Job.Nodes)})
+		facts = append(facts, model.Fact{Name: "Node count", Value: fmt.Sprint(site.Job.Nodes)})
 	}
 	for _, key := range placeKeys {
-		facts = append(facts, outcome.Fact{Name: key, Value: timed.Case.Text(key)})
+		facts = append(facts, model.Fact{Name: key, Value: timed.Case.Text(key)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(site.Variables)) {
-		facts = append(facts, outcome.Fact{Name: name, Value: site.Variables[name]})
+		facts = append(facts, model.Fact{Name: name, Value: site.Variables[name]})
 	}
 	return facts
 }

@@ -6,23 +6,23 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/evidence"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/stats"
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/logbook/model"
 )
 
 // Compare matches the cases of two labs by their settings. With a limit of zero or more, as a share, it marks the
 // regressions. It reads only the runs, and starts no process.
-func Compare(dirA, dirB string, limit float64) (outcome.Comparison, error) {
+func Compare(dirA, dirB string, limit float64) (model.Comparison, error) {
 	a, errA := loadComparand(dirA)
 	b, errB := loadComparand(dirB)
 	if err := usertext.Join(errA, errB); err != nil {
-		return outcome.Comparison{}, err
+		return model.Comparison{}, err
 	}
-	c := outcome.Comparison{Environment: differences(a.facts, b.facts), Warnings: []string{}}
+	c := model.Comparison{Environment: differences(a.facts, b.facts), Warnings: []string{}}
 	c.Warnings = append(append(c.Warnings, a.damaged...), b.damaged...)
 	shared := slices.DeleteFunc(slices.Clone(a.keys), func(key string) bool {
 		_, inB := b.samples[key]
@@ -35,7 +35,7 @@ func Compare(dirA, dirB string, limit float64) (outcome.Comparison, error) {
 	for _, key := range shared {
 		compared, warnings := compareCase(a.samples[key], b.samples[key], len(shared), limit)
 		c.Cases = append(c.Cases, compared)
-		c.Warnings = outcome.AppendNew(c.Warnings, warnings...)
+		c.Warnings = model.AppendNew(c.Warnings, warnings...)
 		if compared.Regression {
 			c.Regressions++
 		}
@@ -49,38 +49,38 @@ func Compare(dirA, dirB string, limit float64) (outcome.Comparison, error) {
 	return c, nil
 }
 
-func differences(a, b []outcome.Fact) []outcome.Difference {
-	all := []outcome.Difference{}
+func differences(a, b []model.Fact) []model.Difference {
+	all := []model.Difference{}
 	for _, fact := range a {
-		all = append(all, outcome.Difference{Name: fact.Name, A: fact.Value})
+		all = append(all, model.Difference{Name: fact.Name, A: fact.Value})
 	}
 	for _, fact := range b {
-		if i := slices.IndexFunc(all, func(d outcome.Difference) bool { return d.Name == fact.Name }); i >= 0 {
+		if i := slices.IndexFunc(all, func(d model.Difference) bool { return d.Name == fact.Name }); i >= 0 {
 			all[i].B = fact.Value
 		} else {
-			all = append(all, outcome.Difference{Name: fact.Name, B: fact.Value})
+			all = append(all, model.Difference{Name: fact.Name, B: fact.Value})
 		}
 	}
-	return slices.DeleteFunc(all, func(d outcome.Difference) bool { return d.A == d.B })
+	return slices.DeleteFunc(all, func(d model.Difference) bool { return d.A == d.B })
 }
 
 // compareCase shows each ratio with an interval of its own. The verdict allows for the number of cases, so that a gate
 // does not trip by chance.
-func compareCase(a, b evidence.Sample, family int, limit float64) (c outcome.ComparedCase, warnings []string) {
+func compareCase(a, b evidence.Sample, family int, limit float64) (c model.ComparedCase, warnings []string) {
 	side := slices.Concat(a.Runs, b.Runs).Timeable(evidence.Total)
-	c = outcome.ComparedCase{
+	c = model.ComparedCase{
 		Label: a.Label, Kind: a.Kind, Settings: a.Case.Over(config.Default()),
 		AS: a.Time(side).Median, RunsA: len(a.Runs), RunsB: len(b.Runs),
 	}
 	warnings = append(a.Caveats().Texts(), b.Caveats().Texts()...)
 	before, after := a.Times(side), b.Times(side)
 	if b.Failed != nil || len(after) == 0 {
-		c.Verdict, c.Regression = outcome.Crashed, limit >= 0
+		c.Verdict, c.Regression = model.Crashed, limit >= 0
 		return c, warnings
 	}
-	ratio := func(side evidence.Side) outcome.Ratio {
+	ratio := func(side evidence.Side) model.Ratio {
 		s := experiment.Figures(stats.Compare(b.Times(side), a.Times(side), 1))
-		return outcome.Ratio{Ratio: s.Speedup, Low: s.Low, High: s.High}
+		return model.Ratio{Ratio: s.Speedup, Low: s.Low, High: s.High}
 	}
 	c.BS, c.Ratio = b.Time(side).Median, ratio(side)
 	c.Write, c.Read = ratio(evidence.Write), ratio(evidence.Read)
@@ -95,14 +95,14 @@ func compareCase(a, b evidence.Sample, family int, limit float64) (c outcome.Com
 	return c, warnings
 }
 
-func summarise(c outcome.Comparison, limit float64) string {
-	counts := map[outcome.Verdict]int{}
+func summarise(c model.Comparison, limit float64) string {
+	counts := map[model.Verdict]int{}
 	for _, one := range c.Cases {
 		counts[one.Verdict]++
 	}
 	var tally []string
-	for _, verdict := range []outcome.Verdict{
-		outcome.Crashed, outcome.Slower, outcome.Faster, outcome.Same, outcome.Inconclusive,
+	for _, verdict := range []model.Verdict{
+		model.Crashed, model.Slower, model.Faster, model.Same, model.Inconclusive,
 	} {
 		if counts[verdict] > 0 {
 			tally = append(tally, fmt.Sprintf("%d %s", counts[verdict], verdict))

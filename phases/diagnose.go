@@ -3,15 +3,15 @@ package phases
 import (
 	"context"
 
-	"hdf5lab/internal/explain"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/logbook/explain"
+	"hdf5lab/internal/logbook/model"
 )
 
 // Diagnose explains the outputs of other tools, with no lab. The logbook holds them all, for a page. A file that cannot
 // be read is in the error, and the others are still explained. If there are no others, the logbook is nil.
-func Diagnose(paths []string) (all []outcome.Diagnosis, book *outcome.Logbook, err error) {
+func Diagnose(paths []string) (all []model.Diagnosis, book *model.Logbook, err error) {
 	sources, err := explain.Identify(paths)
 	faults := []error{err}
 	for _, source := range sources {

@@ -7,19 +7,19 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/evidence"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/standalone"
-	"hdf5lab/internal/subject"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/standalone"
+	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools"
 )
 
 // Doctor reports what is installed and what is missing, and tries a launch. It uses the lab in dir, if there is one.
-func Doctor(ctx context.Context, dir string) outcome.Checkup {
-	checkup := outcome.Checkup{Problems: []string{}}
+func Doctor(ctx context.Context, dir string) model.Checkup {
+	checkup := model.Checkup{Problems: []string{}}
 	l := &Lab{dir: dir, subjects: subject.Of}
 	if Exists(dir) {
 		if opened, err := Open(dir); err != nil {
@@ -35,10 +35,10 @@ func Doctor(ctx context.Context, dir string) outcome.Checkup {
 	l.record = experiment.NewRecord(l.subjects, nil)
 	v := l.viewFrom(site)
 	for _, name := range v.Traits.Tools {
-		checkup.Problems = outcome.AppendNew(checkup.Problems, v.Lacking(name))
+		checkup.Problems = model.AppendNew(checkup.Problems, v.Lacking(name))
 	}
 	for _, tool := range tools.All {
-		line := outcome.Tool{Name: tool.Name, Purpose: tool.Purpose, Essential: tool.Essential, Path: site.Tools[tool.Name]}
+		line := model.Tool{Name: tool.Name, Purpose: tool.Purpose, Essential: tool.Essential, Path: site.Tools[tool.Name]}
 		if line.Path == "" {
 			line.Remedy = tool.Remedy
 		}
@@ -48,7 +48,7 @@ func Doctor(ctx context.Context, dir string) outcome.Checkup {
 	if err := host.CheckWritable(scratch); err != nil {
 		checkup.Problems = append(checkup.Problems, err.Error())
 	}
-	checkup.Facts = libraryFacts(site.Library, []outcome.Fact{
+	checkup.Facts = libraryFacts(site.Library, []model.Fact{
 		{Name: "Machine", Value: evidence.Machine(site)},
 		{Name: "Scratch", Value: cmp.Or(host.MountOf(scratch).Type, "unknown")},
 	})
@@ -60,19 +60,19 @@ func Doctor(ctx context.Context, dir string) outcome.Checkup {
 			launch, checkup.Problems = "failed", append(checkup.Problems, err.Error())
 		}
 	}
-	checkup.Facts = append(checkup.Facts, outcome.Fact{Name: "Launch", Value: launch})
+	checkup.Facts = append(checkup.Facts, model.Fact{Name: "Launch", Value: launch})
 	return checkup
 }
 
-func libraryFacts(lib config.Library, facts []outcome.Fact) []outcome.Fact {
+func libraryFacts(lib config.Library, facts []model.Fact) []model.Fact {
 	if lib.HDF5 == "" {
 		return facts
 	}
-	facts = append(facts, outcome.Fact{Name: "MPI", Value: lib.MPI},
-		outcome.Fact{Name: "HDF5", Value: lib.HDF5 + " with " + strings.Join(lib.Features, ", ")})
+	facts = append(facts, model.Fact{Name: "MPI", Value: lib.MPI},
+		model.Fact{Name: "HDF5", Value: lib.HDF5 + " with " + strings.Join(lib.Features, ", ")})
 	if lib.IgnoresFileMetadataReads() {
 		const fault = "this HDF5 ignores collective-metadata-read = true; per-dataset works"
-		facts = append(facts, outcome.Fact{Name: "Known fault", Value: fault})
+		facts = append(facts, model.Fact{Name: "Known fault", Value: fault})
 	}
 	return facts
 }

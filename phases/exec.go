@@ -12,12 +12,12 @@ import (
 	"github.com/google/renameio/v2"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/handover"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/runner"
+	"hdf5lab/internal/advice"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/native"
 	"hdf5lab/internal/tools"
-	"hdf5lab/internal/usertext"
 )
 
 // Exec replaces this process by a program under the lab's confirmed settings, through the launcher if ranks is above 0.
@@ -42,21 +42,21 @@ func (l *Lab) exec(ctx context.Context, argv []string, ranks int64, force bool, 
 		return err
 	}
 	if !force && env["HDF5LAB_KNOBS"] != "" {
-		env["HDF5LAB_KNOBS"] += " " + inject.AnyInput
+		env["HDF5LAB_KNOBS"] += " " + native.AnyInput
 	}
-	var site record.Site
+	var site store.Site
 	if ranks > 0 {
 		if site, err = runner.SurveyProgram(ctx, l.toolPaths(), argv, "", "."); err != nil {
 			return err
 		}
 	}
-	return runner.Become(record.Command{Argv: argv, Env: env, Ranks: ranks}, l.baseline(), site)
+	return runner.Become(store.Command{Argv: argv, Env: env, Ranks: ranks}, l.baseline(), site)
 }
 
 // productionEnvironment applies a case with no observing, and preloads nothing if the environment alone can do it.
 func productionEnvironment(ctx context.Context, c config.Case) (env map[string]string, err error) {
 	env = c.Environment()
-	if knobs := inject.Knobs(c); knobs != "" {
+	if knobs := native.Knobs(c); knobs != "" {
 		kit, err := runner.Kit(ctx)
 		if err != nil {
 			return nil, err
@@ -64,7 +64,7 @@ func productionEnvironment(ctx context.Context, c config.Case) (env map[string]s
 		env["HDF5LAB_KNOBS"] = knobs
 		maps.Copy(env, kit.Prepended(env))
 	}
-	if hints := handover.HintsFile(c); hints != "" {
+	if hints := advice.HintsFile(c); hints != "" {
 		inherited := cmp.Or(env[tools.CrayHintsVariable], os.Getenv(tools.CrayHintsVariable))
 		env[tools.CrayHintsVariable] = tools.CrayHints(inherited, c.Family("hint."))
 		env["ROMIO_HINTS"], err = writeHints(hints, cmp.Or(env["ROMIO_HINTS"], os.Getenv("ROMIO_HINTS")))
@@ -80,7 +80,7 @@ func writeHints(hints, named string) (string, error) {
 		inherited, _ = usertext.Read("/etc/romio-hints", limit) // most systems have none
 	}
 	text := []byte(hints + inherited)
-	cache, err := inject.CacheDir()
+	cache, err := native.CacheDir()
 	if err != nil {
 		return "", err
 	}

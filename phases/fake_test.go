@@ -4,9 +4,9 @@ import (
 	"io"
 	"testing"
 
-	"hdf5lab/internal/fake"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/fake"
+	"hdf5lab/internal/testing/testbed"
 )
 
 type silent struct{}
@@ -27,7 +27,7 @@ func TestAThirdSubjectNeedsNoEditElsewhere(t *testing.T) {
 	testbed.Check(t, err)
 	_, failed, err := lab.Try(t.Context(), []string{"env.FAIL=1"}, RunOptions{Progress: silent{}})
 	testbed.Check(t, err)
-	if !tuned.Confirmed || failed.Verdict != outcome.Crashed {
+	if !tuned.Confirmed || failed.Verdict != model.Crashed {
 		t.Errorf("%+v, then %+v", tuned, failed)
 	}
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )

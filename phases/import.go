@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/evidence"
-	"hdf5lab/internal/explain"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/explain"
 )
 
 // maxImportBytes bounds what one import copies into the lab.
@@ -83,12 +83,12 @@ func (l *Lab) importOne(source explain.Source) (*evidence.Run, error) {
 			return r, nil
 		}
 	}
-	recorded, err := l.store.Begin(record.Start{
+	recorded, err := l.store.Begin(store.Start{
 		Block: "imports", Label: filepath.Base(source.Name), Started: time.Now().UTC().Truncate(time.Millisecond),
-		Purpose: record.Purpose{Kind: evidence.ImportKind, Params: params},
+		Purpose: store.Purpose{Kind: evidence.ImportKind, Params: params},
 	}, config.Default(), files)
 	if err == nil {
-		err = recorded.Finish(record.End{Status: record.OK})
+		err = recorded.Finish(store.End{Status: store.OK})
 	}
 	if err != nil {
 		return nil, err

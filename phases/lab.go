@@ -13,14 +13,14 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/notebook"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/subject"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/notebook"
 )
 
 // A Lab is an open lab directory.
@@ -29,7 +29,7 @@ type Lab struct {
 	subjects subject.Chooser
 	config   config.Lab
 	notebook *blocks.Notebook
-	store    *record.Store
+	store    *store.Store
 	record   *experiment.Record
 	// programRuns counts the starts of the user's program by the newest command.
 	programRuns int
@@ -73,7 +73,7 @@ func open(dir string, subjects subject.Chooser) (*Lab, error) {
 	l.notebook, notebookErr = blocks.Parse(notebookFile, markdown, l.config, subjects)
 	if err := usertext.Join(iniErr, notebookErr, l.checkSections(config.Library{})); err != nil {
 		// The keys and blocks of a newer release are no faults of the user's.
-		_, newer := record.Load(absolute)
+		_, newer := store.Load(absolute)
 		return nil, cmp.Or(newer, err)
 	}
 	return l, l.load()
@@ -88,7 +88,7 @@ func readOwnFile(path string, limit int64) (string, error) {
 }
 
 func (l *Lab) load() (err error) {
-	if l.store, err = record.Load(l.dir); err != nil {
+	if l.store, err = store.Load(l.dir); err != nil {
 		return err
 	}
 	l.record = experiment.NewRecord(l.subjects, l.store.Runs)
@@ -97,8 +97,8 @@ func (l *Lab) load() (err error) {
 }
 
 // loadRuns needs neither lab.ini nor doit.md, if there are runs.
-func loadRuns(dir string) (*record.Store, error) {
-	store, err := record.Load(dir)
+func loadRuns(dir string) (*store.Store, error) {
+	store, err := store.Load(dir)
 	if err == nil && len(store.Runs) == 0 && !Exists(dir) {
 		_, err = Open(dir)
 	}
@@ -107,7 +107,7 @@ func loadRuns(dir string) (*record.Store, error) {
 
 // lock loads the runs again, since another command may have added some between opening and locking.
 func (l *Lab) lock(ctx context.Context, note func(string)) (held context.Context, unlock func(), err error) {
-	held, unlock, err = record.Lock(ctx, l.dir, func(holder string) {
+	held, unlock, err = store.Lock(ctx, l.dir, func(holder string) {
 		note("Waiting a few seconds, to be sure that the hdf5lab which locked this lab on " +
 			cmp.Or(holder, "another host") + " is dead.")
 	})
@@ -122,12 +122,12 @@ func (l *Lab) lock(ctx context.Context, note func(string)) (held context.Context
 }
 
 // MeasuredOn names the host on which runs are being added to the lab now, or returns "".
-func (l *Lab) MeasuredOn() string { return record.Holder(l.dir) }
+func (l *Lab) MeasuredOn() string { return store.Holder(l.dir) }
 
 func (l *Lab) baseline() config.Case { return l.config.Baseline.First() }
 
 // survey returns the site that runs would be made on now.
-func (l *Lab) survey(ctx context.Context) (record.Site, error) {
+func (l *Lab) survey(ctx context.Context) (store.Site, error) {
 	c := l.baseline()
 	site, err := l.subjects(c).Survey(ctx, c, l.dir, l.toolPaths())
 	runner.SurveyStorage(ctx, &site, c, l.dir)
@@ -139,10 +139,10 @@ func (l *Lab) survey(ctx context.Context) (record.Site, error) {
 
 // selfChangingRun returns the newest first run if that has changed the program's own files, and otherwise nil. The
 // later runs see those files as they were before it.
-func (l *Lab) selfChangingRun() *record.Run {
+func (l *Lab) selfChangingRun() *store.Run {
 	for _, run := range slices.Backward(l.runs()) {
-		if run.Guard == record.First {
-			if run.ProgramAfter == nil || run.Status != record.OK {
+		if run.Guard == store.First {
+			if run.ProgramAfter == nil || run.Status != store.OK {
 				break
 			}
 			return run
@@ -152,7 +152,7 @@ func (l *Lab) selfChangingRun() *record.Run {
 }
 
 // runs has none for doctor, which may have no lab.
-func (l *Lab) runs() []*record.Run {
+func (l *Lab) runs() []*store.Run {
 	if l.store == nil {
 		return nil
 	}
@@ -167,7 +167,7 @@ func (l *Lab) toolPaths() map[string]string {
 	return paths
 }
 
-func (l *Lab) viewFrom(site record.Site) *experiment.View {
+func (l *Lab) viewFrom(site store.Site) *experiment.View {
 	return experiment.NewView(l.record, l.config, subject.Place{LabDir: l.dir, Site: site, NoSample: l.noSample})
 }
 
@@ -176,7 +176,7 @@ func (l *Lab) viewFrom(site record.Site) *experiment.View {
 func (l *Lab) view() *experiment.View {
 	newest := l.record.Measured().Newest()
 	if newest == nil {
-		return l.viewFrom(record.Site{})
+		return l.viewFrom(store.Site{})
 	}
 	site, program := newest.Site, newest.Site.Program
 	if first := l.selfChangingRun(); first != nil && first.Site.Program.Digest == program.Digest {
@@ -184,7 +184,7 @@ func (l *Lab) view() *experiment.View {
 	}
 	changed := runner.ChangedSince(newest.Run, program, l.dir, l.baseline())
 	if changed != nil {
-		site.Program = record.Program{} // no run was made with today's files
+		site.Program = store.Program{} // no run was made with today's files
 	}
 	v := l.viewFrom(site)
 	v.Changed = strings.Join(changed, " and ")
@@ -202,7 +202,7 @@ func CopiesNotes(dir string) (notes []string) {
 	for _, dir := range dirs {
 		if absolute, err := filepath.Abs(dir); err == nil {
 			place, _ := filepath.EvalSymlinks(absolute) // one that is missing has no copies
-			notes = outcome.AppendNew(notes, runner.CopiesNote(cmp.Or(place, absolute)))
+			notes = model.AppendNew(notes, runner.CopiesNote(cmp.Or(place, absolute)))
 		}
 	}
 	return notes

@@ -3,17 +3,17 @@ package phases
 import (
 	"os"
 
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/subject"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools"
 )
 
 // Logbook returns what the recorded runs show. It starts no process.
-func (l *Lab) Logbook() (*outcome.Logbook, error) { return l.logbook(l.view()) }
+func (l *Lab) Logbook() (*model.Logbook, error) { return l.logbook(l.view()) }
 
-func (l *Lab) logbook(v *experiment.View) (*outcome.Logbook, error) {
+func (l *Lab) logbook(v *experiment.View) (*model.Logbook, error) {
 	root, err := os.OpenRoot(l.dir)
 	if err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func (l *Lab) logbook(v *experiment.View) (*outcome.Logbook, error) {
 
 // Evidence returns every run with its commands and an excerpt of its output. The excerpts shrink as the runs grow in
 // number, so that the page stays a size that can be mailed.
-func (l *Lab) Evidence() (all []outcome.Evidence) {
+func (l *Lab) Evidence() (all []model.Evidence) {
 	const pageBytes, mostEach, leastEach = 600 << 10, 2 << 10, 256
 	limit := min(mostEach, pageBytes/int64(max(1, len(l.record.Runs))))
 	inputs := append([]string{tools.FioJobFile}, subject.InputFiles...)
@@ -33,16 +33,16 @@ func (l *Lab) Evidence() (all []outcome.Evidence) {
 		for _, command := range r.Commands {
 			commands += runner.CommandLine(command) + "\n"
 		}
-		files := []outcome.Raw{{Title: "Command", Text: commands}}
+		files := []model.Raw{{Title: "Command", Text: commands}}
 		if limit >= leastEach || !r.OK() {
 			for _, name := range inputs {
 				if text := r.Excerpt(name, mostEach); text != "" {
-					files = append(files, outcome.Raw{Title: name, Text: text})
+					files = append(files, model.Raw{Title: name, Text: text})
 				}
 			}
 			files = append(files, r.Outputs(max(limit, leastEach))...)
 		}
-		all = append(all, outcome.Evidence{ID: r.ID, Label: r.Label, Status: string(r.Status), Summary: r.Summary(),
+		all = append(all, model.Evidence{ID: r.ID, Label: r.Label, Status: string(r.Status), Summary: r.Summary(),
 			WarmUp: r.WarmUp, Files: files})
 	}
 	return all

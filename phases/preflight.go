@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/subject"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/tools"
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
 )
 
 func (l *Lab) sameSubject(c config.Case) bool {
@@ -84,7 +84,7 @@ func refusal(keys, format string, args ...any) config.Refusal {
 
 // preflight refuses, before anything runs, what this machine cannot do of the planned trials. Where the user typed
 // arguments, it blames those for what the baseline alone could do.
-func (l *Lab) preflight(v *experiment.View, trials []record.Trial, arguments []string) error {
+func (l *Lab) preflight(v *experiment.View, trials []store.Trial, arguments []string) error {
 	errs := []error{l.checkSections(v.Site.Library)}
 	for name, path := range v.Baseline.Family("tool.") {
 		if v.Site.Tools[name] == "" {
@@ -114,7 +114,7 @@ func (l *Lab) preflight(v *experiment.View, trials []record.Trial, arguments []s
 }
 
 // sectionOf returns the section that has the case of a trial whose block names none.
-func (l *Lab) sectionOf(t record.Trial) config.Section {
+func (l *Lab) sectionOf(t store.Trial) config.Section {
 	for _, section := range l.config.Experiments {
 		if len(t.Series.To) > 0 && len(section.First().Like(t.Case, section.SweptKeys()...).Differences(t.Case)) == 0 {
 			return section
@@ -126,19 +126,19 @@ func (l *Lab) sectionOf(t record.Trial) config.Section {
 // An obstacle is why one trial cannot run.
 type obstacle struct {
 	config.Refusal
-	trial *record.Trial
+	trial *store.Trial
 }
 
 // obstacles looks at each case once. One message on room is enough for each block and directory, and that of its
 // largest trial says the most.
-func obstacles(v *experiment.View, trials []record.Trial) (all []obstacle) {
+func obstacles(v *experiment.View, trials []store.Trial) (all []obstacle) {
 	const enough = 100
-	add := func(t *record.Trial, refusals []config.Refusal) {
+	add := func(t *store.Trial, refusals []config.Refusal) {
 		for _, r := range refusals {
 			all = append(all, obstacle{r, t})
 		}
 	}
-	largest, seen := map[[2]string]*record.Trial{}, map[[2]string]bool{}
+	largest, seen := map[[2]string]*store.Trial{}, map[[2]string]bool{}
 	for i := 0; i < len(trials) && len(all) < enough; i++ {
 		t := &trials[i]
 		if seen[[2]string{t.Block, t.Label}] {
@@ -170,7 +170,7 @@ func obstacles(v *experiment.View, trials []record.Trial) (all []obstacle) {
 	return all
 }
 
-func checkRoom(site record.Site, t *record.Trial, dir string) []config.Refusal {
+func checkRoom(site store.Site, t *store.Trial, dir string) []config.Refusal {
 	onNode := t.Ranks() / t.Case.NodesOf(t.Ranks(), site.Job.Nodes)
 	if t.Case.Launcher != "auto" {
 		onNode = min(onNode, site.Cores)

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/evidence"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/privacy"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/runner"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/profile"
+	"hdf5lab/internal/safety/privacy"
 	"hdf5lab/internal/trace"
 )
 
@@ -55,7 +55,7 @@ func (l *Lab) readersOf(c config.Case) *privacy.Readers {
 			continue
 		}
 		origins = append(origins, l.namedBy(r.Case)...)
-		mayUseHDF5 = mayUseHDF5 || r.Status == record.Interrupted || len(r.Files(inject.ObservedFile+"*")) > 0
+		mayUseHDF5 = mayUseHDF5 || r.Status == store.Interrupted || len(r.Files(profile.ObservedFile+"*")) > 0
 		if t, err := trace.Open(r.Dir); err == nil {
 			origins, isTraced = append(origins, t.Origins()...), true
 		}
@@ -77,7 +77,7 @@ func (l *Lab) namedBy(c config.Case) []string {
 func (l *Lab) Quoted() []string {
 	files := privacy.Existing(l.dir, blocks.ININame, blocks.NotebookName)
 	for _, r := range l.record.Runs {
-		files = append(files, filepath.Join(l.dir, record.DirName, r.ID))
+		files = append(files, filepath.Join(l.dir, store.DirName, r.ID))
 		if r.Case.Command != "" {
 			files = append(append(files, l.namedBy(r.Case)...), sourcesOf(r)...)
 		}

@@ -8,21 +8,21 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/evidence"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/redact"
-	"hdf5lab/internal/subject"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/redact"
 )
 
 // Redact returns copies of a logbook and its evidence that are fit to share.
-func (l *Lab) Redact(book *outcome.Logbook, runs []outcome.Evidence) (*outcome.Logbook, []outcome.Evidence) {
+func (l *Lab) Redact(book *model.Logbook, runs []model.Evidence) (*model.Logbook, []model.Evidence) {
 	return redact.New(l.known()).Page(book, runs)
 }
 
 // RedactDiagnoses does the same for the page that Diagnose made. It numbers the files.
-func RedactDiagnoses(book *outcome.Logbook) *outcome.Logbook {
+func RedactDiagnoses(book *model.Logbook) *model.Logbook {
 	known := redact.Known{Names: []string{os.Getenv("USER")}}
 	numbered := *book
 	numbered.Blocks = slices.Clone(book.Blocks)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/phases"
 )
 

@@ -8,12 +8,12 @@ import (
 	"io"
 	"slices"
 
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/record"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/logbook/model"
 )
 
 // Progress hears of each launch. Left counts those that are known to be left, this one included.
@@ -45,7 +45,7 @@ type RunOptions struct {
 
 // Run makes the launches that the target still lacks, and returns the logbook and the target's blocks as they then
 // stand. A launch that fails is a failed block, not an error. The logbook is nil only if nothing was started.
-func (l *Lab) Run(ctx context.Context, options RunOptions) (*outcome.Logbook, []outcome.Block, error) {
+func (l *Lab) Run(ctx context.Context, options RunOptions) (*model.Logbook, []model.Block, error) {
 	entries, err := l.notebook.Choose(options.Target)
 	if err != nil {
 		return nil, nil, err
@@ -61,7 +61,7 @@ func (l *Lab) Run(ctx context.Context, options RunOptions) (*outcome.Logbook, []
 	for _, name := range entries.Names() {
 		chosen[name] = true
 	}
-	return book, slices.DeleteFunc(slices.Clone(book.Blocks), func(b outcome.Block) bool { return !chosen[b.Name] }), err
+	return book, slices.DeleteFunc(slices.Clone(book.Blocks), func(b model.Block) bool { return !chosen[b.Name] }), err
 }
 
 // isCapped reports that the newest command has made all the starts that --max-runs allows.
@@ -80,7 +80,7 @@ type request struct {
 }
 
 // prepare returns the view for measuring on a site with its first plan, once that is known to be possible.
-func (l *Lab) prepare(site record.Site, r request) (*experiment.View, []record.Trial, error) {
+func (l *Lab) prepare(site store.Site, r request) (*experiment.View, []store.Trial, error) {
 	// What the user has kept out of the first run stays out of the later ones.
 	first := l.viewFrom(site).FirstRun()
 	startsOver := r.onlyTunes && r.Again
@@ -97,7 +97,7 @@ func (l *Lab) prepare(site record.Site, r request) (*experiment.View, []record.T
 }
 
 // measure runs the one loop, and returns the lab as it then stands. The logbook is nil if the loop did not start.
-func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experiment.View, error) {
+func (l *Lab) measure(ctx context.Context, r request) (*model.Logbook, *experiment.View, error) {
 	ctx, unlock, err := l.lock(ctx, r.Progress.Note)
 	if err != nil {
 		return nil, nil, err
@@ -119,14 +119,14 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 	}
 	err = runner.Runner{
 		Store: l.store, Site: site, Note: note, Attending: r.Progress.Attending, Recover: r.Recover,
-		Plan: func() []record.Trial { return announcer.admit(r.entries.Plan(v)) },
-		Starting: func(left []record.Trial) {
+		Plan: func() []store.Trial { return announcer.admit(r.entries.Plan(v)) },
+		Starting: func(left []store.Trial) {
 			if left[0].Costly {
 				announcer.started++
 			}
 			r.Progress.Starting(nameOf(left[0]), len(left))
 		},
-		Finished: func(recorded *record.Run) {
+		Finished: func(recorded *store.Run) {
 			run := l.record.Add(recorded)
 			r.Progress.Finished(run.ID, run.Summary(), run.OK())
 			announcer.timeReplays(run)
@@ -145,7 +145,7 @@ func (l *Lab) measure(ctx context.Context, r request) (*outcome.Logbook, *experi
 	return book, after, errors.Join(err, assessErr)
 }
 
-func nameOf(t record.Trial) string {
+func nameOf(t store.Trial) string {
 	name := t.Block
 	if t.Label != t.Block {
 		name += ": " + t.Label
@@ -157,23 +157,23 @@ func nameOf(t record.Trial) string {
 }
 
 // DryRun returns what Run would launch.
-func (l *Lab) DryRun(ctx context.Context, options RunOptions) (outcome.Plan, error) {
+func (l *Lab) DryRun(ctx context.Context, options RunOptions) (model.Plan, error) {
 	entries, err := l.notebook.Choose(options.Target)
 	if err != nil {
-		return outcome.Plan{}, err
+		return model.Plan{}, err
 	}
 	site, err := l.survey(ctx)
 	if err != nil {
-		return outcome.Plan{}, err
+		return model.Plan{}, err
 	}
 	return l.describe(site, request{entries: entries, RunOptions: options})
 }
 
 // Check validates the lab on this machine, and returns all that it needs, whatever has been run.
-func (l *Lab) Check(ctx context.Context) (outcome.Plan, error) {
+func (l *Lab) Check(ctx context.Context) (model.Plan, error) {
 	site, err := l.survey(ctx)
 	if err != nil {
-		return outcome.Plan{}, usertext.Join(err)
+		return model.Plan{}, usertext.Join(err)
 	}
 	// On a login node, the lab is checked for the job that submit would ask for.
 	site.Job.Nodes = cmp.Or(site.Job.Nodes, l.baseline().Nodes)
@@ -183,10 +183,10 @@ func (l *Lab) Check(ctx context.Context) (outcome.Plan, error) {
 	return plan, usertext.Join(err)
 }
 
-func (l *Lab) describe(site record.Site, r request) (outcome.Plan, error) {
+func (l *Lab) describe(site store.Site, r request) (model.Plan, error) {
 	v, trials, err := l.prepare(site, r)
 	if err != nil {
-		return outcome.Plan{}, err
+		return model.Plan{}, err
 	}
 	return r.entries.Describe(v, trials), nil
 }

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/standalone"
-	"hdf5lab/internal/subject"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/standalone"
+	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/blocks"
 )
 
 // A Starter says what a new lab measures.

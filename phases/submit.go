@@ -6,15 +6,15 @@ import (
 	"os"
 	"strings"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/runner"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools"
-	"hdf5lab/internal/usertext"
 )
 
 // Submit makes the batch script that runs a target, and unless dryRun hands it to Slurm. It first refuses what the job
 // would refuse.
-func (l *Lab) Submit(ctx context.Context, target string, dryRun, yes bool) (outcome.Submission, error) {
+func (l *Lab) Submit(ctx context.Context, target string, dryRun, yes bool) (model.Submission, error) {
 	baseline := l.baseline()
 	nodes := cmp.Or(baseline.Nodes, baseline.NodesOf(baseline.Ranks(), 1))
 	_, err := l.notebook.Choose(target)
@@ -22,14 +22,14 @@ func (l *Lab) Submit(ctx context.Context, target string, dryRun, yes bool) (outc
 		err = usertext.Join(err, l.config.Baseline.Blame(r))
 	}
 	if err != nil {
-		return outcome.Submission{}, err
+		return model.Submission{}, err
 	}
 	self, err := os.Executable()
 	argv := []string{self, "-C", l.dir, "run", target}
 	if yes {
 		argv = append(argv, "--yes")
 	}
-	s := outcome.Submission{Script: tools.BatchScript(baseline, nodes, argv)}
+	s := model.Submission{Script: tools.BatchScript(baseline, nodes, argv)}
 	if dryRun || err != nil {
 		return s, err
 	}

@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/blocks"
-	"hdf5lab/internal/experiment"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/logbook/model"
 )
 
 // Try tests the baseline with some KEY=VALUE changes against the baseline. It goes on with an attempt that was cut off,
 // and otherwise makes a new one. The logbook is nil if nothing was started, and the verdict is nil if there is none.
-func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*outcome.Logbook, *outcome.Tested, error) {
+func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*model.Logbook, *model.Tested, error) {
 	c, err := l.config.Try(changes)
 	if err != nil {
 		return nil, nil, err
@@ -48,8 +48,8 @@ func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*outcome
 
 // tryOnReplay goes on where the starts of the program were withheld.
 func (l *Lab) tryOnReplay(
-	ctx context.Context, c config.Case, v *experiment.View, book *outcome.Logbook, r request,
-) (*outcome.Logbook, *outcome.Tested, error) {
+	ctx context.Context, c config.Case, v *experiment.View, book *model.Logbook, r request,
+) (*model.Logbook, *model.Tested, error) {
 	programRuns, withheld := l.programRuns, l.withheld
 	if v.NoPrivateRun() != "" {
 		var err error
@@ -66,7 +66,7 @@ func (l *Lab) tryOnReplay(
 }
 
 // Tune measures what the search needs, searches and confirms. Its results are nil as those of Try are.
-func (l *Lab) Tune(ctx context.Context, options RunOptions) (*outcome.Logbook, *outcome.Tuned, error) {
+func (l *Lab) Tune(ctx context.Context, options RunOptions) (*model.Logbook, *model.Tuned, error) {
 	firstNew := l.store.NextNumber()
 	book, v, err := l.measure(ctx, request{entries: l.notebook.Tune(), RunOptions: options, onlyTunes: true})
 	if err != nil {
@@ -90,15 +90,15 @@ func (l *Lab) Tune(ctx context.Context, options RunOptions) (*outcome.Logbook, *
 }
 
 // TuneDryRun returns what Tune would launch first, and what it would cost. It starts no program.
-func (l *Lab) TuneDryRun(ctx context.Context, options RunOptions) (outcome.Plan, error) {
+func (l *Lab) TuneDryRun(ctx context.Context, options RunOptions) (model.Plan, error) {
 	site, err := l.survey(ctx)
 	if err != nil {
-		return outcome.Plan{}, err
+		return model.Plan{}, err
 	}
 	r := request{entries: l.notebook.Tune(), RunOptions: options, onlyTunes: true}
 	v, trials, err := l.prepare(site, r)
 	if err != nil {
-		return outcome.Plan{}, err
+		return model.Plan{}, err
 	}
 	plan, a := r.entries.Describe(v, trials), announcer{view: v, entries: r.entries, RunOptions: options}
 	least, most := a.starts(trials)

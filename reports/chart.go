@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strconv"
 
-	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/logbook/model"
 )
 
 // chartHeight is in pixels. The page's script adds what long labels and legends need.
-func chartHeight(c *outcome.Chart) int {
+func chartHeight(c *model.Chart) int {
 	const frame, row, heatRow, plot = 88, 32, 12, 300
 	switch rows := len(c.Y.Categories); {
 	case rows == 0:
@@ -22,29 +22,29 @@ func chartHeight(c *outcome.Chart) int {
 }
 
 type drawnSeries struct {
-	Name   string        `json:"name"`
-	Style  outcome.Style `json:"style"`
-	Colour int           `json:"colour"`
+	Name   string      `json:"name"`
+	Style  model.Style `json:"style"`
+	Colour int         `json:"colour"`
 	// Each point is x, y, z, end, top and its tip, less the empty ones at its end.
 	Points [][]any `json:"points"`
 }
 
 // chartData is what the page's script draws with ECharts.
-func chartData(c *outcome.Chart) any {
+func chartData(c *model.Chart) any {
 	all := []drawnSeries{}
 	for _, s := range c.Series {
 		if points := pointsOf(s); len(points) > 0 {
 			all = append(all, drawnSeries{s.Name, s.Style, s.Colour, points})
 		}
 	}
-	marks := slices.DeleteFunc(append([]outcome.Mark{}, c.Marks...), func(m outcome.Mark) bool { return !isFinite(m.X) })
+	marks := slices.DeleteFunc(append([]model.Mark{}, c.Marks...), func(m model.Mark) bool { return !isFinite(m.X) })
 	return map[string]any{"x": c.X, "y": c.Y, "series": all, "marks": marks, "rowTips": c.RowTips}
 }
 
 func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // pointsOf keeps five digits, and leaves out what JSON cannot hold.
-func pointsOf(s outcome.Series) (all [][]any) {
+func pointsOf(s model.Series) (all [][]any) {
 	for _, p := range s.Points {
 		var point []any
 		for _, v := range []float64{p.X, p.Y, p.Z, p.End, p.Top} {
@@ -65,15 +65,15 @@ func pointsOf(s outcome.Series) (all [][]any) {
 }
 
 // hasPoints reports a chart with something to draw.
-func hasPoints(c *outcome.Chart) bool {
-	return slices.ContainsFunc(c.Series, func(s outcome.Series) bool { return len(pointsOf(s)) > 0 })
+func hasPoints(c *model.Chart) bool {
+	return slices.ContainsFunc(c.Series, func(s model.Series) bool { return len(pointsOf(s)) > 0 })
 }
 
 // runsBeyond counts the dots that lie past the end of the axis.
-func runsBeyond(c *outcome.Chart) (count int) {
+func runsBeyond(c *model.Chart) (count int) {
 	for _, s := range c.Series {
 		for _, p := range s.Points {
-			if s.Style == outcome.Dots && c.X.Max > 0 && p.X > c.X.Max {
+			if s.Style == model.Dots && c.X.Max > 0 && p.X > c.X.Max {
 				count++
 			}
 		}

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
 )
 
 // Comparison prints the cases of two labs side by side, then what differs in their environments.
-func (t Terminal) Comparison(c outcome.Comparison) {
+func (t Terminal) Comparison(c model.Comparison) {
 	rows := [][]string{{"case", "A", "B", "B/A (95% interval)", "write", "read", ""}}
 	for _, one := range c.Cases {
 		after := ""
@@ -47,7 +47,7 @@ func (t Terminal) Comparison(c outcome.Comparison) {
 	t.warnings(c.Warnings)
 }
 
-func ratioText(r outcome.Ratio) string {
+func ratioText(r model.Ratio) string {
 	switch {
 	case r.Ratio == nil:
 		return ""

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/logbook/model"
 )
 
 // JSON writes one value.
@@ -31,7 +31,7 @@ var metricColumns = []string{
 }
 
 // CSV writes a row for each run, with a column for each metric and setting.
-func CSV(w io.Writer, runs []outcome.Run) error {
+func CSV(w io.Writer, runs []model.Run) error {
 	keys := config.Default().Keys()
 	open := map[string]bool{}
 	for _, r := range runs {

@@ -8,9 +8,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"hdf5lab/internal/notebook"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/notebook"
 	"hdf5lab/templates"
 )
 
@@ -18,15 +18,15 @@ import (
 type section struct {
 	Prose    template.HTML
 	Headings []notebook.Heading
-	Block    *outcome.Block
+	Block    *model.Block
 	BlockID  string
 }
 
 type page struct {
-	*outcome.Logbook
+	*model.Logbook
 	Title    string
 	Sections []section
-	Runs     []outcome.Evidence
+	Runs     []model.Evidence
 	Style    template.CSS
 	Script   template.JS
 	// ECharts is empty in a build that was made without it.
@@ -35,11 +35,11 @@ type page struct {
 }
 
 // HTML writes the logbook as one file that needs no network.
-func HTML(w io.Writer, book *outcome.Logbook, runs []outcome.Evidence) error {
+func HTML(w io.Writer, book *model.Logbook, runs []model.Evidence) error {
 	return writePage(w, templates.Files, book, runs)
 }
 
-func writePage(w io.Writer, files fs.FS, book *outcome.Logbook, runs []outcome.Evidence) error {
+func writePage(w io.Writer, files fs.FS, book *model.Logbook, runs []model.Evidence) error {
 	asset := func(name string) string {
 		data, _ := fs.ReadFile(files, name) // only the vendored files may be absent
 		return string(data)
@@ -69,7 +69,7 @@ func writePage(w io.Writer, files fs.FS, book *outcome.Logbook, runs []outcome.E
 		"join": strings.Join, "plural": units.Plural[int],
 		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" },
 		"hasRuns": hasRuns, "columnsOf": columnsOf, "countRuns": countRuns(runs), "diffLines": diffLines,
-		"source": func(text outcome.Private) string { return printable(string(text)) },
+		"source": func(text model.Private) string { return printable(string(text)) },
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func writePage(w io.Writer, files fs.FS, book *outcome.Logbook, runs []outcome.E
 	return layout.Execute(w, p)
 }
 
-func hasRuns(t *outcome.Table) bool {
+func hasRuns(t *model.Table) bool {
 	for _, row := range t.Rows {
 		if len(row.Runs) > 0 {
 			return true
@@ -92,7 +92,7 @@ type column struct {
 	IsNumeric  bool
 }
 
-func columnsOf(t *outcome.Table) []column {
+func columnsOf(t *model.Table) []column {
 	columns := make([]column, len(t.Columns))
 	for i, name := range t.Columns {
 		own := column{Name: name}
@@ -112,7 +112,7 @@ func columnsOf(t *outcome.Table) []column {
 }
 
 // countRuns returns a function that words a list of runs, with the warm-ups apart.
-func countRuns(all []outcome.Evidence) func(ids []string) string {
+func countRuns(all []model.Evidence) func(ids []string) string {
 	isWarmUp := map[string]bool{}
 	for _, run := range all {
 		isWarmUp[run.ID] = run.WarmUp

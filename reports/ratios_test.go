@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/fake"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/fake"
+	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/reports"
 )
 

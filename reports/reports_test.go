@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/logbook/model"
 	"hdf5lab/templates"
 )
 
@@ -39,10 +39,10 @@ func TestABuildWithoutEChartsGivesTheTables(t *testing.T) {
 		data, _ := fs.ReadFile(templates.Files, name)
 		files[name] = &fstest.MapFile{Data: data}
 	}
-	table := &outcome.Table{Columns: []string{"Case"}}
-	table.Add(nil, outcome.Text("the only row"))
+	table := &model.Table{Columns: []string{"Case"}}
+	table.Add(nil, model.Text("the only row"))
 	var page strings.Builder
-	book := &outcome.Logbook{Overview: outcome.Overview{Chart: &outcome.Chart{Table: table}}}
+	book := &model.Logbook{Overview: model.Overview{Chart: &model.Chart{Table: table}}}
 	if err := writePage(&page, files, book, nil); err != nil {
 		t.Fatal(err)
 	}

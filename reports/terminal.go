@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/term"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
 )
 
 // printable replaces the characters that could control a terminal or reorder a line,
@@ -57,14 +57,14 @@ func (t Terminal) paint(code, text string) string {
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-func (t Terminal) state(s outcome.State) string {
+func (t Terminal) state(s model.State) string {
 	code := plain
 	switch s {
-	case outcome.Done:
+	case model.Done:
 		code = green
-	case outcome.Failed:
+	case model.Failed:
 		code = red
-	case outcome.Stale, outcome.Partial:
+	case model.Stale, model.Partial:
 		code = yellow
 	}
 	return t.paint(code, string(s))
@@ -92,7 +92,7 @@ func cells(texts ...string) []string {
 }
 
 // Blocks prints each block's state and summary.
-func (t Terminal) Blocks(blocks []outcome.Block) {
+func (t Terminal) Blocks(blocks []model.Block) {
 	var rows [][]string
 	for _, b := range blocks {
 		summary := b.Summary
@@ -107,7 +107,7 @@ func (t Terminal) Blocks(blocks []outcome.Block) {
 }
 
 // Overview prints the answer of the logbook's first screen, and the next command.
-func (t Terminal) Overview(o outcome.Overview) {
+func (t Terminal) Overview(o model.Overview) {
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, o.Headline))
 	t.Line("%s", o.Detail)
 	for _, lead := range o.Leads {
@@ -127,7 +127,7 @@ func (t Terminal) Overview(o outcome.Overview) {
 }
 
 // Advice prints each change that the user has to make, with its code and its price.
-func (t Terminal) Advice(all []outcome.Advice) {
+func (t Terminal) Advice(all []model.Advice) {
 	for _, a := range all {
 		place := ""
 		if len(a.Where) > 0 {
@@ -144,7 +144,7 @@ func (t Terminal) Advice(all []outcome.Advice) {
 
 // Findings prints each finding's cost, evidence and settings to try.
 // With full, it also prints the basis of the cost and the advice.
-func (t Terminal) Findings(findings []outcome.Finding, full bool) {
+func (t Terminal) Findings(findings []model.Finding, full bool) {
 	for i, f := range findings {
 		cost := "about " + units.Seconds(f.CostS)
 		if f.LowerBound {
@@ -180,7 +180,7 @@ func (t Terminal) Findings(findings []outcome.Finding, full bool) {
 }
 
 // Diagnosis prints what one file shows.
-func (t Terminal) Diagnosis(d outcome.Diagnosis) {
+func (t Terminal) Diagnosis(d model.Diagnosis) {
 	fmt.Fprintf(t.out, "%s\n", t.paint(bold, d.File+": "+d.Summary))
 	t.warnings(d.Notes)
 	var cheap, symptoms []string
@@ -215,7 +215,7 @@ func (t Terminal) Diagnosis(d outcome.Diagnosis) {
 func (t Terminal) Next(command string) { fmt.Fprintln(t.out, "Next: "+t.paint(bold, command)) }
 
 // Plan prints the cases of each block with their launches and bytes.
-func (t Terminal) Plan(p outcome.Plan) {
+func (t Terminal) Plan(p model.Plan) {
 	rows := [][]string{{"block", "case", "ranks", "launches", "each writes"}}
 	var notes []string
 	for _, b := range p.Blocks {
@@ -248,7 +248,7 @@ func (t Terminal) Plan(p outcome.Plan) {
 }
 
 // Checkup prints the doctor's report.
-func (t Terminal) Checkup(c outcome.Checkup) {
+func (t Terminal) Checkup(c model.Checkup) {
 	var facts, tools [][]string
 	for _, fact := range c.Facts {
 		facts = append(facts, cells(fact.Name, fact.Value))
@@ -272,12 +272,12 @@ func (t Terminal) Checkup(c outcome.Checkup) {
 }
 
 // Tested prints a verdict on a change.
-func (t Terminal) Tested(label string, tested outcome.Tested) {
+func (t Terminal) Tested(label string, tested model.Tested) {
 	code := yellow
 	switch tested.Verdict {
-	case outcome.Faster:
+	case model.Faster:
 		code = green
-	case outcome.Unsafe, outcome.Crashed:
+	case model.Unsafe, model.Crashed:
 		code = red
 	}
 	fmt.Fprintf(t.out, "%s: %s\n", t.paint(bold, label), t.paint(code, string(tested.Verdict)))
@@ -286,7 +286,7 @@ func (t Terminal) Tested(label string, tested outcome.Tested) {
 }
 
 // Replayed prints the result of one replay.
-func (t Terminal) Replayed(r outcome.Replayed) {
+func (t Terminal) Replayed(r model.Replayed) {
 	t.Line("%s", r.Summary)
 	t.warnings(r.Warnings)
 	for _, call := range r.Unreplayed {

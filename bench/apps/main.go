@@ -17,10 +17,10 @@ import (
 	"strings"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/stats"
-	"hdf5lab/internal/testbed"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 var (
@@ -72,13 +72,13 @@ func (a app) record(v variant) float64 {
 		argv = append([]string{a.Program, "exec", "--force", "--"}, argv...)
 	}
 	drive.Run(env, argv...)
-	return drive.Ask[outcome.Diagnosis](a.Lab, "diagnose", "trace").Totals["HDF5_SECONDS"]
+	return drive.Ask[model.Diagnosis](a.Lab, "diagnose", "trace").Totals["HDF5_SECONDS"]
 }
 
 // replayOnce says what a replay has left out, and whether its files have the structure of the program's.
 func (a app) replayOnce() string {
 	a.record(variant{})
-	faults := drive.Ask[outcome.Replayed](a.Lab, "replay", "trace", "--keep", "kept").Unreplayed
+	faults := drive.Ask[model.Replayed](a.Lab, "replay", "trace", "--keep", "kept").Unreplayed
 	dump := func(path string) string {
 		_, below, _ := strings.Cut(string(drive.Run(nil, "h5dump", "-pH", path).Stdout), "\n")
 		return testbed.Structure(below)
@@ -107,14 +107,14 @@ func (a app) measure() {
 		ini = bytes.Replace(ini, []byte("[DEFAULT]\n"), []byte("[DEFAULT]\n"+a.INI+"\n"), 1)
 		drive.Check(os.WriteFile("lab.ini", ini, 0o666))
 	}
-	tuned := drive.Ask[outcome.Tuned](a.Lab, "tune")
+	tuned := drive.Ask[model.Tuned](a.Lab, "tune")
 	variants := append([]variant{{underFix: true}}, a.ByHand...)
 	var recorded, replayed []float64
 	gains := make([][]float64, len(variants))
 	for range *rounds {
 		plain := a.record(variant{})
 		recorded = append(recorded, plain)
-		replayed = append(replayed, drive.Ask[outcome.Replayed](a.Lab, "replay", "trace").TotalS)
+		replayed = append(replayed, drive.Ask[model.Replayed](a.Lab, "replay", "trace").TotalS)
 		for i, v := range variants {
 			gains[i] = append(gains[i], plain/a.record(v))
 		}

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/stats"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/units"
 )
 
 var program = flag.String("hdf5lab", "bin/hdf5lab", "the program")

@@ -19,7 +19,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"hdf5lab/internal/stats"
+	"hdf5lab/internal/base/stats"
 )
 
 type workload struct{ steps, arrays, rows, columns, ranks int }

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/stats"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/native"
 )
 
 var (
@@ -43,7 +43,7 @@ func (l loop) calls() float64 {
 }
 
 type bench struct {
-	kit           inject.Kit
+	kit           native.Kit
 	program, data string
 }
 
@@ -127,7 +127,7 @@ func main() {
 	defer drive.CleanUp()
 	b := bench{program: filepath.Join(build, "writes"), data: data}
 	var err error
-	b.kit, err = inject.Build(build, runner.Compiler(context.Background()))
+	b.kit, err = native.Build(build, runner.Compiler(context.Background()))
 	drive.Check(err)
 	drive.CompileC(b.program, "bench/preload/testdata/writes.c")
 

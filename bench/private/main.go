@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/stats"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/logbook/model"
 )
 
 var (
@@ -52,7 +52,7 @@ func compare(name, dir, ranks string, argv ...string) {
 			plain = append(plain, drive.Run(nil, append([]string{"env", "-C", dir}, argv...)...).Seconds)
 		}
 	}
-	for _, r := range drive.Ask[[]outcome.Run](lab, "export")[1:] {
+	for _, r := range drive.Ask[[]model.Run](lab, "export")[1:] {
 		private = append(private, r.Metrics["wall_s"])
 	}
 	c := stats.Compare(private, plain, 1)

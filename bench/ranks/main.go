@@ -13,9 +13,9 @@ import (
 	"sync"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/stats"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/trace"
-	"hdf5lab/internal/units"
 )
 
 var (

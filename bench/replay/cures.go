@@ -9,29 +9,29 @@ import (
 	"strings"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/applied"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/rewrite"
-	"hdf5lab/internal/stats"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
+	"hdf5lab/internal/testing/applied"
+	"hdf5lab/internal/trace/transform"
 )
 
 // recordOnce returns the diagnosis of a new recording in the working directory.
-func recordOnce(lab drive.Lab, dir string, args ...string) outcome.Diagnosis {
+func recordOnce(lab drive.Lab, dir string, args ...string) model.Diagnosis {
 	drive.Check(os.RemoveAll(dir))
 	lab.Run(append([]string{"record", "-o", dir}, args...)...)
-	return drive.Ask[outcome.Diagnosis](lab, "diagnose", dir)
+	return drive.Ask[model.Diagnosis](lab, "diagnose", dir)
 }
 
-func rulesOf(d outcome.Diagnosis) (rules []string) {
-	for _, f := range outcome.Leading(d.Findings) {
+func rulesOf(d model.Diagnosis) (rules []string) {
+	for _, f := range model.Leading(d.Findings) {
 		rules = append(rules, f.Rule)
 	}
 	return rules
 }
 
 // bestOf returns the fix or the advice with the largest speed-up.
-func bestOf(tuned outcome.Tuned) (settings map[string]string, speedup float64) {
+func bestOf(tuned model.Tuned) (settings map[string]string, speedup float64) {
 	if speedup = 1; tuned.Confirmed {
 		settings, speedup = tuned.Settings, *tuned.Speedup.Speedup
 	}
@@ -50,15 +50,15 @@ func cures(dirs []string) {
 		if !strings.Contains(p.source, "--fixed") {
 			return
 		}
-		var slow, fixed outcome.Diagnosis
+		var slow, fixed model.Diagnosis
 		var ratios []float64
 		for range 3 {
 			slow, fixed = recordOnce(p.Lab, "trace", p.args...), recordOnce(p.Lab, "trace", append(p.args, "--fixed")...)
 			ratios = append(ratios, slow.Totals["HDF5_SECONDS"]/fixed.Totals["HDF5_SECONDS"])
 		}
 		p.Run(append([]string{"init"}, p.args...)...)
-		tuned, top, line := drive.Ask[outcome.Tuned](p.Lab, "tune"), "none", ""
-		if findings := drive.Ask[outcome.Logbook](p.Lab, "status").Findings; len(findings) > 0 && findings[0].Where != nil {
+		tuned, top, line := drive.Ask[model.Tuned](p.Lab, "tune"), "none", ""
+		if findings := drive.Ask[model.Logbook](p.Lab, "status").Findings; len(findings) > 0 && findings[0].Where != nil {
 			_, digits, _ := strings.Cut(findings[0].Where[0], ":")
 			number, _ := strconv.Atoi(digits) // a function has none
 			top, line = findings[0].Rule, strings.TrimSpace(strings.Split("\n"+p.source, "\n")[number])
@@ -84,13 +84,13 @@ func examples() {
 	defer drive.CleanUp()
 	drive.Check(os.Chdir(work))
 	for _, name := range []string{"before", "after"} {
-		source, err := applied.Source(inject.C, name == "after")
+		source, err := applied.Source(profile.C, name == "after")
 		drive.Check(err)
 		drive.Check(os.WriteFile(name+".c", []byte(source), 0o666))
 		drive.CompileC(name, name+".c")
 	}
 	var misses []float64
-	for _, r := range rewrite.All {
+	for _, r := range transform.All {
 		predicted, measured := gainsOf(drive.Lab{Program: *hdf5lab, Dir: work}, r.Name)
 		misses = append(misses, offBy(predicted/measured))
 		fmt.Printf("| %s | %.2f× | %.2f× |\n", r.Name, predicted, measured)
@@ -113,7 +113,7 @@ func gainsOf(lab drive.Lab, name string) (predicted, measured float64) {
 		return totals["HDF5_SECONDS"], totals["BETWEEN_SECONDS"]
 	}
 	onReplay := func(changes ...string) float64 {
-		return drive.Ask[outcome.Replayed](lab, append([]string{"replay", "before-trace"}, changes...)...).TotalS
+		return drive.Ask[model.Replayed](lab, append([]string{"replay", "before-trace"}, changes...)...).TotalS
 	}
 	var ofReplay, ofProgram []float64
 	for range *rounds {
@@ -121,7 +121,7 @@ func gainsOf(lab drive.Lab, name string) (predicted, measured float64) {
 		before, betweenBefore := inProgram("before")
 		after, betweenAfter := inProgram("after")
 		ofProgram = append(ofProgram, before/(after+max(0, betweenAfter-betweenBefore)))
-		ofReplay = append(ofReplay, onReplay()/onReplay(rewrite.Idea(name)))
+		ofReplay = append(ofReplay, onReplay()/onReplay(transform.Idea(name)))
 	}
 	return stats.Median(ofReplay), stats.Median(ofProgram)
 }

@@ -16,8 +16,8 @@ import (
 	"strings"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/stats"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/logbook/model"
 )
 
 var (
@@ -89,7 +89,7 @@ func launches(dir string) {
 		"|\n|---|---|---|---|---|---|---|---|")
 	each([]string{dir}, func(p program) {
 		p.Run(append([]string{"init"}, p.args...)...)
-		tuned := drive.Ask[outcome.Tuned](p.Lab, "tune")
+		tuned := drive.Ask[model.Tuned](p.Lab, "tune")
 		before, _, _ := strings.Cut(p.source, "the slow line")
 		if !tuned.Confirmed || tuned.Checked == nil {
 			fmt.Printf("| %s | %d | %s |\n", p.name, tuned.ProgramRuns, tuned.Summary)
@@ -97,7 +97,7 @@ func launches(dir string) {
 		}
 		fmt.Printf("| %s | %d | %s | %.2f× | %.2f× | %s | %s | %d |\n", p.name, tuned.ProgramRuns, changesOf(tuned.Settings),
 			*tuned.Speedup.Speedup, tuned.Checked.Speedup, tuned.Output,
-			drive.Ask[outcome.Logbook](p.Lab, "status").Findings[0].Where[0], 1+strings.Count(before, "\n"))
+			drive.Ask[model.Logbook](p.Lab, "status").Findings[0].Where[0], 1+strings.Count(before, "\n"))
 	})
 }
 
@@ -134,9 +134,9 @@ func times(dirs []string) {
 		for range *rounds {
 			record()
 			startAfresh(append([]string{"trace"}, inputs...))
-			r := drive.Ask[outcome.Replayed](p.Lab, "replay", "trace")
+			r := drive.Ask[model.Replayed](p.Lab, "replay", "trace")
 			record()
-			other := drive.Ask[outcome.Diagnosis](p.Lab, "diagnose", "trace").Totals["HDF5_SECONDS"]
+			other := drive.Ask[model.Diagnosis](p.Lab, "diagnose", "trace").Totals["HDF5_SECONDS"]
 			recorded, replayed, again = append(recorded, r.RecordedS), append(replayed, r.TotalS), append(again, other)
 		}
 		base := stats.Median(recorded)
@@ -161,13 +161,13 @@ func predictions(dirs []string) {
 			fmt.Printf("| %s | %s |\n", p.name, lines[len(lines)-1])
 			return
 		}
-		tuned := drive.Ask[outcome.Tuned](p.Lab, "tune", "--max-runs", "2")
+		tuned := drive.Ask[model.Tuned](p.Lab, "tune", "--max-runs", "2")
 		if len(tuned.Settings) == 0 || tuned.Speedup.Speedup == nil {
 			fmt.Printf("| %s | %s |\n", p.name, tuned.Summary)
 			return
 		}
 		changes := changesOf(tuned.Settings)
-		tested := drive.Ask[outcome.Tested](p.Lab, append([]string{"try"}, changes...)...)
+		tested := drive.Ask[model.Tested](p.Lab, append([]string{"try"}, changes...)...)
 		if !tuned.Confirmed {
 			changes = append(changes, "(not confirmed)")
 		} else {

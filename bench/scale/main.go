@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/simulate"
-	"hdf5lab/internal/stats"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/testing/simulate"
 )
 
 var (

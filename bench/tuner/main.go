@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"hdf5lab/bench/internal/drive"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/stats"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/logbook/model"
 )
 
 var (
@@ -52,7 +52,7 @@ func main() {
 		lab := func(name, more string, blocks ...string) drive.Lab {
 			return drive.NewLab(*program, filepath.Join(dir, fmt.Sprint(name, i)), ini+more, blocks...)
 		}
-		tuned := drive.Ask[outcome.Tuned](lab("tune", "", "fio", "baseline"), "tune")
+		tuned := drive.Ask[model.Tuned](lab("tune", "", "fio", "baseline"), "tune")
 		var fix []string
 		for _, key := range slices.Sorted(maps.Keys(tuned.Settings)) {
 			if tuned.Confirmed {
@@ -60,9 +60,9 @@ func main() {
 			}
 		}
 		final := lab("final", "repeats = 12\n[baseline]\n"+strings.Join(fix, "\n"), "fio", "baseline")
-		var best outcome.Tested
+		var best model.Tested
 		for _, settings := range fastest(lab("sweep", sweep, "sweep all")) {
-			tested := drive.Ask[outcome.Tested](final, tryArgs(settings, tuned.Settings)...)
+			tested := drive.Ask[model.Tested](final, tryArgs(settings, tuned.Settings)...)
 			if tested.Speedup.Speedup == nil {
 				continue
 			}
@@ -80,7 +80,7 @@ func main() {
 func fastest(lab drive.Lab) []string {
 	lab.Run("run", "all")
 	times := map[string][]float64{}
-	for _, r := range drive.Ask[[]outcome.Run](lab, "export") {
+	for _, r := range drive.Ask[[]model.Run](lab, "export") {
 		times[r.Label] = append(times[r.Label], r.Metrics["total_s"])
 	}
 	byMedian := func(a, b string) int { return cmp.Compare(stats.Median(times[a]), stats.Median(times[b])) }
@@ -102,13 +102,13 @@ func tryArgs(label string, fix map[string]string) []string {
 func shareOfFio(lab drive.Lab) float64 {
 	lab.Run("run", "phase1")
 	rates := map[string][]float64{}
-	for _, r := range drive.Ask[[]outcome.Run](lab, "export") {
+	for _, r := range drive.Ask[[]model.Run](lab, "export") {
 		rates[r.Block] = append(rates[r.Block], (r.Metrics["payload_bytes"]+r.Metrics["read_bytes"])/r.Metrics["total_s"])
 	}
 	return stats.Median(rates["baseline"]) / stats.Median(rates["fio"])
 }
 
-func interval(s outcome.Speedup) string {
+func interval(s model.Speedup) string {
 	if s.Speedup == nil || s.Low == nil {
 		return "none"
 	}

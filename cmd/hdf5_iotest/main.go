@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"hdf5lab/internal/version"
+	"hdf5lab/internal/base/version"
 	"hdf5lab/iotest"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func awkwardInputs(args ...string) []string {
@@ -27,7 +27,7 @@ func TestACommandForAFileKeepsItsDataOrIsHeldBack(t *testing.T) {
 		"compound.h5": "since h5repack would break the references in /table", "sparse.h5": "of /grid were ever written",
 		"ordered.h5": "since h5repack would lose the order",
 	} {
-		f := decode[outcome.Diagnosis](t, l.ok("diagnose", file, "--json")).Findings[0]
+		f := decode[model.Diagnosis](t, l.ok("diagnose", file, "--json")).Findings[0]
 		testbed.Contains(t, f.Advice, want)
 		_, command, hasCommand := strings.Cut(f.Advice, "copy: ")
 		if hasCommand == strings.Contains(f.Advice, "No command is given") {
@@ -36,7 +36,7 @@ func TestACommandForAFileKeepsItsDataOrIsHeldBack(t *testing.T) {
 		if copied := strings.Replace(file, ".", "-repacked.", 1); hasCommand {
 			l.shell(command)
 			l.run(awkwardInputs(file, copied)...)
-			after := decode[outcome.Diagnosis](t, l.ok("diagnose", copied, "--json"))
+			after := decode[model.Diagnosis](t, l.ok("diagnose", copied, "--json"))
 			if slices.Contains(rulesOf(after.Findings), f.Rule) {
 				t.Errorf("%s does not cure %s", command, f.Rule)
 			}
@@ -87,7 +87,7 @@ func TestFewerFlushesAreProposedOnlyForTheUsersOwn(t *testing.T) {
 	} {
 		l := lab{t, t.TempDir()}
 		l.record(testbed.Python, fixture("diagnose/testdata/flushes.py"), habit)
-		findings := decode[outcome.Diagnosis](t, l.ok("diagnose", traceDir, "--json")).Findings
+		findings := decode[model.Diagnosis](t, l.ok("diagnose", traceDir, "--json")).Findings
 		i := slices.Index(rulesOf(findings), "flushing")
 		if i < 0 || !strings.Contains(findings[i].Evidence+findings[i].Advice+strings.Join(findings[i].Cures, ""), want) ||
 			len(findings[i].Cures) > 0 != (want == cure) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // A background command runs while the test does something to it.

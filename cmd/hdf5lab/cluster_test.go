@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func TestBatchScriptOnlyWrapsRun(t *testing.T) {
@@ -67,8 +67,8 @@ func TestCompareFindsARegression(t *testing.T) {
 			l.write("runs/"+r.ID+"/result.json", strings.ReplaceAll(result, "T", seconds+string(rune('0'+i))))
 		}
 	}
-	c := decode[outcome.Comparison](t, a.hdf5lab("compare", ".", b.dir, "--fail-over", "10%", "--json").Expect(t, 1))
-	if one := c.Cases[0]; len(c.Cases) != 1 || one.Verdict != outcome.Slower || *one.Low < 1.2 || *one.High > 1.4 ||
+	c := decode[model.Comparison](t, a.hdf5lab("compare", ".", b.dir, "--fail-over", "10%", "--json").Expect(t, 1))
+	if one := c.Cases[0]; len(c.Cases) != 1 || one.Verdict != model.Slower || *one.Low < 1.2 || *one.High > 1.4 ||
 		len(c.Environment) != 2 || c.Environment[0].Name != "HDF5" {
 		t.Errorf("%+v", c)
 	}

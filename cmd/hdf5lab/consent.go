@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/phases"
 )
 

@@ -6,15 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func faulty(t *testing.T, args ...string) []string {
-	return append([]string{testbed.H5py(t), fixture("inject/testdata/faults.py")}, args...)
+	return append([]string{testbed.H5py(t), fixture("native/testdata/faults.py")}, args...)
 }
 
-func rulesOf(findings []outcome.Finding) (rules []string) {
+func rulesOf(findings []model.Finding) (rules []string) {
 	for _, f := range findings {
 		rules = append(rules, f.Rule)
 	}
@@ -31,8 +31,8 @@ func TestAnInputIsRepackedOnACopy(t *testing.T) {
 	l.ok("init", "lab", "--trace", traceDir)
 	// With a setting that the recording did not have, the time of a single replay is not judged.
 	l.edit("lab/lab.ini", "repeats = 6", "repeats = 1\nbudget = 1\nsieve-buffer = 64KiB")
-	tuned := decode[outcome.Tuned](t, l.ok("-C", "lab", "tune", "--json"))
-	i := slices.IndexFunc(tuned.Advice, func(a outcome.Advice) bool { return a.Kind == outcome.FileAdvice })
+	tuned := decode[model.Tuned](t, l.ok("-C", "lab", "tune", "--json"))
+	i := slices.IndexFunc(tuned.Advice, func(a model.Advice) bool { return a.Kind == model.FileAdvice })
 	if left, _ := filepath.Glob(l.dir + "/hdf5lab-[is]*"); i < 0 || left != nil || l.read("my days.h5") != before {
 		t.Fatalf("%+v, and %v is left", tuned, left)
 	}
@@ -53,7 +53,7 @@ func TestCompressionIsShownAsTimeAgainstSize(t *testing.T) {
 	t.Parallel()
 	l := programLab(t, append([]string{"--"}, faulty(t, "compresses")...)...)
 	l.edit("lab.ini", "budget = 8 ", "budget = 16 ")
-	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "--max-runs", "2"))
+	tuned := decode[model.Tuned](t, l.ok("tune", "--json", "--max-runs", "2"))
 	if !strings.Contains(tuned.Settings["compression"], "gzip") || tuned.Output != "equal" {
 		t.Errorf("%+v", tuned)
 	}
@@ -83,7 +83,7 @@ func TestAFileIsExplainedAlone(t *testing.T) {
 	for file, want := range map[string]string{
 		"faulty.h5": "tiny-chunks huge-chunks heavy-filter empty-chunks wasted-space old-format", "my days.h5": "slow-reads",
 	} {
-		d := decode[outcome.Diagnosis](t, l.ok("diagnose", file, "--json"))
+		d := decode[model.Diagnosis](t, l.ok("diagnose", file, "--json"))
 		if got := strings.Join(rulesOf(d.Findings), " "); got != want {
 			t.Fatalf("%s has %s, want %s", file, got, want)
 		}
@@ -93,8 +93,8 @@ func TestAFileIsExplainedAlone(t *testing.T) {
 			l.shell(command)
 			l.run("h5diff", file, copied)
 			// The copy may have another slow direction, but not the same.
-			after := decode[outcome.Diagnosis](t, l.ok("diagnose", copied, "--json"))
-			if slices.ContainsFunc(after.Findings, func(left outcome.Finding) bool { return left.Evidence == f.Evidence }) {
+			after := decode[model.Diagnosis](t, l.ok("diagnose", copied, "--json"))
+			if slices.ContainsFunc(after.Findings, func(left model.Finding) bool { return left.Evidence == f.Evidence }) {
 				t.Errorf("%s does not cure %s", command, f.Rule)
 			}
 		}

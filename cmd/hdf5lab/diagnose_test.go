@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func fixture(path string) string { return filepath.Join(testbed.Root(), "internal", path) }
@@ -53,8 +53,8 @@ func TestExpectationsAndSymptoms(t *testing.T) {
 
 func TestDiagnoseWithoutALab(t *testing.T) {
 	t.Parallel()
-	l, log := lab{t, t.TempDir()}, fixture("darshan/testdata/two-ranks.darshan")
-	d := decode[outcome.Diagnosis](t, l.ok("diagnose", "--json", "--html", "out.html", log))
+	l, log := lab{t, t.TempDir()}, fixture("tools/darshan/testdata/two-ranks.darshan")
+	d := decode[model.Diagnosis](t, l.ok("diagnose", "--json", "--html", "out.html", log))
 	if d.NProcs != 2 || d.Totals["H5D_WRITES"] == 0 {
 		t.Errorf("%+v", d)
 	}
@@ -64,7 +64,7 @@ func TestDiagnoseWithoutALab(t *testing.T) {
 	l.hdf5lab("diagnose", "cut.darshan", "notes.txt", "absent").
 		Expect(t, 2, "cut.darshan: the log is cut short", "notes.txt: this is none of", "absent: no such file")
 	mixed := l.hdf5lab("diagnose", "--json", "cut.darshan", log).Expect(t, 2, "cut.darshan: the log is cut short")
-	if good := decode[[]outcome.Diagnosis](t, mixed); len(good) != 1 || good[0].NProcs != 2 {
+	if good := decode[[]model.Diagnosis](t, mixed); len(good) != 1 || good[0].NProcs != 2 {
 		t.Errorf("beside a bad file: %+v", good)
 	}
 	l.write("own.darshan", testbed.Read(t, log))
@@ -79,7 +79,7 @@ func TestDiagnoseWithoutALab(t *testing.T) {
 func TestTheLogOfHDF5Iotest(t *testing.T) {
 	t.Parallel()
 	log := testbed.Sample(t, "darshan/hdf5-iotest.darshan")
-	d := decode[outcome.Diagnosis](t, lab{t, t.TempDir()}.ok("diagnose", "--json", log))
+	d := decode[model.Diagnosis](t, lab{t, t.TempDir()}.ok("diagnose", "--json", log))
 	if d.Findings[0].Rule != "small-requests" {
 		t.Errorf("the top finding is %+v", d.Findings[0])
 	}
@@ -90,7 +90,7 @@ func TestTheLogOfHDF5Iotest(t *testing.T) {
 func TestImport(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, tiny, "imports")
-	files := []string{fixture("darshan/testdata/two-ranks.darshan")}
+	files := []string{fixture("tools/darshan/testdata/two-ranks.darshan")}
 	for _, name := range []string{"fio.json", "ior.json", "ior-1.12.0.txt", "iotest.csv", "recorder"} {
 		files = append(files, fixture("tools/testdata/"+name))
 	}
@@ -139,7 +139,7 @@ func TestToolsThatNoRegistryHas(t *testing.T) {
 			}
 			l := newLab(t, tiny, tool)
 			l.hdf5lab("run", "all").Expect(t, 0, want)
-			if slices.ContainsFunc(l.runs(), func(r outcome.Run) bool { return r.Kind != tool }) {
+			if slices.ContainsFunc(l.runs(), func(r model.Run) bool { return r.Kind != tool }) {
 				t.Errorf("runs: %v", l.runs())
 			}
 		})

@@ -17,8 +17,8 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // slow is a benchmark that stays in its first pause.
@@ -256,7 +256,7 @@ func TestCopyOfARunningLabSparesTheOriginal(t *testing.T) {
 	testbed.Run(t, ".", "cp", "-r", l.dir, twin.dir).Expect(t, 0)
 	twin.edit("lab.ini", slow, "")
 	twin.ok("run", "all")
-	if len(l.ranks()) != 2 || twin.states()["baseline"] != outcome.Done {
+	if len(l.ranks()) != 2 || twin.states()["baseline"] != model.Done {
 		t.Errorf("the original has %d ranks left", len(l.ranks()))
 	}
 	running.end(syscall.SIGTERM)

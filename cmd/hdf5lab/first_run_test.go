@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // privateRuns counts those that ended well.
@@ -164,7 +164,7 @@ func TestAProgramThatUpdatesItsOwnInputIsNotStale(t *testing.T) {
 	l.ok("run", "baseline", "--max-runs", "2")
 	l.ok("run", "baseline")
 	printed := l.shell("cat runs/*/program.out")
-	if printed != strings.Repeat("1\n", 6) || l.states()["baseline"] != outcome.Done {
+	if printed != strings.Repeat("1\n", 6) || l.states()["baseline"] != model.Done {
 		t.Errorf("the runs read %q, and the baseline is %s", printed, l.states()["baseline"])
 	}
 	l.write("in.nml", "7\n")

@@ -6,16 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func hazardsInC(t *testing.T) string {
-	return testbed.CompileC(t, fixture("inject/testdata/hazards.c"))
+	return testbed.CompileC(t, fixture("native/testdata/hazards.c"))
 }
 
 func inPython(t *testing.T, args ...string) []string {
-	return append([]string{testbed.H5py(t), fixture("inject/testdata/hazards.py")}, args...)
+	return append([]string{testbed.H5py(t), fixture("native/testdata/hazards.py")}, args...)
 }
 
 func pythonLab(t *testing.T, args ...string) lab {
@@ -74,7 +74,7 @@ func TestALossyChangeIsSeenHoweverTheResultLeavesTheProgram(t *testing.T) {
 		t.Run(way, func(t *testing.T) {
 			l := pythonLab(t, "lossy", way)
 			tested := l.try(1, "chunk=400x1")
-			if tested.Verdict != outcome.Unsafe || tested.Output != "different" || !strings.Contains(tested.Summary, evidence) {
+			if tested.Verdict != model.Unsafe || tested.Output != "different" || !strings.Contains(tested.Summary, evidence) {
 				t.Errorf("%+v", tested)
 			}
 			if written := l.runs()[0].Metrics["payload_bytes"]; written != 400*100*8 {
@@ -118,7 +118,7 @@ func TestWorkersAreTuned(t *testing.T) {
 	l := pythonLab(t, "pool_reader")
 	l.run(inPython(t, "make_table")...)
 	l.edit("lab.ini", "budget = 8", "budget = 8\neffort = property")
-	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.Settings["chunk-cache"] == "" || tuned.Output != "equal" {
 		t.Errorf("%+v", tuned)
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/reports"
 )
 

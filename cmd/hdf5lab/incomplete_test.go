@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func TestAnIncompleteTraceNamesItsRank(t *testing.T) {
@@ -24,7 +24,7 @@ func TestAnIncompleteTraceNamesItsRank(t *testing.T) {
 		l.run("sh", "-ec", "rm -rf t; "+damage)
 		diagnosed := l.hdf5lab("diagnose", "t", "--json")
 		if testbed.Contains(t, diagnosed.Stdout+diagnosed.Stderr, want); strings.Contains(damage, "ranks") {
-			d := decode[outcome.Diagnosis](t, diagnosed)
+			d := decode[model.Diagnosis](t, diagnosed)
 			if testbed.Contains(t, d.Summary, want); d.Totals["BETWEEN_SECONDS"] > 3600 {
 				t.Errorf("%s: %+v", damage, d.Totals)
 			}
@@ -44,7 +44,7 @@ func TestOutputIsEqualOnlyIfItWasCompared(t *testing.T) {
 		writes + "echo process $$ read 20 columns":              "equal",
 	} {
 		exit := programLab(t, "--", "sh", "-c", script).hdf5lab("try", "env.V=999", "--json")
-		if tested := decode[outcome.Tested](t, exit); tested.Output != want {
+		if tested := decode[model.Tested](t, exit); tested.Output != want {
 			t.Errorf("%s: %+v, want %s", script, tested, want)
 		}
 	}

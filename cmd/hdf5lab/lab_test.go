@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }
@@ -61,14 +61,14 @@ func decode[T any](t testing.TB, exit testbed.Exit) (value T) {
 	return value
 }
 
-func (l lab) runs() []outcome.Run {
-	return decode[[]outcome.Run](l, l.ok("export", "--format", "json"))
+func (l lab) runs() []model.Run {
+	return decode[[]model.Run](l, l.ok("export", "--format", "json"))
 }
 
-func (l lab) status() outcome.Logbook { return decode[outcome.Logbook](l, l.ok("status", "--json")) }
+func (l lab) status() model.Logbook { return decode[model.Logbook](l, l.ok("status", "--json")) }
 
-func (l lab) states() map[string]outcome.State {
-	states := map[string]outcome.State{}
+func (l lab) states() map[string]model.State {
+	states := map[string]model.State{}
 	for _, b := range l.status().Blocks {
 		states[b.Name] = b.State
 	}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/usertext"
-	"hdf5lab/internal/version"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/base/version"
+	"hdf5lab/internal/lab/runner"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )

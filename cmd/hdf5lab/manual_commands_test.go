@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // These tests need the cluster of scripts/with-slurm; `make test-manual` runs them.
@@ -20,7 +20,7 @@ import (
 const filesOfTheManual = `
 mkdir plain && cd plain
 cp "$ROOT"/examples/read_columns.py "$ROOT"/bench/apps/testdata/maps.py .
-cp "$ROOT"/internal/darshan/testdata/two-ranks.darshan job.darshan
+cp "$ROOT"/internal/tools/darshan/testdata/two-ranks.darshan job.darshan
 sed 's/STEPS = 10, ROWS = 20000/STEPS = 2, ROWS = 10000/' "$ROOT"/examples/simulation.c > simulation.c
 h5pcc -shlib -g -o simulation simulation.c
 python3 "$ROOT"/bench/apps/testdata/make_year.py
@@ -102,7 +102,7 @@ func TestTheTutorialOfTheManualEndsInAProvenFix(t *testing.T) {
 	testbed.Run(t, dir, "sh", "-ec", script).Expect(t, 0, "read_columns.py:", "faster")
 	testbed.Contains(t, testbed.Read(t, dir, "logbook.html"), "H5Pset_chunk_cache")
 	l := lab{t, filepath.Join(dir, "tiles")}
-	if state := l.states()["conclusion"]; state != outcome.Done {
+	if state := l.states()["conclusion"]; state != model.Done {
 		t.Errorf("the conclusion is %s", state)
 	}
 	testbed.Contains(t, l.read("shared.html"), "H5Pset_")

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func manualPage(t *testing.T, name string) string { return testbed.Read(t, testbed.Root(), name) }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/logbook/model"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -134,7 +134,7 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			err = errors.Join(err, a.publish(lab, book, func(t reports.Terminal) { t.Blocks(blocks) }, book))
-			if err == nil && slices.ContainsFunc(blocks, func(b outcome.Block) bool { return b.State == outcome.Failed }) {
+			if err == nil && slices.ContainsFunc(blocks, func(b model.Block) bool { return b.State == model.Failed }) {
 				return errReported
 			}
 			return err
@@ -146,7 +146,7 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) answerPlan(plan outcome.Plan, err error, next string) error {
+func (a *app) answerPlan(plan model.Plan, err error, next string) error {
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // These tests need the GlusterFS of scripts/with-gluster; `make test-network` runs them. They run one at a time.
@@ -44,7 +44,7 @@ func TestNetworkRunsTheStarter(t *testing.T) {
 			l.edit("lab.ini", "repeats = 6", "repeats = 2\nmca.io = "+component)
 			l.ok("doctor")
 			l.hdf5lab("run", "phase1").Expect(t, 0, "scratch on fuse.glusterfs", "durable write, cold read")
-			if book := l.status(); book.Phases[0].State != outcome.Done {
+			if book := l.status(); book.Phases[0].State != model.Done {
 				t.Errorf("%+v", book.Blocks)
 			}
 			testbed.Contains(t, l.read("logbook.html"), "MPI-IO layer</dt><dd>"+layer, "The servers may still have the file")
@@ -65,7 +65,7 @@ func TestNetworkRecordsReplaysAndTunes(t *testing.T) {
 				t.Errorf("%+v", top)
 			}
 			l.expectKeptLikeOwn("simulation.h5")
-			tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "-n", "2", "--", program))
+			tuned := decode[model.Tuned](t, l.ok("tune", "--json", "-n", "2", "--", program))
 			t.Log(tuned.Summary)
 			if !tuned.Confirmed || tuned.Settings["mpi-io"] != "collective" || *tuned.Speedup.Speedup < 5 ||
 				tuned.Output != "equal" || (tuned.Settings["mca.io"] != "") != (layer == "OMPIO") {
@@ -160,7 +160,7 @@ func TestNetworkBrickDiesInMidRun(t *testing.T) {
 			}
 			l.shell("mv precious.h5.before-hdf5lab precious.h5")
 			l.ok("run", "baseline")
-			if l.states()["baseline"] != outcome.Done {
+			if l.states()["baseline"] != model.Done {
 				t.Errorf("%+v", l.status().Blocks)
 			}
 			l.shell("rm precious.h5")

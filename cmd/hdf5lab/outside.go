@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/explain"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/privacy"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/logbook/explain"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/safety/privacy"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -63,7 +63,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 }
 
 // finishDiagnosis writes the page, if it has a name, and names the next command, if there is one.
-func (a *app) finishDiagnosis(book *outcome.Logbook, files []string, page string, redact bool, next string) error {
+func (a *app) finishDiagnosis(book *model.Logbook, files []string, page string, redact bool, next string) error {
 	t := reports.NewTerminal(a.stdout)
 	if a.json {
 		t = reports.NewTerminal(io.Discard)

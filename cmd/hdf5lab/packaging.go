@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/version"
+	"hdf5lab/internal/base/version"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/native"
 )
 
 // generateCommand writes the generated files for `make install`, which copies the other files itself.
@@ -33,7 +33,7 @@ func (a *app) generateCommand() *cobra.Command {
 			}
 			root := cmd.Root()
 			root.DisableAutoGenTag = true
-			_, err = inject.Build(lib, runner.Compiler(cmd.Context()))
+			_, err = native.Build(lib, runner.Compiler(cmd.Context()))
 			return errors.Join(err,
 				doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "hdf5lab " + version.Version, Manual: "hdf5lab"}, man),
 				root.GenBashCompletionFileV2(filepath.Join(bash, "hdf5lab"), true),

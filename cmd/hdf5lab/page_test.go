@@ -9,8 +9,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // The starter is shrunk only in its workload and repeats.
@@ -25,7 +25,7 @@ func TestStarterLab(t *testing.T) {
 	l.expectNoScratch()
 	optional := []string{"ior", "darshan", "recorder", "imports", "hypotheses", "proposals", "pitfalls"}
 	for name, state := range l.states() {
-		if state != outcome.Done && (!slices.Contains(optional, name) || state != outcome.Skipped) {
+		if state != model.Done && (!slices.Contains(optional, name) || state != model.Skipped) {
 			t.Errorf("%s is %s", name, state)
 		}
 	}

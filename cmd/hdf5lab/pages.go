@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/privacy"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/safety/privacy"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -70,7 +70,7 @@ func (a *app) logbookPath() (string, error) {
 }
 
 // writeLogbook writes the page into the lab. It does nothing if book is nil.
-func (a *app) writeLogbook(lab *phases.Lab, book *outcome.Logbook) error {
+func (a *app) writeLogbook(lab *phases.Lab, book *model.Logbook) error {
 	if book == nil {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (a *app) writeLogbook(lab *phases.Lab, book *outcome.Logbook) error {
 }
 
 // storeLogbook returns the path of the page, or "" with an error.
-func (a *app) storeLogbook(lab *phases.Lab, book *outcome.Logbook) (string, error) {
+func (a *app) storeLogbook(lab *phases.Lab, book *model.Logbook) (string, error) {
 	a.unseal(lab)
 	path, err := a.logbookPath()
 	if err == nil {
@@ -101,7 +101,7 @@ func (a *app) unseal(lab *phases.Lab) {
 
 // publish writes the logbook, then answers with the value, or with the details and the overview. It answers even if the
 // page cannot be written.
-func (a *app) publish(lab *phases.Lab, book *outcome.Logbook, details func(reports.Terminal), value any) error {
+func (a *app) publish(lab *phases.Lab, book *model.Logbook, details func(reports.Terminal), value any) error {
 	path, err := a.storeLogbook(lab, book)
 	return errors.Join(err, a.answer(value, func(t reports.Terminal) {
 		details(t)
@@ -115,7 +115,7 @@ func (a *app) publish(lab *phases.Lab, book *outcome.Logbook, details func(repor
 
 // writePage replaces a file only once all of the new one is written. Only those can read the page who can read all the
 // files that it quotes.
-func (a *app) writePage(path string, book *outcome.Logbook, runs []outcome.Evidence, quoted []string) (err error) {
+func (a *app) writePage(path string, book *model.Logbook, runs []model.Evidence, quoted []string) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot write %s: %w", path, err)

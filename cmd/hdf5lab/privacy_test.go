@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // Each {PLACE} becomes a secret of its own.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // jobSteps change files of several formats. A stands for one name, and B for another.
@@ -66,7 +66,7 @@ func keepAppending(t *testing.T, path string) (stop func() string) {
 }
 
 func TestTuneAndTryLeaveWhatOnePlainRunLeaves(t *testing.T) {
-	withoutLandlock := testbed.CompilePlainC(t, fixture("inject/testdata/no_landlock.c"))
+	withoutLandlock := testbed.CompilePlainC(t, fixture("native/testdata/no_landlock.c"))
 	for seed := range 4 * *testbed.MoreSeeds {
 		hdf5lab, otherFile := []string{"hdf5lab"}, "other.h5"
 		if seed%2 == 1 {
@@ -105,7 +105,7 @@ func TestTuneAndTryLeaveWhatOnePlainRunLeaves(t *testing.T) {
 				tried.Expect(t, 1, "other.h5 changed during its first run", "no Landlock")
 				return
 			}
-			if tested := decode[outcome.Tested](t, tried); tested.Output == "different" || l.privateRuns() != tested.Runs ||
+			if tested := decode[model.Tested](t, tried); tested.Output == "different" || l.privateRuns() != tested.Runs ||
 				l.shell("cat runs/*-try/program.out | uniq") != printed {
 				t.Errorf("%s\n%+v", job, tested)
 			}
@@ -138,7 +138,7 @@ func TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent(t *testing.T) {
 	l.write("job.sh", fmt.Sprintf(`cat < /dev/tcp/127.0.0.1/%d; "$@"`, port))
 	l.ok(slices.Concat([]string{"init", "--", "bash", "job.sh"}, program)...)
 	l.edit("lab.ini", "repeats = 6", "repeats = 2\neffort = property")
-	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	const answer = "measured on a replay, not confirmed on the program"
 	testbed.Contains(t, tuned.Summary+l.status().Detail, answer, "it talks to a server, at `127.0.0.1 port")
 	tested := l.try(0, "chunk-cache=32MiB")
@@ -147,7 +147,7 @@ func TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent(t *testing.T) {
 		t.Errorf("after %d connections: %+v, %+v", connections.Load(), tuned, tested)
 	}
 	exit := l.hdf5lab("tune", "--yes", "--json").Expect(t, 0, "for real", "is not undone")
-	if tuned = decode[outcome.Tuned](t, exit); !tuned.Confirmed || tuned.Checked == nil ||
+	if tuned = decode[model.Tuned](t, exit); !tuned.Confirmed || tuned.Checked == nil ||
 		connections.Load() != int64(1+tuned.ProgramRuns) || len(l.read("starts")) != 1+tuned.ProgramRuns {
 		t.Errorf("after %d connections: %+v", connections.Load(), tuned)
 	}

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func testProgram(t *testing.T) string {
-	return testbed.CompileC(t, fixture("inject/testdata/program.c"))
+	return testbed.CompileC(t, fixture("native/testdata/program.c"))
 }
 
 // programLab makes a lab for a command, with few repeats and a small budget.
@@ -34,11 +34,11 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	l.edit("lab.ini", "# cleanup = rm -f output.h5", "cleanup = rm out.h5")
 	l.hdf5lab("run", "all").Expect(t, 0, "Your program will run", "so expect")
 	for name, state := range l.states() {
-		if state != outcome.Done && !slices.Contains([]string{"darshan", "hypotheses", "pitfalls"}, name) {
+		if state != model.Done && !slices.Contains([]string{"darshan", "hypotheses", "pitfalls"}, name) {
 			t.Errorf("%s is %s", name, state)
 		}
 	}
-	runs := slices.DeleteFunc(l.runs(), func(r outcome.Run) bool {
+	runs := slices.DeleteFunc(l.runs(), func(r model.Run) bool {
 		return r.Settings["command"] == "" || r.Settings["trace"] != ""
 	})
 	if got := l.read("runs/" + runs[0].ID + "/program.out"); got != "<"+strings.Join(arguments, "><")+">" {
@@ -77,7 +77,7 @@ func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 				t.Errorf("the logbook advises %s, or data was changed", unsafe)
 			}
 			tested := l.try(1, unsafe)
-			if tested.Verdict != outcome.Unsafe || !strings.Contains(tested.Summary, "it was not run") {
+			if tested.Verdict != model.Unsafe || !strings.Contains(tested.Summary, "it was not run") {
 				t.Errorf("%+v", tested)
 			}
 		})
@@ -112,7 +112,7 @@ func TestProgramsThatCannotBeObserved(t *testing.T) {
 		l.hdf5lab("run", "baseline").Expect(t, 0, cause)
 		preloaded := l.try(0, "chunk-cache=1MiB")
 		direct := l.try(0, "env.A=1")
-		if preloaded.Verdict != outcome.NotInEffect || !slices.Contains(measured, direct.Verdict) {
+		if preloaded.Verdict != model.NotInEffect || !slices.Contains(measured, direct.Verdict) {
 			t.Errorf("%+v and %+v", preloaded, direct)
 		}
 	}
@@ -145,7 +145,7 @@ func TestOneCommandFindsTheChunkCache(t *testing.T) {
 	example := testbed.Read(t, testbed.Root(), "examples/read_columns.py")
 	l.write("read.py", strings.Replace(example, "(4000, 1000)", "(1000, 1000)", 1))
 	testbed.Run(t, l.dir, testbed.Python, "read.py", "--make-table").Expect(t, 0)
-	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "--", testbed.Python, "read.py"))
+	tuned := decode[model.Tuned](t, l.ok("tune", "--json", "--", testbed.Python, "read.py"))
 	if len(tuned.Settings) != 1 || tuned.Settings["chunk-cache"] == "" || tuned.Candidates > 5 ||
 		!tuned.Confirmed || tuned.Wall == nil {
 		t.Errorf("%+v", tuned)

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/trace"
 )
 
@@ -80,7 +80,7 @@ func TestALargeJobIsDiagnosedButNotReplayedSmaller(t *testing.T) {
 func TestDoctorLaunches(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, tiny, "baseline")
-	testbed.Contains(t, fmt.Sprint(decode[outcome.Checkup](t, l.ok("doctor", "--json")).Facts),
+	testbed.Contains(t, fmt.Sprint(decode[model.Checkup](t, l.ok("doctor", "--json")).Facts),
 		"started 2 ranks on 1 node; they wrote and read one file")
 	// Another MPI's launcher starts each rank as a job of its own.
 	l.write("other", "#!/bin/sh\nshift\n\"$@\" && \"$@\"\n")
@@ -96,7 +96,7 @@ func TestAHintThatTheProgramSetsItselfIsNotInEffect(t *testing.T) {
 	).Replace(testbed.Read(t, testbed.Root(), "examples/simulation.c"))
 	l := programLab(t, "-n", "2", "--", testbed.CompileC(t, testbed.Write(t, t.TempDir(), "own.c", source)))
 	l.edit("lab.ini", "repeats = 2\n", "repeats = 2\nmca.io = ^ompio\n")
-	if tested := l.try(0, "hint.cb_nodes=2"); tested.Verdict != outcome.NotInEffect ||
+	if tested := l.try(0, "hint.cb_nodes=2"); tested.Verdict != model.NotInEffect ||
 		!strings.Contains(tested.Summary, "the program sets this hint itself") {
 		t.Errorf("%+v", tested)
 	}

@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/logbook/model"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
 
-func (a *app) openLogbook() (*phases.Lab, *outcome.Logbook, error) {
+func (a *app) openLogbook() (*phases.Lab, *model.Logbook, error) {
 	lab, err := phases.Open(a.dir)
 	if err != nil {
 		return nil, nil, err

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // storedLab copies the lab that a release stored in a format. Those labs are never changed.
@@ -24,7 +24,7 @@ func TestLabOfFormat1OpensWhole(t *testing.T) {
 	top := storedLab(t, "format-1")
 	for _, name := range []string{"benchmark", "program"} {
 		l := lab{t, filepath.Join(top.dir, name)}
-		stored, now := decode[[]outcome.Run](t, testbed.Exit{Stdout: top.read(name + ".export.json")}), l.runs()
+		stored, now := decode[[]model.Run](t, testbed.Exit{Stdout: top.read(name + ".export.json")}), l.runs()
 		if len(now) != len(stored) || len(stored) == 0 {
 			t.Fatalf("%s has %d runs, and had %d", name, len(now), len(stored))
 		}
@@ -41,7 +41,7 @@ func TestLabOfFormat1OpensWhole(t *testing.T) {
 				}
 			}
 		}
-		was, states := decode[outcome.Logbook](t, testbed.Exit{Stdout: top.read(name + ".status.json")}), l.states()
+		was, states := decode[model.Logbook](t, testbed.Exit{Stdout: top.read(name + ".status.json")}), l.states()
 		for _, b := range was.Blocks {
 			if states[b.Name] != b.State {
 				t.Errorf("%s: %s is %s, and was %s", name, b.Name, states[b.Name], b.State)

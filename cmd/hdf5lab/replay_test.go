@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // columnsLab has the input of a program that computes for some seconds around its faulty reads. A larger cache saves 7
@@ -19,15 +19,15 @@ func columnsLab(t *testing.T, seconds string) (lab, []string) {
 
 func TestTuneStartsTheProgramTwice(t *testing.T) {
 	l, program := columnsLab(t, "2")
-	plan := decode[outcome.Plan](t, l.ok(append([]string{"tune", "--json", "--dry-run", "--"}, program...)...))
+	plan := decode[model.Plan](t, l.ok(append([]string{"tune", "--json", "--dry-run", "--"}, program...)...))
 	if *plan.ProgramRuns != 2 || l.has("starts") {
 		t.Errorf("%+v", plan)
 	}
-	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json", "--max-runs", "1"))
+	tuned := decode[model.Tuned](t, l.ok("tune", "--json", "--max-runs", "1"))
 	if !tuned.Confirmed || tuned.ProgramRuns != 1 || tuned.Output != "not-compared" || l.read("starts") != "x" {
 		t.Errorf("%+v", tuned)
 	}
-	tuned = decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	tuned = decode[model.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.Settings["chunk-cache"] == "" || tuned.ConfirmedOn != "replay" ||
 		tuned.Output != "equal" ||
 		tuned.Checked == nil || tuned.Wall.Low != nil || l.read("starts") != "x" || l.privateRuns() != 1 {
@@ -48,7 +48,7 @@ func TestAllPhasesWorkOnATrace(t *testing.T) {
 	l = lab{t, filepath.Join(l.dir, "lab")}
 	l.edit("lab.ini", "repeats = 6", "repeats = 3\nscreen-time = 1ms")
 	l.hdf5lab("run", "all").Expect(t, 0, "faster with chunk-cache", "a replay does not compute the program's results")
-	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.ProgramRuns != 0 || tuned.ConfirmedOn != "replay" || l.read("../starts") != "x" {
 		t.Errorf("%+v", tuned)
 	}
@@ -83,18 +83,18 @@ func TestTuneFallsBackOnTheProgram(t *testing.T) {
 	l.hdf5lab("tune", "--max-runs", "5").Expect(t, 1, "H5Dwrite_chunk (1 call)",
 		"at least 25 runs, and --max-runs allows 5")
 	l.edit("lab.ini", "[search]", "[search]\nmetadata-cache = 4MiB")
-	halted := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	halted := decode[model.Tuned](t, l.ok("tune", "--json"))
 	testbed.Contains(t, halted.Summary, "falls back on the program itself", "To go on, add --max-runs")
 	if halted.Confirmed || halted.ProgramRuns != 0 || l.privateRuns() != 0 {
 		t.Errorf("%+v", halted)
 	}
-	if state := l.states()["search"]; state != outcome.Partial {
+	if state := l.states()["search"]; state != model.Partial {
 		t.Errorf("the search that waits for consent is %s", state)
 	}
 	// On a terminal it asks.
 	l.shell("echo n | script -qec 'hdf5lab tune' /dev/null | grep -q 'Go on?'")
 	exit := l.hdf5lab("tune", "--json", "--max-runs", "200").Expect(t, 0, "falls back on the program itself")
-	if tuned := decode[outcome.Tuned](t, exit); tuned.ConfirmedOn != "program" || tuned.ProgramRuns < 2 ||
+	if tuned := decode[model.Tuned](t, exit); tuned.ConfirmedOn != "program" || tuned.ProgramRuns < 2 ||
 		strings.Contains(tuned.Summary, "replay") {
 		t.Errorf("%+v", tuned)
 	}

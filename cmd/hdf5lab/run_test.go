@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func TestRunningAgainRepeatsOnlyWhatAnEditAffects(t *testing.T) {
@@ -41,14 +41,14 @@ func TestRunningAgainRepeatsOnlyWhatAnEditAffects(t *testing.T) {
 	l.edit("lab.ini", "b = two", "b = three")
 	expectNew("after changing a variable", "sh-second")
 	l.edit("lab.ini", "[layouts]", "[baseline]\nmpi-io = collective\n[layouts]")
-	if states := l.states(); states["baseline"] != outcome.Stale || states["sequential"] != outcome.Done {
+	if states := l.states(); states["baseline"] != model.Stale || states["sequential"] != model.Done {
 		t.Errorf("states: %v", states)
 	}
 	expectNew("after changing the baseline's transfer mode", "baseline")
 	l.ok("run", "sequential", "--again")
 	expectNew("after --again", "sequential")
 	t.Setenv("HDF5_USE_FILE_LOCKING", "FALSE")
-	plan := decode[outcome.Plan](t, l.ok("run", "baseline", "--dry-run", "--json"))
+	plan := decode[model.Plan](t, l.ok("run", "baseline", "--dry-run", "--json"))
 	if plan.Launches != 1 || len(l.runs()) != seen {
 		t.Errorf("under another I/O variable, a dry run plans %d launches", plan.Launches)
 	}
@@ -59,7 +59,7 @@ func TestAFailedStepLetsTheRestRun(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, tiny, "sh broken\necho no such thing >&2\ntest -e mended", "baseline")
 	l.hdf5lab("run", "phase1").Expect(t, 1, "sh exited with status 1: no such thing")
-	if states := l.states(); states["sh-broken"] != outcome.Failed || states["baseline"] != outcome.Done {
+	if states := l.states(); states["sh-broken"] != model.Failed || states["baseline"] != model.Done {
 		t.Errorf("states: %v", states)
 	}
 	testbed.Contains(t, l.read("logbook.html"), "no such thing")
@@ -79,7 +79,7 @@ func TestAnAbsentToolIsSkipped(t *testing.T) {
 	}
 	testbed.Run(t, l.dir, "env", "PATH="+only, filepath.Join(testbed.Bin, "hdf5lab"), "run", "phase1").
 		Expect(t, 0, "skipped", "install the package fio")
-	if states := l.states(); states["fio"] != outcome.Skipped || states["sh"] != outcome.Done {
+	if states := l.states(); states["fio"] != model.Skipped || states["sh"] != model.Done {
 		t.Errorf("states: %v", states)
 	}
 }
@@ -156,7 +156,7 @@ func TestCheckAndExport(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, tiny+"env.CELL = =1+1\n[baseline]\nrepeats = 2\n", "baseline", "scaling strong")
 	before := l.ok("check", "--json")
-	if plan := decode[outcome.Plan](t, before); plan.Launches != 6 || plan.Blocks[1].Cases[0].Settings["columns"] != "16" {
+	if plan := decode[model.Plan](t, before); plan.Launches != 6 || plan.Blocks[1].Cases[0].Settings["columns"] != "16" {
 		t.Errorf("plan: %+v", plan)
 	}
 	l.ok("run", "baseline")

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // These tests need the cluster of scripts/with-slurm; `make test-slurm` runs them.
@@ -22,7 +22,7 @@ func onCluster(t *testing.T) { t.Setenv("OMPI_MCA_btl", "self,vader,tcp") }
 // submit returns the job's log once it has left the queue. meanwhile is called while it runs.
 func (l lab) submit(target string, meanwhile func(job string)) string {
 	l.Helper()
-	submission := decode[outcome.Submission](l, l.ok("submit", target, "--json"))
+	submission := decode[model.Submission](l, l.ok("submit", target, "--json"))
 	if meanwhile != nil {
 		l.await("the job to lock the lab", func() bool { return l.status().MeasuredOn != "" })
 		meanwhile(submission.Job)
@@ -56,7 +56,7 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 
 	l.edit("lab.ini", "time = 1m", "time = 10")
 	log = l.submit("phase1", nil)
-	if phase := l.status().Phases[0]; phase.State != outcome.Done {
+	if phase := l.status().Phases[0]; phase.State != model.Done {
 		t.Fatalf("phase 1 is %s:\n%s", phase.State, log)
 	}
 	l.expectKept(before)
@@ -89,7 +89,7 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 
 	l.edit("lab.ini", "delay = 400ms\n", "")
 	log = l.submit("phase4", nil)
-	if l.states()["conclusion"] != outcome.Done {
+	if l.states()["conclusion"] != model.Done {
 		t.Errorf("the search did not end:\n%s", log)
 	}
 	l.expectNoScratch()
@@ -97,7 +97,7 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 
 func TestSlurmTunesAProgramUnderEachLauncher(t *testing.T) {
 	onCluster(t)
-	bad := func(r outcome.Run) bool { return r.Status != "ok" || r.Metrics["node_count"] != 2 }
+	bad := func(r model.Run) bool { return r.Status != "ok" || r.Metrics["node_count"] != 2 }
 	for _, c := range []struct{ setting, target, launcher string }{
 		{"launcher = auto", "phase4", "srun --mpi="},
 		{"launcher = auto", "baseline", "srun --mpi="},

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func TestEditingTheScriptMakesItsResultsStale(t *testing.T) {
@@ -17,7 +17,7 @@ func TestEditingTheScriptMakesItsResultsStale(t *testing.T) {
 	l.write("nap.sh", "echo \"nap of $NAP.\"\n")
 	l.hdf5lab("status").Expect(t, 0, "stale: nap.sh changed", "hdf5lab run all")
 	l.hdf5lab("exec", "--", "sh", "nap.sh").Expect(t, 0, "nap of .")
-	if state := l.states()["baseline"]; state != outcome.Stale {
+	if state := l.states()["baseline"]; state != model.Stale {
 		t.Errorf("the baseline is %s", state)
 	}
 	l.write("nap.sh", "sleep ${NAP:-0.1}\n")

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // staticLab has the flags in a file, since Debian's compiler wrappers link HDF5 statically.
@@ -43,7 +43,7 @@ func TestAStaticProgramIsRelinkedAndTuned(t *testing.T) {
 		exit = l.hdf5lab("tune", "--json", "--max-runs", "2", "--again")
 	}
 	exit.Expect(t, 0)
-	tuned := decode[outcome.Tuned](t, exit)
+	tuned := decode[model.Tuned](t, exit)
 	if tuned.Candidates == 0 || tuned.Confirmed && (tuned.Output != "equal" || tuned.Settings["layout"] != "chunked") {
 		t.Errorf("%+v", tuned)
 	}
@@ -57,7 +57,7 @@ func TestAStaticProgramIsRelinkedAndTuned(t *testing.T) {
 
 func TestRelinkingDrawsInEveryFunctionAndNamesFortransLines(t *testing.T) {
 	l := staticLab(t)
-	l.write("program.f90", testbed.Read(t, fixture("inject/testdata/program.f90")))
+	l.write("program.f90", testbed.Read(t, fixture("native/testdata/program.f90")))
 	l.write("serial.c", "#include <hdf5.h>\nint main(void) { return H5Fcreate(\"a.h5\", H5F_ACC_TRUNC, 0, 0) < 0; }")
 	l.shell("h5pfc -g -o program program.f90 $(cat flags) && h5cc -o serial serial.c $(cat flags)")
 	for program, flavor := range map[string]string{"program": "openmpi", "serial": "serial"} {

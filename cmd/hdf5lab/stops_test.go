@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func (l lab) shell(line string) string { return l.run("sh", "-c", line) }
@@ -141,7 +141,7 @@ func TestNoPrivateRunStartsOnADiskThatItWouldFill(t *testing.T) {
 	t.Parallel()
 	inside := smallDisk(t, t.TempDir()+"/small")
 	inside(`cd small && hdf5lab init ../lab -- sh -c 'head -c 5000k /dev/zero > out'`).Expect(t, 0)
-	plan := decode[outcome.Plan](t, inside("hdf5lab -C lab run baseline --dry-run --json").Expect(t, 0))
+	plan := decode[model.Plan](t, inside("hdf5lab -C lab run baseline --dry-run --json").Expect(t, 0))
 	inside("hdf5lab -C lab run baseline").Expect(t, 1, "stopped before the next run, which writes 4.88 MiB")
 	if plan.WrittenBytes != nil {
 		t.Errorf("before its first run, the program was said to write %d bytes", *plan.WrittenBytes)

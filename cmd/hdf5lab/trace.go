@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/runner"
-	"hdf5lab/internal/standalone"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/standalone"
+	"hdf5lab/internal/native"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -78,7 +78,7 @@ func (a *app) linkFlagsCommand() *cobra.Command {
 			kit, err := runner.Kit(cmd.Context())
 			if err == nil && len(args) == 0 {
 				args = make([]string, 1)
-				args[0], err = inject.CacheDir()
+				args[0], err = native.CacheDir()
 			}
 			if err != nil {
 				return err

@@ -11,14 +11,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 const traceDir = "hdf5lab-trace"
 
 func writer(python string, args ...string) []string {
-	return append([]string{python, fixture("inject/testdata/writers.py")}, args...)
+	return append([]string{python, fixture("native/testdata/writers.py")}, args...)
 }
 
 // recorded returns a directory in which a command has been recorded. It is no lab yet.
@@ -37,18 +37,18 @@ func (l lab) record(args ...string) {
 	l.ok(append([]string{"record"}, args...)...)
 }
 
-func (l lab) replay(args ...string) outcome.Replayed {
+func (l lab) replay(args ...string) model.Replayed {
 	l.Helper()
-	return decode[outcome.Replayed](l, l.ok(append([]string{"replay", traceDir, "--json"}, args...)...))
+	return decode[model.Replayed](l, l.ok(append([]string{"replay", traceDir, "--json"}, args...)...))
 }
 
-func (l lab) diagnosis() outcome.Diagnosis {
+func (l lab) diagnosis() model.Diagnosis {
 	l.Helper()
-	return decode[outcome.Diagnosis](l, l.ok("diagnose", traceDir, "--json"))
+	return decode[model.Diagnosis](l, l.ok("diagnose", traceDir, "--json"))
 }
 
 // expectSameCalls leaves the time out, since that depends on the machine.
-func (l lab) expectSameCalls(r outcome.Replayed) {
+func (l lab) expectSameCalls(r model.Replayed) {
 	l.Helper()
 	if len(r.Unreplayed) > 0 || !r.Faithful && !strings.Contains(r.Warnings[0], "faithful: it takes") || r.TotalS <= 0 {
 		l.Errorf("%+v", r)
@@ -85,7 +85,7 @@ func TestAReplayLeavesFilesLikeTheProgramsOwn(t *testing.T) {
 func TestFortranIsReplayedAndItsLineIsNamed(t *testing.T) {
 	t.Parallel()
 	l := lab{t, t.TempDir()}
-	l.write("writer.f90", testbed.Read(t, fixture("inject/testdata/program.f90")))
+	l.write("writer.f90", testbed.Read(t, fixture("native/testdata/program.f90")))
 	l.run(testbed.FortranCompiler("-g", "-o", "writer", "writer.f90")...)
 	l.record("./writer")
 	l.expectKeptLikeOwn("out.h5")

@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/testing/testbed"
 )
 
 // measured are the verdicts that depend on this machine's speed, so a test accepts any of them.
-var measured = []outcome.Verdict{outcome.Faster, outcome.Slower, outcome.Same, outcome.Inconclusive}
+var measured = []model.Verdict{model.Faster, model.Slower, model.Same, model.Inconclusive}
 
-func (l lab) try(status int, changes ...string) outcome.Tested {
+func (l lab) try(status int, changes ...string) model.Tested {
 	l.Helper()
-	return decode[outcome.Tested](l, l.hdf5lab(append([]string{"try", "--json"}, changes...)...).Expect(l, status))
+	return decode[model.Tested](l, l.hdf5lab(append([]string{"try", "--json"}, changes...)...).Expect(l, status))
 }
 
 func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
@@ -50,7 +50,7 @@ func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
 	if !slices.Contains(measured, control.Verdict) || len(control.Settings) != 0 {
 		t.Errorf("%+v", control)
 	}
-	if l.states()["baseline"] != outcome.Pending {
+	if l.states()["baseline"] != model.Pending {
 		t.Error("the runs of a comparison were pooled with the baseline's own")
 	}
 	testbed.Contains(t, l.read("logbook.html"), "layout=chunked", "control (no change)", "2 attempts")
@@ -72,7 +72,7 @@ func TestCandidatesThatGetNoSpeedup(t *testing.T) {
 		testbed.Contains(t, page, want)
 	}
 	tested := l.try(0, "chunk-cache=1MiB")
-	if tested.Verdict != outcome.NotInEffect || tested.Speedup.Speedup != nil || tested.Runs != 2 {
+	if tested.Verdict != model.NotInEffect || tested.Speedup.Speedup != nil || tested.Runs != 2 {
 		t.Errorf("%+v", tested)
 	}
 	testbed.Contains(t, l.read("logbook.html"), "(attempt 2)", "the layout is not chunked")
@@ -82,10 +82,10 @@ func TestCandidatesThatGetNoSpeedup(t *testing.T) {
 func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, tiny+"[search]\nbudget = 5\neffort = property\nfill-values = true\n", "goal")
-	tuned := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	runs := l.runs()
 	if tuned.Stopped != "budget spent" || tuned.Candidates < 1 || tuned.Candidates > 3 ||
-		tuned.Runs != len(runs)-1 || tuned.Confirmed != (tuned.Verdict == outcome.Faster) {
+		tuned.Runs != len(runs)-1 || tuned.Confirmed != (tuned.Verdict == model.Faster) {
 		t.Errorf("%+v after %d runs", tuned, len(runs))
 	}
 	for _, r := range runs {
@@ -103,7 +103,7 @@ func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 		t.Error("a search that had ended ran again")
 	}
 	l.edit("lab.ini", "budget = 5", "goal = 1h")
-	again := decode[outcome.Tuned](t, l.ok("tune", "--json"))
+	again := decode[model.Tuned](t, l.ok("tune", "--json"))
 	if again.Stopped != "goal met" || again.Candidates != tuned.Candidates {
 		t.Errorf("%+v", again)
 	}

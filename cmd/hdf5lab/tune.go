@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/logbook/model"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -38,7 +38,7 @@ func (a *app) tryCommand() *cobra.Command {
 			err = a.publish(lab, book, func(t reports.Terminal) {
 				t.Tested(strings.Join(args, " "), withoutCaveats(*tested, book))
 			}, tested)
-			if err == nil && (tested.Verdict == outcome.Crashed || tested.Verdict == outcome.Unsafe) {
+			if err == nil && (tested.Verdict == model.Crashed || tested.Verdict == model.Unsafe) {
 				return errReported
 			}
 			return err
@@ -96,7 +96,7 @@ func (a *app) tuneCommand() *cobra.Command {
 }
 
 // withoutCaveats drops the warnings that the overview below them will give.
-func withoutCaveats(tested outcome.Tested, book *outcome.Logbook) outcome.Tested {
+func withoutCaveats(tested model.Tested, book *model.Logbook) model.Tested {
 	tested.Warnings = slices.DeleteFunc(slices.Clone(tested.Warnings), func(warning string) bool {
 		return slices.Contains(book.Caveats, warning)
 	})

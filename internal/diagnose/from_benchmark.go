@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/darshan"
-	"hdf5lab/internal/result"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/tools/darshan"
+	"hdf5lab/internal/tools/result"
 )
 
 // FromBenchmark fills a profile from the benchmark's own counters. They do not time the system

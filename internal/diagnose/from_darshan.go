@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/darshan"
+	"hdf5lab/internal/tools/darshan"
 )
 
 // notTheProgram reports the standard streams, and the files that Open MPI makes beside the program's.

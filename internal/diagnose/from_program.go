@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/profile"
 )
 
 // FromProgram fills a profile from the preload library's observation. The library records the sizes of the system
 // calls but not their times, so the POSIX layer gets the time of the HDF5 calls that made them.
-func FromProgram(o *inject.Observation, wallS float64) *Profile {
+func FromProgram(o *profile.Observation, wallS float64) *Profile {
 	slowest := o.Slowest()
 	s := slowest.Seconds
 	p := &Profile{
@@ -19,7 +19,7 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 		IOSeconds: slowest.TotalS(), Library: o.Library,
 		Shared: o.SharingRanks > 1, DatasetCount: o.DatasetCount, SeesNoMPIIO: true, NeverFills: true, CountsLow: true,
 		Timeline: o.Timeline, Excerpts: o.Excerpts,
-		OwnFilesOnly: o.OwnFilesOnly, ObjectCalls: o.Calls[inject.Creating] + o.Calls[inject.Opening],
+		OwnFilesOnly: o.OwnFilesOnly, ObjectCalls: o.Calls[profile.Creating] + o.Calls[profile.Opening],
 	}
 	for _, d := range o.Datasets {
 		p.HDF5.Write.add(d.Write.Calls, d.Write.Bytes)
@@ -39,11 +39,11 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	p.NetCDF, p.Indirect = o.UsesNetCDF(), !o.CallsDirectly()
 	p.OldFormat = o.Knobs["libver-bound-low"].Own == "earliest" && o.Knobs["libver-bound-low"].Applied == 0
 	p.NotDatasetS = (o.Flushes.NS + o.Attributes.NS + o.Reopenings.NS + o.FileCreations.NS) / 1e9
-	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = s[inject.Writing], s[inject.Reading]
-	p.HDF5.MetaS = s[inject.Creating] + s[inject.Finishing] + s[inject.Opening]
-	p.HDF5.RestS = s[inject.Selecting]
+	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = s[profile.Writing], s[profile.Reading]
+	p.HDF5.MetaS = s[profile.Creating] + s[profile.Finishing] + s[profile.Opening]
+	p.HDF5.RestS = s[profile.Selecting]
 	p.POSIX.Write, p.POSIX.Read = systemFlow(o.WriteSizes, o.WrittenBytes), systemFlow(o.ReadSizes, o.ReadBytes)
-	p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = s[inject.Writing]+s[inject.Creating], s[inject.Reading]
+	p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = s[profile.Writing]+s[profile.Creating], s[profile.Reading]
 	// The time of a filtered dataset is mostly that of its filters.
 	for _, d := range o.Datasets {
 		if d.Filtered {
@@ -52,7 +52,7 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 		}
 	}
 	if p.Shared && !p.NeverFills {
-		p.FillS = s[inject.Creating]
+		p.FillS = s[profile.Creating]
 	}
 	collective := o.Collective()
 	p.Collective.Asked = float64(collective.Sampled)
@@ -60,12 +60,12 @@ func FromProgram(o *inject.Observation, wallS float64) *Profile {
 	p.Collective.Causes = collective.Causes
 	p.Collective.Explained = true
 	if p.Shared && (!o.MetadataCollective || o.Library.IgnoresFileMetadataReads()) {
-		p.Metadata.Calls = o.Calls[inject.Opening]
-		p.Metadata.Seconds = s[inject.Opening] * (1 - 1/float64(o.SharingRanks))
+		p.Metadata.Calls = o.Calls[profile.Opening]
+		p.Metadata.Seconds = s[profile.Opening] * (1 - 1/float64(o.SharingRanks))
 	}
 	seconds, bytes, hosts := map[int]float64{}, map[int]float64{}, map[string]bool{}
 	for _, rank := range o.Ranks {
-		seconds[rank.Number] = rank.Seconds[inject.Writing] + rank.Seconds[inject.Reading]
+		seconds[rank.Number] = rank.Seconds[profile.Writing] + rank.Seconds[profile.Reading]
 		bytes[rank.Number] = rank.Bytes
 		hosts[rank.Host] = true
 	}
@@ -107,7 +107,7 @@ func systemFlow(sizes [len(SizeEdges) + 1]float64, bytes float64) Flow {
 	return f
 }
 
-func programDataset(d inject.Dataset) Dataset {
+func programDataset(d profile.Dataset) Dataset {
 	const text, sequence = 3, 9
 	main := d.Write
 	if d.Read.NS > main.NS {

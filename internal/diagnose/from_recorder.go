@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/darshan"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/tools/darshan"
 )
 
 // A Tracer fills a profile from Recorder's calls, one rank after another, in bounded memory.

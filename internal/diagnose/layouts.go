@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
 )
 
 // A chunk should be large enough to pay for its place in the index, and small enough to be read for a part of it.

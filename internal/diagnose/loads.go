@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"hdf5lab/internal/darshan"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/tools/darshan"
 )
 
 // A Load is the bytes that each rank or storage target has moved.

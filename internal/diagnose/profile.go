@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/darshan"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
+	"hdf5lab/internal/tools/darshan"
+	"hdf5lab/internal/tools/result"
 	"hdf5lab/internal/trace"
 )
 
@@ -63,12 +63,12 @@ type Profile struct {
 	Files        []File
 	Balance      Balance
 	// Sites are places in the program's source. WrapperS is the least time in a Python package between HDF5 calls.
-	Sites    []inject.Site
+	Sites    []profile.Site
 	WrapperS float64
 	// These are known only from a trace. Unasked has the datasets whose layout is not known. OldFormat: files are created
 	// in the oldest one. UnlikeTransfers: the ranks of a shared file do not all make the same.
 	Traced, InPython, OldFormat, UnlikeTransfers bool
-	Habits                                       inject.Habits
+	Habits                                       profile.Habits
 	// NetCDF: netCDF makes the calls. Indirect: that or another library does, which may add calls of its own.
 	NetCDF, Indirect bool
 	Unasked          []Dataset
@@ -85,7 +85,7 @@ type Profile struct {
 	RequestsAreSample    bool
 	RankLoad, TargetLoad Load
 	// Timeline and Excerpts are known only from a trace.
-	Timeline *inject.Timeline
+	Timeline *profile.Timeline
 	Excerpts map[string]trace.Excerpt
 }
 
@@ -182,11 +182,11 @@ type Dataset struct {
 	Starts [][]float64
 	// MayPoint: its elements are strings or sequences.
 	MayPoint                       bool
-	Ways                           inject.Ways
+	Ways                           profile.Ways
 	ChunkBytes, RepeatedChunkBytes float64
 	// ReadChunkBytes are those of the chunks that the reads touch. WriteS includes the closes.
 	ReadChunkBytes, WriteS float64
-	Resizes                inject.Cost
+	Resizes                profile.Cost
 	Converted, Gzip        float64
 }
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/rewrite"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/trace/transform"
 )
 
 // These rules find faults that only a change to the source cures. They need a trace.
@@ -30,9 +30,9 @@ func (p *Profile) ofEachRank(count float64) string {
 	return "On one rank, " + units.Count(count)
 }
 
-func smallCalls(p *Profile) *outcome.Finding {
+func smallCalls(p *Profile) *model.Finding {
 	const smallCall = 32 << 10
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		calls, each := d.Ways.Adjacent.Calls, d.BytesOf(d.Selection)
 		if calls < loopCalls || each > smallCall || d.Collective || p.hasLongValues(d) {
 			return nil
@@ -45,19 +45,19 @@ func smallCalls(p *Profile) *outcome.Finding {
 			resizes = fmt.Sprintf(", and it is resized %s times", units.Count(d.Resizes.Calls))
 		}
 		flow := Flow{Calls: calls, Bytes: calls * each, Seconds: d.Ways.Adjacent.NS / 1e9}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("%s transfers of %s each start where the one before has ended, in %s%s.",
 				p.ofEachRank(calls), units.Bytes(each), d.Name, resizes),
 			CostS: p.overheadOf(flow, calls) + d.Resizes.NS/1e9, Basis: basis,
 			Dataset: d.Name, Advice: "Collect them in a buffer, and make one transfer for many.",
-			Cures: []string{rewrite.Idea("join")}, BetweenS: d.Ways.Adjacent.BetweenNS / 1e9,
+			Cures: []string{transform.Idea("join")}, BetweenS: d.Ways.Adjacent.BetweenNS / 1e9,
 		}
 	})
 }
 
-func scatteredCalls(p *Profile) *outcome.Finding {
+func scatteredCalls(p *Profile) *model.Finding {
 	const manyCalls, smallCall = 1000, 1 << 10
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		calls := d.Calls / float64(p.Ranks)
 		if calls < manyCalls || d.BytesOf(d.Selection) > smallCall || d.Ways.Adjacent.Calls > calls*0.9 || d.Collective ||
 			p.hasLongValues(d) {
@@ -68,43 +68,43 @@ func scatteredCalls(p *Profile) *outcome.Finding {
 		if d.Reads {
 			cure, applies = "read-block", d.Input
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("%s transfers of %s each are spread over %s.", p.ofEachRank(calls),
 				units.Bytes(d.BytesOf(d.Selection)), d.Name),
 			CostS: d.Seconds, Basis: callsBasis, Dataset: d.Name,
 			Advice:   "Keep the block that holds them in memory. A stride or an index list can make a library do this.",
-			Cures:    []string{tryIf(d.BytesOf(d.Dims) <= blockBytes && applies, "%s", rewrite.Idea(cure))},
+			Cures:    []string{tryIf(d.BytesOf(d.Dims) <= blockBytes && applies, "%s", transform.Idea(cure))},
 			BetweenS: d.Ways.All.BetweenNS / 1e9,
 		}
 	})
 }
 
-func virtualSlab(p *Profile) *outcome.Finding {
+func virtualSlab(p *Profile) *model.Finding {
 	const manyElements, plainRate = 1e6, 256 << 20
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		seconds := d.Seconds - d.ReadBytes/float64(p.Ranks)/plainRate
 		if !d.Virtual || len(d.Selection) < 2 || d.Selection[0] < 2 || d.ReadBytes < manyElements*d.ElementBytes ||
 			seconds <= 0 {
 			return nil
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", units.Shape(d.Selection),
 				d.Name,
 				units.Rate(d.ReadBytes/d.Seconds)),
 			CostS: seconds, Basis: "at most: the measured time, less that of the bytes at 256 MiB/s", Dataset: d.Name,
-			Advice: "Read one slice at a time, or the sources themselves.", Cures: []string{rewrite.Idea("by-slices")},
+			Advice: "Read one slice at a time, or the sources themselves.", Cures: []string{transform.Idea("by-slices")},
 		}
 	})
 }
 
-func readingBack(p *Profile) *outcome.Finding {
+func readingBack(p *Profile) *model.Finding {
 	const leastBytes, often = 16 << 20, 10
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		if !d.Created || d.WrittenBytes == 0 || d.ReadBytes < max(leastBytes, 3*d.WrittenBytes) ||
 			p.Habits.Flushes.Calls < often {
 			return nil
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("%s of %s are read back for the %s that are written, between %s flushes.",
 				units.Bytes(d.ReadBytes), d.Name, units.Bytes(d.WrittenBytes), units.Count(p.Habits.Flushes.Calls)),
 			CostS: max(0, d.Seconds-d.WriteS) + p.Habits.Flushes.NS/1e9, Basis: "at most: the time in those reads and flushes",
@@ -114,55 +114,55 @@ func readingBack(p *Profile) *outcome.Finding {
 	})
 }
 
-func resizing(p *Profile) *outcome.Finding {
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+func resizing(p *Profile) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		if d.Resizes.Calls < loopCalls {
 			return nil
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("%s is resized %s times.", d.Name, units.Count(d.Resizes.Calls)),
 			CostS:    d.Resizes.NS / 1e9, Basis: callsBasis, Dataset: d.Name,
-			Advice: "Create it at its final size, or grow it in large steps.", Cures: []string{rewrite.Idea("final-size")},
+			Advice: "Create it at its final size, or grow it in large steps.", Cures: []string{transform.Idea("final-size")},
 		}
 	})
 }
 
-func scatteredSelection(p *Profile) *outcome.Finding {
+func scatteredSelection(p *Profile) *model.Finding {
 	const manyPieces, smallPiece = 1000, 1 << 10
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		w := d.Ways
 		if !d.Reads || w.SparsePieces < manyPieces || d.ReadBytes/float64(p.Ranks) > smallPiece*w.SparsePieces {
 			return nil
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("%s of %s pick %s pieces out of a block of up to %s.",
 				units.Plural(int(w.Sparse.Calls), "read"), d.Name, units.Count(w.SparsePieces), units.Bytes(w.BoundsBytes)),
 			CostS: w.Sparse.NS / 1e9, Basis: "the measured time in those reads, and in making their selections",
 			Dataset: d.Name, Advice: "Read the block, in parts if it is too large, and select in memory.",
-			Cures: []string{tryIf(w.BoundsBytes <= blockBytes, "%s", rewrite.Idea("read-block"))},
+			Cures: []string{tryIf(w.BoundsBytes <= blockBytes, "%s", transform.Idea("read-block"))},
 		}
 	})
 }
 
-func flatMemory(p *Profile) *outcome.Finding {
+func flatMemory(p *Profile) *model.Finding {
 	const manyElements = 100_000
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		flat := d.Ways.Flat
 		if d.Chunk == nil || flat.Calls*d.BytesOf(d.Selection) < manyElements*max(1, d.ElementBytes) {
 			return nil
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("In %s of %s, the memory has other dimensions than the selection of %s, so HDF5 maps "+
 				"each element to its chunk.", units.Plural(int(flat.Calls), "transfer"), d.Name, units.Shape(d.Selection)),
 			CostS: flat.NS / 1e9, Basis: "at most: " + callsBasis, Dataset: d.Name,
-			Advice: "Give the memory space the shape of the selection.", Cures: []string{rewrite.Idea("same-shape")},
+			Advice: "Give the memory space the shape of the selection.", Cures: []string{transform.Idea("same-shape")},
 		}
 	})
 }
 
-func typeConversion(p *Profile) *outcome.Finding {
+func typeConversion(p *Profile) *model.Finding {
 	const manyElements, elementS, plainRate = 1e6, 1e-9, 1 << 30
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		elements := (d.WrittenBytes + d.ReadBytes) / max(1, d.ElementBytes) * d.Converted / max(1, d.Calls)
 		if elements < manyElements {
 			return nil
@@ -173,26 +173,26 @@ func typeConversion(p *Profile) *outcome.Finding {
 			d.Calls*smallSize < elements {
 			cost, basis = rest*d.Converted/d.Calls, "at most: the measured time, less that of the bytes at 1 GiB/s"
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("%s numbers of %s have another type in memory than in the file.", units.Count(elements),
 				d.Name),
 			CostS: cost, Basis: basis, Dataset: d.Name,
-			Advice: "Use the file's type in memory.", Cures: []string{rewrite.Idea("file-type")},
+			Advice: "Use the file's type in memory.", Cures: []string{transform.Idea("file-type")},
 		}
 	})
 }
 
-func reopening(p *Profile) *outcome.Finding {
+func reopening(p *Profile) *model.Finding {
 	const often = 10
 	again := p.Habits.Reopenings
 	if again.Calls < often {
 		return nil
 	}
-	f := &outcome.Finding{
+	f := &model.Finding{
 		Evidence: fmt.Sprintf("A file or dataset is opened again %s times.", units.Count(again.Calls)),
 		CostS:    again.NS / 1e9, Basis: callsBasis, Advice: "Keep it open (in h5py, take f[name] out of the loop too).",
 	}
-	cure, mostS := []string{rewrite.Idea("keep-open"), ""}, f.CostS
+	cure, mostS := []string{transform.Idea("keep-open"), ""}, f.CostS
 	for _, d := range p.Datasets {
 		lost := d.Ways.ReopenedChunkBytes
 		if seconds := d.Seconds * lost / max(1, d.ChunkBytes); d.Filtered && seconds > mostS {
@@ -207,16 +207,16 @@ func reopening(p *Profile) *outcome.Finding {
 	return f
 }
 
-func manyAttributes(p *Profile) *outcome.Finding {
+func manyAttributes(p *Profile) *model.Finding {
 	const slowInOldFormat, slowInAny = 64, 2000
 	h := p.Habits
 	if h.MostAttributes < slowInOldFormat || !p.OldFormat && h.MostAttributes < slowInAny {
 		return nil
 	}
-	f := &outcome.Finding{
+	f := &model.Finding{
 		Evidence: fmt.Sprintf("%s gets %s attributes.", h.AttributesOn, units.Count(h.MostAttributes)),
 		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
-		Advice: "Store them as one table.", Cures: []string{rewrite.Idea("one-table")},
+		Advice: "Store them as one table.", Cures: []string{transform.Idea("one-table")},
 	}
 	if p.OldFormat {
 		f.Evidence += " In the oldest file format, each call searches them all."
@@ -226,13 +226,13 @@ func manyAttributes(p *Profile) *outcome.Finding {
 	return f
 }
 
-func attributeRewrites(p *Profile) *outcome.Finding {
+func attributeRewrites(p *Profile) *model.Finding {
 	const often = 1000
 	h := p.Habits
 	if h.DeletedAttributes < max(often, 4*h.MostAttributes) {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("An attribute is replaced or deleted %s times.", units.Count(h.DeletedAttributes)),
 		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
 		BetweenS: h.Attributes.BetweenNS / 1e9,
@@ -240,30 +240,30 @@ func attributeRewrites(p *Profile) *outcome.Finding {
 	}
 }
 
-func unmatchedCalls(p *Profile) *outcome.Finding {
+func unmatchedCalls(p *Profile) *model.Finding {
 	if !p.Shared || !p.UnlikeTransfers || p.smallCalls() < p.manyCalls() || p.POSIX.Calls() < 4*p.HDF5.Calls() {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("The ranks make different transfers, so those cannot be collective; %s of them become %s "+
 			"requests.", units.Count(p.HDF5.Calls()), units.Count(p.POSIX.Calls())),
 		CostS: p.smallCost(), Basis: p.requestBasis(),
 		Advice: "Let every rank make every call, with an empty selection if it has no data.",
-		Cures:  []string{rewrite.Idea("match-calls")},
+		Cures:  []string{transform.Idea("match-calls")},
 	}
 }
 
-func sameReads(p *Profile) *outcome.Finding {
+func sameReads(p *Profile) *model.Finding {
 	const leastBytes = 1 << 20
-	return together(p.Datasets, func(d Dataset) *outcome.Finding {
+	return together(p.Datasets, func(d Dataset) *model.Finding {
 		ranks := float64(p.Ranks)
 		if p.Ranks < 2 || !d.Input || d.Collective || d.Ways.Alike+1 != ranks || d.ReadBytes < leastBytes*ranks {
 			return nil
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("Each of %d ranks reads the same %s of %s.", p.Ranks, units.Bytes(d.ReadBytes/ranks), d.Name),
 			CostS:    d.Seconds * (1 - 1/ranks), Basis: "at most: " + bytesBasis, Dataset: d.Name,
-			Advice: "Read it on one rank, and broadcast it.", Cures: []string{rewrite.Idea("broadcast")},
+			Advice: "Read it on one rank, and broadcast it.", Cures: []string{transform.Idea("broadcast")},
 		}
 	})
 }

@@ -6,50 +6,50 @@ import (
 	"regexp"
 	"slices"
 
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/rewrite"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
+	"hdf5lab/internal/trace/transform"
 )
 
 // flushing proposes fewer flushes only where the program asks for them itself, and no reader is seen to wait for them.
 // A library's call that flushes does other work too, so leaving it out loses data.
-func flushing(p *Profile) *outcome.Finding {
+func flushing(p *Profile) *model.Finding {
 	const often = 20
 	all := p.Habits.Flushes
 	if all.Calls < often {
 		return nil
 	}
-	f := &outcome.Finding{
+	f := &model.Finding{
 		Evidence: fmt.Sprintf("%s flushes take %s.", units.Count(all.Calls), units.Seconds(all.NS/1e9)),
 		CostS:    all.NS / 1e9, Basis: callsBasis,
 	}
-	kinds := cmp.Or(p.Habits.FlushKinds, new([rewrite.FlushKinds]inject.Cost))
-	isMost := func(kind rewrite.FlushKind) bool { return kinds[kind].Calls > all.Calls/2 }
+	kinds := cmp.Or(p.Habits.FlushKinds, new([transform.FlushKinds]profile.Cost))
+	isMost := func(kind transform.FlushKind) bool { return kinds[kind].Calls > all.Calls/2 }
 	places, areAskedFor := p.linesThatFlush()
 	switch {
-	case isMost(rewrite.OfObject):
+	case isMost(transform.OfObject):
 		f.Evidence += fmt.Sprintf(" %s of them are of one dataset or group, which is done for a reader that follows the "+
-			"file. Each searches the whole metadata cache.", units.Count(kinds[rewrite.OfObject].Calls))
+			"file. Each searches the whole metadata cache.", units.Count(kinds[transform.OfObject].Calls))
 		f.Advice = "Write all datasets of a cycle, then make one H5Fflush (in h5py, file.flush()) in their place. " +
 			"Keep one in every cycle: a reader sees only what was flushed."
-	case kinds[rewrite.OfObject].Calls+kinds[rewrite.UnderSWMR].Calls > 0 || p.Habits.HasLiveReader():
+	case kinds[transform.OfObject].Calls+kinds[transform.UnderSWMR].Calls > 0 || p.Habits.HasLiveReader():
 		f.Evidence += " There are signs that the file is read while it is written."
 		f.Advice = "Make one H5Fflush a cycle, after all of its writes, and no fewer than the reader needs: " +
 			"it sees only what was flushed."
-	case p.NetCDF && isMost(rewrite.AfterDefinitions):
+	case p.NetCDF && isMost(transform.AfterDefinitions):
 		f.Evidence += fmt.Sprintf(" %s of them follow definitions, or no data: netCDF flushes as it leaves define mode.",
-			units.Count(kinds[rewrite.AfterDefinitions].Calls))
+			units.Count(kinds[transform.AfterDefinitions].Calls))
 		f.Advice = "Define all dimensions, variables and attributes first, then call nc_enddef once, and only then " +
 			"write. Each nc_redef needs its nc_enddef, so take out both or neither."
-	case !areAskedFor || p.NetCDF && kinds[rewrite.AfterWrites].Calls == 0:
+	case !areAskedFor || p.NetCDF && kinds[transform.AfterWrites].Calls == 0:
 		f.Evidence += " The program was not seen to ask for them, so a library may make them inside its own calls."
 		f.Advice = "Give that library more data in each call, or look for its option that turns flushing off. " +
 			"Leave out none of its calls."
 	default:
 		f.Advice = "Flush only where a restart would begin, such as after a checkpoint, unless another program reads the " +
 			"file meanwhile."
-		f.Cures = []string{rewrite.Idea("flush-less")}
+		f.Cures = []string{transform.Idea("flush-less")}
 		if f.Where = places; places != nil {
 			f.Line = p.textAt(places[0])
 		}
@@ -66,7 +66,7 @@ var (
 // linesThatFlush returns the costly lines that call a flush by its name, and whether those make most of the flushes.
 // Without the source, the library that the program calls decides.
 func (p *Profile) linesThatFlush() (places []string, areAskedFor bool) {
-	sites := slices.DeleteFunc(slices.Clone(p.Sites), func(s inject.Site) bool { return s.Activity != inject.Finishing })
+	sites := slices.DeleteFunc(slices.Clone(p.Sites), func(s profile.Site) bool { return s.Activity != profile.Finishing })
 	var asking, others float64
 	for _, line := range costliestLines(linesOf(sites, 0)) {
 		switch text := string(p.textAt(line.Where)); {

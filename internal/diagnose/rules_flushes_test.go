@@ -3,7 +3,7 @@ package diagnose
 import (
 	"testing"
 
-	"hdf5lab/internal/inject"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
 )
 
@@ -14,8 +14,8 @@ func TestTheLineSaysWhetherAFlushIsTheUsersOwn(t *testing.T) {
 		"nc_enddef(file);": false, "VecView(field, viewer);": false, "table.write(path)": false,
 	} {
 		p := healthy()
-		p.Habits.Flushes = inject.Cost{Calls: 100, NS: 1e9}
-		p.Sites = []inject.Site{{Place: "main.c:7", Activity: inject.Finishing, NS: 1e9}}
+		p.Habits.Flushes = profile.Cost{Calls: 100, NS: 1e9}
+		p.Sites = []profile.Site{{Place: "main.c:7", Activity: profile.Finishing, NS: 1e9}}
 		p.Excerpts = map[string]trace.Excerpt{"main.c:7": {First: 7, Lines: []string{line}}}
 		if f := flushing(p); len(f.Cures) > 0 != isOwn {
 			t.Errorf("%s: %+v", line, f)

@@ -3,12 +3,12 @@ package diagnose
 import (
 	"fmt"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/rewrite"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/trace/transform"
 )
 
-func manyDatasets(p *Profile) *outcome.Finding {
+func manyDatasets(p *Profile) *model.Finding {
 	const many, smallDataset = 200, 1 << 20
 	each := max(p.HDF5.Write.Bytes, p.HDF5.Read.Bytes) / max(1, p.DatasetCount)
 	if p.DatasetCount < many || each > smallDataset {
@@ -22,13 +22,13 @@ func manyDatasets(p *Profile) *outcome.Finding {
 	if p.CountsLow {
 		atLeast = "At least "
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s%s datasets%s take %s to create, open and close.",
 			atLeast, units.Count(p.DatasetCount), size, units.Seconds(seconds)),
 		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
 		Advice: "Stack them into a few datasets with one more dimension.",
 		Try:    []string{tryIf(p.Case != nil, "dataset-rank=4"), "libver-bound-low=latest", "meta-block-size=1MiB"},
-		Cures:  []string{tryIf(p.Traced && p.HDF5.Write.Calls > 0, "%s", rewrite.Idea("one-dataset"))},
+		Cures:  []string{tryIf(p.Traced && p.HDF5.Write.Calls > 0, "%s", transform.Idea("one-dataset"))},
 	}
 }
 
@@ -41,7 +41,7 @@ func (p *Profile) collectiveMetadataReads() string {
 
 const openingBasis = "the time in opening datasets, less the share of the one rank that would still read"
 
-func independentMetadata(p *Profile) *outcome.Finding {
+func independentMetadata(p *Profile) *model.Finding {
 	if p.Metadata.Calls < p.manyCalls() {
 		return nil
 	}
@@ -49,7 +49,7 @@ func independentMetadata(p *Profile) *outcome.Finding {
 	if p.SeesNoMPIIO {
 		basis = openingBasis
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s small metadata requests were made independently by %d ranks.",
 			units.Count(p.Metadata.Calls), p.Ranks),
 		CostS: p.Metadata.Seconds, Basis: basis, Overlaps: "many-datasets",
@@ -62,7 +62,7 @@ func independentMetadata(p *Profile) *outcome.Finding {
 	}
 }
 
-func metadataOverhead(p *Profile) *outcome.Finding {
+func metadataOverhead(p *Profile) *model.Finding {
 	var metadata, size float64
 	if s := p.FileSpace; s != nil {
 		metadata, size = s.Metadata, s.Metadata+s.Raw
@@ -77,7 +77,7 @@ func metadataOverhead(p *Profile) *outcome.Finding {
 	if metadata < ofFewObjects || metadata < size/10 {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s of the file's %s is metadata: %s.",
 			units.Bytes(metadata), units.Bytes(size), units.Percent(metadata/size)),
 		CostS: p.IOSeconds * metadata / size,
@@ -87,13 +87,13 @@ func metadataOverhead(p *Profile) *outcome.Finding {
 	}
 }
 
-func fileMetadata(p *Profile) *outcome.Finding {
+func fileMetadata(p *Profile) *model.Finding {
 	seconds := p.POSIX.MetaS + p.STDIO.MetaS
 	opens := p.POSIX.Opens + p.STDIO.Opens
 	if opens < p.manyCalls() && seconds < 1 || seconds < p.IOSeconds/5 {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s opens, with their seeks, stats and closes, take %s of %s.",
 			units.Count(opens), units.Seconds(seconds), units.Seconds(p.IOSeconds)),
 		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.POSIX.Incomplete,
@@ -101,11 +101,11 @@ func fileMetadata(p *Profile) *outcome.Finding {
 	}
 }
 
-func libraryFault(p *Profile) *outcome.Finding {
+func libraryFault(p *Profile) *model.Finding {
 	if p.Case == nil || !p.Shared || p.Case.CollectiveMetadataRead != "true" || !p.Library.IgnoresFileMetadataReads() {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("HDF5 %s ignores collective metadata reads that are set on the file, "+
 			"so all %d ranks read the metadata.", p.Library.HDF5, p.Ranks),
 		CostS: p.Metadata.Seconds, Basis: openingBasis, Overlaps: "independent-metadata",
@@ -114,7 +114,7 @@ func libraryFault(p *Profile) *outcome.Finding {
 	}
 }
 
-func metadataCache(p *Profile) *outcome.Finding {
+func metadataCache(p *Profile) *model.Finding {
 	const leastBytes = 128 << 20
 	extra := p.POSIX.Read.Bytes
 	for _, d := range p.Datasets {
@@ -123,7 +123,7 @@ func metadataCache(p *Profile) *outcome.Finding {
 	if !p.Traced || extra < leastBytes || p.HDF5.MetaS < p.IOSeconds/2 {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s are read besides the data, while %s calls open and create objects.", units.Bytes(extra),
 			units.Count(p.ObjectCalls)),
 		CostS: p.HDF5.MetaS, Basis: "at most: " + callsBasis,

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/result"
-	"hdf5lab/internal/rewrite"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/tools/result"
+	"hdf5lab/internal/trace/transform"
 )
 
 // smallSize is the largest request that counts as small: the edge of a size bin.
@@ -29,7 +29,7 @@ func (p *Profile) mostlyIndependent() bool {
 	return p.Collective.Asked-p.Collective.Declined <= p.HDF5.Calls()/2
 }
 
-func smallRequests(p *Profile) *outcome.Finding {
+func smallRequests(p *Profile) *model.Finding {
 	small := p.smallCalls()
 	if small < p.manyCalls() || small < p.POSIX.Calls()/10 {
 		return nil
@@ -44,7 +44,7 @@ func smallRequests(p *Profile) *outcome.Finding {
 		independent := p.MPIIO.Calls() - p.MPIIO.Write.Collective - p.MPIIO.Read.Collective
 		evidence += fmt.Sprintf(", and %s MPI-IO calls are independent", units.Count(independent))
 	}
-	f := &outcome.Finding{
+	f := &model.Finding{
 		Evidence: evidence + ".", CostS: p.smallCost(), Basis: p.requestBasis(), LowerBound: p.POSIX.Incomplete,
 		Advice:   "Join the requests: transfer collectively, or store together what one call moves.",
 		Overlaps: "collective-not-done",
@@ -58,7 +58,7 @@ func smallRequests(p *Profile) *outcome.Finding {
 	return f
 }
 
-func collectiveNotDone(p *Profile) *outcome.Finding {
+func collectiveNotDone(p *Profile) *model.Finding {
 	c := p.Collective
 	if c.Asked == 0 || c.Declined < c.Asked/2 {
 		return nil
@@ -72,7 +72,7 @@ func collectiveNotDone(p *Profile) *outcome.Finding {
 	for _, d := range p.Datasets {
 		need = max(need, 2*d.BytesOf(d.Selection))
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s of %s transfers asked for collective, ran independently: %s.",
 			units.Count(c.Declined), units.Count(c.Asked), cause),
 		CostS: p.smallCost(), Basis: p.requestBasis(), LowerBound: p.HDF5.Incomplete,
@@ -82,8 +82,8 @@ func collectiveNotDone(p *Profile) *outcome.Finding {
 	}
 }
 
-func interleavedSelections(p *Profile) *outcome.Finding {
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+func interleavedSelections(p *Profile) *model.Finding {
+	return costliest(p.Datasets, func(d Dataset) *model.Finding {
 		if d.RowBytes == 0 || d.Collective || d.RowBytes > 100<<10 {
 			return nil
 		}
@@ -91,14 +91,14 @@ func interleavedSelections(p *Profile) *outcome.Finding {
 		if pieces < p.manyCalls() {
 			return nil
 		}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("A selection of %s in %s falls into %s pieces of %s, with other data between them.",
 				units.Shape(d.Selection), d.Name, units.Count(d.BytesOf(d.Selection)/d.RowBytes), units.Bytes(d.RowBytes)),
 			CostS: p.overheadOfPieces(pieces), Basis: p.requestBasis(), LowerBound: p.HDF5.Incomplete,
 			Overlaps: "small-requests", Dataset: d.Name,
 			Advice: "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
 			Try:    []string{p.tileChunks(), tryIf(p.Shared && p.Collective.Asked == 0, "mpi-io=collective")},
-			Cures:  []string{tryIf(d.Input && d.BytesOf(d.Dims) <= blockBytes, "%s", rewrite.Idea("read-block")), d.repacked()},
+			Cures:  []string{tryIf(d.Input && d.BytesOf(d.Dims) <= blockBytes, "%s", transform.Idea("read-block")), d.repacked()},
 		}
 	})
 }
@@ -121,8 +121,8 @@ func (d Dataset) chunksTouched() float64 {
 	return chunks
 }
 
-func chunkShape(p *Profile) *outcome.Finding {
-	return costliest(p.Datasets, func(d Dataset) *outcome.Finding {
+func chunkShape(p *Profile) *model.Finding {
+	return costliest(p.Datasets, func(d Dataset) *model.Finding {
 		if d.Chunk == nil || len(d.Selection) == 0 || d.ElementBytes == 0 {
 			return nil
 		}
@@ -138,7 +138,7 @@ func chunkShape(p *Profile) *outcome.Finding {
 			return nil
 		}
 		flow := Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}
-		return &outcome.Finding{
+		return &model.Finding{
 			Evidence: fmt.Sprintf("A selection of %s falls into %s pieces of %s, in chunks of %s of %s.",
 				units.Shape(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), units.Shape(d.Chunk), d.Name),
 			CostS: p.overheadOf(flow, (pieces-1)*d.Calls),
@@ -149,13 +149,13 @@ func chunkShape(p *Profile) *outcome.Finding {
 	})
 }
 
-func randomAccess(p *Profile) *outcome.Finding {
+func randomAccess(p *Profile) *model.Finding {
 	w, r := p.POSIX.Write, p.POSIX.Read
 	backward := w.Backward + r.Backward
 	if backward < p.manyCalls() || backward < p.POSIX.Calls()/5 {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s of %s requests start before the end of the one before.",
 			units.Count(backward), units.Count(p.POSIX.Calls())),
 		CostS: min(p.overheadOf(w, w.Backward)+p.overheadOf(r, r.Backward), p.overheadOfPieces(backward)),
@@ -165,13 +165,13 @@ func randomAccess(p *Profile) *outcome.Finding {
 	}
 }
 
-func bulkStdio(p *Profile) *outcome.Finding {
+func bulkStdio(p *Profile) *model.Finding {
 	const bulk = 16 << 20
 	s := p.STDIO
 	if s.Bytes() < bulk || s.Bytes() < (s.Bytes()+p.POSIX.Bytes())/10 {
 		return nil
 	}
-	return &outcome.Finding{
+	return &model.Finding{
 		Evidence: fmt.Sprintf("%s in %s calls went through fwrite, fread and their like.",
 			units.Bytes(s.Bytes()), units.Count(s.Calls())),
 		CostS: p.overheadOf(s.Write, s.Write.Calls) + p.overheadOf(s.Read, s.Read.Calls),

@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/darshan"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/tools/darshan"
+	"hdf5lab/internal/tools/result"
 )
 
 const mib, gib = 1 << 20, 1 << 30
@@ -94,8 +94,8 @@ var faults = map[string]struct {
 	"scaling-cliff": {80, 95, func(p *Profile, x float64) {
 		p.Scaling = []ScalingPoint{{8, 100, 90, 110}, {16, 60, 50, x}}
 	}},
-	"reopening": {10, 9, func(p *Profile, x float64) { p.Habits.Reopenings = inject.Cost{Calls: x, NS: 1e9} }},
-	"flushing":  {20, 19, func(p *Profile, x float64) { p.Habits.Flushes = inject.Cost{Calls: x, NS: 1e9} }},
+	"reopening": {10, 9, func(p *Profile, x float64) { p.Habits.Reopenings = profile.Cost{Calls: x, NS: 1e9} }},
+	"flushing":  {20, 19, func(p *Profile, x float64) { p.Habits.Flushes = profile.Cost{Calls: x, NS: 1e9} }},
 	"scattered-calls": {128, 256, func(p *Profile, x float64) {
 		p.Datasets[0].Calls, p.Datasets[0].Selection = 1e6,
 			[]float64{x}
@@ -110,12 +110,12 @@ var faults = map[string]struct {
 	}},
 	"attribute-rewrites": {1000, 999, func(p *Profile, x float64) { p.Habits.DeletedAttributes = x }},
 	"resizing": {100, 99, func(p *Profile, x float64) {
-		p.Datasets[0].Resizes = inject.Cost{Calls: x,
+		p.Datasets[0].Resizes = profile.Cost{Calls: x,
 			NS: 1e9}
 	}},
 	"type-conversion": {4, 3, func(p *Profile, x float64) { p.Datasets[0].Converted = x / 2 }},
 	"small-calls": {4, 5, func(p *Profile, x float64) {
-		p.Datasets[0].Selection[0], p.Datasets[0].Ways.Adjacent = x, inject.Cost{Calls: 1000, NS: 1e9}
+		p.Datasets[0].Selection[0], p.Datasets[0].Ways.Adjacent = x, profile.Cost{Calls: 1000, NS: 1e9}
 	}},
 	"scattered-selection": {1 << 10, 2 << 10, func(p *Profile, x float64) {
 		p.Datasets[0].Reads, p.Datasets[0].Ways.SparsePieces = true, 2*gib/16/x
@@ -159,7 +159,7 @@ func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
 			p := healthy()
 			fault.plant(p, x)
 			findings := Findings(p)
-			i := slices.IndexFunc(findings, func(f outcome.Finding) bool { return f.Rule == r.name })
+			i := slices.IndexFunc(findings, func(f model.Finding) bool { return f.Rule == r.name })
 			if i >= 0 != fires {
 				t.Errorf("%s at %g: fired = %v", r.name, x, i >= 0)
 			} else if fires {
@@ -169,7 +169,7 @@ func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
 	}
 }
 
-func checkFinding(t *testing.T, f outcome.Finding, p *Profile) {
+func checkFinding(t *testing.T, f model.Finding, p *Profile) {
 	costInRange := f.CostS >= 0 && f.CostS <= p.IOSeconds
 	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" || !costInRange {
 		t.Errorf("an incomplete finding: %+v", f)
@@ -195,7 +195,7 @@ func TestASymptomFollowsItsCause(t *testing.T) {
 	p.Traced, p.NeverFills = true, true
 	faults["many-datasets"].plant(p, 4000)
 	for flushS, want := range map[float64]string{1.5: "flushing many-datasets", 0.9: "many-datasets flushing"} {
-		p.Habits.Flushes = inject.Cost{Calls: 100, NS: flushS * 1e9}
+		p.Habits.Flushes = profile.Cost{Calls: 100, NS: flushS * 1e9}
 		found := Findings(p)
 		if got := found[0].Rule + " " + found[1].Rule; got != want || (found[1].Cause == "flushing") != (flushS > 1) {
 			t.Errorf("with %g s of flushes: %+v", flushS, found)
@@ -246,7 +246,7 @@ func TestPythonsTimeBetweenSmallCallsKeepsThemFromBeingMinor(t *testing.T) {
 	for _, inPython := range []bool{true, false} {
 		p := healthy()
 		faults["small-calls"].plant(p, 1)
-		p.InPython, p.Datasets[0].Ways.Adjacent = inPython, inject.Cost{Calls: 1000, NS: 1e7, BetweenNS: 2e9}
+		p.InPython, p.Datasets[0].Ways.Adjacent = inPython, profile.Cost{Calls: 1000, NS: 1e7, BetweenNS: 2e9}
 		if f := Findings(p)[0]; f.Minor == inPython {
 			t.Errorf("%+v", f)
 		}
@@ -266,7 +266,7 @@ func TestSievingInAFileWithoutMPIIOIsCuredInHDF5(t *testing.T) {
 
 func TestSmallWritesAreNoSymptomOfAnInputsLayout(t *testing.T) {
 	p := healthy()
-	findings := []outcome.Finding{{Rule: "small-requests", CostS: 2}, {Rule: "input-layout", CostS: 1.5}}
+	findings := []model.Finding{{Rule: "small-requests", CostS: 2}, {Rule: "input-layout", CostS: 1.5}}
 	p.POSIX.Read = flow(1e6, gib)
 	if first := p.causesFirst(slices.Clone(findings))[0]; first.Rule != "input-layout" {
 		t.Errorf("with small reads, %s is first", first.Rule)
@@ -286,7 +286,7 @@ func TestACureNamesEveryLineThatItRelieves(t *testing.T) {
 		before.Datasets = append(before.Datasets, Dataset{Name: d.name, Calls: 100, Seconds: d.wasS})
 		after.Datasets = append(after.Datasets, Dataset{Name: d.name, Calls: d.callsAfter, Seconds: d.isS})
 		before.Sites = append(before.Sites,
-			inject.Site{Place: d.place, Dataset: d.name, Activity: inTransfers[0], NS: d.wasS * 1e9})
+			profile.Site{Place: d.place, Dataset: d.name, Activity: inTransfers[0], NS: d.wasS * 1e9})
 	}
 	if got := before.RelievedLines(after); !slices.Equal(got, []string{"s.c:2", "s.c:1"}) {
 		t.Error(got)

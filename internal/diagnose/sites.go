@@ -9,24 +9,24 @@ import (
 	"strings"
 	"unicode"
 
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/outcome"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 // The kinds of call in which the time of a rule's fault is spent.
 var (
-	inTransfers = []inject.Activity{inject.Writing, inject.Reading, inject.Selecting}
-	inReads     = []inject.Activity{inject.Reading}
-	inWrites    = []inject.Activity{inject.Writing, inject.Finishing}
-	inFlushes   = []inject.Activity{inject.Finishing}
-	inCreating  = []inject.Activity{inject.Creating}
-	inReopening = []inject.Activity{inject.Opening, inject.Reading, inject.Finishing}
-	inFilling   = []inject.Activity{inject.Creating, inject.Writing}
-	inMetadata  = []inject.Activity{inject.Creating, inject.Opening, inject.Finishing}
+	inTransfers = []profile.Activity{profile.Writing, profile.Reading, profile.Selecting}
+	inReads     = []profile.Activity{profile.Reading}
+	inWrites    = []profile.Activity{profile.Writing, profile.Finishing}
+	inFlushes   = []profile.Activity{profile.Finishing}
+	inCreating  = []profile.Activity{profile.Creating}
+	inReopening = []profile.Activity{profile.Opening, profile.Reading, profile.Finishing}
+	inFilling   = []profile.Activity{profile.Creating, profile.Writing}
+	inMetadata  = []profile.Activity{profile.Creating, profile.Opening, profile.Finishing}
 )
 
 // linesOf ranks the places of some sites, and gives each its share of a time.
-func linesOf(sites []inject.Site, seconds float64) (lines []outcome.SourceLine) {
+func linesOf(sites []profile.Site, seconds float64) (lines []model.SourceLine) {
 	ns, calls, total := map[string]float64{}, map[string]float64{}, 0.0
 	for _, site := range sites {
 		ns[site.Place] += site.NS
@@ -35,42 +35,42 @@ func linesOf(sites []inject.Site, seconds float64) (lines []outcome.SourceLine) 
 	}
 	for _, place := range slices.Sorted(maps.Keys(ns)) {
 		if share := ns[place] / total; share > 0 {
-			line := outcome.SourceLine{Where: place, Share: share, Seconds: share * seconds, Calls: math.Round(calls[place])}
+			line := model.SourceLine{Where: place, Share: share, Seconds: share * seconds, Calls: math.Round(calls[place])}
 			lines = append(lines, line)
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b outcome.SourceLine) int { return cmp.Compare(b.Share, a.Share) })
+	slices.SortStableFunc(lines, func(a, b model.SourceLine) int { return cmp.Compare(b.Share, a.Share) })
 	return lines
 }
 
 // costliestLines leaves out the lines with little of the time.
-func costliestLines(lines []outcome.SourceLine) []outcome.SourceLine {
+func costliestLines(lines []model.SourceLine) []model.SourceLine {
 	const shown, leastShare = 5, 0.03
-	lines = slices.DeleteFunc(lines, func(line outcome.SourceLine) bool { return line.Share <= leastShare })
+	lines = slices.DeleteFunc(lines, func(line model.SourceLine) bool { return line.Share <= leastShare })
 	return lines[:min(shown, len(lines))]
 }
 
 // AllLines returns the places in the program's source that call HDF5, costliest first.
-func (p *Profile) AllLines() []outcome.SourceLine { return linesOf(p.Sites, p.IOSeconds) }
+func (p *Profile) AllLines() []model.SourceLine { return linesOf(p.Sites, p.IOSeconds) }
 
 // Lines returns those with the most time.
-func (p *Profile) Lines() []outcome.SourceLine { return costliestLines(p.AllLines()) }
+func (p *Profile) Lines() []model.SourceLine { return costliestLines(p.AllLines()) }
 
 // textAt returns the line of the source at a place, or "".
-func (p *Profile) textAt(place string) outcome.Private {
+func (p *Profile) textAt(place string) model.Private {
 	_, digits, _ := strings.Cut(place, ":")
 	number, _ := strconv.Atoi(digits) // a function has no excerpt
 	if e := p.Excerpts[place]; number >= e.First && number-e.First < len(e.Lines) {
-		return outcome.Private(strings.TrimSpace(e.Lines[number-e.First]))
+		return model.Private(strings.TrimSpace(e.Lines[number-e.First]))
 	}
 	return ""
 }
 
 // whereOf returns the places of a finding: those on its dataset if it has one, and otherwise all of its kinds of call.
 // It also gives the finding the text of the first.
-func (p *Profile) whereOf(f *outcome.Finding, in []inject.Activity) (places []string) {
-	sites := slices.DeleteFunc(slices.Clone(p.Sites), func(s inject.Site) bool { return !slices.Contains(in, s.Activity) })
-	isOther := func(s inject.Site) bool { return withoutDigits(s.Dataset) != withoutDigits(f.Dataset) }
+func (p *Profile) whereOf(f *model.Finding, in []profile.Activity) (places []string) {
+	sites := slices.DeleteFunc(slices.Clone(p.Sites), func(s profile.Site) bool { return !slices.Contains(in, s.Activity) })
+	isOther := func(s profile.Site) bool { return withoutDigits(s.Dataset) != withoutDigits(f.Dataset) }
 	if own := slices.DeleteFunc(slices.Clone(sites), isOther); f.Dataset != "" && len(own) > 0 {
 		sites = own
 	}
@@ -101,7 +101,7 @@ func (p *Profile) RelievedLines(after *Profile) []string {
 	for _, d := range p.Datasets {
 		isSame := func(name string) bool { return withoutDigits(name) == withoutDigits(d.Name) }
 		i := slices.IndexFunc(after.Datasets, func(other Dataset) bool { return isSame(other.Name) })
-		own := linesOf(slices.DeleteFunc(slices.Clone(p.Sites), func(s inject.Site) bool {
+		own := linesOf(slices.DeleteFunc(slices.Clone(p.Sites), func(s profile.Site) bool {
 			return !isSame(s.Dataset) || !slices.Contains(inTransfers, s.Activity)
 		}), 0)
 		if i >= 0 && len(own) > 0 && after.Datasets[i].Calls < d.Calls {

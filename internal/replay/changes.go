@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"hdf5lab/internal/rewrite"
 	"hdf5lab/internal/stored"
 	"hdf5lab/internal/trace"
+	"hdf5lab/internal/trace/transform"
 )
 
 // Changes are what a replay does otherwise than its program, besides the knobs.
@@ -40,11 +40,11 @@ func (c Changes) examine(path string) (stored.File, error) {
 // that found nothing to change.
 func (p *Plan) rewritten(scratch string, values map[string]string) (changed *Plan, idle []string, err error) {
 	t := p.Trace
-	for _, r := range rewrite.All {
+	for _, r := range transform.All {
 		if values[r.Name] == "" {
 			continue
 		}
-		with := rewrite.Options{HugePages: p.Recorded.Wrapper != "", NetCDF: p.Recorded.UsesNetCDF()}
+		with := transform.Options{HugePages: p.Recorded.Wrapper != "", NetCDF: p.Recorded.UsesNetCDF()}
 		with.Amount, _ = strconv.ParseInt(values[r.Name], 10, 64) // a switch has none
 		var same bool
 		if t, same, err = Rewrite(t, filepath.Join(scratch, "rewrite-"+r.Name), r, with); err != nil {
@@ -68,7 +68,7 @@ func (p *Plan) rewritten(scratch string, values map[string]string) (changed *Pla
 }
 
 // Rewrite makes a new trace in a directory. same reports that it has the calls of the old one.
-func Rewrite(t *trace.Trace, dir string, r rewrite.Rewrite, with rewrite.Options) (_ *trace.Trace, same bool,
+func Rewrite(t *trace.Trace, dir string, r transform.Rewrite, with transform.Options) (_ *trace.Trace, same bool,
 	err error) {
 	// The rewrites take a function's arguments to be those of its name, which a made-up trace need not have.
 	defer func() {

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/units"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/safety/compare"
 )
 
 // copies are the repacked inputs of one case. They lie in a directory that lasts for many runs, and holds those of one
@@ -167,10 +167,10 @@ func (c copies) compare(i int, changes Changes) error {
 	if err := c.all[i].Compare(input, copied); err != nil {
 		return err
 	}
-	var digests [2]inject.Digest
+	var digests [2]compare.Digest
 	for side, name := range c.digestsOf(i) {
 		text, err := os.ReadFile(name)
-		if digests[side] = inject.ParseDigest(string(text)); err != nil || digests[side].Objects() == 0 {
+		if digests[side] = compare.ParseDigest(string(text)); err != nil || digests[side].Objects() == 0 {
 			return errors.Join(errors.New("the values could not be read"), err)
 		}
 	}

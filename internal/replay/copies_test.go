@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"hdf5lab/internal/stored"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 )
 
 func TestACopyThatMayNotFitIsNotBegun(t *testing.T) {

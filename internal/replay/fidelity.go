@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"hdf5lab/internal/host"
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 // AtFullSize is the remedy for a replay that does not fit where it is started.
@@ -26,7 +26,7 @@ type Expected struct {
 	RunS   float64 `json:"run_s"`
 	// Seconds splits TotalS by activity.
 	Seconds []float64 `json:"seconds,omitempty"`
-	inject.Pictures
+	profile.Pictures
 	// Calls counts those of the mean rank.
 	Calls float64 `json:"calls"`
 	// Nodes is 0 in a run that did not note it.
@@ -34,12 +34,12 @@ type Expected struct {
 	// SameSettings: the replay has those of the recording, so that their times compare.
 	SameSettings bool `json:"same_settings"`
 	// Share is the part of TotalS that is replayed.
-	Share  float64       `json:"share"`
-	Work   Work          `json:"work"`
-	Doubts []string      `json:"doubts,omitempty"`
-	Sites  []inject.Site `json:"sites,omitempty"`
+	Share  float64        `json:"share"`
+	Work   Work           `json:"work"`
+	Doubts []string       `json:"doubts,omitempty"`
+	Sites  []profile.Site `json:"sites,omitempty"`
 	// Program says how the program reaches HDF5.
-	Program inject.Interface `json:"program"`
+	Program profile.Interface `json:"program"`
 	// Caller and Wrapper are as in the program's observation.
 	Caller  string `json:"caller,omitempty"`
 	Wrapper string `json:"wrapper,omitempty"`
@@ -55,11 +55,11 @@ type Work struct {
 	ReadBytes    float64 `json:"read_bytes"`
 }
 
-func workOf(o *inject.Observation) Work {
+func workOf(o *profile.Observation) Work {
 	return Work{
-		o.Sum(func(d inject.Dataset) float64 { return d.Write.Calls + d.Read.Calls }),
-		o.Sum(func(d inject.Dataset) float64 { return d.Write.Bytes }),
-		o.Sum(func(d inject.Dataset) float64 { return d.Read.Bytes }),
+		o.Sum(func(d profile.Dataset) float64 { return d.Write.Calls + d.Read.Calls }),
+		o.Sum(func(d profile.Dataset) float64 { return d.Write.Bytes }),
+		o.Sum(func(d profile.Dataset) float64 { return d.Read.Bytes }),
 	}
 }
 
@@ -80,7 +80,7 @@ func (p *Plan) expected(scratch, settings string) Expected {
 	for _, calls := range p.Recorded.Calls {
 		e.Calls += calls / float64(len(p.Recorded.Ranks))
 	}
-	add := func(format string, args ...any) { e.Doubts = outcome.AppendNew(e.Doubts, fmt.Sprintf(format, args...)) }
+	add := func(format string, args ...any) { e.Doubts = model.AppendNew(e.Doubts, fmt.Sprintf(format, args...)) }
 	for _, own := range p.processes {
 		if own.Failed {
 			add("the trace could not be written to its end")
@@ -131,7 +131,7 @@ func Unreplayed(output string) []string {
 }
 
 // Differences says how a replay's calls and bytes are not those of the recording. replayed is nil if it made no call.
-func (e Expected) Differences(replayed *inject.Observation, unreplayed []string) []string {
+func (e Expected) Differences(replayed *profile.Observation, unreplayed []string) []string {
 	differences := slices.Clone(e.Doubts)
 	if len(unreplayed) > 0 {
 		differences = append(differences, "it could not make "+strings.Join(unreplayed[:min(len(unreplayed), 3)], "; "))

@@ -4,20 +4,20 @@ import (
 	"os"
 	"path/filepath"
 
-	"hdf5lab/internal/guard"
-	"hdf5lab/internal/host"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/safety/private"
 )
 
 // useEarlierCopies gives a replay the inputs that a first run in a lab has changed or removed, as that run found them.
 // A later run of the lab has found them in the same way.
 func (p *Plan) useEarlierCopies() {
-	earlier, err := guard.EarlierOf(p.Trace.Dir)
+	earlier, err := private.EarlierOf(p.Trace.Dir)
 	if err != nil {
 		return // a trace of record has none
 	}
 	for _, entry := range earlier.Entries {
 		f := p.files[entry.Path]
-		if f == nil || f.kind == output || entry.Was != guard.Kept || !isRegular(earlier.CopyOf(entry)) {
+		if f == nil || f.kind == output || entry.Was != private.Kept || !isRegular(earlier.CopyOf(entry)) {
 			continue
 		}
 		// A job may have put another file in its place before HDF5 opened it. The recorded size tells.

@@ -12,18 +12,18 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/inject"
-	"hdf5lab/internal/outcome"
-	"hdf5lab/internal/record"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
-	"hdf5lab/internal/usertext"
 )
 
 // A Plan is what the replay of a trace needs to know beforehand.
 type Plan struct {
 	Trace *trace.Trace
 	// Recorded is nil for a trace with no HDF5 call.
-	Recorded *inject.Observation
+	Recorded *profile.Observation
 	// Ranks is 0 for a program that ran on one, and needs no launcher.
 	Ranks int64
 
@@ -34,7 +34,7 @@ type Plan struct {
 	// that those compress.
 	samples map[uint32]sample
 	needed  map[uint32]bool
-	gaps    inject.Gaps
+	gaps    profile.Gaps
 	// doubts are the reasons why no replay of the trace can be faithful.
 	doubts []string
 }
@@ -97,7 +97,7 @@ func Make(dir string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary, err := inject.Summarise(t)
+	summary, err := profile.Summarise(t)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func Make(dir string) (*Plan, error) {
 const noSample = "the trace has no sample of the data that is compressed"
 
 func (p *Plan) doubt(format string, args ...any) {
-	p.doubts = outcome.AppendNew(p.doubts, fmt.Sprintf(format, args...))
+	p.doubts = model.AppendNew(p.doubts, fmt.Sprintf(format, args...))
 }
 
 func (p *Plan) fileAt(path string) *file {
@@ -280,7 +280,7 @@ func (p *Plan) Check() error {
 		return problems.Err()
 	}
 	if p.Recorded == nil {
-		add("it has no HDF5 call: %s", record.Program{}.WhyUnseen())
+		add("it has no HDF5 call: %s", store.Program{}.WhyUnseen())
 		return problems.Err()
 	}
 	const mostRanks = 1 << 20

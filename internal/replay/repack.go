@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/host"
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/stored"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/inject"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
-	"hdf5lab/internal/usertext"
 )
 
 // The names in a replay's scratch directory.
@@ -153,6 +153,6 @@ func (p *Plan) part(seconds float64) (limits map[uint64]int64, share float64) {
 	if all == 0 {
 		return nil, 1
 	}
-	transfersS := slowest.Seconds[inject.Writing] + slowest.Seconds[inject.Reading] + slowest.Seconds[inject.Selecting]
+	transfersS := slowest.Seconds[profile.Writing] + slowest.Seconds[profile.Reading] + slowest.Seconds[profile.Selecting]
 	return limits, 1 - transfersS*(1-left/all)/slowest.TotalS()
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // A Change says how one dataset is to be stored in a copy. What it does not name stays as it is.

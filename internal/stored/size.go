@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
 )
 
 // sizeOfCopy bounds it. It refuses a copy that would be mostly of chunks that the input has never stored: the tools

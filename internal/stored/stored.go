@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // A File has its objects in the order of their names.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // IotestKeys are the settings that a CSV of hdf5-iotest can have, by INI key.

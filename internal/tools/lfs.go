@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/units"
+	"hdf5lab/internal/base/units"
 )
 
 // A Layout is how Lustre stripes the new files of a directory. A progressive one has several components.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 var cpuGroup = regexp.MustCompile(`(\d+)(?:\(x(\d+)\))?`)

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/tools"
-	"hdf5lab/internal/usertext"
 )
 
 const mib = 1 << 20

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // ExcerptsFile has a few lines of the user's source around each place with time in HDF5. It may be removed.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // Lines names the places in a program's source that its sites stand for. A native site can be named only where the

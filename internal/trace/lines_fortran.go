@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 var (

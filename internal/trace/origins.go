@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/internal/privacy"
+	"hdf5lab/internal/safety/privacy"
 )
 
 // CopiedFiles are the patterns of the files that hold the user's data and source.

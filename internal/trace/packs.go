@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // OwnFileRanks is the first rank whose processes have no files of their own. Those of a node share a pack.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/trace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // These are the constants of the library's format.h.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // The tags of the records, the flags of a call, and what a reader has to keep: see the library's format.h.

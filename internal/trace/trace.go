@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hdf5lab/internal/usertext"
+	"hdf5lab/internal/base/usertext"
 )
 
 // Format is the version that this release writes, and the newest that it reads.

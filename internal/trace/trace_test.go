@@ -16,9 +16,9 @@ import (
 
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/replay"
-	"hdf5lab/internal/rewrite"
-	"hdf5lab/internal/testbed"
+	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/trace"
+	"hdf5lab/internal/trace/transform"
 )
 
 const headBytes = 20
@@ -70,7 +70,7 @@ func useFully(t testing.TB, dir string, records []byte) (accepted bool) {
 	testbed.Check(t, os.MkdirAll(filepath.Join(around, "scratch"), 0o777))
 	defer os.RemoveAll(around)
 	changes := replay.Changes{PartS: 1e-9, Inputs: map[string]string{"/*": "2x2"}, Rewrites: map[string]string{}}
-	r := rewrite.All[uint64(plan.Recorded.Slowest().TotalS()*1e9)%uint64(len(rewrite.All))]
+	r := transform.All[uint64(plan.Recorded.Slowest().TotalS()*1e9)%uint64(len(transform.All))]
 	changes.Rewrites[r.Name] = "1000"
 	_ = plan.Write(filepath.Join(around, "scratch"), filepath.Join(around, "lasting"), changes) // a name may be impossible
 	if entries, _ := os.ReadDir(around); len(entries) != 1 {

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unsafe"
 
-	"hdf5lab/internal/result"
+	"hdf5lab/internal/tools/result"
 )
 
 // A Selection is what each transfer takes of its dataset.

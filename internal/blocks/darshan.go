@@ -1,7 +1,0 @@
-package blocks
-
-import "hdf5lab/internal/experiment"
-
-func newDarshan(definition) (block, error) {
-	return newProfiling("Darshan", []string{"darshan"}, (*experiment.View).DarshanWant, showRequests), nil
-}

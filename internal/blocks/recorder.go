@@ -1,8 +1,0 @@
-package blocks
-
-import "hdf5lab/internal/experiment"
-
-func newRecorder(definition) (block, error) {
-	needs := []string{"recorder", "recorder2text"}
-	return newProfiling("Recorder", needs, (*experiment.View).RecorderWant, showRequests), nil
-}

@@ -1,0 +1,167 @@
+package evidence
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/profile"
+	"hdf5lab/internal/tools/result"
+)
+
+// An Observation is what one timed run shows of its subject, beyond the metrics. Each subject has its own kind.
+type Observation interface {
+	// Summary says in a few words what was measured.
+	Summary() string
+	// Effects tells what became of some of the run's settings.
+	Effects(keys []string) []result.Effect
+	// Conditions lists what the libraries chose for the run, which a setting may change as a side effect.
+	Conditions() []Condition
+	// Hazard says why the subject must not be run as another case, or returns "".
+	Hazard(to config.Case) string
+	// Pointless reports a case that changes a knob which has nothing to work on.
+	Pointless(to config.Case) bool
+	// Compare sets the run's output against that of some runs of one case. It takes two of those to show which part of
+	// what a program prints is the same each time.
+	Compare(references Runs) OutputComparison
+	// Footprint says what the later runs on a site have to allow for, if this is the subject's first run.
+	Footprint(at store.Site) Footprint
+	// Adoption has what the user needs in order to make the run's changes themselves.
+	Adoption() Adoption
+}
+
+// A Footprint is what a first run has done beyond its own measurement.
+type Footprint struct {
+	// Obstacle says why there can be no private run, or is "". Changed names the files that were there and that it
+	// changed.
+	Obstacle string
+	Changed  []string
+	// IsWhollySeen: it has started no code that the guard cannot reach.
+	IsWhollySeen bool
+	// WrittenBytes is the room that its files take, if IsKnown.
+	WrittenBytes float64
+	IsKnown      bool
+	// WatchingS is at least what the preloaded library has added to its time.
+	WatchingS float64
+}
+
+// An Adoption has the subject's interface to HDF5, and the commands that have made the run's inputs.
+type Adoption struct {
+	Interface profile.Interface
+	Commands  []string
+}
+
+// A Condition is one choice of the libraries. Its Value is "" where it was not seen, or does not apply.
+type Condition struct {
+	Name, Value string
+	// Key is the setting that asks for it directly.
+	Key string
+}
+
+// An OutputState is the result of comparing the output of two runs.
+type OutputState int
+
+// The states.
+const (
+	// NotCompared: nothing, or not all, could be compared, and what could be is equal.
+	NotCompared OutputState = iota
+	Equal
+	Different
+	// Incomparable: the output has to be compared, and the reference's is of no use for that.
+	Incomparable
+)
+
+// String is the word of the JSON field "output".
+func (s OutputState) String() string {
+	switch s {
+	case Equal:
+		return "equal"
+	case Different:
+		return "different"
+	}
+	return "not-compared"
+}
+
+// An OutputComparison has a Reason unless its State is Equal.
+type OutputComparison struct {
+	State  OutputState
+	Reason string
+	// FilesEqual: the HDF5 files are equal, and what else was not compared shows no sign of another result.
+	FilesEqual bool
+}
+
+var differingAttribute = regexp.MustCompile(`:(/[^\s,]*@[^\s,]+) differs$`)
+
+// outputRemedy says what to do about output that differs by itself, for a reason. It follows a clause.
+func outputRemedy(reason string) string {
+	if attribute := differingAttribute.FindStringSubmatch(reason); attribute != nil {
+		return "; if that attribute does not matter, as a time stamp does not, put compare = !" + attribute[1] +
+			" in lab.ini"
+	}
+	return "; in lab.ini, name what to compare, or give a check command"
+}
+
+// OutputDoubt says why timed runs of one case give no output to compare a candidate's with, or returns "".
+func (runs Runs) OutputDoubt() string {
+	for _, r := range runs {
+		switch compared := r.Observation.Compare(runs[:1]); compared.State {
+		case Incomparable:
+			return compared.Reason
+		case Different:
+			return "the program's output differs from run to run with the same settings " +
+				"(in runs " + runs[0].ID + " and " + r.ID + ", " + compared.Reason + ")" + outputRemedy(compared.Reason)
+		}
+	}
+	return ""
+}
+
+// UnheededSettings words the knobs that a timed run moves from their default, and that did not do what was asked.
+func (r *Run) UnheededSettings() (warnings []string) {
+	var asked []string
+	for _, key := range r.Case.Differences(config.Default()) {
+		if (OnlyKnobs(key) || slices.Contains(r.Case.Advised(), key)) && r.Case.Names(key) && r.Case.Idle(key) == "" {
+			asked = append(asked, key)
+		}
+	}
+	for _, effect := range r.Observation.Effects(asked) {
+		if effect.Disappoints() {
+			warnings = append(warnings, r.Case.Assignment(effect.Key)+": "+effect.Detail+".")
+		}
+	}
+	return warnings
+}
+
+// OnlyKnobs reports whether settings change only how the work is done: neither the work, nor how it is measured.
+func OnlyKnobs(keys ...string) bool {
+	for _, key := range keys {
+		if setting, err := config.Lookup(key); err != nil || setting.Role != config.Knob {
+			return false
+		}
+	}
+	return true
+}
+
+// Unfaithful says why the replays of one case do not stand for their recording, or returns "". withTime judges their
+// time too. The recording is one run, so only a factor of 2 from every replay counts, and only beyond what starting
+// costs. A call is also faster with nothing before it that would push HDF5 out of the processor's caches.
+func (runs Runs) Unfaithful(withTime bool) string {
+	const factor, startS, coldCallS = 2, 0.025, 2e-6
+	if len(runs) == 0 {
+		return ""
+	}
+	r := runs.Newest()
+	why := slices.Clone(r.Unfaithful)
+	replayed, recorded := runs.Time(Total).Median, r.Metrics[RecordedS]
+	times := append(runs.Times(Total), replayed) // never empty
+	isOff := slices.Min(times) > factor*recorded+startS ||
+		recorded > factor*slices.Max(times)+startS+coldCallS*r.RecordedCalls
+	if withTime && r.AsRecorded && len(why) == 0 && isOff {
+		why = append(why, fmt.Sprintf("it takes %s, and the program took %s", units.Seconds(replayed),
+			units.Seconds(recorded)))
+	}
+	return strings.Join(why, "; ")
+}

@@ -1,0 +1,127 @@
+package experiment
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/evidence"
+)
+
+// A Claim is one line of an expect or symptoms block. It is about a side of the baseline, or about a kind of scaling.
+type Claim struct {
+	Text string
+	units.Amount
+	above   bool
+	side    evidence.Side
+	scaling string
+}
+
+var claimLine = regexp.MustCompile(`(?i)^(write|read|total|weak|strong)\b\s*` +
+	`(rate|time|scaling(?: efficiency)?|efficiency|)\s*([<>])=?\s*(.+?)(?: of (?:the )?ceiling)?$`)
+
+// ParseClaim reads a line such as "write rate > 500MiB/s".
+func ParseClaim(line string) (Claim, bool) {
+	match := claimLine.FindStringSubmatch(strings.Join(strings.Fields(line), " "))
+	if match == nil {
+		return Claim{}, false
+	}
+	about, noun := strings.ToLower(match[1]), strings.ToLower(match[2])
+	amount, ok := units.ParseAmount(match[4])
+	c := Claim{Text: line, Amount: amount, above: match[3] == ">"}
+	if about == "weak" || about == "strong" {
+		c.scaling = about
+		return c, ok && c.Dimension == units.Share && noun != "time" && noun != "rate"
+	}
+	c.side = evidence.Side(about)
+	isTime := c.Dimension == units.Time
+	return c, ok && c.Dimension != units.Ratio && (noun == "" || noun == "time" && isTime || noun == "rate" && !isTime)
+}
+
+// An Answer is what the measurements say to a claim.
+type Answer int
+
+// The answers.
+const (
+	Holds Answer = iota
+	Fails
+	TooClose
+	NotMeasured
+)
+
+// A Checked claim has the figure that answers it, and the runs behind that.
+type Checked struct {
+	Answer
+	// Figure has the extremes of the runs as Low and High where it is not Bounded.
+	Figure stats.Summary
+	Runs   evidence.Runs
+}
+
+// Check sets a claim against the measurements.
+func (v *View) Check(c Claim) Checked {
+	if c.scaling == "" {
+		return v.checkOn(c, v.BaselineSample().Runs)
+	}
+	wants := v.ScalingWants(c.scaling)
+	if len(wants) < 2 {
+		return Checked{Answer: NotMeasured}
+	}
+	smallest, largest := v.Sample(wants[0]), v.Sample(wants[len(wants)-1])
+	if !smallest.Measured() {
+		return Checked{Answer: NotMeasured}
+	}
+	efficiencies, ideal := largest.Rates(evidence.Total), IdealRate(smallest, largest, evidence.Total)
+	for i := range efficiencies {
+		efficiencies[i] /= ideal
+	}
+	return c.answer(spanned(efficiencies), slices.Concat(smallest.Runs, largest.Runs))
+}
+
+// checkOn checks a claim about the time, the rate or the share of the ceiling of some runs.
+func (v *View) checkOn(c Claim, runs evidence.Runs) Checked {
+	switch {
+	case c.Dimension == units.Speed:
+		return c.answer(spanned(runs.Rates(c.side)), runs)
+	case c.Dimension == units.Share && len(runs) > 0:
+		return c.answer(v.Share(c.side, runs), runs)
+	}
+	return c.answer(spanned(runs.Times(c.side)), runs)
+}
+
+// Share is the rate of some runs as a share of fio's. Its span allows for the noise of both.
+func (v *View) Share(side evidence.Side, runs evidence.Runs) stats.Summary {
+	ceiling, seconds := v.CeilingOf(side, runs[0]), spanned(runs.Times(side))
+	if !ceiling.Known() || seconds.N == 0 {
+		return stats.Summary{}
+	}
+	return stats.Summary{
+		N: seconds.N, Bounded: seconds.Bounded && ceiling.Bounded,
+		Median: ceiling.Median / seconds.Median, Low: ceiling.Low / seconds.High, High: ceiling.High / seconds.Low,
+	}
+}
+
+// spanned summarises values. With too few for an interval, Low and High are their extremes.
+func spanned(values []float64) stats.Summary {
+	s := stats.Summarise(values)
+	if s.N > 0 && !s.Bounded {
+		s.Low, s.High = slices.Min(values), slices.Max(values)
+	}
+	return s
+}
+
+// answer needs the figure's whole span on one side. A figure that is missing, or is no number, answers nothing.
+func (c Claim) answer(figure stats.Summary, runs evidence.Runs) Checked {
+	sum := figure.Low + figure.Median + figure.High
+	switch {
+	case figure.N == 0 || math.IsNaN(sum) || math.IsInf(sum, 0):
+		return Checked{Answer: NotMeasured, Runs: runs}
+	case figure.Low <= c.Value && c.Value <= figure.High:
+		return Checked{TooClose, figure, runs}
+	case c.above == (figure.Low > c.Value):
+		return Checked{Holds, figure, runs}
+	}
+	return Checked{Fails, figure, runs}
+}

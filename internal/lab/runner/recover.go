@@ -1,0 +1,120 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/safety/private"
+)
+
+// afterDeath runs a command if hdf5lab is killed before it has called release.
+func afterDeath(argv []string) (release func()) {
+	watcher := exec.Command("sh", append([]string{"-c", `read done || exec "$@"`, "sh"}, argv...)...)
+	watcher.SysProcAttr = ownSession()
+	input, err := watcher.StdinPipe()
+	if len(argv) == 0 || err != nil || watcher.Start() != nil {
+		return func() {} // the next command in the lab does the same
+	}
+	return func() {
+		fmt.Fprintln(input, "done")
+		_ = watcher.Wait() // it has nothing to report
+	}
+}
+
+// endingGroup is the command that ends a process group.
+func endingGroup(group int) []string {
+	const script = `kill -s TERM -- -$0
+for i in 1 2 3 4 5 6 7 8 9 10; do kill -s 0 -- -$0 && sleep 0.1; done
+kill -s KILL -- -$0`
+	return []string{"sh", "-c", script, fmt.Sprint(group)}
+}
+
+// Recover hands back the earlier copies of a real run whose hdf5lab was killed. It is quick where there is none, and
+// leaves a run that goes on alone.
+func Recover(ctx context.Context, lab string, note func(string)) error {
+	if _, err := os.Lstat(filepath.Join(lab, private.PointerFile)); err != nil && !hasOldPointer(lab) ||
+		store.Holder(lab) != "" {
+		return nil
+	}
+	return recoverUnheld(ctx, lab, note)
+}
+
+func oldPointer(lab string) string { return filepath.Join(lab, store.DirName, private.OldPointer) }
+
+func hasOldPointer(lab string) bool {
+	_, err := os.Lstat(oldPointer(lab))
+	return err == nil
+}
+
+// recoverUnheld is for a lab in which no other hdf5lab measures.
+func recoverUnheld(ctx context.Context, lab string, note func(string)) error {
+	err := follow(ctx, filepath.Join(lab, private.PointerFile), lab, note, func(p private.Pointer, dir, place string) error {
+		// Processes of the run may still be alive. They are the user's, and go on without making copies.
+		if scratchName.MatchString(filepath.Base(p.Scratch)) {
+			_ = os.Remove(filepath.Join(p.Scratch, private.RealLink)) // it may be gone
+		}
+		return private.HandBackMoved(dir, p, place)
+	})
+	return errors.Join(err, follow(ctx, oldPointer(lab), lab, note, func(p private.Pointer, dir, place string) error {
+		killMarked(scratchVariable, p.Scratch)
+		restored, err := p.HandBackOriginals(dir, place)
+		if len(restored) > 0 {
+			note("An earlier release of hdf5lab was killed in a run. These files have their names back: " +
+				strings.Join(restored, ", ") + ".")
+		}
+		return err
+	}))
+}
+
+// follow hands back what a pointer leads to, and removes the pointer. Two commands that come at once take turns.
+func follow(
+	ctx context.Context, file, lab string, note func(string), handBack func(p private.Pointer, dir, lab string) error,
+) error {
+	turn := flock.New(file, flock.SetFlag(os.O_RDWR))
+	_, _ = turn.TryLockContext(ctx, 20*time.Millisecond) // without locks, handing back twice does no harm
+	defer turn.Close()                                   //nolint:errcheck // it was only locked
+	pointer, err := private.ReadPointer(file)
+	place, placeErr := filepath.EvalSymlinks(lab)
+	if placeErr == nil {
+		place, placeErr = filepath.Abs(place)
+	}
+	if err := errors.Join(err, placeErr); err != nil {
+		return ignoreMissing(err)
+	}
+	switch dir, err := pointer.Open(place); {
+	case errors.Is(err, private.ErrForeign):
+		note(model.Sentence(err.Error()))
+	case err == nil:
+		if err := handBack(pointer, dir, place); err != nil {
+			return err
+		}
+	case !errors.Is(err, os.ErrNotExist):
+		return fmt.Errorf("%w. If it is gone for good, remove %s", err, file)
+	}
+	return ignoreMissing(os.Remove(file))
+}
+
+// CopiesNote tells of the earlier copies that runs of a program in a directory have left, or returns "".
+func CopiesNote(dir string) string {
+	const shown = 8
+	paths := private.CopiesLeft(dir)
+	if len(paths) == 0 {
+		return ""
+	}
+	list := strings.Join(paths[:min(shown, len(paths))], ", ")
+	if len(paths) > shown {
+		list += fmt.Sprintf(" and %d more", len(paths)-shown)
+	}
+	return "A run of your program did not end well, so a file may be half changed. It was not undone. What your files " +
+		"were before it is in: " + list + ". Rename or remove these copies when you have looked."
+}

@@ -1,0 +1,129 @@
+package standalone
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/replay"
+)
+
+// A Replaying says what Replay does.
+type Replaying struct {
+	Trace string
+	// Changes are KEY=VALUE words. Keep is the directory that gets the replay's files, if any.
+	Changes []string
+	Keep    string
+	// Busy is told when the run begins and ends.
+	Busy func(bool)
+}
+
+// CaseOf returns the case that replays a trace as it was recorded, with its scratch where the program had its files.
+func CaseOf(dir string) (config.Case, error) {
+	plan, err := subject.PlanOf(dir)
+	if err != nil {
+		return config.Case{}, err
+	}
+	here, err := os.Getwd()
+	settings := map[string]string{
+		"trace": runner.InLab(here, dir), "ranks": "none",
+		"scratch": cmp.Or(plan.Home(func(dir string) bool { return host.CheckWritable(dir) == nil }), here),
+	}
+	if plan.Ranks > 0 {
+		settings["ranks"] = strconv.FormatInt(plan.Ranks, 10)
+	}
+	if nodes, perNode := plan.Recorded.Placement(); nodes > 1 {
+		settings["ranks-per-node"] = strconv.FormatInt(perNode, 10)
+	}
+	c, caseErr := config.Default().WithAll(settings)
+	return c, errors.Join(err, caseErr)
+}
+
+// Replay makes one replay.
+func Replay(ctx context.Context, r Replaying) (model.Replayed, error) {
+	c, err := r.caseToRun()
+	if err != nil {
+		return model.Replayed{}, err
+	}
+	s, at := subject.Of(c), subject.Place{LabDir: "/"} // the case has only absolute paths
+	if at.Site, err = s.Survey(ctx, c, at.LabDir, c.Family("tool.")); err != nil {
+		return model.Replayed{}, err
+	}
+	for _, refusal := range append(c.Refusals(at.Site.Library), s.Obstacles(c, at)...) {
+		return model.Replayed{}, usertext.Errorf("%s: %s", cmp.Or(strings.Join(r.Changes, " "), r.Trace), refusal.Reason)
+	}
+	if c.NodesOf(c.Ranks(), 1) > max(1, at.Site.Job.Nodes) && c.Launcher == "auto" {
+		c = c.Like(config.Default(), "ranks-per-node") // it runs on the nodes that there are, and is called unfaithful
+	}
+	trial := s.Trial("replay", c, at, subject.Instrument{})
+	if r.Keep != "" {
+		const move = `mkdir -p -- "$0" && find ` + replay.FilesDir + ` -mindepth 1 -maxdepth 1 -exec mv -n -t "$0" -- {} +`
+		keep, _ := filepath.Abs(r.Keep) // the working directory is known by now
+		trial.Commands = append(trial.Commands, store.Command{Name: "keep", Argv: []string{"sh", "-c", move, keep}})
+	}
+	var replayed model.Replayed
+	err = runOnce(ctx, trial, at.Site, r.Busy, func(run *evidence.Run) { replayed = resultOf(run, r.Changes) })
+	return replayed, err
+}
+
+func (r Replaying) caseToRun() (config.Case, error) {
+	if entries, err := os.ReadDir(r.Keep); r.Keep != "" &&
+		(len(entries) > 0 || err != nil && !errors.Is(err, os.ErrNotExist)) {
+		return config.Case{}, usertext.Errorf("--keep %s: hdf5lab overwrites nothing; name a new or empty directory", r.Keep)
+	}
+	c, err := CaseOf(r.Trace)
+	for _, change := range r.Changes {
+		key, value, isPair := strings.Cut(change, "=")
+		if err != nil {
+			break
+		}
+		if !isPair {
+			return c, usertext.Errorf("cannot read %s; write KEY=VALUE, as in chunk-cache=64MiB", usertext.Quote(change))
+		}
+		if key = strings.TrimSpace(key); strings.EqualFold(key, "scratch") {
+			value, _ = filepath.Abs(value) // CaseOf has found the working directory
+		}
+		if c, err = c.With(key, value); err == nil && c.Idle(key) != "" {
+			err = fmt.Errorf("%s cannot be set in a replay, since %s", key, c.Idle(key))
+		}
+		if err != nil {
+			return c, usertext.Errorf("%s: %v", change, err)
+		}
+	}
+	return c, err
+}
+
+func resultOf(r *evidence.Run, changes []string) model.Replayed {
+	why := evidence.Runs{r}.Unfaithful(true)
+	result := model.Replayed{
+		TotalS: r.Seconds(evidence.Total), RecordedS: r.Metrics[evidence.RecordedS], Faithful: why == "",
+		Unreplayed: subject.Unreplayed(r), Warnings: append([]string{}, r.UnheededSettings()...),
+	}
+	if r.Policy.WholeRun {
+		result.TotalS = 0 // it made no HDF5 call
+	}
+	under := ""
+	if len(changes) > 0 {
+		under = " with " + strings.Join(changes, " ")
+	}
+	result.Summary = fmt.Sprintf("The replay%s took %s in HDF5, for %s. In the program, the same calls took %s. "+
+		"Each is one run.", under, units.Seconds(result.TotalS), r.Moved(evidence.Total), units.Seconds(result.RecordedS))
+	if why != "" {
+		result.Warnings = append([]string{"The replay is not faithful: " + why + "."}, result.Warnings...)
+	}
+	return result
+}

@@ -1,0 +1,145 @@
+package subject
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/safety/compare"
+	"hdf5lab/internal/safety/private"
+)
+
+func readDigest(r *evidence.Run) compare.Digest {
+	output, _ := r.Read(digestCommand + ".out") // in format 1, a program that writes no file may leave none
+	return compare.ParseDigest(string(output))
+}
+
+func readFiles(r *evidence.Run) private.Report {
+	data, _ := r.Read(private.ReportFile) // the first release kept none
+	return private.ParseReport(data)
+}
+
+func (o *programObservation) readPrints() compare.Text {
+	var text compare.Text
+	if output, err := o.run.Stream(programCommand + ".out"); errors.Is(err, os.ErrNotExist) {
+		text = compare.Parse("") // a program that prints nothing leaves none
+	} else if err == nil {
+		defer output.Close()
+		text, _ = compare.Read(output) // one that cannot be read equals no other
+	}
+	exit, _ := o.run.Exit(programCommand)
+	seen := o.seen()
+	text.Seconds, text.Serial = exit.Seconds, o.run.Case.ProgramRanks <= 1 && (seen == nil || seen.Processes <= 1)
+	return text
+}
+
+func (o *programObservation) Compare(references evidence.Runs) evidence.OutputComparison {
+	key := fmt.Sprint(references.IDs())
+	if _, known := o.compared[key]; !known {
+		o.compared[key] = o.compare(references)
+	}
+	return o.compared[key]
+}
+
+func outputIs(state evidence.OutputState, reason string) evidence.OutputComparison {
+	return evidence.OutputComparison{State: state, Reason: reason}
+}
+
+// compare looks at the HDF5 files first. What else the program puts out shows a difference too. The output is equal
+// only if all of it was compared, but for what differs between the references.
+func (o *programObservation) compare(references evidence.Runs) evidence.OutputComparison {
+	c, checked := references[0].Case, o.run.Case.Check != ""
+	if !comparesData(c) || !comparesData(o.run.Case) {
+		if checked {
+			return outputIs(evidence.Equal, "")
+		}
+		return outputIs(evidence.NotCompared, "only one of the runs has a check command")
+	}
+	own, reference := readDigest(o.run), readDigest(references[0])
+	difference, unknown := own.Compare(reference)
+	if reference.IsWhole() && reference.Files > 0 && len(comparedParts(c)) > 0 && !reference.HasData() {
+		return outputIs(evidence.Incomparable, "compare = "+c.Compare+" matches nothing in the program's output; "+
+			"give paths inside the files, such as /fields/*, or remove it and give a check command")
+	}
+	if difference != "" {
+		return outputIs(evidence.Different, difference)
+	}
+	var besides rest
+	if comparesPrints(c) {
+		besides = o.compareRest(references, reference.HasData())
+	}
+	switch {
+	case besides.difference != "" && len(references) > 1:
+		return outputIs(evidence.Different, besides.difference+"; if that is no result, set compare = "+leaveOutPrints)
+	case checked:
+		return outputIs(evidence.Equal, "")
+	case unknown != "":
+		return outputIs(evidence.NotCompared, unknown)
+	case besides.difference != "":
+		return outputIs(evidence.NotCompared, besides.difference+", which one plain run cannot tell from chance")
+	case besides.doubt != "" && reference.HasData() && readFiles(references[0]).Removed == 0:
+		return onlyFilesAreEqual(besides.doubt)
+	case besides.doubt != "":
+		return outputIs(evidence.NotCompared, besides.doubt)
+	case reference.HasData() || besides.hasResults:
+		return outputIs(evidence.Equal, "")
+	}
+	return outputIs(evidence.NotCompared, "the program leaves no HDF5 data, and prints no number that is the same in "+
+		"every run; a check command in lab.ini can judge it")
+}
+
+// onlyFilesAreEqual is for equal HDF5 files beside output that is in doubt, such as a printed time.
+func onlyFilesAreEqual(doubt string) evidence.OutputComparison {
+	return evidence.OutputComparison{State: evidence.NotCompared, Reason: doubt, FilesEqual: true}
+}
+
+// A rest is the comparison of what a program puts out besides HDF5 files. Its fields are as in compare.Comparison.
+type rest struct {
+	difference, doubt string
+	hasResults        bool
+}
+
+func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool) rest {
+	var texts []compare.Text
+	for _, r := range references {
+		if other, ok := r.Observation.(*programObservation); ok {
+			texts = append(texts, other.prints())
+		}
+	}
+	prints := o.prints().Compare(texts)
+	// A log that differs each time says nothing against equal results, unless data has gone from HDF5 to somewhere else.
+	first := readFiles(references[0])
+	files := compareOtherFiles(readFiles(o.run), references, first.Removed == 0 && (hasFiles || prints.HasResults))
+	return rest{cmp.Or(prints.Difference, files.difference), cmp.Or(files.doubt, prints.Doubt),
+		prints.HasResults || files.hasResults}
+}
+
+// compareOtherFiles leaves out a file that differs between the references, if mayVary.
+func compareOtherFiles(own private.Report, references evidence.Runs, mayVary bool) (result rest) {
+	var reports []private.Report
+	for _, r := range references {
+		reports = append(reports, readFiles(r))
+	}
+	for _, file := range reports[0].Others {
+		lacksIt := func(report private.Report) bool { return !slices.Contains(report.Others, file) }
+		switch name := reports[0].Short(file.Path); {
+		case file.Digest == "":
+			result.doubt = name + " is no HDF5 file, and is gone or too large to compare"
+		case slices.ContainsFunc(reports, lacksIt):
+			if !mayVary {
+				result.doubt = name + " is no HDF5 file, and differs from run to run"
+			}
+		case lacksIt(own):
+			return rest{difference: name + " differs"}
+		default:
+			result.hasResults = true
+		}
+	}
+	if !slices.ContainsFunc(reports, func(r private.Report) bool { return len(r.Others) >= len(own.Others) }) {
+		result.doubt = "it writes more files that are not HDF5's than the plain run does"
+	}
+	return result
+}

@@ -1,0 +1,309 @@
+package subject
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"hdf5lab"
+	"hdf5lab/config"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/chart"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
+	"hdf5lab/internal/replay"
+	"hdf5lab/internal/stored"
+	"hdf5lab/internal/tools/result"
+	"hdf5lab/internal/trace"
+)
+
+// replayed is the replay of a trace. It is a program too: the replayer runs under the preload library as the user's
+// program does, and its runs are read in the same way.
+type replayed struct{ program }
+
+// The commands before and after a replay.
+const copyCommand, sizesCommand = "copy", "sizes"
+
+func (replayed) Kind() string { return "replay" }
+
+func (r replayed) Traits(c config.Case) Traits {
+	t := r.program.Traits(c)
+	t.Medium, t.RunsWord, t.Notebook = "replay", "replays", hdf5lab.TraceNotebook
+	t.Computes, t.OwnOutput, t.Costly, t.Recordable = false, false, false, false
+	t.TakesAdvice = true
+	// A case that keeps the command comes from the program's own lab.
+	t.CheckedLater = c.Command != ""
+	t.FileSummary = "The structure of the replay's first file."
+	if c.Command == "" {
+		t.ExecLine = execLine(c, "PROGRAM")
+	}
+	return t
+}
+
+func (replayed) Survey(ctx context.Context, c config.Case, dir string, paths map[string]string) (store.Site, error) {
+	return runner.SurveyReplay(ctx, paths, filepath.Join(runner.InLab(dir, c.Trace), trace.HeaderFile))
+}
+
+// plans keeps each trace's plan, since making one reads the whole trace.
+var plans sync.Map
+
+// PlanOf returns the plan of a trace, or why it cannot be replayed.
+func PlanOf(dir string) (*replay.Plan, error) {
+	header, _ := os.ReadFile(filepath.Join(dir, trace.HeaderFile)) // Make says what is wrong
+	once, _ := plans.LoadOrStore(dir+string(header),
+		sync.OnceValues(func() (*replay.Plan, error) { return replay.Make(dir) }))
+	plan, err := once.(func() (*replay.Plan, error))()
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Check()
+}
+
+func (replayed) Obstacles(c config.Case, at Place) []config.Refusal {
+	plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace))
+	if err != nil {
+		return []config.Refusal{{Keys: []string{"trace"}, Reason: err.Error()}}
+	}
+	if ranks := max(1, plan.Ranks); c.Ranks() != ranks {
+		return []config.Refusal{{Keys: []string{"ranks", "trace"}, Reason: fmt.Sprintf(
+			"the trace has %s, and a replay on another number would not be faithful; set ranks = %d",
+			units.Plural(ranks, "rank"), ranks)}}
+	}
+	// A few ranks can take turns on a core. A site with no cores has not been surveyed.
+	const mostEach = 16
+	cores := at.Site.Cores * max(1, at.Site.Job.Nodes)
+	if cores > 0 && c.Launcher == "auto" && c.Ranks() > mostEach*cores {
+		return []config.Refusal{{Keys: []string{"ranks"}, Reason: fmt.Sprintf(
+			"the trace has %s, and there are %s here. A replay of fewer ranks would not load the file system as they did; %s",
+			units.Plural(c.Ranks(), "rank"), units.Plural(cores, "core"), replay.AtFullSize)}}
+	}
+	return nil
+}
+
+// settingsOf words those of a case that change the time of the same calls.
+func settingsOf(c config.Case) string {
+	plain, _ := config.Default().With("command", "any")
+	keys := slices.DeleteFunc(c.Differences(plain), func(key string) bool {
+		return !evidence.OnlyKnobs(key) && !slices.Contains(c.Advised(), key) && key != "sync" && key != "cold-read"
+	})
+	return plain.Like(c, keys...).Change(plain)
+}
+
+func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) store.Trial {
+	t := store.Trial{Purpose: store.Purpose{Kind: cmp.Or(with.Kind, r.Kind())}, Label: label, Case: c}
+	if with.Describe {
+		t.Case = describingCase(c)
+		return t
+	}
+	launch := newLaunch(c, at, with.Profiler)
+	launch.Directory, launch.NoSample, t.Guard.Kind = ".", true, store.Confined
+	launch.Argv = []string{launch.Kit.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
+	t.Commands = []store.Command{{Name: copyCommand, Argv: []string{"sh", replay.CopyScript}}}
+	addObserved(&t, launch, "")
+	t.Keep = append(t.Keep, replay.ExpectedFile, replay.HeldBackFile)
+	if with.Inspect != nil {
+		const onFirst = `file=$(find ` + replay.FilesDir + ` -type f | sort | sed -n 1p); [ -z "$file" ] || exec "$@" "$file"`
+		argv := append([]string{"sh", "-c", onFirst, "sh"}, with.Inspect.Argv...)
+		t.Commands = append(t.Commands, store.Command{Name: with.Inspect.Name, Argv: argv})
+	}
+	t.Commands = append(t.Commands, store.Command{
+		Name: sizesCommand, Argv: []string{"find", replay.FilesDir, "-type", "f", "-printf", `%s\n`},
+	})
+	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
+	changes.HasNccopy, changes.Examine, changes.Digest = runner.IsOnPath("nccopy"), examine, launch.Kit.Digest()
+	if with.Screening && len(c.Advised()) == 0 {
+		changes.PartS = c.ScreenTime.Seconds()
+	}
+	t.EstimateDisk = sync.OnceValues(func() (float64, bool) {
+		if plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace)); err == nil {
+			return plan.DiskBytes()
+		}
+		return 0, false
+	})
+	var copiesDir string
+	t.Prepare = func(scratch, lasting string) error {
+		copiesDir = lasting
+		plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace))
+		if err != nil {
+			return err
+		}
+		return plan.Write(scratch, lasting, changes)
+	}
+	collect := t.Collect
+	t.Collect = func(scratch string, started time.Time, exit store.Exit) error {
+		return errors.Join(collect(scratch, started, exit), replay.CompareCopies(scratch, copiesDir, changes))
+	}
+	return t
+}
+
+// examined keeps the structure of each input, which every replay of a repacked copy asks for.
+var examined sync.Map
+
+func examine(path string) (stored.File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stored.File{}, err
+	}
+	once, _ := examined.LoadOrStore(fmt.Sprint(path, " ", info.Size(), info.ModTime()),
+		sync.OnceValues(func() (stored.File, error) {
+			return stored.Read(path, func(path string) (string, error) { return runner.Describe(context.Background(), path) })
+		}))
+	return once.(func() (stored.File, error))()
+}
+
+// RepackHeldBack says why a run's repacked copy was not made, or must not be advised. It is "" for any other run.
+func RepackHeldBack(r *evidence.Run) string {
+	reason, _ := r.Read(replay.HeldBackFile) // most runs have none
+	return strings.TrimSpace(string(reason))
+}
+
+func (r replayed) Read(run *evidence.Run) error {
+	var expected replay.Expected
+	data, err := run.Read(replay.ExpectedFile)
+	if err == nil {
+		err = json.Unmarshal(data, &expected)
+	}
+	if err = errors.Join(err, r.program.Read(run)); err != nil {
+		return err
+	}
+	own := run.Observation.(*programObservation)
+	run.Observation = replayObservation{own, expected}
+	readSizes(run)
+	run.Unfaithful = expected.Differences(own.seen(), Unreplayed(run))
+	if reason := RepackHeldBack(run); reason != "" {
+		run.Unfaithful = slices.Insert(run.Unfaithful, 0, reason)
+	}
+	run.Metrics[evidence.ProgramS], run.Metrics[evidence.ReplayedShare] = expected.RunS, expected.Share
+	run.Metrics[evidence.RecordedS], run.AsRecorded = expected.TotalS, expected.SameSettings && expected.Share == 1
+	run.RecordedCalls = expected.Calls
+	run.Stored.Written = run.Metrics[evidence.PayloadBytes]
+	run.Profile = func() (*diagnose.Profile, error) {
+		seen := own.seen()
+		if seen == nil {
+			return nil, errors.New("the replay made no HDF5 call")
+		}
+		// The places in the source and the timeline are the program's, not the replayer's.
+		seen.Sites, seen.Pictures = expected.Sites, expected.Pictures
+		seen.Caller, seen.Wrapper = expected.Caller, expected.Wrapper
+		p := diagnose.FromProgram(seen, expected.RunS)
+		p.Source, p.Replayed = "the replay", true
+		return p, nil
+	}
+	return nil
+}
+
+func readSizes(run *evidence.Run) {
+	sizes, _ := run.Read(sizesCommand + ".out") // a replay that writes no file prints nothing
+	for size := range strings.FieldsSeq(string(sizes)) {
+		bytes, _ := strconv.ParseFloat(size, 64) // find prints numbers
+		run.Metrics[evidence.FileBytes] += bytes
+	}
+	copied, _ := run.Read(copyCommand + ".out") // nor does one that repacks nothing
+	if seconds, before, after := replay.Repacked(string(copied)); seconds > 0 {
+		m := run.Metrics
+		m[evidence.RepackS], m[evidence.InputBytes], m[evidence.RepackedBytes] = seconds, before, after
+	}
+}
+
+// Unreplayed names the calls that a replay could not make.
+func Unreplayed(r *evidence.Run) []string {
+	output, _ := r.Read(programCommand + ".out") // a replay that made all calls prints nothing
+	return replay.Unreplayed(string(output))
+}
+
+func (replayed) Replayed(c config.Case, _ *evidence.Run) (config.Case, bool) { return c, false }
+
+func (replayed) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
+
+func (replayed) Show(s evidence.Sample, inDetail bool, b *model.Block) {
+	r, total := s.Typical(), s.Time(evidence.Total)
+	b.Summary = fmt.Sprintf("The replay takes %s in HDF5, for %s. In the program, the same calls took %s.",
+		units.Seconds(total.Median), r.Moved(evidence.Total), units.Seconds(r.Metrics[evidence.RecordedS]))
+	times := chart.Dots("Time of each replay", chart.Time, []chart.Row{s.TimeRow("in HDF5", evidence.Total),
+		s.TimeRow("of that, writing", evidence.Write), s.TimeRow("of that, reading", evidence.Read)})
+	chart.AddMark(times, "recorded", chart.SecondsCell(r.Metrics[evidence.RecordedS]))
+	times.Reading = "The replay takes " + chart.MedianText(total, units.Seconds) + ". The mark is the one recorded run."
+	b.Add(model.Part{Chart: times})
+	if o, ok := r.Observation.(replayObservation); ok && r.AsRecorded && o.seen() != nil && o.expected.Seconds != nil {
+		b.Add(model.Part{Chart: o.againstRecording()})
+	}
+	if seen, _ := readSeen(r); seen != nil && inDetail { // it could be read when the run was
+		b.Add(model.Part{Table: datasetTable(seen, r)}, model.Part{Table: programRankTable(seen, r)})
+	}
+}
+
+type replayObservation struct {
+	*programObservation
+	expected replay.Expected
+}
+
+// againstRecording shows in which calls a replay is off.
+func (o replayObservation) againstRecording() *model.Chart {
+	grid := chart.Grid{Series: []string{"recorded", "replayed"}, Runs: []string{o.run.ID}}
+	replayed := o.seen().Slowest()
+	for i, name := range []string{"writing", "reading", "creating", "flushing and closing", "opening", "selecting"} {
+		if i < len(o.expected.Seconds) && o.expected.Seconds[i]+replayed.Seconds[i] > 0 {
+			grid.Labels = append(grid.Labels, name)
+			grid.Values = append(grid.Values, []float64{o.expected.Seconds[i], replayed.Seconds[i]})
+		}
+	}
+	c := chart.Columns("Recorded against replayed time", "kind of call", chart.Time, grid)
+	c.Reading = fmt.Sprintf("The program spent %s in HDF5, and this replay %s. The closer each pair is, the more "+
+		"the replay can be trusted.", units.Seconds(o.expected.TotalS), units.Seconds(replayed.TotalS()))
+	return c
+}
+
+func (o replayObservation) Effects(keys []string) []result.Effect {
+	effects := o.programObservation.Effects(keys)
+	for i, key := range keys {
+		switch isIdle := slices.Contains(o.expected.Idle, key); {
+		case isIdle && strings.HasPrefix(key, "input."):
+			effects[i].State = result.NotInEffect
+			effects[i].Detail = "no dataset that is read from an input matches it, with that many dimensions"
+		case isIdle:
+			effects[i].State, effects[i].Detail = result.NotInEffect, "the trace has nothing that it could change"
+		case slices.Contains(o.run.Case.Advised(), key):
+			effects[i].State, effects[i].Detail = result.InEffect, "the replay was changed"
+		}
+	}
+	return effects
+}
+
+func (o replayObservation) Adoption() (a evidence.Adoption) {
+	for _, r := range o.expected.Repackings {
+		a.Commands = append(a.Commands, r.Line())
+	}
+	a.Interface = o.expected.Program
+	return a
+}
+
+func (o replayObservation) Summary() string {
+	return "replayed in " + units.Seconds(o.run.Seconds(evidence.Total))
+}
+
+func (replayObservation) Compare(evidence.Runs) evidence.OutputComparison {
+	return outputIs(evidence.NotCompared, "a replay does not compute the program's results")
+}
+
+// Hazard also holds back what only the program's own data could show to be harmful.
+func (o replayObservation) Hazard(to config.Case) string {
+	isLossy := func(d profile.Dataset) bool { return d.Lossy && d.Created > 0 }
+	isChunk := func(key string) bool { return key == "chunk" || strings.HasPrefix(key, "chunk.") }
+	if slices.ContainsFunc(to.Differences(o.run.Case), isChunk) && o.kept() != nil && has(o.kept(), isLossy) {
+		return "a dataset has a filter that may be lossy, whose result can depend on the chunks"
+	}
+	return o.programObservation.Hazard(to)
+}

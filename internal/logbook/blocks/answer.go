@@ -1,0 +1,161 @@
+package blocks
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/logbook/chart"
+	"hdf5lab/internal/logbook/model"
+)
+
+// answer fills in the first screen's verdict and chart, from as much as is known.
+func answer(v *experiment.View, fix *experiment.Comparison, blocks []model.Block, o *model.Overview) {
+	baseline := v.BaselineSample()
+	baseline.Runs = v.Unfixed(fix)
+	caveats := baseline.Caveats().Texts()
+	var sweep *model.Block
+	for i, b := range blocks {
+		// A fix makes a ranking old news.
+		if b.Lead != "" && fix == nil && len(o.Leads) < 2 {
+			sweep, o.Leads = cmp.Or(sweep, &blocks[i]), append(o.Leads, b.Lead)
+		}
+	}
+	switch {
+	case fix != nil:
+		confirmedAnswer(v, fix, o)
+		caveats = baseline.Caveats().Texts(evidence.FewRepeats) // a comparison has its own size
+	case len(baseline.Times(v.GoalSide())) > 0:
+		baselineAnswer(v, baseline, o)
+	case v.Changed != "":
+		o.Headline = "The results are stale: " + v.Changed + " changed after they were measured."
+		o.Detail = "To renew them, type " + runCommand(v, "all") + ", or hdf5lab tune for the fix alone."
+		return
+	case sweep != nil:
+		o.Headline, o.Detail, o.Chart = sweep.Summary, "A ranking is a lead. hdf5lab try tests one.", sweep.LeadChart
+		o.Leads[0] = strings.TrimPrefix(o.Leads[0], sweep.Summary+" ")
+		o.Caveats = model.AppendNew(o.Caveats, sweep.Warnings[:min(3, len(sweep.Warnings))]...)
+		return
+	default:
+		o.Headline = "The baseline has not been measured yet."
+		o.Detail = "Phase 1 measures the storage and the workload; the later phases look for a fix and test it."
+		return
+	}
+	o.Detail = sentences(o.Detail, v.GoalStatus(fix))
+	o.Caveats = model.AppendNew(o.Caveats, append(caveats, v.GoalCaveat(baseline.Runs))...)
+	markCeiling(v, baseline.Runs, fix, o.Chart)
+	if seconds := v.GoalSeconds(baseline.Runs); seconds > 0 {
+		chart.AddMark(o.Chart, "goal", chart.SecondsCell(seconds))
+	}
+}
+
+func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Overview) {
+	var lines []string
+	for _, key := range fix.Candidate.Differences(fix.Reference) {
+		lines = append(lines, fix.Candidate.Assignment(key))
+		setting, _ := config.Lookup(key) // a case holds known keys only
+		meaning, _, _ := strings.Cut(setting.Help, ". ")
+		o.Fix = append(o.Fix, model.Fact{Name: key, Value: strings.TrimSuffix(meaning, ".") + "."})
+	}
+	side, before, after := fix.Side(), fix.Before(), fix.After()
+	speedup := v.Speedup(fix, side)
+	o.Headline = fmt.Sprintf("The %s is %s faster with %s.",
+		side.Activity(), units.Factor(speedup.Speedup), strings.Join(lines, ", "))
+	o.Detail = fmt.Sprintf("The median goes from %s to %s, in %d fresh %s of each that took turns. The 95%% interval of "+
+		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), fix.Pairs, fix.RunsWord(),
+		chart.Span(speedup.Low, speedup.High, units.Factor))
+	if whole, differs := v.WholeRun(fix); differs {
+		doubt := ""
+		if whole.Verdict != model.Faster {
+			doubt = ", which is not sure"
+		}
+		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", chart.SpeedupText(whole), doubt)
+	}
+	if check := v.FixCheck(); check != nil && check.Proof == fix {
+		o.Detail = sentences(o.Detail, check.Sentence())
+		if check.NoPrivateRun != "" {
+			o.Headline = "On a replay, t" + o.Headline[1:]
+		}
+	}
+	tested := v.Judge(fix)
+	if tested.Output == evidence.Equal.String() && v.Traits.OwnOutput {
+		o.Detail += " The output has the same data as before."
+	}
+	o.Detail = sentences(o.Detail, fix.Consequences())
+	// "Not compared" is the first reason to distrust a fix.
+	first := []string{}
+	if tested.Output != evidence.Equal.String() && len(tested.Warnings) > 0 {
+		first = tested.Warnings[:1:1]
+	}
+	o.Caveats = model.AppendNew(first, append(o.Caveats, tested.Warnings...)...)
+	rows := []chart.Row{before.TimeRow("baseline", side), after.TimeRow("with the fix", side)}
+	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
+}
+
+func baselineAnswer(v *experiment.View, baseline evidence.Sample, o *model.Overview) {
+	side, r := baseline.Timeable(v.GoalSide()), baseline.Typical()
+	seconds := baseline.Time(side)
+	median := chart.MedianText(seconds, units.Seconds)
+	o.Headline = fmt.Sprintf("The baseline's %s takes %s, for %s.", side.Activity(), units.Seconds(seconds.Median),
+		r.Moved(side))
+	o.Detail = fmt.Sprintf("Median %s; %s. No change has been confirmed yet.", median, r.Policy)
+	if side == evidence.Wall {
+		o.Headline = fmt.Sprintf("The baseline's whole run takes %s; no HDF5 call was seen in it.",
+			units.Seconds(seconds.Median))
+		o.Detail = fmt.Sprintf("Median %s. No change has been confirmed yet.", median)
+	}
+	if s, ended := v.EndedSearch(); ended {
+		found, basis := v.Found(s), " Median "+median+"."
+		if len(baseline.Runs) == 1 {
+			basis = " That is from one run."
+		}
+		o.Detail = fmt.Sprintf("%s%s The search stopped after %s: %s.",
+			o.Headline, basis, units.Plural(found.Candidates, "candidate"), s.Stopped)
+		o.Headline = "No confirmed gain: keep the baseline."
+		if found.RepeatsNeeded > 0 {
+			o.Detail += " Its winner may gain, but fresh runs did not settle that. " +
+				experiment.RunsNeeded(found.RepeatsNeeded)
+		} else if clause := s.NegligibleGain(); clause != "" {
+			o.Detail += " The setting " + clause + "."
+		}
+	}
+	if len(o.Advice) > 0 {
+		best := o.Advice[0]
+		o.Headline = fmt.Sprintf("On a replay, the %s is %s faster if you %s.", side.Activity(),
+			units.Factor(*best.Speedup.Speedup), best.Change)
+		o.Detail = fmt.Sprintf("The median goes from %s to %s. The program has not run with this change, and no setting "+
+			"was confirmed to gain.", units.Seconds(best.BeforeS), units.Seconds(best.AfterS))
+		cure := v.BestCure()
+		o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{
+			cure.Before().TimeRow("replay as it is", side), cure.After().TimeRow("with the change", side)})
+		return
+	}
+	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{baseline.TimeRow("baseline", side)})
+}
+
+// markCeiling also gives the chart its reading.
+func markCeiling(v *experiment.View, baseline evidence.Runs, fix *experiment.Comparison, c *model.Chart) {
+	side := v.GoalSide()
+	ceiling := v.CeilingOf(side, baseline[0])
+	if !ceiling.Known() {
+		c.Reading = "Each dot is one run."
+		return
+	}
+	if !ceiling.Holds() {
+		chart.AddMark(c, "fio", chart.MedianCell(ceiling.Summary, units.Seconds))
+		c.Reading = ceiling.Passing()
+		return
+	}
+	share := func(runs evidence.Runs) string { return units.Percent(v.Share(side, runs).Median) }
+	chart.AddMark(c, "ceiling", chart.MedianCell(ceiling.Summary, units.Seconds))
+	c.Reading = fmt.Sprintf("The ceiling is the least time that this storage needs for the bytes, "+
+		"as fio measures it: %s. The baseline reaches %s of that speed", units.Seconds(ceiling.Median), share(baseline))
+	if fix != nil {
+		c.Reading += ", and the fix " + share(fix.After())
+	}
+	c.Reading += "."
+}

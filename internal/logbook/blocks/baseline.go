@@ -1,0 +1,16 @@
+package blocks
+
+import (
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/logbook/model"
+)
+
+func newBaseline(definition) (block, error) {
+	return measuring{
+		title: "Baseline", runsSubject: true, wants: one((*experiment.View).BaselineWant),
+		show: func(v *experiment.View, samples []evidence.Sample, b *model.Block) {
+			v.Subject.Show(samples[0], true, b)
+		},
+	}, nil
+}

@@ -1,0 +1,7 @@
+package blocks
+
+import "hdf5lab/internal/lab/experiment"
+
+func newDarshan(definition) (block, error) {
+	return newProfiling("Darshan", []string{"darshan"}, (*experiment.View).DarshanWant, showRequests), nil
+}

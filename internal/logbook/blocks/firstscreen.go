@@ -1,0 +1,147 @@
+package blocks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/model"
+)
+
+var phaseTitles = []string{"Data gathering", "Diagnosis", "Plan", "Execution"}
+
+func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) model.Overview {
+	o := model.Overview{Where: where(v), Caveats: append([]string{}, damaged...)}
+	for i, title := range phaseTitles {
+		o.Phases = append(o.Phases, model.Phase{Number: i + 1, Title: title, State: phaseState(blocks, i+1)})
+	}
+	fix := v.Fix()
+	o.Next = nextCommand(v, o.Phases, fix)
+	o.Caveats = model.AppendNew(o.Caveats, v.Reversal(),
+		blocksIn(model.Failed, blocks), blocksIn(model.Stale, blocks), runsLeftOut(v))
+	// The runs of an earlier release were all real, so its results do not depend on a private one.
+	if why := v.NoPrivateRun(); why != "" && v.FirstRun().Guard == store.First && v.FixCheck() == nil {
+		o.Caveats = append(o.Caveats, "The program can have no private run, since "+why+".")
+	}
+	o.Advice = v.Advice()
+	answer(v, fix, blocks, &o)
+	o.Findings = model.Leading(v.Findings())
+	for i := range o.Findings {
+		f := &o.Findings[i]
+		f.Cured = fix != nil && v.IsCured(fix, *f)
+		f.Try = slices.DeleteFunc(slices.Clone(f.Try), func(idea string) bool { return f.Cured || v.Refuted(idea) })
+	}
+	if fix != nil && len(o.Findings) > 0 {
+		o.FindingsLead = fmt.Sprintf("Why it was slow, in an earlier run whose I/O took %s:",
+			units.Seconds(v.BaselineSample().Typical().Seconds(evidence.Total)))
+	}
+	return o
+}
+
+func where(v *experiment.View) []model.Fact {
+	last := v.Measured().Newest()
+	if last == nil {
+		return []model.Fact{}
+	}
+	baseline := v.BaselineSample()
+	ranks := units.Count(float64(baseline.Ranks()))
+	if v.Nodes() > 1 {
+		ranks += " on " + units.Plural(v.Nodes(), "node")
+	}
+	facts := []model.Fact{
+		{Name: "Host", Value: v.Site.Host},
+		{Name: "File system", Value: cmp.Or(cmp.Or(baseline.Newest(), last).Mount.Type, "unknown")},
+		{Name: "Ranks", Value: ranks},
+		{Name: "HDF5", Value: cmp.Or(v.Library().HDF5, "unknown")},
+		{Name: "MPI", Value: cmp.Or(v.Site.Library.MPI, "unknown")},
+		{Name: "Date", Value: last.Started.UTC().Format(time.DateOnly)},
+	}
+	return slices.DeleteFunc(facts, func(f model.Fact) bool {
+		return (f.Name == "Ranks" || f.Name == "MPI") && !slices.Contains(v.Traits.Tools, "mpiexec")
+	})
+}
+
+// phaseState is the state that most needs attention. A phase with no blocks, or only skipped ones, is skipped.
+func phaseState(blocks []model.Block, phase int) model.State {
+	has := map[model.State]bool{}
+	for _, b := range blocks {
+		if b.Phase == phase {
+			has[b.State] = true
+		}
+	}
+	if has[model.Pending] && has[model.Done] {
+		has[model.Partial] = true
+	}
+	for _, state := range []model.State{model.Failed, model.Stale, model.Partial, model.Pending, model.Done} {
+		if has[state] {
+			return state
+		}
+	}
+	return model.Skipped
+}
+
+// runCommand is the command that measures a target where the lab was measured last.
+func runCommand(v *experiment.View, target string) string {
+	if v.Site.Job.Nodes > 0 {
+		return "hdf5lab submit " + target
+	}
+	return "hdf5lab run " + target
+}
+
+func nextCommand(v *experiment.View, phases []model.Phase, fix *experiment.Comparison) string {
+	const tryAnIdea = "hdf5lab try KEY=VALUE"
+	if fix != nil && v.Traits.ExecLine != "" {
+		return v.Traits.ExecLine
+	}
+	s, ended := v.EndedSearch()
+	if ended && fix == nil && v.Found(s).RepeatsNeeded > 0 {
+		return "hdf5lab tune" // with more repeats
+	}
+	// Whoever could afford only a replay is not sent on to the repeats of phase 1.
+	if v.Searching() != v && len(v.Advice()) > 0 {
+		return "hdf5lab tune --again" // once the program has changed: it is a real run
+	}
+	if v.Searching() != v && ended {
+		return tryAnIdea
+	}
+	for _, phase := range phases {
+		if phase.State != model.Done && phase.State != model.Skipped {
+			return runCommand(v, fmt.Sprint("phase", phase.Number))
+		}
+	}
+	return tryAnIdea
+}
+
+// blocksIn names the blocks that are in a state, and says why a lone one has failed. It may return "".
+func blocksIn(state model.State, blocks []model.Block) string {
+	var names []string
+	var summary string
+	for _, b := range blocks {
+		if b.State == state {
+			names, summary = append(names, b.Name), b.Summary
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	text := model.Sentence(string(state) + ": " + strings.Join(names, ", "))
+	if state == model.Failed && len(names) == 1 {
+		return sentences(text, model.Sentence(strings.TrimSuffix(summary, ".")))
+	}
+	return text
+}
+
+func runsLeftOut(v *experiment.View) string {
+	others := v.Measured().Where(func(r *evidence.Run) bool { return !r.Site.Comparable(v.Site) })
+	if len(others) == 0 || v.Changed != "" {
+		return ""
+	}
+	return fmt.Sprintf("The environment changed: %s from another host, library, version of the program "+
+		"or set of variables left out.", units.Plural(len(others), "run"))
+}

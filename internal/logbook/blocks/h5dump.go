@@ -1,0 +1,36 @@
+package blocks
+
+import (
+	"strings"
+
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/logbook/model"
+)
+
+func newH5dump(definition) (block, error) {
+	return inspecting("h5dump -pBH", func(v *experiment.View, _ *evidence.Run, _ *model.Block) string {
+		return v.Traits.FileSummary
+	}), nil
+}
+
+// inspecting is a block that runs a tool on the baseline's file, and shows its output under a summary.
+func inspecting(command string, summarise func(*experiment.View, *evidence.Run, *model.Block) string) measuring {
+	words := strings.Fields(command)
+	tool := words[0]
+	return measuring{
+		title: command, needs: []string{tool}, runsSubject: true,
+		wants: one(func(v *experiment.View) evidence.Want { return v.InspectionWant(tool, words[1:]...) }),
+		show: func(v *experiment.View, samples []evidence.Sample, b *model.Block) {
+			r := samples[0].Newest()
+			output := r.Excerpt(tool+".out", evidence.ExcerptBytes)
+			if output == "" {
+				b.Summary = "No HDF5 file was seen to be written."
+				return
+			}
+			b.Summary = summarise(v, r, b)
+			namesDatasets := v.Traits.Computes || v.Traits.TakesAdvice
+			b.Add(model.Part{Raw: &model.Raw{Title: "Output of " + tool, Text: output, IsPrivate: namesDatasets}})
+		},
+	}
+}

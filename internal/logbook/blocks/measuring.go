@@ -1,0 +1,132 @@
+package blocks
+
+import (
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/model"
+)
+
+// A measuring block knows from the lab's files alone what it wants run. Most kinds are one.
+type measuring struct {
+	title string
+	// needs names the tools without which it is skipped. With runsSubject, the subject's own are needed too.
+	needs       []string
+	runsSubject bool
+	wants       func(v *experiment.View) []evidence.Want
+	// show gets the samples that have runs, if there are any. The block has their caveats by then.
+	show func(v *experiment.View, samples []evidence.Sample, b *model.Block)
+}
+
+// one is the wants of a block that has a single one.
+func one(want func(*experiment.View) evidence.Want) func(*experiment.View) []evidence.Want {
+	return func(v *experiment.View) []evidence.Want { return []evidence.Want{want(v)} }
+}
+
+func (m measuring) lacking(v *experiment.View) string {
+	if lacking := v.Lacking(m.needs...); lacking != "" || !m.runsSubject {
+		return lacking
+	}
+	return v.CannotRun()
+}
+
+func (m measuring) plan(v *experiment.View) []store.Trial {
+	if m.lacking(v) != "" {
+		return nil
+	}
+	return v.Missing(m.wants(v)...)
+}
+
+func (m measuring) assess(v *experiment.View) model.Block {
+	b := model.Block{Title: m.title}
+	var measured []evidence.Sample
+	var failed evidence.Runs
+	for _, w := range m.wants(v) {
+		s := v.Sample(w)
+		b.Left += w.Count - len(s.Runs)
+		if s.Failed != nil {
+			failed = append(failed, s.Failed)
+		}
+		if s.Measured() {
+			measured = append(measured, s)
+			b.Warn(s.Caveats().Texts()...)
+		}
+	}
+	if lacking := m.lacking(v); lacking != "" && b.Left > 0 {
+		return model.Block{Title: m.title, State: model.Skipped, Summary: lacking}
+	}
+	b.State = progress(b.Left, len(measured) > 0)
+	if len(measured) > 0 {
+		m.show(v, measured, &b)
+	}
+	showFailures(&b, failed)
+	return b
+}
+
+func progress(left int, begun bool) model.State {
+	switch {
+	case left == 0:
+		return model.Done
+	case begun:
+		return model.Partial
+	}
+	return model.Pending
+}
+
+func showFailures(b *model.Block, failed evidence.Runs) {
+	if len(failed) == 0 {
+		return
+	}
+	b.Warn(b.Summary)
+	b.State, b.Summary = model.Failed, failed[0].Failure()
+	table := &model.Table{Title: "Failed runs", Columns: []string{"Case", "What happened"}}
+	for _, r := range failed {
+		table.Add([]string{r.ID}, model.Text(r.Label), model.Text(r.Message))
+	}
+	b.Add(model.Part{Table: table})
+	for _, raw := range failed[0].Outputs(evidence.ExcerptBytes) {
+		raw.Open = true
+		b.Add(model.Part{Raw: &raw})
+	}
+}
+
+// onBaseline is a block that needs the baseline, and so measures it if no earlier block has.
+func onBaseline(title string, show func(v *experiment.View, baseline evidence.Sample, b *model.Block)) measuring {
+	return measuring{
+		title: title, runsSubject: true,
+		wants: one(func(v *experiment.View) evidence.Want {
+			w := v.BaselineWant()
+			if v.Traits.Costly {
+				w.Count = 1 // it shows what more runs would
+			}
+			return w
+		}),
+		show: func(v *experiment.View, _ []evidence.Sample, b *model.Block) {
+			b.Warnings = nil // the baseline's own block has them
+			show(v, v.BaselineSample(), b)
+		},
+	}
+}
+
+// A derived block runs nothing. It shows what other blocks' runs say.
+type derived struct {
+	title string
+	// show adds the parts, and returns the state and the summary.
+	show func(v *experiment.View, b *model.Block) (model.State, string)
+}
+
+func (derived) plan(*experiment.View) []store.Trial { return nil }
+
+func (d derived) assess(v *experiment.View) model.Block {
+	b := model.Block{Title: d.title}
+	state, summary := d.show(v, &b)
+	b.State, b.Summary = state, summary
+	return b
+}
+
+// addTable leaves an empty table out.
+func addTable(b *model.Block, table *model.Table) {
+	if len(table.Rows) > 0 {
+		b.Add(model.Part{Table: table})
+	}
+}

@@ -1,0 +1,42 @@
+package blocks
+
+import (
+	"cmp"
+	"strings"
+
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/logbook/model"
+)
+
+func newPitfalls(definition) (block, error) {
+	return derived{"Unobserved variables", showPitfalls}, nil
+}
+
+func showPitfalls(v *experiment.View, b *model.Block) (model.State, string) {
+	complete := v.Live().Where(func(c *experiment.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil })
+	c := cmp.Or(v.Fix(), complete.Newest())
+	if c == nil {
+		const summary = "They are checked on the runs of a comparison, and there is none."
+		if _, ended := v.EndedSearch(); ended {
+			return model.Skipped, summary
+		}
+		return model.Pending, summary
+	}
+	table := &model.Table{
+		Title: "In the runs of " + c.Change(), Columns: []string{"Variable", "Seen", "What the runs show"},
+	}
+	var seen []string
+	for _, p := range c.Pitfalls() {
+		answer := "no"
+		if p.Seen {
+			answer = "yes"
+			seen = append(seen, strings.ToLower(p.Name))
+		}
+		table.Add(c.Runs.IDs(), model.Text(p.Name), model.Text(answer), model.Text(p.Text))
+	}
+	b.Add(model.Part{Table: table})
+	if seen == nil {
+		return model.Done, "None of them shows in the deciding runs."
+	}
+	return model.Done, "The deciding runs show: " + strings.Join(seen, "; ") + "."
+}

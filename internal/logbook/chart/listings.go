@@ -1,0 +1,59 @@
+package chart
+
+import (
+	"strconv"
+	"strings"
+
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/logbook/model"
+)
+
+// Listings shows the source around the places with the most time in HDF5. cureAt may return nil.
+func Listings(p *diagnose.Profile, cureAt func(place string) *model.Code) (parts []model.Part) {
+	const shown = 3
+	lines, listed := p.Lines(), map[string]bool{}
+	byPlace := map[string]model.SourceLine{}
+	for _, line := range p.AllLines() {
+		byPlace[line.Where] = line
+	}
+	for _, line := range lines {
+		listing := &model.Listing{Place: line.Where, Cure: cureAt(line.Where)}
+		if len(parts) == shown || listed[line.Where] && listing.Cure == nil {
+			continue
+		}
+		file, number, _ := strings.Cut(line.Where, ":")
+		excerpt := p.Excerpts[line.Where]
+		if excerpt.Lines == nil {
+			excerpt.First, _ = strconv.Atoi(number) // a function has no line
+			excerpt.Lines = []string{""}
+		}
+		for i, text := range excerpt.Lines {
+			own, place := model.ListedLine{Text: model.Private(text)}, line.Where
+			if excerpt.First > 0 {
+				own.Number = strconv.Itoa(excerpt.First + i)
+				place = file + ":" + own.Number
+			}
+			if cost, calls := byPlace[place]; calls {
+				own.Seconds, own.IsMain, listed[place] = units.Seconds(cost.Seconds), place == line.Where, true
+				if cost.Calls > 0 {
+					own.Calls = units.Count(cost.Calls)
+				}
+			}
+			listing.Lines = append(listing.Lines, own)
+		}
+		parts = append(parts, model.Part{Listing: listing})
+	}
+	if parts == nil {
+		return nil
+	}
+	reading := "The seconds and the calls of HDF5 on each line are estimated from samples."
+	if p.Replayed {
+		reading += " The shares are those of the program, and the seconds those of the replay."
+	}
+	if p.Ranks > 1 {
+		reading += " Each line gets its share over all ranks of the slowest rank's time, and the calls of all ranks. " +
+			"A finding counts the rank that it slows most, so it can cost more than its line."
+	}
+	return append([]model.Part{{Heading: "Your source"}, {Text: reading}}, parts...)
+}

@@ -1,0 +1,32 @@
+package explain
+
+import (
+	"slices"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/advice"
+	"hdf5lab/internal/lab/tuner"
+	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
+)
+
+// likelyCure returns the code of the first idea of the costliest finding at a place, or nil. Nothing has measured it.
+func likelyCure(findings []model.Finding, place string, seen *profile.Observation, argv []string) *model.Code {
+	change := advice.Change{Library: seen.Library, Interface: seen.Interface(argv)}
+	change.From, _ = config.Default().With("trace", "any") // any path will do
+	for _, f := range model.Leading(findings) {
+		for _, idea := range slices.Concat(f.Cures, f.Try) {
+			var err error
+			if change.To, err = change.From.WithAll(tuner.Parse(idea)); err != nil || len(f.Where) == 0 || f.Where[0] != place {
+				continue
+			}
+			code := model.Advice{Kind: model.CodeAdvice, Change: change.Instruction(), How: change.How(nil)}.Code()
+			if len(change.To.Family("input.")) == 0 && code.Text != "+\n" {
+				code.Title = "A likely cure: " + change.Instruction()
+				code.Note = "It has not been measured; hdf5lab tune does that. " + code.Note
+				return &code
+			}
+		}
+	}
+	return nil
+}

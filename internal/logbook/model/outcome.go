@@ -1,0 +1,278 @@
+// Package model is what a lab shows, in a form that says nothing of HTML or terminals.
+// Every number in it is final: reports only lays it out.
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/logbook/notebook"
+)
+
+// A State is how far a block or a phase has come.
+type State string
+
+// The states.
+const (
+	Pending State = "pending"
+	Partial State = "partial"
+	// Stale: it was measured, but with other settings or on another site.
+	Stale   State = "stale"
+	Done    State = "done"
+	Skipped State = "skipped"
+	Failed  State = "failed"
+)
+
+// A Block is what one live block of the notebook shows.
+type Block struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Phase int    `json:"phase"`
+	State State  `json:"state"`
+	// Left counts the launches that are known to be left.
+	Left     int      `json:"launches_left"`
+	Summary  string   `json:"summary"`
+	Warnings []string `json:"warnings,omitempty"`
+	Parts    []Part   `json:"-"`
+	// Lead is what the first screen says of the block, if anything, and LeadChart what it may show.
+	Lead      string `json:"-"`
+	LeadChart *Chart `json:"-"`
+	// Command and Datasets are what the block of a diagnosis names of the user's, for a page that leaves them out.
+	Command  string   `json:"-"`
+	Datasets []string `json:"-"`
+}
+
+// Add appends parts.
+func (b *Block) Add(parts ...Part) { b.Parts = append(b.Parts, parts...) }
+
+// Warn adds the warnings that are not empty, and that the block does not have yet.
+func (b *Block) Warn(warnings ...string) { b.Warnings = AppendNew(b.Warnings, warnings...) }
+
+// AppendNew appends the texts that are not empty and not yet in the list.
+func AppendNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+// A Part has one of its fields set.
+type Part struct {
+	// A Heading with an Anchor is where a link of the first screen leads.
+	Heading, Anchor string
+	Text            string
+	Facts           []Fact
+	Table           *Table
+	Chart           *Chart
+	Raw             *Raw
+	Flame           *Flame
+	Grids           *Grids
+	Listing         *Listing
+	Code            *Code
+	// Findings are ranked. Symptoms follow from them, and Cheap cost little: both are folded away.
+	Findings, Symptoms, Cheap []Finding
+	Advice                    []Advice
+}
+
+// A Finding is a fault that a rule saw.
+type Finding struct {
+	Rule     string `json:"rule"`
+	Title    string `json:"title"`
+	Source   string `json:"source"`
+	Evidence string `json:"evidence"`
+	// CostS estimates the run time that it costs, on the given Basis. LowerBound: the profile is incomplete.
+	CostS      float64 `json:"cost_s"`
+	Basis      string  `json:"basis"`
+	LowerBound bool    `json:"lower_bound"`
+	// Overlaps names a rule that counts the same seconds, so that the two costs do not add up.
+	Overlaps string `json:"overlaps,omitempty"`
+	Minor    bool   `json:"minor"`
+	Advice   string `json:"advice"`
+	// Where has the places in the user's source, costliest first. Dataset is the one that it is about, if any.
+	Where   []string `json:"where,omitempty"`
+	Dataset string   `json:"-"`
+	// Each element of Try is one idea, as the arguments of hdf5lab try.
+	Try  []string `json:"try"`
+	Runs []string `json:"-"`
+	// Cures are ideas too, of changes to the source or to an input. Only a replay can measure them.
+	Cures []string `json:"cures,omitempty"`
+	// Cause names the rule of which this is a symptom.
+	Cause string `json:"cause,omitempty"`
+	// BetweenS is the time between its calls, in a Python program. Much of it goes with them, so it is not minor.
+	BetweenS float64 `json:"between_s,omitempty"`
+	// Cured: the lab's fix removes most of its cost. Line is the text of its first place.
+	Cured bool    `json:"cured,omitempty"`
+	Line  Private `json:"-"`
+	// Untimed: it comes from a file alone, and has no cost.
+	Untimed bool `json:"untimed,omitempty"`
+}
+
+// A Diagnosis explains one file, or the files of one trace, without a lab.
+type Diagnosis struct {
+	File     string             `json:"file"`
+	Format   string             `json:"format"`
+	NProcs   int                `json:"nprocs"`
+	Totals   map[string]float64 `json:"totals"`
+	Findings []Finding          `json:"findings"`
+	Summary  string             `json:"summary"`
+	Notes    []string           `json:"notes"`
+	// Lines are the places in the program's source with the most time in HDF5.
+	Lines []SourceLine `json:"lines,omitempty"`
+	Block Block        `json:"-"`
+	// Sharing says what the file itself gives away. It is one of the Notes, but no reason to distrust a page.
+	Sharing string `json:"-"`
+}
+
+// A SourceLine is a place in a program's source, with its share of the time in HDF5.
+type SourceLine struct {
+	Where string  `json:"where"`
+	Share float64 `json:"share"`
+	// Seconds is that share of the time in HDF5. Calls are those of all ranks, or 0 if they are not known.
+	Seconds float64 `json:"seconds"`
+	Calls   float64 `json:"calls,omitempty"`
+}
+
+// A Fact is a named value.
+type Fact struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Raw is a program's output. It is folded unless Open.
+type Raw struct {
+	Title, Text string
+	Open        bool
+	// IsPrivate: it may hold the user's source or the names of their datasets.
+	IsPrivate bool
+}
+
+// A Phase sums up its blocks.
+type Phase struct {
+	Number int    `json:"number"`
+	Title  string `json:"title"`
+	State  State  `json:"state"`
+}
+
+// Overview is the first screen, and the terminal's answer.
+type Overview struct {
+	Where []Fact `json:"where"`
+	// Headline is the one answer; Detail backs it.
+	Headline string `json:"headline"`
+	Detail   string `json:"detail,omitempty"`
+	// Leads are further results, such as a sweep's.
+	Leads []string `json:"leads,omitempty"`
+	// Fix says what each setting of the headline is.
+	Fix     []Fact   `json:"-"`
+	Caveats []string `json:"caveats"`
+	Chart   *Chart   `json:"-"`
+	// FindingsLead introduces the findings, where the headline has times from other runs.
+	FindingsLead string `json:"-"`
+	// Findings are the costliest, with none that counts another's seconds again.
+	Findings []Finding `json:"findings"`
+	// Advice is the best first.
+	Advice []Advice `json:"advice,omitempty"`
+	Phases []Phase  `json:"phases"`
+	// Next is the command to type next.
+	Next string `json:"next"`
+}
+
+// Logbook is all that a lab shows.
+type Logbook struct {
+	Overview
+	// MeasuredOn names the host that is adding runs now. Only status fills it in.
+	MeasuredOn string         `json:"measured_on,omitempty"`
+	Blocks     []Block        `json:"blocks"`
+	Prose      notebook.Prose `json:"-"`
+}
+
+// A Run is one row of the export. Metrics are in bytes and seconds; one that was not measured is absent.
+type Run struct {
+	ID      string `json:"id"`
+	Block   string `json:"block"`
+	Kind    string `json:"kind"`
+	Label   string `json:"label"`
+	Status  string `json:"status"`
+	Message string `json:"message,omitempty"`
+	Started string `json:"started"`
+	Host    string `json:"host"`
+	Policy  string `json:"policy,omitempty"`
+	// Stage and Arm place a run in a comparison. WarmUp: its time counts nowhere.
+	Stage    string             `json:"stage,omitempty"`
+	Arm      string             `json:"arm,omitempty"`
+	WarmUp   bool               `json:"warm_up"`
+	Settings map[string]string  `json:"settings"`
+	Metrics  map[string]float64 `json:"metrics"`
+}
+
+// Evidence is a run as the logbook's appendix shows it.
+type Evidence struct {
+	ID, Label, Status, Summary string
+	WarmUp                     bool
+	Files                      []Raw
+}
+
+// A Plan lists launches, by block.
+type Plan struct {
+	Blocks   []PlannedBlock `json:"blocks"`
+	Launches int            `json:"launches"`
+	// WrittenBytes is the total over all launches, and PeakBytes the most that is on disk at once.
+	// Both are nil if a launch writes an unknown amount, as a program does that has not run yet.
+	WrittenBytes *int64 `json:"written_bytes"`
+	PeakBytes    *int64 `json:"peak_bytes"`
+	// ProgramRuns is how often tune expects to start the user's program, and MostProgramRuns how often it may without
+	// asking. Cost says more.
+	ProgramRuns     *int   `json:"program_runs,omitempty"`
+	MostProgramRuns *int   `json:"most_program_runs,omitempty"`
+	Cost            string `json:"cost,omitempty"`
+}
+
+// A PlannedBlock has no cases if it only reads the record, or if earlier blocks make its runs.
+type PlannedBlock struct {
+	Name  string        `json:"name"`
+	Phase int           `json:"phase"`
+	Note  string        `json:"note,omitempty"`
+	Cases []PlannedCase `json:"cases"`
+}
+
+// A PlannedCase is a trial with the number of its launches.
+type PlannedCase struct {
+	Label    string            `json:"label"`
+	Kind     string            `json:"kind"`
+	Ranks    int64             `json:"ranks"`
+	Launches int               `json:"launches"`
+	Bytes    *int64            `json:"bytes"`
+	Settings map[string]string `json:"settings"`
+}
+
+// A Tool is one line of the doctor's report.
+type Tool struct {
+	Name      string `json:"name"`
+	Purpose   string `json:"purpose"`
+	Essential bool   `json:"essential"`
+	Path      string `json:"path,omitempty"`
+	Remedy    string `json:"remedy,omitempty"`
+}
+
+// Checkup is the doctor's report.
+type Checkup struct {
+	Facts    []Fact   `json:"facts"`
+	Tools    []Tool   `json:"tools"`
+	Problems []string `json:"problems"`
+}
+
+// A Submission is a batch script and, once Slurm has it, the job's number and the file in the lab that gets its output.
+type Submission struct {
+	Script string `json:"script"`
+	Job    string `json:"job,omitempty"`
+	Log    string `json:"log,omitempty"`
+}
+
+// Sentence makes a clause stand by itself. An empty one stays empty.
+func Sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return strings.ToUpper(clause[:1]) + clause[1:] + "."
+}

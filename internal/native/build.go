@@ -1,0 +1,175 @@
+// Package native is the library that is preloaded into a user's program: its C source, its build, the way it is
+// started, and what it reports. It starts no process itself.
+package native
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+//go:embed csrc
+var source embed.FS
+
+const libraryName = "libhdf5lab.so"
+
+// A Kit is a directory with the library and its programs, built from this release's source.
+type Kit string
+
+// Library is the path of the library to preload.
+func (k Kit) Library() string { return filepath.Join(string(k), libraryName) }
+
+// Digest is the path of the program that hashes the content of HDF5 files.
+func (k Kit) Digest() string { return filepath.Join(string(k), "hdf5lab-digest") }
+
+// Replayer is the path of the program that makes the calls of a trace again.
+func (k Kit) Replayer() string { return filepath.Join(string(k), "hdf5lab-replay") }
+
+// Describer is the path of the program that says how a file stores its objects.
+func (k Kit) Describer() string { return filepath.Join(string(k), "hdf5lab-describe") }
+
+// Starter is the path of the program that starts each command of a guarded run.
+func (k Kit) Starter() string { return filepath.Join(string(k), "hdf5lab-start") }
+
+// Relay is the path of the program that passes a piped input on to a first run.
+func (k Kit) Relay() string { return filepath.Join(string(k), "hdf5lab-relay") }
+
+func (k Kit) exists() bool {
+	_, err := os.Stat(k.Library())
+	return err == nil
+}
+
+func sources() (csrc fs.FS, names []string) {
+	csrc, _ = fs.Sub(source, "csrc") // it is embedded
+	names, _ = fs.Glob(csrc, "*.[ch]")
+	ofPrograms, _ := fs.Glob(csrc, "*/*.[ch]")
+	return csrc, append(names, ofPrograms...)
+}
+
+// kitName changes with the source, so that no release finds another's build.
+func kitName() string {
+	hash := sha256.New()
+	csrc, names := sources()
+	for _, name := range names {
+		text, _ := fs.ReadFile(csrc, name) // it is embedded
+		hash.Write(text)
+	}
+	return fmt.Sprintf("preload-%s-%x", runtime.GOARCH, hash.Sum(nil)[:6])
+}
+
+// CacheDir returns hdf5lab's cache directory. It is under the user's home, which the nodes of a cluster share.
+func CacheDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err == nil {
+		cache = filepath.Join(cache, "hdf5lab")
+		err = os.MkdirAll(cache, 0o777)
+	}
+	if err != nil {
+		return "", fmt.Errorf("hdf5lab needs a cache that all nodes can see; set XDG_CACHE_HOME to such a directory: %w", err)
+	}
+	return cache, nil
+}
+
+func shipped() Kit {
+	self, _ := os.Executable() // without it, no kit is found
+	return Kit(filepath.Join(filepath.Dir(self), "..", "lib", "hdf5lab", kitName()))
+}
+
+// AwaitBuild gives another process the time to build the kit, so that not every rank of a job starts a compiler.
+func AwaitBuild(ctx context.Context) {
+	const patience = 20 * time.Second
+	cache, err := CacheDir()
+	own, cached := shipped(), Kit(filepath.Join(cache, kitName()))
+	for end := time.Now().Add(patience); err == nil && ctx.Err() == nil && time.Now().Before(end); {
+		if own.exists() || cached.exists() {
+			return
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+}
+
+// Find returns the kit that was installed with hdf5lab, or the cached one, which it builds on first use.
+// run starts the compiler.
+func Find(run func(argv ...string) error) (Kit, error) {
+	if kit := shipped(); kit.exists() {
+		return kit, nil
+	}
+	cache, err := CacheDir()
+	if err != nil {
+		return "", err
+	}
+	return Build(cache, run)
+}
+
+// Build makes the kit under a directory, unless it is there already.
+// The finished kit is renamed into place, since many ranks may build it at once.
+func Build(parent string, run func(argv ...string) error) (Kit, error) {
+	kit := Kit(filepath.Join(parent, kitName()))
+	if kit.exists() {
+		return kit, nil
+	}
+	work, err := os.MkdirTemp(parent, "building-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(work)
+	csrc, names := sources()
+	built := Kit(filepath.Join(work, "kit"))
+	if err := errors.Join(os.CopyFS(work, csrc), os.Mkdir(string(built), 0o777)); err != nil {
+		return "", err
+	}
+	if err := compileAll(work, built, names, run); err != nil {
+		return "", fmt.Errorf("the preload library cannot be built; it needs a C compiler as cc, and nothing else: %w", err)
+	}
+	if err := os.Rename(string(built), string(kit)); err != nil && !kit.exists() {
+		return "", err
+	}
+	return kit, nil
+}
+
+// compileAll builds each part from the sources in its own directory below work, side by side.
+func compileAll(work string, built Kit, names []string, run func(argv ...string) error) error {
+	compile := func(dirs string, flags ...string) error {
+		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
+		argv := []string{"cc", "-std=gnu11", "-O2"}
+		for _, name := range names {
+			if slices.Contains(strings.Fields(dirs), path.Dir(name)) && path.Ext(name) == ".c" {
+				argv = append(argv, filepath.Join(work, name))
+			}
+		}
+		return run(append(argv, flags...)...)
+	}
+	link := func(dirs, output string, flags ...string) error {
+		return compile(dirs, append(flags, "-o", output, "-ldl", "-lpthread")...)
+	}
+	hooks := filepath.Join(work, "files.o")
+	var parts errgroup.Group
+	parts.SetLimit(min(runtime.NumCPU(), 4))
+	parts.Go(func() error { return link(".", built.Library(), "-shared", "-fPIC", "-fvisibility=hidden") })
+	parts.Go(func() error {
+		if err := compile("files", "-r", "-nostdlib", "-fPIC", "-fvisibility=hidden", "-o", hooks); err != nil {
+			return err
+		}
+		return cmp.Or(link("", filepath.Join(string(built), "libhdf5lab-files.so"), "-shared", hooks),
+			link("start", built.Starter(), hooks))
+	})
+	parts.Go(func() error { return link("replay tools", built.Replayer()) })
+	parts.Go(func() error { return link("digest tools", built.Digest()) })
+	parts.Go(func() error { return link("describe tools", built.Describer()) })
+	parts.Go(func() error { return link("relay", built.Relay()) })
+	parts.Go(func() error { return compile("wrap", "-c", "-fPIC", "-o", filepath.Join(string(built), wrapName)) })
+	return parts.Wait()
+}

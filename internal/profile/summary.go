@@ -1,0 +1,159 @@
+package profile
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"hdf5lab/internal/trace"
+)
+
+// A Summary is a trace boiled down. A lab keeps that of every run, and Read makes an Observation of it.
+type Summary struct {
+	// processes is nil for a trace of more than mostListed.
+	processes []process
+	seen      *Observation
+	ranks     []int
+	// Facts are in the order of the trace's processes.
+	Facts []trace.Facts
+	Gaps  Gaps
+}
+
+// mostListed bounds the processes that a stored summary has one by one. Of more, it has only their sum.
+const mostListed = 64
+
+// Summarise reads a whole trace, and holds only a few of its processes at a time.
+func Summarise(t *trace.Trace) (s Summary, err error) {
+	gaps := newGapFinder()
+	if len(t.Processes) == 0 {
+		s.Gaps = gaps.finish(t.Header)
+		return s, nil
+	}
+	if len(t.Processes) > mostListed {
+		// Little is kept from one process to the next, so the collector would run all the time. This is never touched.
+		ballast := make([]byte, 24<<20)
+		defer runtime.KeepAlive(ballast)
+	}
+	last := &arrivals{byMembers: map[string][]arrival{}}
+	if t.Processes[0].Rank != t.Processes[len(t.Processes)-1].Rank {
+		if err := sideBySide(t.Processes, last.readOwn, last.keepLater); err != nil {
+			return s, err
+		}
+	}
+	lines, sum := t.Lines(), newTally()
+	timeline := &timelineTally{ranks: t.Processes[len(t.Processes)-1].Rank + 1}
+	read := func(p trace.Process) (one *summariser, err error) {
+		one = newSummariser(p.Rank)
+		one.originNS = t.Started.UnixNano()
+		excuse := last.excuser(one)
+		one.facts, err = p.Read(trace.Visitor{Site: one.addSite, Note: one.addNote, Call: func(c *trace.Call) {
+			one.addCall(c)
+			excuse(c)
+		}})
+		return one, err
+	}
+	err = sideBySide(t.Processes, read, func(one *summariser) {
+		p := one.finish(lines)
+		s.Facts, s.ranks = append(s.Facts, one.facts), append(s.ranks, p.Rank)
+		gaps.add(one)
+		// A process that is cut short before its first record has no time of day.
+		if one.onlyRenames() || one.facts.StartNS == 0 && !one.facts.Failed {
+			return
+		}
+		sum.add(&p)
+		timeline.add(p.Rank, one.strip)
+		if len(t.Processes) <= mostListed {
+			s.processes = append(s.processes, p)
+		}
+	})
+	if err != nil {
+		return Summary{}, err
+	}
+	s.Gaps = gaps.finish(t.Header)
+	_ = lines.Store() // a trace that is read-only has its lines looked up each time
+	if len(sum.ranks) > 0 {
+		s.seen = sum.finish()
+		s.seen.Pictures = Pictures{timeline.finish(t.Seconds), t.Excerpts()}
+	}
+	return s, nil
+}
+
+// sideBySide reads some processes on each core, and hands the results over in order.
+func sideBySide[T any](all []trace.Process, read func(trace.Process) (T, error), take func(T)) error {
+	const mostAtOnce = 32
+	for batch := range slices.Chunk(all, min(4*runtime.GOMAXPROCS(0), mostAtOnce)) {
+		results, errs := make([]T, len(batch)), make([]error, len(batch))
+		var reading sync.WaitGroup
+		for i, p := range batch {
+			reading.Go(func() { results[i], errs[i] = read(p) })
+		}
+		reading.Wait()
+		if err := cmp.Or(errs...); err != nil {
+			return err
+		}
+		for _, result := range results {
+			take(result)
+		}
+	}
+	return nil
+}
+
+// SetMemory notes the bytes that the node had available.
+func (s Summary) SetMemory(bytes float64) {
+	s.seen.MemoryBytes = bytes
+	for i := range s.processes {
+		s.processes[i].MemoryBytes = bytes
+	}
+}
+
+// Write stores the summary in the form that Read takes.
+func (s Summary) Write(w io.Writer) error {
+	encoder, seen := json.NewEncoder(w), *s.seen
+	seen.Excerpts = nil // the user's source lies only in its own file, which git ignores
+	if s.processes == nil {
+		return encoder.Encode(map[string]*Observation{"sum": &seen})
+	}
+	for _, p := range s.processes {
+		if err := encoder.Encode(p); err != nil {
+			return err
+		}
+	}
+	return encoder.Encode(map[string]Pictures{"pictures": seen.Pictures})
+}
+
+// KeepExcerpts adds the source around the costliest places to the trace and to the summary.
+func (s Summary) KeepExcerpts(t *trace.Trace) (err error) {
+	var places []string
+	for _, site := range s.seen.Sites {
+		places = append(places, site.Place)
+	}
+	s.seen.Excerpts, err = t.KeepExcerpts(places)
+	return err
+}
+
+// Observation is nil for a trace with no HDF5 call.
+func (s Summary) Observation() *Observation { return s.seen }
+
+// Places has a line for each process that did not exit, saying where it was.
+func (s Summary) Places() string {
+	var text strings.Builder
+	for i, f := range s.Facts {
+		if f.Exited || f.Call == "" {
+			continue
+		}
+		place := "outside HDF5, after " + f.Call
+		if f.InCall {
+			place = "in " + f.Call
+		}
+		if f.Object != "" {
+			place += " of " + strings.ReplaceAll(f.Object, "\n", "?")
+		}
+		fmt.Fprintf(&text, "hdf5lab: rank %d was ended %s\n", s.ranks[i], place)
+	}
+	return text.String()
+}

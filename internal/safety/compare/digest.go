@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Digest is the content of the HDF5 files that a run wrote.
+type Digest struct {
+	FileBytes float64
+	Files     int
+	// version tells how the hashes were made. Only those of one version compare.
+	version string
+	ended   bool
+	objects []object
+}
+
+// An object is one hashed item. Its file is identified by position, since file names often hold a date or a job number.
+type object struct {
+	file           int
+	fileName, name string
+	// hash is that of its values. Where those could not be decoded, it is that of its shape, and stored is that of its
+	// bytes. Both are empty for an object that could not be read.
+	hash, stored string
+}
+
+func (o object) String() string { return o.fileName + ":" + o.name }
+
+func (o object) key() string { return fmt.Sprint(o.file, o.name) }
+
+// ParseDigest reads the output of the digest program.
+func ParseDigest(output string) (d Digest) {
+	var fileName string
+	for line := range strings.Lines(output) {
+		head, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		one := object{file: d.Files, fileName: fileName, name: rest}
+		switch hashes, isStored := strings.CutPrefix(head, "stored:"); {
+		case head == "version":
+			d.version = rest
+		case head == "end":
+			d.ended = true
+		case head == "file":
+			size, name, _ := strings.Cut(rest, " ")
+			bytes, _ := strconv.ParseFloat(size, 64) // a size that cannot be read counts as none
+			d.FileBytes += bytes
+			d.Files++
+			fileName = name
+		case isStored:
+			one.hash, one.stored, _ = strings.Cut(hashes, ":")
+			d.objects = append(d.objects, one)
+		case head == "unreadable":
+			d.objects = append(d.objects, one)
+		default:
+			one.hash = head
+			d.objects = append(d.objects, one)
+		}
+	}
+	return d
+}
+
+// Objects counts what was hashed.
+func (d Digest) Objects() int { return len(d.objects) }
+
+// HasData reports whether more was hashed than the names of groups.
+func (d Digest) HasData() bool {
+	return slices.ContainsFunc(d.objects, func(o object) bool { return o.hash == "" || strings.Trim(o.hash, "0") != "" })
+}
+
+// IsWhole is false if the digest program did not come to its end. The first version has no line for that.
+func (d Digest) IsWhole() bool { return d.ended || d.version == "" }
+
+// Compare names the first way in which two digests differ. Failing that, it names the first thing of which it cannot
+// tell. Both are "" for equal content.
+func (d Digest) Compare(other Digest) (difference, unknown string) {
+	if !d.IsWhole() || !other.IsWhole() {
+		return "", "the files could not be read to their end"
+	}
+	if d.version != other.version && d.Files+other.Files > 0 {
+		return "", "the runs were made by different releases of hdf5lab"
+	}
+	theirs := map[string]object{}
+	for _, o := range other.objects {
+		theirs[o.key()] = o
+	}
+	for _, o := range d.objects {
+		twin, inBoth := theirs[o.key()]
+		delete(theirs, o.key())
+		switch {
+		case !inBoth:
+			return o.String() + " is in only one of them", ""
+		case o.hash == "" && twin.hash == "":
+			unknown = cmp.Or(unknown, o.String()+" cannot be read")
+		case (o.stored != "" || twin.stored != "") && o.stored != twin.stored && o.hash != "" && twin.hash != "":
+			unknown = cmp.Or(unknown, o.String()+" cannot be decoded here, and is stored differently")
+		case o.hash != twin.hash:
+			return o.String() + " differs", ""
+		}
+	}
+	for _, o := range other.objects {
+		if _, left := theirs[o.key()]; left {
+			return o.String() + " is in only one of them", ""
+		}
+	}
+	return "", unknown
+}

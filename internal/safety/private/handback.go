@@ -1,0 +1,142 @@
+package private
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"hdf5lab/internal/base/host"
+)
+
+// BesideSuffix ends the name of the earlier copy that a real run leaves if it ends badly.
+const BesideSuffix = ".before-hdf5lab"
+
+// listFile lies in a program's directory while it has such copies elsewhere. Each path in it ends with a zero byte.
+const listFile = ".hdf5lab-copies"
+
+// HandBack ends a real run that went wrong. It puts each earlier copy beside its file, and removes the run's directory.
+// It can be cut off at any point and called again.
+func HandBack(dir, programDir string) error {
+	return HandBackMoved(dir, Pointer{Lab: programDir, Directory: programDir}, programDir)
+}
+
+// HandBackMoved is HandBack for a lab that may have moved since, with the files in it.
+func HandBackMoved(dir string, p Pointer, lab string) error {
+	whole := checkWhole(dir)
+	earlier, err := earlierIn(dir)
+	err = cmp.Or(whole, err, checkWhole(dir))
+	earlier.Directory = p.Lab
+	earlier, programDir := earlier.In(lab), rebased(p.Directory, p.Lab, lab)
+	for _, entry := range earlier.Entries {
+		if kept := earlier.CopyOf(entry); entry.Was == Kept && !isCache(entry.Path) && !isUnchanged(kept, entry.Path) {
+			err = errors.Join(err, placeBeside(kept, entry.Path, programDir))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("not every earlier copy could be put beside its file: %w. The rest are safe in %s; mend the "+
+			"cause, and any hdf5lab command in this lab tries again", err, dir)
+	}
+	return os.RemoveAll(dir)
+}
+
+// checkWhole fails while a part of a directory cannot be reached. A file system that spreads one over servers may list
+// it without the entries of a server that is down, and say nothing; but it removes a directory only with all of them.
+func checkWhole(dir string) error {
+	probe := filepath.Join(dir, "probe")
+	err := os.Mkdir(probe, 0o700)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return nil
+	} else if err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	return ignoreMissing(syscall.Rmdir(probe))
+}
+
+func isUnchanged(kept, path string) bool {
+	was, wasErr := describe(kept)
+	now, nowErr := describe(path)
+	return wasErr == nil && nowErr == nil && was.Bytes == now.Bytes && was.ModifiedNS == now.ModifiedNS &&
+		(sameFile(kept, path) || wholeDigestOf(kept) == wholeDigestOf(path))
+}
+
+// placeBeside replaces no file. Where a directory is gone, that gets the suffix in place of the file.
+func placeBeside(kept, path, programDir string) error {
+	top := path
+	for !isDirectory(filepath.Dir(top)) {
+		top = filepath.Dir(top)
+	}
+	name := top + BesideSuffix + strings.TrimPrefix(path, top)
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	name = freeName(name)
+	if filepath.Dir(top) != programDir {
+		list, err := os.OpenFile(filepath.Join(programDir, listFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err == nil {
+			_, _ = list.WriteString(name + "\x00") // the copy matters more than the word of it
+			list.Close()
+		}
+	}
+	return move(kept, name)
+}
+
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func freeName(wanted string) string {
+	name := wanted
+	for number := 2; exists(name); number++ {
+		name = fmt.Sprint(wanted, "-", number)
+	}
+	return name
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// move is for a name that is free. It also works from one file system to another.
+func move(from, to string) error {
+	err := os.Rename(from, to)
+	if !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	if target, notLink := os.Readlink(from); notLink == nil {
+		err = os.Symlink(target, to)
+	} else if free, _ := host.FreeBytes(filepath.Dir(to)); free < host.StoredBytes(from) {
+		err = &fs.PathError{Op: "copy to", Path: to, Err: syscall.ENOSPC}
+	} else {
+		err = copyFile(from, to)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(from)
+}
+
+// CopiesLeft returns the earlier copies that runs of a program in a directory have left, and that are still there.
+func CopiesLeft(programDir string) (paths []string) {
+	names, _ := fs.Glob(os.DirFS(programDir), "*"+BesideSuffix+"*") // the pattern is sound
+	for _, name := range names {
+		paths = append(paths, filepath.Join(programDir, name))
+	}
+	list := filepath.Join(programDir, listFile)
+	if _, err := describe(list); err != nil {
+		return paths
+	}
+	text, _ := os.ReadFile(list) // another user's list is not ours to tell
+	elsewhere := slices.DeleteFunc(strings.Split(string(text), "\x00"), func(path string) bool { return !exists(path) })
+	if len(text) > 0 && len(elsewhere) == 0 {
+		_ = os.Remove(list) // one that stays names nothing
+	}
+	return append(paths, elsewhere...)
+}

@@ -1,0 +1,46 @@
+package transform_test
+
+import (
+	"strings"
+	"testing"
+
+	"hdf5lab/internal/trace"
+	"hdf5lab/internal/trace/transform"
+)
+
+func TestOnlyTheUsersOwnFlushesAreLeftOut(t *testing.T) {
+	activities := map[string]trace.Activity{"H5Dwrite": trace.Writing, "H5Acreate2": trace.Creating}
+	flushLess, _ := transform.Named("flush-less")
+	for _, c := range []struct {
+		cycle  string
+		netCDF bool
+		left   int
+	}{
+		{"H5Dwrite H5Fflush", true, 2},
+		{"H5Acreate2 H5Dwrite H5Fflush", false, 2},
+		{"H5Acreate2 H5Dwrite H5Fflush", true, 20},
+		{"H5Fflush", true, 20},
+		{"H5Acreate2 H5Fflush H5Dwrite H5Fflush", true, 22},
+		{"H5Dwrite H5Dflush", false, 20},
+		{"H5Fstart_swmr_write H5Dwrite H5Fflush", false, 20},
+	} {
+		object, left := &trace.Object{File: &trace.File{Path: "f"}}, 0
+		steps := func(visit func(trace.Step)) {
+			for name := range strings.FieldsSeq(strings.Repeat(c.cycle+" ", 20)) {
+				activity, isKnown := activities[name]
+				if !isKnown {
+					activity = trace.Finishing
+				}
+				visit(trace.Step{Function: &trace.Function{Name: name, Activity: activity}, Object: object})
+			}
+		}
+		flushLess.Apply([]trace.Steps{steps}, transform.Options{Amount: 10, NetCDF: c.netCDF})[0](func(s trace.Step) {
+			if s.Flushes() {
+				left++
+			}
+		})
+		if left != c.left {
+			t.Errorf("%+v: %d are left", c, left)
+		}
+	}
+}
