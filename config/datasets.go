@@ -10,7 +10,7 @@ import (
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
-	"hdf5lab/internal/trace/transform"
+	"hdf5lab/internal/rewrites"
 )
 
 // CutPattern splits a key that names its datasets, such as chunk./fields/*. Any other key comes back whole.
@@ -99,19 +99,19 @@ func compressors(field func(*Case) *string) value {
 
 func rewriteNames() string {
 	var names []string
-	for _, r := range transform.All {
+	for _, r := range rewrites.All {
 		names = append(names, r.Name)
 	}
 	return strings.Join(names, ", ")
 }
 
-var rewrites = value{
+var rewriteAmounts = value{
 	takes: "true; the size of the buffer for join and read-block; a number of flushes for flush-less",
 	size:  true,
 	member: &family{
 		name: func(name string) (string, error) { return choose(name, strings.Split(rewriteNames(), ", ")) },
 		canonical: func(name, text string) (string, error) {
-			r, _ := transform.Named(name) // the name has been checked
+			r, _ := rewrites.Named(name) // the name has been checked
 			if on, isWord := truthWords[strings.ToLower(text)]; isWord && !on {
 				return "", nil
 			} else if isWord {
@@ -119,9 +119,9 @@ var rewrites = value{
 			}
 			amount, isAmount := units.ParseSize(text)
 			switch {
-			case r.Amount == transform.Switch && text == r.Usual:
+			case r.Amount == rewrites.Switch && text == r.Usual:
 				return text, nil
-			case r.Amount != transform.Switch && isAmount && amount > 1 && amount <= tib:
+			case r.Amount != rewrites.Switch && isAmount && amount > 1 && amount <= tib:
 				return decimal(amount), nil
 			}
 			return "", expected("false, or a value such as " + r.Usual)

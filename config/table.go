@@ -325,7 +325,7 @@ var table = []Setting{
 
 	{
 		Key: "rewrite.NAME", Role: Advice, scope: programOnly,
-		value: rewrites,
+		value: rewriteAmounts,
 		Help:  "Makes the calls as a changed program would, as in rewrite.join = 4MiB. The names are " + rewriteNames() + ".",
 	},
 	{

@@ -11,15 +11,15 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/profile"
-	"hdf5lab/internal/trace/transform"
+	"hdf5lab/internal/rewrites"
 )
 
 // eachRewrite visits those of the change, with a function that puts the amount into a text.
-func (c Change) eachRewrite(visit func(r transform.Rewrite, fill func(string) string)) {
-	for _, r := range transform.All {
+func (c Change) eachRewrite(visit func(r rewrites.Rewrite, fill func(string) string)) {
+	for _, r := range rewrites.All {
 		if key := "rewrite." + r.Name; slices.Contains(c.keys(), key) {
 			amount := c.To.Text(key)
-			if bytes, _ := strconv.ParseFloat(amount, 64); r.Amount == transform.BufferBytes { // checked when it was set
+			if bytes, _ := strconv.ParseFloat(amount, 64); r.Amount == rewrites.BufferBytes { // checked when it was set
 				amount = units.Bytes(bytes)
 			}
 			visit(r, func(text string) string { return strings.ReplaceAll(text, "%s", amount) })
@@ -36,7 +36,7 @@ func (c Change) knobsAlone() Change {
 // Instruction says in one clause what the user has to change.
 func (c Change) Instruction() string {
 	var clauses []string
-	c.eachRewrite(func(r transform.Rewrite, fill func(string) string) { clauses = append(clauses, fill(r.Change)) })
+	c.eachRewrite(func(r rewrites.Rewrite, fill func(string) string) { clauses = append(clauses, fill(r.Change)) })
 	for _, input := range c.family("input.") {
 		layout := "in chunks of " + input[1]
 		if config.Extents(input[1]) == nil {
@@ -53,7 +53,7 @@ func (c Change) Instruction() string {
 // Price says what the change costs besides the work of making it.
 func (c Change) Price() string {
 	var sentences []string
-	c.eachRewrite(func(r transform.Rewrite, fill func(string) string) { sentences = append(sentences, fill(r.Price)) })
+	c.eachRewrite(func(r rewrites.Rewrite, fill func(string) string) { sentences = append(sentences, fill(r.Price)) })
 	if len(c.family("input.")) > 0 {
 		sentences = append(sentences, "The program must read the copy. Reads of another shape may get slower.")
 	}
@@ -63,7 +63,7 @@ func (c Change) Price() string {
 // How is the change in the program's own language and library. commands are those that have repacked its inputs.
 func (c Change) How(commands []string) string {
 	parts := slices.Clone(commands)
-	c.eachRewrite(func(r transform.Rewrite, fill func(string) string) {
+	c.eachRewrite(func(r rewrites.Rewrite, fill func(string) string) {
 		parts = append(parts, cmp.Or(Example(r.Name, c.Interface),
 			fmt.Sprintf("There is no example for %s; %s.", c.Interface, fill(r.Change))))
 	})

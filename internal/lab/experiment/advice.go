@@ -17,7 +17,7 @@ import (
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
-	"hdf5lab/internal/trace/transform"
+	"hdf5lab/internal/rewrites"
 )
 
 // A Cure is a change to the source or to an input that a finding proposes. Its Comparison is nil until it has begun.
@@ -71,7 +71,7 @@ func (v *View) Cures() (cures []Cure) {
 
 func isRestructuring(idea string) bool {
 	name, _, _ := strings.Cut(strings.TrimPrefix(idea, "rewrite."), "=")
-	r, _ := transform.Named(name) // an unknown one restructures nothing
+	r, _ := rewrites.Named(name) // an unknown one restructures nothing
 	return r.Restructures
 }
 

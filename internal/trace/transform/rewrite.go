@@ -4,33 +4,15 @@
 package transform
 
 import (
-	"slices"
-
+	"hdf5lab/internal/rewrites"
 	"hdf5lab/internal/trace"
 )
 
-// A Rewrite is one change to a program.
+// A Rewrite is a row of the table of rewrites, with the function that applies it.
 type Rewrite struct {
-	Name string
-	// Amount says what its setting holds, and Usual is the value that a finding proposes.
-	Amount Amount
-	Usual  string
-	// Change is an instruction, and Price what it costs. A %s in them stands for the amount.
-	Change, Price string
-	// Restructures: the files hold the same values in other objects.
-	Restructures bool
-	Apply        func(all []trace.Steps, with Options) []trace.Steps
+	rewrites.Rewrite
+	Apply func(all []trace.Steps, with Options) []trace.Steps
 }
-
-// An Amount is the kind of a rewrite's value.
-type Amount int
-
-// The kinds.
-const (
-	Switch Amount = iota
-	BufferBytes
-	OneIn
-)
 
 // Options are what a rewrite knows besides the steps.
 type Options struct {
@@ -41,82 +23,34 @@ type Options struct {
 	NetCDF bool
 }
 
-// All has the rewrites in the order in which they are applied: an earlier one may clear the way for a later.
-var All = []Rewrite{
-	{
-		Name: "keep-open", Usual: "true", Apply: keepOpen, Change: "open each file and dataset once, outside the loop",
-		Price: "Open datasets keep their chunk caches in memory. A file stays locked while it is open, " +
-			"and what was written since its last flush is lost in a crash.",
-	},
-	{
-		Name: "flush-less", Amount: OneIn, Usual: "100", Apply: eachProcess(flushLess), Change: "make only one flush in %s",
-		Price: "After a crash the file lacks what was written since the last flush, and may not open. " +
-			"A reader that follows the file sees new data later.",
-	},
-	{
-		Name: "final-size", Usual: "true", Apply: eachProcess(finalSize),
-		Change: "create each dataset at its final size, and never resize it",
-		Price:  "The size must be known at the start. After a crash, fill values stand for what was not reached.",
-	},
-	{
-		Name: "join", Amount: BufferBytes, Usual: "4MiB", Apply: eachProcess(join),
-		Change: "collect adjacent transfers in a buffer of up to %s, and make them as one",
-		Price:  "Up to %s of memory for each dataset. What is still in a buffer is lost in a crash.",
-	},
-	{
-		Name: "read-block", Amount: BufferBytes, Usual: "256MiB", Apply: eachProcess(readBlock),
-		Change: "read the block that holds all wanted elements once, and select in memory",
-		Price:  "Memory for the block: up to %s for each dataset, in each process.",
-	},
-	{
-		Name: "write-block", Amount: BufferBytes, Usual: "256MiB", Apply: eachProcess(writeBlock),
-		Change: "read the block that holds all written elements, change it in memory, and write it once",
-		Price:  "Memory for the block: up to %s for each dataset. What is only in memory is lost in a crash.",
-	},
-	{
-		Name: "by-slices", Usual: "true", Apply: eachProcess(bySlices),
-		Change: "read a virtual dataset one slice at a time", Price: "More calls, and no more memory.",
-	},
-	{
-		Name: "same-shape", Usual: "true", Apply: eachProcess(sameShape),
-		Change: "give the memory space the shape of the selection in the file", Price: "None; the buffer stays as it is.",
-	},
-	{
-		Name: "file-type", Usual: "true", Apply: eachProcess(fileType),
-		Change: "use the file's type in memory, and convert in your own loop",
-		Price:  "Memory for one transfer in the file's type. Your code now rounds and clips the values.",
-	},
-	{
-		Name: "one-dataset", Usual: "true", Apply: oneDataset, Restructures: true,
-		Change: "store datasets that differ only in their number as one, with one more dimension",
-		Price: "The file has another structure, so its readers must change. The number of parts must be known at the " +
-			"start. " +
-			"Attributes are kept once: one that differs between the parts needs an array too, which was not measured.",
-	},
-	{
-		Name: "one-table", Usual: "true", Apply: oneTable, Restructures: true,
-		Change: "store the many attributes of one object as one table of names and values",
-		Price: "The file has another structure, so its readers must change. The table is lost in a crash before it is " +
-			"written.",
-	},
-	{
-		Name: "match-calls", Usual: "true", Apply: matchCalls,
-		Change: "make the same number of transfers on all ranks, with empty ones to fill up, and make them collective",
-		Price:  "The ranks wait for each other in every transfer, and the job hangs if one leaves a call out.",
-	},
-	{
-		Name: "broadcast", Usual: "true", Apply: broadcast,
-		Change: "read what all ranks need on rank 0 alone, and broadcast it",
-		Price:  "All ranks must reach the broadcast together.",
-	},
+var functions = map[string]func([]trace.Steps, Options) []trace.Steps{
+	"keep-open":   keepOpen,
+	"flush-less":  eachProcess(flushLess),
+	"final-size":  eachProcess(finalSize),
+	"join":        eachProcess(join),
+	"read-block":  eachProcess(readBlock),
+	"write-block": eachProcess(writeBlock),
+	"by-slices":   eachProcess(bySlices),
+	"same-shape":  eachProcess(sameShape),
+	"file-type":   eachProcess(fileType),
+	"one-dataset": oneDataset,
+	"one-table":   oneTable,
+	"match-calls": matchCalls,
+	"broadcast":   broadcast,
 }
+
+// All has the rewrites in the order in which they are applied.
+var All = func() (all []Rewrite) {
+	for _, r := range rewrites.All {
+		all = append(all, Rewrite{r, functions[r.Name]})
+	}
+	return all
+}()
 
 // Named finds a rewrite.
 func Named(name string) (Rewrite, bool) {
-	if i := slices.IndexFunc(All, func(r Rewrite) bool { return r.Name == name }); i >= 0 {
-		return All[i], true
-	}
-	return Rewrite{}, false
+	r, found := rewrites.Named(name)
+	return Rewrite{r, functions[name]}, found
 }
 
 // Idea returns the setting that proposes a rewrite.
