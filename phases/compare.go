@@ -9,6 +9,7 @@ import (
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/model"
@@ -35,7 +36,7 @@ func Compare(dirA, dirB string, limit float64) (model.Comparison, error) {
 	for _, key := range shared {
 		compared, warnings := compareCase(a.samples[key], b.samples[key], len(shared), limit)
 		c.Cases = append(c.Cases, compared)
-		c.Warnings = model.AppendNew(c.Warnings, warnings...)
+		c.Warnings = usertext.AppendNew(c.Warnings, warnings...)
 		if compared.Regression {
 			c.Regressions++
 		}
@@ -75,7 +76,7 @@ func compareCase(a, b evidence.Sample, family int, limit float64) (c model.Compa
 	warnings = append(a.Caveats().Texts(), b.Caveats().Texts()...)
 	before, after := a.Times(side), b.Times(side)
 	if b.Failed != nil || len(after) == 0 {
-		c.Verdict, c.Regression = model.Crashed, limit >= 0
+		c.Verdict, c.Regression = compare.Failed, limit >= 0
 		return c, warnings
 	}
 	ratio := func(side evidence.Side) model.Ratio {
@@ -96,13 +97,13 @@ func compareCase(a, b evidence.Sample, family int, limit float64) (c model.Compa
 }
 
 func summarise(c model.Comparison, limit float64) string {
-	counts := map[model.Verdict]int{}
+	counts := map[stats.Verdict]int{}
 	for _, one := range c.Cases {
 		counts[one.Verdict]++
 	}
 	var tally []string
-	for _, verdict := range []model.Verdict{
-		model.Crashed, model.Slower, model.Faster, model.Same, model.Inconclusive,
+	for _, verdict := range []stats.Verdict{
+		compare.Failed, stats.Slower, stats.Faster, stats.Same, stats.Inconclusive,
 	} {
 		if counts[verdict] > 0 {
 			tally = append(tally, fmt.Sprintf("%d %s", counts[verdict], verdict))

@@ -8,6 +8,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/runner"
@@ -35,7 +36,7 @@ func Doctor(ctx context.Context, dir string) model.Checkup {
 	l.record = experiment.NewRecord(l.subjects, nil)
 	v := l.viewFrom(site)
 	for _, name := range v.Traits.Tools {
-		checkup.Problems = model.AppendNew(checkup.Problems, v.Lacking(name))
+		checkup.Problems = usertext.AppendNew(checkup.Problems, v.Lacking(name))
 	}
 	for _, tool := range tools.All {
 		line := model.Tool{Name: tool.Name, Purpose: tool.Purpose, Essential: tool.Essential, Path: site.Tools[tool.Name]}

@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -27,7 +27,7 @@ func TestAThirdSubjectNeedsNoEditElsewhere(t *testing.T) {
 	testbed.Check(t, err)
 	_, failed, err := lab.Try(t.Context(), []string{"env.FAIL=1"}, RunOptions{Progress: silent{}})
 	testbed.Check(t, err)
-	if !tuned.Confirmed || failed.Verdict != model.Crashed {
+	if !tuned.Confirmed || failed.Verdict != compare.Failed {
 		t.Errorf("%+v, then %+v", tuned, failed)
 	}
 

@@ -19,7 +19,6 @@ import (
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/blocks"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/notebook"
 )
 
@@ -202,7 +201,7 @@ func CopiesNotes(dir string) (notes []string) {
 	for _, dir := range dirs {
 		if absolute, err := filepath.Abs(dir); err == nil {
 			place, _ := filepath.EvalSymlinks(absolute) // one that is missing has no copies
-			notes = model.AppendNew(notes, runner.CopiesNote(cmp.Or(place, absolute)))
+			notes = usertext.AppendNew(notes, runner.CopiesNote(cmp.Or(place, absolute)))
 		}
 	}
 	return notes

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/notebook"
 	"hdf5lab/templates"
@@ -69,7 +70,7 @@ func writePage(w io.Writer, files fs.FS, book *model.Logbook, runs []model.Evide
 		"join": strings.Join, "plural": units.Plural[int],
 		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" },
 		"hasRuns": hasRuns, "columnsOf": columnsOf, "countRuns": countRuns(runs), "diffLines": diffLines,
-		"source": func(text model.Private) string { return printable(string(text)) },
+		"source": func(text diagnose.Private) string { return printable(string(text)) },
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err

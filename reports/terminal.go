@@ -10,7 +10,10 @@ import (
 
 	"golang.org/x/term"
 
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 )
 
@@ -144,7 +147,7 @@ func (t Terminal) Advice(all []model.Advice) {
 
 // Findings prints each finding's cost, evidence and settings to try.
 // With full, it also prints the basis of the cost and the advice.
-func (t Terminal) Findings(findings []model.Finding, full bool) {
+func (t Terminal) Findings(findings []diagnose.Finding, full bool) {
 	for i, f := range findings {
 		cost := "about " + units.Seconds(f.CostS)
 		if f.LowerBound {
@@ -275,9 +278,9 @@ func (t Terminal) Checkup(c model.Checkup) {
 func (t Terminal) Tested(label string, tested model.Tested) {
 	code := yellow
 	switch tested.Verdict {
-	case model.Faster:
+	case stats.Faster:
 		code = green
-	case model.Unsafe, model.Crashed:
+	case compare.Unsafe, compare.Failed:
 		code = red
 	}
 	fmt.Fprintf(t.out, "%s: %s\n", t.paint(bold, label), t.paint(code, string(tested.Verdict)))

@@ -10,6 +10,7 @@ import (
 
 	"hdf5lab/bench/internal/drive"
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/testing/applied"
@@ -24,7 +25,7 @@ func recordOnce(lab drive.Lab, dir string, args ...string) model.Diagnosis {
 }
 
 func rulesOf(d model.Diagnosis) (rules []string) {
-	for _, f := range model.Leading(d.Findings) {
+	for _, f := range diagnose.Leading(d.Findings) {
 		rules = append(rules, f.Rule)
 	}
 	return rules

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -68,7 +69,7 @@ func TestCompareFindsARegression(t *testing.T) {
 		}
 	}
 	c := decode[model.Comparison](t, a.hdf5lab("compare", ".", b.dir, "--fail-over", "10%", "--json").Expect(t, 1))
-	if one := c.Cases[0]; len(c.Cases) != 1 || one.Verdict != model.Slower || *one.Low < 1.2 || *one.High > 1.4 ||
+	if one := c.Cases[0]; len(c.Cases) != 1 || one.Verdict != stats.Slower || *one.Low < 1.2 || *one.High > 1.4 ||
 		len(c.Environment) != 2 || c.Environment[0].Name != "HDF5" {
 		t.Errorf("%+v", c)
 	}

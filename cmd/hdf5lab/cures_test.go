@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -14,7 +15,7 @@ func faulty(t *testing.T, args ...string) []string {
 	return append([]string{testbed.H5py(t), fixture("native/testdata/faults.py")}, args...)
 }
 
-func rulesOf(findings []model.Finding) (rules []string) {
+func rulesOf(findings []diagnose.Finding) (rules []string) {
 	for _, f := range findings {
 		rules = append(rules, f.Rule)
 	}
@@ -94,7 +95,7 @@ func TestAFileIsExplainedAlone(t *testing.T) {
 			l.run("h5diff", file, copied)
 			// The copy may have another slow direction, but not the same.
 			after := decode[model.Diagnosis](t, l.ok("diagnose", copied, "--json"))
-			if slices.ContainsFunc(after.Findings, func(left model.Finding) bool { return left.Evidence == f.Evidence }) {
+			if slices.ContainsFunc(after.Findings, func(left diagnose.Finding) bool { return left.Evidence == f.Evidence }) {
 				t.Errorf("%s does not cure %s", command, f.Rule)
 			}
 		}

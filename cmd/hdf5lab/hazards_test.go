@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -74,7 +75,7 @@ func TestALossyChangeIsSeenHoweverTheResultLeavesTheProgram(t *testing.T) {
 		t.Run(way, func(t *testing.T) {
 			l := pythonLab(t, "lossy", way)
 			tested := l.try(1, "chunk=400x1")
-			if tested.Verdict != model.Unsafe || tested.Output != "different" || !strings.Contains(tested.Summary, evidence) {
+			if tested.Verdict != compare.Unsafe || tested.Output != "different" || !strings.Contains(tested.Summary, evidence) {
 				t.Errorf("%+v", tested)
 			}
 			if written := l.runs()[0].Metrics["payload_bytes"]; written != 400*100*8 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -77,7 +78,7 @@ func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 				t.Errorf("the logbook advises %s, or data was changed", unsafe)
 			}
 			tested := l.try(1, unsafe)
-			if tested.Verdict != model.Unsafe || !strings.Contains(tested.Summary, "it was not run") {
+			if tested.Verdict != compare.Unsafe || !strings.Contains(tested.Summary, "it was not run") {
 				t.Errorf("%+v", tested)
 			}
 		})
@@ -112,7 +113,7 @@ func TestProgramsThatCannotBeObserved(t *testing.T) {
 		l.hdf5lab("run", "baseline").Expect(t, 0, cause)
 		preloaded := l.try(0, "chunk-cache=1MiB")
 		direct := l.try(0, "env.A=1")
-		if preloaded.Verdict != model.NotInEffect || !slices.Contains(measured, direct.Verdict) {
+		if preloaded.Verdict != compare.NotInEffect || !slices.Contains(measured, direct.Verdict) {
 			t.Errorf("%+v and %+v", preloaded, direct)
 		}
 	}

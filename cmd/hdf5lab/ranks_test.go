@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/trace"
@@ -96,7 +97,7 @@ func TestAHintThatTheProgramSetsItselfIsNotInEffect(t *testing.T) {
 	).Replace(testbed.Read(t, testbed.Root(), "examples/simulation.c"))
 	l := programLab(t, "-n", "2", "--", testbed.CompileC(t, testbed.Write(t, t.TempDir(), "own.c", source)))
 	l.edit("lab.ini", "repeats = 2\n", "repeats = 2\nmca.io = ^ompio\n")
-	if tested := l.try(0, "hint.cb_nodes=2"); tested.Verdict != model.NotInEffect ||
+	if tested := l.try(0, "hint.cb_nodes=2"); tested.Verdict != compare.NotInEffect ||
 		!strings.Contains(tested.Summary, "the program sets this hint itself") {
 		t.Errorf("%+v", tested)
 	}

@@ -5,12 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
 
 // measured are the verdicts that depend on this machine's speed, so a test accepts any of them.
-var measured = []model.Verdict{model.Faster, model.Slower, model.Same, model.Inconclusive}
+var measured = []stats.Verdict{stats.Faster, stats.Slower, stats.Same, stats.Inconclusive}
 
 func (l lab) try(status int, changes ...string) model.Tested {
 	l.Helper()
@@ -72,7 +74,7 @@ func TestCandidatesThatGetNoSpeedup(t *testing.T) {
 		testbed.Contains(t, page, want)
 	}
 	tested := l.try(0, "chunk-cache=1MiB")
-	if tested.Verdict != model.NotInEffect || tested.Speedup.Speedup != nil || tested.Runs != 2 {
+	if tested.Verdict != compare.NotInEffect || tested.Speedup.Speedup != nil || tested.Runs != 2 {
 		t.Errorf("%+v", tested)
 	}
 	testbed.Contains(t, l.read("logbook.html"), "(attempt 2)", "the layout is not chunked")
@@ -85,7 +87,7 @@ func TestTuneKeepsToItsLimitsAndResumes(t *testing.T) {
 	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	runs := l.runs()
 	if tuned.Stopped != "budget spent" || tuned.Candidates < 1 || tuned.Candidates > 3 ||
-		tuned.Runs != len(runs)-1 || tuned.Confirmed != (tuned.Verdict == model.Faster) {
+		tuned.Runs != len(runs)-1 || tuned.Confirmed != (tuned.Verdict == stats.Faster) {
 		t.Errorf("%+v after %d runs", tuned, len(runs))
 	}
 	for _, r := range runs {

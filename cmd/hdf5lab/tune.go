@@ -11,6 +11,7 @@ import (
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
@@ -38,7 +39,7 @@ func (a *app) tryCommand() *cobra.Command {
 			err = a.publish(lab, book, func(t reports.Terminal) {
 				t.Tested(strings.Join(args, " "), withoutCaveats(*tested, book))
 			}, tested)
-			if err == nil && (tested.Verdict == model.Crashed || tested.Verdict == model.Unsafe) {
+			if err == nil && (tested.Verdict == compare.Failed || tested.Verdict == compare.Unsafe) {
 				return errReported
 			}
 			return err

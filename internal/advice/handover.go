@@ -11,7 +11,6 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/usertext"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
 )
@@ -37,7 +36,7 @@ var keywordName = regexp.MustCompile(`(\w+)(?:=|":)`)
 const environment, lustre = "Environment", "Lustre"
 
 // Codes returns the snippets, each with what it replaces and what it needs beside it.
-func (c Change) Codes() (codes []model.Code) {
+func (c Change) Codes() (codes []Code) {
 	var needed []string
 	for _, s := range c.Snippets() {
 		if codes = append(codes, s.code()); s.Title == environment || s.Title == lustre {
@@ -53,12 +52,12 @@ func (c Change) Codes() (codes []model.Code) {
 	return codes
 }
 
-func (s Snippet) code() model.Code {
-	code := model.Code{Title: s.Title, Text: s.Text}
+func (s Snippet) code() Code {
+	code := Code{Title: s.Title, Text: s.Text}
 	var keywords []string
 	for _, line := range pythonKeyword.FindAllStringSubmatch(s.Text, -1) {
 		for _, name := range keywordName.FindAllStringSubmatch(line[1], -1) {
-			keywords = model.AppendNew(keywords, name[1]+"=")
+			keywords = usertext.AppendNew(keywords, name[1]+"=")
 		}
 	}
 	switch {
@@ -203,7 +202,7 @@ func (c Change) knobEffects() (effects []string) {
 			to = Change{}.withKnob(c, knob, to.Text(key)).To
 		}
 		if effect := knobs[knob].effect; effect != nil {
-			effects = model.AppendNew(effects, effect(to))
+			effects = usertext.AppendNew(effects, effect(to))
 		}
 	}
 	return effects

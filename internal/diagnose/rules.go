@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/profile"
 )
 
 // A rule looks for one fault. It returns nil where the fault is absent, or the profile cannot tell.
 type rule struct {
 	name, title string
-	check       func(*Profile) *model.Finding
+	check       func(*Profile) *Finding
 	// in has the kinds of call whose lines are to blame.
 	in []profile.Activity
 }
@@ -76,8 +76,8 @@ func (p *Profile) noiseS() float64 {
 }
 
 // Findings applies every rule, and ranks what they find by cost.
-func Findings(p *Profile) []model.Finding {
-	findings := []model.Finding{}
+func Findings(p *Profile) []Finding {
+	findings := []Finding{}
 	for _, r := range rules {
 		if f := r.check(p); f != nil {
 			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
@@ -91,16 +91,16 @@ func Findings(p *Profile) []model.Finding {
 				f.Evidence += fmt.Sprintf(" Python spends %s more between them.", units.Seconds(f.BetweenS))
 			}
 			f.Minor = f.CostS+f.BetweenS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, p.noiseS())
-			f.Try, f.Cures = model.AppendNew([]string{}, f.Try...), model.AppendNew(nil, f.Cures...)
+			f.Try, f.Cures = usertext.AppendNew([]string{}, f.Try...), usertext.AppendNew(nil, f.Cures...)
 			findings = append(findings, *f)
 		}
 	}
 	for i := range findings {
-		if !slices.ContainsFunc(findings, func(other model.Finding) bool { return other.Rule == findings[i].Overlaps }) {
+		if !slices.ContainsFunc(findings, func(other Finding) bool { return other.Rule == findings[i].Overlaps }) {
 			findings[i].Overlaps = ""
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b model.Finding) int { return cmp.Compare(b.CostS, a.CostS) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.CostS, a.CostS) })
 	if p.Traced {
 		return p.causesFirst(findings)
 	}
@@ -126,10 +126,10 @@ var symptoms = map[string][]string{
 
 // causesFirst takes findings that are ranked by cost. A symptom moves behind its cause, if that explains half of it and
 // is about the same dataset.
-func (p *Profile) causesFirst(findings []model.Finding) (ranked []model.Finding) {
+func (p *Profile) causesFirst(findings []Finding) (ranked []Finding) {
 	smallAreWrites := p.POSIX.Write.upTo(smallSize) > p.POSIX.Read.upTo(smallSize)
 	for i, f := range findings {
-		cause := slices.IndexFunc(findings, func(cause model.Finding) bool {
+		cause := slices.IndexFunc(findings, func(cause Finding) bool {
 			if cause.Rule == "input-layout" && f.Rule == "small-requests" && smallAreWrites {
 				return false
 			}
@@ -150,7 +150,7 @@ func (p *Profile) causesFirst(findings []model.Finding) (ranked []model.Finding)
 		}
 	}
 	add("")
-	return append([]model.Finding{}, ranked...)
+	return append([]Finding{}, ranked...)
 }
 
 // requestCost is the fixed cost of one request, as the bytes that could be moved in the same time. The remote one is
@@ -200,7 +200,7 @@ func (p *Profile) busiestDataset() Dataset {
 }
 
 // costliest applies a check to each item, and keeps the finding that costs the most.
-func costliest[T any](items []T, check func(T) *model.Finding) (worst *model.Finding) {
+func costliest[T any](items []T, check func(T) *Finding) (worst *Finding) {
 	for _, item := range items {
 		if f := check(item); f != nil && (worst == nil || f.CostS > worst.CostS) {
 			worst = f
@@ -211,10 +211,10 @@ func costliest[T any](items []T, check func(T) *model.Finding) (worst *model.Fin
 
 // together applies a check to each dataset. It keeps the words of the costliest finding, and adds the costs and the
 // cures of the others.
-func together(datasets []Dataset, check func(Dataset) *model.Finding) *model.Finding {
+func together(datasets []Dataset, check func(Dataset) *Finding) *Finding {
 	const mostWords = 16
-	var all []*model.Finding
-	worst := costliest(datasets, func(d Dataset) *model.Finding {
+	var all []*Finding
+	worst := costliest(datasets, func(d Dataset) *Finding {
 		f := check(d)
 		if f != nil {
 			all = append(all, f)
@@ -232,7 +232,7 @@ func together(datasets []Dataset, check func(Dataset) *model.Finding) *model.Fin
 		for i, cure := range f.Cures[:min(len(f.Cures), len(sum.Cures))] {
 			key, _, _ := strings.Cut(cure, "=")
 			if words := strings.Fields(sum.Cures[i]); len(words) < mostWords && !strings.Contains(sum.Cures[i], key+"=") {
-				sum.Cures[i] = strings.Join(model.AppendNew(words, cure), " ")
+				sum.Cures[i] = strings.Join(usertext.AppendNew(words, cure), " ")
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 )
 
 // amplified reports whether clearly more bytes moved than were asked for. The margin is larger than MPI's own writes to
@@ -42,7 +41,7 @@ func (p *Profile) chunkTraffic() (bytes float64) {
 	return bytes
 }
 
-func fillValues(p *Profile) *model.Finding {
+func fillValues(p *Profile) *Finding {
 	below, ok := p.belowHDF5()
 	moved, asked := below.Write.Bytes, p.HDF5.Write.Bytes
 	if !ok || !p.amplified(moved-p.chunkTraffic(), asked) || p.NeverFills {
@@ -57,7 +56,7 @@ func fillValues(p *Profile) *model.Finding {
 	if p.FillS > 0 {
 		cost, basis = p.FillS, "the time in creating the datasets, which is when HDF5 fills them"
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s were written for %s of data: %s.",
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked)),
 		CostS: cost, Basis: basis,
@@ -84,11 +83,11 @@ const cacheAdvice = "Make the chunk cache hold all chunks that one selection tou
 
 // decodedAgain finds filtered chunks that are decoded repeatedly. It does not rely on the system calls,
 // so it also works for data that compresses to almost nothing.
-func (p *Profile) decodedAgain(d Dataset) *model.Finding {
+func (p *Profile) decodedAgain(d Dataset) *Finding {
 	if d.WorkingBytes <= d.CacheBytes || !p.amplified(d.Decoded.Bytes, d.Decoded.Bytes-d.Decoded.Again) {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: "+
 			"a selection of %s touches %s of chunks, and the cache holds %s.",
 			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name,
@@ -99,7 +98,7 @@ func (p *Profile) decodedAgain(d Dataset) *model.Finding {
 	}
 }
 
-func chunkCache(p *Profile) *model.Finding {
+func chunkCache(p *Profile) *Finding {
 	if f := costliest(p.Datasets, p.decodedAgain); f != nil {
 		return f
 	}
@@ -124,7 +123,7 @@ func chunkCache(p *Profile) *model.Finding {
 	if p.Traced && d.WorkingBytes <= d.CacheBytes && !p.amplified(moved, d.ChunkBytes-d.RepeatedChunkBytes) {
 		return nil // each chunk is read once, however little of it is wanted
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s were read for %s that was wanted: %s. One selection touches %s of chunks of %s.",
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), units.Shape(d.Chunk)),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
@@ -133,7 +132,7 @@ func chunkCache(p *Profile) *model.Finding {
 	}
 }
 
-func dataSieving(p *Profile) *model.Finding {
+func dataSieving(p *Profile) *Finding {
 	above, inMPI := p.MPIIO, true
 	read := p.POSIX.Read.Bytes
 	if p.SeesNoMPIIO && !p.chunkedReads() && len(p.Unasked) == 0 {
@@ -148,7 +147,7 @@ func dataSieving(p *Profile) *model.Finding {
 		return nil
 	}
 	extra := read - above.Read.Bytes
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s were read from the file system, where the layer above asked for %s.",
 			units.Bytes(read), units.Bytes(above.Read.Bytes)),
 		CostS: (p.POSIX.Read.Seconds + p.POSIX.Write.Seconds) * extra / (read + p.POSIX.Write.Bytes), Basis: bytesBasis,
@@ -161,8 +160,8 @@ func dataSieving(p *Profile) *model.Finding {
 	}
 }
 
-func redundantReads(p *Profile) *model.Finding {
-	return costliest(p.Files, func(f File) *model.Finding {
+func redundantReads(p *Profile) *Finding {
+	return costliest(p.Files, func(f File) *Finding {
 		// If the layer above asked for less, the cause is sieving or the chunk cache.
 		asked := f.Read.Bytes
 		if above := max(p.HDF5.Read.Bytes, p.MPIIO.Read.Bytes); p.HDF5.Bytes()+p.MPIIO.Bytes() > 0 && !p.HDF5.Incomplete {
@@ -171,7 +170,7 @@ func redundantReads(p *Profile) *model.Finding {
 		if f.Ranks < 2 || f.ReadExtent <= 1 || !p.amplified(asked, f.ReadExtent) {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%d ranks read %s from the %s of %s.",
 				f.Ranks, units.Bytes(f.Read.Bytes), units.Bytes(f.ReadExtent), f.Name),
 			CostS: f.Read.Seconds * (1 - f.ReadExtent/asked), Basis: bytesBasis,

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/trace/transform"
 )
 
@@ -30,9 +29,9 @@ func (p *Profile) ofEachRank(count float64) string {
 	return "On one rank, " + units.Count(count)
 }
 
-func smallCalls(p *Profile) *model.Finding {
+func smallCalls(p *Profile) *Finding {
 	const smallCall = 32 << 10
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		calls, each := d.Ways.Adjacent.Calls, d.BytesOf(d.Selection)
 		if calls < loopCalls || each > smallCall || d.Collective || p.hasLongValues(d) {
 			return nil
@@ -45,7 +44,7 @@ func smallCalls(p *Profile) *model.Finding {
 			resizes = fmt.Sprintf(", and it is resized %s times", units.Count(d.Resizes.Calls))
 		}
 		flow := Flow{Calls: calls, Bytes: calls * each, Seconds: d.Ways.Adjacent.NS / 1e9}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s transfers of %s each start where the one before has ended, in %s%s.",
 				p.ofEachRank(calls), units.Bytes(each), d.Name, resizes),
 			CostS: p.overheadOf(flow, calls) + d.Resizes.NS/1e9, Basis: basis,
@@ -55,9 +54,9 @@ func smallCalls(p *Profile) *model.Finding {
 	})
 }
 
-func scatteredCalls(p *Profile) *model.Finding {
+func scatteredCalls(p *Profile) *Finding {
 	const manyCalls, smallCall = 1000, 1 << 10
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		calls := d.Calls / float64(p.Ranks)
 		if calls < manyCalls || d.BytesOf(d.Selection) > smallCall || d.Ways.Adjacent.Calls > calls*0.9 || d.Collective ||
 			p.hasLongValues(d) {
@@ -68,7 +67,7 @@ func scatteredCalls(p *Profile) *model.Finding {
 		if d.Reads {
 			cure, applies = "read-block", d.Input
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s transfers of %s each are spread over %s.", p.ofEachRank(calls),
 				units.Bytes(d.BytesOf(d.Selection)), d.Name),
 			CostS: d.Seconds, Basis: callsBasis, Dataset: d.Name,
@@ -79,15 +78,15 @@ func scatteredCalls(p *Profile) *model.Finding {
 	})
 }
 
-func virtualSlab(p *Profile) *model.Finding {
+func virtualSlab(p *Profile) *Finding {
 	const manyElements, plainRate = 1e6, 256 << 20
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		seconds := d.Seconds - d.ReadBytes/float64(p.Ranks)/plainRate
 		if !d.Virtual || len(d.Selection) < 2 || d.Selection[0] < 2 || d.ReadBytes < manyElements*d.ElementBytes ||
 			seconds <= 0 {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", units.Shape(d.Selection),
 				d.Name,
 				units.Rate(d.ReadBytes/d.Seconds)),
@@ -97,14 +96,14 @@ func virtualSlab(p *Profile) *model.Finding {
 	})
 }
 
-func readingBack(p *Profile) *model.Finding {
+func readingBack(p *Profile) *Finding {
 	const leastBytes, often = 16 << 20, 10
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		if !d.Created || d.WrittenBytes == 0 || d.ReadBytes < max(leastBytes, 3*d.WrittenBytes) ||
 			p.Habits.Flushes.Calls < often {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s of %s are read back for the %s that are written, between %s flushes.",
 				units.Bytes(d.ReadBytes), d.Name, units.Bytes(d.WrittenBytes), units.Count(p.Habits.Flushes.Calls)),
 			CostS: max(0, d.Seconds-d.WriteS) + p.Habits.Flushes.NS/1e9, Basis: "at most: the time in those reads and flushes",
@@ -114,12 +113,12 @@ func readingBack(p *Profile) *model.Finding {
 	})
 }
 
-func resizing(p *Profile) *model.Finding {
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+func resizing(p *Profile) *Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		if d.Resizes.Calls < loopCalls {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s is resized %s times.", d.Name, units.Count(d.Resizes.Calls)),
 			CostS:    d.Resizes.NS / 1e9, Basis: callsBasis, Dataset: d.Name,
 			Advice: "Create it at its final size, or grow it in large steps.", Cures: []string{transform.Idea("final-size")},
@@ -127,14 +126,14 @@ func resizing(p *Profile) *model.Finding {
 	})
 }
 
-func scatteredSelection(p *Profile) *model.Finding {
+func scatteredSelection(p *Profile) *Finding {
 	const manyPieces, smallPiece = 1000, 1 << 10
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		w := d.Ways
 		if !d.Reads || w.SparsePieces < manyPieces || d.ReadBytes/float64(p.Ranks) > smallPiece*w.SparsePieces {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s of %s pick %s pieces out of a block of up to %s.",
 				units.Plural(int(w.Sparse.Calls), "read"), d.Name, units.Count(w.SparsePieces), units.Bytes(w.BoundsBytes)),
 			CostS: w.Sparse.NS / 1e9, Basis: "the measured time in those reads, and in making their selections",
@@ -144,14 +143,14 @@ func scatteredSelection(p *Profile) *model.Finding {
 	})
 }
 
-func flatMemory(p *Profile) *model.Finding {
+func flatMemory(p *Profile) *Finding {
 	const manyElements = 100_000
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		flat := d.Ways.Flat
 		if d.Chunk == nil || flat.Calls*d.BytesOf(d.Selection) < manyElements*max(1, d.ElementBytes) {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("In %s of %s, the memory has other dimensions than the selection of %s, so HDF5 maps "+
 				"each element to its chunk.", units.Plural(int(flat.Calls), "transfer"), d.Name, units.Shape(d.Selection)),
 			CostS: flat.NS / 1e9, Basis: "at most: " + callsBasis, Dataset: d.Name,
@@ -160,9 +159,9 @@ func flatMemory(p *Profile) *model.Finding {
 	})
 }
 
-func typeConversion(p *Profile) *model.Finding {
+func typeConversion(p *Profile) *Finding {
 	const manyElements, elementS, plainRate = 1e6, 1e-9, 1 << 30
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		elements := (d.WrittenBytes + d.ReadBytes) / max(1, d.ElementBytes) * d.Converted / max(1, d.Calls)
 		if elements < manyElements {
 			return nil
@@ -173,7 +172,7 @@ func typeConversion(p *Profile) *model.Finding {
 			d.Calls*smallSize < elements {
 			cost, basis = rest*d.Converted/d.Calls, "at most: the measured time, less that of the bytes at 1 GiB/s"
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s numbers of %s have another type in memory than in the file.", units.Count(elements),
 				d.Name),
 			CostS: cost, Basis: basis, Dataset: d.Name,
@@ -182,13 +181,13 @@ func typeConversion(p *Profile) *model.Finding {
 	})
 }
 
-func reopening(p *Profile) *model.Finding {
+func reopening(p *Profile) *Finding {
 	const often = 10
 	again := p.Habits.Reopenings
 	if again.Calls < often {
 		return nil
 	}
-	f := &model.Finding{
+	f := &Finding{
 		Evidence: fmt.Sprintf("A file or dataset is opened again %s times.", units.Count(again.Calls)),
 		CostS:    again.NS / 1e9, Basis: callsBasis, Advice: "Keep it open (in h5py, take f[name] out of the loop too).",
 	}
@@ -207,13 +206,13 @@ func reopening(p *Profile) *model.Finding {
 	return f
 }
 
-func manyAttributes(p *Profile) *model.Finding {
+func manyAttributes(p *Profile) *Finding {
 	const slowInOldFormat, slowInAny = 64, 2000
 	h := p.Habits
 	if h.MostAttributes < slowInOldFormat || !p.OldFormat && h.MostAttributes < slowInAny {
 		return nil
 	}
-	f := &model.Finding{
+	f := &Finding{
 		Evidence: fmt.Sprintf("%s gets %s attributes.", h.AttributesOn, units.Count(h.MostAttributes)),
 		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
 		Advice: "Store them as one table.", Cures: []string{transform.Idea("one-table")},
@@ -226,13 +225,13 @@ func manyAttributes(p *Profile) *model.Finding {
 	return f
 }
 
-func attributeRewrites(p *Profile) *model.Finding {
+func attributeRewrites(p *Profile) *Finding {
 	const often = 1000
 	h := p.Habits
 	if h.DeletedAttributes < max(often, 4*h.MostAttributes) {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("An attribute is replaced or deleted %s times.", units.Count(h.DeletedAttributes)),
 		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
 		BetweenS: h.Attributes.BetweenNS / 1e9,
@@ -240,11 +239,11 @@ func attributeRewrites(p *Profile) *model.Finding {
 	}
 }
 
-func unmatchedCalls(p *Profile) *model.Finding {
+func unmatchedCalls(p *Profile) *Finding {
 	if !p.Shared || !p.UnlikeTransfers || p.smallCalls() < p.manyCalls() || p.POSIX.Calls() < 4*p.HDF5.Calls() {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("The ranks make different transfers, so those cannot be collective; %s of them become %s "+
 			"requests.", units.Count(p.HDF5.Calls()), units.Count(p.POSIX.Calls())),
 		CostS: p.smallCost(), Basis: p.requestBasis(),
@@ -253,14 +252,14 @@ func unmatchedCalls(p *Profile) *model.Finding {
 	}
 }
 
-func sameReads(p *Profile) *model.Finding {
+func sameReads(p *Profile) *Finding {
 	const leastBytes = 1 << 20
-	return together(p.Datasets, func(d Dataset) *model.Finding {
+	return together(p.Datasets, func(d Dataset) *Finding {
 		ranks := float64(p.Ranks)
 		if p.Ranks < 2 || !d.Input || d.Collective || d.Ways.Alike+1 != ranks || d.ReadBytes < leastBytes*ranks {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("Each of %d ranks reads the same %s of %s.", p.Ranks, units.Bytes(d.ReadBytes/ranks), d.Name),
 			CostS:    d.Seconds * (1 - 1/ranks), Basis: "at most: " + bytesBasis, Dataset: d.Name,
 			Advice: "Read it on one rank, and broadcast it.", Cures: []string{transform.Idea("broadcast")},

@@ -7,20 +7,19 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace/transform"
 )
 
 // flushing proposes fewer flushes only where the program asks for them itself, and no reader is seen to wait for them.
 // A library's call that flushes does other work too, so leaving it out loses data.
-func flushing(p *Profile) *model.Finding {
+func flushing(p *Profile) *Finding {
 	const often = 20
 	all := p.Habits.Flushes
 	if all.Calls < often {
 		return nil
 	}
-	f := &model.Finding{
+	f := &Finding{
 		Evidence: fmt.Sprintf("%s flushes take %s.", units.Count(all.Calls), units.Seconds(all.NS/1e9)),
 		CostS:    all.NS / 1e9, Basis: callsBasis,
 	}

@@ -4,11 +4,10 @@ import (
 	"fmt"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/trace/transform"
 )
 
-func manyDatasets(p *Profile) *model.Finding {
+func manyDatasets(p *Profile) *Finding {
 	const many, smallDataset = 200, 1 << 20
 	each := max(p.HDF5.Write.Bytes, p.HDF5.Read.Bytes) / max(1, p.DatasetCount)
 	if p.DatasetCount < many || each > smallDataset {
@@ -22,7 +21,7 @@ func manyDatasets(p *Profile) *model.Finding {
 	if p.CountsLow {
 		atLeast = "At least "
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s%s datasets%s take %s to create, open and close.",
 			atLeast, units.Count(p.DatasetCount), size, units.Seconds(seconds)),
 		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
@@ -41,7 +40,7 @@ func (p *Profile) collectiveMetadataReads() string {
 
 const openingBasis = "the time in opening datasets, less the share of the one rank that would still read"
 
-func independentMetadata(p *Profile) *model.Finding {
+func independentMetadata(p *Profile) *Finding {
 	if p.Metadata.Calls < p.manyCalls() {
 		return nil
 	}
@@ -49,7 +48,7 @@ func independentMetadata(p *Profile) *model.Finding {
 	if p.SeesNoMPIIO {
 		basis = openingBasis
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s small metadata requests were made independently by %d ranks.",
 			units.Count(p.Metadata.Calls), p.Ranks),
 		CostS: p.Metadata.Seconds, Basis: basis, Overlaps: "many-datasets",
@@ -62,7 +61,7 @@ func independentMetadata(p *Profile) *model.Finding {
 	}
 }
 
-func metadataOverhead(p *Profile) *model.Finding {
+func metadataOverhead(p *Profile) *Finding {
 	var metadata, size float64
 	if s := p.FileSpace; s != nil {
 		metadata, size = s.Metadata, s.Metadata+s.Raw
@@ -77,7 +76,7 @@ func metadataOverhead(p *Profile) *model.Finding {
 	if metadata < ofFewObjects || metadata < size/10 {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s of the file's %s is metadata: %s.",
 			units.Bytes(metadata), units.Bytes(size), units.Percent(metadata/size)),
 		CostS: p.IOSeconds * metadata / size,
@@ -87,13 +86,13 @@ func metadataOverhead(p *Profile) *model.Finding {
 	}
 }
 
-func fileMetadata(p *Profile) *model.Finding {
+func fileMetadata(p *Profile) *Finding {
 	seconds := p.POSIX.MetaS + p.STDIO.MetaS
 	opens := p.POSIX.Opens + p.STDIO.Opens
 	if opens < p.manyCalls() && seconds < 1 || seconds < p.IOSeconds/5 {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s opens, with their seeks, stats and closes, take %s of %s.",
 			units.Count(opens), units.Seconds(seconds), units.Seconds(p.IOSeconds)),
 		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.POSIX.Incomplete,
@@ -101,11 +100,11 @@ func fileMetadata(p *Profile) *model.Finding {
 	}
 }
 
-func libraryFault(p *Profile) *model.Finding {
+func libraryFault(p *Profile) *Finding {
 	if p.Case == nil || !p.Shared || p.Case.CollectiveMetadataRead != "true" || !p.Library.IgnoresFileMetadataReads() {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("HDF5 %s ignores collective metadata reads that are set on the file, "+
 			"so all %d ranks read the metadata.", p.Library.HDF5, p.Ranks),
 		CostS: p.Metadata.Seconds, Basis: openingBasis, Overlaps: "independent-metadata",
@@ -114,7 +113,7 @@ func libraryFault(p *Profile) *model.Finding {
 	}
 }
 
-func metadataCache(p *Profile) *model.Finding {
+func metadataCache(p *Profile) *Finding {
 	const leastBytes = 128 << 20
 	extra := p.POSIX.Read.Bytes
 	for _, d := range p.Datasets {
@@ -123,7 +122,7 @@ func metadataCache(p *Profile) *model.Finding {
 	if !p.Traced || extra < leastBytes || p.HDF5.MetaS < p.IOSeconds/2 {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s are read besides the data, while %s calls open and create objects.", units.Bytes(extra),
 			units.Count(p.ObjectCalls)),
 		CostS: p.HDF5.MetaS, Basis: "at most: " + callsBasis,

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools/result"
 	"hdf5lab/internal/trace/transform"
 )
@@ -29,7 +28,7 @@ func (p *Profile) mostlyIndependent() bool {
 	return p.Collective.Asked-p.Collective.Declined <= p.HDF5.Calls()/2
 }
 
-func smallRequests(p *Profile) *model.Finding {
+func smallRequests(p *Profile) *Finding {
 	small := p.smallCalls()
 	if small < p.manyCalls() || small < p.POSIX.Calls()/10 {
 		return nil
@@ -44,7 +43,7 @@ func smallRequests(p *Profile) *model.Finding {
 		independent := p.MPIIO.Calls() - p.MPIIO.Write.Collective - p.MPIIO.Read.Collective
 		evidence += fmt.Sprintf(", and %s MPI-IO calls are independent", units.Count(independent))
 	}
-	f := &model.Finding{
+	f := &Finding{
 		Evidence: evidence + ".", CostS: p.smallCost(), Basis: p.requestBasis(), LowerBound: p.POSIX.Incomplete,
 		Advice:   "Join the requests: transfer collectively, or store together what one call moves.",
 		Overlaps: "collective-not-done",
@@ -58,7 +57,7 @@ func smallRequests(p *Profile) *model.Finding {
 	return f
 }
 
-func collectiveNotDone(p *Profile) *model.Finding {
+func collectiveNotDone(p *Profile) *Finding {
 	c := p.Collective
 	if c.Asked == 0 || c.Declined < c.Asked/2 {
 		return nil
@@ -72,7 +71,7 @@ func collectiveNotDone(p *Profile) *model.Finding {
 	for _, d := range p.Datasets {
 		need = max(need, 2*d.BytesOf(d.Selection))
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s of %s transfers asked for collective, ran independently: %s.",
 			units.Count(c.Declined), units.Count(c.Asked), cause),
 		CostS: p.smallCost(), Basis: p.requestBasis(), LowerBound: p.HDF5.Incomplete,
@@ -82,8 +81,8 @@ func collectiveNotDone(p *Profile) *model.Finding {
 	}
 }
 
-func interleavedSelections(p *Profile) *model.Finding {
-	return costliest(p.Datasets, func(d Dataset) *model.Finding {
+func interleavedSelections(p *Profile) *Finding {
+	return costliest(p.Datasets, func(d Dataset) *Finding {
 		if d.RowBytes == 0 || d.Collective || d.RowBytes > 100<<10 {
 			return nil
 		}
@@ -91,7 +90,7 @@ func interleavedSelections(p *Profile) *model.Finding {
 		if pieces < p.manyCalls() {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("A selection of %s in %s falls into %s pieces of %s, with other data between them.",
 				units.Shape(d.Selection), d.Name, units.Count(d.BytesOf(d.Selection)/d.RowBytes), units.Bytes(d.RowBytes)),
 			CostS: p.overheadOfPieces(pieces), Basis: p.requestBasis(), LowerBound: p.HDF5.Incomplete,
@@ -121,8 +120,8 @@ func (d Dataset) chunksTouched() float64 {
 	return chunks
 }
 
-func chunkShape(p *Profile) *model.Finding {
-	return costliest(p.Datasets, func(d Dataset) *model.Finding {
+func chunkShape(p *Profile) *Finding {
+	return costliest(p.Datasets, func(d Dataset) *Finding {
 		if d.Chunk == nil || len(d.Selection) == 0 || d.ElementBytes == 0 {
 			return nil
 		}
@@ -138,7 +137,7 @@ func chunkShape(p *Profile) *model.Finding {
 			return nil
 		}
 		flow := Flow{Calls: pieces * d.Calls, Bytes: selected * d.Calls, Seconds: d.Seconds}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("A selection of %s falls into %s pieces of %s, in chunks of %s of %s.",
 				units.Shape(d.Selection), units.Count(pieces), units.Bytes(selected/pieces), units.Shape(d.Chunk), d.Name),
 			CostS: p.overheadOf(flow, (pieces-1)*d.Calls),
@@ -149,13 +148,13 @@ func chunkShape(p *Profile) *model.Finding {
 	})
 }
 
-func randomAccess(p *Profile) *model.Finding {
+func randomAccess(p *Profile) *Finding {
 	w, r := p.POSIX.Write, p.POSIX.Read
 	backward := w.Backward + r.Backward
 	if backward < p.manyCalls() || backward < p.POSIX.Calls()/5 {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s of %s requests start before the end of the one before.",
 			units.Count(backward), units.Count(p.POSIX.Calls())),
 		CostS: min(p.overheadOf(w, w.Backward)+p.overheadOf(r, r.Backward), p.overheadOfPieces(backward)),
@@ -165,13 +164,13 @@ func randomAccess(p *Profile) *model.Finding {
 	}
 }
 
-func bulkStdio(p *Profile) *model.Finding {
+func bulkStdio(p *Profile) *Finding {
 	const bulk = 16 << 20
 	s := p.STDIO
 	if s.Bytes() < bulk || s.Bytes() < (s.Bytes()+p.POSIX.Bytes())/10 {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s in %s calls went through fwrite, fread and their like.",
 			units.Bytes(s.Bytes()), units.Count(s.Calls())),
 		CostS: p.overheadOf(s.Write, s.Write.Calls) + p.overheadOf(s.Read, s.Read.Calls),

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/trace/transform"
 )
 
@@ -18,13 +17,13 @@ func (d Dataset) neededChunkBytes() float64 {
 	return d.ChunkBytes
 }
 
-func inputLayout(p *Profile) *model.Finding {
+func inputLayout(p *Profile) *Finding {
 	const across, manyChunks = 4, 8
-	found := together(p.Datasets, func(d Dataset) *model.Finding {
+	found := together(p.Datasets, func(d Dataset) *Finding {
 		// Only a chunk that is filtered, or fits the cache, is read whole.
 		chunkBytes, touched := d.BytesOf(d.Chunk), d.neededChunkBytes()
 		isWhole := d.Filtered || chunkBytes <= d.CacheBytes
-		f := &model.Finding{Dataset: d.Name, Cures: []string{d.repacked()}}
+		f := &Finding{Dataset: d.Name, Cures: []string{d.repacked()}}
 		switch {
 		case !d.Input || d.Chunk == nil:
 			return nil
@@ -59,12 +58,12 @@ func inputLayout(p *Profile) *model.Finding {
 
 // probablyTinyChunks is for a dataset whose layout HDF5 could not be asked for. A read in one piece needs many small
 // requests only for small chunks, or for their index.
-func (p *Profile) probablyTinyChunks(d Dataset) *model.Finding {
+func (p *Profile) probablyTinyChunks(d Dataset) *Finding {
 	small := p.POSIX.Read.upTo(smallSize)
 	if !d.Input || !d.isInOnePiece() || small < p.manyCalls() || small < 8*(p.HDF5.Read.Calls+p.ObjectCalls) {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s of %s, each of one piece, come with %s small requests. So it has small chunks, "+
 			"whose index each rank reads.", units.Plural(int(d.Calls), "read"), d.Name, units.Count(small)),
 		CostS: min(d.Seconds, p.smallCost()), Basis: p.requestBasis(), Dataset: d.Name, Cures: []string{d.repacked()},
@@ -79,13 +78,13 @@ func (d Dataset) rewrittenBytes() float64 {
 	return d.RepeatedChunkBytes
 }
 
-func chunkRewrites(p *Profile) *model.Finding {
-	return costliest(p.Datasets, func(d Dataset) *model.Finding {
+func chunkRewrites(p *Profile) *Finding {
+	return costliest(p.Datasets, func(d Dataset) *Finding {
 		again := min(d.rewrittenBytes(), p.POSIX.Write.Bytes-p.HDF5.Write.Bytes)
 		if !p.amplified(d.WrittenBytes+again, d.WrittenBytes) {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s are written for %s of %s: a write of %s touches %s of chunks of %s, and the cache "+
 				"holds %s.", units.Bytes(d.WrittenBytes+again), units.Bytes(d.WrittenBytes), d.Name, units.Shape(d.Selection),
 				units.Bytes(d.WorkingBytes), units.Shape(d.Chunk), units.Bytes(d.CacheBytes)),
@@ -99,7 +98,7 @@ func chunkRewrites(p *Profile) *model.Finding {
 // Compressions are those that are tried in place of a slow one, the most promising first.
 var Compressions = []string{"shuffle+gzip-1", "gzip-1", "shuffle+gzip-4", "shuffle+lzf", "shuffle+lz4", "shuffle+zstd"}
 
-func heavyCompression(p *Profile) *model.Finding {
+func heavyCompression(p *Profile) *Finding {
 	const highLevel, longS = 7, 1.0
 	var seconds, bytes, level float64
 	var name string
@@ -116,7 +115,7 @@ func heavyCompression(p *Profile) *model.Finding {
 	if level < highLevel && (seconds < longS || seconds < p.IOSeconds/2) {
 		return nil
 	}
-	f := &model.Finding{
+	f := &Finding{
 		Evidence: fmt.Sprintf("%s are compressed at %s, with gzip level %.0f in %s.", units.Bytes(bytes),
 			units.Rate(bytes/float64(p.Ranks)/max(seconds, 1e-9)), level, name),
 		CostS: seconds, Basis: "at most: the measured time in writing and closing those datasets",

@@ -7,21 +7,20 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools/result"
 )
 
 // misalignment leaves small requests to small-requests, since aligning them would only add holes.
-func misalignment(p *Profile) *model.Finding {
+func misalignment(p *Profile) *Finding {
 	const leastStripe = 64 << 10
-	return costliest(p.Files, func(f File) *model.Finding {
+	return costliest(p.Files, func(f File) *Finding {
 		calls := f.Write.Calls + f.Read.Calls
 		if f.Ranks < 2 || f.Alignment < leastStripe || calls < 100 ||
 			f.Unaligned < calls/2 || f.bytes() < calls*f.Alignment/2 {
 			return nil
 		}
 		stripesEach := f.bytes() / calls / f.Alignment
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%s of %s requests to %s, of %s on average, do not start on a boundary of %s.",
 				units.Count(f.Unaligned), units.Count(calls), f.Name, units.Bytes(f.bytes()/calls), units.Bytes(f.Alignment)),
 			CostS:  f.seconds() * min(1, f.Unaligned/calls) / (stripesEach + 1),
@@ -37,13 +36,13 @@ const wider = 8
 
 const spreadBasis = "at most: the time saved if the rate grew in proportion"
 
-func fewStripes(p *Profile) *model.Finding {
-	return costliest(p.Files, func(f File) *model.Finding {
+func fewStripes(p *Profile) *Finding {
+	return costliest(p.Files, func(f File) *Finding {
 		count := float64(f.Stripes.Count)
 		if count < 1 || count > wider/2 || f.Ranks < wider || f.bytes() < 1<<30 {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("%d ranks move %s through the %s of %s.",
 				f.Ranks, units.Bytes(f.bytes()), units.Plural(f.Stripes.Count, "stripe"), f.Name),
 			CostS: f.seconds() * (1 - count/wider), Basis: spreadBasis,
@@ -53,9 +52,9 @@ func fewStripes(p *Profile) *model.Finding {
 	})
 }
 
-func fewAggregators(p *Profile) *model.Finding {
+func fewAggregators(p *Profile) *Finding {
 	const ranksOfSeveralNodes = 256
-	return costliest(p.Files, func(f File) *model.Finding {
+	return costliest(p.Files, func(f File) *Finding {
 		possible := float64(min(p.Nodes, wider))
 		if p.Nodes == 0 && p.Ranks >= ranksOfSeveralNodes {
 			possible = wider
@@ -63,7 +62,7 @@ func fewAggregators(p *Profile) *model.Finding {
 		if p.mostlyIndependent() || f.Writers < 1 || 2*f.Writers > possible || f.Write.Bytes < 1<<30 {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("About %s of %d ranks write all %s of %s.",
 				units.Count(f.Writers), p.Ranks, units.Bytes(f.Write.Bytes), f.Name),
 			CostS: f.Write.Seconds * (1 - f.Writers/possible), Basis: spreadBasis, Overlaps: "few-stripes",
@@ -74,7 +73,7 @@ func fewAggregators(p *Profile) *model.Finding {
 }
 
 // slowOST looks only at files that lie on a single target, since only their rate can be attributed to one.
-func slowOST(p *Profile) *model.Finding {
+func slowOST(p *Profile) *Finding {
 	const leastTargets, leastFiles, slower = 4, 2, 3
 	rates, times := map[int64][]float64{}, map[int64][]float64{}
 	var allRates []float64
@@ -87,12 +86,12 @@ func slowOST(p *Profile) *model.Finding {
 		}
 	}
 	usual := stats.Median(allRates)
-	return costliest(slices.Sorted(maps.Keys(rates)), func(target int64) *model.Finding {
+	return costliest(slices.Sorted(maps.Keys(rates)), func(target int64) *Finding {
 		rate := stats.Median(rates[target])
 		if len(rates) < leastTargets || len(rates[target]) < leastFiles || rate*slower > usual {
 			return nil
 		}
-		return &model.Finding{
+		return &Finding{
 			Evidence: fmt.Sprintf("The %d files on OST %d move at %s each, against a median of %s for the files of "+
 				"all %d targets.",
 				len(rates[target]), target, units.Rate(rate), units.Rate(usual), len(rates)),
@@ -103,12 +102,12 @@ func slowOST(p *Profile) *model.Finding {
 	})
 }
 
-func stragglers(p *Profile) *model.Finding {
+func stragglers(p *Profile) *Finding {
 	b := p.Balance
 	if p.Ranks < 2 || b.MeanS <= 0 || b.SlowestS < 1.5*b.MeanS {
 		return nil
 	}
-	f := &model.Finding{
+	f := &Finding{
 		Evidence: fmt.Sprintf("Rank %d spends %s on %s; the mean rank spends %s on %s.", b.Rank,
 			units.Seconds(b.SlowestS), units.Bytes(b.SlowestBytes), units.Seconds(b.MeanS), units.Bytes(b.MeanBytes)),
 		CostS: b.SlowestS - b.MeanS, Basis: "the slowest rank's time over the mean", Overlaps: "slow-ost",
@@ -122,7 +121,7 @@ func stragglers(p *Profile) *model.Finding {
 }
 
 // scalingCliff requires that the intervals of the two rates do not overlap, so that noise is not reported as a drop.
-func scalingCliff(p *Profile) *model.Finding {
+func scalingCliff(p *Profile) *Finding {
 	if len(p.Scaling) < 2 {
 		return nil
 	}
@@ -131,11 +130,11 @@ func scalingCliff(p *Profile) *model.Finding {
 		at = own
 	}
 	point := p.Scaling[at]
-	return costliest(p.Scaling[:at], func(fewer ScalingPoint) *model.Finding {
+	return costliest(p.Scaling[:at], func(fewer ScalingPoint) *Finding {
 		if point.Rate > 0.8*fewer.Rate || point.High >= fewer.Low {
 			return nil
 		}
-		f := &model.Finding{
+		f := &Finding{
 			Evidence: fmt.Sprintf("Together, %d ranks move %s, where %s moved %s.",
 				point.Ranks, units.Rate(point.Rate), units.Plural(fewer.Ranks, "rank"), units.Rate(fewer.Rate)),
 			Basis: "none at the baseline's size; it would cost time on more ranks", Overlaps: "small-requests",
@@ -152,12 +151,12 @@ func scalingCliff(p *Profile) *model.Finding {
 	})
 }
 
-func cachedRates(p *Profile) *model.Finding {
+func cachedRates(p *Profile) *Finding {
 	r := p.Result
 	if r == nil || p.Case == nil || r.Durable && r.Cold {
 		return nil
 	}
-	return &model.Finding{
+	return &Finding{
 		Evidence: fmt.Sprintf("%s of writing and %s of reading on %s are %s.",
 			units.Rate(p.HDF5.Write.Bytes/r.Write.Seconds), units.Rate(p.HDF5.Read.Bytes/r.Read.Seconds),
 			r.FileSystem, result.Policy(r.Durable, r.Cold)),

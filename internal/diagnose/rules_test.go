@@ -7,7 +7,6 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/darshan"
@@ -159,7 +158,7 @@ func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
 			p := healthy()
 			fault.plant(p, x)
 			findings := Findings(p)
-			i := slices.IndexFunc(findings, func(f model.Finding) bool { return f.Rule == r.name })
+			i := slices.IndexFunc(findings, func(f Finding) bool { return f.Rule == r.name })
 			if i >= 0 != fires {
 				t.Errorf("%s at %g: fired = %v", r.name, x, i >= 0)
 			} else if fires {
@@ -169,7 +168,7 @@ func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
 	}
 }
 
-func checkFinding(t *testing.T, f model.Finding, p *Profile) {
+func checkFinding(t *testing.T, f Finding, p *Profile) {
 	costInRange := f.CostS >= 0 && f.CostS <= p.IOSeconds
 	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" || !costInRange {
 		t.Errorf("an incomplete finding: %+v", f)
@@ -266,7 +265,7 @@ func TestSievingInAFileWithoutMPIIOIsCuredInHDF5(t *testing.T) {
 
 func TestSmallWritesAreNoSymptomOfAnInputsLayout(t *testing.T) {
 	p := healthy()
-	findings := []model.Finding{{Rule: "small-requests", CostS: 2}, {Rule: "input-layout", CostS: 1.5}}
+	findings := []Finding{{Rule: "small-requests", CostS: 2}, {Rule: "input-layout", CostS: 1.5}}
 	p.POSIX.Read = flow(1e6, gib)
 	if first := p.causesFirst(slices.Clone(findings))[0]; first.Rule != "input-layout" {
 		t.Errorf("with small reads, %s is first", first.Rule)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 )
 
@@ -26,7 +25,7 @@ var (
 )
 
 // linesOf ranks the places of some sites, and gives each its share of a time.
-func linesOf(sites []profile.Site, seconds float64) (lines []model.SourceLine) {
+func linesOf(sites []profile.Site, seconds float64) (lines []SourceLine) {
 	ns, calls, total := map[string]float64{}, map[string]float64{}, 0.0
 	for _, site := range sites {
 		ns[site.Place] += site.NS
@@ -35,40 +34,40 @@ func linesOf(sites []profile.Site, seconds float64) (lines []model.SourceLine) {
 	}
 	for _, place := range slices.Sorted(maps.Keys(ns)) {
 		if share := ns[place] / total; share > 0 {
-			line := model.SourceLine{Where: place, Share: share, Seconds: share * seconds, Calls: math.Round(calls[place])}
+			line := SourceLine{Where: place, Share: share, Seconds: share * seconds, Calls: math.Round(calls[place])}
 			lines = append(lines, line)
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b model.SourceLine) int { return cmp.Compare(b.Share, a.Share) })
+	slices.SortStableFunc(lines, func(a, b SourceLine) int { return cmp.Compare(b.Share, a.Share) })
 	return lines
 }
 
 // costliestLines leaves out the lines with little of the time.
-func costliestLines(lines []model.SourceLine) []model.SourceLine {
+func costliestLines(lines []SourceLine) []SourceLine {
 	const shown, leastShare = 5, 0.03
-	lines = slices.DeleteFunc(lines, func(line model.SourceLine) bool { return line.Share <= leastShare })
+	lines = slices.DeleteFunc(lines, func(line SourceLine) bool { return line.Share <= leastShare })
 	return lines[:min(shown, len(lines))]
 }
 
 // AllLines returns the places in the program's source that call HDF5, costliest first.
-func (p *Profile) AllLines() []model.SourceLine { return linesOf(p.Sites, p.IOSeconds) }
+func (p *Profile) AllLines() []SourceLine { return linesOf(p.Sites, p.IOSeconds) }
 
 // Lines returns those with the most time.
-func (p *Profile) Lines() []model.SourceLine { return costliestLines(p.AllLines()) }
+func (p *Profile) Lines() []SourceLine { return costliestLines(p.AllLines()) }
 
 // textAt returns the line of the source at a place, or "".
-func (p *Profile) textAt(place string) model.Private {
+func (p *Profile) textAt(place string) Private {
 	_, digits, _ := strings.Cut(place, ":")
 	number, _ := strconv.Atoi(digits) // a function has no excerpt
 	if e := p.Excerpts[place]; number >= e.First && number-e.First < len(e.Lines) {
-		return model.Private(strings.TrimSpace(e.Lines[number-e.First]))
+		return Private(strings.TrimSpace(e.Lines[number-e.First]))
 	}
 	return ""
 }
 
 // whereOf returns the places of a finding: those on its dataset if it has one, and otherwise all of its kinds of call.
 // It also gives the finding the text of the first.
-func (p *Profile) whereOf(f *model.Finding, in []profile.Activity) (places []string) {
+func (p *Profile) whereOf(f *Finding, in []profile.Activity) (places []string) {
 	sites := slices.DeleteFunc(slices.Clone(p.Sites), func(s profile.Site) bool { return !slices.Contains(in, s.Activity) })
 	isOther := func(s profile.Site) bool { return withoutDigits(s.Dataset) != withoutDigits(f.Dataset) }
 	if own := slices.DeleteFunc(slices.Clone(sites), isOther); f.Dataset != "" && len(own) > 0 {

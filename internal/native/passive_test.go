@@ -10,7 +10,6 @@ import (
 
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/subject"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/safety/compare"
 	"hdf5lab/internal/testing/testbed"
@@ -79,7 +78,7 @@ func TestASmallProgramHasFindingsAndKnobsToo(t *testing.T) {
 	program := testbed.CompileC(t, "testdata/hazards.c")
 	plain, unfilled := observe(t, 0, "", program, "small"), observe(t, 0, "fill-values=false", program, "small")
 	findings := diagnose.Findings(diagnose.FromProgram(plain.Observation, 1))
-	if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.Rule == "fill-values" }) || !plain.Covered {
+	if !slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Rule == "fill-values" }) || !plain.Covered {
 		t.Errorf("%+v in %+v", findings, plain.Observation)
 	}
 	if unfilled.WrittenBytes > 0.6*plain.WrittenBytes {

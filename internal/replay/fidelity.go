@@ -12,7 +12,7 @@ import (
 
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/profile"
 )
 
@@ -80,7 +80,9 @@ func (p *Plan) expected(scratch, settings string) Expected {
 	for _, calls := range p.Recorded.Calls {
 		e.Calls += calls / float64(len(p.Recorded.Ranks))
 	}
-	add := func(format string, args ...any) { e.Doubts = model.AppendNew(e.Doubts, fmt.Sprintf(format, args...)) }
+	add := func(format string, args ...any) {
+		e.Doubts = usertext.AppendNew(e.Doubts, fmt.Sprintf(format, args...))
+	}
 	for _, own := range p.processes {
 		if own.Failed {
 			add("the trace could not be written to its end")

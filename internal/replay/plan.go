@@ -14,7 +14,6 @@ import (
 
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
 )
@@ -133,7 +132,7 @@ func Make(dir string) (*Plan, error) {
 const noSample = "the trace has no sample of the data that is compressed"
 
 func (p *Plan) doubt(format string, args ...any) {
-	p.doubts = model.AppendNew(p.doubts, fmt.Sprintf(format, args...))
+	p.doubts = usertext.AppendNew(p.doubts, fmt.Sprintf(format, args...))
 }
 
 func (p *Plan) fileAt(path string) *file {

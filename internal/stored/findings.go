@@ -10,7 +10,7 @@ import (
 
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/diagnose"
 )
 
 // A rule returns the evidence and the advice, or "" for a file without its fault.
@@ -28,11 +28,11 @@ var rules = []struct {
 }
 
 // Findings returns the faults of the file, the likeliest to matter first.
-func (f File) Findings() []model.Finding {
-	all := []model.Finding{}
+func (f File) Findings() []diagnose.Finding {
+	all := []diagnose.Finding{}
 	for _, r := range rules {
 		if evidence, advice := r.check(f); evidence != "" {
-			all = append(all, model.Finding{
+			all = append(all, diagnose.Finding{
 				Rule: r.name, Title: r.title, Source: "the file", Evidence: evidence, Advice: advice, Try: []string{},
 				Basis: "none, since it depends on the program; hdf5lab tune measures it", Untimed: true,
 			})

@@ -6,8 +6,17 @@ import (
 
 	morestats "github.com/aclements/go-moremath/stats"
 	"gonum.org/v1/gonum/stat/distuv"
+)
 
-	"hdf5lab/internal/logbook/model"
+// A Verdict is what a comparison says of a candidate. The words are those of the JSON.
+type Verdict string
+
+// The verdicts that times can give.
+const (
+	Faster       Verdict = "faster"
+	Slower       Verdict = "slower"
+	Same         Verdict = "same"
+	Inconclusive Verdict = "inconclusive"
 )
 
 // Band is the largest ratio, either way, that counts as no difference.
@@ -22,7 +31,7 @@ type Comparison struct {
 	// Low and High mean something only if Bounded.
 	Speedup, Low, High float64
 	Bounded            bool
-	Verdict            model.Verdict
+	Verdict            Verdict
 	// PairsNeeded estimates the size that would decide an inconclusive comparison.
 	PairsNeeded int
 }
@@ -33,9 +42,9 @@ type Comparison struct {
 func Compare(reference, candidate []float64, family int) Comparison {
 	ratios := logRatios(reference, candidate)
 	if len(ratios) == 0 {
-		return Comparison{Verdict: model.Inconclusive, PairsNeeded: MinPairs}
+		return Comparison{Verdict: Inconclusive, PairsNeeded: MinPairs}
 	}
-	c := Comparison{BeforeS: Median(reference), AfterS: Median(candidate), Verdict: model.Inconclusive}
+	c := Comparison{BeforeS: Median(reference), AfterS: Median(candidate), Verdict: Inconclusive}
 	c.Speedup = c.BeforeS / c.AfterS
 	centre := math.Log(c.Speedup)
 	pairs := min(len(reference), len(candidate))
@@ -50,11 +59,11 @@ func Compare(reference, candidate []float64, family int) Comparison {
 	c.Bounded = true
 	switch {
 	case c.Low >= 1/Band && c.High <= Band:
-		c.Verdict = model.Same
+		c.Verdict = Same
 	case c.Low > 1:
-		c.Verdict = model.Faster
+		c.Verdict = Faster
 	case c.High < 1:
-		c.Verdict = model.Slower
+		c.Verdict = Slower
 	default:
 		// The interval narrows with the square root of the sample size, until it excludes 1 or fits in the band.
 		// Its longer side counts, and a fresh sample that is hardly larger would end as this one did.

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"hdf5lab/internal/base/stats"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
 
@@ -30,7 +29,7 @@ func share(holds func(*testbed.Machine) bool) float64 {
 }
 
 func differs(c stats.Comparison) bool {
-	return c.Verdict == model.Faster || c.Verdict == model.Slower
+	return c.Verdict == stats.Faster || c.Verdict == stats.Slower
 }
 
 func TestVerdictsSurviveNoise(t *testing.T) {
@@ -56,7 +55,7 @@ func TestVerdictsSurviveNoise(t *testing.T) {
 			return c.Low <= 1.3 && 1.3 <= c.High
 		}},
 		{"1.5 is found", 0.9, 1, func(m *testbed.Machine) bool {
-			return simulate(m, 1.5, stats.MinPairs, 1).Verdict == model.Faster
+			return simulate(m, 1.5, stats.MinPairs, 1).Verdict == stats.Faster
 		}},
 	} {
 		got := share(c.holds)
@@ -74,18 +73,18 @@ func TestSameNeedsANarrowInterval(t *testing.T) {
 		}
 		return times
 	}
-	for want, candidate := range map[model.Verdict][]float64{
-		model.Same:         steady(0.98, 0.001),
-		model.Faster:       steady(0.9, 0.001),
-		model.Slower:       steady(1.1, 0.001),
-		model.Inconclusive: steady(0.8, 0.05),
+	for want, candidate := range map[stats.Verdict][]float64{
+		stats.Same:         steady(0.98, 0.001),
+		stats.Faster:       steady(0.9, 0.001),
+		stats.Slower:       steady(1.1, 0.001),
+		stats.Inconclusive: steady(0.8, 0.05),
 	} {
 		c := stats.Compare(steady(1, 0.001), candidate, 1)
-		if c.Verdict != want || (c.PairsNeeded > stats.MinPairs) != (want == model.Inconclusive) {
+		if c.Verdict != want || (c.PairsNeeded > stats.MinPairs) != (want == stats.Inconclusive) {
 			t.Errorf("got %+v, want %s", c, want)
 		}
 	}
-	if c := stats.Compare([]float64{9, 8, 7}, []float64{1, 2, 3}, 1); c.Bounded || c.Verdict != model.Inconclusive {
+	if c := stats.Compare([]float64{9, 8, 7}, []float64{1, 2, 3}, 1); c.Bounded || c.Verdict != stats.Inconclusive {
 		t.Errorf("three pairs gave %+v", c)
 	}
 }

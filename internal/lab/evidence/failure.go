@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/logbook/model"
 )
 
 // Failure names a run that went wrong, with the cause that its failed command gave.
@@ -90,7 +90,7 @@ func Cause(stdout, stderr string) string {
 	var lines []string
 	for line := range strings.Lines(launcherNotice.ReplaceAllString(stderr, "")) {
 		if len(lines) < shownLines {
-			lines = model.AppendNew(lines, fmt.Sprintf("%.*s", longestLine, strings.Trim(line, "-= \t\n")))
+			lines = usertext.AppendNew(lines, fmt.Sprintf("%.*s", longestLine, strings.Trim(line, "-= \t\n")))
 		}
 	}
 	return strings.Join(lines, " ")
@@ -109,7 +109,7 @@ func whereRanksStood(stderr string) string {
 	ranksAt := map[string][]string{}
 	for _, match := range rankEnded.FindAllStringSubmatch(stderr, -1) {
 		rank, place := match[1], match[2]
-		places = model.AppendNew(places, place)
+		places = usertext.AppendNew(places, place)
 		ranksAt[place] = append(ranksAt[place], rank)
 	}
 	slices.SortStableFunc(places, func(a, b string) int { return len(ranksAt[a]) - len(ranksAt[b]) })

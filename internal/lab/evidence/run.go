@@ -64,7 +64,7 @@ type Run struct {
 	// Profile is never nil. It gives an error for a run that has no profile.
 	Profile func() (*diagnose.Profile, error)
 
-	findings []model.Finding
+	findings []diagnose.Finding
 }
 
 // A Policy says what the times of a run include. The zero value is that of a run without times.
@@ -148,7 +148,7 @@ func (r *Run) SetPlacement(hosts []string) {
 }
 
 // Findings returns what the rules see in the run's own profile.
-func (r *Run) Findings() []model.Finding {
+func (r *Run) Findings() []diagnose.Finding {
 	if r.findings == nil {
 		if p, err := r.Profile(); err == nil {
 			r.findings = diagnose.Findings(p)

@@ -11,6 +11,8 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
@@ -22,7 +24,7 @@ import (
 
 // A Cure is a change to the source or to an input that a finding proposes. Its Comparison is nil until it has begun.
 type Cure struct {
-	Finding model.Finding
+	Finding diagnose.Finding
 	Case    config.Case
 	*Comparison
 }
@@ -40,7 +42,7 @@ func (v *View) Cures() (cures []Cure) {
 	if !v.Traits.TakesAdvice || !baseline.Measured() || !slices.Contains([]string{"auto", "layout"}, v.Baseline.Effort) {
 		return nil
 	}
-	add := func(f model.Finding, idea string) {
+	add := func(f diagnose.Finding, idea string) {
 		to, err := v.Baseline.WithAll(tuner.Parse(idea))
 		isKnown := slices.ContainsFunc(cures, func(c Cure) bool { return c.Case.Identity() == to.Identity() })
 		if err == nil && !isKnown && baseline.Typical().Observation.Hazard(to) == "" {
@@ -54,7 +56,7 @@ func (v *View) Cures() (cures []Cure) {
 				break
 			}
 			if i == 0 && strings.HasPrefix(idea, "rewrite.") && !isRestructuring(idea) {
-				together, places = append(together, idea), model.AppendNew(places, f.Where[:min(1, len(f.Where))]...)
+				together, places = append(together, idea), usertext.AppendNew(places, f.Where[:min(1, len(f.Where))]...)
 			}
 			if f.Cause == "" || i == 0 {
 				add(f, idea)
@@ -120,7 +122,7 @@ func (v *View) planCures() []store.Trial {
 func (v *View) Advice() (all []model.Advice) {
 	r := v.Searching()
 	for _, cure := range r.Cures() {
-		if cure.Comparison == nil || !cure.Ended() || r.Verdict(cure.Comparison) != model.Faster {
+		if cure.Comparison == nil || !cure.Ended() || r.Verdict(cure.Comparison) != stats.Faster {
 			continue
 		}
 		own := r.adviceOf(cure)
@@ -174,7 +176,7 @@ func (v *View) adviceOf(cure Cure) model.Advice {
 	changed := cure.changedLines()
 	a := model.Advice{
 		Kind: model.CodeAdvice, Change: change.Instruction(), How: change.How(adoption.Commands), Price: change.Price(),
-		Where: model.AppendNew(model.AppendNew([]string{}, changed...), cure.Finding.Where...),
+		Where: usertext.AppendNew(usertext.AppendNew([]string{}, changed...), cure.Finding.Where...),
 		Rule:  cure.Finding.Rule, Settings: cure.To,
 		Speedup: Figures(speedup),
 	}

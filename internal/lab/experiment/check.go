@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
@@ -166,14 +168,14 @@ func (c *Check) Gain(side evidence.Side) float64 {
 }
 
 // verdict is that of a fix which does not stand.
-func (c *Check) verdict() model.Verdict {
+func (c *Check) verdict() stats.Verdict {
 	switch {
 	case c.Output.State == evidence.Different:
-		return model.Unsafe
+		return compare.Unsafe
 	case c.failed:
-		return model.Crashed
+		return compare.Failed
 	}
-	return model.Inconclusive
+	return stats.Inconclusive
 }
 
 // Stands reports that the fix counts as the lab's.

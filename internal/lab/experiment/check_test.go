@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
@@ -56,7 +57,7 @@ func TestAGainThatIsNothingBesideTheWholeRunSaysSo(t *testing.T) {
 func TestMoreRepeatsSettleAnInconclusiveSearchWithoutANewRecording(t *testing.T) {
 	var l *fake.Lab
 	var tuned model.Tuned
-	for seed := uint64(0); tuned.Verdict != model.Inconclusive || len(tuned.Settings) != 1 ||
+	for seed := uint64(0); tuned.Verdict != stats.Inconclusive || len(tuned.Settings) != 1 ||
 		tuned.Settings["meta-block-size"] == ""; seed++ {
 		if seed == 50 {
 			t.Fatal("no search was inconclusive")
@@ -98,7 +99,7 @@ func TestAProgramWithManyCallsIsJudgedAsExecRunsIt(t *testing.T) {
 		if want := 3.5 / (2.75 + execS); tuned.Checked.On != "wall" || math.Abs(tuned.Checked.Speedup/want-1) > 0.03 {
 			t.Errorf("want %.2f: %+v", want, tuned.Checked)
 		}
-		if tested := l.Try(cure); (tested.Verdict == model.Faster) != (fix != "") {
+		if tested := l.Try(cure); (tested.Verdict == stats.Faster) != (fix != "") {
 			t.Errorf("with a cost of %g s: %+v", execS, tested)
 		}
 	}

@@ -10,11 +10,11 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/lab/tuner"
-	"hdf5lab/internal/logbook/model"
 )
 
 // The roles of a series that is no step of the search, and the arms of any series. They are stored in runs.
@@ -116,7 +116,7 @@ func (c *Comparison) Size() int { return len(c.warmUps()) + 2*c.Pairs }
 func (c *Comparison) Ended() bool { return c.Fault != nil || c.Fixed() && len(c.Runs) >= c.Size() }
 
 // Failed reports that one of its runs did not finish, or cannot be used.
-func (c *Comparison) Failed() bool { return c.Fault != nil && c.Fault.Verdict == model.Crashed }
+func (c *Comparison) Failed() bool { return c.Fault != nil && c.Fault.Verdict == compare.Failed }
 
 // armAt gives each pair a seeded order. A step's first run is the candidate's, since that may be all it takes.
 func (c *Comparison) armAt(position int, seed int64) string {

@@ -7,9 +7,9 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/advice"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools"
 )
 
@@ -30,7 +30,7 @@ func (v *View) Deployed(argv []string, force bool) (c config.Case, notes []strin
 		notes = []string{"This lab has no confirmed change, so the program runs under the baseline's settings."}
 	}
 	c, note := v.Subject.Deploy(c, argv)
-	notes = model.AppendNew(notes, note)
+	notes = usertext.AppendNew(notes, note)
 	if force {
 		return c, notes
 	}

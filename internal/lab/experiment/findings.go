@@ -8,7 +8,6 @@ import (
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/tuner"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools"
 )
 
@@ -23,7 +22,7 @@ func (v *View) Profiled() (runs evidence.Runs) {
 }
 
 // Findings ranks those of the baseline's own counters, whose times are true, with those that only a profiler sees.
-func (v *View) Findings() (all []model.Finding) {
+func (v *View) Findings() (all []diagnose.Finding) {
 	profiled := v.Profiled()
 	for _, r := range profiled {
 		p, err := r.Profile()
@@ -34,7 +33,7 @@ func (v *View) Findings() (all []model.Finding) {
 			v.addContext(p)
 		}
 		for _, f := range diagnose.Findings(p) {
-			if !slices.ContainsFunc(all, func(known model.Finding) bool { return known.Rule == f.Rule }) {
+			if !slices.ContainsFunc(all, func(known diagnose.Finding) bool { return known.Rule == f.Rule }) {
 				f.Runs = []string{r.ID}
 				f.Try = slices.DeleteFunc(f.Try, func(idea string) bool { return !v.worthShowing(profiled[0], idea) })
 				all = append(all, f)
@@ -46,7 +45,7 @@ func (v *View) Findings() (all []model.Finding) {
 	for _, f := range all {
 		costs[f.Rule] = cmp.Or(costs[f.Cause], f.CostS)
 	}
-	slices.SortStableFunc(all, func(a, b model.Finding) int { return cmp.Compare(costs[b.Rule], costs[a.Rule]) })
+	slices.SortStableFunc(all, func(a, b diagnose.Finding) int { return cmp.Compare(costs[b.Rule], costs[a.Rule]) })
 	return all
 }
 
@@ -77,7 +76,7 @@ func (v *View) addContext(p *diagnose.Profile) {
 
 // A Proposal is a change that a finding suggests, and that is safe to try.
 type Proposal struct {
-	model.Finding
+	diagnose.Finding
 	Case config.Case
 }
 

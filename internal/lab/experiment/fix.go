@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/chart"
-	"hdf5lab/internal/logbook/model"
 )
 
 // decides reports whether a comparison has the last word on its candidate, until a newer one does.
@@ -36,7 +37,7 @@ func (v *View) lastWords() map[string]*Comparison {
 // proves reports whether a comparison shows a change of knobs to be faster than the baseline.
 func (v *View) proves(c *Comparison) bool {
 	return c != nil && c.Fixed() && v.decides(c) && c.KnobsOnly && c.candidateID != v.baselineID &&
-		v.Verdict(c) == model.Faster && c.Unproven() == ""
+		v.Verdict(c) == stats.Faster && c.Unproven() == ""
 }
 
 // Fix returns the comparison that proves the best change of knobs, or nil. Everything that names a fix asks here.
@@ -119,7 +120,7 @@ func (v *View) inVain() Comparisons {
 		case len(c.To) == 0, c.IsHypothesis() && newest[c.candidateID] != c:
 			return false
 		case c.Fixed():
-			return c.Ended() && v.Verdict(c) != model.Faster
+			return c.Ended() && v.Verdict(c) != stats.Faster
 		}
 		return c.Result() == tuner.Lost
 	})
@@ -145,10 +146,10 @@ func (v *View) Refuted(idea string) bool {
 }
 
 // IsCured reports a finding of the baseline that loses at least half of its cost under a fix.
-func (v *View) IsCured(fix *Comparison, f model.Finding) bool {
+func (v *View) IsCured(fix *Comparison, f diagnose.Finding) bool {
 	costUnder := func(runs evidence.Runs) float64 {
 		findings := runs.Typical().Findings()
-		if i := slices.IndexFunc(findings, func(own model.Finding) bool { return own.Rule == f.Rule }); i >= 0 {
+		if i := slices.IndexFunc(findings, func(own diagnose.Finding) bool { return own.Rule == f.Rule }); i >= 0 {
 			return findings[i].CostS
 		}
 		return 0

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/fake"
@@ -81,7 +83,7 @@ func TestARetiredWinStaysRetired(t *testing.T) {
 func TestTheSurelyBetterChangeIsTheFix(t *testing.T) {
 	l := fake.NewLab(t, fake.NewSubject(fake.Gains{"env.A=1": 2, "env.B=1": 4, "steps=1": 9}), onlyA)
 	tune(l, false)
-	if tested := l.Try("steps=1"); tested.Verdict != model.Faster || !strings.Contains(tested.Warnings[0], "no fix") {
+	if tested := l.Try("steps=1"); tested.Verdict != stats.Faster || !strings.Contains(tested.Warnings[0], "no fix") {
 		t.Errorf("%+v", tested)
 	}
 	expectFix(l, "env.A=1")
@@ -108,12 +110,12 @@ func TestVerdicts(t *testing.T) {
 	s.Is.OwnOutput, s.Is.Computes, s.ComputingS = true, true, 1
 	l := fake.NewLab(t, s, "")
 	for change, want := range map[string]struct {
-		model.Verdict
+		stats.Verdict
 		runs int
 	}{
-		"env.A=1": {model.Faster, 23}, "env.A=2": {model.Slower, 23}, "env.A=3": {model.Same, 23},
-		"env.FAIL=1": {model.Crashed, 3}, "env.SPOIL=1": {model.Unsafe, 3}, "env.RISK=1": {model.Unsafe, 1},
-		"env.IGNORED=1": {model.NotInEffect, 3},
+		"env.A=1": {stats.Faster, 23}, "env.A=2": {stats.Slower, 23}, "env.A=3": {stats.Same, 23},
+		"env.FAIL=1": {compare.Failed, 3}, "env.SPOIL=1": {compare.Unsafe, 3}, "env.RISK=1": {compare.Unsafe, 1},
+		"env.IGNORED=1": {compare.NotInEffect, 3},
 	} {
 		got := l.Try(change)
 		if hasFigures := got.Speedup.Speedup != nil && got.Wall != nil; got.Verdict != want.Verdict ||
@@ -124,7 +126,7 @@ func TestVerdicts(t *testing.T) {
 	expectFix(l, "env.A=1")
 
 	s.Noise = 0.5
-	if got := fake.NewLab(t, s, "").Try("env.A=3"); got.Verdict != model.Inconclusive || got.RepeatsNeeded <= 10 {
+	if got := fake.NewLab(t, s, "").Try("env.A=3"); got.Verdict != stats.Inconclusive || got.RepeatsNeeded <= 10 {
 		t.Errorf("on a noisy machine: %+v", got)
 	}
 }

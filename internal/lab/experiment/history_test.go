@@ -148,7 +148,7 @@ func (h *history) expectSupport(fix string) {
 			break
 		}
 	}
-	if len(after) < stats.MinPairs || stats.Compare(before, after, 1).Verdict != model.Faster {
+	if len(after) < stats.MinPairs || stats.Compare(before, after, 1).Verdict != stats.Faster {
 		h.Errorf("the newest runs of %s do not support it: %v against %v", fix, after, before)
 	}
 }

@@ -4,15 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/subject"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools/result"
 )
 
 // A Fault is why a candidate gets no speed-up.
 type Fault struct {
-	Verdict model.Verdict
+	Verdict stats.Verdict
 	Reason  string
 	Run     *evidence.Run
 	// OfReference: the case that was to be beaten is at fault, not the candidate.
@@ -23,14 +24,14 @@ type Fault struct {
 // failure is the fault of a candidate's run that did not end well.
 func failure(s subject.Subject, r *evidence.Run) *Fault {
 	if s.ChangedData(r) {
-		return &Fault{Verdict: model.Unsafe, Reason: "it changed the data, in " + r.Failure(), Run: r, ChangedData: true}
+		return &Fault{Verdict: compare.Unsafe, Reason: "it changed the data, in " + r.Failure(), Run: r, ChangedData: true}
 	}
-	return &Fault{Verdict: model.Crashed, Reason: r.Failure(), Run: r}
+	return &Fault{Verdict: compare.Failed, Reason: r.Failure(), Run: r}
 }
 
 // notRun is the fault of a candidate that a run of the reference shows to be unsafe.
 func notRun(hazard string, reference *evidence.Run) *Fault {
-	return &Fault{Verdict: model.Unsafe, Reason: "it was not run, since " + hazard, Run: reference}
+	return &Fault{Verdict: compare.Unsafe, Reason: "it was not run, since " + hazard, Run: reference}
 }
 
 // changedOutput returns the fault of a candidate's run whose output is not that of the references, or nil.
@@ -40,7 +41,7 @@ func changedOutput(references evidence.Runs, candidate *evidence.Run) *Fault {
 		return nil
 	}
 	reason := fmt.Sprintf("it changed the data: in runs %s and %s, %s", references[0].ID, candidate.ID, compared.Reason)
-	return &Fault{Verdict: model.Unsafe, Reason: reason, Run: candidate, ChangedData: true}
+	return &Fault{Verdict: compare.Unsafe, Reason: reason, Run: candidate, ChangedData: true}
 }
 
 // unproven says why some changed knobs must not be recommended on an output that was not compared, or returns "".
@@ -117,16 +118,16 @@ func (c *Comparison) inspect(r *evidence.Run) *Fault {
 	ofReference, isFirst := r.Arm == referenceArm, len(c.arm(r.Arm)) == 1
 	switch {
 	case !r.OK() && ofReference:
-		return &Fault{Verdict: model.Crashed, Reason: "the case to beat failed, in " + r.Failure(), Run: r,
+		return &Fault{Verdict: compare.Failed, Reason: "the case to beat failed, in " + r.Failure(), Run: r,
 			OfReference: true}
 	case !r.OK():
 		return failure(c.subject, r)
 	case r.Observation == nil || r.Seconds(evidence.Side(c.On)) <= 0:
 		reason := fmt.Sprintf("run %s has no %s time to compare; change goal-on", r.ID, c.On)
-		return &Fault{Verdict: model.Crashed, Reason: reason, Run: r, OfReference: ofReference}
+		return &Fault{Verdict: compare.Failed, Reason: reason, Run: r, OfReference: ofReference}
 	case len(r.Unfaithful) > 0:
 		reason := "run " + r.ID + " is no faithful replay: " + strings.Join(r.Unfaithful, "; ")
-		return &Fault{Verdict: model.Crashed, Reason: reason, Run: r, OfReference: ofReference}
+		return &Fault{Verdict: compare.Failed, Reason: reason, Run: r, OfReference: ofReference}
 	case isFirst && ofReference && c.IsHypothesis():
 		if hazard := r.Observation.Hazard(c.Candidate); hazard != "" {
 			return notRun(hazard, r)
@@ -147,7 +148,7 @@ func (c *Comparison) inspectOutput(r *evidence.Run) *Fault {
 	}
 	if r.Arm == referenceArm {
 		if doubt := (evidence.Runs{references[0], r}).OutputDoubt(); doubt != "" {
-			return &Fault{Verdict: model.Crashed, Reason: doubt, Run: r, OfReference: true}
+			return &Fault{Verdict: compare.Failed, Reason: doubt, Run: r, OfReference: true}
 		}
 	}
 	if candidate == nil {
@@ -171,7 +172,7 @@ func (c *Comparison) inspectEffects(r *evidence.Run) *Fault {
 		}
 	}
 	if idle > 0 && idle == len(keys) {
-		return &Fault{Verdict: model.NotInEffect, Reason: strings.TrimSuffix(strings.Join(warnings, " "), "."), Run: r}
+		return &Fault{Verdict: compare.NotInEffect, Reason: strings.TrimSuffix(strings.Join(warnings, " "), "."), Run: r}
 	}
 	c.warnings = warnings
 	return nil

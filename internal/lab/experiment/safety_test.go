@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -20,7 +20,7 @@ func TestWithoutAComparisonNoSettingThatCanChangeDataIsRecommended(t *testing.T)
 	s := programLike(fake.Gains{"fill-values=false": 4, "env.A=1": 2})
 	s.Silent = true
 	l := fake.NewLab(t, s, "[search]\nfill-values = false\nenv.A = 1", "baseline")
-	if tested := l.Try("fill-values=false"); tested.Verdict != model.Faster || tested.Output != "not-compared" {
+	if tested := l.Try("fill-values=false"); tested.Verdict != stats.Faster || tested.Output != "not-compared" {
 		t.Errorf("%+v", tested)
 	}
 	expectFix(l, "")
@@ -35,7 +35,7 @@ func TestAGainThatTheWholeRunContradictsIsNotConfirmed(t *testing.T) {
 	s := programLike(fake.Gains{"env.A=1": 30})
 	s.MovesWork = true
 	l := fake.NewLab(t, s, onlyA, "baseline")
-	if tested := l.Try("env.A=1"); tested.Verdict != model.Same || !strings.Contains(tested.Summary, "only moved") {
+	if tested := l.Try("env.A=1"); tested.Verdict != stats.Same || !strings.Contains(tested.Summary, "only moved") {
 		t.Errorf("%+v", tested)
 	}
 	if tuned := tune(l, false); tuned.Confirmed {
@@ -46,7 +46,7 @@ func TestAGainThatTheWholeRunContradictsIsNotConfirmed(t *testing.T) {
 func TestAGainThatIsLostInTheComputingStillCounts(t *testing.T) {
 	s := programLike(fake.Gains{"env.A=1": 3})
 	s.ComputingS = 30
-	if tested := fake.NewLab(t, s, onlyA, "baseline").Try("env.A=1"); tested.Verdict != model.Faster {
+	if tested := fake.NewLab(t, s, onlyA, "baseline").Try("env.A=1"); tested.Verdict != stats.Faster {
 		t.Errorf("%+v", tested)
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/tuner"
@@ -54,7 +57,7 @@ func (v *View) limits() tuner.Search {
 // fresh runs.
 func (v *View) isOutgrown(c *Comparison) bool {
 	return c.Stage() == tuner.Confirmation && c.Ended() && c.Pairs < pairsOf(v.Baseline) &&
-		v.Verdict(c) == model.Inconclusive
+		v.Verdict(c) == stats.Inconclusive
 }
 
 // Search returns the current search. CannotSearch must be empty.
@@ -91,7 +94,7 @@ func (v *View) Search() Search {
 // leads returns the hypotheses that held, best first, then what the findings suggest for the best case so far.
 func (v *View) leads(steps Comparisons, best config.Case) (ideas []map[string]string) {
 	held := v.Current().Where(func(c *Comparison) bool {
-		return c.IsHypothesis() && c.Ended() && v.Verdict(c) == model.Faster
+		return c.IsHypothesis() && c.Ended() && v.Verdict(c) == stats.Faster
 	})
 	speedup := func(c *Comparison) float64 { return v.Speedup(c, c.Side()).Speedup }
 	slices.SortStableFunc(held, func(a, b *Comparison) int { return cmp.Compare(speedup(b), speedup(a)) })
@@ -115,7 +118,7 @@ func (v *View) leads(steps Comparisons, best config.Case) (ideas []map[string]st
 	return ideas
 }
 
-func (v *View) findingsOf(steps Comparisons, best config.Case) []model.Finding {
+func (v *View) findingsOf(steps Comparisons, best config.Case) []diagnose.Finding {
 	id := best.Identity()
 	for _, c := range steps {
 		if runs := c.arm(candidateArm); c.candidateID == id && len(runs) > 0 {
@@ -138,7 +141,7 @@ func (v *View) CannotSearch() string {
 		if why := baseline.Unfaithful(len(baseline.Runs) == baseline.Count); why != "" {
 			return "Nothing can be tuned on this replay, since it is not faithful: " + why + "."
 		}
-		return model.Sentence(baseline.OutputDoubt())
+		return usertext.Sentence(baseline.OutputDoubt())
 	}
 }
 
@@ -219,13 +222,13 @@ func (v *View) tuned(s Search, deciding *Comparison) model.Tuned {
 		// The baseline is the answer, and is exactly as fast as itself.
 		one := new(1.0)
 		t.Tested = model.Tested{
-			Verdict: model.Same, Speedup: model.Speedup{Speedup: one, Low: one, High: one}, On: v.Baseline.GoalOn,
+			Verdict: stats.Same, Speedup: model.Speedup{Speedup: one, Low: one, High: one}, On: v.Baseline.GoalOn,
 			ConfirmedOn: v.Searching().Traits.Medium,
 			Output:      evidence.NotCompared.String(),
 			Settings:    map[string]string{}, Warnings: []string{},
 			Summary: "no confirmed gain: no candidate beat the baseline.",
 		}
-		if leading := model.Leading(v.Findings()); len(t.Advice) > 0 {
+		if leading := diagnose.Leading(v.Findings()); len(t.Advice) > 0 {
 			t.Summary = "no confirmed gain from a setting: the cure is a change that you have to make."
 			if why := v.NoPrivateRun(); why != "" {
 				t.Summary += " " + OnReplayOnly(why)
@@ -252,7 +255,7 @@ func (v *View) tuned(s Search, deciding *Comparison) model.Tuned {
 			t.Summary = fmt.Sprintf("no confirmed gain: on fresh runs, %s is %s: %s", deciding.Change(), t.Verdict, t.Summary)
 		}
 	}
-	t.Runs, t.Warnings = 0, model.AppendNew(t.Warnings, v.Searching().untried())
+	t.Runs, t.Warnings = 0, usertext.AppendNew(t.Warnings, v.Searching().untried())
 	if why := v.replayFault(); why != "" {
 		t.Warnings = append(t.Warnings, "The search ran on the program, since "+why+".")
 	}
@@ -264,7 +267,7 @@ func (v *View) tuned(s Search, deciding *Comparison) model.Tuned {
 			t.Runs += len(cure.Runs)
 		}
 		if why := cure.HeldBack(); why != "" {
-			t.Warnings = model.AppendNew(t.Warnings, "No copy is advised: "+why+".")
+			t.Warnings = usertext.AppendNew(t.Warnings, "No copy is advised: "+why+".")
 		}
 	}
 	return t
@@ -281,7 +284,7 @@ func (s Search) NegligibleGain() string {
 }
 
 // leftToDo is for a finding on which no change that was measured has gained.
-func leftToDo(f model.Finding) string {
+func leftToDo(f diagnose.Finding) string {
 	place := ""
 	if len(f.Where) > 0 {
 		place = " at " + f.Where[0]
@@ -296,7 +299,7 @@ func (v *View) untried() string {
 		for _, f := range baseline.Typical().Findings() {
 			for _, idea := range f.Try {
 				if to, err := v.Baseline.WithAll(tuner.Parse(idea)); err == nil && !f.Minor && v.unprovable(to) {
-					ideas = model.AppendNew(ideas, idea)
+					ideas = usertext.AppendNew(ideas, idea)
 				}
 			}
 		}

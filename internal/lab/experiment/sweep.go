@@ -4,9 +4,10 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/logbook/model"
 )
 
 // A Sweep is several cases to time, sorted by whether they may run and whether their times count.
@@ -61,7 +62,7 @@ func (v *View) admit(s *Sweep, w evidence.Want, references map[string]bool) {
 		references[reference.Key] = true
 		s.References = append(s.References, reference.Want)
 		if doubt := reference.OutputDoubt(); doubt != "" {
-			s.Doubt = model.Sentence(doubt)
+			s.Doubt = usertext.Sentence(doubt)
 		}
 	}
 	own := v.Sample(w)
@@ -113,7 +114,7 @@ func (v *View) faultOf(own, reference evidence.Sample, knobs []string) *Fault {
 			return fault
 		}
 		if reason := unproven(r.Observation.Compare(stable(reference.Runs)), knobs); reason != "" && len(reference.Runs) > 1 {
-			return &Fault{Verdict: model.Unsafe, Reason: reason, Run: r}
+			return &Fault{Verdict: compare.Unsafe, Reason: reason, Run: r}
 		}
 	}
 	return nil

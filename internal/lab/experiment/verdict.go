@@ -8,6 +8,7 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
@@ -50,17 +51,17 @@ func (r *Record) WholeRun(c *Comparison) (whole stats.Comparison, differs bool) 
 }
 
 // Verdict is that of a comparison of fixed size that has ended.
-func (r *Record) Verdict(c *Comparison) model.Verdict {
+func (r *Record) Verdict(c *Comparison) stats.Verdict {
 	if c.Fault != nil {
 		return c.Fault.Verdict
 	}
 	compared := r.Speedup(c, c.Side())
-	if whole, differs := r.WholeRun(c); differs && compared.Verdict == model.Faster {
-		if whole.Verdict == model.Slower {
-			return model.Slower
+	if whole, differs := r.WholeRun(c); differs && compared.Verdict == stats.Faster {
+		if whole.Verdict == stats.Slower {
+			return stats.Slower
 		}
 		if contradicts(c, compared, whole) {
-			return model.Same
+			return stats.Same
 		}
 	}
 	return compared.Verdict
@@ -78,7 +79,7 @@ func contradicts(c *Comparison, io, whole stats.Comparison) bool {
 func (r *Record) Judge(c *Comparison) model.Tested {
 	t := model.Tested{
 		Verdict: r.Verdict(c), On: c.On, ConfirmedOn: c.Medium(), Settings: c.Candidate.Over(c.Reference), Runs: len(c.Runs),
-		Output: c.Output().State.String(), Warnings: append(model.AppendNew([]string{}, c.OutputWarning()), c.warnings...),
+		Output: c.Output().State.String(), Warnings: append(usertext.AppendNew([]string{}, c.OutputWarning()), c.warnings...),
 	}
 	if c.Fault != nil {
 		t.Summary = c.Fault.Reason + "."
@@ -95,9 +96,9 @@ func (r *Record) Judge(c *Comparison) model.Tested {
 	switch {
 	case t.Verdict != compared.Verdict:
 		t.Summary += " The time has only moved out of HDF5."
-	case t.Verdict == model.Same:
+	case t.Verdict == stats.Same:
 		t.Summary += fmt.Sprintf(" That is within %s either way.", units.Percent(stats.Band-1))
-	case t.Verdict == model.Inconclusive:
+	case t.Verdict == stats.Inconclusive:
 		t.RepeatsNeeded = compared.PairsNeeded
 		t.Summary += " " + RunsNeeded(t.RepeatsNeeded)
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/safety/private"
 )
 
@@ -93,7 +93,7 @@ func follow(
 	}
 	switch dir, err := pointer.Open(place); {
 	case errors.Is(err, private.ErrForeign):
-		note(model.Sentence(err.Error()))
+		note(usertext.Sentence(err.Error()))
 	case err == nil:
 		if err := handBack(pointer, dir, place); err != nil {
 			return err

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
 )
@@ -40,7 +40,7 @@ func collect(scratch string, header trace.Header, noSample bool) error {
 	}
 	var libraries []string
 	for _, facts := range summary.Facts {
-		libraries = model.AppendNew(libraries, facts.Libraries...)
+		libraries = usertext.AppendNew(libraries, facts.Libraries...)
 	}
 	list := strings.Join(libraries, "\n")
 	return errors.Join(err, os.WriteFile(filepath.Join(scratch, librariesFile), []byte(list), 0o666),

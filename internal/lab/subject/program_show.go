@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
@@ -29,7 +30,7 @@ func (program) Show(s evidence.Sample, inDetail bool, b *model.Block) {
 	times.Reading = "The whole run takes " + chart.MedianText(whole, units.Seconds) + ", its start included."
 	b.Add(model.Part{Chart: times})
 	if inDetail {
-		b.Warn(model.Sentence(s.OutputDoubt()))
+		b.Warn(usertext.Sentence(s.OutputDoubt()))
 	}
 	if seen == nil || !inDetail {
 		return

@@ -8,7 +8,6 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/lab/tuner"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
 
@@ -44,8 +43,8 @@ func gains(factors map[string]float64) func(config.Case) float64 {
 }
 
 // play runs a search to its end. The verdict is that of the confirmation, or same without one.
-func play(s *tuner.Search, m *testbed.Machine, seconds func(config.Case) float64) (tuner.State, model.Verdict) {
-	verdict := model.Same
+func play(s *tuner.Search, m *testbed.Machine, seconds func(config.Case) float64) (tuner.State, stats.Verdict) {
+	verdict := stats.Same
 	for state := s.State(); ; state = s.State() {
 		if state.Next == nil {
 			return state, verdict
@@ -71,12 +70,12 @@ func TestAWholeSearchSurvivesNoise(t *testing.T) {
 	for seed := range searches {
 		s := newSearch(t, "")
 		_, verdict := play(&s, testbed.NewMachine(seed, 0.15), gains(nil))
-		if verdict == model.Faster || verdict == model.Slower {
+		if verdict == stats.Faster || verdict == stats.Slower {
 			fooled++
 		}
 		s = newSearch(t, "", "mpi-io=collective", "fill-values=false")
 		state, verdict := play(&s, testbed.NewMachine(seed, 0.15), gains(map[string]float64{"fill-values=false": 1.5}))
-		if verdict == model.Faster && !state.Best.FillValues {
+		if verdict == stats.Faster && !state.Best.FillValues {
 			found++
 		}
 		if state.Candidates > 20 {

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/chart"
@@ -38,7 +40,7 @@ func answer(v *experiment.View, fix *experiment.Comparison, blocks []model.Block
 	case sweep != nil:
 		o.Headline, o.Detail, o.Chart = sweep.Summary, "A ranking is a lead. hdf5lab try tests one.", sweep.LeadChart
 		o.Leads[0] = strings.TrimPrefix(o.Leads[0], sweep.Summary+" ")
-		o.Caveats = model.AppendNew(o.Caveats, sweep.Warnings[:min(3, len(sweep.Warnings))]...)
+		o.Caveats = usertext.AppendNew(o.Caveats, sweep.Warnings[:min(3, len(sweep.Warnings))]...)
 		return
 	default:
 		o.Headline = "The baseline has not been measured yet."
@@ -46,7 +48,7 @@ func answer(v *experiment.View, fix *experiment.Comparison, blocks []model.Block
 		return
 	}
 	o.Detail = sentences(o.Detail, v.GoalStatus(fix))
-	o.Caveats = model.AppendNew(o.Caveats, append(caveats, v.GoalCaveat(baseline.Runs))...)
+	o.Caveats = usertext.AppendNew(o.Caveats, append(caveats, v.GoalCaveat(baseline.Runs))...)
 	markCeiling(v, baseline.Runs, fix, o.Chart)
 	if seconds := v.GoalSeconds(baseline.Runs); seconds > 0 {
 		chart.AddMark(o.Chart, "goal", chart.SecondsCell(seconds))
@@ -70,7 +72,7 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Ov
 		chart.Span(speedup.Low, speedup.High, units.Factor))
 	if whole, differs := v.WholeRun(fix); differs {
 		doubt := ""
-		if whole.Verdict != model.Faster {
+		if whole.Verdict != stats.Faster {
 			doubt = ", which is not sure"
 		}
 		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", chart.SpeedupText(whole), doubt)
@@ -91,7 +93,7 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Ov
 	if tested.Output != evidence.Equal.String() && len(tested.Warnings) > 0 {
 		first = tested.Warnings[:1:1]
 	}
-	o.Caveats = model.AppendNew(first, append(o.Caveats, tested.Warnings...)...)
+	o.Caveats = usertext.AppendNew(first, append(o.Caveats, tested.Warnings...)...)
 	rows := []chart.Row{before.TimeRow("baseline", side), after.TimeRow("with the fix", side)}
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
 }

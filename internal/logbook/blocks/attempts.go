@@ -8,6 +8,7 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
@@ -88,7 +89,7 @@ type attempt struct {
 }
 
 // These stand for the verdict of an attempt that has not ended, and of one that no longer counts.
-const unfinished, retired model.Verdict = "unfinished", "retired"
+const unfinished, retired stats.Verdict = "unfinished", "retired"
 
 func (a attempt) label() string {
 	if a.Attempt > 1 {
@@ -127,7 +128,7 @@ func (a attempt) addRow(v *experiment.View, table *model.Table) model.Tested {
 const retiredRemark = "It no longer counts: the baseline was measured again since."
 
 func showAttempts(v *experiment.View, attempts []attempt, b *model.Block) {
-	table, counts := attemptTable("Verdicts"), map[model.Verdict]int{}
+	table, counts := attemptTable("Verdicts"), map[stats.Verdict]int{}
 	var rows []chart.SpeedupRow
 	for _, a := range attempts {
 		tested := a.addRow(v, table)
@@ -144,9 +145,9 @@ func showAttempts(v *experiment.View, attempts []attempt, b *model.Block) {
 		}
 	}
 	var tally []string
-	for _, verdict := range []model.Verdict{
-		model.Faster, model.Slower, model.Same, model.Inconclusive,
-		model.NotInEffect, model.Unsafe, model.Crashed, unfinished, retired,
+	for _, verdict := range []stats.Verdict{
+		stats.Faster, stats.Slower, stats.Same, stats.Inconclusive,
+		compare.NotInEffect, compare.Unsafe, compare.Failed, unfinished, retired,
 	} {
 		if counts[verdict] > 0 {
 			tally = append(tally, fmt.Sprintf("%d %s", counts[verdict], verdict))

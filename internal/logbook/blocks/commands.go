@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
@@ -29,7 +31,7 @@ func Tried(v *experiment.View, c config.Case) (model.Tested, error) {
 		return model.Tested{}, errors.New(lacking)
 	}
 	if failed := v.FailedFirstRun(); failed != nil {
-		return model.Tested{Verdict: model.Crashed, On: v.Baseline.GoalOn, Settings: c.Over(v.Baseline),
+		return model.Tested{Verdict: compare.Failed, On: v.Baseline.GoalOn, Settings: c.Over(v.Baseline),
 			Output: evidence.NotCompared.String(), ConfirmedOn: v.Traits.Medium, Warnings: []string{},
 			Summary: "the program failed as it is, in " + failed.Failure() + "."}, nil
 	}
@@ -105,7 +107,7 @@ func Tuned(v *experiment.View) (model.Tuned, error) {
 // Halted is the answer of tune where the search has needed starts of the program that were not allowed.
 func Halted(v *experiment.View, why string) model.Tuned {
 	return model.Tuned{Stopped: "it needs more runs of the program", Advice: []model.Advice{}, Tested: model.Tested{
-		Verdict: model.Inconclusive, On: v.Baseline.GoalOn, Settings: map[string]string{}, Warnings: []string{},
+		Verdict: stats.Inconclusive, On: v.Baseline.GoalOn, Settings: map[string]string{}, Warnings: []string{},
 		Output: evidence.NotCompared.String(), ConfirmedOn: v.Traits.Medium, Summary: "no confirmed gain. " + why,
 	}}
 }

@@ -52,7 +52,7 @@ func showConclusion(v *experiment.View, b *model.Block) (model.State, string) {
 		b.Add(model.Part{Code: &code})
 	}
 	if v.Traits.ExecLine != "" {
-		b.Add(model.Part{Code: &model.Code{Title: "With no change to the program", Text: v.Traits.ExecLine,
+		b.Add(model.Part{Code: &advice.Code{Title: "With no change to the program", Text: v.Traits.ExecLine,
 			Note: "It replaces the command that starts the program. Type it in the lab's directory."}})
 	}
 	addAdvice(v, b)

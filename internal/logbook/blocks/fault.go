@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"hdf5lab/internal/advice"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
@@ -26,7 +27,7 @@ func showSource(v *experiment.View, b *model.Block) {
 	if p == nil {
 		return
 	}
-	cures := map[string]*model.Code{}
+	cures := map[string]*advice.Code{}
 	for _, a := range slices.Backward(v.Advice()) {
 		if len(a.Where) > 0 {
 			cures[a.Where[0]] = new(a.Code())
@@ -34,7 +35,7 @@ func showSource(v *experiment.View, b *model.Block) {
 		}
 	}
 	if fix := v.Fix(); fix != nil {
-		cured := slices.DeleteFunc(model.Leading(v.Findings()), func(f model.Finding) bool {
+		cured := slices.DeleteFunc(diagnose.Leading(v.Findings()), func(f diagnose.Finding) bool {
 			return len(f.Where) == 0 || !v.IsCured(fix, f)
 		})
 		if codes := handoverOf(v, fix).Codes(); len(cured) > 0 && len(codes) > 0 {
@@ -43,7 +44,7 @@ func showSource(v *experiment.View, b *model.Block) {
 			cures[cured[0].Where[0]] = &code
 		}
 	}
-	b.Add(chart.Listings(p, func(place string) *model.Code { return cures[place] })...)
+	b.Add(chart.Listings(p, func(place string) *advice.Code { return cures[place] })...)
 }
 
 // showChangedAccess draws the datasets as they are, with the fix, and with the best advice.

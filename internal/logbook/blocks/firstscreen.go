@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
@@ -23,7 +25,7 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 	}
 	fix := v.Fix()
 	o.Next = nextCommand(v, o.Phases, fix)
-	o.Caveats = model.AppendNew(o.Caveats, v.Reversal(),
+	o.Caveats = usertext.AppendNew(o.Caveats, v.Reversal(),
 		blocksIn(model.Failed, blocks), blocksIn(model.Stale, blocks), runsLeftOut(v))
 	// The runs of an earlier release were all real, so its results do not depend on a private one.
 	if why := v.NoPrivateRun(); why != "" && v.FirstRun().Guard == store.First && v.FixCheck() == nil {
@@ -31,7 +33,7 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 	}
 	o.Advice = v.Advice()
 	answer(v, fix, blocks, &o)
-	o.Findings = model.Leading(v.Findings())
+	o.Findings = diagnose.Leading(v.Findings())
 	for i := range o.Findings {
 		f := &o.Findings[i]
 		f.Cured = fix != nil && v.IsCured(fix, *f)
@@ -130,9 +132,9 @@ func blocksIn(state model.State, blocks []model.Block) string {
 	if names == nil {
 		return ""
 	}
-	text := model.Sentence(string(state) + ": " + strings.Join(names, ", "))
+	text := usertext.Sentence(string(state) + ": " + strings.Join(names, ", "))
 	if state == model.Failed && len(names) == 1 {
-		return sentences(text, model.Sentence(strings.TrimSuffix(summary, ".")))
+		return sentences(text, usertext.Sentence(strings.TrimSuffix(summary, ".")))
 	}
 	return text
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/subject"
@@ -78,7 +79,7 @@ func libraryShares(ranks []cpuprofile.Summary, r *evidence.Run) chart.Grid {
 	grid := chart.Grid{Runs: []string{r.ID}}
 	for _, summary := range ranks {
 		for _, library := range summary.Libraries {
-			grid.Series = model.AppendNew(grid.Series, library.Name)
+			grid.Series = usertext.AppendNew(grid.Series, library.Name)
 		}
 	}
 	for rank, summary := range ranks {

@@ -4,16 +4,17 @@ import (
 	"strconv"
 	"strings"
 
+	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 )
 
 // Listings shows the source around the places with the most time in HDF5. cureAt may return nil.
-func Listings(p *diagnose.Profile, cureAt func(place string) *model.Code) (parts []model.Part) {
+func Listings(p *diagnose.Profile, cureAt func(place string) *advice.Code) (parts []model.Part) {
 	const shown = 3
 	lines, listed := p.Lines(), map[string]bool{}
-	byPlace := map[string]model.SourceLine{}
+	byPlace := map[string]diagnose.SourceLine{}
 	for _, line := range p.AllLines() {
 		byPlace[line.Where] = line
 	}
@@ -29,7 +30,7 @@ func Listings(p *diagnose.Profile, cureAt func(place string) *model.Code) (parts
 			excerpt.Lines = []string{""}
 		}
 		for i, text := range excerpt.Lines {
-			own, place := model.ListedLine{Text: model.Private(text)}, line.Where
+			own, place := model.ListedLine{Text: diagnose.Private(text)}, line.Where
 			if excerpt.First > 0 {
 				own.Number = strconv.Itoa(excerpt.First + i)
 				place = file + ":" + own.Number

@@ -5,16 +5,17 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/advice"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 )
 
 // likelyCure returns the code of the first idea of the costliest finding at a place, or nil. Nothing has measured it.
-func likelyCure(findings []model.Finding, place string, seen *profile.Observation, argv []string) *model.Code {
+func likelyCure(findings []diagnose.Finding, place string, seen *profile.Observation, argv []string) *advice.Code {
 	change := advice.Change{Library: seen.Library, Interface: seen.Interface(argv)}
 	change.From, _ = config.Default().With("trace", "any") // any path will do
-	for _, f := range model.Leading(findings) {
+	for _, f := range diagnose.Leading(findings) {
 		for _, idea := range slices.Concat(f.Cures, f.Try) {
 			var err error
 			if change.To, err = change.From.WithAll(tuner.Parse(idea)); err != nil || len(f.Where) == 0 || f.Where[0] != place {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/notebook"
 )
@@ -22,7 +23,7 @@ func Page(all []model.Diagnosis) *model.Logbook {
 		book.Prose.Pieces = append(book.Prose.Pieces, "")
 	}
 	worst := slices.MaxFunc(all, func(a, b model.Diagnosis) int { return cmp.Compare(topCost(a), topCost(b)) })
-	book.Headline, book.Caveats, book.Findings = worst.Summary, worst.Block.Warnings, model.Leading(worst.Findings)
+	book.Headline, book.Caveats, book.Findings = worst.Summary, worst.Block.Warnings, diagnose.Leading(worst.Findings)
 	switch {
 	case len(all) == 1:
 		book.Detail = worst.File
@@ -31,7 +32,7 @@ func Page(all []model.Diagnosis) *model.Logbook {
 	default:
 		book.Detail = fmt.Sprintf("%s has the costliest finding of these %d files.", worst.File, len(all))
 	}
-	isTestable := func(f model.Finding) bool { return len(f.Try)+len(f.Cures) > 0 }
+	isTestable := func(f diagnose.Finding) bool { return len(f.Try)+len(f.Cures) > 0 }
 	switch {
 	case !slices.ContainsFunc(book.Findings, isTestable):
 	case worst.Format == TraceFormat:
@@ -47,7 +48,7 @@ func Page(all []model.Diagnosis) *model.Logbook {
 }
 
 func topCost(d model.Diagnosis) float64 {
-	if leading := model.Leading(d.Findings); len(leading) > 0 {
+	if leading := diagnose.Leading(d.Findings); len(leading) > 0 {
 		return leading[0].CostS
 	}
 	return 0

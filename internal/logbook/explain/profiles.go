@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
@@ -50,7 +51,7 @@ func summaryOf(p *diagnose.Profile, moved string, seconds float64, found string)
 }
 
 // cureAt is needed for a profile that has places in the source.
-func explainProfile(p *diagnose.Profile, s Source, d *model.Diagnosis, cureAt func(place string) *model.Code) {
+func explainProfile(p *diagnose.Profile, s Source, d *model.Diagnosis, cureAt func(place string) *advice.Code) {
 	d.NProcs, d.Findings = p.Ranks, diagnose.Findings(p)
 	d.Notes = append(d.Notes, p.Notes...)
 	for _, dataset := range slices.Concat(p.Datasets, p.Unasked) {
@@ -59,7 +60,7 @@ func explainProfile(p *diagnose.Profile, s Source, d *model.Diagnosis, cureAt fu
 	found := d.Block.AddFindings(d.Findings)
 	d.Summary = summaryOf(p, units.Bytes(p.POSIX.Bytes()+p.STDIO.Bytes())+" to or from files", p.IOSeconds, found)
 	systemS := p.POSIX.Seconds() + p.STDIO.Seconds()
-	if len(model.Leading(d.Findings)) == 0 && p.POSIX.Calls() > 0 && systemS < p.IOSeconds/2 {
+	if len(diagnose.Leading(d.Findings)) == 0 && p.POSIX.Calls() > 0 && systemS < p.IOSeconds/2 {
 		d.Summary += fmt.Sprintf(" Yet only %s is in calls to the file system; the rest is in the libraries above it, "+
 			"where ranks also wait for one another.", units.Seconds(systemS))
 	}

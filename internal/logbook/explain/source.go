@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/stored"
@@ -154,7 +155,7 @@ func formatOf(path string) (string, error) {
 // Explain reads the source.
 func (s Source) Explain() (model.Diagnosis, error) {
 	d := model.Diagnosis{
-		File: s.Name, Format: s.Format, Totals: map[string]float64{}, Findings: []model.Finding{}, Notes: []string{},
+		File: s.Name, Format: s.Format, Totals: map[string]float64{}, Findings: []diagnose.Finding{}, Notes: []string{},
 	}
 	i := slices.IndexFunc(formats, func(f format) bool { return f.name == s.Format })
 	if i < 0 || len(s.Files) == 0 {
@@ -166,7 +167,7 @@ func (s Source) Explain() (model.Diagnosis, error) {
 	}
 	d.Block.Name, d.Block.Title, d.Block.State = filepath.Base(s.Name), s.Name, model.Done
 	d.Block.Summary, d.Block.Warnings = d.Summary, d.Notes
-	d.Notes = model.AppendNew(d.Notes, d.Sharing)
+	d.Notes = usertext.AppendNew(d.Notes, d.Sharing)
 	return d, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
@@ -48,7 +49,7 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 		{Name: "Command", Value: d.Block.Command}, {Name: "HDF5", Value: seen.Library.HDF5},
 	}})
 	d.Lines, d.Notes = p.Lines(), notesOn(t, summary)
-	explainProfile(p, s, d, func(place string) *model.Code { return likelyCure(d.Findings, place, seen, t.Command) })
+	explainProfile(p, s, d, func(place string) *advice.Code { return likelyCure(d.Findings, place, seen, t.Command) })
 	found := new(model.Block).AddFindings(d.Findings)
 	d.Summary = summaryOf(p, units.Bytes(p.HDF5.Bytes())+" through HDF5", p.IOSeconds+p.WrapperS, found)
 	if gaps != "" {

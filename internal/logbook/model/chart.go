@@ -1,6 +1,11 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"hdf5lab/internal/advice"
+	"hdf5lab/internal/diagnose"
+)
 
 // A Chart has a one-sentence reading and the table of its numbers.
 // An axis with categories takes their indexes as coordinates.
@@ -120,26 +125,17 @@ func (g Grids) Keys() []Fact {
 // A Box is a rectangle of a Grid.
 type Box struct{ Left, Top, Width, Height float64 }
 
-// Private is a text of the user's that a page for sharing leaves out whole, such as a line of their source.
-type Private string
-
 // A Listing is some lines of the user's source, around one that spends time in HDF5.
 type Listing struct {
 	Place string
 	// Lines has only that one, without its text, if the source was not kept.
 	Lines []ListedLine
-	Cure  *Code
+	Cure  *advice.Code
 }
 
 // A ListedLine has no Seconds or Calls unless it calls HDF5.
 type ListedLine struct {
 	Number, Seconds, Calls string
-	Text                   Private
+	Text                   diagnose.Private
 	IsMain                 bool
-}
-
-// Code is a text to copy. Note says where it goes and what it replaces. In a diff, the copy leaves out the old lines.
-type Code struct {
-	Title, Note, Text string
-	IsDiff            bool
 }

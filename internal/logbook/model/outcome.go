@@ -3,9 +3,9 @@
 package model
 
 import (
-	"slices"
-	"strings"
-
+	"hdf5lab/internal/advice"
+	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/notebook"
 )
 
@@ -46,17 +46,7 @@ type Block struct {
 func (b *Block) Add(parts ...Part) { b.Parts = append(b.Parts, parts...) }
 
 // Warn adds the warnings that are not empty, and that the block does not have yet.
-func (b *Block) Warn(warnings ...string) { b.Warnings = AppendNew(b.Warnings, warnings...) }
-
-// AppendNew appends the texts that are not empty and not yet in the list.
-func AppendNew(list []string, texts ...string) []string {
-	for _, text := range texts {
-		if text != "" && !slices.Contains(list, text) {
-			list = append(list, text)
-		}
-	}
-	return list
-}
+func (b *Block) Warn(warnings ...string) { b.Warnings = usertext.AppendNew(b.Warnings, warnings...) }
 
 // A Part has one of its fields set.
 type Part struct {
@@ -70,43 +60,10 @@ type Part struct {
 	Flame           *Flame
 	Grids           *Grids
 	Listing         *Listing
-	Code            *Code
+	Code            *advice.Code
 	// Findings are ranked. Symptoms follow from them, and Cheap cost little: both are folded away.
-	Findings, Symptoms, Cheap []Finding
+	Findings, Symptoms, Cheap []diagnose.Finding
 	Advice                    []Advice
-}
-
-// A Finding is a fault that a rule saw.
-type Finding struct {
-	Rule     string `json:"rule"`
-	Title    string `json:"title"`
-	Source   string `json:"source"`
-	Evidence string `json:"evidence"`
-	// CostS estimates the run time that it costs, on the given Basis. LowerBound: the profile is incomplete.
-	CostS      float64 `json:"cost_s"`
-	Basis      string  `json:"basis"`
-	LowerBound bool    `json:"lower_bound"`
-	// Overlaps names a rule that counts the same seconds, so that the two costs do not add up.
-	Overlaps string `json:"overlaps,omitempty"`
-	Minor    bool   `json:"minor"`
-	Advice   string `json:"advice"`
-	// Where has the places in the user's source, costliest first. Dataset is the one that it is about, if any.
-	Where   []string `json:"where,omitempty"`
-	Dataset string   `json:"-"`
-	// Each element of Try is one idea, as the arguments of hdf5lab try.
-	Try  []string `json:"try"`
-	Runs []string `json:"-"`
-	// Cures are ideas too, of changes to the source or to an input. Only a replay can measure them.
-	Cures []string `json:"cures,omitempty"`
-	// Cause names the rule of which this is a symptom.
-	Cause string `json:"cause,omitempty"`
-	// BetweenS is the time between its calls, in a Python program. Much of it goes with them, so it is not minor.
-	BetweenS float64 `json:"between_s,omitempty"`
-	// Cured: the lab's fix removes most of its cost. Line is the text of its first place.
-	Cured bool    `json:"cured,omitempty"`
-	Line  Private `json:"-"`
-	// Untimed: it comes from a file alone, and has no cost.
-	Untimed bool `json:"untimed,omitempty"`
 }
 
 // A Diagnosis explains one file, or the files of one trace, without a lab.
@@ -115,23 +72,14 @@ type Diagnosis struct {
 	Format   string             `json:"format"`
 	NProcs   int                `json:"nprocs"`
 	Totals   map[string]float64 `json:"totals"`
-	Findings []Finding          `json:"findings"`
+	Findings []diagnose.Finding `json:"findings"`
 	Summary  string             `json:"summary"`
 	Notes    []string           `json:"notes"`
 	// Lines are the places in the program's source with the most time in HDF5.
-	Lines []SourceLine `json:"lines,omitempty"`
-	Block Block        `json:"-"`
+	Lines []diagnose.SourceLine `json:"lines,omitempty"`
+	Block Block                 `json:"-"`
 	// Sharing says what the file itself gives away. It is one of the Notes, but no reason to distrust a page.
 	Sharing string `json:"-"`
-}
-
-// A SourceLine is a place in a program's source, with its share of the time in HDF5.
-type SourceLine struct {
-	Where string  `json:"where"`
-	Share float64 `json:"share"`
-	// Seconds is that share of the time in HDF5. Calls are those of all ranks, or 0 if they are not known.
-	Seconds float64 `json:"seconds"`
-	Calls   float64 `json:"calls,omitempty"`
 }
 
 // A Fact is a named value.
@@ -170,7 +118,7 @@ type Overview struct {
 	// FindingsLead introduces the findings, where the headline has times from other runs.
 	FindingsLead string `json:"-"`
 	// Findings are the costliest, with none that counts another's seconds again.
-	Findings []Finding `json:"findings"`
+	Findings []diagnose.Finding `json:"findings"`
 	// Advice is the best first.
 	Advice []Advice `json:"advice,omitempty"`
 	Phases []Phase  `json:"phases"`
@@ -267,12 +215,4 @@ type Submission struct {
 	Script string `json:"script"`
 	Job    string `json:"job,omitempty"`
 	Log    string `json:"log,omitempty"`
-}
-
-// Sentence makes a clause stand by itself. An empty one stays empty.
-func Sentence(clause string) string {
-	if clause == "" {
-		return ""
-	}
-	return strings.ToUpper(clause[:1]) + clause[1:] + "."
 }

@@ -1,5 +1,7 @@
 package model
 
+import "hdf5lab/internal/base/stats"
+
 // A Comparison sets a newer lab beside an older one.
 type Comparison struct {
 	Cases []ComparedCase `json:"cases"`
@@ -27,8 +29,8 @@ type ComparedCase struct {
 	Write Ratio `json:"write"`
 	Read  Ratio `json:"read"`
 	// Verdict is about B.
-	Verdict    Verdict `json:"verdict"`
-	Regression bool    `json:"regression"`
+	Verdict    stats.Verdict `json:"verdict"`
+	Regression bool          `json:"regression"`
 }
 
 // A Ratio is B's time over A's, with its interval. One that was not measured is null.

@@ -1,19 +1,10 @@
 package model
 
-import "strings"
+import (
+	"strings"
 
-// A Verdict is what a comparison says of a candidate.
-type Verdict string
-
-// The verdicts. The last three come with no speed-up.
-const (
-	Faster       Verdict = "faster"
-	Slower       Verdict = "slower"
-	Same         Verdict = "same"
-	Inconclusive Verdict = "inconclusive"
-	NotInEffect  Verdict = "not-in-effect"
-	Unsafe       Verdict = "unsafe"
-	Crashed      Verdict = "failed"
+	"hdf5lab/internal/advice"
+	"hdf5lab/internal/base/stats"
 )
 
 // A Speedup is the reference's median time over the candidate's, with its interval. One that was not measured is null.
@@ -28,7 +19,7 @@ type Speedup struct {
 
 // A Tested change is the answer of try.
 type Tested struct {
-	Verdict Verdict `json:"verdict"`
+	Verdict stats.Verdict `json:"verdict"`
 	Speedup
 	// On is the time that was compared: write, read or total.
 	On string `json:"on"`
@@ -106,8 +97,8 @@ type Advice struct {
 }
 
 // Code returns the advice as something to copy.
-func (a Advice) Code() Code {
-	code := Code{Text: a.How, Note: "Run this once, and let the program read the copy."}
+func (a Advice) Code() advice.Code {
+	code := advice.Code{Text: a.How, Note: "Run this once, and let the program read the copy."}
 	if a.Kind == FileAdvice {
 		return code
 	}

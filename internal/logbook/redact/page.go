@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 
+	"hdf5lab/internal/advice"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/notebook"
 )
@@ -30,7 +32,7 @@ func copyOf[T any](r *Redactor, value T) (result T) {
 func (r *Redactor) fill(to, from reflect.Value) {
 	switch kind := from.Kind(); {
 	case kind == reflect.String:
-		if from.Type() != reflect.TypeFor[model.Private]() {
+		if from.Type() != reflect.TypeFor[diagnose.Private]() {
 			to.SetString(r.Text(from.String()))
 		}
 	case kind == reflect.Bool, kind == reflect.Int, kind == reflect.Int64, kind == reflect.Float64:
@@ -54,8 +56,8 @@ func (r *Redactor) fillStruct(to, from reflect.Value) {
 	switch original := from.Interface().(type) {
 	case model.Raw:
 		// What a program or a tool has printed goes whole.
-	case model.Code:
-		to.Set(reflect.ValueOf(model.Code{
+	case advice.Code:
+		to.Set(reflect.ValueOf(advice.Code{
 			Title: r.Text(original.Title), Note: r.Text(original.Note), Text: r.code(original.Text), IsDiff: original.IsDiff,
 		}))
 	case notebook.Prose:

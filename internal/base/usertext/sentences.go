@@ -1,0 +1,24 @@
+package usertext
+
+import (
+	"slices"
+	"strings"
+)
+
+// AppendNew appends the texts that are not empty and not yet in the list.
+func AppendNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if text != "" && !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+// Sentence makes a clause stand by itself. An empty one stays empty.
+func Sentence(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	return strings.ToUpper(clause[:1]) + clause[1:] + "."
+}

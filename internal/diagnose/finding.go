@@ -1,0 +1,72 @@
+package diagnose
+
+import "slices"
+
+// A Finding is a fault that a rule saw.
+type Finding struct {
+	Rule     string `json:"rule"`
+	Title    string `json:"title"`
+	Source   string `json:"source"`
+	Evidence string `json:"evidence"`
+	// CostS estimates the run time that it costs, on the given Basis. LowerBound: the profile is incomplete.
+	CostS      float64 `json:"cost_s"`
+	Basis      string  `json:"basis"`
+	LowerBound bool    `json:"lower_bound"`
+	// Overlaps names a rule that counts the same seconds, so that the two costs do not add up.
+	Overlaps string `json:"overlaps,omitempty"`
+	Minor    bool   `json:"minor"`
+	Advice   string `json:"advice"`
+	// Where has the places in the user's source, costliest first. Dataset is the one that it is about, if any.
+	Where   []string `json:"where,omitempty"`
+	Dataset string   `json:"-"`
+	// Each element of Try is one idea, as the arguments of hdf5lab try.
+	Try  []string `json:"try"`
+	Runs []string `json:"-"`
+	// Cures are ideas too, of changes to the source or to an input. Only a replay can measure them.
+	Cures []string `json:"cures,omitempty"`
+	// Cause names the rule of which this is a symptom.
+	Cause string `json:"cause,omitempty"`
+	// BetweenS is the time between its calls, in a Python program. Much of it goes with them, so it is not minor.
+	BetweenS float64 `json:"between_s,omitempty"`
+	// Cured: the lab's fix removes most of its cost. Line is the text of its first place.
+	Cured bool    `json:"cured,omitempty"`
+	Line  Private `json:"-"`
+	// Untimed: it comes from a file alone, and has no cost.
+	Untimed bool `json:"untimed,omitempty"`
+}
+
+// A SourceLine is a place in a program's source, with its share of the time in HDF5.
+type SourceLine struct {
+	Where string  `json:"where"`
+	Share float64 `json:"share"`
+	// Seconds is that share of the time in HDF5. Calls are those of all ranks, or 0 if they are not known.
+	Seconds float64 `json:"seconds"`
+	Calls   float64 `json:"calls,omitempty"`
+}
+
+// Private is a text of the user's that a page for sharing leaves out whole, such as a line of their source.
+type Private string
+
+// Leading picks the first screen's findings from a ranked list. Of two that count the same seconds it keeps the
+// first, unless that is only the symptom of one that explains most of it.
+func Leading(findings []Finding) []Finding {
+	const shown = 3
+	leading := []Finding{}
+	for _, f := range findings {
+		counted := slices.ContainsFunc(leading, f.sharesSecondsWith)
+		explained := f.Cause != "" || slices.ContainsFunc(findings, f.isExplainedBy)
+		if !f.Minor && !counted && !explained && len(leading) < shown {
+			leading = append(leading, f)
+		}
+	}
+	return leading
+}
+
+func (f Finding) sharesSecondsWith(other Finding) bool {
+	return other.Rule == f.Overlaps || other.Overlaps == f.Rule || f.Overlaps != "" && other.Overlaps == f.Overlaps
+}
+
+func (f Finding) isExplainedBy(cause Finding) bool {
+	return cause.Rule == f.Overlaps && cause.Overlaps != f.Rule && cause.Cause == "" && !cause.Minor &&
+		cause.CostS > f.CostS/2
+}
