@@ -31,15 +31,12 @@ install: build
 dist: build
 	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
 
-# hdf5lab distrusts a replay that takes half the time of its one recording, so this test needs the machine to itself.
-TESTS_ALONE = TestTuneStartsTheProgramTwice
 TESTS_SLOW = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnAPart|TestAStaticProgramIsRelinkedAndTuned|TestFiftyKills|TestProgramThatPrintsGigabytes
 
 test:
 	scripts/install-packages test
 	$(MAKE) build
-	scripts/with-hdf5 go test -count=1 -run '$(TESTS_ALONE)' ./cmd/hdf5lab
-	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 20m -skip '$(TESTS_ALONE)|$(TESTS_SLOW)' ./...
+	scripts/with-hdf5 go test -count=1 -parallel 4 -timeout 20m -skip '$(TESTS_SLOW)' ./...
 
 test-slow: charts
 	scripts/install-packages test

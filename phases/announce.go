@@ -203,7 +203,7 @@ func timeOf(least, most int, like *evidence.Run) string {
 func (a *announcer) timeReplays(r *evidence.Run) {
 	const worthSayingS = 120
 	least, most := experiment.LeastSearchRuns, experiment.MostSearchRuns+experiment.MostCureRuns
-	if a.replaysTimed || !a.entries.Searches() || !r.AsRecorded {
+	if a.replaysTimed || !a.entries.Searches() || r.Replay == nil || !r.Replay.TimesCompare() {
 		return
 	}
 	if a.replaysTimed = true; float64(most)*r.ElapsedS() > worthSayingS {

@@ -153,14 +153,14 @@ func TestSlurmRecordsInsideSrunAndReplaysInAJob(t *testing.T) {
 	if d := l.diagnosis(); d.NProcs != 12 || d.Totals["HDF5_WRITES"] != 12 {
 		t.Errorf("%+v", d)
 	}
-	if onLogin := l.replay(); onLogin.Faithful || !strings.Contains(onLogin.Warnings[0], "1 node and the program on 2") {
+	if onLogin := l.replay(); onLogin.SameWork || !strings.Contains(onLogin.Warnings[0], "1 node and the program on 2") {
 		t.Errorf("%+v", onLogin)
 	}
 	l.ok("init", "--trace", traceDir)
 	l.edit("lab.ini", "repeats = 6", "repeats = 2\npartition = debug")
 	l.hdf5lab("submit", "baseline", "--dry-run").Expect(t, 0, "--nodes=2\n", "--mem=0\n")
 	log, runs := l.submit("baseline", nil), l.runs()
-	if len(runs) != 2 || strings.Contains(l.read("logbook.html"), "The replay is not faithful") {
+	if len(runs) != 2 || strings.Contains(l.read("logbook.html"), "and the program on 2") {
 		t.Fatal(log)
 	}
 	for _, r := range runs {

@@ -4,9 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -37,15 +39,15 @@ func TestAStaticProgramIsRelinkedAndTuned(t *testing.T) {
 	l.ok("init", "-n", "2", "--", "./sim")
 	l.edit("lab.ini", "repeats = 6\n", "repeats = 6\nsearch-on = replay\n")
 	l.edit("lab.ini", "# budget = 30m", "budget = 1\nmpi-io = as-is")
-	// A busy machine can spoil the time of a short recording, which is no concern of this test.
-	exit := l.hdf5lab("tune", "--json", "--max-runs", "2")
-	for tries := 0; tries < 3 && strings.Contains(exit.Stderr, "and the program took"); tries++ {
-		exit = l.hdf5lab("tune", "--json", "--max-runs", "2", "--again")
+	l.ok("tune", "--max-runs", "2")
+	triesChunks := func(r model.Run) bool { return r.Kind == "replay" && r.Settings["layout"] == "chunked" }
+	if !slices.ContainsFunc(l.runs(), triesChunks) {
+		t.Error("the search has not tried chunks on the replay")
 	}
-	exit.Expect(t, 0)
-	tuned := decode[model.Tuned](t, exit)
-	if tuned.Candidates == 0 || tuned.Confirmed && (tuned.Output != "equal" || tuned.Settings["layout"] != "chunked") {
-		t.Errorf("%+v", tuned)
+	// Whether the search confirms a fix depends on the machine. That a setting reaches the program does not.
+	tried := decode[model.Tested](t, l.ok("try", "--json", "--max-runs", "30", "layout=chunked", "chunk=20000x8"))
+	if tried.Output != "equal" || tried.Verdict == compare.NotInEffect || tried.ConfirmedOn != "program" {
+		t.Errorf("%+v", tried)
 	}
 	if where := l.status().Findings[0].Where; len(where) == 0 || where[0] != "sim.c:33" {
 		t.Errorf("the slow line is %q", where)

@@ -50,7 +50,7 @@ func (l lab) diagnosis() model.Diagnosis {
 // expectSameCalls leaves the time out, since that depends on the machine.
 func (l lab) expectSameCalls(r model.Replayed) {
 	l.Helper()
-	if len(r.Unreplayed) > 0 || !r.Faithful && !strings.Contains(r.Warnings[0], "faithful: it takes") || r.TotalS <= 0 {
+	if !r.SameWork || len(r.Unreplayed) > 0 || r.TotalS <= 0 {
 		l.Errorf("%+v", r)
 	}
 }
@@ -183,8 +183,10 @@ func TestAReplayNeverWritesToTheUsersFiles(t *testing.T) {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
 	// What the recorded run has added to its input is no obstacle, and a write through a link lands in a private copy.
-	if !r.Faithful {
-		t.Errorf("%+v", r)
+	l.expectSameCalls(r)
+	r = l.replay("chunk-cache=64MiB")
+	if r.Faithful || r.Fidelity != "not-checked" || r.Reasons[0].Code != "other-settings" {
+		t.Errorf("under a knob: %+v", r)
 	}
 	l.hdf5lab("replay", traceDir, "--keep", ".").Expect(t, 2, "overwrites nothing")
 	l.hdf5lab("replay", traceDir, "gzip=1").Expect(t, 2, "gzip=1", "cannot be set in a replay")

@@ -1,153 +1,132 @@
 package replay
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
+	"math"
 	"slices"
-	"strconv"
-	"strings"
 
-	"hdf5lab/internal/base/host"
-	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/profile"
 )
 
-// AtFullSize is the remedy for a replay that does not fit where it is started.
-const AtFullSize = "replay it at full size: `hdf5lab init --trace DIR`, then `hdf5lab submit all`"
+// A State says whether replays stand for their recording.
+type State int
 
-// Expected is what a replay is set against.
-type Expected struct {
-	// TotalS is the recorded time in HDF5, and RunS that of the whole program.
-	TotalS float64 `json:"total_s"`
-	RunS   float64 `json:"run_s"`
-	// Seconds splits TotalS by activity.
-	Seconds []float64 `json:"seconds,omitempty"`
-	profile.Pictures
-	// Calls counts those of the mean rank.
-	Calls float64 `json:"calls"`
-	// Nodes is 0 in a run that did not note it.
-	Nodes int64 `json:"nodes,omitempty"`
-	// SameSettings: the replay has those of the recording, so that their times compare.
-	SameSettings bool `json:"same_settings"`
-	// Share is the part of TotalS that is replayed.
-	Share  float64        `json:"share"`
-	Work   Work           `json:"work"`
-	Doubts []string       `json:"doubts,omitempty"`
-	Sites  []profile.Site `json:"sites,omitempty"`
-	// Program says how the program reaches HDF5.
-	Program profile.Interface `json:"program"`
-	// Caller and Wrapper are as in the program's observation.
-	Caller  string `json:"caller,omitempty"`
-	Wrapper string `json:"wrapper,omitempty"`
-	// Idle has the keys of the changes that found nothing to work on.
-	Idle       []string    `json:"idle,omitempty"`
-	Repackings []Repacking `json:"repackings,omitempty"`
+// The states.
+const (
+	// NotChecked: no difference is known, and the times cannot show whether they agree.
+	NotChecked State = iota
+	// Faithful: the calls and bytes are those of the recording, and the time is within Tolerance of its time.
+	Faithful
+	NotFaithful
+)
+
+// Tolerance is the share of the recorded time by which a faithful replay may differ from it.
+const Tolerance = 0.25
+
+// The recording is a single run, so its own noise is not known. These limits stand in for it.
+const (
+	// noiseS is what starting the library, or losing the processor once, can add to a run.
+	noiseS = 0.01
+	// Fewer than leastReplays show a difference only if it is beyond noiseFactor.
+	leastReplays, noiseFactor = 3, 2
+	// A busy machine can slow a recording several times, or stall it. A time is grossly off only beyond both of these.
+	grossFactor, grossS = 4, 0.25
+)
+
+// An Outcome is one replay, set against its recording. The times are the seconds of the slowest rank in HDF5.
+type Outcome struct {
+	// Differences say how its calls, bytes, inputs or machines are not those of the recording.
+	Differences []Reason
+	// Changes say what was changed on purpose, so that the two times do not compare.
+	Changes              []Reason
+	RecordedS, ReplayedS float64
 }
 
-// Work is the transfers of a run.
-type Work struct {
-	Calls        float64 `json:"calls"`
-	WrittenBytes float64 `json:"written_bytes"`
-	ReadBytes    float64 `json:"read_bytes"`
-}
+// TimesCompare reports a replay of the whole trace, with the settings of the recording.
+func (o Outcome) TimesCompare() bool { return len(o.Changes) == 0 }
 
-func workOf(o *profile.Observation) Work {
-	return Work{
-		o.Sum(func(d profile.Dataset) float64 { return d.Write.Calls + d.Read.Calls }),
-		o.Sum(func(d profile.Dataset) float64 { return d.Write.Bytes }),
-		o.Sum(func(d profile.Dataset) float64 { return d.Read.Bytes }),
+// Outcome takes what a replay has left. replayed is nil if it made no call, and heldBack is the text of HeldBackFile.
+func (e Expected) Outcome(replayed *profile.Observation, unreplayed []string, heldBack string) Outcome {
+	o := Outcome{RecordedS: e.TotalS}
+	differs := func(r Reason) { o.Differences = append(o.Differences, r) }
+	if heldBack != "" {
+		differs(Reason{Code: CopyHeldBack, Detail: heldBack})
 	}
-}
-
-func (w Work) String() string {
-	return fmt.Sprintf("%s transfers that wrote %s and read %s", units.Count(w.Calls), units.Bytes(w.WrittenBytes),
-		units.Bytes(w.ReadBytes))
-}
-
-func (p *Plan) expected(scratch, settings string) Expected {
-	e := Expected{
-		TotalS: p.Recorded.Slowest().TotalS(), RunS: max(p.Trace.Seconds, p.Recorded.SpanS), Work: workOf(p.Recorded),
-		SameSettings: settings == p.Trace.Settings, Doubts: slices.Clone(p.doubts), Sites: p.Recorded.Sites,
-		Program: p.Recorded.Interface(p.Trace.Command), Caller: p.Recorded.Caller, Wrapper: p.Recorded.Wrapper,
-	}
-	slowest := p.Recorded.Slowest()
-	e.Seconds, e.Pictures = slowest.Seconds[:], p.Recorded.Pictures
-	e.Nodes, _ = p.Recorded.Placement()
-	for _, calls := range p.Recorded.Calls {
-		e.Calls += calls / float64(len(p.Recorded.Ranks))
-	}
-	add := func(format string, args ...any) {
-		e.Doubts = usertext.AppendNew(e.Doubts, fmt.Sprintf(format, args...))
-	}
-	for _, own := range p.processes {
-		if own.Failed {
-			add("the trace could not be written to its end")
-		}
-		if len(own.Libraries) > 1 || own.Library != p.library() && own.Library != "" && own.HDF5 != p.leader().HDF5 {
-			add("the program uses several HDF5 libraries, and the replay one")
-		}
-	}
-	const mostNamed = 5
-	here, checked := host.MountOf(scratch), map[string]bool{}
-	for _, path := range slices.Sorted(maps.Keys(p.files)) {
-		f, dir := p.files[path], filepath.Dir(path)
-		if len(e.Doubts) >= mostNamed {
-			break
-		}
-		if f.kind == input {
-			if info, err := os.Stat(f.source); err == nil && f.bytes >= 0 && info.Size() != f.bytes {
-				add("the input %s had %s when it was recorded, and has %s now", f.source, units.Bytes(float64(f.bytes)),
-					units.Bytes(float64(info.Size())))
-			}
-		} else if _, err := os.Stat(dir); err == nil && len(f.uses) > 0 && !checked[dir] {
-			checked[dir] = true
-			if there := host.MountOf(dir); there.Type != here.Type || there.Source != here.Source {
-				add("the program wrote to %s, on %s, and scratch is on another file system; set scratch", dir, there.Type)
-			}
-		}
-	}
-	return e
-}
-
-// Unreplayed sums up what the replayer's processes have printed, as "FUNCTION (N calls): reason".
-func Unreplayed(output string) []string {
-	counts := map[[2]string]int{}
-	for line := range strings.Lines(output) {
-		if words := strings.SplitN(strings.TrimSpace(line), " ", 4); len(words) == 4 && words[0] == "unreplayed" {
-			count, _ := strconv.Atoi(words[1]) // the replayer prints a number
-			counts[[2]string{words[2], words[3]}] += count
-		}
-	}
-	all := []string{}
-	for key, count := range counts {
-		all = append(all, fmt.Sprintf("%s (%s): %s", key[0], units.Plural(count, "call"), key[1]))
-	}
-	// A call that lacks its object only follows from another.
-	followsOn := func(text string) int { return strings.Count(text, "its object") }
-	slices.SortFunc(all, func(a, b string) int { return cmp.Or(followsOn(a)-followsOn(b), cmp.Compare(a, b)) })
-	return all
-}
-
-// Differences says how a replay's calls and bytes are not those of the recording. replayed is nil if it made no call.
-func (e Expected) Differences(replayed *profile.Observation, unreplayed []string) []string {
-	differences := slices.Clone(e.Doubts)
+	o.Differences = append(o.Differences, e.Doubts...)
 	if len(unreplayed) > 0 {
-		differences = append(differences, "it could not make "+strings.Join(unreplayed[:min(len(unreplayed), 3)], "; "))
+		differs(Reason{Code: CallsNotMade, Calls: unreplayed})
 	}
 	var work Work
 	if replayed != nil {
-		work = workOf(replayed)
+		work, o.ReplayedS = workOf(replayed), replayed.Slowest().TotalS()
 		if nodes, _ := replayed.Placement(); e.Nodes > 0 && nodes != e.Nodes {
-			differences = append(differences, fmt.Sprintf("it ran on %s and the program on %d, which changes the caches, "+
-				"the locks and the bandwidth; %s", units.Plural(nodes, "node"), e.Nodes, AtFullSize))
+			differs(Reason{Code: OtherNodes, Recorded: float64(e.Nodes), Replayed: float64(nodes)})
 		}
 	}
-	if work != e.Work && e.Share == 1 {
-		differences = append(differences, fmt.Sprintf("it made %s, and the program %s", work, e.Work))
+	if e.Share < 1 {
+		o.Changes = append(o.Changes, Reason{Code: PartOnly})
+	} else if work != e.Work {
+		differs(Reason{Code: OtherTransfers, RecordedWork: e.Work, ReplayedWork: work})
 	}
-	return differences
+	if !e.SameSettings {
+		o.Changes = append(o.Changes, Reason{Code: OtherSettings})
+	}
+	return o
+}
+
+// A Verdict judges the replays of one case. It has Reasons unless it is Faithful, or there was no replay to judge.
+type Verdict struct {
+	State   State
+	Reasons []Reason
+}
+
+// IsUnusable reports replays on which nothing should be measured. Those whose time is off, but not grossly, still make
+// the program's calls, so they can show which of two settings is faster.
+func (v Verdict) IsUnusable() bool {
+	return v.State == NotFaithful && v.Reasons[0].Code != TimeOff
+}
+
+// Judge gives the verdict on replays of one recording, under the same settings.
+func Judge(outcomes ...Outcome) Verdict {
+	if len(outcomes) == 0 {
+		return Verdict{}
+	}
+	var replayedS []float64
+	for _, o := range slices.Backward(outcomes) {
+		if len(o.Differences) > 0 {
+			return Verdict{NotFaithful, o.Differences}
+		}
+		if o.ReplayedS <= 0 && o.RecordedS > 0 {
+			return Verdict{NotFaithful, []Reason{{Code: NoTime, Recorded: o.RecordedS}}}
+		}
+		replayedS = append(replayedS, o.ReplayedS)
+	}
+	if !outcomes[0].TimesCompare() {
+		return Verdict{NotChecked, outcomes[0].Changes}
+	}
+	return judgeTimes(outcomes[0].RecordedS, replayedS)
+}
+
+func judgeTimes(recordedS float64, replayedS []float64) Verdict {
+	medianS := stats.Median(replayedS)
+	because := func(state State, code Code) Verdict {
+		return Verdict{state, []Reason{{Code: code, Recorded: recordedS, Replayed: medianS}}}
+	}
+	isOff := func(seconds float64) bool { return math.Abs(seconds-recordedS) > Tolerance*recordedS }
+	// Noise could explain any difference that not all replays have, so the one nearest to the recording decides.
+	nearestS := min(max(recordedS, slices.Min(replayedS)), slices.Max(replayedS))
+	gapS, factor := math.Abs(nearestS-recordedS), max(nearestS/recordedS, recordedS/nearestS)
+	switch {
+	case recordedS >= noiseS && !isOff(medianS):
+		return Verdict{State: Faithful}
+	case math.Abs(medianS-recordedS) <= noiseS:
+		return because(NotChecked, TooShort)
+	case !isOff(nearestS) || gapS <= noiseS:
+		return because(NotChecked, TimesScatter)
+	case len(replayedS) < leastReplays && factor <= noiseFactor:
+		return because(NotChecked, TooFewRuns)
+	case len(replayedS) >= leastReplays && factor > grossFactor && gapS > grossS:
+		return because(NotFaithful, TimeGrosslyOff)
+	}
+	return because(NotFaithful, TimeOff)
 }

@@ -6,7 +6,6 @@ package replay
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -35,7 +34,7 @@ type Plan struct {
 	needed  map[uint32]bool
 	gaps    profile.Gaps
 	// doubts are the reasons why no replay of the trace can be faithful.
-	doubts []string
+	doubts []Reason
 }
 
 type sample struct {
@@ -117,7 +116,7 @@ func Make(dir string) (*Plan, error) {
 	}
 	for key := range p.needed {
 		if p.samples[key].size == 0 {
-			p.doubt(noSample)
+			p.doubtOnce(NoSample)
 		}
 	}
 	for _, f := range p.files {
@@ -127,12 +126,6 @@ func Make(dir string) (*Plan, error) {
 	p.findInputs()
 	p.useEarlierCopies()
 	return p, nil
-}
-
-const noSample = "the trace has no sample of the data that is compressed"
-
-func (p *Plan) doubt(format string, args ...any) {
-	p.doubts = usertext.AppendNew(p.doubts, fmt.Sprintf(format, args...))
 }
 
 func (p *Plan) fileAt(path string) *file {
@@ -196,7 +189,7 @@ func (p *Plan) lackSample(own *process, key uint32) {
 	if own.Packed != nil {
 		p.needed[key] = true
 	} else {
-		p.doubt(noSample)
+		p.doubtOnce(NoSample)
 	}
 }
 

@@ -21,7 +21,7 @@ const (
 	Cached
 	Placement
 	Mixed
-	NotFaithful
+	Fidelity
 )
 
 // A Caveat is a reason to distrust a sample's times.
@@ -55,11 +55,8 @@ func (s Sample) Caveats() (cs Caveats) {
 	for _, remark := range s.Distinct(func(r *Run) string { return r.Remark }) {
 		cs.add(Remarked, "%s", remark)
 	}
-	if why := s.Unfaithful(false); why != "" {
-		cs.add(NotFaithful, "The replay is not faithful: %s.", why)
-	} else if why := s.Unfaithful(true); why != "" {
-		cs.add(NotFaithful, "The replay's time is not faithful, or the machine's speed has changed since the "+
-			"recording: %s.", why)
+	if verdict := s.Fidelity(); len(verdict.Reasons) > 0 {
+		cs.add(Fidelity, "%s", verdict.Sentence())
 	}
 	if !slices.ContainsFunc(s.Runs, func(r *Run) bool { return r.Policy.Timed }) {
 		return cs

@@ -1,15 +1,13 @@
 package evidence
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/profile"
+	"hdf5lab/internal/replay"
 	"hdf5lab/internal/tools/result"
 )
 
@@ -145,23 +143,14 @@ func OnlyKnobs(keys ...string) bool {
 	return true
 }
 
-// Unfaithful says why the replays of one case do not stand for their recording, or returns "". withTime judges their
-// time too. The recording is one run, so only a factor of 2 from every replay counts, and only beyond what starting
-// costs. A call is also faster with nothing before it that would push HDF5 out of the processor's caches.
-func (runs Runs) Unfaithful(withTime bool) string {
-	const factor, startS, coldCallS = 2, 0.025, 2e-6
-	if len(runs) == 0 {
-		return ""
+// Fidelity judges the replays of one case against their recording. Runs that are no replays give the zero verdict,
+// which has no reasons.
+func (runs Runs) Fidelity() replay.Verdict {
+	var outcomes []replay.Outcome
+	for _, r := range runs {
+		if r.Replay != nil {
+			outcomes = append(outcomes, *r.Replay)
+		}
 	}
-	r := runs.Newest()
-	why := slices.Clone(r.Unfaithful)
-	replayed, recorded := runs.Time(Total).Median, r.Metrics[RecordedS]
-	times := append(runs.Times(Total), replayed) // never empty
-	isOff := slices.Min(times) > factor*recorded+startS ||
-		recorded > factor*slices.Max(times)+startS+coldCallS*r.RecordedCalls
-	if withTime && r.AsRecorded && len(why) == 0 && isOff {
-		why = append(why, fmt.Sprintf("it takes %s, and the program took %s", units.Seconds(replayed),
-			units.Seconds(recorded)))
-	}
-	return strings.Join(why, "; ")
+	return replay.Judge(outcomes...)
 }

@@ -12,6 +12,7 @@ import (
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/replay"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/result"
 )
@@ -54,11 +55,8 @@ type Run struct {
 	Remark string
 	// Recorded: it has kept its trace.
 	Recorded bool
-	// Unfaithful says how a replay's calls and bytes differ from the recording. AsRecorded: their times compare too.
-	Unfaithful []string
-	AsRecorded bool
-	// RecordedCalls counts those of the mean rank.
-	RecordedCalls float64
+	// Replay is nil unless the run is the replay of a trace.
+	Replay *replay.Outcome
 	// Observation is set for a timing of the subject that ended well.
 	Observation Observation
 	// Profile is never nil. It gives an error for a run that has no profile.

@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/replay"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -142,13 +144,28 @@ func TestAComparisonOnTheProgramOverturnsTheReplay(t *testing.T) {
 
 func TestAnUnfaithfulReplayLeavesTheSearchToTheProgram(t *testing.T) {
 	l := recordedLab(t, 4, 1)
-	l.Subject.Replay.Unfaithful = []string{"it could not make a call"}
+	l.Subject.Replay.Outcome = &replay.Outcome{
+		Differences: []replay.Reason{{Code: replay.CallsNotMade, Calls: []string{"a call"}}},
+	}
 	tuned := tune(l, false)
 	if !tuned.Confirmed || tuned.Checked != nil || l.ProgramRuns() < experiment.LeastSearchRuns {
 		t.Errorf("after %d runs: %+v", l.ProgramRuns(), tuned)
 	}
 	expectFix(l, cure)
 	testbed.Contains(t, strings.Join(tuned.Warnings, " "), "ran on the program", "it could not make a call")
+}
+
+func TestOnlyAGrosslyWrongTimeLeavesTheSearchToTheProgram(t *testing.T) {
+	for recordedS, staysOnReplay := range map[float64]bool{3: true, 5: false} {
+		l := recordedLab(t, 4, 4)
+		l.Subject.Replay.Outcome = &replay.Outcome{RecordedS: recordedS, ReplayedS: 1}
+		tuned := tune(l, false)
+		if !tuned.Confirmed || l.ProgramRuns() < experiment.LeastSearchRuns != staysOnReplay {
+			t.Errorf("for a recording of %v s, after %d runs: %+v", recordedS, l.ProgramRuns(), tuned)
+		}
+		testbed.Contains(t, strings.Join(tuned.Warnings, " "), "not faithful",
+			"it takes "+units.Seconds(1)+", and the program took "+units.Seconds(recordedS))
+	}
 }
 
 func TestAKilledSearchOnAReplayGoesOnToTheSameFix(t *testing.T) {

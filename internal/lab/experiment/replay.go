@@ -84,8 +84,8 @@ func (v *View) replayFault() string {
 	if replays.Failed != nil {
 		return "the replay failed, in " + replays.Failed.Failure()
 	}
-	if why := replays.Unfaithful(len(replays.Runs) == replays.Count); why != "" {
-		return "the replay is not faithful: " + why
+	if verdict := replays.Fidelity(); verdict.IsUnusable() {
+		return "the replay is not faithful: " + verdict.Why()
 	}
 	return ""
 }

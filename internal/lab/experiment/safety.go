@@ -125,8 +125,8 @@ func (c *Comparison) inspect(r *evidence.Run) *Fault {
 	case r.Observation == nil || r.Seconds(evidence.Side(c.On)) <= 0:
 		reason := fmt.Sprintf("run %s has no %s time to compare; change goal-on", r.ID, c.On)
 		return &Fault{Verdict: compare.Failed, Reason: reason, Run: r, OfReference: ofReference}
-	case len(r.Unfaithful) > 0:
-		reason := "run " + r.ID + " is no faithful replay: " + strings.Join(r.Unfaithful, "; ")
+	case evidence.Runs{r}.Fidelity().IsUnusable():
+		reason := "run " + r.ID + " is no faithful replay: " + evidence.Runs{r}.Fidelity().Why()
 		return &Fault{Verdict: compare.Failed, Reason: reason, Run: r, OfReference: ofReference}
 	case isFirst && ofReference && c.IsHypothesis():
 		if hazard := r.Observation.Hazard(c.Candidate); hazard != "" {

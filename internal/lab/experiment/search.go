@@ -138,8 +138,8 @@ func (v *View) CannotSearch() string {
 	case len(baseline.Times(v.GoalSide())) == 0:
 		return fmt.Sprintf("The baseline has no %s time; change goal-on.", v.Baseline.GoalOn)
 	default:
-		if why := baseline.Unfaithful(len(baseline.Runs) == baseline.Count); why != "" {
-			return "Nothing can be tuned on this replay, since it is not faithful: " + why + "."
+		if verdict := baseline.Fidelity(); verdict.IsUnusable() {
+			return "Nothing can be tuned on this replay, since it is not faithful: " + verdict.Why() + "."
 		}
 		return usertext.Sentence(baseline.OutputDoubt())
 	}
@@ -258,6 +258,8 @@ func (v *View) tuned(s Search, deciding *Comparison) model.Tuned {
 	t.Runs, t.Warnings = 0, usertext.AppendNew(t.Warnings, v.Searching().untried())
 	if why := v.replayFault(); why != "" {
 		t.Warnings = append(t.Warnings, "The search ran on the program, since "+why+".")
+	} else if verdict := v.Searching().BaselineSample().Fidelity(); len(verdict.Reasons) > 0 {
+		t.Warnings = append(t.Warnings, verdict.Sentence())
 	}
 	for _, c := range s.Steps {
 		t.Runs += len(c.Runs)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -108,13 +109,15 @@ func (r Replaying) caseToRun() (config.Case, error) {
 }
 
 func resultOf(r *evidence.Run, changes []string) model.Replayed {
-	why := evidence.Runs{r}.Unfaithful(true)
+	verdict := replay.Judge(*r.Replay)
 	result := model.Replayed{
-		TotalS: r.Seconds(evidence.Total), RecordedS: r.Metrics[evidence.RecordedS], Faithful: why == "",
-		Unreplayed: subject.Unreplayed(r), Warnings: append([]string{}, r.UnheededSettings()...),
+		TotalS: r.Replay.ReplayedS, RecordedS: r.Replay.RecordedS,
+		Faithful: verdict.State == replay.Faithful, Fidelity: verdict.State.String(), Reasons: []model.FidelityReason{},
+		SameWork: len(r.Replay.Differences) == 0, Unreplayed: subject.Unreplayed(r),
+		Warnings: append([]string{}, r.UnheededSettings()...),
 	}
-	if r.Policy.WholeRun {
-		result.TotalS = 0 // it made no HDF5 call
+	for _, reason := range verdict.Reasons {
+		result.Reasons = append(result.Reasons, model.FidelityReason{Code: string(reason.Code), Text: reason.String()})
 	}
 	under := ""
 	if len(changes) > 0 {
@@ -122,8 +125,10 @@ func resultOf(r *evidence.Run, changes []string) model.Replayed {
 	}
 	result.Summary = fmt.Sprintf("The replay%s took %s in HDF5, for %s. In the program, the same calls took %s. "+
 		"Each is one run.", under, units.Seconds(result.TotalS), r.Moved(evidence.Total), units.Seconds(result.RecordedS))
-	if why != "" {
-		result.Warnings = append([]string{"The replay is not faithful: " + why + "."}, result.Warnings...)
+	if verdict.State == replay.NotFaithful {
+		result.Warnings = slices.Insert(result.Warnings, 0, verdict.Sentence())
+	} else {
+		result.Summary += " " + verdict.Sentence()
 	}
 	return result
 }

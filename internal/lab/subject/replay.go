@@ -182,13 +182,9 @@ func (r replayed) Read(run *evidence.Run) error {
 	own := run.Observation.(*programObservation)
 	run.Observation = replayObservation{own, expected}
 	readSizes(run)
-	run.Unfaithful = expected.Differences(own.seen(), Unreplayed(run))
-	if reason := RepackHeldBack(run); reason != "" {
-		run.Unfaithful = slices.Insert(run.Unfaithful, 0, reason)
-	}
+	run.Replay = new(expected.Outcome(own.seen(), Unreplayed(run), RepackHeldBack(run)))
 	run.Metrics[evidence.ProgramS], run.Metrics[evidence.ReplayedShare] = expected.RunS, expected.Share
-	run.Metrics[evidence.RecordedS], run.AsRecorded = expected.TotalS, expected.SameSettings && expected.Share == 1
-	run.RecordedCalls = expected.Calls
+	run.Metrics[evidence.RecordedS] = expected.TotalS
 	run.Stored.Written = run.Metrics[evidence.PayloadBytes]
 	run.Profile = func() (*diagnose.Profile, error) {
 		seen := own.seen()
@@ -237,7 +233,8 @@ func (replayed) Show(s evidence.Sample, inDetail bool, b *model.Block) {
 	chart.AddMark(times, "recorded", chart.SecondsCell(r.Metrics[evidence.RecordedS]))
 	times.Reading = "The replay takes " + chart.MedianText(total, units.Seconds) + ". The mark is the one recorded run."
 	b.Add(model.Part{Chart: times})
-	if o, ok := r.Observation.(replayObservation); ok && r.AsRecorded && o.seen() != nil && o.expected.Seconds != nil {
+	if o, ok := r.Observation.(replayObservation); ok && r.Replay.TimesCompare() && o.seen() != nil &&
+		o.expected.Seconds != nil {
 		b.Add(model.Part{Chart: o.againstRecording()})
 	}
 	if seen, _ := readSeen(r); seen != nil && inDetail { // it could be read when the run was

@@ -55,11 +55,22 @@ type Checked struct {
 type Replayed struct {
 	TotalS    float64 `json:"total_s"`
 	RecordedS float64 `json:"recorded_s"`
-	Faithful  bool    `json:"faithful"`
+	// Fidelity is faithful, not-faithful or not-checked. Faithful is true only for the first, which has no Reasons.
+	Faithful bool             `json:"faithful"`
+	Fidelity string           `json:"fidelity"`
+	Reasons  []FidelityReason `json:"reasons"`
+	// SameWork: the calls, bytes, inputs and nodes are those of the recording. Unlike Faithful, noise cannot change it.
+	SameWork bool `json:"same_work"`
 	// Unreplayed names each function of which calls could not be made, with their number and the reason.
 	Unreplayed []string `json:"unreplayed"`
 	Summary    string   `json:"summary"`
 	Warnings   []string `json:"warnings"`
+}
+
+// A FidelityReason says why a replay is not faithful, or was not checked. Scripts should look at its Code.
+type FidelityReason struct {
+	Code string `json:"code"`
+	Text string `json:"text"`
 }
 
 // Tuned is the answer of tune. Its figures are those of the confirmation.

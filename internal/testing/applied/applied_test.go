@@ -132,7 +132,7 @@ func expectReplay(t *testing.T, dir string, r transform.Rewrite) {
 	exit := testbed.Run(t, dir, "hdf5lab", "replay", "trace", transform.Idea(r.Name), "--keep", "kept", "--json").Expect(t,
 		0)
 	testbed.Check(t, json.Unmarshal([]byte(exit.Stdout), &replayed))
-	if !replayed.Faithful || len(replayed.Warnings) > 0 {
+	if !replayed.SameWork || replayed.Fidelity != "not-checked" || len(replayed.Warnings) > 0 {
 		t.Errorf("%+v", replayed)
 	}
 	if kept, _ := filepath.Glob(dir + "/kept/*.h5"); kept != nil {

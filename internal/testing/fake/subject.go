@@ -18,6 +18,7 @@ import (
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
+	"hdf5lab/internal/replay"
 	"hdf5lab/internal/tools/result"
 )
 
@@ -46,10 +47,10 @@ type Subject struct {
 	// Footprint is that of its first run. ExecS is what a setting with a gain adds to a run that is not recorded.
 	Footprint evidence.Footprint
 	ExecS     float64
-	// Replay is the subject of the cases that name a trace. Unfaithful is what its runs say of themselves.
-	Replay     *Subject
-	Unfaithful []string
-	eras       []era
+	// Replay is the subject of the cases that name a trace. Outcome is what its runs say of themselves.
+	Replay  *Subject
+	Outcome *replay.Outcome
+	eras    []era
 }
 
 // An era is the gains from one run on.
@@ -122,7 +123,7 @@ func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subje
 func (s *Subject) Read(r *evidence.Run) error {
 	noise := math.Exp(s.Noise * rand.New(rand.NewPCG(s.Seed, uint64(r.Number))).NormFloat64())
 	seconds := noise / s.Gain(r.Case, r.Number)
-	r.Observation, r.Unfaithful = observation{r.Case, s.Is.OwnOutput, s.Silent, s.Footprint}, s.Unfaithful
+	r.Observation, r.Replay = observation{r.Case, s.Is.OwnOutput, s.Silent, s.Footprint}, s.Outcome
 	r.Metrics[evidence.WallS], r.Metrics[evidence.TotalS] = seconds+s.ComputingS, seconds
 	if s.ProgramS > 0 {
 		r.Metrics[evidence.ProgramS] = s.ProgramS
