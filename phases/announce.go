@@ -33,7 +33,7 @@ type announcer struct {
 // admit returns the part of a plan that may run.
 func (a *announcer) admit(plan []store.Trial) []store.Trial {
 	if a.withheld == "" && len(plan) > 0 {
-		if !a.counted && a.view.Traits.Costly {
+		if !a.counted && a.view.Traits.RunsProgram {
 			a.announce(plan)
 		}
 		if plan[0].Costly {
@@ -226,7 +226,7 @@ func (a *announcer) starts(plan []store.Trial) (least, most int) {
 	least = costly(plan)
 	most = least
 	switch {
-	case !a.view.Traits.Costly || len(plan) == 0 || !a.entries.Searches():
+	case !a.view.Traits.RunsProgram || len(plan) == 0 || !a.entries.Searches():
 	case !a.replays():
 		least, most = least+experiment.LeastSearchRuns, most+experiment.MostSearchRuns
 	case !a.view.Tunes:
@@ -237,7 +237,7 @@ func (a *announcer) starts(plan []store.Trial) (least, most int) {
 	case least > 0:
 		most = max(most, experiment.MostCheckRuns)
 	}
-	if a.view.Traits.Costly && len(plan) > 0 {
+	if a.view.Traits.RunsProgram && len(plan) > 0 {
 		most += a.entries.MostProposedRuns(a.view)
 	}
 	if limit := a.MaxRuns - a.started; a.MaxRuns > 0 {

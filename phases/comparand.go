@@ -76,7 +76,7 @@ func samplesOf(r *experiment.Record) (samples []evidence.Sample) {
 			w.Count = int(w.Case.Repeats)
 		}
 		// The blocks that scale a subject give their cases the same labels.
-		if ofSubject && first.Block != first.Label && r.Subjects(w.Case).Traits(w.Case).Modelled {
+		if ofSubject && first.Block != first.Label && subject.IsModel(r.Subjects(w.Case)) {
 			w.Label += " (" + first.Block + ")"
 		}
 		samples = append(samples, r.Sample(w, site))

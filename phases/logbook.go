@@ -6,6 +6,7 @@ import (
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools"
 )
@@ -40,7 +41,7 @@ func (l *Lab) Evidence() (all []model.Evidence) {
 					files = append(files, model.Raw{Title: name, Text: text})
 				}
 			}
-			files = append(files, r.Outputs(max(limit, leastEach))...)
+			files = append(files, chart.Outputs(r, max(limit, leastEach))...)
 		}
 		all = append(all, model.Evidence{ID: r.ID, Label: r.Label, Status: string(r.Status), Summary: r.Summary(),
 			WarmUp: r.WarmUp, Files: files})

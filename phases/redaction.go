@@ -12,6 +12,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/redact"
 )
@@ -109,7 +110,7 @@ func printedLines(r *evidence.Run) (lines []string) {
 	if r.OK() {
 		return nil // its lines are only ever shown in quotes
 	}
-	for _, output := range r.Outputs(lookAt) {
+	for _, output := range chart.Outputs(r, lookAt) {
 		lines = append(lines, strings.Split(output.Text, "\n")...)
 	}
 	return lines

@@ -85,7 +85,7 @@ func generatedLab(t *testing.T, seed uint64) (*fake.Lab, []any) {
 		s.Replay.Noise, s.Replay.Seed, s.Replay.Flushes, s.Flushes = 0.15, seed, true, true
 	}
 	s.Noise, s.Seed, s.ComputingS = 0.3*random.Float64(), seed, 3*random.Float64()
-	s.Is.Computes = seed%4 > 0
+	s.Is.RunsProgram = seed%4 > 0
 	ini += fmt.Sprintf("repeats = %d\neffort = layout\n[search]\nenv.A = 1\ngoal = 50x\n"+
 		"[both]\nenv.A = 0, 1\nenv.B = 0, 1",
 		1+random.IntN(12))

@@ -11,7 +11,6 @@ import (
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/result"
@@ -182,18 +181,4 @@ func (r *Run) Moved(side Side) string {
 		return "no data that was seen"
 	}
 	return strings.Join(parts, " and ")
-}
-
-// Outputs returns what the run's commands printed, each cut to limit bytes.
-func (r *Run) Outputs(limit int64) []model.Raw {
-	var outputs []model.Raw
-	isOfProgram := r.Case.Command != "" || r.Case.Trace != ""
-	for _, command := range r.Commands {
-		for _, name := range []string{command.Name + ".out", command.Name + ".err"} {
-			if text := r.Excerpt(name, limit); text != "" {
-				outputs = append(outputs, model.Raw{Title: name, Text: text, IsPrivate: isOfProgram})
-			}
-		}
-	}
-	return outputs
 }

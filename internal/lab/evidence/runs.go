@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/stats"
-	"hdf5lab/internal/logbook/chart"
 )
 
 // A Side is the part of a run that a figure is about.
@@ -124,13 +123,3 @@ func (runs Runs) Time(side Side) stats.Summary { return stats.Summarise(runs.Tim
 
 // Rate is the median rate with its interval.
 func (runs Runs) Rate(side Side) stats.Summary { return stats.Summarise(runs.Rates(side)) }
-
-// TimeRow is the times as a line of a chart.
-func (runs Runs) TimeRow(label string, side Side) chart.Row {
-	return chart.Row{Label: label, Values: runs.Times(side), Runs: runs.IDs()}
-}
-
-// RateRow is the rates as a line of a chart.
-func (runs Runs) RateRow(label string, side Side) chart.Row {
-	return chart.Row{Label: label, Values: runs.Rates(side), Runs: runs.IDs()}
-}

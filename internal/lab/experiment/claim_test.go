@@ -20,7 +20,7 @@ func expectAnswers(l *fake.Lab, answers map[string]experiment.Answer) {
 
 func TestClaimsAgainstTheMeasurements(t *testing.T) {
 	s := fake.NewSubject(nil)
-	s.Is.Modelled = true
+	s.Scales = true
 	l := fake.NewLab(t, s, "max-ranks = 2", "fio", "baseline", "scaling weak")
 	l.FioS = 0.5
 	l.Run("all", false)

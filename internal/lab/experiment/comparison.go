@@ -102,7 +102,7 @@ func (c *Comparison) warmUps() []string {
 	switch {
 	case !c.Fixed():
 		return nil
-	case c.traits.OwnOutput:
+	case c.traits.RunsProgram:
 		// Two runs show whether the output is the same each time.
 		return []string{referenceArm, referenceArm, candidateArm}
 	}
@@ -175,7 +175,7 @@ func (v *View) trials(c *Comparison, reference, candidate config.Case) (trials [
 // only where the warm-ups have shown a gain well above it.
 func (v *View) recordedLike(c *Comparison) *evidence.Run {
 	references, candidates := c.arm(referenceArm), c.arm(candidateArm)
-	if !c.Fixed() || !c.traits.Costly || len(references) == 0 || len(candidates) == 0 ||
+	if !c.Fixed() || !c.traits.RunsProgram || len(references) == 0 || len(candidates) == 0 ||
 		!v.recordingMatters(references[0]) {
 		return nil
 	}
@@ -227,7 +227,7 @@ func (c *Comparison) Sides() (sides []evidence.Side) {
 	}
 	for _, side := range []evidence.Side{evidence.Write, evidence.Read, evidence.Total, evidence.Wall} {
 		before, after := c.times(side)
-		if len(before) > 0 && len(after) > 0 && (side != evidence.Wall || c.traits.Computes) {
+		if len(before) > 0 && len(after) > 0 && (side != evidence.Wall || c.traits.RunsProgram) {
 			sides = append(sides, side)
 		}
 	}
@@ -282,7 +282,7 @@ func (c *Comparison) ReplayedShare() float64 {
 }
 
 // Medium is what the runs were made on: benchmark, program or replay.
-func (c *Comparison) Medium() string { return c.traits.Medium }
+func (c *Comparison) Medium() string { return string(c.traits.Medium) }
 
 // Result is how the candidate of a step did.
 func (c *Comparison) Result() tuner.Result { return c.step().Result() }
@@ -302,7 +302,7 @@ func (c *Comparison) Negligible() string {
 func (c *Comparison) step() tuner.Step {
 	step := tuner.Step{Stage: c.Stage(), From: c.Reference, To: c.Candidate, Pairs: c.Pairs, Runs: len(c.Runs)}
 	step.FromS, step.ToS = c.times(c.Side())
-	if before := c.Before(); c.traits.Computes || len(before) > 0 && before[0].Metrics[evidence.ProgramS] > 0 {
+	if before := c.Before(); c.traits.RunsProgram || len(before) > 0 && before[0].Metrics[evidence.ProgramS] > 0 {
 		step.LeastS = leastShare * wholeRunS(before)
 	}
 	// The tuner sets these times against those of the whole.

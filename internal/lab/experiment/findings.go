@@ -7,6 +7,7 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/tools"
 )
@@ -29,7 +30,7 @@ func (v *View) Findings() (all []diagnose.Finding) {
 		if err != nil {
 			continue // its own block reports that
 		}
-		if r.Observation != nil && v.Traits.Modelled {
+		if r.Observation != nil && subject.IsModel(v.Subject) {
 			v.addContext(p)
 		}
 		for _, f := range diagnose.Findings(p) {

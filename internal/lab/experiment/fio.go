@@ -5,6 +5,7 @@ import (
 
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/tools"
 )
 
@@ -15,7 +16,7 @@ func (v *View) FioWant() evidence.Want {
 	c, nodes := v.Baseline, v.Nodes()
 	writers := min((c.Ranks()+nodes-1)/nodes, v.Cores())
 	bytesEach := int64(leastBytes)
-	if v.Traits.Modelled {
+	if subject.IsModel(v.Subject) {
 		bytesEach = max(c.PayloadBytes()/c.Ranks(), leastBytes/writers)
 	}
 	bytesEach = max(1, bytesEach/tools.FioBlockBytes) * tools.FioBlockBytes

@@ -107,7 +107,7 @@ func TestAFixNamesWhatElseDiffers(t *testing.T) {
 
 func TestVerdicts(t *testing.T) {
 	s := fake.NewSubject(fake.Gains{"env.A=1": 2, "env.A=2": 0.5, "env.SPOIL=1": 2})
-	s.Is.OwnOutput, s.Is.Computes, s.ComputingS = true, true, 1
+	s.Is.RunsProgram, s.ComputingS = true, 1
 	l := fake.NewLab(t, s, "")
 	for change, want := range map[string]struct {
 		stats.Verdict

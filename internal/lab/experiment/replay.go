@@ -8,6 +8,7 @@ import (
 
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
 )
 
 // A search has a subject to screen on and a subject to check on. Where the lab's subject can be recorded, the search
@@ -26,7 +27,7 @@ func (v *View) mayReplay() bool {
 	// A replay does not read the program's own variables.
 	listsVariable := slices.ContainsFunc(v.Lab.Search.OwnKeys(),
 		func(key string) bool { return strings.HasPrefix(key, "env.") })
-	if !v.Traits.Recordable || v.Baseline.SearchOn == "program" || listsVariable && v.Baseline.SearchOn == "auto" {
+	if !subject.IsRecordable(v.Subject) || v.Baseline.SearchOn == "program" || listsVariable && v.Baseline.SearchOn == "auto" {
 		return false
 	}
 	_, ownSteps := v.attempt()
@@ -41,11 +42,12 @@ func (v *View) ownBaseline() evidence.Runs {
 
 // replayView returns that of the baseline's recording, or nil.
 func (v *View) replayView() *View {
-	if !v.Traits.Recordable {
+	recordable, is := v.Subject.(subject.Recordable)
+	if !is {
 		return nil
 	}
 	for _, r := range v.ownBaseline() {
-		if c, recorded := v.Subject.Replayed(v.Baseline, r); recorded {
+		if c, recorded := recordable.Replayed(v.Baseline, r); recorded {
 			if v.replayOf != r {
 				v.replayOf, v.replay = r, newView(v.Record, v.Lab, v.Place, c)
 			}
@@ -131,7 +133,7 @@ func (v *View) FallbackObstacle() string {
 	switch why := v.Unreplayable(); {
 	case why != "" && v.Baseline.SearchOn == "replay":
 		return "search-on = replay, but " + why + "."
-	case v.Traits.Costly && !v.ReplaysFirst() && !v.mayRun(LeastSearchRuns):
+	case v.Traits.RunsProgram && !v.ReplaysFirst() && !v.mayRun(LeastSearchRuns):
 		return fmt.Sprintf("The search cannot use a replay, since %s. On the program itself it takes at least %d runs, "+
 			"and --max-runs allows %d.", cmp.Or(why, "lab.ini rules that out"), LeastSearchRuns, v.MaxRuns)
 	}

@@ -12,7 +12,7 @@ import (
 // programLike has its own output and computes, as a user's program does.
 func programLike(gains fake.Gains) *fake.Subject {
 	s := fake.NewSubject(gains)
-	s.Is.OwnOutput, s.Is.Computes, s.Is.ExecLine, s.ComputingS = true, true, "hdf5lab exec -- program", 1
+	s.Is.RunsProgram, s.Is.ExecLine, s.ComputingS = true, "hdf5lab exec -- program", 1
 	return s
 }
 

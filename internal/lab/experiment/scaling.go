@@ -6,11 +6,16 @@ import (
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/subject"
 )
 
 // ScalingWants doubles the ranks until they fill the nodes, and passes through the baseline and through one full node.
 // It returns none for a subject that cannot be scaled.
 func (v *View) ScalingWants(scaling string) (wants []evidence.Want) {
+	model, canScale := v.Subject.(subject.Model)
+	if !canScale {
+		return nil
+	}
 	c := v.Baseline
 	limit := cmp.Or(c.MaxRanks, cmp.Or(c.RanksPerNode, v.Cores())*max(v.Site.Job.Nodes, v.Nodes()))
 	counts := []int64{limit, min(limit, c.Ranks()), min(limit, max(1, c.RanksPerNode))}
@@ -19,9 +24,7 @@ func (v *View) ScalingWants(scaling string) (wants []evidence.Want) {
 	}
 	slices.Sort(counts)
 	for _, ranks := range slices.Compact(counts) {
-		if scaled, ok := v.Subject.Scaled(c, scaling, ranks); ok {
-			wants = append(wants, v.Timed(units.Plural(ranks, "rank"), scaled))
-		}
+		wants = append(wants, v.Timed(units.Plural(ranks, "rank"), model.Scaled(c, scaling, ranks)))
 	}
 	return wants
 }

@@ -223,7 +223,7 @@ func (v *View) tuned(s Search, deciding *Comparison) model.Tuned {
 		one := new(1.0)
 		t.Tested = model.Tested{
 			Verdict: stats.Same, Speedup: model.Speedup{Speedup: one, Low: one, High: one}, On: v.Baseline.GoalOn,
-			ConfirmedOn: v.Searching().Traits.Medium,
+			ConfirmedOn: string(v.Searching().Traits.Medium),
 			Output:      evidence.NotCompared.String(),
 			Settings:    map[string]string{}, Warnings: []string{},
 			Summary: "no confirmed gain: no candidate beat the baseline.",

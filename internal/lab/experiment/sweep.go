@@ -53,7 +53,7 @@ func (v *View) Sweep(wants []evidence.Want) (s Sweep) {
 // does the same work with the baseline's knobs.
 func (v *View) admit(s *Sweep, w evidence.Want, references map[string]bool) {
 	knobs := slices.DeleteFunc(w.Case.Differences(v.Baseline), func(key string) bool { return !evidence.OnlyKnobs(key) })
-	if !v.Traits.OwnOutput || len(knobs) == 0 {
+	if !v.Traits.RunsProgram || len(knobs) == 0 {
 		s.Wants = append(s.Wants, w)
 		return
 	}

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 )
@@ -44,7 +44,7 @@ func Figures(c stats.Comparison) (s model.Speedup) {
 
 // WholeRun is the speed-up of the whole run, where that says more than the comparison's own side.
 func (r *Record) WholeRun(c *Comparison) (whole stats.Comparison, differs bool) {
-	if !c.traits.Computes || c.Side() == evidence.Wall {
+	if !c.traits.RunsProgram || c.Side() == evidence.Wall {
 		return whole, false
 	}
 	return r.Speedup(c, evidence.Wall), true
@@ -87,7 +87,7 @@ func (r *Record) Judge(c *Comparison) model.Tested {
 	}
 	compared := r.Speedup(c, c.Side())
 	t.Speedup, t.Summary = Figures(compared), r.speedupSentence(c, compared)
-	if c.traits.Computes {
+	if c.traits.RunsProgram {
 		t.Wall = new(Figures(r.Speedup(c, evidence.Wall)))
 	}
 	if whole, differs := r.WholeRun(c); differs {
@@ -128,7 +128,12 @@ func (r *Record) speedupSentence(c *Comparison, compared stats.Comparison) strin
 }
 
 // RunsWord is what the runs are called, so that a reader knows what a figure was measured on.
-func (c *Comparison) RunsWord() string { return cmp.Or(c.traits.RunsWord, "runs") }
+func (c *Comparison) RunsWord() string {
+	if c.traits.Medium == subject.OnReplay {
+		return "replays"
+	}
+	return "runs"
+}
 
 // Consequences says what differs between the runs of the two cases besides their settings, or returns "".
 func (c *Comparison) Consequences() string {

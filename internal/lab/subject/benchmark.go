@@ -3,15 +3,12 @@ package subject
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"hdf5lab"
 	"hdf5lab/config"
-	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/tuner"
@@ -28,12 +25,10 @@ const DescribeCommand = "libraries"
 
 func (benchmark) Kind() string { return "benchmark" }
 
-func (benchmark) Traits(c config.Case) Traits {
+func (benchmark) Traits(config.Case) Traits {
 	return Traits{
-		Scope: "benchmark", Medium: "benchmark", Tools: []string{tools.Benchmark, "mpiexec"}, Notebook: hdf5lab.Notebook,
-		Modelled: true, Search: tuner.Thorough,
-		FileSummary: fmt.Sprintf("The baseline's file: %s of %v, %s.",
-			units.Plural(c.Datasets(), "dataset"), c.Shape(), c.Layout),
+		Scope: "benchmark", Medium: OnBenchmark, Tools: []string{tools.Benchmark, "mpiexec"}, Notebook: hdf5lab.Notebook,
+		Search: tuner.Thorough,
 	}
 }
 
@@ -118,7 +113,7 @@ func (p Place) Striping(c config.Case) []store.Command {
 }
 
 // Scaled keeps the tile under weak scaling, and the whole array under strong scaling.
-func (benchmark) Scaled(base config.Case, scaling string, ranks int64) (config.Case, bool) {
+func (benchmark) Scaled(base config.Case, scaling string, ranks int64) config.Case {
 	c := base
 	c.Scaling = scaling
 	c.Rows, c.Columns = base.Tile()
@@ -130,7 +125,7 @@ func (benchmark) Scaled(base config.Case, scaling string, ranks int64) (config.C
 	if base.FileGroups > 1 {
 		c.FileGroups = max(1, ranks/base.FileRanks())
 	}
-	return c, true
+	return c
 }
 
 // gridLike splits the arrays along the dimensions that a case splits, and by rows if it splits none.
@@ -167,6 +162,3 @@ func (b benchmark) Deploy(c config.Case, _ []string) (config.Case, string) {
 	return c.Like(config.Default(), left...), "These were measured on the benchmark, " +
 		"and are not applied to a program that was never observed: " + strings.Join(left, ", ") + "."
 }
-
-// Replayed has no use for a trace, since the benchmark is cheap and harmless itself.
-func (benchmark) Replayed(c config.Case, _ *evidence.Run) (config.Case, bool) { return c, false }

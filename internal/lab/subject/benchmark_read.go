@@ -17,8 +17,8 @@ import (
 	"hdf5lab/internal/tools/result"
 )
 
-// readResult reads the benchmark's full account of a run. It is never kept, since it grows with the ranks.
-func readResult(r *evidence.Run) (*result.Result, error) {
+// BenchmarkResult reads the benchmark's full account of a run. It is never kept, since it grows with the ranks.
+func BenchmarkResult(r *evidence.Run) (*result.Result, error) {
 	data, err := r.Read(resultFile)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func benchmarkErrors(r *evidence.Run) string {
 }
 
 func (benchmark) Read(r *evidence.Run) error {
-	full, err := readResult(r)
+	full, err := BenchmarkResult(r)
 	if errors.Is(err, os.ErrNotExist) {
 		// A launcher may report success although its ranks gave up.
 		return errors.New(cmp.Or(evidence.Cause("", benchmarkErrors(r)), resultFile+" is missing"))
@@ -84,7 +84,7 @@ func (benchmark) ChangedData(r *evidence.Run) bool {
 type benchmarkObservation struct{ run *evidence.Run }
 
 func (o benchmarkObservation) profile() (*diagnose.Profile, error) {
-	full, err := readResult(o.run)
+	full, err := BenchmarkResult(o.run)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (o benchmarkObservation) Effects(keys []string) (effects []result.Effect) {
 	if len(keys) == 0 {
 		return nil
 	}
-	full, err := readResult(o.run)
+	full, err := BenchmarkResult(o.run)
 	if err != nil {
 		return nil // it could be read when the run was
 	}
@@ -113,13 +113,13 @@ func (o benchmarkObservation) Effects(keys []string) (effects []result.Effect) {
 var driverNames = map[string]string{"mpi-io-uni": "MPI-IO", "posix": "POSIX"}
 
 func (o benchmarkObservation) Conditions() []evidence.Condition {
-	full, err := readResult(o.run)
+	full, err := BenchmarkResult(o.run)
 	if err != nil {
 		return nil // it could be read when the run was
 	}
 	driver, chunk := full.InForce["single-process"], "none"
 	if shape := o.run.Case.ChunkShape(); shape != nil {
-		chunk = extents(shape)
+		chunk = units.Extents(shape)
 	}
 	return []evidence.Condition{
 		{Name: "the file driver", Value: cmp.Or(driverNames[driver], driver), Key: "single-process"},
@@ -164,13 +164,14 @@ func (benchmarkObservation) Footprint(store.Site) evidence.Footprint { return ev
 
 // MPIIOLayer names the MPI-IO implementation that a describing run met, or returns "" if it opened no file.
 func MPIIOLayer(r *evidence.Run) string {
-	full, err := readResult(r)
+	full, err := BenchmarkResult(r)
 	if err != nil {
 		return ""
 	}
-	return cmp.Or(full.Layer, cannotTell)
+	return cmp.Or(full.Layer, CannotTell)
 }
 
-const cannotTell = "this MPI cannot tell"
+// CannotTell stands for a fact that the MPI has no call to ask for.
+const CannotTell = "this MPI cannot tell"
 
 func (benchmarkObservation) Adoption() evidence.Adoption { return evidence.Adoption{} }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/profile"
 )
 
@@ -37,7 +38,7 @@ func hasThatLayout(seen *profile.Observation, value string) bool {
 
 // hasThoseChunks reports that the shape would change no dataset, and that one has it.
 func hasThoseChunks(seen *profile.Observation, value string) bool {
-	hasIt := func(d profile.Dataset) bool { return strings.ReplaceAll(extents(d.Chunk), "×", "x") == value }
+	hasIt := func(d profile.Dataset) bool { return strings.ReplaceAll(units.Extents(d.Chunk), "×", "x") == value }
 	wouldChange := func(d profile.Dataset) bool {
 		return d.Created > 0 && len(d.Dims) == strings.Count(value, "x")+1 && !hasIt(d)
 	}

@@ -45,9 +45,7 @@ func (program) Kind() string { return "program" }
 
 func (program) Traits(c config.Case) Traits {
 	t := Traits{
-		Scope: "program", Medium: "program", Notebook: hdf5lab.ProgramNotebook,
-		Computes: true, OwnOutput: true, Costly: true, Recordable: true, Search: tuner.Frugal,
-		FileSummary: "The structure of the program's first file.",
+		Scope: "program", Medium: OnProgram, Notebook: hdf5lab.ProgramNotebook, RunsProgram: true, Search: tuner.Frugal,
 	}
 	if c.ProgramRanks > 0 {
 		t.Tools = []string{"mpiexec"}
@@ -224,9 +222,6 @@ func comparesPrints(c config.Case) bool {
 		return pattern == leaveOutPrints || !strings.HasPrefix(pattern, "!")
 	})
 }
-
-// Scaled cannot know how a program divides its work.
-func (program) Scaled(c config.Case, _ string, _ int64) (config.Case, bool) { return c, false }
 
 func (program) Deploy(c config.Case, argv []string) (config.Case, string) {
 	if tuned := c.Argv()[0]; filepath.Base(tuned) != filepath.Base(argv[0]) {

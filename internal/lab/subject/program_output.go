@@ -12,8 +12,9 @@ import (
 	"hdf5lab/internal/safety/private"
 )
 
-func readDigest(r *evidence.Run) compare.Digest {
-	output, _ := r.Read(digestCommand + ".out") // in format 1, a program that writes no file may leave none
+// Digest returns what the HDF5 files of a run held.
+func Digest(r *evidence.Run) compare.Digest {
+	output, _ := r.Read(digestCommand + ".out") // a command that prints nothing leaves no file
 	return compare.ParseDigest(string(output))
 }
 
@@ -58,7 +59,7 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 		}
 		return outputIs(evidence.NotCompared, "only one of the runs has a check command")
 	}
-	own, reference := readDigest(o.run), readDigest(references[0])
+	own, reference := Digest(o.run), Digest(references[0])
 	difference, unknown := own.Compare(reference)
 	if reference.IsWhole() && reference.Files > 0 && len(comparedParts(c)) > 0 && !reference.HasData() {
 		return outputIs(evidence.Incomparable, "compare = "+c.Compare+" matches nothing in the program's output; "+

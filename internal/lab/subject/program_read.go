@@ -20,8 +20,8 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// readSeen reads the preload library's report. It returns nil for a run in which no HDF5 call was seen.
-func readSeen(r *evidence.Run) (*profile.Observation, error) {
+// Seen reads the preload library's report. It returns nil for a run in which no HDF5 call was seen.
+func Seen(r *evidence.Run) (*profile.Observation, error) {
 	report, err := r.Stream(profile.ObservedFile)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
@@ -37,7 +37,7 @@ func readSeen(r *evidence.Run) (*profile.Observation, error) {
 }
 
 func (program) Read(r *evidence.Run) error {
-	seen, err := readSeen(r)
+	seen, err := Seen(r)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (program) Read(r *evidence.Run) error {
 	}
 	m[evidence.WriteS], m[evidence.ReadS] = seen.Times()
 	m[evidence.TotalS] = m[evidence.WriteS] + m[evidence.ReadS]
-	m[evidence.FileBytes] = readDigest(r).FileBytes
+	m[evidence.FileBytes] = Digest(r).FileBytes
 	m[evidence.PayloadBytes] = seen.Sum(func(d profile.Dataset) float64 { return d.Write.Bytes })
 	m[evidence.ReadBytes] = seen.Sum(func(d profile.Dataset) float64 { return d.Read.Bytes })
 	r.Stored.Written = atMost(m[evidence.PayloadBytes], m[evidence.FileBytes])
@@ -113,12 +113,12 @@ func newProgramObservation(r *evidence.Run) *programObservation {
 }
 
 func (o *programObservation) seen() *profile.Observation {
-	seen, _ := readSeen(o.run) // it could be read when the run was
+	seen, _ := Seen(o.run) // it could be read when the run was
 	return seen
 }
 
 func (o *programObservation) profile() (*diagnose.Profile, error) {
-	seen, err := readSeen(o.run)
+	seen, err := Seen(o.run)
 	if seen == nil {
 		return nil, cmp.Or(err, errors.New("no HDF5 call was seen"))
 	}

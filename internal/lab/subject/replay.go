@@ -21,8 +21,6 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/logbook/chart"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/stored"
@@ -32,7 +30,7 @@ import (
 
 // replayed is the replay of a trace. It is a program too: the replayer runs under the preload library as the user's
 // program does, and its runs are read in the same way.
-type replayed struct{ program }
+type replayed struct{ program program }
 
 // The commands before and after a replay.
 const copyCommand, sizesCommand = "copy", "sizes"
@@ -41,12 +39,9 @@ func (replayed) Kind() string { return "replay" }
 
 func (r replayed) Traits(c config.Case) Traits {
 	t := r.program.Traits(c)
-	t.Medium, t.RunsWord, t.Notebook = "replay", "replays", hdf5lab.TraceNotebook
-	t.Computes, t.OwnOutput, t.Costly, t.Recordable = false, false, false, false
-	t.TakesAdvice = true
+	t.Medium, t.Notebook, t.RunsProgram, t.TakesAdvice = OnReplay, hdf5lab.TraceNotebook, false, true
 	// A case that keeps the command comes from the program's own lab.
 	t.CheckedLater = c.Command != ""
-	t.FileSummary = "The structure of the replay's first file."
 	if c.Command == "" {
 		t.ExecLine = execLine(c, "PROGRAM")
 	}
@@ -220,47 +215,19 @@ func Unreplayed(r *evidence.Run) []string {
 	return replay.Unreplayed(string(output))
 }
 
-func (replayed) Replayed(c config.Case, _ *evidence.Run) (config.Case, bool) { return c, false }
+func (replayed) ChangedData(*evidence.Run) bool { return false }
 
 func (replayed) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
-
-func (replayed) Show(s evidence.Sample, inDetail bool, b *model.Block) {
-	r, total := s.Typical(), s.Time(evidence.Total)
-	b.Summary = fmt.Sprintf("The replay takes %s in HDF5, for %s. In the program, the same calls took %s.",
-		units.Seconds(total.Median), r.Moved(evidence.Total), units.Seconds(r.Metrics[evidence.RecordedS]))
-	times := chart.Dots("Time of each replay", chart.Time, []chart.Row{s.TimeRow("in HDF5", evidence.Total),
-		s.TimeRow("of that, writing", evidence.Write), s.TimeRow("of that, reading", evidence.Read)})
-	chart.AddMark(times, "recorded", chart.SecondsCell(r.Metrics[evidence.RecordedS]))
-	times.Reading = "The replay takes " + chart.MedianText(total, units.Seconds) + ". The mark is the one recorded run."
-	b.Add(model.Part{Chart: times})
-	if o, ok := r.Observation.(replayObservation); ok && r.Replay.TimesCompare() && o.seen() != nil &&
-		o.expected.Seconds != nil {
-		b.Add(model.Part{Chart: o.againstRecording()})
-	}
-	if seen, _ := readSeen(r); seen != nil && inDetail { // it could be read when the run was
-		b.Add(model.Part{Table: datasetTable(seen, r)}, model.Part{Table: programRankTable(seen, r)})
-	}
-}
 
 type replayObservation struct {
 	*programObservation
 	expected replay.Expected
 }
 
-// againstRecording shows in which calls a replay is off.
-func (o replayObservation) againstRecording() *model.Chart {
-	grid := chart.Grid{Series: []string{"recorded", "replayed"}, Runs: []string{o.run.ID}}
-	replayed := o.seen().Slowest()
-	for i, name := range []string{"writing", "reading", "creating", "flushing and closing", "opening", "selecting"} {
-		if i < len(o.expected.Seconds) && o.expected.Seconds[i]+replayed.Seconds[i] > 0 {
-			grid.Labels = append(grid.Labels, name)
-			grid.Values = append(grid.Values, []float64{o.expected.Seconds[i], replayed.Seconds[i]})
-		}
-	}
-	c := chart.Columns("Recorded against replayed time", "kind of call", chart.Time, grid)
-	c.Reading = fmt.Sprintf("The program spent %s in HDF5, and this replay %s. The closer each pair is, the more "+
-		"the replay can be trusted.", units.Seconds(o.expected.TotalS), units.Seconds(replayed.TotalS()))
-	return c
+// Expected returns what the recording says of a replay's run; the zero value for any other run.
+func Expected(r *evidence.Run) replay.Expected {
+	o, _ := r.Observation.(replayObservation)
+	return o.expected
 }
 
 func (o replayObservation) Effects(keys []string) []result.Effect {

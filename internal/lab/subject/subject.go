@@ -11,7 +11,6 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/tuner"
-	"hdf5lab/internal/logbook/model"
 )
 
 // A Subject is one thing to measure. Its methods take the case, since a lab runs it under many settings.
@@ -30,14 +29,33 @@ type Subject interface {
 	Read(r *evidence.Run) error
 	// ChangedData reports whether a timed run failed because its data was wrong.
 	ChangedData(r *evidence.Run) bool
-	// Scaled returns the case on another number of ranks, under weak or strong scaling, if that is known.
-	Scaled(c config.Case, scaling string, ranks int64) (config.Case, bool)
-	// Replayed returns the case that replays a timed run, if that has kept a trace.
-	Replayed(c config.Case, r *evidence.Run) (config.Case, bool)
-	// Show adds the times of a measured sample to a block; in detail, also what happened in its median run.
-	Show(s evidence.Sample, inDetail bool, b *model.Block)
 	// Deploy returns the settings of a case that are meant for a command line, and what its user should know.
 	Deploy(c config.Case, argv []string) (applied config.Case, note string)
+}
+
+// A Model is a subject whose settings describe its I/O in full, so that it can be estimated, scaled and imitated by
+// other tools.
+type Model interface {
+	// Scaled returns the case on another number of ranks, under weak or strong scaling.
+	Scaled(c config.Case, scaling string, ranks int64) config.Case
+}
+
+// IsModel reports whether a subject is a Model.
+func IsModel(s Subject) bool {
+	_, is := s.(Model)
+	return is
+}
+
+// A Recordable is a subject whose runs leave a trace, so that a search may use a replay of it.
+type Recordable interface {
+	// Replayed returns the case that replays a timed run, if that has kept its trace.
+	Replayed(c config.Case, r *evidence.Run) (config.Case, bool)
+}
+
+// IsRecordable reports whether a subject is a Recordable.
+func IsRecordable(s Subject) bool {
+	_, is := s.(Recordable)
+	return is
 }
 
 // A Chooser returns the subject of a case.
@@ -65,31 +83,34 @@ func (choose Chooser) Read(r *evidence.Run) error {
 	return evidence.ReadTool(r)
 }
 
+// A Medium is what times were measured on. The words are those of the JSON.
+type Medium string
+
+// The media.
+const (
+	OnBenchmark Medium = "benchmark"
+	OnProgram   Medium = "program"
+	OnReplay    Medium = "replay"
+)
+
 // Traits are the facts about a subject that planning and judging depend on.
 type Traits struct {
 	// Scope is the value of Setting.AppliesTo for the settings that are its alone.
 	Scope string
-	// Medium says what its times were measured on: benchmark, program or replay. RunsWord replaces "runs", if it is set.
-	Medium, RunsWord string
+	// Medium is for the reader. Planning and judging do not look at it.
+	Medium Medium
 	// Tools are those that it cannot run without.
 	Tools []string
 	// Notebook is the doit.md that a new lab gets.
 	Notebook string
-	// Modelled: the settings describe its I/O in full, so it can be estimated, scaled and imitated by other tools.
-	Modelled bool
-	// Computes: its whole run is more than its I/O, and a gain has to show there too.
-	Computes bool
-	// OwnOutput: only a run with the baseline's knobs can tell what it should write, and what is safe for it.
-	OwnOutput bool
-	// Costly: the user is told beforehand how often it will run.
-	Costly bool
-	// Recordable: a search may use a replay of it. CheckedLater: it is such a replay, and the program will check its fix.
-	Recordable, CheckedLater bool
+	// RunsProgram: each run starts the user's program. So the user is told beforehand how often, a gain has to show in
+	// the whole run too, and only a run with the baseline's knobs can tell what the output should be.
+	RunsProgram bool
+	// CheckedLater: its output is not compared, since a run of the program will check its fix.
+	CheckedLater bool
 	// TakesAdvice: it can measure a change to the source or to an input.
 	TakesAdvice bool
 	Search      tuner.Style
-	// FileSummary introduces the structure of the file that an inspection looks at.
-	FileSummary string
 	// ExecLine is the command that runs it under the lab's fix, if there is such a command.
 	ExecLine string
 }
@@ -131,6 +152,6 @@ type Profiler struct {
 	Env, Files map[string]string
 	// WithoutMPI is added to Env for a process that does not use MPI.
 	WithoutMPI map[string]string
-	// Sampler is the path of gperftools' library, for a subject that is Modelled.
+	// Sampler is the path of gperftools' library, for a subject that is a Model.
 	Sampler string
 }

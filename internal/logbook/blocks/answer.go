@@ -84,7 +84,7 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Ov
 		}
 	}
 	tested := v.Judge(fix)
-	if tested.Output == evidence.Equal.String() && v.Traits.OwnOutput {
+	if tested.Output == evidence.Equal.String() && v.Traits.RunsProgram {
 		o.Detail += " The output has the same data as before."
 	}
 	o.Detail = sentences(o.Detail, fix.Consequences())
@@ -94,7 +94,7 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Ov
 		first = tested.Warnings[:1:1]
 	}
 	o.Caveats = usertext.AppendNew(first, append(o.Caveats, tested.Warnings...)...)
-	rows := []chart.Row{before.TimeRow("baseline", side), after.TimeRow("with the fix", side)}
+	rows := []chart.Row{chart.TimeRow("baseline", before, side), chart.TimeRow("with the fix", after, side)}
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
 }
 
@@ -133,10 +133,10 @@ func baselineAnswer(v *experiment.View, baseline evidence.Sample, o *model.Overv
 			"was confirmed to gain.", units.Seconds(best.BeforeS), units.Seconds(best.AfterS))
 		cure := v.BestCure()
 		o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{
-			cure.Before().TimeRow("replay as it is", side), cure.After().TimeRow("with the change", side)})
+			chart.TimeRow("replay as it is", cure.Before(), side), chart.TimeRow("with the change", cure.After(), side)})
 		return
 	}
-	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{baseline.TimeRow("baseline", side)})
+	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{chart.TimeRow("baseline", baseline.Runs, side)})
 }
 
 // markCeiling also gives the chart its reading.

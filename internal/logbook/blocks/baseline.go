@@ -4,13 +4,14 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/timings"
 )
 
 func newBaseline(definition) (block, error) {
 	return measuring{
 		title: "Baseline", runsSubject: true, wants: one((*experiment.View).BaselineWant),
 		show: func(v *experiment.View, samples []evidence.Sample, b *model.Block) {
-			v.Subject.Show(samples[0], true, b)
+			timings.Show(v.Traits.Medium, samples[0], true, b)
 		},
 	}, nil
 }

@@ -32,7 +32,7 @@ func Tried(v *experiment.View, c config.Case) (model.Tested, error) {
 	}
 	if failed := v.FailedFirstRun(); failed != nil {
 		return model.Tested{Verdict: compare.Failed, On: v.Baseline.GoalOn, Settings: c.Over(v.Baseline),
-			Output: evidence.NotCompared.String(), ConfirmedOn: v.Traits.Medium, Warnings: []string{},
+			Output: evidence.NotCompared.String(), ConfirmedOn: string(v.Traits.Medium), Warnings: []string{},
 			Summary: "the program failed as it is, in " + failed.Failure() + "."}, nil
 	}
 	attempt := v.Tests([]experiment.Hypothesis{{Case: c}})[0].Attempts.Newest()
@@ -108,6 +108,6 @@ func Tuned(v *experiment.View) (model.Tuned, error) {
 func Halted(v *experiment.View, why string) model.Tuned {
 	return model.Tuned{Stopped: "it needs more runs of the program", Advice: []model.Advice{}, Tested: model.Tested{
 		Verdict: stats.Inconclusive, On: v.Baseline.GoalOn, Settings: map[string]string{}, Warnings: []string{},
-		Output: evidence.NotCompared.String(), ConfirmedOn: v.Traits.Medium, Summary: "no confirmed gain. " + why,
+		Output: evidence.NotCompared.String(), ConfirmedOn: string(v.Traits.Medium), Summary: "no confirmed gain. " + why,
 	}}
 }

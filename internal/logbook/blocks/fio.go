@@ -20,7 +20,7 @@ func newFio(definition) (block, error) {
 var directions = []evidence.Side{evidence.Write, evidence.Read}
 
 func rateRows(s evidence.Sample) []chart.Row {
-	return []chart.Row{s.RateRow("write", evidence.Write), s.RateRow("read", evidence.Read)}
+	return []chart.Row{chart.RateRow("write", s.Runs, evidence.Write), chart.RateRow("read", s.Runs, evidence.Read)}
 }
 
 func showFio(v *experiment.View, samples []evidence.Sample, b *model.Block) {

@@ -1,16 +1,22 @@
 package blocks
 
 import (
+	"fmt"
 	"strings"
 
+	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/model"
 )
 
 func newH5dump(definition) (block, error) {
 	return inspecting("h5dump -pBH", func(v *experiment.View, _ *evidence.Run, _ *model.Block) string {
-		return v.Traits.FileSummary
+		if c := v.Baseline; subject.IsModel(v.Subject) {
+			return fmt.Sprintf("The baseline's file: %s of %v, %s.", units.Plural(c.Datasets(), "dataset"), c.Shape(), c.Layout)
+		}
+		return fmt.Sprintf("The structure of the %s's first file.", v.Traits.Medium)
 	}), nil
 }
 
@@ -29,7 +35,7 @@ func inspecting(command string, summarise func(*experiment.View, *evidence.Run, 
 				return
 			}
 			b.Summary = summarise(v, r, b)
-			namesDatasets := v.Traits.Computes || v.Traits.TakesAdvice
+			namesDatasets := !subject.IsModel(v.Subject)
 			b.Add(model.Part{Raw: &model.Raw{Title: "Output of " + tool, Text: output, IsPrivate: namesDatasets}})
 		},
 	}

@@ -7,6 +7,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools"
@@ -24,7 +25,7 @@ func (h5perf) chosen(v *experiment.View) measuring {
 	c := sizedLikeBaseline(v)
 	program, args, ranks := "h5perf", tools.H5perfArgs(c), c.Ranks()
 	if v.Site.Tools[program] == "" {
-		c, _ = v.Subject.Scaled(c, "weak", 1) // the kind needs a model
+		c = v.Subject.(subject.Model).Scaled(c, "weak", 1) // the kind needs a model
 		program, args, ranks = "h5perf_serial", tools.H5perfSerialArgs(c), 0
 	}
 	want := evidence.NewWant(store.Trial{

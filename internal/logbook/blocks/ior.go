@@ -62,7 +62,7 @@ func showIOR(_ *experiment.View, samples []evidence.Sample, b *model.Block) {
 	var rows []chart.Row
 	for _, side := range directions {
 		for _, s := range samples {
-			rows = append(rows, s.RateRow(s.Params["api"]+" "+side.String(), side))
+			rows = append(rows, chart.RateRow(s.Params["api"]+" "+side.String(), s.Runs, side))
 		}
 	}
 	rates := chart.Dots("Rate through each interface", chart.Rate, rows)

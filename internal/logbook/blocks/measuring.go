@@ -4,6 +4,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 )
 
@@ -84,7 +85,7 @@ func showFailures(b *model.Block, failed evidence.Runs) {
 		table.Add([]string{r.ID}, model.Text(r.Label), model.Text(r.Message))
 	}
 	b.Add(model.Part{Table: table})
-	for _, raw := range failed[0].Outputs(evidence.ExcerptBytes) {
+	for _, raw := range chart.Outputs(failed[0], evidence.ExcerptBytes) {
 		raw.Open = true
 		b.Add(model.Part{Raw: &raw})
 	}
@@ -96,7 +97,7 @@ func onBaseline(title string, show func(v *experiment.View, baseline evidence.Sa
 		title: title, runsSubject: true,
 		wants: one(func(v *experiment.View) evidence.Want {
 			w := v.BaselineWant()
-			if v.Traits.Costly {
+			if v.Traits.RunsProgram {
 				w.Count = 1 // it shows what more runs would
 			}
 			return w

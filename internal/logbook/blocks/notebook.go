@@ -57,9 +57,8 @@ func (es Entries) Names() (names []string) {
 
 // Parse reads the text of a doit.md; file names it in messages. The error lists every fault.
 func Parse(file, markdown string, lab config.Lab, subjects subject.Chooser) (*Notebook, error) {
-	baseline := lab.Baseline.First()
-	traits := subjects(baseline).Traits(baseline)
-	n := &Notebook{file: file, lab: lab, modelled: traits.Modelled, recordable: traits.Recordable}
+	s := subjects(lab.Baseline.First())
+	n := &Notebook{file: file, lab: lab, modelled: subject.IsModel(s), recordable: subject.IsRecordable(s)}
 	n.sections = map[string]config.Section{strings.ToLower(lab.Baseline.Name): lab.Baseline}
 	for _, section := range lab.Experiments {
 		n.sections[section.Name] = section

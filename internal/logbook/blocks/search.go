@@ -10,6 +10,7 @@ import (
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/timings"
 )
 
 type search struct{}
@@ -65,7 +66,7 @@ func (block search) assess(v *experiment.View) model.Block {
 	}
 	if searching != v {
 		replays := model.Block{}
-		searching.Subject.Show(searching.BaselineSample(), false, &replays)
+		timings.Show(searching.Traits.Medium, searching.BaselineSample(), false, &replays)
 		b.Add(model.Part{Text: "The search runs on a replay of the baseline's first run. " + replays.Summary})
 		b.Add(replays.Parts...)
 	}
@@ -127,7 +128,7 @@ func candidateChart(v *experiment.View, screened experiment.Comparisons) *model.
 			settings, _ := v.Baseline.WithAll(c.To) // they were read when the comparison was
 			label, stepOf[settings.Change(v.Baseline)] = label+" ✓", fmt.Sprint("step ", c.Step)
 		}
-		row := c.After().TimeRow(label, c.Side())
+		row := chart.TimeRow(label, c.After(), c.Side())
 		row.Against, row.Runs = c.Before().Times(c.Side()), c.Runs.IDs()
 		rows = append(rows, row)
 	}

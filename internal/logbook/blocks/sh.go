@@ -10,6 +10,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 )
 
@@ -56,7 +57,7 @@ func showShell(_ *experiment.View, samples []evidence.Sample, b *model.Block) {
 	const shortLines = 20
 	r := samples[0].Newest()
 	b.Summary = "Ran in " + units.Seconds(r.ElapsedS()) + "."
-	for _, raw := range r.Outputs(evidence.ExcerptBytes) {
+	for _, raw := range chart.Outputs(r, evidence.ExcerptBytes) {
 		raw.Title = map[string]string{"sh.out": "Output", "sh.err": "Errors"}[raw.Title]
 		raw.Open = strings.Count(raw.Text, "\n") <= shortLines
 		b.Add(model.Part{Raw: &raw})

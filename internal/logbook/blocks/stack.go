@@ -32,7 +32,7 @@ func showStack(v *experiment.View, b *model.Block) (state model.State, summary s
 	for _, side := range directions {
 		var rows []chart.Row
 		for _, s := range layers {
-			rows = append(rows, s.RateRow(s.Label, side))
+			rows = append(rows, chart.RateRow(s.Label, s.Runs, side))
 		}
 		rates := chart.Dots(fmt.Sprintf("The %s rate at each layer", side), chart.Rate, rows)
 		rates.Reading = largestDrop(layers, side)

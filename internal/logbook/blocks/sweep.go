@@ -91,9 +91,9 @@ func sweepChart(r experiment.Ranking) *model.Chart {
 // rowsOf starts each label with the case's place in the ranking.
 func rowsOf(r experiment.Ranking) (rows []chart.Row) {
 	for i, s := range r.Samples {
-		row := s.TimeRow(fmt.Sprintf("%d. %s", i+1, s.Label), r.Side)
+		row := chart.TimeRow(fmt.Sprintf("%d. %s", i+1, s.Label), s.Runs, r.Side)
 		if r.ByRate {
-			row = s.RateRow(row.Label, r.Side)
+			row = chart.RateRow(row.Label, s.Runs, r.Side)
 		}
 		rows = append(rows, row)
 	}
@@ -126,7 +126,7 @@ func rankingTable(v *experiment.View, keys []string, r experiment.Ranking) *mode
 	if r.Side != evidence.Wall {
 		figures = []string{"Total", "Write", "Read", "File size"}
 	}
-	alsoWhole := r.Side != evidence.Wall && v.Traits.Computes
+	alsoWhole := r.Side != evidence.Wall && v.Traits.RunsProgram
 	if alsoWhole {
 		figures = append(figures, "Whole run")
 	}

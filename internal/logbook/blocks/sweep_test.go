@@ -36,7 +36,7 @@ func TestASweepWithNoHDF5CallIsJudgedOnTheWholeRun(t *testing.T) {
 
 func TestASweepHasTheSafetyChecksOfTry(t *testing.T) {
 	s := fake.NewSubject(fake.Gains{"env.SPOIL=1": 9, "env.RISK=1": 9})
-	s.Is.OwnOutput = true
+	s.Is.RunsProgram = true
 	l := fake.NewLab(t, s, "[all]\nenv.SPOIL = default, 1\nenv.RISK = default, 1\nenv.A = 1", "sweep all")
 	l.Run("all", false)
 	b := l.Block("sweep-all")

@@ -13,10 +13,7 @@ const ProgramINI = "command = program\n"
 // NewRecorded returns a program that computes for a minute, and whose replay shows the gains that it is given.
 func NewRecorded(gains, onReplay Gains) *Subject {
 	s := NewSubject(gains)
-	s.Is = subject.Traits{
-		Scope: "program", Medium: "program", Search: tuner.Frugal,
-		Computes: true, OwnOutput: true, Costly: true, Recordable: true,
-	}
+	s.Is = subject.Traits{Scope: "program", Medium: "program", Search: tuner.Frugal, RunsProgram: true}
 	s.ComputingS, s.Replay = 60, NewSubject(onReplay)
 	s.Replay.Is = subject.Traits{Scope: "program", Medium: "replay", Search: tuner.Frugal, CheckedLater: true,
 		TakesAdvice: true}
@@ -24,10 +21,11 @@ func NewRecorded(gains, onReplay Gains) *Subject {
 	return s
 }
 
-// Replayed implements subject.Subject.
-func (s *Subject) Replayed(c config.Case, r *evidence.Run) (config.Case, bool) {
+type recordable struct{ *Subject }
+
+func (recordable) Replayed(c config.Case, r *evidence.Run) (config.Case, bool) {
 	c.Trace = r.ID
-	return c, s.Replay != nil
+	return c, true
 }
 
 // ProgramRuns counts the runs that were no replay.

@@ -9,14 +9,11 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/lab/tuner"
-	"hdf5lab/internal/logbook/chart"
-	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/tools/result"
@@ -35,6 +32,8 @@ type Subject struct {
 	Is         subject.Traits
 	Unseen     bool
 	ComputingS float64
+	// Scales: it is a subject.Model.
+	Scales bool
 	// ProgramS is the whole run of the program that it is a replay of, if that is known.
 	ProgramS float64
 	// Silent: it has no output to compare. MovesWork: what a change saves in I/O, it adds to the computing.
@@ -67,10 +66,22 @@ func NewSubject(gains Gains) *Subject {
 
 // Choose is the subject's Chooser.
 func (s *Subject) Choose(c config.Case) subject.Subject {
-	if c.Trace != "" {
+	switch {
+	case c.Trace != "":
 		return s.Replay
+	case s.Replay != nil:
+		return recordable{s}
+	case s.Scales:
+		return scalable{s}
 	}
 	return s
+}
+
+type scalable struct{ *Subject }
+
+func (scalable) Scaled(c config.Case, _ string, ranks int64) config.Case {
+	c.ProcessRows, c.ProcessColumns = 1, ranks
+	return c
 }
 
 // Gain is the true speed-up of a case at the time of a run.
@@ -106,7 +117,7 @@ func (*Subject) Survey(context.Context, config.Case, string, map[string]string) 
 func (*Subject) Obstacles(config.Case, subject.Place) []config.Refusal { return nil }
 
 func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subject.Instrument) store.Trial {
-	t := store.Trial{Purpose: store.Purpose{Kind: s.Kind()}, Label: label, Case: c, Costly: s.Is.Costly}
+	t := store.Trial{Purpose: store.Purpose{Kind: s.Kind()}, Label: label, Case: c, Costly: s.Is.RunsProgram}
 	if with.Kind != "" {
 		t.Kind = with.Kind
 	}
@@ -123,7 +134,7 @@ func (s *Subject) Trial(label string, c config.Case, _ subject.Place, with subje
 func (s *Subject) Read(r *evidence.Run) error {
 	noise := math.Exp(s.Noise * rand.New(rand.NewPCG(s.Seed, uint64(r.Number))).NormFloat64())
 	seconds := noise / s.Gain(r.Case, r.Number)
-	r.Observation, r.Replay = observation{r.Case, s.Is.OwnOutput, s.Silent, s.Footprint}, s.Outcome
+	r.Observation, r.Replay = observation{r.Case, s.Is.RunsProgram, s.Silent, s.Footprint}, s.Outcome
 	r.Metrics[evidence.WallS], r.Metrics[evidence.TotalS] = seconds+s.ComputingS, seconds
 	if s.ProgramS > 0 {
 		r.Metrics[evidence.ProgramS] = s.ProgramS
@@ -157,15 +168,6 @@ func (s *Subject) Read(r *evidence.Run) error {
 }
 
 func (*Subject) ChangedData(*evidence.Run) bool { return false }
-
-func (s *Subject) Scaled(c config.Case, _ string, ranks int64) (config.Case, bool) {
-	c.ProcessRows, c.ProcessColumns = 1, ranks
-	return c, s.Is.Modelled
-}
-
-func (*Subject) Show(sample evidence.Sample, _ bool, b *model.Block) {
-	b.Summary = "It takes " + chart.MedianText(sample.Time(evidence.Total), units.Seconds) + "."
-}
 
 func (*Subject) Deploy(c config.Case, _ []string) (config.Case, string) { return c, "" }
 

@@ -1,28 +1,28 @@
-package subject
+package timings
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools/result"
 )
 
-func (program) Show(s evidence.Sample, inDetail bool, b *model.Block) {
+func showProgram(s evidence.Sample, inDetail bool, b *model.Block) {
 	r, whole := s.Typical(), s.Time(evidence.Wall)
-	seen, _ := readSeen(r) // it could be read when the run was
-	rows := []chart.Row{s.TimeRow("whole run", evidence.Wall)}
+	seen, _ := subject.Seen(r) // it could be read when the run was
+	rows := []chart.Row{chart.TimeRow("whole run", s.Runs, evidence.Wall)}
 	b.Summary = fmt.Sprintf("The program takes %s.", units.Seconds(whole.Median))
 	if seen != nil {
-		rows = append(rows, s.TimeRow("in HDF5", evidence.Total),
-			s.TimeRow("of that, writing", evidence.Write), s.TimeRow("of that, reading", evidence.Read))
+		rows = append(rows, chart.TimeRow("in HDF5", s.Runs, evidence.Total),
+			chart.TimeRow("of that, writing", s.Runs, evidence.Write), chart.TimeRow("of that, reading", s.Runs, evidence.Read))
 		b.Summary = fmt.Sprintf("The program takes %s, of which %s is in HDF5, for %s.", units.Seconds(whole.Median),
 			units.Percent(s.Time(evidence.Total).Median/whole.Median), r.Moved(evidence.Total))
 	}
@@ -44,7 +44,7 @@ func (program) Show(s evidence.Sample, inDetail bool, b *model.Block) {
 }
 
 func programFacts(seen *profile.Observation, r *evidence.Run) []model.Fact {
-	output := units.Plural(readDigest(r).Files, "HDF5 file") + ", " + units.Bytes(r.Metrics[evidence.FileBytes])
+	output := units.Plural(subject.Digest(r).Files, "HDF5 file") + ", " + units.Bytes(r.Metrics[evidence.FileBytes])
 	facts := []model.Fact{
 		{Name: "Command", Value: r.Case.Command}, {Name: "HDF5", Value: seen.Library.HDF5}, {Name: "Output", Value: output},
 	}
@@ -52,7 +52,7 @@ func programFacts(seen *profile.Observation, r *evidence.Run) []model.Fact {
 		facts = append(facts, seenFact("Every element written once", seen.Covered))
 	}
 	if seen.SharingRanks > 1 {
-		facts = append(facts, model.Fact{Name: "MPI-IO layer", Value: cmp.Or(seen.Layer, cannotTell)},
+		facts = append(facts, model.Fact{Name: "MPI-IO layer", Value: cmp.Or(seen.Layer, subject.CannotTell)},
 			seenFact("All ranks read and write alike", seen.SameTransfers), seenFact("All ranks open alike", seen.SameCalls))
 	}
 	return facts
@@ -65,14 +65,6 @@ func seenFact(name string, holds bool) model.Fact {
 	return model.Fact{Name: name, Value: "not seen"}
 }
 
-func extents[T int64 | float64](shape []T) string {
-	var words []string
-	for _, extent := range shape {
-		words = append(words, fmt.Sprint(int64(extent)))
-	}
-	return strings.Join(words, "×")
-}
-
 // typeClasses are the words for H5T_class_t.
 var typeClasses = map[int]string{
 	0: "integer", 1: "float", 3: "string", 4: "bit field", 6: "compound", 7: "reference", 8: "enum", 9: "sequence",
@@ -81,14 +73,14 @@ var typeClasses = map[int]string{
 
 func storageCell(d profile.Dataset) model.Cell {
 	cell := model.Cell{Text: "contiguous", Note: fmt.Sprintf("%s of %.0f-byte %s",
-		cmp.Or(extents(d.Dims), "one"), d.ElementBytes, cmp.Or(typeClasses[d.TypeClass], "other"))}
+		cmp.Or(units.Extents(d.Dims), "one"), d.ElementBytes, cmp.Or(typeClasses[d.TypeClass], "other"))}
 	switch {
 	case d.StorageUnknown:
 		cell.Text = "not asked, since that would communicate"
 	case d.Chunk != nil && d.Filtered:
-		cell.Text = "filtered chunks of " + extents(d.Chunk)
+		cell.Text = "filtered chunks of " + units.Extents(d.Chunk)
 	case d.Chunk != nil:
-		cell.Text = "chunks of " + extents(d.Chunk)
+		cell.Text = "chunks of " + units.Extents(d.Chunk)
 	}
 	return cell
 }
@@ -112,7 +104,7 @@ func datasetTable(seen *profile.Observation, r *evidence.Run) *model.Table {
 		add := func(access string, f profile.Flow) {
 			if f.Calls > 0 {
 				table.Add([]string{r.ID}, model.Text(d.Name), storageCell(d), model.Cell{Text: access, Note: mode},
-					model.Text(extents(f.Selection)), model.Number(f.Calls, units.Count),
+					model.Text(units.Extents(f.Selection)), model.Number(f.Calls, units.Count),
 					model.Number(f.Bytes, units.Bytes), chart.SecondsCell(f.NS/1e9))
 			}
 		}

@@ -1,4 +1,4 @@
-package subject
+package timings
 
 import (
 	"cmp"
@@ -36,20 +36,3 @@ func newRankTable(ranks int, seconds func(index int) float64) (table *model.Tabl
 	title := fmt.Sprintf("The %d slowest of %s", most, units.Plural(ranks, "rank"))
 	return &model.Table{Title: title, Folded: true}, shown[:most]
 }
-
-// Names returns the hosts that the ranks of any run reported, and the datasets that they used.
-func Names(r *evidence.Run) (hosts, datasets []string) {
-	if full, err := readResult(r); err == nil {
-		hosts = benchmarkHosts(full)
-	}
-	if seen, _ := readSeen(r); seen != nil { // a report that cannot be read is not shown either
-		hosts = append(hosts, programHosts(seen)...)
-		for _, d := range seen.Datasets {
-			datasets = append(datasets, d.Name)
-		}
-	}
-	return hosts, datasets
-}
-
-// InputFiles are the files that tell a subject what to do, and that a reader of its run wants to see.
-var InputFiles = []string{caseFile, programScript, "program.sh"} // the last is of older runs

@@ -1,4 +1,4 @@
-package subject
+package timings
 
 import (
 	"cmp"
@@ -10,22 +10,23 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools/result"
 )
 
-func (benchmark) Show(s evidence.Sample, inDetail bool, b *model.Block) {
+func showBenchmark(s evidence.Sample, inDetail bool, b *model.Block) {
 	r := s.Typical()
 	b.Summary = fmt.Sprintf("%s on %s: writes %s, reads %s (%s).",
 		units.Bytes(r.Bytes(evidence.Write)), units.Plural(s.Ranks(), "rank"),
 		units.Rate(s.Rate(evidence.Write).Median), units.Rate(s.Rate(evidence.Read).Median), r.Policy)
 	times := chart.Dots("Time of each run", chart.Time, []chart.Row{
-		s.TimeRow("write", evidence.Write), s.TimeRow("read", evidence.Read), s.TimeRow("total", evidence.Total),
+		chart.TimeRow("write", s.Runs, evidence.Write), chart.TimeRow("read", s.Runs, evidence.Read), chart.TimeRow("total", s.Runs, evidence.Total),
 	})
 	times.Reading = "Writing and reading take " + chart.MedianText(s.Time(evidence.Total), units.Seconds) + "."
 	b.Add(model.Part{Chart: times})
-	full, err := readResult(r)
+	full, err := subject.BenchmarkResult(r)
 	if err != nil {
 		return // it could be read when the run was
 	}
@@ -82,12 +83,12 @@ func (a account) facts() []model.Fact {
 	if a.run.Case.UsesMPIIO() {
 		hints := "listed below"
 		if a.Hints == nil {
-			hints = cannotTell
+			hints = subject.CannotTell
 		}
 		facts = append(facts,
 			model.Fact{Name: "Writes", Value: a.Write.Mode()},
 			model.Fact{Name: "Reads", Value: a.Read.Mode()},
-			model.Fact{Name: "MPI-IO layer", Value: cmp.Or(a.Layer, cannotTell)},
+			model.Fact{Name: "MPI-IO layer", Value: cmp.Or(a.Layer, subject.CannotTell)},
 			model.Fact{Name: "Hints in force", Value: hints})
 	}
 	return append(facts, model.Fact{Name: "File size", Value: units.Bytes(float64(a.FileBytes))})
