@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/phases"
 )
@@ -28,7 +29,7 @@ func TestARedactedLogbookKeepsItsAnswer(t *testing.T) {
 			for j, part := range b.Parts {
 				for k, f := range part.Findings {
 					kept := shared.Blocks[i].Parts[j].Findings[k]
-					expectKept(f.Title+f.Advice+strings.Join(f.Try, " "), kept.Title+kept.Advice+strings.Join(kept.Try, " "))
+					expectKept(f.Title+f.Advice+cure.Words(f.Try, " "), kept.Title+kept.Advice+cure.Words(kept.Try, " "))
 					expectKept(f.Evidence, kept.Evidence)
 				}
 			}

@@ -12,6 +12,7 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
@@ -174,10 +175,10 @@ func (t Terminal) Findings(findings []diagnose.Finding, full bool) {
 			t.Line("   Cost: %s.%s\n   %s", f.Basis, overlap, f.Advice)
 		}
 		if len(f.Try) > 0 {
-			t.Line("   Try: %s", strings.Join(f.Try, "   or   "))
+			t.Line("   Try: %s", cure.Words(f.Try, "   or   "))
 		}
 		if full && len(f.Cures) > 0 {
-			t.Line("   A replay can measure: %s", strings.Join(f.Cures, "   or   "))
+			t.Line("   A replay can measure: %s", cure.Words(f.Cures, "   or   "))
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"hdf5lab/bench/internal/drive"
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
@@ -122,7 +123,7 @@ func gainsOf(lab drive.Lab, name string) (predicted, measured float64) {
 		before, betweenBefore := inProgram("before")
 		after, betweenAfter := inProgram("after")
 		ofProgram = append(ofProgram, before/(after+max(0, betweenAfter-betweenBefore)))
-		ofReplay = append(ofReplay, onReplay()/onReplay(transform.Idea(name)))
+		ofReplay = append(ofReplay, onReplay()/onReplay(cure.Rewriting(name).String()))
 	}
 	return stats.Median(ofReplay), stats.Median(ofProgram)
 }

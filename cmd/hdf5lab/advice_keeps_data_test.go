@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -79,9 +80,9 @@ func TestAReplayComparesTheRepackedCopyOrSaysWhyThereIsNone(t *testing.T) {
 
 func TestFewerFlushesAreProposedOnlyForTheUsersOwn(t *testing.T) {
 	t.Parallel()
-	const cure = "rewrite.flush-less=100"
+	const fewer = "rewrite.flush-less=100"
 	for habit, want := range map[string]string{
-		"asks": cure, "syncs": cure, "defines": "nc_enddef once", "flushes_datasets": "one H5Fflush (in h5py",
+		"asks": fewer, "syncs": fewer, "defines": "nc_enddef once", "flushes_datasets": "one H5Fflush (in h5py",
 		"writes_for_swmr": "one H5Fflush a cycle", "has_a_reader": "one H5Fflush a cycle",
 		"uses_a_library": "not seen to ask", "opens_for_swmr": "one H5Fflush a cycle",
 	} {
@@ -89,8 +90,8 @@ func TestFewerFlushesAreProposedOnlyForTheUsersOwn(t *testing.T) {
 		l.record(testbed.Python, fixture("diagnose/testdata/flushes.py"), habit)
 		findings := decode[model.Diagnosis](t, l.ok("diagnose", traceDir, "--json")).Findings
 		i := slices.Index(rulesOf(findings), "flushing")
-		if i < 0 || !strings.Contains(findings[i].Evidence+findings[i].Advice+strings.Join(findings[i].Cures, ""), want) ||
-			len(findings[i].Cures) > 0 != (want == cure) {
+		if i < 0 || !strings.Contains(findings[i].Evidence+findings[i].Advice+cure.Words(findings[i].Cures, ""), want) ||
+			len(findings[i].Cures) > 0 != (want == fewer) {
 			t.Errorf("%s: %+v", habit, findings)
 		}
 	}

@@ -1,6 +1,10 @@
 package diagnose
 
-import "slices"
+import (
+	"slices"
+
+	"hdf5lab/internal/cure"
+)
 
 // A Finding is a fault that a rule saw.
 type Finding struct {
@@ -19,11 +23,11 @@ type Finding struct {
 	// Where has the places in the user's source, costliest first. Dataset is the one that it is about, if any.
 	Where   []string `json:"where,omitempty"`
 	Dataset string   `json:"-"`
-	// Each element of Try is one idea, as the arguments of hdf5lab try.
-	Try  []string `json:"try"`
-	Runs []string `json:"-"`
-	// Cures are ideas too, of changes to the source or to an input. Only a replay can measure them.
-	Cures []string `json:"cures,omitempty"`
+	// Try has the cures that only set knobs, which hdf5lab try can measure.
+	Try  []cure.Cure `json:"try"`
+	Runs []string    `json:"-"`
+	// Cures change the source or an input. Only a replay can measure them.
+	Cures []cure.Cure `json:"cures,omitempty"`
 	// Cause names the rule of which this is a symptom.
 	Cause string `json:"cause,omitempty"`
 	// BetweenS is the time between its calls, in a Python program. Much of it goes with them, so it is not minor.

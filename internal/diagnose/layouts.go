@@ -1,12 +1,12 @@
 package diagnose
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 )
 
 // A chunk should be large enough to pay for its place in the index, and small enough to be read for a part of it.
@@ -34,17 +34,17 @@ func (d Dataset) pattern() string {
 }
 
 // setting gives a knob a value for one dataset. The plain key will do if it reaches no other that matters.
-func (p *Profile) setting(knob string, d Dataset, value string, reaches func(Dataset) bool) string {
+func (p *Profile) setting(knob string, d Dataset, value string, reaches func(Dataset) bool) cure.Cure {
 	reachesOther := slices.ContainsFunc(p.Datasets, func(other Dataset) bool {
 		return other.Name != d.Name && other.BytesOf(other.Dims) >= leastChunkBytes && reaches(other)
 	})
-	if reachesOther && d.pattern() != "" {
-		knob += "." + d.pattern()
+	if reachesOther {
+		return cure.SetFor(d.pattern(), knob, value)
 	}
-	return knob + "=" + value
+	return cure.Set(knob, value)
 }
 
-func (p *Profile) cacheFor(d Dataset, bytes float64) string {
+func (p *Profile) cacheFor(d Dataset, bytes float64) cure.Cure {
 	return p.setting("chunk-cache", d, powerOfTwo(bytes), func(other Dataset) bool { return other.Chunk != nil })
 }
 
@@ -85,29 +85,28 @@ func (d Dataset) chunkForReads() []float64 {
 }
 
 // tileChunksOf returns settings that give each transfer a chunk of its own. Only the benchmark accepts chunk=tile.
-func (p *Profile) tileChunksOf(d Dataset) string {
+func (p *Profile) tileChunksOf(d Dataset) cure.Cure {
+	chunked := cure.Set("layout", "chunked")
 	if p.Case != nil {
-		return "layout=chunked chunk=tile"
+		return chunked.And(cure.Set("chunk", "tile"))
 	}
 	chunk := d.chunkForWrites()
 	isOnePiece := p.Traced && d.Chunk == nil && d.RowBytes == 0
 	if d.Input || isOnePiece || len(chunk) == 0 || slices.Equal(chunk, d.Chunk) {
-		return ""
+		return nil
 	}
 	needsPattern := len(chunk) < 2 || len(chunk) > 4
 	if needsPattern {
-		return tryIf(d.pattern() != "", "chunk.%s=%s", d.pattern(), units.Shape(chunk))
+		return cure.SetFor(d.pattern(), "chunk", units.Shape(chunk)).If(d.pattern() != "")
 	}
 	setting := p.setting("chunk", d, units.Shape(chunk), func(other Dataset) bool {
 		return !other.Input && len(other.Dims) == len(chunk) && !slices.Equal(other.Selection, d.Selection)
 	})
-	if strings.HasPrefix(setting, "chunk=") {
-		return "layout=chunked " + setting
-	}
-	return setting
+	isForAll := setting[0].Datasets == ""
+	return chunked.If(isForAll).And(setting)
 }
 
-func (p *Profile) tileChunks() string {
+func (p *Profile) tileChunks() cure.Cure {
 	if len(p.Datasets) == 0 {
 		return p.tileChunksOf(Dataset{})
 	}
@@ -120,21 +119,18 @@ func (d Dataset) isInOnePiece() bool {
 	return len(d.Dims) == len(d.Selection) && first >= 0 && slices.Equal(d.Selection[first+1:], d.Dims[first+1:])
 }
 
-func (p *Profile) contiguous(d Dataset) string {
+func (p *Profile) contiguous(d Dataset) cure.Cure {
 	if d.Input || d.Grows || d.Filtered || !d.isInOnePiece() {
-		return ""
+		return nil
 	}
 	return p.setting("layout", d, "contiguous", func(other Dataset) bool { return other.Chunk != nil && !other.Input })
 }
 
 // repacked returns the change that gives an input the layout for its reads.
-func (d Dataset) repacked() string {
+func (d Dataset) repacked() cure.Cure {
 	layout := "contiguous"
 	if d.Filtered || d.Grows || !d.isInOnePiece() {
 		layout = units.Shape(d.chunkForReads())
 	}
-	if !d.Input || d.pattern() == "" || layout == "" {
-		return ""
-	}
-	return fmt.Sprintf("input.%s=%s", d.pattern(), layout)
+	return cure.Repacking(d.pattern(), layout).If(d.Input && d.pattern() != "" && layout != "")
 }

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/profile"
 )
 
@@ -91,7 +90,7 @@ func Findings(p *Profile) []Finding {
 				f.Evidence += fmt.Sprintf(" Python spends %s more between them.", units.Seconds(f.BetweenS))
 			}
 			f.Minor = f.CostS+f.BetweenS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, p.noiseS())
-			f.Try, f.Cures = usertext.AppendNew([]string{}, f.Try...), usertext.AppendNew(nil, f.Cures...)
+			f.Try, f.Cures = cure.Distinct(f.Try), cure.Distinct(f.Cures)
 			findings = append(findings, *f)
 		}
 	}
@@ -185,14 +184,6 @@ func (p *Profile) manyCalls() float64 {
 	return min(always, max(never, p.POSIX.Calls()/4))
 }
 
-// tryIf keeps advice only where it can apply.
-func tryIf(applies bool, settings string, args ...any) string {
-	if !applies {
-		return ""
-	}
-	return fmt.Sprintf(settings, args...)
-}
-
 func (p *Profile) busiestDataset() Dataset {
 	return slices.MaxFunc(p.Datasets, func(a, b Dataset) int {
 		return cmp.Compare(a.WrittenBytes+a.ReadBytes, b.WrittenBytes+b.ReadBytes)
@@ -212,7 +203,7 @@ func costliest[T any](items []T, check func(T) *Finding) (worst *Finding) {
 // together applies a check to each dataset. It keeps the words of the costliest finding, and adds the costs and the
 // cures of the others.
 func together(datasets []Dataset, check func(Dataset) *Finding) *Finding {
-	const mostWords = 16
+	const mostSteps = 16
 	var all []*Finding
 	worst := costliest(datasets, func(d Dataset) *Finding {
 		f := check(d)
@@ -229,11 +220,8 @@ func together(datasets []Dataset, check func(Dataset) *Finding) *Finding {
 	sum.Evidence += fmt.Sprintf(" The like holds for %d more.", len(all)-1)
 	for _, f := range all {
 		sum.CostS, sum.BetweenS = sum.CostS+f.CostS, sum.BetweenS+f.BetweenS
-		for i, cure := range f.Cures[:min(len(f.Cures), len(sum.Cures))] {
-			key, _, _ := strings.Cut(cure, "=")
-			if words := strings.Fields(sum.Cures[i]); len(words) < mostWords && !strings.Contains(sum.Cures[i], key+"=") {
-				sum.Cures[i] = strings.Join(usertext.AppendNew(words, cure), " ")
-			}
+		for i, own := range f.Cures[:min(len(f.Cures), len(sum.Cures))] {
+			sum.Cures[i] = sum.Cures[i].And(own.If(len(sum.Cures[i]) < mostSteps))
 		}
 	}
 	return &sum

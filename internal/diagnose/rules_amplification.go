@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 )
 
 // amplified reports whether clearly more bytes moved than were asked for. The margin is larger than MPI's own writes to
@@ -60,7 +61,8 @@ func fillValues(p *Profile) *Finding {
 		Evidence: fmt.Sprintf("%s were written for %s of data: %s.",
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked)),
 		CostS: cost, Basis: basis,
-		Advice: "If the program writes every element, tell HDF5 never to fill.", Try: []string{"fill-values=false"},
+		Advice: "If the program writes every element, tell HDF5 never to fill.",
+		Try:    []cure.Cure{cure.Set("fill-values", "false")},
 	}
 }
 
@@ -94,7 +96,7 @@ func (p *Profile) decodedAgain(d Dataset) *Finding {
 			units.Shape(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
 		CostS:   d.Seconds * d.Decoded.Again / d.Decoded.Bytes,
 		Basis:   "the share of the chunks that the call before had decoded too, of the measured time",
-		Dataset: d.Name, Advice: cacheAdvice, Try: []string{p.cacheFor(d, 2*d.WorkingBytes), p.tileChunksOf(d)},
+		Dataset: d.Name, Advice: cacheAdvice, Try: []cure.Cure{p.cacheFor(d, 2*d.WorkingBytes), p.tileChunksOf(d)},
 	}
 }
 
@@ -128,7 +130,7 @@ func chunkCache(p *Profile) *Finding {
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), units.Shape(d.Chunk)),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
 		Dataset: d.Name, Advice: cacheAdvice,
-		Try: []string{tryIf(2*need > d.CacheBytes, "%s", p.cacheFor(d, 2*need)), p.tileChunks()},
+		Try: []cure.Cure{p.cacheFor(d, 2*need).If(2*need > d.CacheBytes), p.tileChunks()},
 	}
 }
 
@@ -152,10 +154,10 @@ func dataSieving(p *Profile) *Finding {
 			units.Bytes(read), units.Bytes(above.Read.Bytes)),
 		CostS: (p.POSIX.Read.Seconds + p.POSIX.Write.Seconds) * extra / (read + p.POSIX.Write.Bytes), Basis: bytesBasis,
 		Advice: "Sieving reads whole blocks to reach scattered pieces. Turn it off, or make the pieces adjacent.",
-		Try: []string{
-			tryIf(inMPI, "hint.romio_ds_write=disable hint.romio_ds_read=disable"),
-			tryIf(inMPI && p.mostlyIndependent(), "mpi-io=collective"),
-			tryIf(!inMPI, "sieve-buffer=0"),
+		Try: []cure.Cure{
+			cure.Set("hint.romio_ds_write", "disable").And(cure.Set("hint.romio_ds_read", "disable")).If(inMPI),
+			cure.Set("mpi-io", "collective").If(inMPI && p.mostlyIndependent()),
+			cure.Set("sieve-buffer", "0").If(!inMPI),
 		},
 	}
 }
@@ -175,7 +177,7 @@ func redundantReads(p *Profile) *Finding {
 				f.Ranks, units.Bytes(f.Read.Bytes), units.Bytes(f.ReadExtent), f.Name),
 			CostS: f.Read.Seconds * (1 - f.ReadExtent/asked), Basis: bytesBasis,
 			Advice: "Read once and broadcast. HDF5 does that itself for a collective read of a whole contiguous dataset.",
-			Try:    []string{"mpi-io=collective layout=contiguous"},
+			Try:    []cure.Cure{cure.Set("mpi-io", "collective").And(cure.Set("layout", "contiguous"))},
 		}
 	})
 }

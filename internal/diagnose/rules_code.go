@@ -2,10 +2,9 @@ package diagnose
 
 import (
 	"fmt"
-	"strings"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/trace/transform"
+	"hdf5lab/internal/cure"
 )
 
 // These rules find faults that only a change to the source cures. They need a trace.
@@ -49,7 +48,7 @@ func smallCalls(p *Profile) *Finding {
 				p.ofEachRank(calls), units.Bytes(each), d.Name, resizes),
 			CostS: p.overheadOf(flow, calls) + d.Resizes.NS/1e9, Basis: basis,
 			Dataset: d.Name, Advice: "Collect them in a buffer, and make one transfer for many.",
-			Cures: []string{transform.Idea("join")}, BetweenS: d.Ways.Adjacent.BetweenNS / 1e9,
+			Cures: []cure.Cure{cure.Rewriting("join")}, BetweenS: d.Ways.Adjacent.BetweenNS / 1e9,
 		}
 	})
 }
@@ -63,16 +62,16 @@ func scatteredCalls(p *Profile) *Finding {
 			return nil
 		}
 		// No rewrite serves a dataset that is both read and written in this way.
-		cure, applies := "write-block", !p.Shared && (d.Created || d.ReadBytes < d.WrittenBytes/2)
+		rewrite, applies := "write-block", !p.Shared && (d.Created || d.ReadBytes < d.WrittenBytes/2)
 		if d.Reads {
-			cure, applies = "read-block", d.Input
+			rewrite, applies = "read-block", d.Input
 		}
 		return &Finding{
 			Evidence: fmt.Sprintf("%s transfers of %s each are spread over %s.", p.ofEachRank(calls),
 				units.Bytes(d.BytesOf(d.Selection)), d.Name),
 			CostS: d.Seconds, Basis: callsBasis, Dataset: d.Name,
 			Advice:   "Keep the block that holds them in memory. A stride or an index list can make a library do this.",
-			Cures:    []string{tryIf(d.BytesOf(d.Dims) <= blockBytes && applies, "%s", transform.Idea(cure))},
+			Cures:    []cure.Cure{cure.Rewriting(rewrite).If(d.BytesOf(d.Dims) <= blockBytes && applies)},
 			BetweenS: d.Ways.All.BetweenNS / 1e9,
 		}
 	})
@@ -91,7 +90,7 @@ func virtualSlab(p *Profile) *Finding {
 				d.Name,
 				units.Rate(d.ReadBytes/d.Seconds)),
 			CostS: seconds, Basis: "at most: the measured time, less that of the bytes at 256 MiB/s", Dataset: d.Name,
-			Advice: "Read one slice at a time, or the sources themselves.", Cures: []string{transform.Idea("by-slices")},
+			Advice: "Read one slice at a time, or the sources themselves.", Cures: []cure.Cure{cure.Rewriting("by-slices")},
 		}
 	})
 }
@@ -121,7 +120,8 @@ func resizing(p *Profile) *Finding {
 		return &Finding{
 			Evidence: fmt.Sprintf("%s is resized %s times.", d.Name, units.Count(d.Resizes.Calls)),
 			CostS:    d.Resizes.NS / 1e9, Basis: callsBasis, Dataset: d.Name,
-			Advice: "Create it at its final size, or grow it in large steps.", Cures: []string{transform.Idea("final-size")},
+			Advice: "Create it at its final size, or grow it in large steps.",
+			Cures:  []cure.Cure{cure.Rewriting("final-size")},
 		}
 	})
 }
@@ -138,7 +138,7 @@ func scatteredSelection(p *Profile) *Finding {
 				units.Plural(int(w.Sparse.Calls), "read"), d.Name, units.Count(w.SparsePieces), units.Bytes(w.BoundsBytes)),
 			CostS: w.Sparse.NS / 1e9, Basis: "the measured time in those reads, and in making their selections",
 			Dataset: d.Name, Advice: "Read the block, in parts if it is too large, and select in memory.",
-			Cures: []string{tryIf(w.BoundsBytes <= blockBytes, "%s", transform.Idea("read-block"))},
+			Cures: []cure.Cure{cure.Rewriting("read-block").If(w.BoundsBytes <= blockBytes)},
 		}
 	})
 }
@@ -154,7 +154,7 @@ func flatMemory(p *Profile) *Finding {
 			Evidence: fmt.Sprintf("In %s of %s, the memory has other dimensions than the selection of %s, so HDF5 maps "+
 				"each element to its chunk.", units.Plural(int(flat.Calls), "transfer"), d.Name, units.Shape(d.Selection)),
 			CostS: flat.NS / 1e9, Basis: "at most: " + callsBasis, Dataset: d.Name,
-			Advice: "Give the memory space the shape of the selection.", Cures: []string{transform.Idea("same-shape")},
+			Advice: "Give the memory space the shape of the selection.", Cures: []cure.Cure{cure.Rewriting("same-shape")},
 		}
 	})
 }
@@ -176,7 +176,7 @@ func typeConversion(p *Profile) *Finding {
 			Evidence: fmt.Sprintf("%s numbers of %s have another type in memory than in the file.", units.Count(elements),
 				d.Name),
 			CostS: cost, Basis: basis, Dataset: d.Name,
-			Advice: "Use the file's type in memory.", Cures: []string{transform.Idea("file-type")},
+			Advice: "Use the file's type in memory.", Cures: []cure.Cure{cure.Rewriting("file-type")},
 		}
 	})
 }
@@ -191,7 +191,8 @@ func reopening(p *Profile) *Finding {
 		Evidence: fmt.Sprintf("A file or dataset is opened again %s times.", units.Count(again.Calls)),
 		CostS:    again.NS / 1e9, Basis: callsBasis, Advice: "Keep it open (in h5py, take f[name] out of the loop too).",
 	}
-	cure, mostS := []string{transform.Idea("keep-open"), ""}, f.CostS
+	var largerCache cure.Cure
+	mostS := f.CostS
 	for _, d := range p.Datasets {
 		lost := d.Ways.ReopenedChunkBytes
 		if seconds := d.Seconds * lost / max(1, d.ChunkBytes); d.Filtered && seconds > mostS {
@@ -199,10 +200,10 @@ func reopening(p *Profile) *Finding {
 				"are decoded again.", d.Name, units.Bytes(lost))
 			f.CostS, f.Dataset, mostS = again.NS/1e9+seconds, d.Name, seconds
 			f.Basis = "the time in opening again, and the share of those chunks of the transfers' time"
-			cure[1] = tryIf(d.WorkingBytes > d.CacheBytes, "%s", p.cacheFor(d, 2*d.WorkingBytes))
+			largerCache = p.cacheFor(d, 2*d.WorkingBytes).If(d.WorkingBytes > d.CacheBytes)
 		}
 	}
-	f.Cures = []string{strings.TrimSpace(strings.Join(cure, " "))}
+	f.Cures = []cure.Cure{cure.Rewriting("keep-open").And(largerCache)}
 	return f
 }
 
@@ -215,12 +216,12 @@ func manyAttributes(p *Profile) *Finding {
 	f := &Finding{
 		Evidence: fmt.Sprintf("%s gets %s attributes.", h.AttributesOn, units.Count(h.MostAttributes)),
 		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
-		Advice: "Store them as one table.", Cures: []string{transform.Idea("one-table")},
+		Advice: "Store them as one table.", Cures: []cure.Cure{cure.Rewriting("one-table")},
 	}
 	if p.OldFormat {
 		f.Evidence += " In the oldest file format, each call searches them all."
 		f.Advice, f.Try = "Use a newer format, which has an index; or store them as one table.",
-			[]string{"libver-bound-low=latest"}
+			[]cure.Cure{cure.Set("libver-bound-low", "latest")}
 	}
 	return f
 }
@@ -248,7 +249,7 @@ func unmatchedCalls(p *Profile) *Finding {
 			"requests.", units.Count(p.HDF5.Calls()), units.Count(p.POSIX.Calls())),
 		CostS: p.smallCost(), Basis: p.requestBasis(),
 		Advice: "Let every rank make every call, with an empty selection if it has no data.",
-		Cures:  []string{transform.Idea("match-calls")},
+		Cures:  []cure.Cure{cure.Rewriting("match-calls")},
 	}
 }
 
@@ -262,7 +263,7 @@ func sameReads(p *Profile) *Finding {
 		return &Finding{
 			Evidence: fmt.Sprintf("Each of %d ranks reads the same %s of %s.", p.Ranks, units.Bytes(d.ReadBytes/ranks), d.Name),
 			CostS:    d.Seconds * (1 - 1/ranks), Basis: "at most: " + bytesBasis, Dataset: d.Name,
-			Advice: "Read it on one rank, and broadcast it.", Cures: []string{transform.Idea("broadcast")},
+			Advice: "Read it on one rank, and broadcast it.", Cures: []cure.Cure{cure.Rewriting("broadcast")},
 		}
 	})
 }

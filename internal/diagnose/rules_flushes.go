@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace/transform"
 )
@@ -48,7 +49,7 @@ func flushing(p *Profile) *Finding {
 	default:
 		f.Advice = "Flush only where a restart would begin, such as after a checkpoint, unless another program reads the " +
 			"file meanwhile."
-		f.Cures = []string{transform.Idea("flush-less")}
+		f.Cures = []cure.Cure{cure.Rewriting("flush-less")}
 		if f.Where = places; places != nil {
 			f.Line = p.textAt(places[0])
 		}

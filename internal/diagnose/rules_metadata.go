@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/trace/transform"
+	"hdf5lab/internal/cure"
 )
 
 func manyDatasets(p *Profile) *Finding {
@@ -26,16 +26,20 @@ func manyDatasets(p *Profile) *Finding {
 			atLeast, units.Count(p.DatasetCount), size, units.Seconds(seconds)),
 		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
 		Advice: "Stack them into a few datasets with one more dimension.",
-		Try:    []string{tryIf(p.Case != nil, "dataset-rank=4"), "libver-bound-low=latest", "meta-block-size=1MiB"},
-		Cures:  []string{tryIf(p.Traced && p.HDF5.Write.Calls > 0, "%s", transform.Idea("one-dataset"))},
+		Try: []cure.Cure{
+			cure.Set("dataset-rank", "4").If(p.Case != nil),
+			cure.Set("libver-bound-low", "latest"),
+			cure.Set("meta-block-size", "1MiB"),
+		},
+		Cures: []cure.Cure{cure.Rewriting("one-dataset").If(p.Traced && p.HDF5.Write.Calls > 0)},
 	}
 }
 
-func (p *Profile) collectiveMetadataReads() string {
+func (p *Profile) collectiveMetadataReads() cure.Cure {
 	if p.Library.IgnoresFileMetadataReads() {
-		return "collective-metadata-read=per-dataset"
+		return cure.Set("collective-metadata-read", "per-dataset")
 	}
-	return "collective-metadata-read=true"
+	return cure.Set("collective-metadata-read", "true")
 }
 
 const openingBasis = "the time in opening datasets, less the share of the one rank that would still read"
@@ -54,9 +58,9 @@ func independentMetadata(p *Profile) *Finding {
 		CostS: p.Metadata.Seconds, Basis: basis, Overlaps: "many-datasets",
 		Advice: "Let one rank read metadata for all, which needs all ranks to open the same objects, " +
 			"and write it collectively.",
-		Try: []string{
+		Try: []cure.Cure{
 			p.collectiveMetadataReads(),
-			tryIf(p.Case == nil || !p.Case.CollectiveMetadataWrite, "collective-metadata-write=true"),
+			cure.Set("collective-metadata-write", "true").If(p.Case == nil || !p.Case.CollectiveMetadataWrite),
 		},
 	}
 }
@@ -82,7 +86,10 @@ func metadataOverhead(p *Profile) *Finding {
 		CostS: p.IOSeconds * metadata / size,
 		Basis: "the metadata's share of the file, as a share of the time", Overlaps: "many-datasets",
 		Advice: "Use fewer and larger datasets and chunks; the newer file format also indexes them more compactly.",
-		Try:    []string{"libver-bound-low=latest", tryIf(p.Case != nil && p.Case.DatasetRank < 4, "dataset-rank=4")},
+		Try: []cure.Cure{
+			cure.Set("libver-bound-low", "latest"),
+			cure.Set("dataset-rank", "4").If(p.Case != nil && p.Case.DatasetRank < 4),
+		},
 	}
 }
 
@@ -109,7 +116,7 @@ func libraryFault(p *Profile) *Finding {
 			"so all %d ranks read the metadata.", p.Library.HDF5, p.Ranks),
 		CostS: p.Metadata.Seconds, Basis: openingBasis, Overlaps: "independent-metadata",
 		Advice: "Set it on each dataset as well, or move to HDF5 1.10.9, 1.12.2 or later.",
-		Try:    []string{p.collectiveMetadataReads()},
+		Try:    []cure.Cure{p.collectiveMetadataReads()},
 	}
 }
 
@@ -128,6 +135,6 @@ func metadataCache(p *Profile) *Finding {
 		CostS: p.HDF5.MetaS, Basis: "at most: " + callsBasis,
 		Advice: "The names of a large group do not fit into the metadata cache. Enlarge that, or write the file in a " +
 			"newer format, which reads only a part of them.",
-		Try: []string{"metadata-cache=128MiB", "libver-bound-low=latest"},
+		Try: []cure.Cure{cure.Set("metadata-cache", "128MiB"), cure.Set("libver-bound-low", "latest")},
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/tools/result"
-	"hdf5lab/internal/trace/transform"
 )
 
 // smallSize is the largest request that counts as small: the edge of a size bin.
@@ -49,10 +49,10 @@ func smallRequests(p *Profile) *Finding {
 		Overlaps: "collective-not-done",
 	}
 	ownCallsSmall := p.HDF5.Bytes() > 0 && p.HDF5.Bytes()/p.HDF5.Calls() <= smallSize
-	f.Try = []string{
-		tryIf(!ownCallsSmall && p.tileChunks() != "", "%s", p.tileChunks()),
-		tryIf(p.Shared && p.mostlyIndependent() && p.Collective.Asked == 0, "mpi-io=collective"),
-		tryIf(!p.Shared && p.MPIIO.Calls() == 0 && p.HDF5.Calls() > 0, "sieve-buffer=4MiB"),
+	f.Try = []cure.Cure{
+		p.tileChunks().If(!ownCallsSmall),
+		cure.Set("mpi-io", "collective").If(p.Shared && p.mostlyIndependent() && p.Collective.Asked == 0),
+		cure.Set("sieve-buffer", "4MiB").If(!p.Shared && p.MPIIO.Calls() == 0 && p.HDF5.Calls() > 0),
 	}
 	return f
 }
@@ -77,7 +77,7 @@ func collectiveNotDone(p *Profile) *Finding {
 		CostS: p.smallCost(), Basis: p.requestBasis(), LowerBound: p.HDF5.Incomplete,
 		Advice: "Give the data the same type in memory as in the file. " +
 			"From HDF5 1.14.2, a conversion buffer that holds a whole transfer also works.",
-		Try: []string{tryIf(converting && p.Library.AtLeast(1, 14, 2), "conversion-buffer=%s", powerOfTwo(need))},
+		Try: []cure.Cure{cure.Set("conversion-buffer", powerOfTwo(need)).If(converting && p.Library.AtLeast(1, 14, 2))},
 	}
 }
 
@@ -96,8 +96,8 @@ func interleavedSelections(p *Profile) *Finding {
 			CostS: p.overheadOfPieces(pieces), Basis: p.requestBasis(), LowerBound: p.HDF5.Incomplete,
 			Overlaps: "small-requests", Dataset: d.Name,
 			Advice: "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
-			Try:    []string{p.tileChunks(), tryIf(p.Shared && p.Collective.Asked == 0, "mpi-io=collective")},
-			Cures:  []string{tryIf(d.Input && d.BytesOf(d.Dims) <= blockBytes, "%s", transform.Idea("read-block")), d.repacked()},
+			Try:    []cure.Cure{p.tileChunks(), cure.Set("mpi-io", "collective").If(p.Shared && p.Collective.Asked == 0)},
+			Cures:  []cure.Cure{cure.Rewriting("read-block").If(d.Input && d.BytesOf(d.Dims) <= blockBytes), d.repacked()},
 		}
 	})
 }
@@ -143,7 +143,7 @@ func chunkShape(p *Profile) *Finding {
 			CostS: p.overheadOf(flow, (pieces-1)*d.Calls),
 			Basis: p.requestBasis(), LowerBound: p.HDF5.Incomplete, Overlaps: "small-requests",
 			Dataset: d.Name, Advice: "Shape the chunks like the selections.",
-			Try: []string{p.contiguous(d), p.tileChunksOf(d)}, Cures: []string{d.repacked()},
+			Try: []cure.Cure{p.contiguous(d), p.tileChunksOf(d)}, Cures: []cure.Cure{d.repacked()},
 		}
 	})
 }
@@ -160,7 +160,7 @@ func randomAccess(p *Profile) *Finding {
 		CostS: min(p.overheadOf(w, w.Backward)+p.overheadOf(r, r.Backward), p.overheadOfPieces(backward)),
 		Basis: p.requestBasis(), LowerBound: p.POSIX.Incomplete, Overlaps: "small-requests",
 		Advice: "Store the data in the order in which it is used, so that read-ahead and write-behind can work.",
-		Try:    []string{tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective")},
+		Try:    []cure.Cure{cure.Set("mpi-io", "collective").If(p.Shared && p.mostlyIndependent())},
 	}
 }
 

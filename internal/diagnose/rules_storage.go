@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/trace/transform"
+	"hdf5lab/internal/cure"
 )
 
 // These rules find faults in how a dataset is stored. They need a trace.
@@ -23,7 +23,7 @@ func inputLayout(p *Profile) *Finding {
 		// Only a chunk that is filtered, or fits the cache, is read whole.
 		chunkBytes, touched := d.BytesOf(d.Chunk), d.neededChunkBytes()
 		isWhole := d.Filtered || chunkBytes <= d.CacheBytes
-		f := &Finding{Dataset: d.Name, Cures: []string{d.repacked()}}
+		f := &Finding{Dataset: d.Name, Cures: []cure.Cure{d.repacked()}}
 		switch {
 		case !d.Input || d.Chunk == nil:
 			return nil
@@ -36,7 +36,7 @@ func inputLayout(p *Profile) *Finding {
 			f.Evidence = fmt.Sprintf("Reads of %s cut across the chunks of %s of %s: %s of chunks are %s for %s.",
 				units.Shape(d.Selection), units.Shape(d.Chunk), d.Name, units.Bytes(touched), handled, units.Bytes(d.ReadBytes))
 			f.CostS, f.Basis = d.Seconds*(1-d.ReadBytes/touched), bytesBasis
-			f.Cures = append(f.Cures, tryIf(d.BytesOf(d.Dims) <= blockBytes, "%s", transform.Idea("read-block")))
+			f.Cures = append(f.Cures, cure.Rewriting("read-block").If(d.BytesOf(d.Dims) <= blockBytes))
 		case chunkBytes <= smallSize && d.WorkingBytes >= manyChunks*chunkBytes && touched >= p.manyCalls()*chunkBytes:
 			f.Evidence = fmt.Sprintf("%s is read from %s chunks of %s.", d.Name, units.Count(touched/chunkBytes),
 				units.Bytes(chunkBytes))
@@ -66,7 +66,7 @@ func (p *Profile) probablyTinyChunks(d Dataset) *Finding {
 	return &Finding{
 		Evidence: fmt.Sprintf("%s of %s, each of one piece, come with %s small requests. So it has small chunks, "+
 			"whose index each rank reads.", units.Plural(int(d.Calls), "read"), d.Name, units.Count(small)),
-		CostS: min(d.Seconds, p.smallCost()), Basis: p.requestBasis(), Dataset: d.Name, Cures: []string{d.repacked()},
+		CostS: min(d.Seconds, p.smallCost()), Basis: p.requestBasis(), Dataset: d.Name, Cures: []cure.Cure{d.repacked()},
 	}
 }
 
@@ -90,7 +90,7 @@ func chunkRewrites(p *Profile) *Finding {
 				units.Bytes(d.WorkingBytes), units.Shape(d.Chunk), units.Bytes(d.CacheBytes)),
 			CostS: d.Seconds * again / (d.WrittenBytes + again), Basis: bytesBasis, Dataset: d.Name,
 			Advice: "Shape the chunks like the writes, or make the cache hold all that one write touches.",
-			Try:    []string{p.tileChunksOf(d), p.cacheFor(d, 2*d.WorkingBytes)},
+			Try:    []cure.Cure{p.tileChunksOf(d), p.cacheFor(d, 2*d.WorkingBytes)},
 		}
 	})
 }
@@ -122,7 +122,7 @@ func heavyCompression(p *Profile) *Finding {
 		Advice: "A low level is several times as fast, and behind a shuffle it often gives a smaller file too.",
 	}
 	for _, compression := range Compressions {
-		f.Try = append(f.Try, "compression="+compression)
+		f.Try = append(f.Try, cure.Set("compression", compression))
 	}
 	return f
 }

@@ -7,6 +7,7 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/tools/result"
 )
 
@@ -26,7 +27,9 @@ func misalignment(p *Profile) *Finding {
 			CostS:  f.seconds() * min(1, f.Unaligned/calls) / (stripesEach + 1),
 			Basis:  "one more stripe for each such request, as a share of the file's time",
 			Advice: "Align large objects to the stripe size.",
-			Try:    []string{fmt.Sprintf("alignment-increment=%.0f alignment-threshold=%.0f", f.Alignment, f.Alignment/2)},
+			Try: []cure.Cure{
+				cure.Set("alignment-increment", int64(f.Alignment)).And(cure.Set("alignment-threshold", int64(f.Alignment/2))),
+			},
 		}
 	})
 }
@@ -47,7 +50,7 @@ func fewStripes(p *Profile) *Finding {
 				f.Ranks, units.Bytes(f.bytes()), units.Plural(f.Stripes.Count, "stripe"), f.Name),
 			CostS: f.seconds() * (1 - count/wider), Basis: spreadBasis,
 			Advice: "Stripe the directory over more targets before the file is created.",
-			Try:    []string{fmt.Sprint("stripe-count=", wider)},
+			Try:    []cure.Cure{cure.Set("stripe-count", wider)},
 		}
 	})
 }
@@ -67,7 +70,7 @@ func fewAggregators(p *Profile) *Finding {
 				units.Count(f.Writers), p.Ranks, units.Bytes(f.Write.Bytes), f.Name),
 			CostS: f.Write.Seconds * (1 - f.Writers/possible), Basis: spreadBasis, Overlaps: "few-stripes",
 			Advice: "Use an aggregator on each node, or one for each stripe.",
-			Try:    []string{fmt.Sprintf("hint.cb_nodes=%.0f", possible)},
+			Try:    []cure.Cure{cure.Set("hint.cb_nodes", int(possible))},
 		}
 	})
 }
@@ -112,7 +115,7 @@ func stragglers(p *Profile) *Finding {
 			units.Seconds(b.SlowestS), units.Bytes(b.SlowestBytes), units.Seconds(b.MeanS), units.Bytes(b.MeanBytes)),
 		CostS: b.SlowestS - b.MeanS, Basis: "the slowest rank's time over the mean", Overlaps: "slow-ost",
 		Advice: "It moves no more data than the others, so look at its node, its storage target, or locks.",
-		Try:    []string{tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective")},
+		Try:    []cure.Cure{cure.Set("mpi-io", "collective").If(p.Shared && p.mostlyIndependent())},
 	}
 	if b.SlowestBytes > 1.25*b.MeanBytes {
 		f.Advice = "It moves more data than the others; spread the data evenly."
@@ -139,9 +142,9 @@ func scalingCliff(p *Profile) *Finding {
 				point.Ranks, units.Rate(point.Rate), units.Plural(fewer.Ranks, "rank"), units.Rate(fewer.Rate)),
 			Basis: "none at the baseline's size; it would cost time on more ranks", Overlaps: "small-requests",
 			Advice: "The ranks get in each other's way in the shared file.",
-			Try: []string{
-				tryIf(p.Shared && p.mostlyIndependent(), "mpi-io=collective"),
-				tryIf(p.Shared, "file-groups=%d", max(2, p.Ranks/fewer.Ranks)),
+			Try: []cure.Cure{
+				cure.Set("mpi-io", "collective").If(p.Shared && p.mostlyIndependent()),
+				cure.Set("file-groups", max(2, p.Ranks/fewer.Ranks)).If(p.Shared),
 			},
 		}
 		if point.Ranks == p.Ranks {
@@ -161,6 +164,6 @@ func cachedRates(p *Profile) *Finding {
 			units.Rate(p.HDF5.Write.Bytes/r.Write.Seconds), units.Rate(p.HDF5.Read.Bytes/r.Read.Seconds),
 			r.FileSystem, result.Policy(r.Durable, r.Cold)),
 		Basis: "none: it hides time instead of costing it", Advice: "Measure on real storage, with sync and cold-read.",
-		Try: []string{tryIf(!p.Case.Sync || !p.Case.ColdRead, "sync=true cold-read=true")},
+		Try: []cure.Cure{cure.Set("sync", "true").And(cure.Set("cold-read", "true")).If(!p.Case.Sync || !p.Case.ColdRead)},
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/darshan"
@@ -173,10 +174,9 @@ func checkFinding(t *testing.T, f Finding, p *Profile) {
 	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" || !costInRange {
 		t.Errorf("an incomplete finding: %+v", f)
 	}
-	for _, word := range strings.Fields(strings.Join(append(f.Try, f.Cures...), " ")) {
-		key, text, _ := strings.Cut(word, "=")
-		if _, err := config.Default().With(key, text); err != nil {
-			t.Errorf("%s advises %s: %v", f.Rule, word, err)
+	for _, c := range slices.Concat(f.Try, f.Cures) {
+		if _, err := config.Default().WithAll(c.Settings()); err != nil {
+			t.Errorf("%s advises %s: %v", f.Rule, c, err)
 		}
 	}
 }
@@ -236,7 +236,7 @@ func TestLikeDatasetsAreCuredTogether(t *testing.T) {
 	p.Datasets[0].Seconds = 4
 	p.Datasets = append(p.Datasets, p.Datasets[0])
 	p.Datasets[1].Name = "/e"
-	if f := Findings(p)[0]; f.CostS != 7 || f.Cures[0] != "input./d=512x1024 input./e=512x1024" {
+	if f := Findings(p)[0]; f.CostS != 7 || f.Cures[0].String() != "input./d=512x1024 input./e=512x1024" {
 		t.Errorf("%+v", f)
 	}
 }
@@ -257,7 +257,7 @@ func TestSievingInAFileWithoutMPIIOIsCuredInHDF5(t *testing.T) {
 		p := healthy()
 		p.Traced, p.SeesNoMPIIO, p.POSIX.Read.Bytes = true, true, 16*gib
 		p.Datasets[0].RowBytes, p.Datasets[0].ViaMPIIO = 8, viaMPIIO
-		if f := dataSieving(p); f == nil || !slices.Contains(f.Try, want) {
+		if f := dataSieving(p); f == nil || !strings.Contains(cure.Words(f.Try, " "), want) {
 			t.Errorf("want %s in %+v", want, f)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 )
 
@@ -33,7 +34,7 @@ func (f File) Findings() []diagnose.Finding {
 	for _, r := range rules {
 		if evidence, advice := r.check(f); evidence != "" {
 			all = append(all, diagnose.Finding{
-				Rule: r.name, Title: r.title, Source: "the file", Evidence: evidence, Advice: advice, Try: []string{},
+				Rule: r.name, Title: r.title, Source: "the file", Evidence: evidence, Advice: advice, Try: []cure.Cure{},
 				Basis: "none, since it depends on the program; hdf5lab tune measures it", Untimed: true,
 			})
 		}

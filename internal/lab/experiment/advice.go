@@ -12,14 +12,13 @@ import (
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
-	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
-	"hdf5lab/internal/rewrites"
 )
 
 // A Cure is a change to the source or to an input that a finding proposes. Its Comparison is nil until it has begun.
@@ -42,20 +41,21 @@ func (v *View) Cures() (cures []Cure) {
 	if !v.Traits.TakesAdvice || !baseline.Measured() || !slices.Contains([]string{"auto", "layout"}, v.Baseline.Effort) {
 		return nil
 	}
-	add := func(f diagnose.Finding, idea string) {
-		to, err := v.Baseline.WithAll(tuner.Parse(idea))
+	add := func(f diagnose.Finding, idea cure.Cure) {
+		to, err := v.Baseline.WithAll(idea.Settings())
 		isKnown := slices.ContainsFunc(cures, func(c Cure) bool { return c.Case.Identity() == to.Identity() })
 		if err == nil && !isKnown && baseline.Typical().Observation.Hazard(to) == "" {
 			cures = append(cures, Cure{f, to, v.cureOf(to)})
 		}
 	}
-	var together, places []string
+	var together []cure.Cure
+	var places []string
 	for _, f := range baseline.Typical().Findings() {
 		for i, idea := range f.Cures {
 			if f.Minor || len(cures) >= mostCures {
 				break
 			}
-			if i == 0 && strings.HasPrefix(idea, "rewrite.") && !isRestructuring(idea) {
+			if i == 0 && idea.Has(cure.Rewrite) && !idea.Restructures() {
 				together, places = append(together, idea), usertext.AppendNew(places, f.Where[:min(1, len(f.Where))]...)
 			}
 			if f.Cause == "" || i == 0 {
@@ -66,15 +66,9 @@ func (v *View) Cures() (cures []Cure) {
 	if len(together) > 1 {
 		first := cures[0].Finding
 		first.Where = places
-		add(first, strings.Join(together, " "))
+		add(first, slices.Concat(together...))
 	}
 	return cures
-}
-
-func isRestructuring(idea string) bool {
-	name, _, _ := strings.Cut(strings.TrimPrefix(idea, "rewrite."), "=")
-	r, _ := rewrites.Named(name) // an unknown one restructures nothing
-	return r.Restructures
 }
 
 func (v *View) cureOf(to config.Case) *Comparison {

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/subject"
-	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/tools"
 )
 
@@ -36,7 +36,7 @@ func (v *View) Findings() (all []diagnose.Finding) {
 		for _, f := range diagnose.Findings(p) {
 			if !slices.ContainsFunc(all, func(known diagnose.Finding) bool { return known.Rule == f.Rule }) {
 				f.Runs = []string{r.ID}
-				f.Try = slices.DeleteFunc(f.Try, func(idea string) bool { return !v.worthShowing(profiled[0], idea) })
+				f.Try = slices.DeleteFunc(f.Try, func(idea cure.Cure) bool { return !v.worthShowing(profiled[0], idea) })
 				all = append(all, f)
 			}
 		}
@@ -51,8 +51,8 @@ func (v *View) Findings() (all []diagnose.Finding) {
 }
 
 // worthShowing reports an idea that applies to the subject, is safe for it, and has something to work on.
-func (v *View) worthShowing(baseline *evidence.Run, idea string) bool {
-	to, err := v.Baseline.WithAll(tuner.Parse(idea))
+func (v *View) worthShowing(baseline *evidence.Run, idea cure.Cure) bool {
+	to, err := v.Baseline.WithAll(idea.Settings())
 	if err != nil || v.foreignSetting(to) != "" {
 		return false
 	}
@@ -90,7 +90,7 @@ func (v *View) Proposals() (all []Proposal) {
 	seen := map[string]bool{v.baselineID: true}
 	for _, f := range v.Findings() {
 		for _, idea := range f.Try {
-			to, _ := v.Baseline.WithAll(tuner.Parse(idea)) // a finding keeps only ideas that apply
+			to, _ := v.Baseline.WithAll(idea.Settings()) // a finding keeps only ideas that apply
 			if f.Minor || seen[to.Identity()] {
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/tuner"
@@ -137,8 +138,8 @@ func (v *View) Trimming(fix *Comparison, key string) *Comparison {
 }
 
 // Refuted reports an idea of a finding that was tried in vain: alone, or on top of other settings.
-func (v *View) Refuted(idea string) bool {
-	settings := tuner.Parse(idea)
+func (v *View) Refuted(idea cure.Cure) bool {
+	settings := idea.Settings()
 	return slices.ContainsFunc(v.InVain(), func(c *Comparison) bool {
 		to, err := c.Reference.WithAll(settings)
 		return err == nil && len(to.Differences(c.Candidate)) == 0

@@ -112,7 +112,7 @@ func (v *View) leads(steps Comparisons, best config.Case) (ideas []map[string]st
 			continue
 		}
 		for _, idea := range f.Try {
-			ideas = append(ideas, tuner.Parse(idea))
+			ideas = append(ideas, idea.Settings())
 		}
 	}
 	return ideas
@@ -300,8 +300,8 @@ func (v *View) untried() string {
 	if baseline := v.BaselineSample(); baseline.Measured() {
 		for _, f := range baseline.Typical().Findings() {
 			for _, idea := range f.Try {
-				if to, err := v.Baseline.WithAll(tuner.Parse(idea)); err == nil && !f.Minor && v.unprovable(to) {
-					ideas = usertext.AppendNew(ideas, idea)
+				if to, err := v.Baseline.WithAll(idea.Settings()); err == nil && !f.Minor && v.unprovable(to) {
+					ideas = usertext.AppendNew(ideas, idea.String())
 				}
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
@@ -37,7 +38,7 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 	for i := range o.Findings {
 		f := &o.Findings[i]
 		f.Cured = fix != nil && v.IsCured(fix, *f)
-		f.Try = slices.DeleteFunc(slices.Clone(f.Try), func(idea string) bool { return f.Cured || v.Refuted(idea) })
+		f.Try = slices.DeleteFunc(slices.Clone(f.Try), func(idea cure.Cure) bool { return f.Cured || v.Refuted(idea) })
 	}
 	if fix != nil && len(o.Findings) > 0 {
 		o.FindingsLead = fmt.Sprintf("Why it was slow, in an earlier run whose I/O took %s:",

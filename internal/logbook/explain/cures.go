@@ -5,8 +5,8 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/advice"
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
-	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 )
@@ -18,11 +18,11 @@ func likelyCure(findings []diagnose.Finding, place string, seen *profile.Observa
 	for _, f := range diagnose.Leading(findings) {
 		for _, idea := range slices.Concat(f.Cures, f.Try) {
 			var err error
-			if change.To, err = change.From.WithAll(tuner.Parse(idea)); err != nil || len(f.Where) == 0 || f.Where[0] != place {
+			if change.To, err = change.From.WithAll(idea.Settings()); err != nil || len(f.Where) == 0 || f.Where[0] != place {
 				continue
 			}
 			code := model.Advice{Kind: model.CodeAdvice, Change: change.Instruction(), How: change.How(nil)}.Code()
-			if len(change.To.Family("input.")) == 0 && code.Text != "+\n" {
+			if !idea.Has(cure.Repack) && code.Text != "+\n" {
 				code.Title = "A likely cure: " + change.Instruction()
 				code.Note = "It has not been measured; hdf5lab tune does that. " + code.Note
 				return &code

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"hdf5lab/internal/cure"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/replay"
@@ -129,8 +130,8 @@ func expectExamplesToWork(t *testing.T, in profile.Interface) {
 
 func expectReplay(t *testing.T, dir string, r transform.Rewrite) {
 	var replayed model.Replayed
-	exit := testbed.Run(t, dir, "hdf5lab", "replay", "trace", transform.Idea(r.Name), "--keep", "kept", "--json").Expect(t,
-		0)
+	change := cure.Rewriting(r.Name).String()
+	exit := testbed.Run(t, dir, "hdf5lab", "replay", "trace", change, "--keep", "kept", "--json").Expect(t, 0)
 	testbed.Check(t, json.Unmarshal([]byte(exit.Stdout), &replayed))
 	if !replayed.SameWork || replayed.Fidelity != "not-checked" || len(replayed.Warnings) > 0 {
 		t.Errorf("%+v", replayed)

@@ -53,12 +53,6 @@ func Named(name string) (Rewrite, bool) {
 	return Rewrite{r, functions[name]}, found
 }
 
-// Idea returns the setting that proposes a rewrite.
-func Idea(name string) string {
-	r, _ := Named(name) // an unknown one gives a setting that does not parse
-	return "rewrite." + name + "=" + r.Usual
-}
-
 // eachProcess is for a rewrite that needs to see only one process at a time.
 func eachProcess(one func(in trace.Steps, with Options, out func(trace.Step))) func([]trace.Steps,
 	Options) []trace.Steps {
