@@ -12,8 +12,8 @@ import (
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/logbook/model"
-	"hdf5lab/internal/profile"
 	"hdf5lab/internal/testing/applied"
 	"hdf5lab/internal/trace/transform"
 )
@@ -86,7 +86,7 @@ func examples() {
 	defer drive.CleanUp()
 	drive.Check(os.Chdir(work))
 	for _, name := range []string{"before", "after"} {
-		source, err := applied.Source(profile.C, name == "after")
+		source, err := applied.Source(language.C, name == "after")
 		drive.Check(err)
 		drive.Check(os.WriteFile(name+".c", []byte(source), 0o666))
 		drive.CompileC(name, name+".c")

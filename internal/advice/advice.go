@@ -10,7 +10,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/profile"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/rewrites"
 )
 
@@ -78,19 +78,19 @@ func (c Change) How(commands []string) string {
 
 // Example shows a rewrite as a small diff, or returns "". An interface without its own gets that of the library which
 // it is built on.
-func Example(name string, in profile.Interface) string {
-	if in == profile.Pandas && (name == "flush-less" || name == "final-size") {
+func Example(name string, in language.Interface) string {
+	if in == language.Pandas && (name == "flush-less" || name == "final-size") {
 		name = "join" // pandas makes the calls below an append itself, so fewer appends are the cure
 	}
 	own, below := OwnExample(name, in), OwnExample(name, builtOn[in])
-	if in == profile.Fortran && below != "" {
+	if in == language.Fortran && below != "" {
 		below = " /* This is C. Fortran lists the dimensions in the opposite order. */\n" + below
 	}
 	return cmp.Or(own, below)
 }
 
 // OwnExample is Example, with none from another interface.
-func OwnExample(name string, in profile.Interface) string {
+func OwnExample(name string, in language.Interface) string {
 	text, _ := examples.ReadFile("examples/" + strings.ReplaceAll(string(in), " ", "-") + ".diff") // not all have any
 	_, rest, _ := strings.Cut("\n"+string(text), "\n== "+name+"\n")
 	if end := strings.Index(rest, "\n== "); end >= 0 {
@@ -99,9 +99,9 @@ func OwnExample(name string, in profile.Interface) string {
 	return rest
 }
 
-var builtOn = map[profile.Interface]profile.Interface{
-	profile.Unknown: profile.C, profile.CPlusPlus: profile.C, profile.Fortran: profile.C,
-	profile.Xarray: profile.NetCDFPython,
+var builtOn = map[language.Interface]language.Interface{
+	language.Unknown: language.C, language.CPlusPlus: language.C, language.Fortran: language.C,
+	language.Xarray: language.NetCDFPython,
 }
 
 //go:embed examples

@@ -11,7 +11,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/usertext"
-	"hdf5lab/internal/profile"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/tools"
 )
 
@@ -19,7 +19,7 @@ import (
 type Change struct {
 	From, To  config.Case
 	Library   config.Library
-	Interface profile.Interface
+	Interface language.Interface
 	// Layout is Lustre's default where the change was measured, if that is known.
 	Layout tools.Layout
 	// CrayHints are those that the environment had.
@@ -61,7 +61,7 @@ func (s Snippet) code() Code {
 		}
 	}
 	switch {
-	case keywords != nil && s.Title == string(profile.Xarray):
+	case keywords != nil && s.Title == string(language.Xarray):
 		code.Note = "It changes only these keys of the encoding: " + strings.Join(keywords, " ")
 	case keywords != nil && !strings.Contains(s.Text, "file_options") && strings.Contains(s.Text, "**own"):
 		code.Note = "It overrides these arguments of your own call: " + strings.Join(keywords, " ")
@@ -78,9 +78,9 @@ func (s Snippet) code() Code {
 // Snippets returns the change in the program's own interface, or else in C, Fortran and h5py; and then for its
 // surroundings. It leaves out those in which there is nothing to change.
 func (c Change) Snippets() []Snippet {
-	all, interfaces := []Snippet{{"lab.ini", c.ini()}}, []profile.Interface{profile.C, profile.Fortran, profile.H5py}
-	if c.Interface != profile.Unknown {
-		all, interfaces = nil, []profile.Interface{c.Interface}
+	all, interfaces := []Snippet{{"lab.ini", c.ini()}}, []language.Interface{language.C, language.Fortran, language.H5py}
+	if c.Interface != language.Unknown {
+		all, interfaces = nil, []language.Interface{c.Interface}
 	}
 	// If no step is a library call, one description in words replaces the snippets of code.
 	if calls := c.calls(); len(calls) > 0 && !slices.ContainsFunc(calls, func(one call) bool { return one.list != "" }) {
@@ -95,7 +95,7 @@ func (c Change) Snippets() []Snippet {
 	}
 	all = append(all,
 		Snippet{"MPI-IO hints", c.hints()}, Snippet{environment, c.environment()}, Snippet{lustre, c.striping()})
-	if c.Interface != profile.Unknown {
+	if c.Interface != language.Unknown {
 		all = append(all, Snippet{"lab.ini", c.ini()})
 	}
 	return slices.DeleteFunc(all, func(s Snippet) bool { return s.Text == "" })

@@ -9,7 +9,7 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/lab/tuner"
-	"hdf5lab/internal/profile"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/testing/testbed"
 )
 
@@ -173,7 +173,7 @@ func TestCodeSaysThatItNeedsTheEnvironmentToo(t *testing.T) {
 	from := config.Default()
 	to, err := from.WithAll(map[string]string{"mpi-io": "collective", "mca.io": "romio321"})
 	testbed.Check(t, err)
-	codes := advice.Change{From: from, To: to, Interface: profile.Fortran}.Codes()
+	codes := advice.Change{From: from, To: to, Interface: language.Fortran}.Codes()
 	testbed.Contains(t, codes[0].Note+codes[0].Text, "also needs what stands under Environment", "as xfer_prp")
 	testbed.Contains(t, codes[1].Text, "OMPI_MCA_io=romio321")
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/native"
-	"hdf5lab/internal/profile"
 )
 
 // A library is an interface above HDF5's property lists. It has a way to say a few of the knobs; a function that is nil
@@ -81,15 +81,16 @@ func tablesCache(bytes int64) string {
 	return fmt.Sprintf("file_options.update(CHUNK_CACHE_SIZE=%d, CHUNK_CACHE_NELMTS=%d)", bytes, config.ChunkCacheSlots)
 }
 
-var libraries = map[profile.Interface]library{
-	profile.NetCDFPython: netCDFPython("# Add **variable_options to createVariable. Keep its other arguments, such as "+
+var libraries = map[language.Interface]library{
+	language.NetCDFPython: netCDFPython("# Add **variable_options to createVariable. Keep its other arguments, such as "+
 		"fill_value.\nvariable_options = {}", "variable_options", ""),
 	// An encoding that is passed to to_netcdf replaces all of the variable's own. xarray ignores the chunks of a
 	// variable whose shape is not the one that it was read with.
-	profile.Xarray: netCDFPython("# Before data.to_netcdf(path). The variable keeps its packing, fill value and filters.\n"+
+	language.Xarray: netCDFPython("# Before data.to_netcdf(path). "+
+		"The variable keeps its packing, fill value and filters.\n"+
 		"# If your call passes an encoding for this name, update that one instead.\nencoding = data[name].encoding",
 		"encoding", "\nencoding.pop(\"original_shape\", None)"),
-	profile.PyTables: {
+	language.PyTables: {
 		comment: "# %s", fileHead: "# Open the file with tables.open_file(path, mode, **file_options).\nfile_options = {}",
 		datasetHead: "# Add **array_options to create_carray, create_earray or create_table. Keep its other arguments.\n" +
 			"array_options = {}",
@@ -103,7 +104,7 @@ var libraries = map[profile.Interface]library{
 				f.level, inPython(f.shuffle)))
 		},
 	},
-	profile.Pandas: {
+	language.Pandas: {
 		comment: "# %s", fileHead: "# Open the file with pandas.HDFStore(path, mode, **file_options).\nfile_options = {}",
 		datasetHead: "# Add **store_options to pandas.HDFStore. Keep its other arguments.\nstore_options = {}",
 		cache:       tablesCache,
@@ -111,7 +112,7 @@ var libraries = map[profile.Interface]library{
 			return onlyIf(f.isGzip() && f.shuffle, fmt.Sprintf(`store_options.update(complib="zlib", complevel=%d)`, f.level))
 		},
 	},
-	profile.NetCDF: {
+	language.NetCDF: {
 		comment: "// %s", fileHead: "// Before nc_open or nc_create:",
 		// Turning filling off deletes a _FillValue that is there already.
 		datasetHead: "// Right after nc_def_var, before any attribute or fill value:",
@@ -128,7 +129,7 @@ var libraries = map[profile.Interface]library{
 				asNumber(f.level > 0), f.level))
 		},
 	},
-	profile.NetCDFFortran: {
+	language.NetCDFFortran: {
 		comment: "! %s", fileHead: "! Before nf90_open or nf90_create:",
 		datasetHead: "! Right after nf90_def_var, before any attribute or fill value:",
 		cache: func(bytes int64) string {
@@ -145,7 +146,7 @@ var libraries = map[profile.Interface]library{
 				asNumber(f.shuffle), asNumber(f.level > 0), f.level))
 		},
 	},
-	profile.NCO: {
+	language.NCO: {
 		comment: "# %s", fileHead: "# Add to the command:", datasetHead: "# Add to the command:",
 		cache: func(bytes int64) string { return fmt.Sprint("--cnk_csh=", bytes) }, contiguous: "--cnk_plc=uck",
 		chunk: func(shape []int64) string {
@@ -159,7 +160,7 @@ var libraries = map[profile.Interface]library{
 			return onlyIf(f.isGzip() && f.shuffle, fmt.Sprint("-L ", f.level))
 		},
 	},
-	profile.Nccopy: {
+	language.Nccopy: {
 		comment: "# %s", fileHead: "# Add to the command:", datasetHead: "# Add to the command:",
 		cache: func(bytes int64) string { return fmt.Sprintf("-h %d -e %d", bytes, config.ChunkCacheSlots) },
 		// Without -M, it replaces small chunks without a word.
@@ -189,7 +190,7 @@ func (l library) lineFor(key string, c config.Case) (line string, ofFile bool) {
 	return "", false
 }
 
-func (c Change) inLibrary(name profile.Interface) string {
+func (c Change) inLibrary(name language.Interface) string {
 	l := libraries[name]
 	var ofFiles, ofDatasets, parts []string
 	for _, key := range c.keys() {
@@ -216,16 +217,16 @@ func (c Change) inLibrary(name profile.Interface) string {
 }
 
 // in returns the change in one interface. The keys with one pattern get a part of their own.
-func (c Change) in(name profile.Interface) string {
-	comment := cmp.Or(libraries[name].comment, map[profile.Interface]string{profile.Fortran: "! %s",
-		profile.H5py: "# %s"}[name], "// %s")
+func (c Change) in(name language.Interface) string {
+	comment := cmp.Or(libraries[name].comment, map[language.Interface]string{language.Fortran: "! %s",
+		language.H5py: "# %s"}[name], "// %s")
 	render := func(part Change) string {
 		switch name {
-		case profile.C, profile.CPlusPlus:
+		case language.C, language.CPlusPlus:
 			return part.c()
-		case profile.Fortran:
+		case language.Fortran:
 			return part.fortran()
-		case profile.H5py:
+		case language.H5py:
 			return part.h5py()
 		}
 		return part.inLibrary(name)
@@ -238,7 +239,7 @@ func (c Change) in(name profile.Interface) string {
 		}
 	}
 	text := render(whole)
-	if name == profile.CPlusPlus && text != "" {
+	if name == language.CPlusPlus && text != "" {
 		text = "// The lists are those of the C library. Pass one as H5::FileAccPropList(fapl), " +
 			"H5::DSetCreatPropList(dcpl)\n" +
 			"// and so on.\n" + text
@@ -261,4 +262,4 @@ func (c Change) withKnob(whole Change, knob, value string) Change {
 	return c
 }
 
-func (c Change) inOwnInterface() string { return c.in(cmp.Or(c.Interface, profile.C)) }
+func (c Change) inOwnInterface() string { return c.in(cmp.Or(c.Interface, language.C)) }

@@ -39,15 +39,6 @@ type Finding struct {
 	Untimed bool `json:"untimed,omitempty"`
 }
 
-// A SourceLine is a place in a program's source, with its share of the time in HDF5.
-type SourceLine struct {
-	Where string  `json:"where"`
-	Share float64 `json:"share"`
-	// Seconds is that share of the time in HDF5. Calls are those of all ranks, or 0 if they are not known.
-	Seconds float64 `json:"seconds"`
-	Calls   float64 `json:"calls,omitempty"`
-}
-
 // Private is a text of the user's that a page for sharing leaves out whole, such as a line of their source.
 type Private string
 

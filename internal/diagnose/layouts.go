@@ -7,20 +7,21 @@ import (
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/cure"
+	"hdf5lab/internal/profile"
 )
 
 // A chunk should be large enough to pay for its place in the index, and small enough to be read for a part of it.
 const leastChunkBytes, mostChunkBytes = 64 << 10, 4 << 20
 
-// pattern matches the datasets of the group, whose names differ in digits. It is "" for a group without a name.
-func (d Dataset) pattern() string {
+// patternOf matches the datasets of the group, whose names differ in digits. It is "" for a group without a name.
+func patternOf(p *profile.Profile, d profile.Dataset) string {
 	if !strings.HasPrefix(d.Name, "/") {
 		return ""
 	}
 	var pattern []rune
 	for _, r := range d.Name {
 		switch {
-		case r >= '0' && r <= '9' && d.Several:
+		case r >= '0' && r <= '9' && p.HasGroups:
 			if pattern[len(pattern)-1] != '*' {
 				pattern = append(pattern, '*')
 			}
@@ -33,26 +34,27 @@ func (d Dataset) pattern() string {
 	return string(pattern)
 }
 
-// setting gives a knob a value for one dataset. The plain key will do if it reaches no other that matters.
-func (p *Profile) setting(knob string, d Dataset, value string, reaches func(Dataset) bool) cure.Cure {
-	reachesOther := slices.ContainsFunc(p.Datasets, func(other Dataset) bool {
+// knobFor gives a knob a value for one dataset. The plain key will do if it reaches no other that matters.
+func knobFor(p *profile.Profile, knob string, d profile.Dataset, value string,
+	reaches func(profile.Dataset) bool) cure.Cure {
+	reachesOther := slices.ContainsFunc(p.Datasets, func(other profile.Dataset) bool {
 		return other.Name != d.Name && other.BytesOf(other.Dims) >= leastChunkBytes && reaches(other)
 	})
 	if reachesOther {
-		return cure.SetFor(d.pattern(), knob, value)
+		return cure.SetFor(patternOf(p, d), knob, value)
 	}
 	return cure.Set(knob, value)
 }
 
-func (p *Profile) cacheFor(d Dataset, bytes float64) cure.Cure {
-	return p.setting("chunk-cache", d, powerOfTwo(bytes), func(other Dataset) bool { return other.Chunk != nil })
+func cacheFor(p *profile.Profile, d profile.Dataset, bytes float64) cure.Cure {
+	return knobFor(p, "chunk-cache", d, powerOfTwo(bytes), func(other profile.Dataset) bool { return other.Chunk != nil })
 }
 
 // chunkForWrites is the shape of one transfer, cut along its slowest dimensions where that is too large. A dataset that
 // grows keeps several chunks, so that the shape also suits a longer or a shorter run.
-func (d Dataset) chunkForWrites() []float64 {
+func chunkForWrites(d profile.Dataset) []float64 {
 	const leastChunksOfARun = 8
-	chunk := slices.Clone(d.Selection)
+	chunk := slices.Clone(d.Selection())
 	for i := range chunk {
 		spansRun := func() bool {
 			return i == 0 && d.Grows && len(d.Dims) > 0 && chunk[0]*leastChunksOfARun > d.Dims[0] &&
@@ -66,9 +68,9 @@ func (d Dataset) chunkForWrites() []float64 {
 }
 
 // chunkForReads is the shape of one read, widened evenly where that is too small.
-func (d Dataset) chunkForReads() []float64 {
+func chunkForReads(d profile.Dataset) []float64 {
 	d.Grows = false
-	chunk := d.chunkForWrites()
+	chunk := chunkForWrites(d)
 	for d.BytesOf(chunk) < leastChunkBytes && len(d.Dims) == len(chunk) {
 		narrowest := -1
 		for i := range slices.Backward(chunk) {
@@ -85,52 +87,53 @@ func (d Dataset) chunkForReads() []float64 {
 }
 
 // tileChunksOf returns settings that give each transfer a chunk of its own. Only the benchmark accepts chunk=tile.
-func (p *Profile) tileChunksOf(d Dataset) cure.Cure {
+func tileChunksOf(p *profile.Profile, d profile.Dataset) cure.Cure {
 	chunked := cure.Set("layout", "chunked")
 	if p.Case != nil {
 		return chunked.And(cure.Set("chunk", "tile"))
 	}
-	chunk := d.chunkForWrites()
-	isOnePiece := p.Traced && d.Chunk == nil && d.RowBytes == 0
+	chunk := chunkForWrites(d)
+	isOnePiece := p.Traced && d.Chunk == nil && d.RowBytes() == 0
 	if d.Input || isOnePiece || len(chunk) == 0 || slices.Equal(chunk, d.Chunk) {
 		return nil
 	}
 	needsPattern := len(chunk) < 2 || len(chunk) > 4
 	if needsPattern {
-		return cure.SetFor(d.pattern(), "chunk", units.Shape(chunk)).If(d.pattern() != "")
+		return cure.SetFor(patternOf(p, d), "chunk", units.Shape(chunk)).If(patternOf(p, d) != "")
 	}
-	setting := p.setting("chunk", d, units.Shape(chunk), func(other Dataset) bool {
-		return !other.Input && len(other.Dims) == len(chunk) && !slices.Equal(other.Selection, d.Selection)
+	setting := knobFor(p, "chunk", d, units.Shape(chunk), func(other profile.Dataset) bool {
+		return !other.Input && len(other.Dims) == len(chunk) && !slices.Equal(other.Selection(), d.Selection())
 	})
 	isForAll := setting[0].Datasets == ""
 	return chunked.If(isForAll).And(setting)
 }
 
-func (p *Profile) tileChunks() cure.Cure {
+func tileChunks(p *profile.Profile) cure.Cure {
 	if len(p.Datasets) == 0 {
-		return p.tileChunksOf(Dataset{})
+		return tileChunksOf(p, profile.Dataset{})
 	}
-	return p.tileChunksOf(p.busiestDataset())
+	return tileChunksOf(p, busiestDataset(p))
 }
 
 // isInOnePiece reports that the selections would each be one piece of a contiguous dataset.
-func (d Dataset) isInOnePiece() bool {
-	first := slices.IndexFunc(d.Selection, func(extent float64) bool { return extent > 1 })
-	return len(d.Dims) == len(d.Selection) && first >= 0 && slices.Equal(d.Selection[first+1:], d.Dims[first+1:])
+func isInOnePiece(d profile.Dataset) bool {
+	first := slices.IndexFunc(d.Selection(), func(extent float64) bool { return extent > 1 })
+	return len(d.Dims) == len(d.Selection()) && first >= 0 && slices.Equal(d.Selection()[first+1:], d.Dims[first+1:])
 }
 
-func (p *Profile) contiguous(d Dataset) cure.Cure {
-	if d.Input || d.Grows || d.Filtered || !d.isInOnePiece() {
+func contiguousLayoutOf(p *profile.Profile, d profile.Dataset) cure.Cure {
+	if d.Input || d.Grows || d.Filtered || !isInOnePiece(d) {
 		return nil
 	}
-	return p.setting("layout", d, "contiguous", func(other Dataset) bool { return other.Chunk != nil && !other.Input })
+	isChunkedOutput := func(other profile.Dataset) bool { return other.Chunk != nil && !other.Input }
+	return knobFor(p, "layout", d, "contiguous", isChunkedOutput)
 }
 
-// repacked returns the change that gives an input the layout for its reads.
-func (d Dataset) repacked() cure.Cure {
+// repackingOf returns the change that gives an input the layout for its reads.
+func repackingOf(p *profile.Profile, d profile.Dataset) cure.Cure {
 	layout := "contiguous"
-	if d.Filtered || d.Grows || !d.isInOnePiece() {
-		layout = units.Shape(d.chunkForReads())
+	if d.Filtered || d.Grows || !isInOnePiece(d) {
+		layout = units.Shape(chunkForReads(d))
 	}
-	return cure.Repacking(d.pattern(), layout).If(d.Input && d.pattern() != "" && layout != "")
+	return cure.Repacking(patternOf(p, d), layout).If(d.Input && patternOf(p, d) != "" && layout != "")
 }

@@ -1,3 +1,5 @@
+// Package diagnose has the rules that find faults in a profile, and the cures that they propose. It reads no file and
+// runs nothing.
 package diagnose
 
 import (
@@ -13,7 +15,7 @@ import (
 // A rule looks for one fault. It returns nil where the fault is absent, or the profile cannot tell.
 type rule struct {
 	name, title string
-	check       func(*Profile) *Finding
+	check       func(*profile.Profile) *Finding
 	// in has the kinds of call whose lines are to blame.
 	in []profile.Activity
 }
@@ -66,7 +68,7 @@ var rules = []rule{
 const minorOfIO, minorOfRun, minorS = 0.05, 0.01, 1e-3
 
 // noiseS is longer for a program, whose first calls pay for starting the library.
-func (p *Profile) noiseS() float64 {
+func noiseS(p *profile.Profile) float64 {
 	const startS, mostOfRun = 0.01, 0.05
 	if p.Traced {
 		return max(minorS, min(startS, mostOfRun*p.RunS))
@@ -75,13 +77,13 @@ func (p *Profile) noiseS() float64 {
 }
 
 // Findings applies every rule, and ranks what they find by cost.
-func Findings(p *Profile) []Finding {
+func Findings(p *profile.Profile) []Finding {
 	findings := []Finding{}
 	for _, r := range rules {
 		if f := r.check(p); f != nil {
 			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
 			if f.Where == nil {
-				f.Where = p.whereOf(f, r.in)
+				f.Where = whereOf(p, f, r.in)
 			}
 			f.CostS = min(f.CostS, p.IOSeconds)
 			if !p.InPython {
@@ -89,7 +91,7 @@ func Findings(p *Profile) []Finding {
 			} else if f.BetweenS > f.CostS {
 				f.Evidence += fmt.Sprintf(" Python spends %s more between them.", units.Seconds(f.BetweenS))
 			}
-			f.Minor = f.CostS+f.BetweenS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, p.noiseS())
+			f.Minor = f.CostS+f.BetweenS < max(minorOfIO*p.IOSeconds, minorOfRun*p.RunS, noiseS(p))
 			f.Try, f.Cures = cure.Distinct(f.Try), cure.Distinct(f.Cures)
 			findings = append(findings, *f)
 		}
@@ -101,7 +103,7 @@ func Findings(p *Profile) []Finding {
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.CostS, a.CostS) })
 	if p.Traced {
-		return p.causesFirst(findings)
+		return causesFirst(p, findings)
 	}
 	return findings
 }
@@ -125,8 +127,8 @@ var symptoms = map[string][]string{
 
 // causesFirst takes findings that are ranked by cost. A symptom moves behind its cause, if that explains half of it and
 // is about the same dataset.
-func (p *Profile) causesFirst(findings []Finding) (ranked []Finding) {
-	smallAreWrites := p.POSIX.Write.upTo(smallSize) > p.POSIX.Read.upTo(smallSize)
+func causesFirst(p *profile.Profile, findings []Finding) (ranked []Finding) {
+	smallAreWrites := p.POSIX.Write.CallsUpTo(smallSize) > p.POSIX.Read.CallsUpTo(smallSize)
 	for i, f := range findings {
 		cause := slices.IndexFunc(findings, func(cause Finding) bool {
 			if cause.Rule == "input-layout" && f.Rule == "small-requests" && smallAreWrites {
@@ -152,31 +154,14 @@ func (p *Profile) causesFirst(findings []Finding) (ranked []Finding) {
 	return append([]Finding{}, ranked...)
 }
 
-// requestCost is the fixed cost of one request, as the bytes that could be moved in the same time. The remote one is
-// that of GlusterFS over loopback, so it is too low for a real network.
-func (p *Profile) requestCost() float64 {
-	if p.Remote {
-		return 64 << 10
-	}
-	return 16 << 10
-}
-
-func (p *Profile) requestBasis() string {
+func requestBasis(p *profile.Profile) string {
 	return fmt.Sprintf("the requests' share of the measured time, if each costs as much as moving %.0f KiB more",
-		p.requestCost()/1024)
-}
-
-// overheadOf is the part of a flow's time that goes into the fixed cost of some of its calls.
-func (p *Profile) overheadOf(f Flow, calls float64) float64 {
-	if f.Calls == 0 {
-		return 0
-	}
-	return f.Seconds * min(calls, f.Calls) * p.requestCost() / (f.Calls*p.requestCost() + f.Bytes)
+		p.RequestBytes()/1024)
 }
 
 // manyCalls is the fewest calls that are worth a finding. In a small program, a large share of all its calls is enough;
 // the finding's cost then decides whether it matters.
-func (p *Profile) manyCalls() float64 {
+func manyCalls(p *profile.Profile) float64 {
 	const always, never = 1000, 100
 	if !p.OwnFilesOnly {
 		return always
@@ -184,9 +169,9 @@ func (p *Profile) manyCalls() float64 {
 	return min(always, max(never, p.POSIX.Calls()/4))
 }
 
-func (p *Profile) busiestDataset() Dataset {
-	return slices.MaxFunc(p.Datasets, func(a, b Dataset) int {
-		return cmp.Compare(a.WrittenBytes+a.ReadBytes, b.WrittenBytes+b.ReadBytes)
+func busiestDataset(p *profile.Profile) profile.Dataset {
+	return slices.MaxFunc(p.Datasets, func(a, b profile.Dataset) int {
+		return cmp.Compare(a.Write.Bytes+a.Read.Bytes, b.Write.Bytes+b.Read.Bytes)
 	})
 }
 
@@ -202,10 +187,10 @@ func costliest[T any](items []T, check func(T) *Finding) (worst *Finding) {
 
 // together applies a check to each dataset. It keeps the words of the costliest finding, and adds the costs and the
 // cures of the others.
-func together(datasets []Dataset, check func(Dataset) *Finding) *Finding {
+func together(datasets []profile.Dataset, check func(profile.Dataset) *Finding) *Finding {
 	const mostSteps = 16
 	var all []*Finding
-	worst := costliest(datasets, func(d Dataset) *Finding {
+	worst := costliest(datasets, func(d profile.Dataset) *Finding {
 		f := check(d)
 		if f != nil {
 			all = append(all, f)

@@ -6,11 +6,12 @@ import (
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/cure"
+	"hdf5lab/internal/profile"
 )
 
 // amplified reports whether clearly more bytes moved than were asked for. The margin is larger than MPI's own writes to
 // shared memory; where those are known to be left out, it only has to cover the metadata.
-func (p *Profile) amplified(moved, asked float64) bool {
+func amplified(p *profile.Profile, moved, asked float64) bool {
 	margin := float64(1 << 20)
 	if p.OwnFilesOnly {
 		const ofFile, ofObject = 8 << 10, 1 << 10
@@ -23,7 +24,7 @@ const bytesBasis = "the extra bytes' share of the measured time"
 
 // belowHDF5 returns the layer that HDF5 calls.
 // ok is false if either layer is incomplete, since a ratio to a lower bound means nothing.
-func (p *Profile) belowHDF5() (below Layer, ok bool) {
+func belowHDF5(p *profile.Profile) (below profile.Layer, ok bool) {
 	below = p.POSIX
 	if p.MPIIO.Bytes() > 0 {
 		below = p.MPIIO
@@ -32,24 +33,24 @@ func (p *Profile) belowHDF5() (below Layer, ok bool) {
 }
 
 // chunkTraffic is what is written for the index of the chunks, and for chunks that leave the cache unfinished.
-func (p *Profile) chunkTraffic() (bytes float64) {
+func chunkTraffic(p *profile.Profile) (bytes float64) {
 	const ofIndex = 128 // for each chunk: an entry, in a node that is half full
 	for _, d := range p.Datasets {
 		if d.Chunk != nil && p.Traced {
-			bytes += d.rewrittenBytes() + ofIndex*d.WrittenBytes/d.BytesOf(d.Chunk)
+			bytes += rewrittenBytes(d) + ofIndex*d.Write.Bytes/d.BytesOf(d.Chunk)
 		}
 	}
 	return bytes
 }
 
-func fillValues(p *Profile) *Finding {
-	below, ok := p.belowHDF5()
+func fillValues(p *profile.Profile) *Finding {
+	below, ok := belowHDF5(p)
 	moved, asked := below.Write.Bytes, p.HDF5.Write.Bytes
-	if !ok || !p.amplified(moved-p.chunkTraffic(), asked) || p.NeverFills {
+	if !ok || !amplified(p, moved-chunkTraffic(p), asked) || p.NeverFills {
 		return nil
 	}
 	// Filling writes each byte once more at most.
-	extra := min(moved-p.chunkTraffic()-asked, asked)
+	extra := min(moved-chunkTraffic(p)-asked, asked)
 	if p.Traced {
 		moved = asked + extra
 	}
@@ -66,18 +67,19 @@ func fillValues(p *Profile) *Finding {
 	}
 }
 
-func (p *Profile) chunkedReads() bool {
+func chunkedReads(p *profile.Profile) bool {
 	chunkBytes := 0.0
 	for _, d := range p.Datasets {
-		chunkBytes += d.ReadChunkBytes
+		chunkBytes += d.Read.ChunkBytes
 	}
-	return len(p.Datasets) > 0 && p.busiestDataset().Chunk != nil || chunkBytes > p.POSIX.Read.Bytes/2
+	return len(p.Datasets) > 0 && busiestDataset(p).Chunk != nil || chunkBytes > p.POSIX.Read.Bytes/2
 }
 
 // onlyOwnFilesInPieces: all selections that can be sieved are in files that are opened without MPI-IO.
-func (p *Profile) onlyOwnFilesInPieces() bool {
-	inPieces := slices.DeleteFunc(slices.Clone(p.Datasets), func(d Dataset) bool { return d.RowBytes == 0 })
-	return p.Traced && len(inPieces) > 0 && !slices.ContainsFunc(inPieces, func(d Dataset) bool { return d.ViaMPIIO })
+func onlyOwnFilesInPieces(p *profile.Profile) bool {
+	inPieces := slices.DeleteFunc(slices.Clone(p.Datasets), func(d profile.Dataset) bool { return d.RowBytes() == 0 })
+	return p.Traced && len(inPieces) > 0 &&
+		!slices.ContainsFunc(inPieces, func(d profile.Dataset) bool { return d.Shared })
 }
 
 const cacheAdvice = "Make the chunk cache hold all chunks that one selection touches, " +
@@ -85,27 +87,28 @@ const cacheAdvice = "Make the chunk cache hold all chunks that one selection tou
 
 // decodedAgain finds filtered chunks that are decoded repeatedly. It does not rely on the system calls,
 // so it also works for data that compresses to almost nothing.
-func (p *Profile) decodedAgain(d Dataset) *Finding {
-	if d.WorkingBytes <= d.CacheBytes || !p.amplified(d.Decoded.Bytes, d.Decoded.Bytes-d.Decoded.Again) {
+func decodedAgain(p *profile.Profile, d profile.Dataset) *Finding {
+	decoded, again := d.DecodedBytes()
+	if d.WorkingBytes() <= d.CacheBytes || !amplified(p, decoded, decoded-again) {
 		return nil
 	}
 	return &Finding{
 		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: "+
 			"a selection of %s touches %s of chunks, and the cache holds %s.",
-			units.Bytes(d.Decoded.Bytes), units.Bytes(d.WrittenBytes+d.ReadBytes), d.Name,
-			units.Shape(d.Selection), units.Bytes(d.WorkingBytes), units.Bytes(d.CacheBytes)),
-		CostS:   d.Seconds * d.Decoded.Again / d.Decoded.Bytes,
+			units.Bytes(decoded), units.Bytes(d.Write.Bytes+d.Read.Bytes), d.Name,
+			units.Shape(d.Selection()), units.Bytes(d.WorkingBytes()), units.Bytes(d.CacheBytes)),
+		CostS:   d.Seconds() * again / decoded,
 		Basis:   "the share of the chunks that the call before had decoded too, of the measured time",
-		Dataset: d.Name, Advice: cacheAdvice, Try: []cure.Cure{p.cacheFor(d, 2*d.WorkingBytes), p.tileChunksOf(d)},
+		Dataset: d.Name, Advice: cacheAdvice, Try: []cure.Cure{cacheFor(p, d, 2*d.WorkingBytes()), tileChunksOf(p, d)},
 	}
 }
 
-func chunkCache(p *Profile) *Finding {
-	if f := costliest(p.Datasets, p.decodedAgain); f != nil {
+func chunkCache(p *profile.Profile) *Finding {
+	if f := costliest(p.Datasets, func(d profile.Dataset) *Finding { return decodedAgain(p, d) }); f != nil {
 		return f
 	}
-	below, ok := p.belowHDF5()
-	if !ok || !p.chunkedReads() {
+	below, ok := belowHDF5(p)
+	if !ok || !chunkedReads(p) {
 		return nil
 	}
 	// Compressed chunks are smaller than their data, so the file's own size can be the better measure.
@@ -113,16 +116,18 @@ func chunkCache(p *Profile) *Finding {
 	if r := p.Result; r != nil && r.FileBytes > 0 {
 		asked *= min(1, float64(r.FileBytes)/p.HDF5.Write.Bytes)
 	}
-	d := p.busiestDataset()
+	d := busiestDataset(p)
+	flow := d.Main()
 	if p.Traced {
 		// The system calls also have what writes read back, and the index.
-		moved, asked = min(moved, d.ReadChunkBytes), d.ReadBytes
+		moved, asked = min(moved, d.Read.ChunkBytes), d.Read.Bytes
 	}
-	if !p.amplified(moved, asked) || p.Traced && (!d.Reads || d.RepeatedChunkBytes+d.Ways.ReopenedChunkBytes == 0) {
+	if !amplified(p, moved, asked) ||
+		p.Traced && (!d.IsMostlyRead() || flow.RepeatedChunkBytes+flow.ReopenedChunkBytes == 0) {
 		return nil
 	}
-	need := max(d.WorkingBytes, d.BytesOf(d.Chunk)*d.chunksTouched())
-	if p.Traced && d.WorkingBytes <= d.CacheBytes && !p.amplified(moved, d.ChunkBytes-d.RepeatedChunkBytes) {
+	need := max(d.WorkingBytes(), d.BytesOf(d.Chunk)*chunksTouched(d))
+	if p.Traced && d.WorkingBytes() <= d.CacheBytes && !amplified(p, moved, flow.ChunkBytes-flow.RepeatedChunkBytes) {
 		return nil // each chunk is read once, however little of it is wanted
 	}
 	return &Finding{
@@ -130,22 +135,22 @@ func chunkCache(p *Profile) *Finding {
 			units.Bytes(moved), units.Bytes(asked), units.Factor(moved/asked), units.Bytes(need), units.Shape(d.Chunk)),
 		CostS: p.HDF5.Read.Seconds * (1 - asked/moved), Basis: bytesBasis,
 		Dataset: d.Name, Advice: cacheAdvice,
-		Try: []cure.Cure{p.cacheFor(d, 2*need).If(2*need > d.CacheBytes), p.tileChunks()},
+		Try: []cure.Cure{cacheFor(p, d, 2*need).If(2*need > d.CacheBytes), tileChunks(p)},
 	}
 }
 
-func dataSieving(p *Profile) *Finding {
+func dataSieving(p *profile.Profile) *Finding {
 	above, inMPI := p.MPIIO, true
 	read := p.POSIX.Read.Bytes
-	if p.SeesNoMPIIO && !p.chunkedReads() && len(p.Unasked) == 0 {
-		above, inMPI = p.HDF5, p.Shared && !p.onlyOwnFilesInPieces()
+	if p.SeesNoMPIIO && !chunkedReads(p) && len(p.Unasked) == 0 {
+		above, inMPI = p.HDF5, p.Shared && !onlyOwnFilesInPieces(p)
 		if r := p.Result; r != nil && r.Write.System != nil {
 			inMPI = p.Case.UsesMPIIO()
 			read += float64(r.Write.System.ReadBytes) // the benchmark itself reads nothing while it writes
 		}
 	}
 	asked := max(above.Read.Bytes, min(above.Write.Bytes, read/2))
-	if above.Incomplete || above.Bytes() < p.POSIX.Write.Bytes/100 || !p.amplified(read, asked) {
+	if above.Incomplete || above.Bytes() < p.POSIX.Write.Bytes/100 || !amplified(p, read, asked) {
 		return nil
 	}
 	extra := read - above.Read.Bytes
@@ -156,20 +161,20 @@ func dataSieving(p *Profile) *Finding {
 		Advice: "Sieving reads whole blocks to reach scattered pieces. Turn it off, or make the pieces adjacent.",
 		Try: []cure.Cure{
 			cure.Set("hint.romio_ds_write", "disable").And(cure.Set("hint.romio_ds_read", "disable")).If(inMPI),
-			cure.Set("mpi-io", "collective").If(inMPI && p.mostlyIndependent()),
+			cure.Set("mpi-io", "collective").If(inMPI && mostlyIndependent(p)),
 			cure.Set("sieve-buffer", "0").If(!inMPI),
 		},
 	}
 }
 
-func redundantReads(p *Profile) *Finding {
-	return costliest(p.Files, func(f File) *Finding {
+func redundantReads(p *profile.Profile) *Finding {
+	return costliest(p.Files, func(f profile.File) *Finding {
 		// If the layer above asked for less, the cause is sieving or the chunk cache.
 		asked := f.Read.Bytes
 		if above := max(p.HDF5.Read.Bytes, p.MPIIO.Read.Bytes); p.HDF5.Bytes()+p.MPIIO.Bytes() > 0 && !p.HDF5.Incomplete {
 			asked = min(asked, above)
 		}
-		if f.Ranks < 2 || f.ReadExtent <= 1 || !p.amplified(asked, f.ReadExtent) {
+		if f.Ranks < 2 || f.ReadExtent <= 1 || !amplified(p, asked, f.ReadExtent) {
 			return nil
 		}
 		return &Finding{

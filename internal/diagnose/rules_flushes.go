@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/cure"
@@ -14,7 +13,7 @@ import (
 
 // flushing proposes fewer flushes only where the program asks for them itself, and no reader is seen to wait for them.
 // A library's call that flushes does other work too, so leaving it out loses data.
-func flushing(p *Profile) *Finding {
+func flushing(p *profile.Profile) *Finding {
 	const often = 20
 	all := p.Habits.Flushes
 	if all.Calls < often {
@@ -26,7 +25,7 @@ func flushing(p *Profile) *Finding {
 	}
 	kinds := cmp.Or(p.Habits.FlushKinds, new([transform.FlushKinds]profile.Cost))
 	isMost := func(kind transform.FlushKind) bool { return kinds[kind].Calls > all.Calls/2 }
-	places, areAskedFor := p.linesThatFlush()
+	places, areAskedFor := linesThatFlush(p)
 	switch {
 	case isMost(transform.OfObject):
 		f.Evidence += fmt.Sprintf(" %s of them are of one dataset or group, which is done for a reader that follows the "+
@@ -51,7 +50,7 @@ func flushing(p *Profile) *Finding {
 			"file meanwhile."
 		f.Cures = []cure.Cure{cure.Rewriting("flush-less")}
 		if f.Where = places; places != nil {
-			f.Line = p.textAt(places[0])
+			f.Line = Private(p.TextAt(places[0]))
 		}
 	}
 	return f
@@ -65,11 +64,10 @@ var (
 
 // linesThatFlush returns the costly lines that call a flush by its name, and whether those make most of the flushes.
 // Without the source, the library that the program calls decides.
-func (p *Profile) linesThatFlush() (places []string, areAskedFor bool) {
-	sites := slices.DeleteFunc(slices.Clone(p.Sites), func(s profile.Site) bool { return s.Activity != profile.Finishing })
+func linesThatFlush(p *profile.Profile) (places []string, areAskedFor bool) {
 	var asking, others float64
-	for _, line := range costliestLines(linesOf(sites, 0)) {
-		switch text := string(p.textAt(line.Where)); {
+	for _, line := range profile.CostliestLines(p.SitesIn(profile.Finishing), 0) {
+		switch text := p.TextAt(line.Where); {
 		case flushCall.MatchString(text):
 			places, asking = append(places, line.Where), asking+line.Share
 		case text != "" && !closeCall.MatchString(text):

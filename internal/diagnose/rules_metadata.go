@@ -5,9 +5,10 @@ import (
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/cure"
+	"hdf5lab/internal/profile"
 )
 
-func manyDatasets(p *Profile) *Finding {
+func manyDatasets(p *profile.Profile) *Finding {
 	const many, smallDataset = 200, 1 << 20
 	each := max(p.HDF5.Write.Bytes, p.HDF5.Read.Bytes) / max(1, p.DatasetCount)
 	if p.DatasetCount < many || each > smallDataset {
@@ -35,7 +36,7 @@ func manyDatasets(p *Profile) *Finding {
 	}
 }
 
-func (p *Profile) collectiveMetadataReads() cure.Cure {
+func collectiveMetadataReads(p *profile.Profile) cure.Cure {
 	if p.Library.IgnoresFileMetadataReads() {
 		return cure.Set("collective-metadata-read", "per-dataset")
 	}
@@ -44,11 +45,11 @@ func (p *Profile) collectiveMetadataReads() cure.Cure {
 
 const openingBasis = "the time in opening datasets, less the share of the one rank that would still read"
 
-func independentMetadata(p *Profile) *Finding {
-	if p.Metadata.Calls < p.manyCalls() {
+func independentMetadata(p *profile.Profile) *Finding {
+	if p.Metadata.Calls < manyCalls(p) {
 		return nil
 	}
-	basis := p.requestBasis()
+	basis := requestBasis(p)
 	if p.SeesNoMPIIO {
 		basis = openingBasis
 	}
@@ -59,13 +60,13 @@ func independentMetadata(p *Profile) *Finding {
 		Advice: "Let one rank read metadata for all, which needs all ranks to open the same objects, " +
 			"and write it collectively.",
 		Try: []cure.Cure{
-			p.collectiveMetadataReads(),
+			collectiveMetadataReads(p),
 			cure.Set("collective-metadata-write", "true").If(p.Case == nil || !p.Case.CollectiveMetadataWrite),
 		},
 	}
 }
 
-func metadataOverhead(p *Profile) *Finding {
+func metadataOverhead(p *profile.Profile) *Finding {
 	var metadata, size float64
 	if s := p.FileSpace; s != nil {
 		metadata, size = s.Metadata, s.Metadata+s.Raw
@@ -93,10 +94,10 @@ func metadataOverhead(p *Profile) *Finding {
 	}
 }
 
-func fileMetadata(p *Profile) *Finding {
+func fileMetadata(p *profile.Profile) *Finding {
 	seconds := p.POSIX.MetaS + p.STDIO.MetaS
 	opens := p.POSIX.Opens + p.STDIO.Opens
-	if opens < p.manyCalls() && seconds < 1 || seconds < p.IOSeconds/5 {
+	if opens < manyCalls(p) && seconds < 1 || seconds < p.IOSeconds/5 {
 		return nil
 	}
 	return &Finding{
@@ -107,7 +108,7 @@ func fileMetadata(p *Profile) *Finding {
 	}
 }
 
-func libraryFault(p *Profile) *Finding {
+func libraryFault(p *profile.Profile) *Finding {
 	if p.Case == nil || !p.Shared || p.Case.CollectiveMetadataRead != "true" || !p.Library.IgnoresFileMetadataReads() {
 		return nil
 	}
@@ -116,15 +117,15 @@ func libraryFault(p *Profile) *Finding {
 			"so all %d ranks read the metadata.", p.Library.HDF5, p.Ranks),
 		CostS: p.Metadata.Seconds, Basis: openingBasis, Overlaps: "independent-metadata",
 		Advice: "Set it on each dataset as well, or move to HDF5 1.10.9, 1.12.2 or later.",
-		Try:    []cure.Cure{p.collectiveMetadataReads()},
+		Try:    []cure.Cure{collectiveMetadataReads(p)},
 	}
 }
 
-func metadataCache(p *Profile) *Finding {
+func metadataCache(p *profile.Profile) *Finding {
 	const leastBytes = 128 << 20
 	extra := p.POSIX.Read.Bytes
 	for _, d := range p.Datasets {
-		extra -= max(d.ReadBytes, d.ReadChunkBytes, d.ChunkBytes)
+		extra -= max(d.Read.Bytes, d.Read.ChunkBytes, d.Main().ChunkBytes)
 	}
 	if !p.Traced || extra < leastBytes || p.HDF5.MetaS < p.IOSeconds/2 {
 		return nil

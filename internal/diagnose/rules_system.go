@@ -8,23 +8,24 @@ import (
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/cure"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools/result"
 )
 
 // misalignment leaves small requests to small-requests, since aligning them would only add holes.
-func misalignment(p *Profile) *Finding {
+func misalignment(p *profile.Profile) *Finding {
 	const leastStripe = 64 << 10
-	return costliest(p.Files, func(f File) *Finding {
+	return costliest(p.Files, func(f profile.File) *Finding {
 		calls := f.Write.Calls + f.Read.Calls
 		if f.Ranks < 2 || f.Alignment < leastStripe || calls < 100 ||
-			f.Unaligned < calls/2 || f.bytes() < calls*f.Alignment/2 {
+			f.Unaligned < calls/2 || f.Bytes() < calls*f.Alignment/2 {
 			return nil
 		}
-		stripesEach := f.bytes() / calls / f.Alignment
+		stripesEach := f.Bytes() / calls / f.Alignment
 		return &Finding{
 			Evidence: fmt.Sprintf("%s of %s requests to %s, of %s on average, do not start on a boundary of %s.",
-				units.Count(f.Unaligned), units.Count(calls), f.Name, units.Bytes(f.bytes()/calls), units.Bytes(f.Alignment)),
-			CostS:  f.seconds() * min(1, f.Unaligned/calls) / (stripesEach + 1),
+				units.Count(f.Unaligned), units.Count(calls), f.Name, units.Bytes(f.Bytes()/calls), units.Bytes(f.Alignment)),
+			CostS:  f.Seconds() * min(1, f.Unaligned/calls) / (stripesEach + 1),
 			Basis:  "one more stripe for each such request, as a share of the file's time",
 			Advice: "Align large objects to the stripe size.",
 			Try: []cure.Cure{
@@ -39,30 +40,30 @@ const wider = 8
 
 const spreadBasis = "at most: the time saved if the rate grew in proportion"
 
-func fewStripes(p *Profile) *Finding {
-	return costliest(p.Files, func(f File) *Finding {
+func fewStripes(p *profile.Profile) *Finding {
+	return costliest(p.Files, func(f profile.File) *Finding {
 		count := float64(f.Stripes.Count)
-		if count < 1 || count > wider/2 || f.Ranks < wider || f.bytes() < 1<<30 {
+		if count < 1 || count > wider/2 || f.Ranks < wider || f.Bytes() < 1<<30 {
 			return nil
 		}
 		return &Finding{
 			Evidence: fmt.Sprintf("%d ranks move %s through the %s of %s.",
-				f.Ranks, units.Bytes(f.bytes()), units.Plural(f.Stripes.Count, "stripe"), f.Name),
-			CostS: f.seconds() * (1 - count/wider), Basis: spreadBasis,
+				f.Ranks, units.Bytes(f.Bytes()), units.Plural(f.Stripes.Count, "stripe"), f.Name),
+			CostS: f.Seconds() * (1 - count/wider), Basis: spreadBasis,
 			Advice: "Stripe the directory over more targets before the file is created.",
 			Try:    []cure.Cure{cure.Set("stripe-count", wider)},
 		}
 	})
 }
 
-func fewAggregators(p *Profile) *Finding {
+func fewAggregators(p *profile.Profile) *Finding {
 	const ranksOfSeveralNodes = 256
-	return costliest(p.Files, func(f File) *Finding {
+	return costliest(p.Files, func(f profile.File) *Finding {
 		possible := float64(min(p.Nodes, wider))
 		if p.Nodes == 0 && p.Ranks >= ranksOfSeveralNodes {
 			possible = wider
 		}
-		if p.mostlyIndependent() || f.Writers < 1 || 2*f.Writers > possible || f.Write.Bytes < 1<<30 {
+		if mostlyIndependent(p) || f.Writers < 1 || 2*f.Writers > possible || f.Write.Bytes < 1<<30 {
 			return nil
 		}
 		return &Finding{
@@ -76,16 +77,16 @@ func fewAggregators(p *Profile) *Finding {
 }
 
 // slowOST looks only at files that lie on a single target, since only their rate can be attributed to one.
-func slowOST(p *Profile) *Finding {
+func slowOST(p *profile.Profile) *Finding {
 	const leastTargets, leastFiles, slower = 4, 2, 3
 	rates, times := map[int64][]float64{}, map[int64][]float64{}
 	var allRates []float64
 	for _, f := range p.Files {
-		if len(f.Stripes.OSTs) == 1 && f.bytes() > 1<<20 && f.seconds() > 0 {
+		if len(f.Stripes.OSTs) == 1 && f.Bytes() > 1<<20 && f.Seconds() > 0 {
 			target := f.Stripes.OSTs[0]
-			rates[target] = append(rates[target], f.bytes()/f.seconds())
-			times[target] = append(times[target], f.seconds())
-			allRates = append(allRates, f.bytes()/f.seconds())
+			rates[target] = append(rates[target], f.Bytes()/f.Seconds())
+			times[target] = append(times[target], f.Seconds())
+			allRates = append(allRates, f.Bytes()/f.Seconds())
 		}
 	}
 	usual := stats.Median(allRates)
@@ -105,7 +106,7 @@ func slowOST(p *Profile) *Finding {
 	})
 }
 
-func stragglers(p *Profile) *Finding {
+func stragglers(p *profile.Profile) *Finding {
 	b := p.Balance
 	if p.Ranks < 2 || b.MeanS <= 0 || b.SlowestS < 1.5*b.MeanS {
 		return nil
@@ -115,7 +116,7 @@ func stragglers(p *Profile) *Finding {
 			units.Seconds(b.SlowestS), units.Bytes(b.SlowestBytes), units.Seconds(b.MeanS), units.Bytes(b.MeanBytes)),
 		CostS: b.SlowestS - b.MeanS, Basis: "the slowest rank's time over the mean", Overlaps: "slow-ost",
 		Advice: "It moves no more data than the others, so look at its node, its storage target, or locks.",
-		Try:    []cure.Cure{cure.Set("mpi-io", "collective").If(p.Shared && p.mostlyIndependent())},
+		Try:    []cure.Cure{cure.Set("mpi-io", "collective").If(p.Shared && mostlyIndependent(p))},
 	}
 	if b.SlowestBytes > 1.25*b.MeanBytes {
 		f.Advice = "It moves more data than the others; spread the data evenly."
@@ -124,16 +125,16 @@ func stragglers(p *Profile) *Finding {
 }
 
 // scalingCliff requires that the intervals of the two rates do not overlap, so that noise is not reported as a drop.
-func scalingCliff(p *Profile) *Finding {
+func scalingCliff(p *profile.Profile) *Finding {
 	if len(p.Scaling) < 2 {
 		return nil
 	}
 	at := len(p.Scaling) - 1
-	if own := slices.IndexFunc(p.Scaling, func(s ScalingPoint) bool { return s.Ranks == p.Ranks }); own > 0 {
+	if own := slices.IndexFunc(p.Scaling, func(s profile.ScalingPoint) bool { return s.Ranks == p.Ranks }); own > 0 {
 		at = own
 	}
 	point := p.Scaling[at]
-	return costliest(p.Scaling[:at], func(fewer ScalingPoint) *Finding {
+	return costliest(p.Scaling[:at], func(fewer profile.ScalingPoint) *Finding {
 		if point.Rate > 0.8*fewer.Rate || point.High >= fewer.Low {
 			return nil
 		}
@@ -143,7 +144,7 @@ func scalingCliff(p *Profile) *Finding {
 			Basis: "none at the baseline's size; it would cost time on more ranks", Overlaps: "small-requests",
 			Advice: "The ranks get in each other's way in the shared file.",
 			Try: []cure.Cure{
-				cure.Set("mpi-io", "collective").If(p.Shared && p.mostlyIndependent()),
+				cure.Set("mpi-io", "collective").If(p.Shared && mostlyIndependent(p)),
 				cure.Set("file-groups", max(2, p.Ranks/fewer.Ranks)).If(p.Shared),
 			},
 		}
@@ -154,7 +155,7 @@ func scalingCliff(p *Profile) *Finding {
 	})
 }
 
-func cachedRates(p *Profile) *Finding {
+func cachedRates(p *profile.Profile) *Finding {
 	r := p.Result
 	if r == nil || p.Case == nil || r.Durable && r.Cold {
 		return nil

@@ -16,30 +16,32 @@ import (
 
 const mib, gib = 1 << 20, 1 << 30
 
-func flow(calls, bytes float64) Flow {
-	f := Flow{Seconds: 5}
-	f.add(calls, bytes)
+func flow(calls, bytes float64) profile.Traffic {
+	f := profile.Traffic{Seconds: 5}
+	f.Add(calls, bytes)
 	return f
 }
 
-// healthy is 16 ranks that write and read 2 GiB of one file in requests of 4 MiB.
-func healthy() *Profile {
-	layer := Layer{Write: flow(512, 2*gib), Read: flow(512, 2*gib)}
-	return &Profile{
+// healthy is 16 ranks that write and read 2 GiB of one file in requests of 4 MiB. Writes are the main direction.
+func healthy() *profile.Profile {
+	layer := profile.Layer{Write: flow(512, 2*gib), Read: flow(512, 2*gib)}
+	transfers := func() profile.Flow {
+		return profile.Flow{Calls: 512, Bytes: 2 * gib, NS: 5e9, Selection: []float64{512, 1024}}
+	}
+	return &profile.Profile{
 		Ranks: 16, Nodes: 4, RunS: 20, IOSeconds: 10, Shared: true, POSIX: layer, HDF5: layer, DatasetCount: 1,
-		Datasets: []Dataset{{
-			Name: "d", ElementBytes: 8, Selection: []float64{512, 1024},
-			Calls: 1024, Seconds: 10, WrittenBytes: 2 * gib, ReadBytes: 2 * gib,
+		Datasets: []profile.Dataset{{
+			Name: "d", ElementBytes: 8, Write: transfers(), Read: transfers(),
 		}},
-		Files: []File{{
+		Files: []profile.File{{
 			Name: "f", Ranks: 16, Write: layer.Write, Read: layer.Read, ReadExtent: 2 * gib,
 			Alignment: mib, Writers: 4, Stripes: darshan.Striping{Count: 8},
 		}},
-		Balance: Balance{SlowestS: 10, MeanS: 9},
+		Balance: profile.Balance{SlowestS: 10, MeanS: 9},
 	}
 }
 
-func inLab(p *Profile, durable bool) {
+func inLab(p *profile.Profile, durable bool) {
 	phase := result.Phase{Seconds: 5}
 	p.Case = new(config.Default())
 	p.Result = &result.Result{Durable: durable, Cold: true, FileBytes: 2 * gib, Write: phase, Read: phase}
@@ -48,100 +50,122 @@ func inLab(p *Profile, durable bool) {
 // Each fault is planted at a size that must be found, and at one just short of it.
 var faults = map[string]struct {
 	found, missed float64
-	plant         func(p *Profile, x float64)
+	plant         func(p *profile.Profile, x float64)
 }{
-	"small-requests":         {10 << 10, 11 << 10, func(p *Profile, x float64) { p.POSIX.Write = flow(2*gib/x, 2*gib) }},
-	"interleaved-selections": {8 << 10, 128 << 10, func(p *Profile, x float64) { p.Datasets[0].RowBytes = x }},
-	"chunk-shape":            {32, 64, func(p *Profile, x float64) { p.Datasets[0].Chunk = []float64{x, x} }},
-	"fill-values":            {2, 1.4, func(p *Profile, x float64) { p.POSIX.Write.Bytes *= x }},
-	"redundant-reads":        {16, 1.4, func(p *Profile, x float64) { p.Files[0].ReadExtent /= x }},
-	"many-datasets":          {4000, 1000, func(p *Profile, x float64) { p.DatasetCount, p.HDF5.MetaS = x, 2 }},
-	"independent-metadata":   {1000, 999, func(p *Profile, x float64) { p.Metadata.Calls, p.Metadata.Seconds = x, 1 }},
-	"file-metadata":          {3, 1.9, func(p *Profile, x float64) { p.POSIX.Opens, p.POSIX.MetaS = 5000, x }},
-	"stdio":                  {gib, 400 * mib, func(p *Profile, x float64) { p.STDIO.Write = flow(1e6, x) }},
-	"misalignment":           {600, 400, func(p *Profile, x float64) { p.Files[0].Unaligned = x }},
-	"few-stripes":            {4, 5, func(p *Profile, x float64) { p.Files[0].Stripes.Count = int64(x) }},
-	"few-aggregators":        {2, 3, func(p *Profile, x float64) { p.Collective.Asked, p.Files[0].Writers = 1024, x }},
-	"stragglers":             {6, 7, func(p *Profile, x float64) { p.Balance.MeanS = x }},
-	"cached-rates":           {0, 1, func(p *Profile, x float64) { inLab(p, x == 1) }},
-	"collective-not-done": {600, 400, func(p *Profile, x float64) {
-		p.Collective.Asked, p.Collective.Declined = 1024, x
+	"small-requests": {10 << 10, 11 << 10, func(p *profile.Profile, x float64) {
+		p.POSIX.Write = flow(2*gib/x, 2*gib)
 	}},
-	"random-access": {3000, 1500, func(p *Profile, x float64) {
+	"interleaved-selections": {8 << 10, 128 << 10, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Write.PieceBytes = x
+	}},
+	"chunk-shape":     {32, 64, func(p *profile.Profile, x float64) { p.Datasets[0].Chunk = []float64{x, x} }},
+	"fill-values":     {2, 1.4, func(p *profile.Profile, x float64) { p.POSIX.Write.Bytes *= x }},
+	"redundant-reads": {16, 1.4, func(p *profile.Profile, x float64) { p.Files[0].ReadExtent /= x }},
+	"many-datasets":   {4000, 1000, func(p *profile.Profile, x float64) { p.DatasetCount, p.HDF5.MetaS = x, 2 }},
+	"independent-metadata": {1000, 999, func(p *profile.Profile, x float64) {
+		p.Metadata.Calls, p.Metadata.Seconds = x, 1
+	}},
+	"file-metadata": {3, 1.9, func(p *profile.Profile, x float64) { p.POSIX.Opens, p.POSIX.MetaS = 5000, x }},
+	"stdio":         {gib, 400 * mib, func(p *profile.Profile, x float64) { p.STDIO.Write = flow(1e6, x) }},
+	"misalignment":  {600, 400, func(p *profile.Profile, x float64) { p.Files[0].Unaligned = x }},
+	"few-stripes":   {4, 5, func(p *profile.Profile, x float64) { p.Files[0].Stripes.Count = int64(x) }},
+	"few-aggregators": {2, 3, func(p *profile.Profile, x float64) {
+		p.Collective.Asked, p.Files[0].Writers = 1024, x
+	}},
+	"stragglers":   {6, 7, func(p *profile.Profile, x float64) { p.Balance.MeanS = x }},
+	"cached-rates": {0, 1, func(p *profile.Profile, x float64) { inLab(p, x == 1) }},
+	"collective-not-done": {600, 400, func(p *profile.Profile, x float64) {
+		p.Collective.Asked, p.Collective.Declined, p.POSIX.Write = 1024, x, flow(1e6, 2*gib)
+	}},
+	"random-access": {3000, 1500, func(p *profile.Profile, x float64) {
 		p.POSIX.Read = flow(10000, 2*gib)
 		p.POSIX.Read.Backward = x
 	}},
-	"chunk-cache": {2, 1.4, func(p *Profile, x float64) {
+	"chunk-cache": {2, 1.4, func(p *profile.Profile, x float64) {
 		p.Datasets[0].Chunk = []float64{1024, 1024}
 		p.POSIX.Read.Bytes *= x
 	}},
-	"data-sieving": {2, 1.4, func(p *Profile, x float64) {
+	"data-sieving": {2, 1.4, func(p *profile.Profile, x float64) {
 		p.MPIIO = p.HDF5
 		p.POSIX.Read.Bytes *= x
 	}},
-	"metadata-overhead": {0.2, 0.1, func(p *Profile, x float64) {
+	"metadata-overhead": {0.2, 0.1, func(p *profile.Profile, x float64) {
 		p.FileSpace = &tools.FileSpace{Raw: gib, Metadata: x * gib}
 	}},
-	"slow-ost": {4, 2.5, func(p *Profile, x float64) {
+	"slow-ost": {4, 2.5, func(p *profile.Profile, x float64) {
 		for i := range int64(8) {
-			f := File{Write: Flow{Bytes: gib, Seconds: 1}, Stripes: darshan.Striping{OSTs: []int64{i / 2}}}
+			f := profile.File{Write: profile.Traffic{Bytes: gib, Seconds: 1}, Stripes: darshan.Striping{OSTs: []int64{i / 2}}}
 			if i < 2 {
 				f.Write.Seconds = x
 			}
 			p.Files = append(p.Files, f)
 		}
 	}},
-	"scaling-cliff": {80, 95, func(p *Profile, x float64) {
-		p.Scaling = []ScalingPoint{{8, 100, 90, 110}, {16, 60, 50, x}}
+	"scaling-cliff": {80, 95, func(p *profile.Profile, x float64) {
+		p.Scaling = []profile.ScalingPoint{
+			{Ranks: 8, Rate: 100, Low: 90, High: 110}, {Ranks: 16, Rate: 60, Low: 50, High: x},
+		}
 	}},
-	"reopening": {10, 9, func(p *Profile, x float64) { p.Habits.Reopenings = profile.Cost{Calls: x, NS: 1e9} }},
-	"flushing":  {20, 19, func(p *Profile, x float64) { p.Habits.Flushes = profile.Cost{Calls: x, NS: 1e9} }},
-	"scattered-calls": {128, 256, func(p *Profile, x float64) {
-		p.Datasets[0].Calls, p.Datasets[0].Selection = 1e6,
-			[]float64{x}
+	"reopening": {10, 9, func(p *profile.Profile, x float64) { p.Habits.Reopenings = profile.Cost{Calls: x, NS: 1e9} }},
+	"flushing":  {20, 19, func(p *profile.Profile, x float64) { p.Habits.Flushes = profile.Cost{Calls: x, NS: 1e9} }},
+	"scattered-calls": {128, 256, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Write.Calls, p.Datasets[0].Write.Selection = 1e6, []float64{x}
 	}},
-	"virtual-slab": {2, 1, func(p *Profile, x float64) { p.Datasets[0].Virtual, p.Datasets[0].Selection[0] = true, x }},
-	"reading-back": {3, 2, func(p *Profile, x float64) {
-		p.Datasets[0].Created, p.Datasets[0].ReadBytes, p.Habits.Flushes.Calls = true, x*2*gib, 10
+	"virtual-slab": {2, 1, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Virtual, p.Datasets[0].Write.Selection[0] = true, x
 	}},
-	"metadata-cache": {6, 4, func(p *Profile, x float64) {
+	"reading-back": {3, 2, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Created, p.Datasets[0].Read.Bytes, p.Habits.Flushes.Calls = 1, x*2*gib, 10
+	}},
+	"metadata-cache": {6, 4, func(p *profile.Profile, x float64) {
 		p.Traced, p.HDF5.MetaS, p.POSIX.Read.Bytes = true, x,
 			3*gib
 	}},
-	"attribute-rewrites": {1000, 999, func(p *Profile, x float64) { p.Habits.DeletedAttributes = x }},
-	"resizing": {100, 99, func(p *Profile, x float64) {
+	"attribute-rewrites": {1000, 999, func(p *profile.Profile, x float64) {
+		p.Habits.DeletedAttributes, p.Habits.Attributes.NS = x, 1e9
+	}},
+	"resizing": {100, 99, func(p *profile.Profile, x float64) {
 		p.Datasets[0].Resizes = profile.Cost{Calls: x,
 			NS: 1e9}
 	}},
-	"type-conversion": {4, 3, func(p *Profile, x float64) { p.Datasets[0].Converted = x / 2 }},
-	"small-calls": {4, 5, func(p *Profile, x float64) {
-		p.Datasets[0].Selection[0], p.Datasets[0].Ways.Adjacent = x, profile.Cost{Calls: 1000, NS: 1e9}
+	"type-conversion": {4, 3, func(p *profile.Profile, x float64) { p.Datasets[0].Converted = x / 2 }},
+	"small-calls": {4, 5, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Write.Selection[0], p.Datasets[0].Write.Adjacent = x, profile.Cost{Calls: 1000, NS: 1e9}
 	}},
-	"scattered-selection": {1 << 10, 2 << 10, func(p *Profile, x float64) {
-		p.Datasets[0].Reads, p.Datasets[0].Ways.SparsePieces = true, 2*gib/16/x
+	"scattered-selection": {1 << 10, 2 << 10, func(p *profile.Profile, x float64) {
+		d := &p.Datasets[0]
+		d.Write.NS, d.Read.SparsePieces, d.Read.Sparse = 0, 2*gib/16/x, profile.Cost{Calls: 512, NS: 5e9}
 	}},
-	"flat-memory": {1, 0, func(p *Profile, x float64) {
-		p.Datasets[0].Chunk, p.Datasets[0].Ways.Flat.Calls = []float64{512, 1024}, x
+	"flat-memory": {1, 0, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Chunk, p.Datasets[0].Write.Flat = []float64{512, 1024}, profile.Cost{Calls: x, NS: 1e9}
 	}},
-	"many-attributes": {64, 63, func(p *Profile, x float64) { p.OldFormat, p.Habits.MostAttributes = true, x }},
-	"unmatched-calls": {1, 0, func(p *Profile, x float64) {
+	"many-attributes": {64, 63, func(p *profile.Profile, x float64) {
+		p.OldFormat, p.Habits.MostAttributes, p.Habits.Attributes.NS = true, x, 1e9
+	}},
+	"unmatched-calls": {1, 0, func(p *profile.Profile, x float64) {
 		p.POSIX.Write, p.UnlikeTransfers = flow(1e6, 2*gib),
 			x == 1
 	}},
-	"same-reads":        {15, 14, func(p *Profile, x float64) { p.Datasets[0].Input, p.Datasets[0].Ways.Alike = true, x }},
-	"heavy-compression": {7, 6, func(p *Profile, x float64) { p.Datasets[0].Gzip, p.Datasets[0].WriteS = x, 4 }},
-	"input-layout": {4, 3, func(p *Profile, x float64) {
-		d := &p.Datasets[0]
-		d.Name, d.Input, d.Filtered, d.Chunk, d.WorkingBytes, d.ChunkBytes = "/d", true, true, []float64{4096, 16}, 32*mib,
-			x*d.ReadBytes
+	"same-reads": {15, 14, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Input, p.Datasets[0].Write.Alike = true, x
 	}},
-	"chunk-rewrites": {1, 0.4, func(p *Profile, x float64) {
+	"heavy-compression": {7, 6, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Gzip, p.Datasets[0].Write.NS = x, 4e9
+	}},
+	"input-layout": {4, 3, func(p *profile.Profile, x float64) {
 		d := &p.Datasets[0]
-		d.Chunk, d.WorkingBytes, d.CacheBytes, d.RepeatedChunkBytes = []float64{4096, 16}, 32*mib, mib, x*d.WrittenBytes
+		d.Name, d.Input, d.Filtered, d.Chunk = "/d", true, true, []float64{4096, 16}
+		d.Write.MostChunkBytes, d.Write.ChunkBytes = 32*mib, x*d.Read.Bytes
+	}},
+	"chunk-rewrites": {1, 0.4, func(p *profile.Profile, x float64) {
+		d := &p.Datasets[0]
+		d.Chunk, d.CacheBytes = []float64{4096, 16}, mib
+		d.Write.MostChunkBytes, d.Write.RepeatedChunkBytes = 32*mib, x*d.Write.Bytes
 		p.POSIX.Write.Bytes *= 2
 	}},
-	"library-fault": {8, 9, func(p *Profile, x float64) {
+	"library-fault": {8, 9, func(p *profile.Profile, x float64) {
 		inLab(p, true)
+		p.Metadata.Seconds = 1
 		p.Library.HDF5 = "1.10." + units.Shape([]float64{x})
 	}},
 }
@@ -163,15 +187,31 @@ func TestEachRuleFiresAndHasANearMiss(t *testing.T) {
 			if i >= 0 != fires {
 				t.Errorf("%s at %g: fired = %v", r.name, x, i >= 0)
 			} else if fires {
-				checkFinding(t, findings[i], p)
+				checkFinding(t, findings[i])
+				checkCost(t, r, p)
 			}
 		}
 	}
 }
 
-func checkFinding(t *testing.T, f Finding, p *Profile) {
-	costInRange := f.CostS >= 0 && f.CostS <= p.IOSeconds
-	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" || !costInRange {
+// checkCost asks the rule itself, since Findings cuts every cost down to the time in I/O.
+func checkCost(t *testing.T, r rule, p *profile.Profile) {
+	costS, hidesTime := r.check(p).CostS, r.name == "cached-rates"
+	if hasCost := costS > 0 && costS <= p.IOSeconds; hidesTime && costS != 0 || !hidesTime && !hasCost {
+		t.Errorf("%s costs %g s of %g s", r.name, costS, p.IOSeconds)
+	}
+}
+
+func TestNoFindingCostsMoreThanAllOfTheIO(t *testing.T) {
+	p := healthy()
+	p.Habits.Flushes = profile.Cost{Calls: 100, NS: 25e9}
+	if own, shown := flushing(p).CostS, Findings(p)[0].CostS; own != 25 || shown != p.IOSeconds {
+		t.Errorf("the rule gives %g s, and the finding %g s", own, shown)
+	}
+}
+
+func checkFinding(t *testing.T, f Finding) {
+	if !strings.ContainsAny(f.Evidence, "123456789") || f.Basis == "" || f.Advice == "" {
 		t.Errorf("an incomplete finding: %+v", f)
 	}
 	for _, c := range slices.Concat(f.Try, f.Cures) {
@@ -208,7 +248,7 @@ func TestIndexTrafficAndRewrittenChunksAreNotFilling(t *testing.T) {
 	index.POSIX.Write.Bytes *= 4
 	faults["chunk-rewrites"].plant(rewritten, 1)
 	rewritten.POSIX.Read.Bytes *= 32 // what the writes read back
-	for _, p := range []*Profile{index, rewritten} {
+	for _, p := range []*profile.Profile{index, rewritten} {
 		p.Traced = true
 		for _, f := range Findings(p) {
 			if f.Rule == "fill-values" || f.Rule == "chunk-cache" {
@@ -219,12 +259,13 @@ func TestIndexTrafficAndRewrittenChunksAreNotFilling(t *testing.T) {
 }
 
 func TestChunksSuitALongerRun(t *testing.T) {
-	for want, d := range map[string]Dataset{
-		"4096x2":    {ElementBytes: 8, Dims: []float64{50000, 2}, Selection: []float64{50000, 2}, Grows: true},
-		"1x512x512": {ElementBytes: 2, Dims: []float64{4, 512, 512}, Selection: []float64{1, 512, 512}, Grows: true},
-		"8192x64":   {ElementBytes: 8, Dims: []float64{60000, 64}, Selection: []float64{30000, 64}},
+	selecting := func(shape ...float64) profile.Flow { return profile.Flow{Selection: shape} }
+	for want, d := range map[string]profile.Dataset{
+		"4096x2":    {ElementBytes: 8, Dims: []float64{50000, 2}, Write: selecting(50000, 2), Grows: true},
+		"1x512x512": {ElementBytes: 2, Dims: []float64{4, 512, 512}, Write: selecting(1, 512, 512), Grows: true},
+		"8192x64":   {ElementBytes: 8, Dims: []float64{60000, 64}, Write: selecting(30000, 64)},
 	} {
-		if got := units.Shape(d.chunkForWrites()); got != want {
+		if got := units.Shape(chunkForWrites(d)); got != want {
 			t.Errorf("%s, want %s", got, want)
 		}
 	}
@@ -233,7 +274,7 @@ func TestChunksSuitALongerRun(t *testing.T) {
 func TestLikeDatasetsAreCuredTogether(t *testing.T) {
 	p := healthy()
 	faults["input-layout"].plant(p, 8)
-	p.Datasets[0].Seconds = 4
+	p.Datasets[0].Write.NS, p.Datasets[0].Read.NS = 2e9, 2e9
 	p.Datasets = append(p.Datasets, p.Datasets[0])
 	p.Datasets[1].Name = "/e"
 	if f := Findings(p)[0]; f.CostS != 7 || f.Cures[0].String() != "input./d=512x1024 input./e=512x1024" {
@@ -245,7 +286,7 @@ func TestPythonsTimeBetweenSmallCallsKeepsThemFromBeingMinor(t *testing.T) {
 	for _, inPython := range []bool{true, false} {
 		p := healthy()
 		faults["small-calls"].plant(p, 1)
-		p.InPython, p.Datasets[0].Ways.Adjacent = inPython, profile.Cost{Calls: 1000, NS: 1e7, BetweenNS: 2e9}
+		p.InPython, p.Datasets[0].Write.Adjacent = inPython, profile.Cost{Calls: 1000, NS: 1e7, BetweenNS: 2e9}
 		if f := Findings(p)[0]; f.Minor == inPython {
 			t.Errorf("%+v", f)
 		}
@@ -256,7 +297,7 @@ func TestSievingInAFileWithoutMPIIOIsCuredInHDF5(t *testing.T) {
 	for viaMPIIO, want := range map[bool]string{false: "sieve-buffer=0", true: "mpi-io=collective"} {
 		p := healthy()
 		p.Traced, p.SeesNoMPIIO, p.POSIX.Read.Bytes = true, true, 16*gib
-		p.Datasets[0].RowBytes, p.Datasets[0].ViaMPIIO = 8, viaMPIIO
+		p.Datasets[0].Write.PieceBytes, p.Datasets[0].Shared = 8, viaMPIIO
 		if f := dataSieving(p); f == nil || !strings.Contains(cure.Words(f.Try, " "), want) {
 			t.Errorf("want %s in %+v", want, f)
 		}
@@ -267,41 +308,11 @@ func TestSmallWritesAreNoSymptomOfAnInputsLayout(t *testing.T) {
 	p := healthy()
 	findings := []Finding{{Rule: "small-requests", CostS: 2}, {Rule: "input-layout", CostS: 1.5}}
 	p.POSIX.Read = flow(1e6, gib)
-	if first := p.causesFirst(slices.Clone(findings))[0]; first.Rule != "input-layout" {
+	if first := causesFirst(p, slices.Clone(findings))[0]; first.Rule != "input-layout" {
 		t.Errorf("with small reads, %s is first", first.Rule)
 	}
 	p.POSIX.Read, p.POSIX.Write = p.POSIX.Write, p.POSIX.Read
-	if first := p.causesFirst(findings)[0]; first.Rule != "small-requests" {
+	if first := causesFirst(p, findings)[0]; first.Rule != "small-requests" {
 		t.Errorf("with small writes, %s is first", first.Rule)
-	}
-}
-
-func TestACureNamesEveryLineThatItRelieves(t *testing.T) {
-	before, after := &Profile{IOSeconds: 12}, &Profile{IOSeconds: 4}
-	for _, d := range []struct {
-		name, place           string
-		wasS, isS, callsAfter float64
-	}{{"/a", "s.c:1", 3, 1, 1}, {"/b", "s.c:2", 6, 1, 1}, {"/c", "s.c:3", 3, 2, 100}} {
-		before.Datasets = append(before.Datasets, Dataset{Name: d.name, Calls: 100, Seconds: d.wasS})
-		after.Datasets = append(after.Datasets, Dataset{Name: d.name, Calls: d.callsAfter, Seconds: d.isS})
-		before.Sites = append(before.Sites,
-			profile.Site{Place: d.place, Dataset: d.name, Activity: inTransfers[0], NS: d.wasS * 1e9})
-	}
-	if got := before.RelievedLines(after); !slices.Equal(got, []string{"s.c:2", "s.c:1"}) {
-		t.Error(got)
-	}
-}
-
-func TestATargetHasATimeOnlyIfNoFileIsStriped(t *testing.T) {
-	on := func(seconds float64, targets ...int64) File {
-		return File{Write: Flow{Bytes: gib, Seconds: seconds}, Stripes: darshan.Striping{OSTs: targets}}
-	}
-	files := []File{on(1, 4), on(2, 4), on(9, 7)}
-	if load := targetLoad(files); !slices.Equal(load.Seconds, []float64{3, 9}) || load.Doubt != "" {
-		t.Errorf("%+v", load)
-	}
-	load := targetLoad(append(files, on(1, 4, 7)))
-	if load.Seconds != nil || load.Doubt == "" || !slices.Equal(load.Bytes, []float64{2.5 * gib, 1.5 * gib}) {
-		t.Errorf("%+v", load)
 	}
 }

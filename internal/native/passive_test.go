@@ -77,7 +77,7 @@ func TestASmallProgramHasFindingsAndKnobsToo(t *testing.T) {
 	t.Parallel()
 	program := testbed.CompileC(t, "testdata/hazards.c")
 	plain, unfilled := observe(t, 0, "", program, "small"), observe(t, 0, "fill-values=false", program, "small")
-	findings := diagnose.Findings(diagnose.FromProgram(plain.Observation, 1))
+	findings := diagnose.Findings(profile.FromObservation(plain.Observation, 1))
 	if !slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Rule == "fill-values" }) || !plain.Covered {
 		t.Errorf("%+v in %+v", findings, plain.Observation)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/profile"
 )
 
@@ -29,7 +30,7 @@ type Expected struct {
 	Doubts []Reason       `json:"doubts,omitempty"`
 	Sites  []profile.Site `json:"sites,omitempty"`
 	// Program says how the program reaches HDF5.
-	Program profile.Interface `json:"program"`
+	Program language.Interface `json:"program"`
 	// Caller and Wrapper are as in the program's observation.
 	Caller  string `json:"caller,omitempty"`
 	Wrapper string `json:"wrapper,omitempty"`

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/trace"
@@ -65,7 +66,7 @@ func useFully(t testing.TB, dir string, records []byte) (accepted bool) {
 	if err != nil || plan.Check() != nil {
 		return false
 	}
-	diagnose.Findings(diagnose.FromProgram(plan.Recorded, 1))
+	diagnose.Findings(profile.FromObservation(plan.Recorded, 1))
 	around := filepath.Join(dir, "around")
 	testbed.Check(t, os.MkdirAll(filepath.Join(around, "scratch"), 0o777))
 	defer os.RemoveAll(around)

@@ -6,7 +6,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/profile"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/tools/result"
 )
@@ -49,7 +49,7 @@ type Footprint struct {
 
 // An Adoption has the subject's interface to HDF5, and the commands that have made the run's inputs.
 type Adoption struct {
-	Interface profile.Interface
+	Interface language.Interface
 	Commands  []string
 }
 

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"hdf5lab/internal/base/usertext"
-	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/darshan"
 )
@@ -22,9 +22,9 @@ func readDarshanRun(r *Run) error {
 	} else if err != nil {
 		return err
 	}
-	p := diagnose.FromDarshan(log)
+	p := profile.FromDarshan(log)
 	p.Library = r.Site.Library
-	r.Profile = func() (*diagnose.Profile, error) { return p, nil }
+	r.Profile = func() (*profile.Profile, error) { return p, nil }
 	return nil
 }
 
@@ -34,7 +34,7 @@ func readRecorderRun(r *Run) error {
 	if int64(len(traces)) != r.Case.Ranks() {
 		return fmt.Errorf("the trace is lost or incomplete: it has %d of %d ranks", len(traces), r.Case.Ranks())
 	}
-	r.Profile = sync.OnceValues(func() (*diagnose.Profile, error) {
+	r.Profile = sync.OnceValues(func() (*profile.Profile, error) {
 		p, err := ReadRecorder(r.Open, traces)
 		if err == nil {
 			p.Library = r.Site.Library
@@ -62,8 +62,8 @@ func ReadDarshan(open Opener, name string) (*darshan.Log, error) {
 }
 
 // ReadRecorder takes a file of Recorder's text for each rank.
-func ReadRecorder(open Opener, names []string) (*diagnose.Profile, error) {
-	tracer := diagnose.NewTracer()
+func ReadRecorder(open Opener, names []string) (*profile.Profile, error) {
+	tracer := profile.NewTracer()
 	for _, name := range names {
 		tracer.StartRank()
 		if err := readRecorderRank(open, name, tracer); err != nil {
@@ -73,7 +73,7 @@ func ReadRecorder(open Opener, names []string) (*diagnose.Profile, error) {
 	return tracer.Profile(), nil
 }
 
-func readRecorderRank(open Opener, name string, tracer *diagnose.Tracer) error {
+func readRecorderRank(open Opener, name string, tracer *profile.Tracer) error {
 	file, err := open(name)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/result"
@@ -59,7 +60,7 @@ type Run struct {
 	// Observation is set for a timing of the subject that ended well.
 	Observation Observation
 	// Profile is never nil. It gives an error for a run that has no profile.
-	Profile func() (*diagnose.Profile, error)
+	Profile func() (*profile.Profile, error)
 
 	findings []diagnose.Finding
 }
@@ -100,9 +101,9 @@ func Derive(recorded *store.Run, read Reader) *Run {
 		own.Status, own.Message = store.Failed, "its output cannot be used: "+err.Error()
 		return &Run{Run: &own, Metrics: map[string]float64{}, Profile: noProfile}
 	}
-	profile := r.Profile
-	r.Profile = func() (*diagnose.Profile, error) {
-		p, err := profile()
+	ofSubject := r.Profile
+	r.Profile = func() (*profile.Profile, error) {
+		p, err := ofSubject()
 		if p != nil {
 			p.Remote = r.Mount.IsRemote()
 		}
@@ -111,7 +112,7 @@ func Derive(recorded *store.Run, read Reader) *Run {
 	return r
 }
 
-func noProfile() (*diagnose.Profile, error) { return nil, errors.New("the run has no profile") }
+func noProfile() (*profile.Profile, error) { return nil, errors.New("the run has no profile") }
 
 // OK reports whether the run ended well and could be read.
 func (r *Run) OK() bool { return r.Status == store.OK }

@@ -9,6 +9,7 @@ import (
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
 )
 
@@ -61,7 +62,7 @@ func (v *View) worthShowing(baseline *evidence.Run, idea cure.Cure) bool {
 }
 
 // addContext gives the baseline's profile what other blocks have measured.
-func (v *View) addContext(p *diagnose.Profile) {
+func (v *View) addContext(p *profile.Profile) {
 	if r := v.Sample(v.InspectionWant("h5stat")).Newest(); r != nil {
 		if space, err := r.FileSpace(); err == nil {
 			p.FileSpace = &space
@@ -69,7 +70,7 @@ func (v *View) addContext(p *diagnose.Profile) {
 	}
 	for _, w := range v.ScalingWants(v.Baseline.Scaling) {
 		if rate := v.Sample(w).Rate(evidence.Total); rate.Bounded {
-			point := diagnose.ScalingPoint{Ranks: int(w.Ranks()), Rate: rate.Median, Low: rate.Low, High: rate.High}
+			point := profile.ScalingPoint{Ranks: int(w.Ranks()), Rate: rate.Median, Low: rate.Low, High: rate.High}
 			p.Scaling = append(p.Scaling, point)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/result"
 )
@@ -83,12 +83,12 @@ func (benchmark) ChangedData(r *evidence.Run) bool {
 
 type benchmarkObservation struct{ run *evidence.Run }
 
-func (o benchmarkObservation) profile() (*diagnose.Profile, error) {
+func (o benchmarkObservation) profile() (*profile.Profile, error) {
 	full, err := BenchmarkResult(o.run)
 	if err != nil {
 		return nil, err
 	}
-	return diagnose.FromBenchmark(full, o.run.Case, o.run.Site.Layouts[o.run.Case.Scratch]), nil
+	return profile.FromBenchmark(full, o.run.Case, o.run.Site.Layouts[o.run.Case.Scratch]), nil
 }
 
 func (o benchmarkObservation) Summary() string {

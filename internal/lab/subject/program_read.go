@@ -11,7 +11,6 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/profile"
@@ -117,12 +116,12 @@ func (o *programObservation) seen() *profile.Observation {
 	return seen
 }
 
-func (o *programObservation) profile() (*diagnose.Profile, error) {
+func (o *programObservation) profile() (*profile.Profile, error) {
 	seen, err := Seen(o.run)
 	if seen == nil {
 		return nil, cmp.Or(err, errors.New("no HDF5 call was seen"))
 	}
-	return diagnose.FromProgram(seen, o.run.Seconds(evidence.Wall)), nil
+	return profile.FromObservation(seen, o.run.Seconds(evidence.Wall)), nil
 }
 
 func (o *programObservation) Summary() string {

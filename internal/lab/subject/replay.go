@@ -17,7 +17,6 @@ import (
 	"hdf5lab"
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
@@ -181,7 +180,7 @@ func (r replayed) Read(run *evidence.Run) error {
 	run.Metrics[evidence.ProgramS], run.Metrics[evidence.ReplayedShare] = expected.RunS, expected.Share
 	run.Metrics[evidence.RecordedS] = expected.TotalS
 	run.Stored.Written = run.Metrics[evidence.PayloadBytes]
-	run.Profile = func() (*diagnose.Profile, error) {
+	run.Profile = func() (*profile.Profile, error) {
 		seen := own.seen()
 		if seen == nil {
 			return nil, errors.New("the replay made no HDF5 call")
@@ -189,7 +188,7 @@ func (r replayed) Read(run *evidence.Run) error {
 		// The places in the source and the timeline are the program's, not the replayer's.
 		seen.Sites, seen.Pictures = expected.Sites, expected.Pictures
 		seen.Caller, seen.Wrapper = expected.Caller, expected.Wrapper
-		p := diagnose.FromProgram(seen, expected.RunS)
+		p := profile.FromObservation(seen, expected.RunS)
 		p.Source, p.Replayed = "the replay", true
 		return p, nil
 	}

@@ -10,10 +10,11 @@ import (
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 // profileOf returns that of the median run, or nil.
-func profileOf(runs evidence.Runs) *diagnose.Profile {
+func profileOf(runs evidence.Runs) *profile.Profile {
 	if len(runs) == 0 {
 		return nil
 	}
@@ -49,7 +50,7 @@ func showSource(v *experiment.View, b *model.Block) {
 
 // showChangedAccess draws the datasets as they are, with the fix, and with the best advice.
 func showChangedAccess(v *experiment.View, b *model.Block) {
-	var before *diagnose.Profile
+	var before *profile.Profile
 	var changes []chart.Changed
 	for _, c := range []*experiment.Comparison{v.Fix(), v.BestCure()} {
 		if c != nil && profileOf(c.After()) != nil {

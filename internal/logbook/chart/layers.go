@@ -6,18 +6,18 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 type namedLayer struct {
 	name             string
 	countsCollective bool
-	diagnose.Layer
+	profile.Layer
 }
 
 // layersOf returns the layers that moved data, from the top down.
-func layersOf(p *diagnose.Profile) []namedLayer {
+func layersOf(p *profile.Profile) []namedLayer {
 	all := []namedLayer{
 		{name: "HDF5", Layer: p.HDF5}, {name: "MPI-IO", Layer: p.MPIIO, countsCollective: true},
 		{name: "POSIX", Layer: p.POSIX}, {name: "STDIO", Layer: p.STDIO},
@@ -35,7 +35,7 @@ func (l namedLayer) figure(value float64, word func(float64) string) model.Cell 
 }
 
 // LayerTable lists the calls, bytes and time of each layer of a profile.
-func LayerTable(p *diagnose.Profile, runs []string) *model.Table {
+func LayerTable(p *profile.Profile, runs []string) *model.Table {
 	table := &model.Table{
 		Title:   "Each layer",
 		Columns: []string{"Layer", "Writes", "Written", "Reads", "Read", "Collective calls", "Time of the slowest rank"},
@@ -58,7 +58,7 @@ func LayerTable(p *diagnose.Profile, runs []string) *model.Table {
 	return table
 }
 
-func layerChart(p *diagnose.Profile, runs []string) *model.Chart {
+func layerChart(p *profile.Profile, runs []string) *model.Chart {
 	layers := layersOf(p)
 	if len(layers) == 0 {
 		return nil

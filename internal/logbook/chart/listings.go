@@ -8,13 +8,14 @@ import (
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 // Listings shows the source around the places with the most time in HDF5. cureAt may return nil.
-func Listings(p *diagnose.Profile, cureAt func(place string) *advice.Code) (parts []model.Part) {
+func Listings(p *profile.Profile, cureAt func(place string) *advice.Code) (parts []model.Part) {
 	const shown = 3
 	lines, listed := p.Lines(), map[string]bool{}
-	byPlace := map[string]diagnose.SourceLine{}
+	byPlace := map[string]profile.SourceLine{}
 	for _, line := range p.AllLines() {
 		byPlace[line.Where] = line
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 // Profile returns the charts that a profile has the data for.
-func Profile(p *diagnose.Profile, runs []string) []model.Part {
+func Profile(p *profile.Profile, runs []string) []model.Part {
 	ranks := heatChart(p, runs)
 	if ranks == nil {
 		ranks = rankChart(p, runs)
@@ -29,7 +29,7 @@ func Profile(p *diagnose.Profile, runs []string) []model.Part {
 	return parts
 }
 
-func sizeChart(p *diagnose.Profile, runs []string) *model.Chart {
+func sizeChart(p *profile.Profile, runs []string) *model.Chart {
 	if p.POSIX.Calls() == 0 {
 		return nil
 	}
@@ -37,8 +37,8 @@ func sizeChart(p *diagnose.Profile, runs []string) *model.Chart {
 	var totals []float64
 	for bin, writes := range p.POSIX.Write.Sizes {
 		label := "larger"
-		if bin < len(diagnose.SizeEdges) {
-			label = "≤ " + strings.NewReplacer(".00 ", " ", ".0 ", " ").Replace(units.Bytes(diagnose.SizeEdges[bin]))
+		if bin < len(profile.SizeEdges) {
+			label = "≤ " + strings.NewReplacer(".00 ", " ", ".0 ", " ").Replace(units.Bytes(profile.SizeEdges[bin]))
 		}
 		reads := p.POSIX.Read.Sizes[bin]
 		grid.Labels = append(grid.Labels, label)
@@ -69,7 +69,7 @@ func heatExtent(rows [][]float64) (bins int, peak float64) {
 	return bins, peak
 }
 
-func heatChart(p *diagnose.Profile, runs []string) *model.Chart {
+func heatChart(p *profile.Profile, runs []string) *model.Chart {
 	bins, peak := heatExtent(p.Heat.Bytes)
 	if bins == 0 {
 		return nil
@@ -104,7 +104,7 @@ func heatChart(p *diagnose.Profile, runs []string) *model.Chart {
 }
 
 // rankChart stands in for the heat map where a profile has each rank's total and no more.
-func rankChart(p *diagnose.Profile, runs []string) *model.Chart {
+func rankChart(p *profile.Profile, runs []string) *model.Chart {
 	if p.Result == nil || p.Ranks > mostRows {
 		return nil
 	}
@@ -119,7 +119,7 @@ func rankChart(p *diagnose.Profile, runs []string) *model.Chart {
 	return chart
 }
 
-func offsetChart(p *diagnose.Profile, runs []string) *model.Chart {
+func offsetChart(p *profile.Profile, runs []string) *model.Chart {
 	if len(p.Requests) == 0 {
 		return nil
 	}

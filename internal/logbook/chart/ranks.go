@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 // timeline shows, for each group of ranks, how the time is shared between HDF5, waiting and the rest.
-func timeline(p *diagnose.Profile, runs []string) *model.Chart {
+func timeline(p *profile.Profile, runs []string) *model.Chart {
 	t := p.Timeline
 	if t == nil || len(t.Rows) == 0 {
 		return nil
@@ -87,7 +87,7 @@ func groupOf(group, groups, things int) (first, last int) {
 }
 
 // loadCharts draws the bytes of each rank or storage target, and its time if that is known.
-func loadCharts(noun string, load diagnose.Load, runs []string) (charts []*model.Chart) {
+func loadCharts(noun string, load profile.Load, runs []string) (charts []*model.Chart) {
 	if len(load.Bytes) < 2 || slices.Max(load.Bytes) <= 0 {
 		return nil
 	}
@@ -103,7 +103,7 @@ func loadCharts(noun string, load diagnose.Load, runs []string) (charts []*model
 }
 
 // loadChart draws, of many values, the mean and the most of each group.
-func loadChart(noun string, load diagnose.Load, values []float64, scale Scale, runs []string) *model.Chart {
+func loadChart(noun string, load profile.Load, values []float64, scale Scale, runs []string) *model.Chart {
 	const mostBars = 32
 	name := func(i int) string {
 		if load.Numbers != nil {

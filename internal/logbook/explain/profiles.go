@@ -11,6 +11,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 )
 
 func explainDarshan(s Source, d *model.Diagnosis) error {
@@ -24,7 +25,7 @@ func explainDarshan(s Source, d *model.Diagnosis) error {
 		{Name: "Command", Value: d.Block.Command}, {Name: "Job", Value: fmt.Sprint(log.JobID)},
 		{Name: "Started", Value: log.Started.Format("2006-01-02 15:04 MST")}, {Name: "Log format", Value: log.Format},
 	}})
-	explainProfile(diagnose.FromDarshan(log), s, d, nil)
+	explainProfile(profile.FromDarshan(log), s, d, nil)
 	return nil
 }
 
@@ -42,7 +43,7 @@ func explainRecorder(s Source, d *model.Diagnosis) error {
 }
 
 // summaryOf takes the bytes with their place, as in "2 GiB through HDF5".
-func summaryOf(p *diagnose.Profile, moved string, seconds float64, found string) string {
+func summaryOf(p *profile.Profile, moved string, seconds float64, found string) string {
 	who := fmt.Sprintf("%s moved %s; the slowest", units.Plural(p.Ranks, "rank"), moved)
 	if p.Ranks == 1 {
 		who = fmt.Sprintf("The program moved %s, and", moved)
@@ -51,7 +52,7 @@ func summaryOf(p *diagnose.Profile, moved string, seconds float64, found string)
 }
 
 // cureAt is needed for a profile that has places in the source.
-func explainProfile(p *diagnose.Profile, s Source, d *model.Diagnosis, cureAt func(place string) *advice.Code) {
+func explainProfile(p *profile.Profile, s Source, d *model.Diagnosis, cureAt func(place string) *advice.Code) {
 	d.NProcs, d.Findings = p.Ranks, diagnose.Findings(p)
 	d.Notes = append(d.Notes, p.Notes...)
 	for _, dataset := range slices.Concat(p.Datasets, p.Unasked) {

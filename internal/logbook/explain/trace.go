@@ -9,7 +9,6 @@ import (
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
@@ -35,7 +34,7 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 	} else if seen == nil {
 		return errors.New("it has no HDF5 call: " + store.Program{}.WhyUnseen())
 	}
-	p := diagnose.FromProgram(seen, max(t.Seconds, seen.SpanS))
+	p := profile.FromObservation(seen, max(t.Seconds, seen.SpanS))
 	p.Source, p.Remote = "the trace", host.Mount{Type: t.FileSystem}.IsRemote()
 	d.Totals = map[string]float64{
 		"HDF5_WRITES": p.HDF5.Write.Calls, "HDF5_BYTES_WRITTEN": p.HDF5.Write.Bytes,

@@ -7,6 +7,7 @@ import (
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/notebook"
+	"hdf5lab/internal/profile"
 )
 
 // A State is how far a block or a phase has come.
@@ -76,8 +77,8 @@ type Diagnosis struct {
 	Summary  string             `json:"summary"`
 	Notes    []string           `json:"notes"`
 	// Lines are the places in the program's source with the most time in HDF5.
-	Lines []diagnose.SourceLine `json:"lines,omitempty"`
-	Block Block                 `json:"-"`
+	Lines []profile.SourceLine `json:"lines,omitempty"`
+	Block Block                `json:"-"`
 	// Sharing says what the file itself gives away. It is one of the Notes, but no reason to distrust a page.
 	Sharing string `json:"-"`
 }

@@ -10,21 +10,21 @@ import (
 	"strings"
 
 	"hdf5lab/internal/advice"
-	"hdf5lab/internal/profile"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/trace/transform"
 )
 
 // Sources has the name of the program that holds the examples of each interface. A program takes the name of a rewrite,
 // then make, run or show, and a size. run prints what it has read, and show what run has written.
-var Sources = map[profile.Interface]string{
-	profile.C: "examples.c", profile.Fortran: "examples.f90", profile.NetCDF: "netcdf.c", profile.H5py: "examples.py",
-	profile.NetCDFPython: "examples.py", profile.Xarray: "examples.py", profile.PyTables: "examples.py",
-	profile.Pandas: "examples.py", profile.NetCDFFortran: "netcdf.f90",
+var Sources = map[language.Interface]string{
+	language.C: "examples.c", language.Fortran: "examples.f90", language.NetCDF: "netcdf.c", language.H5py: "examples.py",
+	language.NetCDFPython: "examples.py", language.Xarray: "examples.py", language.PyTables: "examples.py",
+	language.Pandas: "examples.py", language.NetCDFFortran: "netcdf.f90",
 }
 
 // Rewrites returns those for which an interface has an example of its own.
-func Rewrites(in profile.Interface) (own []transform.Rewrite) {
+func Rewrites(in language.Interface) (own []transform.Rewrite) {
 	for _, r := range transform.All {
 		if advice.OwnExample(r.Name, in) != "" {
 			own = append(own, r)
@@ -49,7 +49,7 @@ func Reads(name string) bool {
 var mark = regexp.MustCompile(`(?m)^( *)(?://|!|pass  #) EXAMPLE ([\w-]+)$`)
 
 // Example returns the lines of one, before or after its change.
-func Example(name string, in profile.Interface, changed bool) (text string) {
+func Example(name string, in language.Interface, changed bool) (text string) {
 	left := map[bool]string{false: "+", true: "-"}[changed]
 	for line := range strings.Lines(advice.OwnExample(name, in)) {
 		if line[:1] != left {
@@ -60,7 +60,7 @@ func Example(name string, in profile.Interface, changed bool) (text string) {
 }
 
 // Source returns the program of an interface, with each example before or after its change.
-func Source(in profile.Interface, changed bool) (string, error) {
+func Source(in language.Interface, changed bool) (string, error) {
 	text, err := os.ReadFile(filepath.Join(testbed.Root(), "internal/testing/applied/testdata", Sources[in]))
 	source := mark.ReplaceAllStringFunc(string(text), func(line string) string {
 		parts := mark.FindStringSubmatch(line)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"hdf5lab/internal/cure"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/replay"
@@ -43,19 +44,19 @@ func sumOf(each func(profile.Dataset) float64) func(*profile.Observation) float6
 	return func(o *profile.Observation) float64 { return o.Sum(each) }
 }
 
-func build(t *testing.T, in profile.Interface, changed bool) []string {
+func build(t *testing.T, in language.Interface, changed bool) []string {
 	text, err := applied.Source(in, changed)
 	testbed.Check(t, err)
 	dir := t.TempDir()
 	source := testbed.Write(t, dir, applied.Sources[in], text)
 	switch in {
-	case profile.C:
+	case language.C:
 		return []string{testbed.CompileC(t, source, "-g")}
-	case profile.NetCDF:
+	case language.NetCDF:
 		return []string{testbed.CompileNetCDF(t, source)}
-	case profile.NetCDFFortran:
+	case language.NetCDFFortran:
 		return compileNetCDFFortran(t, source)
-	case profile.Fortran:
+	case language.Fortran:
 		testbed.Run(t, dir, testbed.FortranCompiler("-g", "-o", "examples", source)...).Expect(t, 0)
 		return []string{filepath.Join(dir, "examples")}
 	}
@@ -96,7 +97,7 @@ func record(t *testing.T, program []string, name string) (dir, data string) {
 
 // The example must keep the data and lessen the fault. So must the rewrite of the unchanged program's trace, and its
 // replay must make every call.
-func expectExamplesToWork(t *testing.T, in profile.Interface) {
+func expectExamplesToWork(t *testing.T, in language.Interface) {
 	t.Parallel()
 	before, after := build(t, in, false), build(t, in, true)
 	for _, r := range applied.Rewrites(in) {
@@ -114,7 +115,7 @@ func expectExamplesToWork(t *testing.T, in profile.Interface) {
 			_, rewritten := observe(t, dir+"/rewritten")
 			fault := faults[r.Name]
 			// netCDF refers to each variable from its dimensions, and pandas flushes after each append.
-			isOutOfReach := in == profile.NetCDFPython && r.Name == "one-dataset" || in == profile.Pandas && r.Name == "join"
+			isOutOfReach := in == language.NetCDFPython && r.Name == "one-dataset" || in == language.Pandas && r.Name == "join"
 			if had := fault(seen); had == 0 || fault(byHand) > had/4 || fault(rewritten) > had/4 && !isOutOfReach {
 				t.Errorf("the fault is %v, by hand %v, and rewritten %v", had, fault(byHand), fault(rewritten))
 			}
@@ -148,8 +149,8 @@ func expectReplay(t *testing.T, dir string, r transform.Rewrite) {
 }
 
 func TestTheExamplesInC(t *testing.T) {
-	if len(applied.Rewrites(profile.C)) != len(transform.All) {
+	if len(applied.Rewrites(language.C)) != len(transform.All) {
 		t.Error("a rewrite has no example")
 	}
-	expectExamplesToWork(t, profile.C)
+	expectExamplesToWork(t, language.C)
 }

@@ -13,12 +13,12 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/lab/tuner"
-	"hdf5lab/internal/profile"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/testing/applied"
 	"hdf5lab/internal/testing/testbed"
 )
 
-func snippetOf(t *testing.T, in profile.Interface, change string) string {
+func snippetOf(t *testing.T, in language.Interface, change string) string {
 	from, _ := config.Default().With("command", "any")
 	to, err := from.WithAll(tuner.Parse(change))
 	testbed.Check(t, err)
@@ -28,8 +28,8 @@ func snippetOf(t *testing.T, in profile.Interface, change string) string {
 // PYTHON can name another interpreter than Debian's, such as one with the newest releases.
 func TestPythonKeepsAwkwardData(t *testing.T) {
 	codes := map[string][2]string{}
-	for _, in := range []profile.Interface{
-		profile.H5py, profile.NetCDFPython, profile.Xarray, profile.PyTables, profile.Pandas,
+	for _, in := range []language.Interface{
+		language.H5py, language.NetCDFPython, language.Xarray, language.PyTables, language.Pandas,
 	} {
 		for _, r := range applied.Rewrites(in) {
 			codes[fmt.Sprint(in, " ", r.Name)] = [2]string{applied.Example(r.Name, in, false), applied.Example(r.Name, in, true)}
@@ -62,7 +62,7 @@ int main(void) {
   hid_t file = H5Fcreate("out.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
   hid_t set = H5Dcreate2(file, "d", H5T_NATIVE_INT, H5Screate_simple(1, &size, NULL), H5P_DEFAULT, dcpl, H5P_DEFAULT);
   return H5Dwrite(set, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, (int[]){5, 6, 7, 8}) < 0 || H5Dclose(set) < 0;
-}`, snippetOf(t, profile.C, "compression="+change))))
+}`, snippetOf(t, language.C, "compression="+change))))
 		testbed.Run(t, dir, program).Expect(t, 0)
 		testbed.Run(t, dir, "h5dump", "-p", "out.h5").Expect(t, 0, "FLETCHER32", filter, "5, 6, 7, 8")
 	}
@@ -71,7 +71,7 @@ int main(void) {
 func TestNetCDFKeepsItsFillValueWithoutFilling(t *testing.T) {
 	dir := t.TempDir()
 	put := "\nstatus = status + nf90_put_att(file, variable, '_FillValue', -5d0)"
-	source := fmt.Sprintf(users[profile.NetCDFFortran], "", snippetOf(t, profile.NetCDFFortran, "fill-values=false")+put)
+	source := fmt.Sprintf(users[language.NetCDFFortran], "", snippetOf(t, language.NetCDFFortran, "fill-values=false")+put)
 	testbed.Run(t, dir, compileNetCDFFortran(t, testbed.Write(t, dir, "user.f90", source))...).Expect(t, 0)
 	testbed.Run(t, dir, "ncdump", "-s", "out.h5").Expect(t, 0, "_FillValue = -5.", "_NoFill", "23998, 23999")
 }

@@ -13,14 +13,16 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/lab/tuner"
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/testing/testbed"
 )
 
 func TestTheExamplesInOtherLibraries(t *testing.T) {
-	for _, in := range []profile.Interface{
-		profile.H5py, profile.Fortran, profile.NetCDF, profile.NetCDFPython, profile.Xarray, profile.PyTables, profile.Pandas,
-		profile.NetCDFFortran,
+	for _, in := range []language.Interface{
+		language.H5py, language.Fortran, language.NetCDF, language.NetCDFPython, language.Xarray,
+		language.PyTables, language.Pandas,
+		language.NetCDFFortran,
 	} {
 		t.Run(string(in), func(t *testing.T) { expectExamplesToWork(t, in) })
 	}
@@ -29,35 +31,35 @@ func TestTheExamplesInOtherLibraries(t *testing.T) {
 const inPython = "import numpy\nvalues = numpy.arange(400 * 60.0).reshape(400, 60)\n"
 
 // users write 400x60 numbers to out.h5. The parts of a snippet for files and for datasets go in at the two %s.
-var users = map[profile.Interface]string{
-	profile.H5py: inPython + `import h5py
+var users = map[language.Interface]string{
+	language.H5py: inPython + `import h5py
 file_options, dataset_options = {}, {}
 %s
 %s
 with h5py.File("out.h5", "w", **file_options) as file:
     file.create_dataset("values", data=values, **dataset_options)`,
-	profile.NetCDFPython: inPython + `import netCDF4
+	language.NetCDFPython: inPython + `import netCDF4
 %s
 %s
 with netCDF4.Dataset("out.h5", "w") as file:
     file.createDimension("a", 400), file.createDimension("b", 60)
     file.createVariable("values", "f8", ("a", "b"), **variable_options)[:] = values`,
-	profile.Xarray: inPython + `import xarray
+	language.Xarray: inPython + `import xarray
 data, name = xarray.Dataset({"values": (("a", "b"), values)}), "values"
 %s
 %s
 data.to_netcdf("out.h5")`,
-	profile.PyTables: inPython + `import tables
+	language.PyTables: inPython + `import tables
 %s
 %s
 with tables.open_file("out.h5", "w", **file_options) as file:
     file.create_carray("/", "values", obj=values, **array_options)`,
-	profile.Pandas: inPython + `import pandas
+	language.Pandas: inPython + `import pandas
 %s
 %s
 with pandas.HDFStore("out.h5", "w", **file_options, **store_options) as store:
     store.put("values", pandas.DataFrame(values))`,
-	profile.NetCDF: `#include <netcdf.h>
+	language.NetCDF: `#include <netcdf.h>
 int main(void) {
   static double values[400 * 60];
   int file, variable, dims[2];
@@ -68,7 +70,7 @@ int main(void) {
   %s
   return nc_put_var_double(file, variable, values) || nc_close(file);
 }`,
-	profile.NetCDFFortran: `program user
+	language.NetCDFFortran: `program user
 use netcdf
 implicit none
 integer :: file, variable, dims(2), status, i
@@ -82,7 +84,7 @@ if (status /= 0) error stop
 status = nf90_put_var(file, variable, reshape([(1d0 * i, i=0, 400 * 60 - 1)], [60, 400]))
 status = nf90_close(file)
 end program`,
-	profile.CPlusPlus: `#include <H5Cpp.h>
+	language.CPlusPlus: `#include <H5Cpp.h>
 int main() {
   static double values[400 * 60];
   for (int i = 0; i < 400 * 60; i++) values[i] = i;
@@ -93,28 +95,28 @@ int main() {
   file.createDataSet("values", H5::PredType::NATIVE_DOUBLE, H5::DataSpace(2, dims), H5::DSetCreatPropList(dcpl),
                      H5::DSetAccPropList(dapl)).write(values, H5::PredType::NATIVE_DOUBLE);
 }`,
-	profile.NCO:    "ncks %s %s in.nc out.h5",
-	profile.Nccopy: "nccopy %s %s in.nc out.h5",
+	language.NCO:    "ncks %s %s in.nc out.h5",
+	language.Nccopy: "nccopy %s %s in.nc out.h5",
 }
 
-func commandOf(t *testing.T, dir string, in profile.Interface, snippet string) []string {
+func commandOf(t *testing.T, dir string, in language.Interface, snippet string) []string {
 	parts := []string{snippet, ""}
 	if last := strings.LastIndex(snippet, "\n\n"); last >= 0 {
 		parts = []string{snippet[:last], snippet[last+2:]}
 	}
 	source := fmt.Sprintf(users[in], parts[0], parts[1])
 	switch in {
-	case profile.NetCDF:
+	case language.NetCDF:
 		return []string{testbed.CompileNetCDF(t, testbed.Write(t, dir, "user.c", source))}
-	case profile.NetCDFFortran:
+	case language.NetCDFFortran:
 		return compileNetCDFFortran(t, testbed.Write(t, dir, "user.f90", source))
-	case profile.CPlusPlus:
+	case language.CPlusPlus:
 		flags := strings.Fields(testbed.Run(t, dir, "pkg-config", "--cflags", "--libs", "hdf5-serial").Expect(t, 0).Stdout)
 		argv := []string{"g++", "-o", "user", testbed.Write(t, dir, "user.cpp", source), "-lhdf5_cpp"}
 		testbed.Run(t, dir, append(argv, flags...)...).Expect(t, 0)
 		return []string{"./user"}
-	case profile.NCO, profile.Nccopy:
-		plain := fmt.Sprintf(users[profile.NetCDFPython], "", "variable_options = {}")
+	case language.NCO, language.Nccopy:
+		plain := fmt.Sprintf(users[language.NetCDFPython], "", "variable_options = {}")
 		testbed.Run(t, dir, testbed.Python, "-c", strings.Replace(plain, "out.h5", "in.nc", 1)).Expect(t, 0)
 		names := strings.NewReplacer("DIMENSION1", "a", "DIMENSION2", "b", "VARIABLE", "values")
 		return strings.Fields(names.Replace(regexp.MustCompile("#.*").ReplaceAllString(source, "")))
@@ -134,7 +136,7 @@ func TestTheSnippetsTakeEffectInEachLibrary(t *testing.T) {
 			to, err := from.WithAll(tuner.Parse(c.change))
 			testbed.Check(t, err)
 			dir, snippet := t.TempDir(), advice.Change{From: from, To: to, Interface: in}.Snippets()[0].Text
-			if c.chunk == "[]" && (in == profile.PyTables || in == profile.Pandas || in == profile.CPlusPlus) {
+			if c.chunk == "[]" && (in == language.PyTables || in == language.Pandas || in == language.CPlusPlus) {
 				continue // the programs above cannot take it
 			}
 			if c.chunk == "[]" {

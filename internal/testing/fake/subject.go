@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
@@ -156,8 +155,8 @@ func (s *Subject) Read(r *evidence.Run) error {
 	r.Metrics[evidence.WriteS], r.Metrics[evidence.ReadS] = seconds*3/4, seconds/4
 	r.Metrics[evidence.PayloadBytes], r.Metrics[evidence.ReadBytes] = PayloadBytes, PayloadBytes
 	r.Stored.Written, r.Stored.Read = PayloadBytes, PayloadBytes
-	r.Profile = func() (*diagnose.Profile, error) {
-		p := &diagnose.Profile{Source: "a fake", Ranks: 1, RunS: seconds, IOSeconds: seconds, DatasetCount: 1000}
+	r.Profile = func() (*profile.Profile, error) {
+		p := &profile.Profile{Source: "a fake", Ranks: 1, RunS: seconds, IOSeconds: seconds, DatasetCount: 1000}
 		p.HDF5.MetaS = seconds / 2
 		if s.Flushes && r.Case.Text("rewrite.flush-less") == "" {
 			p.Habits.Flushes = profile.Cost{Calls: 1000, NS: seconds / 2 * 1e9}

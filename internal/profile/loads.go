@@ -1,4 +1,4 @@
-package diagnose
+package profile
 
 import (
 	"fmt"
@@ -69,11 +69,11 @@ func targetLoad(files []File) (load Load) {
 		// A small file does not reach all of its targets.
 		targets := f.Stripes.OSTs
 		if f.Stripes.Size > 0 {
-			targets = targets[:int(min(float64(len(targets)), max(0, f.bytes())/float64(f.Stripes.Size)+1))]
+			targets = targets[:int(min(float64(len(targets)), max(0, f.Bytes())/float64(f.Stripes.Size)+1))]
 		}
 		for _, target := range targets {
-			bytes[target] += f.bytes() / float64(len(targets))
-			seconds[target] += f.seconds()
+			bytes[target] += f.Bytes() / float64(len(targets))
+			seconds[target] += f.Seconds()
 		}
 		eachOnOne = eachOnOne && len(targets) <= 1
 	}

@@ -1,13 +1,12 @@
-// Package diagnose has the one profile model that every source fills, and the rules that read it.
-// It reads no file and runs nothing.
-package diagnose
+// Package profile has the one Profile of a job's I/O, by layer, dataset and line, and fills it from a trace, Darshan,
+// Recorder or the benchmark. It judges nothing.
+package profile
 
 import (
 	"maps"
 	"slices"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/profile"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/darshan"
 	"hdf5lab/internal/tools/result"
@@ -60,15 +59,17 @@ type Profile struct {
 	// Datasets has the groups of like datasets that moved the most bytes; DatasetCount counts all.
 	Datasets     []Dataset
 	DatasetCount float64
-	Files        []File
-	Balance      Balance
+	// HasGroups: some of the Datasets stand for several, whose names differ in digits.
+	HasGroups bool
+	Files     []File
+	Balance   Balance
 	// Sites are places in the program's source. WrapperS is the least time in a Python package between HDF5 calls.
-	Sites    []profile.Site
+	Sites    []Site
 	WrapperS float64
 	// These are known only from a trace. Unasked has the datasets whose layout is not known. OldFormat: files are created
 	// in the oldest one. UnlikeTransfers: the ranks of a shared file do not all make the same.
 	Traced, InPython, OldFormat, UnlikeTransfers bool
-	Habits                                       profile.Habits
+	Habits                                       Habits
 	// NetCDF: netCDF makes the calls. Indirect: that or another library does, which may add calls of its own.
 	NetCDF, Indirect bool
 	Unasked          []Dataset
@@ -85,7 +86,7 @@ type Profile struct {
 	RequestsAreSample    bool
 	RankLoad, TargetLoad Load
 	// Timeline and Excerpts are known only from a trace.
-	Timeline *profile.Timeline
+	Timeline *Timeline
 	Excerpts map[string]trace.Excerpt
 }
 
@@ -97,9 +98,33 @@ func (p *Profile) Slowest() string {
 	return "The slowest rank"
 }
 
+// RequestBytes is the fixed cost of one request, as the bytes that could be moved in the same time. The remote one is
+// that of GlusterFS over loopback, so it is too low for a real network.
+func (p *Profile) RequestBytes() float64 {
+	if p.Remote {
+		return 64 << 10
+	}
+	return 16 << 10
+}
+
+// OverheadOf is the part of some traffic's time that goes into the fixed cost of a number of its calls.
+func (p *Profile) OverheadOf(t Traffic, calls float64) float64 {
+	if t.Calls == 0 {
+		return 0
+	}
+	return t.Seconds * min(calls, t.Calls) * p.RequestBytes() / (t.Calls*p.RequestBytes() + t.Bytes)
+}
+
+// HasLongValues reports a dataset of strings or sequences whose transfers are large, though a trace counts only their
+// pointers.
+func (p *Profile) HasLongValues(d Dataset) bool {
+	const longBytes = 10 << 10
+	return d.MayPoint() && p.POSIX.Bytes() > longBytes*p.HDF5.Calls()
+}
+
 // A Layer is one level of the I/O stack.
 type Layer struct {
-	Write, Read Flow
+	Write, Read Traffic
 	// MetaS is the time in calls that move no data, and Opens the number of files or datasets opened.
 	MetaS, Opens float64
 	// RestS is the time in syncing, selecting and waiting, where the source tells it from MetaS.
@@ -117,8 +142,8 @@ func (l Layer) Bytes() float64 { return l.Write.Bytes + l.Read.Bytes }
 // Calls counts its transfers.
 func (l Layer) Calls() float64 { return l.Write.Calls + l.Read.Calls }
 
-// A Flow is the transfers of one layer in one direction.
-type Flow struct {
+// Traffic is the transfers of one layer in one direction.
+type Traffic struct {
 	Calls, Bytes, Seconds float64
 	Collective            float64
 	// Backward counts the calls that started before the end of the previous call.
@@ -130,7 +155,8 @@ type Flow struct {
 // SizeEdges are the inclusive upper bounds of Darshan's size bins.
 var SizeEdges = [...]float64{100, 1 << 10, 10 << 10, 100 << 10, 1 << 20, 4 << 20, 10 << 20, 100 << 20, 1 << 30}
 
-func (f *Flow) add(calls, bytes float64) {
+// Add counts calls that moved some bytes together, all in the bin of their mean size.
+func (f *Traffic) Add(calls, bytes float64) {
 	if calls <= 0 {
 		return
 	}
@@ -143,8 +169,8 @@ func (f *Flow) add(calls, bytes float64) {
 	f.Sizes[bin] += calls
 }
 
-// upTo counts the calls in the bins that end at or below a size.
-func (f Flow) upTo(size float64) (calls float64) {
+// CallsUpTo counts the calls in the bins that end at or below a size.
+func (f Traffic) CallsUpTo(size float64) (calls float64) {
 	for bin, edge := range SizeEdges {
 		if edge <= size {
 			calls += f.Sizes[bin]
@@ -153,57 +179,11 @@ func (f Flow) upTo(size float64) (calls float64) {
 	return calls
 }
 
-// A Dataset stands for all datasets that are stored and accessed alike.
-type Dataset struct {
-	Name         string
-	ElementBytes float64
-	// Chunk is nil for a contiguous dataset. Selection is the commonest one. Both have the slowest dimension first.
-	Chunk, Selection []float64
-	// RowBytes is the length of the pieces that a selection of a contiguous dataset falls into, if it is not one piece.
-	RowBytes   float64
-	Collective bool
-	// CacheBytes is the chunk cache, if known.
-	CacheBytes float64
-	// WorkingBytes is the largest total size of the chunks that one selection touches, where that is measured.
-	WorkingBytes float64
-	// Decoded has the bytes of the filtered chunks that the selections touch.
-	// Again is the part of them that the previous call touched too.
-	Decoded                 struct{ Bytes, Again float64 }
-	Calls, Seconds          float64
-	WrittenBytes, ReadBytes float64
-
-	// The rest is known only from a trace. Several: the name stands for more than one. Reads: those take more time than
-	// the writes, and Ways and the bytes of chunks are theirs.
-	Dims                                                            []float64
-	Several, Reads, Input, Grows, Filtered, Lossy, Virtual, Created bool
-	// IsSharedOutput: several ranks write its file. ViaMPIIO: its file is opened with MPI-IO.
-	IsSharedOutput, ViaMPIIO bool
-	// Starts are the corners of the first selections of that shape.
-	Starts [][]float64
-	// MayPoint: its elements are strings or sequences.
-	MayPoint                       bool
-	Ways                           profile.Ways
-	ChunkBytes, RepeatedChunkBytes float64
-	// ReadChunkBytes are those of the chunks that the reads touch. WriteS includes the closes.
-	ReadChunkBytes, WriteS float64
-	Resizes                profile.Cost
-	Converted, Gzip        float64
-}
-
-// BytesOf is the size of a shape of its elements.
-func (d Dataset) BytesOf(shape []float64) float64 {
-	bytes := d.ElementBytes
-	for _, extent := range shape {
-		bytes *= extent
-	}
-	return bytes
-}
-
 // A File is one file, or one rank's use of it.
 type File struct {
 	Name        string
 	Ranks       int
-	Write, Read Flow
+	Write, Read Traffic
 	// ReadExtent is the offset after the last byte read.
 	ReadExtent float64
 	// Unaligned counts the requests that did not start at a multiple of Alignment.
@@ -213,8 +193,11 @@ type File struct {
 	Writers float64
 }
 
-func (f File) seconds() float64 { return f.Write.Seconds + f.Read.Seconds }
-func (f File) bytes() float64   { return f.Write.Bytes + f.Read.Bytes }
+// Seconds is the time of its transfers.
+func (f File) Seconds() float64 { return f.Write.Seconds + f.Read.Seconds }
+
+// Bytes is all that they moved.
+func (f File) Bytes() float64 { return f.Write.Bytes + f.Read.Bytes }
 
 // Balance compares the slowest rank with the mean of all ranks.
 type Balance struct {
@@ -237,12 +220,12 @@ func balanceOf(ranks int, seconds, bytes map[int]float64) Balance {
 			b.Rank, b.SlowestS, b.SlowestBytes = rank, s, bytes[rank]
 		}
 	}
-	b.MeanS, b.MeanBytes = sum(seconds)/float64(ranks), sum(bytes)/float64(ranks)
+	b.MeanS, b.MeanBytes = sumByRank(seconds)/float64(ranks), sumByRank(bytes)/float64(ranks)
 	return b
 }
 
-// sum adds in the order of the keys, so that the same profile always gives the same digits.
-func sum(values map[int]float64) (total float64) {
+// sumByRank adds in the order of the keys, so that the same profile always gives the same digits.
+func sumByRank(values map[int]float64) (total float64) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		total += values[key]
 	}

@@ -1,4 +1,4 @@
-package diagnose
+package profile
 
 import (
 	"cmp"
@@ -85,7 +85,7 @@ func (t *Tracer) Add(call tools.RecorderCall) {
 		flow.Calls++ // of a size that the trace does not give
 		t.unsized[call.Layer] = true
 	} else {
-		flow.add(1, call.Bytes)
+		flow.Add(1, call.Bytes)
 	}
 	if strings.Contains(call.Function, "_all") {
 		flow.Collective++
@@ -100,7 +100,7 @@ func (t *Tracer) Add(call tools.RecorderCall) {
 
 const heatBins = 128
 
-func (t *Tracer) addPOSIX(call tools.RecorderCall, flow *Flow, rank int) {
+func (t *Tracer) addPOSIX(call tools.RecorderCall, flow *Traffic, rank int) {
 	t.bytes[rank] += call.Bytes
 	if t.files[call.File] == nil {
 		t.files[call.File] = &File{Name: call.File}
@@ -119,7 +119,7 @@ func (t *Tracer) addPOSIX(call tools.RecorderCall, flow *Flow, rank int) {
 		own = &f.Read
 		f.ReadExtent = max(f.ReadExtent, call.Offset+call.Bytes)
 	}
-	own.add(1, call.Bytes)
+	own.Add(1, call.Bytes)
 	own.Seconds += call.EndS - call.StartS
 
 	for ; call.StartS >= t.binS*heatBins; t.binS *= 2 {

@@ -1,4 +1,4 @@
-package diagnose
+package profile
 
 import (
 	"cmp"
@@ -100,7 +100,7 @@ var writeCounters, readCounters = namesOf("WRITE", "BYTES_WRITTEN"), namesOf("RE
 
 // addRecord adds a record's calls and bytes; the caller adds the time. The modules name their counters differently,
 // and a counter that a module lacks reads as 0.
-func (f *Flow) addRecord(r darshan.Record, names counterNames) {
+func (f *Traffic) addRecord(r darshan.Record, names counterNames) {
 	calls := 0.0
 	for _, name := range names.calls {
 		calls += r.Get(name)
@@ -172,7 +172,7 @@ func (p *Profile) addFiles(log *darshan.Log, records []darshan.Record) {
 				f.Writers++
 			}
 		}
-		p.Shared = p.Shared || f.Ranks > 1 && f.bytes() > p.POSIX.Bytes()/100
+		p.Shared = p.Shared || f.Ranks > 1 && f.Bytes() > p.POSIX.Bytes()/100
 		p.Files = append(p.Files, f)
 	}
 }
@@ -198,30 +198,30 @@ func (p *Profile) addDatasets(log *darshan.Log, records, mpiio []darshan.Record)
 		p.DatasetCount++
 		first, layer := group[0], layerOf(group, p.Ranks)
 		d := Dataset{
-			Name: log.Names[first.ID], ElementBytes: first.Get("DATATYPE_SIZE"),
-			Collective: first.Get("USE_MPIIO_COLLECTIVE") > 0,
-			Chunk:      shapeOf(first, "CHUNK_SIZE_D"), Selection: shapeOf(first, "ACCESS1_LENGTH_D"),
+			Name: log.Names[first.ID], ElementBytes: first.Get("DATATYPE_SIZE"), Chunk: shapeOf(first, "CHUNK_SIZE_D"),
 		}
+		selection, isCollective := shapeOf(first, "ACCESS1_LENGTH_D"), first.Get("USE_MPIIO_COLLECTIVE") > 0
+		d.Write.Selection = selection
 		// The log does not give the dataset's shape. A selection is taken to be split into rows
 		// if the size of one row is the commonest size of an MPI-IO request.
-		if n := len(d.Selection); n > 1 && d.Chunk == nil {
-			if row := d.BytesOf(d.Selection[n-1:]); d.BytesOf(d.Selection) > row && pieces[row] {
-				d.RowBytes = row
+		if n := len(selection); n > 1 && d.Chunk == nil {
+			if row := d.BytesOf(selection[n-1:]); d.BytesOf(selection) > row && pieces[row] {
+				d.Write.PieceBytes = row
 			}
 		}
-		if d.Collective {
-			p.Collective.Asked += layer.Calls()
-		}
-		like := fmt.Sprint(d.ElementBytes, d.Collective, d.Chunk, d.Selection)
+		d.Read = d.Write // the log has one commonest selection for both directions
+		like := fmt.Sprint(d.ElementBytes, isCollective, d.Chunk, selection)
 		if _, seen := places[like]; !seen {
 			places[like] = len(p.Datasets)
 			p.Datasets = append(p.Datasets, d)
 		}
 		sum := &p.Datasets[places[like]]
-		sum.Calls += layer.Calls()
-		sum.Seconds = sum.Seconds + layer.Write.Seconds + layer.Read.Seconds
-		sum.WrittenBytes += layer.Write.Bytes
-		sum.ReadBytes += layer.Read.Bytes
+		sum.addLayer(layer)
+		if isCollective {
+			p.Collective.Asked += layer.Calls()
+			// Which datasets' transfers were declined is not in the log, so each counts as done here.
+			sum.CollectiveAsked, sum.CollectiveDone = sum.Calls(), sum.Calls()
+		}
 	}
 	// The H5D module records that collective I/O was asked for, not whether it was done.
 	// Each transfer that is collective makes at least one collective MPI-IO call.
@@ -234,15 +234,15 @@ func (p *Profile) addDatasets(log *darshan.Log, records, mpiio []darshan.Record)
 func (p *Profile) addMetadata() {
 	const tiny = 1 << 10
 	for _, d := range p.Datasets {
-		if d.RowBytes > 0 && d.RowBytes <= tiny || d.Chunk != nil && d.BytesOf(d.Chunk[len(d.Chunk)-1:]) <= tiny {
+		if d.RowBytes() > 0 && d.RowBytes() <= tiny || d.Chunk != nil && d.BytesOf(d.Chunk[len(d.Chunk)-1:]) <= tiny {
 			return
 		}
 	}
-	for _, pair := range [][2]Flow{{p.MPIIO.Write, p.HDF5.Write}, {p.MPIIO.Read, p.HDF5.Read}} {
-		calls := min(pair[0].upTo(tiny)-pair[1].upTo(tiny), pair[0].Calls-pair[0].Collective)
+	for _, pair := range [][2]Traffic{{p.MPIIO.Write, p.HDF5.Write}, {p.MPIIO.Read, p.HDF5.Read}} {
+		calls := min(pair[0].CallsUpTo(tiny)-pair[1].CallsUpTo(tiny), pair[0].Calls-pair[0].Collective)
 		if calls > 0 {
 			p.Metadata.Calls += calls
-			p.Metadata.Seconds += p.overheadOf(pair[0], calls)
+			p.Metadata.Seconds += p.OverheadOf(pair[0], calls)
 		}
 	}
 }

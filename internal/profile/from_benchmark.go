@@ -1,4 +1,4 @@
-package diagnose
+package profile
 
 import (
 	"cmp"
@@ -18,8 +18,8 @@ func FromBenchmark(r *result.Result, c config.Case, layout tools.Layout) *Profil
 		MeanSizesOnly: true, SeesNoMPIIO: true, NeverFills: !c.FillValues, Shared: c.FileRanks() > 1,
 		DatasetCount: float64(c.Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
 	}
-	p.HDF5.Write.add(float64(r.Write.Calls), float64(r.Write.PayloadBytes))
-	p.HDF5.Read.add(float64(r.Read.Calls), float64(r.Read.PayloadBytes))
+	p.HDF5.Write.Add(float64(r.Write.Calls), float64(r.Write.PayloadBytes))
+	p.HDF5.Read.Add(float64(r.Read.Calls), float64(r.Read.PayloadBytes))
 	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = r.Write.TransferS, r.Read.TransferS
 	// Creating a dataset also writes its fill values, so opening it stands in for the rest of that cost.
 	creating := r.Write.OpenS
@@ -32,8 +32,8 @@ func FromBenchmark(r *result.Result, c config.Case, layout tools.Layout) *Profil
 	}
 	p.NotDatasetS = r.Write.FileS + r.Read.FileS + r.Write.OpenS - creating
 	if w, rd := r.Write.System, r.Read.System; w != nil && rd != nil {
-		p.POSIX.Write.add(float64(w.Writes), float64(w.WrittenBytes))
-		p.POSIX.Read.add(float64(rd.Reads), float64(rd.ReadBytes))
+		p.POSIX.Write.Add(float64(w.Writes), float64(w.WrittenBytes))
+		p.POSIX.Read.Add(float64(rd.Reads), float64(rd.ReadBytes))
 		p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = r.Write.TransferS+r.Write.OpenS-creating, r.Read.TransferS
 		if c.UsesMPIIO() {
 			p.FillS = r.Write.OpenS - creating
@@ -61,29 +61,21 @@ func FromBenchmark(r *result.Result, c config.Case, layout tools.Layout) *Profil
 	return p
 }
 
-func floats(extents []int64) []float64 {
-	var converted []float64
-	for _, extent := range extents {
-		converted = append(converted, float64(extent))
-	}
-	return converted
-}
-
 func benchmarkDataset(p *Profile, c config.Case) Dataset {
 	rows, columns := c.Tile()
-	d := Dataset{
-		Name: "each dataset", ElementBytes: float64(c.ElementBytes()),
-		Chunk: floats(c.ChunkShape()), Selection: floats([]int64{rows, columns}),
-		Collective: p.Collective.Asked > p.Collective.Declined,
-		Calls:      p.HDF5.Calls(), Seconds: p.HDF5.Write.Seconds + p.HDF5.Read.Seconds,
-		WrittenBytes: p.HDF5.Write.Bytes, ReadBytes: p.HDF5.Read.Bytes, CacheBytes: float64(max(0, c.ChunkCache)),
-	}
-	d.IsSharedOutput = c.UsesMPIIO()
 	gridRows, gridColumns := c.FileGrid()
-	d.Dims = floats([]int64{gridRows * rows, gridColumns * columns})
-	if d.Chunk == nil && gridColumns > 1 && rows > 1 {
-		d.RowBytes = float64(columns) * d.ElementBytes
+	d := Dataset{
+		Name: "each dataset", ElementBytes: float64(c.ElementBytes()), Shared: c.UsesMPIIO(),
+		Dims:  floats([]int64{gridRows * rows, gridColumns * columns}),
+		Chunk: floats(c.ChunkShape()), CacheBytes: float64(max(0, c.ChunkCache)),
+		CollectiveAsked: p.Collective.Asked, CollectiveDone: p.Collective.Asked - p.Collective.Declined,
 	}
+	d.Write.Selection = floats([]int64{rows, columns})
+	if d.Chunk == nil && gridColumns > 1 && rows > 1 {
+		d.Write.PieceBytes = float64(columns) * d.ElementBytes
+	}
+	d.Read = d.Write
+	d.addLayer(p.HDF5)
 	return d
 }
 
