@@ -14,7 +14,7 @@ PYTHON_LINTERS = .tools/python
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-slow test-files test-matrix test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
+.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -48,6 +48,10 @@ test-files: charts
 
 test-matrix: charts
 	scripts/test-matrix
+
+test-roundtrip:
+	scripts/install-packages roundtrip
+	HDF5_VERSIONS="$${HDF5_VERSIONS:-system 1.14.6 2.2.0}" scripts/test-matrix -tags hdf5_flags,roundtrip ./internal/testing/roundtrip
 
 test-libraries: charts
 	scripts/install-packages test

@@ -40,7 +40,7 @@ func CompileNetCDF(t testing.TB, source string) string {
 	prefix := os.Getenv("HDF5_DIR")
 	if prefix == "" {
 		flags := Run(t, ".", "pkg-config", "--cflags", "--libs", "netcdf-mpi").Expect(t, 0).Stdout
-		return CompileC(t, source, append(strings.Fields(flags), "-I"+debianNetCDF(t))...)
+		return CompileC(t, source, append(strings.Fields(flags), "-I"+DebianNetCDF(t))...)
 	}
 	if _, err := os.Stat(filepath.Join(prefix, "include", "netcdf_par.h")); err != nil {
 		t.Logf("%s has no parallel netCDF, so %s is left out", prefix, source)
@@ -49,8 +49,8 @@ func CompileNetCDF(t testing.TB, source string) string {
 	return CompileC(t, source, "-lnetcdf")
 }
 
-// debianNetCDF is the directory of the parallel headers, which Debian's netcdf-mpi.pc does not name.
-func debianNetCDF(t testing.TB) string {
+// DebianNetCDF is the directory of the parallel headers, which Debian's netcdf-mpi.pc does not name.
+func DebianNetCDF(t testing.TB) string {
 	found, _ := filepath.Glob("/usr/lib/*/netcdf/mpi/include")
 	if found == nil {
 		t.Fatal("libnetcdf-mpi-dev is not installed; `make test` installs it")

@@ -1,0 +1,5 @@
+//go:build !roundtrip
+
+package roundtrip
+
+const runsAllCases = false
