@@ -70,13 +70,12 @@ func TestTheDigestFollowsWhatPointsElsewhere(t *testing.T) {
 		names = append(names, kind, kind+"-compound", kind+"-array", kind+"-vlen", kind+"-attribute")
 	}
 	for _, name := range names {
-		if differs, _ := run("", name).Compare(plain); !strings.HasSuffix(differs, name+" differs") {
-			t.Errorf("%s: %q", name, differs)
+		if m := run("", name).Compare(plain); m.Kind != compare.OtherValues || !strings.HasSuffix(m.Object, name) {
+			t.Errorf("%s: %s", name, m)
 		}
 	}
-	if differs, unknown := run("", "dangling").Compare(run("", "dangling")); differs != "" ||
-		unknown != "out.h5:/dangling cannot be read" {
-		t.Errorf("a reference to nothing: %q and %q", differs, unknown)
+	if m := run("", "dangling").Compare(run("", "dangling")); m.String() != "out.h5:/dangling cannot be read" {
+		t.Errorf("a reference to nothing: %s", m)
 	}
 }
 

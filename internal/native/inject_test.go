@@ -91,8 +91,10 @@ func (o observed) digest(t *testing.T, patterns ...string) compare.Digest {
 
 // difference is "" only if all could be compared, and is equal.
 func difference(a, b compare.Digest) string {
-	differs, unknown := a.Compare(b)
-	return differs + unknown
+	if m := a.Compare(b); m.Kind != compare.None {
+		return m.String()
+	}
+	return ""
 }
 
 func TestTheDeclarationsAreHDF5s(t *testing.T) {

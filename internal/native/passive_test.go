@@ -138,8 +138,8 @@ func TestEqualValuesAreEqualHoweverTheyAreStored(t *testing.T) {
 			plain, spoilt, want := run(""), run("", "SPOIL=1"), ":/d differs"
 			if kind == "lzf" {
 				want = ":/d cannot be decoded"
-				if differs, unknown := run("chunk=100x100").Compare(plain); differs != "" || unknown == "" {
-					t.Errorf("other chunks: %q and %q", differs, unknown)
+				if m := run("chunk=100x100").Compare(plain); m.Kind != compare.Undecoded {
+					t.Errorf("other chunks: %s", m)
 				}
 			}
 			knobs := "alignment-increment=512"

@@ -174,8 +174,8 @@ func (c copies) compare(i int, changes Changes) error {
 			return errors.Join(errors.New("the values could not be read"), err)
 		}
 	}
-	if difference, unknown := digests[0].Compare(digests[1]); difference+unknown != "" {
-		return errors.New(difference + unknown)
+	if mismatch := digests[0].Compare(digests[1]); mismatch.Kind != compare.None {
+		return errors.New(mismatch.String())
 	}
 	return nil
 }

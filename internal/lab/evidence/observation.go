@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 
 	"hdf5lab/config"
@@ -90,14 +89,14 @@ type OutputComparison struct {
 	Reason string
 	// FilesEqual: the HDF5 files are equal, and what else was not compared shows no sign of another result.
 	FilesEqual bool
+	// Attribute is the path of the one that differs, if that is the difference.
+	Attribute string
 }
 
-var differingAttribute = regexp.MustCompile(`:(/[^\s,]*@[^\s,]+) differs$`)
-
-// outputRemedy says what to do about output that differs by itself, for a reason. It follows a clause.
-func outputRemedy(reason string) string {
-	if attribute := differingAttribute.FindStringSubmatch(reason); attribute != nil {
-		return "; if that attribute does not matter, as a time stamp does not, put compare = !" + attribute[1] +
+// remedy says what to do about output that differs by itself. It follows a clause.
+func (c OutputComparison) remedy() string {
+	if c.Attribute != "" {
+		return "; if that attribute does not matter, as a time stamp does not, put compare = !" + c.Attribute +
 			" in lab.ini"
 	}
 	return "; in lab.ini, name what to compare, or give a check command"
@@ -111,7 +110,7 @@ func (runs Runs) OutputDoubt() string {
 			return compared.Reason
 		case Different:
 			return "the program's output differs from run to run with the same settings " +
-				"(in runs " + runs[0].ID + " and " + r.ID + ", " + compared.Reason + ")" + outputRemedy(compared.Reason)
+				"(in runs " + runs[0].ID + " and " + r.ID + ", " + compared.Reason + ")" + compared.remedy()
 		}
 	}
 	return ""

@@ -60,13 +60,15 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 		return outputIs(evidence.NotCompared, "only one of the runs has a check command")
 	}
 	own, reference := Digest(o.run), Digest(references[0])
-	difference, unknown := own.Compare(reference)
+	mismatch := own.Compare(reference)
 	if reference.IsWhole() && reference.Files > 0 && len(comparedParts(c)) > 0 && !reference.HasData() {
 		return outputIs(evidence.Incomparable, "compare = "+c.Compare+" matches nothing in the program's output; "+
 			"give paths inside the files, such as /fields/*, or remove it and give a check command")
 	}
-	if difference != "" {
-		return outputIs(evidence.Different, difference)
+	if mismatch.IsDifference() {
+		return evidence.OutputComparison{
+			State: evidence.Different, Reason: mismatch.String(), Attribute: mismatch.Attribute(),
+		}
 	}
 	var besides rest
 	if comparesPrints(c) {
@@ -77,8 +79,8 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 		return outputIs(evidence.Different, besides.difference+"; if that is no result, set compare = "+leaveOutPrints)
 	case checked:
 		return outputIs(evidence.Equal, "")
-	case unknown != "":
-		return outputIs(evidence.NotCompared, unknown)
+	case mismatch.Kind != compare.None:
+		return outputIs(evidence.NotCompared, mismatch.String())
 	case besides.difference != "":
 		return outputIs(evidence.NotCompared, besides.difference+", which one plain run cannot tell from chance")
 	case besides.doubt != "" && reference.HasData() && readFiles(references[0]).Removed == 0:

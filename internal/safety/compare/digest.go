@@ -27,8 +27,6 @@ type object struct {
 	hash, stored string
 }
 
-func (o object) String() string { return o.fileName + ":" + o.name }
-
 func (o object) key() string { return fmt.Sprint(o.file, o.name) }
 
 // ParseDigest reads the output of the digest program.
@@ -72,14 +70,14 @@ func (d Digest) HasData() bool {
 // IsWhole is false if the digest program did not come to its end. The first version has no line for that.
 func (d Digest) IsWhole() bool { return d.ended || d.version == "" }
 
-// Compare names the first way in which two digests differ. Failing that, it names the first thing of which it cannot
-// tell. Both are "" for equal content.
-func (d Digest) Compare(other Digest) (difference, unknown string) {
+// Compare returns the first way in which two digests differ. Failing that, it returns the first thing of which it
+// cannot tell.
+func (d Digest) Compare(other Digest) (m Mismatch) {
 	if !d.IsWhole() || !other.IsWhole() {
-		return "", "the files could not be read to their end"
+		return Mismatch{Kind: CutShort}
 	}
 	if d.version != other.version && d.Files+other.Files > 0 {
-		return "", "the runs were made by different releases of hdf5lab"
+		return Mismatch{Kind: OtherRelease}
 	}
 	theirs := map[string]object{}
 	for _, o := range other.objects {
@@ -90,19 +88,21 @@ func (d Digest) Compare(other Digest) (difference, unknown string) {
 		delete(theirs, o.key())
 		switch {
 		case !inBoth:
-			return o.String() + " is in only one of them", ""
+			return o.mismatch(InOneOnly)
 		case o.hash == "" && twin.hash == "":
-			unknown = cmp.Or(unknown, o.String()+" cannot be read")
-		case (o.stored != "" || twin.stored != "") && o.stored != twin.stored && o.hash != "" && twin.hash != "":
-			unknown = cmp.Or(unknown, o.String()+" cannot be decoded here, and is stored differently")
+			m = cmp.Or(m, o.mismatch(Unreadable))
+		case o.stored != twin.stored && o.hash != "" && twin.hash != "":
+			m = cmp.Or(m, o.mismatch(Undecoded))
 		case o.hash != twin.hash:
-			return o.String() + " differs", ""
+			return o.mismatch(OtherValues)
 		}
 	}
 	for _, o := range other.objects {
 		if _, left := theirs[o.key()]; left {
-			return o.String() + " is in only one of them", ""
+			return o.mismatch(InOneOnly)
 		}
 	}
-	return "", unknown
+	return m
 }
+
+func (o object) mismatch(kind MismatchKind) Mismatch { return Mismatch{kind, o.fileName, o.name} }
