@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/native"
 	"hdf5lab/internal/safety/private"
@@ -160,7 +161,7 @@ func (p *protection) finish(run *store.Run, endedWell bool) error {
 		return run.KeepJSON(private.ReportFile, p.report)
 	}
 	defer p.release()
-	err := ignoreMissing(os.Remove(filepath.Join(p.scratch.path, private.RealLink)))
+	err := host.IgnoreMissing(os.Remove(filepath.Join(p.scratch.path, private.RealLink)))
 	if endedWell && err == nil {
 		err = p.settle(run)
 	}
@@ -170,7 +171,7 @@ func (p *protection) finish(run *store.Run, endedWell bool) error {
 		}
 		p.runner.Note(CopiesNote(p.report.Directory))
 	}
-	return errors.Join(err, ignoreMissing(os.Remove(filepath.Join(p.runner.Store.Lab, private.PointerFile))))
+	return errors.Join(err, host.IgnoreMissing(os.Remove(filepath.Join(p.runner.Store.Lab, private.PointerFile))))
 }
 
 // settle keeps the earlier state of a first run, in place of that of the one before.
@@ -228,11 +229,4 @@ func (p *protection) inputOf(named string) string {
 		return p.private.Content(named)
 	}
 	return named
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/safety/private"
@@ -89,7 +90,7 @@ func follow(
 		place, placeErr = filepath.Abs(place)
 	}
 	if err := errors.Join(err, placeErr); err != nil {
-		return ignoreMissing(err)
+		return host.IgnoreMissing(err)
 	}
 	switch dir, err := pointer.Open(place); {
 	case errors.Is(err, private.ErrForeign):
@@ -101,7 +102,7 @@ func follow(
 	case !errors.Is(err, os.ErrNotExist):
 		return fmt.Errorf("%w. If it is gone for good, remove %s", err, file)
 	}
-	return ignoreMissing(os.Remove(file))
+	return host.IgnoreMissing(os.Remove(file))
 }
 
 // CopiesNote tells of the earlier copies that runs of a program in a directory have left, or returns "".

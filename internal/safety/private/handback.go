@@ -55,7 +55,7 @@ func checkWhole(dir string) error {
 	} else if err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	return ignoreMissing(syscall.Rmdir(probe))
+	return host.IgnoreMissing(syscall.Rmdir(probe))
 }
 
 func isUnchanged(kept, path string) bool {

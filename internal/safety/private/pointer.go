@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/usertext"
 )
 
@@ -74,7 +75,7 @@ func (p Pointer) Open(lab string) (string, error) {
 	_, lookErr := os.Lstat(dir)
 	_, parentErr := os.Stat(filepath.Dir(dir))
 	switch {
-	case ignoreMissing(lookErr) != nil, parentErr != nil && p.Lab == lab:
+	case host.IgnoreMissing(lookErr) != nil, parentErr != nil && p.Lab == lab:
 		return dir, fmt.Errorf("the earlier copies of an unfinished run cannot be reached (%w); try again once %s is back",
 			cmp.Or(lookErr, parentErr), dir)
 	case inode == 0:

@@ -145,10 +145,3 @@ func (r *Real) Settle(earlier Earlier, lasting string) (dir string, err error) {
 	}
 	return lasting, err
 }
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	return err
-}
