@@ -59,7 +59,8 @@ func setUp() (err error) {
 	}
 	// Go's own cache must not move with XDG_CACHE_HOME, or each test run would build its tools anew.
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
-	// The MCA settings only shorten Open MPI's start on one host, and let more ranks than cores take turns.
+	// The MCA settings only shorten Open MPI's start on one host, and let more ranks than cores take turns. Those of
+	// hwloc keep each launch from searching for devices, which takes about half of its processor time.
 	for name, value := range map[string]string{
 		"XDG_CACHE_HOME": filepath.Join(Bin, "a cache"),
 		"PATH":           Bin + ":" + os.Getenv("PATH"),
@@ -76,6 +77,9 @@ func setUp() (err error) {
 		"OMPI_MCA_ess_singleton_isolated":          "1",
 		"OMPI_MCA_odls_base_sigkill_timeout":       "0",
 		"PRTE_MCA_rmaps_default_mapping_policy":    ":oversubscribe",
+
+		"HWLOC_COMPONENTS":   "-linuxio,-x86",
+		"HWLOC_PLUGINS_PATH": filepath.Join(Bin, "no plugins"),
 	} {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
