@@ -9,8 +9,10 @@ import (
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/blocks"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // An announcer says beforehand how often the user's program will start, and in which way. It then keeps the command to
@@ -54,7 +56,7 @@ func (a *announcer) announce(plan []store.Trial) {
 	if most == 0 || a.view.Tunes && a.goesBeyondReplay(plan) {
 		return
 	}
-	if a.allowed = most; a.view.NoPrivateRun() == "" {
+	if a.allowed = most; experiment.StartsOf(a.view).NoPrivateRun() == nil {
 		a.Progress.Note(a.cost(least, most))
 	}
 }
@@ -65,7 +67,7 @@ func (a *announcer) goesBeyondReplay(plan []store.Trial) bool {
 }
 
 func (a *announcer) fallsBack() bool {
-	return a.entries.Searches() && a.view.Unreplayable() != "" && a.view.BaselineSample().Measured()
+	return a.entries.Searches() && search.Of(a.view).Recording.NoReplay != nil && a.view.BaselineSample().Measured()
 }
 
 // objection says why the next start may not be made, or returns "".
@@ -108,7 +110,7 @@ func (a *announcer) whyMore() string {
 	switch {
 	case a.fallsBack():
 		return a.whyNoReplay()
-	case a.view.FixCheck() != nil:
+	case search.Of(a.view).Check() != nil:
 		return "One run cannot tell whether the fix gains in the program, and a comparison could."
 	}
 	return "More has to be measured."
@@ -116,25 +118,25 @@ func (a *announcer) whyMore() string {
 
 // whyNoReplay returns "" unless a search would have used one.
 func (a *announcer) whyNoReplay() string {
-	if why := a.view.Unreplayable(); why != "" && a.entries.Searches() {
-		return "The search falls back on the program itself, since " + why + "."
+	if why := search.Of(a.view).Recording.NoReplay; why != nil && a.entries.Searches() {
+		return "The search falls back on the program itself, since " + wording.NoReplay(why) + "."
 	}
 	return ""
 }
 
 func (a *announcer) realRepeats(least, most int) string {
 	const shown = 5
-	files, changed := "files", a.view.Footprint().Changed
+	files, changed := "files", experiment.StartsOf(a.view).Footprint().Changed
 	if len(changed) > 0 {
 		files = "files (" + strings.Join(changed[:min(shown, len(changed))], ", ") +
 			strings.Repeat(" and more", min(1, len(changed)/(shown+1))) + ")"
 	}
 	return fmt.Sprintf("Your program can have no private run, since %s. It would have to run %s for real, also under "+
 		"settings that are being tested: each run changes your %s again, repeats all else that it does, and is not undone.",
-		a.view.NoPrivateRun(), often(least, most), files)
+		wording.NoPrivateRun(experiment.StartsOf(a.view).NoPrivateRun()), often(least, most), files)
 }
 
-func (a *announcer) replays() bool { return a.entries.Searches() && a.view.ReplaysFirst() }
+func (a *announcer) replays() bool { return a.entries.Searches() && search.Of(a.view).Recording.Serves }
 
 func between(least, most int, word func(starts int) string) string {
 	return strings.Join(slices.Compact([]string{word(least), word(most)}), " to ")
@@ -152,11 +154,11 @@ func (a *announcer) cost(least, most int) string {
 	if most == 0 {
 		return "No program of yours will run."
 	}
-	if a.view.NoPrivateRun() != "" {
+	if experiment.StartsOf(a.view).NoPrivateRun() != nil {
 		return a.realRepeats(least, most) + " That needs --yes."
 	}
 	sentences := []string{a.whyNoReplay(), "Your program will run " + often(least, most) + "."}
-	switch isFirst := a.view.FirstRun() == nil; {
+	switch isFirst := experiment.StartsOf(a.view).First == nil; {
 	case isFirst && most == 1:
 		sentences = append(sentences, "That run is your own: it changes your files as it always does, and is not undone.")
 	case isFirst:
@@ -176,7 +178,7 @@ func (a *announcer) cost(least, most int) string {
 
 // timeStarts tells, once, how long many starts will take.
 func (a *announcer) timeStarts(least, most int) {
-	if text := a.howLong(least, most); !a.timed && text != "" && least > experiment.MostCheckRuns {
+	if text := a.howLong(least, most); !a.timed && text != "" && least > search.MostCheckRuns {
 		a.timed = true
 		a.Progress.Note(text)
 	}
@@ -184,7 +186,7 @@ func (a *announcer) timeStarts(least, most int) {
 
 // howLong returns "" until one run is known.
 func (a *announcer) howLong(least, most int) string {
-	r := a.view.Runs.Where(func(r *evidence.Run) bool {
+	r := a.view.Record.Runs.Where(func(r *evidence.Run) bool {
 		return r.Observation != nil && r.Kind == a.view.Subject.Kind() && r.Site.Comparable(a.view.Site)
 	}).Newest()
 	if r == nil || most == 0 {
@@ -202,7 +204,7 @@ func timeOf(least, most int, like *evidence.Run) string {
 // timeReplays tells, once, how long a search on replays will take, if that is worth knowing.
 func (a *announcer) timeReplays(r *evidence.Run) {
 	const worthSayingS = 120
-	least, most := experiment.LeastSearchRuns, experiment.MostSearchRuns+experiment.MostCureRuns
+	least, most := search.LeastRuns, search.MostRuns+search.MostCureRuns
 	if a.replaysTimed || !a.entries.Searches() || r.Replay == nil || !r.Replay.TimesCompare() {
 		return
 	}
@@ -228,14 +230,14 @@ func (a *announcer) starts(plan []store.Trial) (least, most int) {
 	switch {
 	case !a.view.Traits.RunsProgram || len(plan) == 0 || !a.entries.Searches():
 	case !a.replays():
-		least, most = least+experiment.LeastSearchRuns, most+experiment.MostSearchRuns
+		least, most = least+search.LeastRuns, most+search.MostRuns
 	case !a.view.Tunes:
 		// A whole notebook often runs in a batch job, where nobody could be asked.
-		most += experiment.MostCheckRuns + experiment.MostSearchRuns
-	case a.view.FixCheck() == nil:
-		least, most = least+1, most+experiment.MostCheckRuns
+		most += search.MostCheckRuns + search.MostRuns
+	case search.Of(a.view).Check() == nil:
+		least, most = least+1, most+search.MostCheckRuns
 	case least > 0:
-		most = max(most, experiment.MostCheckRuns)
+		most = max(most, search.MostCheckRuns)
 	}
 	if a.view.Traits.RunsProgram && len(plan) > 0 {
 		most += a.entries.MostProposedRuns(a.view)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
-	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/blocks"
@@ -32,7 +32,7 @@ func loadComparand(dir string) (comparand, error) {
 	if err != nil {
 		return comparand{}, err
 	}
-	r := experiment.NewRecord(subject.Of, store.Runs)
+	r := compare.NewRecord(subject.Of, store.Runs)
 	c := comparand{samples: map[string]evidence.Sample{}, facts: siteFacts(r), damaged: store.Damaged}
 	samples, places := samplesOf(r), map[string]int{}
 	for _, s := range samples {
@@ -54,7 +54,7 @@ func placelessKey(s evidence.Sample) string {
 }
 
 // samplesOf returns the timings of the subject, of fio and of IOR that are no part of a comparison.
-func samplesOf(r *experiment.Record) (samples []evidence.Sample) {
+func samplesOf(r *compare.Record) (samples []evidence.Sample) {
 	site, seen := r.NewestSite(), map[string]bool{}
 	for _, first := range r.Runs {
 		ofSubject := r.Subjects.Times(first)
@@ -85,7 +85,7 @@ func samplesOf(r *experiment.Record) (samples []evidence.Sample) {
 }
 
 // siteFacts has what every run records, and what the newest environment block adds.
-func siteFacts(r *experiment.Record) []model.Fact {
+func siteFacts(r *compare.Record) []model.Fact {
 	site := r.NewestSite()
 	runs := r.Measured().Where(func(run *evidence.Run) bool { return run.OK() && run.Site.Comparable(site) })
 	if len(runs) == 0 {

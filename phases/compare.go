@@ -11,8 +11,8 @@ import (
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
-	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // Compare matches the cases of two labs by their settings. With a limit of zero or more, as a share, it marks the
@@ -80,7 +80,7 @@ func compareCase(a, b evidence.Sample, family int, limit float64) (c model.Compa
 		return c, warnings
 	}
 	ratio := func(side evidence.Side) model.Ratio {
-		s := experiment.Figures(stats.Compare(b.Times(side), a.Times(side), 1))
+		s := wording.Figures(stats.Compare(b.Times(side), a.Times(side), 1))
 		return model.Ratio{Ratio: s.Speedup, Low: s.Low, High: s.High}
 	}
 	c.BS, c.Ratio = b.Time(side).Median, ratio(side)

@@ -9,12 +9,13 @@ import (
 	"hdf5lab/config"
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
-	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/standalone"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/internal/tools"
 )
 
@@ -33,10 +34,10 @@ func Doctor(ctx context.Context, dir string) model.Checkup {
 	if err != nil {
 		checkup.Problems = append(checkup.Problems, err.Error())
 	}
-	l.record = experiment.NewRecord(l.subjects, nil)
+	l.record = compare.NewRecord(l.subjects, nil)
 	v := l.viewFrom(site)
 	for _, name := range v.Traits.Tools {
-		checkup.Problems = usertext.AppendNew(checkup.Problems, v.Lacking(name))
+		checkup.Problems = usertext.AppendNew(checkup.Problems, wording.Lacking(v.Lacking(name)))
 	}
 	for _, tool := range tools.All {
 		line := model.Tool{Name: tool.Name, Purpose: tool.Purpose, Essential: tool.Essential, Path: site.Tools[tool.Name]}

@@ -15,7 +15,9 @@ import (
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/internal/native"
 	"hdf5lab/internal/tools"
 )
@@ -33,11 +35,12 @@ func (l *Lab) ExecForced(ctx context.Context, argv []string, ranks int64, note f
 }
 
 func (l *Lab) exec(ctx context.Context, argv []string, ranks int64, force bool, note func(string)) error {
-	c, notes := l.view().Deployed(argv, force)
-	for _, text := range notes {
+	s := search.Of(l.view())
+	deployment := s.Deploy(argv, force)
+	for _, text := range wording.Deployment(s, deployment) {
 		note(text)
 	}
-	env, err := productionEnvironment(ctx, c)
+	env, err := productionEnvironment(ctx, deployment.Case)
 	if err != nil {
 		return err
 	}

@@ -10,10 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
@@ -29,7 +29,7 @@ type Lab struct {
 	config   config.Lab
 	notebook *blocks.Notebook
 	store    *store.Store
-	record   *experiment.Record
+	record   *compare.Record
 	// programRuns counts the starts of the user's program by the newest command.
 	programRuns int
 	// withheld says why that command has not made all the starts that it wanted, or is "".
@@ -90,7 +90,7 @@ func (l *Lab) load() (err error) {
 	if l.store, err = store.Load(l.dir); err != nil {
 		return err
 	}
-	l.record = experiment.NewRecord(l.subjects, l.store.Runs)
+	l.record = compare.NewRecord(l.subjects, l.store.Runs)
 	l.notebook.Cover(l.record)
 	return nil
 }
@@ -186,7 +186,7 @@ func (l *Lab) view() *experiment.View {
 		site.Program = store.Program{} // no run was made with today's files
 	}
 	v := l.viewFrom(site)
-	v.Changed = strings.Join(changed, " and ")
+	v.Changed = changed
 	return v
 }
 

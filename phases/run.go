@@ -9,11 +9,14 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/runner"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/blocks"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // Progress hears of each launch. Left counts those that are known to be left, this one included.
@@ -82,14 +85,16 @@ type request struct {
 // prepare returns the view for measuring on a site with its first plan, once that is known to be possible.
 func (l *Lab) prepare(site store.Site, r request) (*experiment.View, []store.Trial, error) {
 	// What the user has kept out of the first run stays out of the later ones.
-	first := l.viewFrom(site).FirstRun()
+	first := experiment.StartsOf(l.viewFrom(site)).First
 	startsOver := r.onlyTunes && r.Again
 	l.noSample = r.NoSample || first != nil && first.NoSample && !startsOver
 	v := l.viewFrom(site)
-	v.FirstNew, v.Again, v.MaxRuns, v.Tunes, v.Consents = l.store.NextNumber(), r.Again, r.MaxRuns, r.onlyTunes, r.Yes
+	v.Command = experiment.Command{
+		FirstNew: l.store.NextNumber(), Again: r.Again, MaxRuns: r.MaxRuns, Tunes: r.onlyTunes, Consents: r.Yes,
+	}
 	if r.onlyTunes && !v.BaselineSample().Measured() {
-		if obstacle := v.FallbackObstacle(); obstacle != "" {
-			return nil, nil, errors.New(obstacle)
+		if why := search.Of(v).NoFallback(); why != nil {
+			return nil, nil, errors.New(wording.NoFallback(why))
 		}
 	}
 	trials := r.entries.Plan(v)
@@ -178,7 +183,7 @@ func (l *Lab) Check(ctx context.Context) (model.Plan, error) {
 	// On a login node, the lab is checked for the job that submit would ask for.
 	site.Job.Nodes = cmp.Or(site.Job.Nodes, l.baseline().Nodes)
 	fresh := *l
-	fresh.record = experiment.NewRecord(l.subjects, nil)
+	fresh.record = compare.NewRecord(l.subjects, nil)
 	plan, err := fresh.describe(site, request{entries: l.notebook.Entries})
 	return plan, usertext.Join(err)
 }

@@ -28,8 +28,8 @@ func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*model.L
 	if err != nil {
 		return nil, nil, err
 	}
-	if refusal := l.viewFrom(site).Refusal(c); refusal != "" {
-		return nil, nil, usertext.Errorf("%s: %s", strings.Join(changes, " "), refusal)
+	if refusal := l.viewFrom(site).Refusal(c); refusal != nil {
+		return nil, nil, usertext.Errorf("%s: %s", strings.Join(changes, " "), refusal.Reason)
 	}
 	book, v, err := l.measure(ctx, request{entries: l.notebook.Try(c), RunOptions: o, arguments: changes})
 	if err == nil && l.withheld != "" {
@@ -51,7 +51,7 @@ func (l *Lab) tryOnReplay(
 	ctx context.Context, c config.Case, v *experiment.View, book *model.Logbook, r request,
 ) (*model.Logbook, *model.Tested, error) {
 	programRuns, withheld := l.programRuns, l.withheld
-	if v.NoPrivateRun() != "" {
+	if experiment.StartsOf(v).NoPrivateRun() != nil {
 		var err error
 		r.entries = l.notebook.TryOnReplay(c)
 		if book, v, err = l.measure(ctx, r); err != nil {

@@ -22,3 +22,8 @@ func Sentence(clause string) string {
 	}
 	return strings.ToUpper(clause[:1]) + clause[1:] + "."
 }
+
+// Sentences joins those that are not empty.
+func Sentences(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
+}

@@ -123,3 +123,20 @@ func (runs Runs) Time(side Side) stats.Summary { return stats.Summarise(runs.Tim
 
 // Rate is the median rate with its interval.
 func (runs Runs) Rate(side Side) stats.Summary { return stats.Summarise(runs.Rates(side)) }
+
+// FileBytes is the median size of the files that the runs have left.
+func (runs Runs) FileBytes() float64 {
+	var sizes []float64
+	for _, r := range runs {
+		sizes = append(sizes, r.Metrics[FileBytes])
+	}
+	return stats.Median(sizes)
+}
+
+// WholeRunS is the time of the program that the runs are of, or are replays of.
+func (runs Runs) WholeRunS() float64 {
+	if len(runs) > 0 && runs[0].Metrics[ProgramS] > 0 {
+		return runs[0].Metrics[ProgramS]
+	}
+	return runs.Time(Wall).Median
+}

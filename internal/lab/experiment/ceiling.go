@@ -1,53 +1,50 @@
 package experiment
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"hdf5lab/internal/base/stats"
-	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/evidence"
-	"hdf5lab/internal/logbook/chart"
 )
 
 // A Ceiling is the time that some bytes would take at fio's rates. N is 0 if that is not known.
 // Where fio has too few runs for an interval, Low and High are from its best and its worst run.
 type Ceiling struct {
 	stats.Summary
-	// PassedBy names the fastest case of the same work that took less, in PassedS. It is "" if there is none.
-	PassedBy string
-	PassedS  float64
+	// PassedBy is the fastest case of the same work, if that took less.
+	PassedBy *Timing
+}
+
+// A Timing is the median time of a case. Its Change is over the baseline, and so empty for the baseline itself.
+type Timing struct {
+	Change  string
+	Seconds float64
 }
 
 // Known reports whether fio has run, and there are bytes to move.
 func (c Ceiling) Known() bool { return c.N > 0 }
 
 // Holds reports whether the ceiling may be used as a limit. One that was passed is only fio's time.
-func (c Ceiling) Holds() bool { return c.Known() && c.PassedBy == "" }
+func (c Ceiling) Holds() bool { return c.Known() && c.PassedBy == nil }
 
-// Text words the time with its interval.
-func (c Ceiling) Text() string { return chart.MedianText(c.Summary, units.Seconds) }
-
-// Passing says that the ceiling was passed, or returns "".
-func (c Ceiling) Passing() string {
-	if c.PassedBy == "" {
-		return ""
-	}
-	return fmt.Sprintf("At fio's rate the bytes take %s, but %s took %s, so that rate is no ceiling for this workload.",
-		c.Text(), c.PassedBy, units.Seconds(c.PassedS))
+// Storage is what fio has measured of the file system under scratch.
+type Storage struct {
+	Fio  evidence.Sample
+	view *View
 }
 
+// StorageOf gathers the runs of fio.
+func StorageOf(v *View) Storage { return Storage{v.Sample(ProbesOf(v).Fio()), v} }
+
 // CeilingOf is the ceiling for what a run asked of the storage.
-func (v *View) CeilingOf(side evidence.Side, r *evidence.Run) Ceiling {
-	return v.Ceiling(side, r.Stored.Written, r.Stored.Read)
+func (s Storage) CeilingOf(side evidence.Side, r *evidence.Run) Ceiling {
+	return s.Ceiling(side, r.Stored.Written, r.Stored.Read)
 }
 
 // Ceiling is the ceiling for bytes to write and bytes to read.
-func (v *View) Ceiling(side evidence.Side, written, read float64) (c Ceiling) {
-	fio := v.Sample(v.FioWant())
+func (s Storage) Ceiling(side evidence.Side, written, read float64) (c Ceiling) {
 	add := func(direction evidence.Side, bytes float64) {
-		rates := fio.Rates(direction)
+		rates := s.Fio.Rates(direction)
 		if bytes == 0 || len(rates) == 0 || side != direction && side != evidence.Total {
 			return
 		}
@@ -62,38 +59,51 @@ func (v *View) Ceiling(side evidence.Side, written, read float64) (c Ceiling) {
 	if !c.Known() {
 		return c
 	}
-	if name, seconds := v.fastest(side); name != "" && seconds < c.Median {
-		c.PassedBy, c.PassedS = name, seconds
+	if fastest := s.fastest(side); fastest != nil && fastest.Seconds < c.Median {
+		c.PassedBy = fastest
 	}
 	return c
 }
 
+// Share is the rate of some runs as a share of fio's. Its span allows for the noise of both.
+func (s Storage) Share(side evidence.Side, runs evidence.Runs) stats.Summary {
+	ceiling, seconds := s.CeilingOf(side, runs[0]), spanned(runs.Times(side))
+	if !ceiling.Known() || seconds.N == 0 {
+		return stats.Summary{}
+	}
+	return stats.Summary{
+		N: seconds.N, Bounded: seconds.Bounded && ceiling.Bounded,
+		Median: ceiling.Median / seconds.Median, Low: ceiling.Low / seconds.High, High: ceiling.High / seconds.Low,
+	}
+}
+
 // fastest returns the case of the baseline's work with the least median time, of all that were timed for any reason.
 // One run alone may be luck, so it counts only for the baseline.
-func (v *View) fastest(side evidence.Side) (name string, seconds float64) {
+func (s Storage) fastest(side evidence.Side) (best *Timing) {
+	v := s.view
 	consider := func(runs evidence.Runs, least int) {
 		times := runs.Times(side)
 		if len(times) < least {
 			return
 		}
-		if median := stats.Median(times); name == "" || median < seconds {
-			name, seconds = cmp.Or(runs[0].Case.Change(v.Baseline), "the baseline"), median
+		if median := stats.Median(times); best == nil || median < best.Seconds {
+			best = &Timing{runs[0].Case.Change(v.Baseline), median}
 		}
 	}
 	consider(v.BaselineSample().Runs, 1)
-	_, restart := v.Repeats(v.baselineWant, v.Site)
-	for _, runs := range slices.DeleteFunc(v.Timings(), v.otherWork) {
+	_, restart := v.Record.Repeats(v.BaselineWant, v.Site)
+	for _, runs := range slices.DeleteFunc(v.Record.Timings(), s.otherWork) {
 		consider(runs.Where(func(r *evidence.Run) bool { return r.Number >= restart && r.Site.Comparable(v.Site) }), 2)
 	}
-	return name, seconds
+	return best
 }
 
 // otherWork reports runs of one case that differs from the baseline in more than knobs.
-func (v *View) otherWork(runs evidence.Runs) bool {
-	other, known := v.isOtherWork[runs[0]]
+func (s Storage) otherWork(runs evidence.Runs) bool {
+	other, known := s.view.isOtherWork[runs[0]]
 	if !known {
-		other = !evidence.OnlyKnobs(runs[0].Case.Differences(v.Baseline)...)
-		v.isOtherWork[runs[0]] = other
+		other = !evidence.OnlyKnobs(runs[0].Case.Differences(s.view.Baseline)...)
+		s.view.isOtherWork[runs[0]] = other
 	}
 	return other
 }

@@ -5,18 +5,22 @@ import (
 	"testing"
 
 	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/tuner"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
 )
 
 func TestACeilingHoldsUntilItIsPassed(t *testing.T) {
+	const onlyA = "effort = environment\n[search]\nenv.A = 1"
 	for fioS, holds := range map[float64]bool{0.485: true, 0.52: false, 0.9: false} {
 		l := fake.NewLab(t, fake.NewSubject(fake.Gains{"env.A=1": 2}), onlyA, "fio", "baseline", "goal")
 		l.FioS = fioS
-		tuned := tune(l, false)
+		tuned, err := l.Tune(false)
+		testbed.Check(t, err)
 		v := l.View()
-		ceiling := v.CeilingOf(evidence.Total, v.BaselineSample().Newest())
+		ceiling := experiment.StorageOf(v).CeilingOf(evidence.Total, v.BaselineSample().Newest())
 		if ceiling.Holds() != holds || (tuned.Stopped == tuner.NearCeiling) != holds {
 			t.Errorf("fio takes %v s: the search stopped with %q, at %+v", fioS, tuned.Stopped, ceiling)
 		}
@@ -37,7 +41,7 @@ func TestOtherWorkPassesNoCeiling(t *testing.T) {
 	l.FioS = 0.5
 	l.Run("all", false)
 	l.Try("steps=1")
-	if v := l.View(); !v.CeilingOf(evidence.Total, v.BaselineSample().Newest()).Holds() {
+	if v := l.View(); !experiment.StorageOf(v).CeilingOf(evidence.Total, v.BaselineSample().Newest()).Holds() {
 		t.Error("a smaller workload counts as having passed the ceiling")
 	}
 }
@@ -50,7 +54,7 @@ func TestGoals(t *testing.T) {
 		l := fake.NewLab(t, fake.NewSubject(fake.Gains{"env.A=1": 2}), "goal = "+goal, "fio", "baseline")
 		l.FioS = 0.25
 		l.Run("all", false)
-		testbed.Contains(t, l.View().GoalStatus(nil), want[0])
+		testbed.Contains(t, wording.GoalStatus(experiment.GoalOf(l.View()), nil), want[0])
 		l.Try("env.A=1")
 		testbed.Contains(t, l.Book().Detail, want[1])
 	}

@@ -15,8 +15,8 @@ import (
 type Claim struct {
 	Text string
 	units.Amount
+	Side    evidence.Side
 	above   bool
-	side    evidence.Side
 	scaling string
 }
 
@@ -36,7 +36,7 @@ func ParseClaim(line string) (Claim, bool) {
 		c.scaling = about
 		return c, ok && c.Dimension == units.Share && noun != "time" && noun != "rate"
 	}
-	c.side = evidence.Side(about)
+	c.Side = evidence.Side(about)
 	isTime := c.Dimension == units.Time
 	return c, ok && c.Dimension != units.Ratio && (noun == "" || noun == "time" && isTime || noun == "rate" && !isTime)
 }
@@ -60,12 +60,12 @@ type Checked struct {
 	Runs   evidence.Runs
 }
 
-// Check sets a claim against the measurements.
-func (v *View) Check(c Claim) Checked {
+// Check sets the claim against the measurements.
+func (c Claim) Check(v *View) Checked {
 	if c.scaling == "" {
-		return v.checkOn(c, v.BaselineSample().Runs)
+		return c.checkOn(v, v.BaselineSample().Runs)
 	}
-	wants := v.ScalingWants(c.scaling)
+	wants := ProbesOf(v).Scaling(c.scaling)
 	if len(wants) < 2 {
 		return Checked{Answer: NotMeasured}
 	}
@@ -81,26 +81,14 @@ func (v *View) Check(c Claim) Checked {
 }
 
 // checkOn checks a claim about the time, the rate or the share of the ceiling of some runs.
-func (v *View) checkOn(c Claim, runs evidence.Runs) Checked {
+func (c Claim) checkOn(v *View, runs evidence.Runs) Checked {
 	switch {
 	case c.Dimension == units.Speed:
-		return c.answer(spanned(runs.Rates(c.side)), runs)
+		return c.answer(spanned(runs.Rates(c.Side)), runs)
 	case c.Dimension == units.Share && len(runs) > 0:
-		return c.answer(v.Share(c.side, runs), runs)
+		return c.answer(StorageOf(v).Share(c.Side, runs), runs)
 	}
-	return c.answer(spanned(runs.Times(c.side)), runs)
-}
-
-// Share is the rate of some runs as a share of fio's. Its span allows for the noise of both.
-func (v *View) Share(side evidence.Side, runs evidence.Runs) stats.Summary {
-	ceiling, seconds := v.CeilingOf(side, runs[0]), spanned(runs.Times(side))
-	if !ceiling.Known() || seconds.N == 0 {
-		return stats.Summary{}
-	}
-	return stats.Summary{
-		N: seconds.N, Bounded: seconds.Bounded && ceiling.Bounded,
-		Median: ceiling.Median / seconds.Median, Low: ceiling.Low / seconds.High, High: ceiling.High / seconds.Low,
-	}
+	return c.answer(spanned(runs.Times(c.Side)), runs)
 }
 
 // spanned summarises values. With too few for an interval, Low and High are their extremes.

@@ -12,7 +12,7 @@ func expectAnswers(l *fake.Lab, answers map[string]experiment.Answer) {
 	l.Helper()
 	for line, want := range answers {
 		claim, ok := experiment.ParseClaim(line)
-		if got := l.View().Check(claim); !ok || got.Answer != want {
+		if got := claim.Check(l.View()); !ok || got.Answer != want {
 			l.Errorf("%s: answer %d from %+v, want %d", line, got.Answer, got.Figure, want)
 		}
 	}

@@ -9,41 +9,42 @@ import (
 	"hdf5lab/internal/tools"
 )
 
-// FioWant has as many nodes and writers as the baseline has nodes and ranks, its cache policy, and about its bytes.
-func (v *View) FioWant() evidence.Want {
+// Fio has as many nodes and writers as the baseline has nodes and ranks, its cache policy, and about its bytes.
+func (p Probes) Fio() evidence.Want {
 	// fio times in milliseconds, so less than this on a node would be mostly rounding.
 	const leastBytes = 64 << 20
-	c, nodes := v.Baseline, v.Nodes()
-	writers := min((c.Ranks()+nodes-1)/nodes, v.Cores())
+	c, nodes := p.setup.Baseline, p.setup.Nodes()
+	writers := min((c.Ranks()+nodes-1)/nodes, p.setup.Cores())
 	bytesEach := int64(leastBytes)
-	if subject.IsModel(v.Subject) {
+	if subject.IsModel(p.setup.Subject) {
 		bytesEach = max(c.PayloadBytes()/c.Ranks(), leastBytes/writers)
 	}
 	bytesEach = max(1, bytesEach/tools.FioBlockBytes) * tools.FioBlockBytes
 	params := map[string]string{"writers": fmt.Sprint(nodes * writers), "bytes": fmt.Sprint(bytesEach)}
+	argv := []string{p.setup.Tool("fio"), "--output-format=json", tools.FioJobFile}
 	trial := store.Trial{
 		Purpose: store.Purpose{Kind: evidence.FioKind, Params: params},
-		Label:   "fio", Case: v.Reduced("scratch", "sync", "cold-read"),
+		Label:   "fio", Case: p.setup.Reduced("scratch", "sync", "cold-read"),
 		Inputs:    map[string]string{tools.FioJobFile: tools.FioJob(writers, bytesEach, c.Sync, c.ColdRead)},
-		Commands:  []store.Command{{Name: "fio", Argv: []string{v.Tool("fio"), "--output-format=json", tools.FioJobFile}}},
+		Commands:  []store.Command{{Name: "fio", Argv: argv}},
 		DiskBytes: float64(nodes * writers * bytesEach),
 	}
-	if nodes > 1 || v.Site.Job.Nodes > 0 {
+	if nodes > 1 || p.setup.Site.Job.Nodes > 0 {
 		params["nodes"] = fmt.Sprint(nodes)
 		trial.Case, _ = trial.Case.Like(c, "launcher").With("ranks-per-node", "1")
-		trial.Commands, trial.Keep = v.fioOnNodes(nodes), []string{evidence.FioNodeReports}
+		trial.Commands, trial.Keep = p.fioOnNodes(nodes), []string{evidence.FioNodeReports}
 	}
 	return evidence.NewWant(trial, int(c.Repeats))
 }
 
 // fioOnNodes has a launch for each pass, so that no node reads while another writes.
-func (v *View) fioOnNodes(nodes int64) (commands []store.Command) {
+func (p Probes) fioOnNodes(nodes int64) (commands []store.Command) {
 	// A launcher binds its one rank on a node to one core, and all of fio's jobs would inherit that.
 	const unbind = `taskset -pc "0-$(($(getconf _NPROCESSORS_CONF) - 1))" $$ >/dev/null || exit; `
 	const onEachNode = unbind + `FIO_NODE=$(uname -n); export FIO_NODE; ` +
 		`exec "$@" --output="report.$0.$FIO_NODE.$$" ` + tools.FioJobFile
-	for pass, sections := range tools.FioPasses(v.Baseline.ColdRead) {
-		argv := []string{"sh", "-c", onEachNode, fmt.Sprint(pass), v.Tool("fio"), "--output-format=json"}
+	for pass, sections := range tools.FioPasses(p.setup.Baseline.ColdRead) {
+		argv := []string{"sh", "-c", onEachNode, fmt.Sprint(pass), p.setup.Tool("fio"), "--output-format=json"}
 		for _, section := range sections {
 			argv = append(argv, "--section="+section)
 		}

@@ -1,87 +1,67 @@
 package experiment
 
 import (
-	"fmt"
-
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 )
 
-// A Goal is what the user calls good enough.
-type Goal struct{ claim Claim }
+// A Goal is what the user calls good enough. Its Side is the time that it is about.
+type Goal struct {
+	Claim
+	IsSet bool
+	view  *View
+}
 
-// Goal returns false if none is set.
-func (v *View) Goal() (Goal, bool) {
-	amount, ok := units.ParseAmount(v.Baseline.Goal)
+// GoalOf reads the goal of lab.ini.
+func GoalOf(v *View) Goal {
+	amount, isSet := units.ParseAmount(v.Baseline.Goal)
 	side := v.BaselineSample().Timeable(v.GoalSide())
-	return Goal{Claim{Amount: amount, side: side, above: amount.Dimension != units.Time}}, ok
+	return Goal{Claim{Amount: amount, Side: side, above: amount.Dimension != units.Time}, isSet, v}
 }
 
-func (g Goal) String() string {
-	format := map[units.Dimension]string{
-		units.Time: "a %s time of %s", units.Speed: "a %s rate of %s",
-		units.Ratio: "a speed-up of %[2]s in the %[1]s time", units.Share: "a %s rate of %s of the ceiling",
-	}[g.claim.Dimension]
-	return fmt.Sprintf(format, g.claim.side, g.claim.Word()(g.claim.Value))
-}
-
-// GoalSeconds is the time that meets the goal, given some runs of the baseline; 0 if that is not known.
-func (v *View) GoalSeconds(baseline evidence.Runs) float64 {
-	g, ok := v.Goal()
-	if !ok || len(baseline) == 0 {
+// Seconds is the time that meets the goal, given some runs of the baseline; 0 if that is not known.
+func (g Goal) Seconds(baseline evidence.Runs) float64 {
+	if !g.IsSet || len(baseline) == 0 {
 		return 0
 	}
-	side, value := g.claim.side, g.claim.Value
-	switch g.claim.Dimension {
+	switch g.Dimension {
 	case units.Speed:
-		return baseline[0].Bytes(side) / value
+		return baseline[0].Bytes(g.Side) / g.Value
 	case units.Ratio:
-		return baseline.Time(side).Median / value
+		return baseline.Time(g.Side).Median / g.Value
 	case units.Share:
-		return v.CeilingOf(side, baseline[0]).Median / value
+		return StorageOf(g.view).CeilingOf(g.Side, baseline[0]).Median / g.Value
 	}
-	return value
+	return g.Value
 }
 
-// GoalStatus says whether the fix meets the goal, or the baseline if fix is nil. It is "" without a goal.
-func (v *View) GoalStatus(fix *Comparison) string {
-	g, ok := v.Goal()
-	if !ok {
-		return ""
-	}
-	status := map[Answer]string{
-		Holds: "is met", Fails: "is not met", TooClose: "is too close to call",
-		NotMeasured: "cannot be checked, since that figure was not measured",
-	}
-	if g.claim.Dimension == units.Share && !v.Sample(v.FioWant()).Measured() {
-		status[NotMeasured] = "cannot be checked before fio has run"
-	}
-	return fmt.Sprintf("The goal, %s, %s.", g, status[v.checkGoal(g.claim, fix).Answer])
-}
-
-func (v *View) checkGoal(goal Claim, fix *Comparison) Checked {
+// MetBy says whether the fix meets a goal that is set, or the baseline if fix is nil.
+func (g Goal) MetBy(fix *compare.Comparison) Answer {
 	switch {
-	case fix == nil && goal.Dimension == units.Ratio:
-		return goal.answer(stats.Summary{N: 1, Median: 1, Low: 1, High: 1}, nil)
+	case fix == nil && g.Dimension == units.Ratio:
+		return g.answer(stats.Summary{N: 1, Median: 1, Low: 1, High: 1}, nil).Answer
 	case fix == nil:
-		return v.checkOn(goal, v.BaselineSample().Runs)
-	case goal.Dimension == units.Ratio:
-		speedup := v.Speedup(fix, fix.Side())
-		return goal.answer(stats.Summary{N: fix.Pairs, Median: speedup.Speedup, Low: speedup.Low, High: speedup.High}, nil)
+		return g.checkOn(g.view, g.view.BaselineSample().Runs).Answer
+	case g.Dimension == units.Ratio:
+		gain := fix.Speedup()
+		return g.answer(stats.Summary{N: fix.Pairs, Median: gain.Speedup, Low: gain.Low, High: gain.High}, nil).Answer
 	}
-	return v.checkOn(goal, fix.After())
+	return g.checkOn(g.view, fix.After()).Answer
 }
 
-// GoalCaveat warns of a goal that the storage does not allow, or returns "".
-func (v *View) GoalCaveat(baseline evidence.Runs) string {
-	target := v.GoalSeconds(baseline)
+// AwaitsFio reports a share of a ceiling that has not been measured.
+func (g Goal) AwaitsFio() bool {
+	return g.Dimension == units.Share && !StorageOf(g.view).Fio.Measured()
+}
+
+// IsAboveCeiling reports a goal that the storage does not allow, and returns that ceiling.
+func (g Goal) IsAboveCeiling(baseline evidence.Runs) (Ceiling, bool) {
+	target := g.Seconds(baseline)
 	if target == 0 {
-		return ""
+		return Ceiling{}, false
 	}
-	if ceiling := v.CeilingOf(v.GoalSide(), baseline[0]); ceiling.Holds() && target < ceiling.Low {
-		return fmt.Sprintf("The goal is above the ceiling: it allows %s, and at fio's rate the bytes alone take %s.",
-			units.Seconds(target), ceiling.Text())
-	}
-	return ""
+	ceiling := StorageOf(g.view).CeilingOf(g.view.GoalSide(), baseline[0])
+	return ceiling, ceiling.Holds() && target < ceiling.Low
 }

@@ -2,7 +2,7 @@ package experiment
 
 import (
 	"hdf5lab/config"
-	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/store"
 )
 
@@ -15,38 +15,41 @@ type Hypothesis struct {
 // A Test is a hypothesis with what the record has on it.
 type Test struct {
 	Hypothesis
-	// Refusal says why it cannot run, if that is so.
-	Refusal string
+	// Refusal is nil if it can run.
+	Refusal *config.Refusal
 	// Attempts are all against this baseline. Standing is the one that answers it as it is now put, or nil.
-	Attempts Comparisons
-	Standing *Comparison
+	Attempts compare.Comparisons
+	Standing *compare.Comparison
+
+	view *View
 }
 
-func pairsOf(c config.Case) int { return max(stats.MinPairs, int(c.Repeats)) }
+// Tests are in the order in which they run.
+type Tests []Test
 
 // TestRuns is how many runs the test of one hypothesis takes.
-func (v *View) TestRuns() int {
-	return v.begin(store.Series{Pairs: pairsOf(v.Baseline)}, v.Baseline, v.Baseline).Size()
+func (s *Setup) TestRuns() int {
+	return compare.ScheduleOf(store.Series{Pairs: PairsOf(s.Baseline)}, s.Traits).Size()
 }
 
-// Tests looks each hypothesis up in the record. Of two with the same case, it keeps the first.
-func (v *View) Tests(hypotheses []Hypothesis) (tests []Test) {
-	attempts := map[string]Comparisons{}
-	for _, c := range v.Current().Where((*Comparison).IsHypothesis) {
-		attempts[c.candidateID] = append(attempts[c.candidateID], c)
+// TestsOf looks each hypothesis up in the record. Of two with the same case, it keeps the first.
+func TestsOf(v *View, hypotheses ...Hypothesis) (tests Tests) {
+	attempts := map[string]compare.Comparisons{}
+	for _, c := range v.Current().Where((*compare.Comparison).IsHypothesis) {
+		attempts[c.CandidateID] = append(attempts[c.CandidateID], c)
 	}
 	seen := map[string]bool{}
 	for _, h := range hypotheses {
 		id := h.Case.Identity()
-		t := Test{Hypothesis: h, Refusal: v.Refusal(h.Case), Attempts: attempts[id]}
-		if t.Refusal == "" {
+		t := Test{Hypothesis: h, Refusal: v.Refusal(h.Case), Attempts: attempts[id], view: v}
+		if t.Refusal == nil {
 			if seen[id] {
 				continue
 			}
 			seen[id] = true
 		}
 		c := t.Attempts.Newest()
-		if c != nil && !v.Retired(c) && c.On == v.Baseline.GoalOn && (c.Pairs >= pairsOf(h.Case) || c.Fault != nil) {
+		if c != nil && !v.Retired(c) && c.On == v.Baseline.GoalOn && (c.Pairs >= PairsOf(h.Case) || c.Fault != nil) {
 			t.Standing = c
 		}
 		tests = append(tests, t)
@@ -54,32 +57,31 @@ func (v *View) Tests(hypotheses []Hypothesis) (tests []Test) {
 	return tests
 }
 
-// open returns the attempt that a test's next runs belong to. With anew, one that ended before this command is not
-// enough.
-func (v *View) open(t Test, anew bool) *Comparison {
-	c := t.Standing
-	if c != nil && (!c.Ended() || v.ours(c) || !anew && !v.Again && !c.Failed()) {
-		return c
+// pairing returns the attempt that the test's next runs belong to.
+func (t Test) pairing(repeatEnded bool) Pairing {
+	v, c := t.view, t.Standing
+	if c != nil && (!c.Ended() || v.AddedTo(c) || !repeatEnded && !v.Again && !c.Failed()) {
+		return Resume(v, c, v.Baseline, t.Case)
 	}
-	series := store.Series{Role: hypothesisRole, Attempt: len(t.Attempts) + 1, Pairs: pairsOf(t.Case)}
-	return v.begin(series, v.Baseline, t.Case)
+	series := store.Series{Role: compare.HypothesisRole, Attempt: len(t.Attempts) + 1, Pairs: PairsOf(t.Case)}
+	return Begin(v, series, v.Baseline, t.Case)
 }
 
-// PlanTests returns the runs that the tests lack.
-func (v *View) PlanTests(tests []Test, anew bool) (trials []store.Trial) {
+// Plan returns the runs that the tests lack. With repeatEnded, an attempt that ended before this command is not enough.
+func (tests Tests) Plan(repeatEnded bool) (trials []store.Trial) {
 	for _, t := range tests {
-		if t.Refusal == "" {
-			trials = append(trials, v.trials(v.open(t, anew), v.Baseline, t.Case)...)
+		if t.Refusal == nil {
+			trials = append(trials, t.pairing(repeatEnded).Trials()...)
 		}
 	}
 	return trials
 }
 
-// RunsLeft counts the runs that PlanTests would return.
-func (v *View) RunsLeft(tests []Test) (left int) {
+// Left counts the runs that Plan would return.
+func (tests Tests) Left() (left int) {
 	for _, t := range tests {
-		if t.Refusal == "" {
-			left += v.open(t, false).left()
+		if t.Refusal == nil {
+			left += t.pairing(false).comparison.Left()
 		}
 	}
 	return left

@@ -9,22 +9,22 @@ import (
 	"hdf5lab/internal/lab/subject"
 )
 
-// ScalingWants doubles the ranks until they fill the nodes, and passes through the baseline and through one full node.
+// Scaling doubles the ranks until they fill the nodes, and passes through the baseline and through one full node.
 // It returns none for a subject that cannot be scaled.
-func (v *View) ScalingWants(scaling string) (wants []evidence.Want) {
-	model, canScale := v.Subject.(subject.Model)
+func (p Probes) Scaling(scaling string) (wants []evidence.Want) {
+	model, canScale := p.setup.Subject.(subject.Model)
 	if !canScale {
 		return nil
 	}
-	c := v.Baseline
-	limit := cmp.Or(c.MaxRanks, cmp.Or(c.RanksPerNode, v.Cores())*max(v.Site.Job.Nodes, v.Nodes()))
+	c := p.setup.Baseline
+	limit := cmp.Or(c.MaxRanks, cmp.Or(c.RanksPerNode, p.setup.Cores())*max(p.setup.Site.Job.Nodes, p.setup.Nodes()))
 	counts := []int64{limit, min(limit, c.Ranks()), min(limit, max(1, c.RanksPerNode))}
 	for ranks := int64(1); ranks < limit; ranks *= 2 {
 		counts = append(counts, ranks)
 	}
 	slices.Sort(counts)
 	for _, ranks := range slices.Compact(counts) {
-		wants = append(wants, v.Timed(units.Plural(ranks, "rank"), model.Scaled(c, scaling, ranks)))
+		wants = append(wants, p.setup.Timed(units.Plural(ranks, "rank"), model.Scaled(c, scaling, ranks)))
 	}
 	return wants
 }

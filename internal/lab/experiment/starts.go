@@ -5,93 +5,102 @@ import (
 	"time"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 )
 
-// A user's program has one real run, which is the first of its baseline. Every later start is private, or else needs
-// the user's consent. This file tells the starts of a plan which they are.
+// Starts tells the starts of the user's program which kind they are. The program has one real run, which is the first
+// of its baseline. Every later start is private, or else needs the user's consent.
+type Starts struct {
+	// First is the run that the later ones start from. It is nil if the next start has to be a first run.
+	First *evidence.Run
+	// FailedFirst is the first run of this command, if that went wrong.
+	FailedFirst *evidence.Run
 
-// FirstRun returns the run that the later ones start from, or nil if the next start has to be a first run.
-func (v *View) FirstRun() *evidence.Run {
-	first := v.newestFirstRun()
-	if first == nil || !first.OK() {
-		return nil
-	}
-	// Only tune, which users type to run their program, starts over. It does so for a program that has been edited.
-	isOutdated := v.Again || first.Site.Program.Digest != v.Site.Program.Digest || first.Guard != store.First
-	if v.Tunes && isOutdated && len(v.ownBaseline()) == 0 {
-		return nil
-	}
-	return first
+	view *View
 }
 
-// newestFirstRun may return one that failed. In a lab of an earlier release, any plain run will do.
-func (v *View) newestFirstRun() *evidence.Run {
-	for _, r := range slices.Backward(v.Runs) {
+// StartsOf finds the newest first run of the baseline's program.
+func StartsOf(v *View) Starts {
+	s := Starts{view: v}
+	first := v.Record.Runs.Where(func(r *evidence.Run) bool {
 		isSame := r.Case.Command == v.Baseline.Command && r.Case.Directory == v.Baseline.Directory && r.Case.Trace == ""
-		if isSame && (r.Guard == store.First || r.Guard == "" && r.Observation != nil && r.Series.Role == "") {
-			return r
+		return isSame && (r.Guard == store.First || r.Guard == "" && r.Observation != nil && r.Series.Role == "")
+	}).Newest()
+	switch {
+	case first == nil:
+	case first.OK():
+		// Only tune, which users type to run their program, starts over. It does so for a program that has been edited.
+		isOutdated := v.Again || first.Site.Program.Digest != v.Site.Program.Digest || first.Guard != store.First
+		if !v.Tunes || !isOutdated || len(v.KeptBaseline()) > 0 {
+			s.First = first
 		}
+	case first.Number >= v.FirstNew:
+		s.FailedFirst = first
 	}
-	return nil
-}
-
-// FailedFirstRun returns the first run of this command if that went wrong, and otherwise nil.
-func (v *View) FailedFirstRun() *evidence.Run {
-	if first := v.newestFirstRun(); first != nil && !first.OK() && first.Number >= v.FirstNew {
-		return first
-	}
-	return nil
+	return s
 }
 
 // Footprint is that of the first run; the zero value before there is one.
-func (v *View) Footprint() evidence.Footprint {
-	if first := v.FirstRun(); first != nil {
-		return first.Observation.Footprint(v.Site)
+func (s Starts) Footprint() evidence.Footprint {
+	if s.First == nil {
+		return evidence.Footprint{}
 	}
-	return evidence.Footprint{}
+	return s.First.Observation.Footprint(s.view.Site)
 }
 
-// NoPrivateRun says why the program cannot have a private run, or returns "".
-func (v *View) NoPrivateRun() string {
-	first, footprint := v.FirstRun(), v.Footprint()
-	if first == nil || footprint.Obstacle != "" {
-		return footprint.Obstacle
+// ChecksParam names, in a run that checks a fix, the confirmation that it is for.
+const ChecksParam = "checks"
+
+// NoPrivateRun is why the program cannot have a private run: a plain one has Failed, or else the first run has shown an
+// Obstacle.
+type NoPrivateRun struct {
+	Failed   *evidence.Run
+	Obstacle string
+}
+
+// NoPrivateRun is nil if the program can have one.
+func (s Starts) NoPrivateRun() *NoPrivateRun {
+	v, footprint := s.view, s.Footprint()
+	if s.First == nil {
+		return nil
+	} else if footprint.Obstacle != "" {
+		return &NoPrivateRun{Obstacle: footprint.Obstacle}
 	}
-	plain := v.Runs.Where(func(r *evidence.Run) bool {
-		return r.From == first.ID && r.Guard == store.Private && r.Kind == v.Subject.Kind() &&
-			r.Site.Comparable(v.Site) && r.Case.Identity() == v.baselineID && r.Status != store.Interrupted
+	plain := v.Record.Runs.Where(func(r *evidence.Run) bool {
+		return r.From == s.First.ID && r.Guard == store.Private && r.Kind == v.Subject.Kind() &&
+			r.Site.Comparable(v.Site) && r.Case.Identity() == v.BaselineID && r.Status != store.Interrupted
 	})
 	failed := plain.Newest()
 	if failed == nil || failed.Status != store.Failed || slices.ContainsFunc(plain, (*evidence.Run).OK) {
-		return ""
+		return nil
 	}
 	// The cause may have passed, so a later command tries once more, unless that is known to be in vain.
-	if failed.Number >= v.FirstNew || v.Consents || !footprint.IsWhollySeen || failed.Params[checksParam] != "" {
-		return "it fails in a private run even with no setting, in " + failed.Failure()
+	if failed.Number >= v.FirstNew || v.Consents || !footprint.IsWhollySeen || failed.Params[ChecksParam] != "" {
+		return &NoPrivateRun{Failed: failed}
 	}
-	return ""
+	return nil
 }
 
-// Guarded returns a plan in which each start of the program has its kind. It begins with a first run if none is there.
-func (v *View) Guarded(plan []store.Trial) []store.Trial {
+// Guard returns a plan in which each start of the program has its kind. It begins with a first run if none is there.
+func (s Starts) Guard(plan []store.Trial) []store.Trial {
 	isCostly := func(t store.Trial) bool { return t.Costly }
-	first, next := v.FirstRun(), slices.IndexFunc(plan, isCostly)
+	first, next := s.First, slices.IndexFunc(plan, isCostly)
 	if first == nil && next >= 0 {
-		if v.FailedFirstRun() != nil {
+		if s.FailedFirst != nil {
 			return slices.DeleteFunc(plan, isCostly)
 		}
-		plan = v.withFirstRun(plan, next)
+		plan = s.withFirstRun(plan, next)
 	}
-	kind, footprint := store.Private, v.Footprint()
-	if next >= 0 && v.NoPrivateRun() != "" {
+	kind, footprint := store.Private, s.Footprint()
+	if next >= 0 && s.NoPrivateRun() != nil {
 		kind = store.Repeat
 	}
 	for i := range plan {
 		t := &plan[i]
 		if first != nil && t.Case.Command != "" && !t.Case.Names("timeout") && t.Case.Timeout == config.Default().Timeout {
-			t.Case.Timeout = max(t.Case.Timeout, duration(10*first.ElapsedS()).Round(time.Minute))
+			t.Case.Timeout = max(t.Case.Timeout, units.Duration(10*first.ElapsedS()).Round(time.Minute))
 		}
 		if !t.Costly || t.Guard.Kind == store.First {
 			continue
@@ -105,17 +114,18 @@ func (v *View) Guarded(plan []store.Trial) []store.Trial {
 }
 
 // withFirstRun puts the baseline's first run before the next start of the program.
-func (v *View) withFirstRun(plan []store.Trial, next int) []store.Trial {
-	first := v.baselineWant.Trial
+func (s Starts) withFirstRun(plan []store.Trial, next int) []store.Trial {
+	v := s.view
+	first := v.BaselineWant.Trial
 	first.Block = plan[next].Block
 	if own := slices.IndexFunc(plan, func(t store.Trial) bool {
-		return t.Costly && store.Key(t.Purpose, t.Case) == v.baselineWant.Key
+		return t.Costly && store.Key(t.Purpose, t.Case) == v.BaselineWant.Key
 	}); own >= 0 {
 		first.Block = plan[own].Block
 		plan = slices.Delete(plan, own, own+1)
 	}
 	// Earlier runs of the baseline have started from another state.
-	earlier, _ := v.Repeats(v.baselineWant, v.Site)
+	earlier, _ := v.Record.Repeats(v.BaselineWant, v.Site)
 	first.Guard.Kind, first.Again = store.First, len(earlier) > 0
 	first.EstimateDisk = func() (float64, bool) { return 0, false }
 	if v.Tunes {
@@ -124,10 +134,10 @@ func (v *View) withFirstRun(plan []store.Trial, next int) []store.Trial {
 	return slices.Insert(plan, next, first)
 }
 
-// mayStart reports that --max-runs allows this command so many more starts of the program.
-func (v *View) mayStart(times int) bool {
-	own := v.Runs.Where(func(r *evidence.Run) bool {
-		return r.Number >= v.FirstNew && (r.Guard.IsReal() || r.Guard == store.Private)
+// AllowsMore reports that --max-runs allows this command so many more starts of the program.
+func (s Starts) AllowsMore(times int) bool {
+	own := s.view.Record.Runs.Where(func(r *evidence.Run) bool {
+		return r.Number >= s.view.FirstNew && (r.Guard.IsReal() || r.Guard == store.Private)
 	})
-	return v.MaxRuns == 0 || len(own)+times <= v.MaxRuns
+	return s.view.Allows(len(own) + times)
 }

@@ -1,45 +1,45 @@
-// Package experiment decides what to run next, and what the runs mean: comparisons, verdicts, claims, the search and
-// the fix. All of it is a pure function of the lab's settings and its record. It starts nothing and draws nothing.
+// Package experiment says which runs of a lab count for its settings and its site, and which are still to be made: for
+// the baseline, the probes of the machine, sweeps and hypotheses. It sets the runs against the storage, the user's
+// claims and the goal. All of it is a pure function of the settings and the record. It starts and draws nothing.
 package experiment
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/base/host"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
-	"hdf5lab/internal/tools"
 )
 
-// A View is a record as one lab.ini sees it from one site.
-type View struct {
-	*Record
-	// Place has the site whose runs count. The zero site, of a lab with no runs, lacks no tool.
-	subject.Place
-	Lab      config.Lab
-	Baseline config.Case
-	Subject  subject.Subject
-	Traits   subject.Traits
-	// Runs numbered from FirstNew on are this command's own. Their failures are not tried again,
-	// and with Again, only they count as done.
+// A Command is what the user has asked of the command that is measuring.
+type Command struct {
+	// Runs numbered from FirstNew on are its own. Their failures are not tried again, and with Again, only they count
+	// as done.
 	FirstNew int
 	Again    bool
-	// MaxRuns caps this command's starts of a costly subject; 0 for no cap.
+	// MaxRuns caps its starts of the user's program; 0 for no cap.
 	MaxRuns int
 	// Tunes: the command is tune. Consents: the user allows real repeats.
 	Tunes, Consents bool
-	// Changed names the files of the subject that were edited after its newest run. No run counts then.
-	Changed string
+}
 
-	baselineID   string
-	baselineWant evidence.Want
-	// isOtherWork keeps the answers of otherWork, by a case's first run.
+// A View is a record as one setup sees it. It may be kept while the record grows. The other types of this package and
+// of package search are made from a view, and hold only until the next run is added.
+type View struct {
+	Setup
+	Command
+	Record *compare.Record
+	// Changed names the files of the subject that were edited after its newest run. No run counts then.
+	Changed []string
+
+	// BaselineID is the identity of the baseline, and BaselineWant wants it timed.
+	BaselineID   string
+	BaselineWant evidence.Want
+	// isOtherWork keeps the answers of Storage.otherWork, by a case's first run.
 	isOtherWork map[*evidence.Run]bool
 	// replay is the view of the replay of the run replayOf.
 	replay   *View
@@ -47,70 +47,64 @@ type View struct {
 }
 
 // NewView returns the view of a command that adds no runs.
-func NewView(r *Record, lab config.Lab, at subject.Place) *View {
+func NewView(r *compare.Record, lab config.Lab, at subject.Place) *View {
 	return newView(r, lab, at, lab.Baseline.First())
 }
 
-func newView(r *Record, lab config.Lab, at subject.Place, baseline config.Case) *View {
-	v := &View{Record: r, Place: at, Lab: lab, Baseline: baseline, Subject: r.Subjects(baseline), FirstNew: math.MaxInt}
-	v.Traits, v.isOtherWork = v.Subject.Traits(baseline), map[*evidence.Run]bool{}
-	v.baselineID, v.baselineWant = baseline.Identity(), v.Timed("baseline", baseline)
-	return v
+func newView(r *compare.Record, lab config.Lab, at subject.Place, baseline config.Case) *View {
+	s := r.Subjects(baseline)
+	setup := Setup{Place: at, Lab: lab, Baseline: baseline, Subject: s, Traits: s.Traits(baseline)}
+	return &View{
+		Setup: setup, Command: Command{FirstNew: math.MaxInt}, Record: r, isOtherWork: map[*evidence.Run]bool{},
+		BaselineID: baseline.Identity(), BaselineWant: setup.Timed("baseline", baseline),
+	}
 }
 
-// Timed wants a case run as often as its repeats say.
-func (v *View) Timed(label string, c config.Case) evidence.Want {
-	return evidence.NewWant(v.Subject.Trial(label, c, v.Place, subject.Instrument{}), int(c.Repeats))
+// Replay returns the view of the replay of the baseline's recording, or nil if there is none.
+func (v *View) Replay() *View {
+	recordable, is := v.Subject.(subject.Recordable)
+	if !is {
+		return nil
+	}
+	for _, r := range v.KeptBaseline() {
+		if c, recorded := recordable.Replayed(v.Baseline, r); recorded {
+			if v.replayOf != r {
+				v.replayOf, v.replay = r, newView(v.Record, v.Lab, v.Place, c)
+			}
+			v.replay.FirstNew = v.FirstNew
+			return v.replay
+		}
+	}
+	return nil
 }
-
-// BaselineWant wants the baseline timed.
-func (v *View) BaselineWant() evidence.Want { return v.baselineWant }
 
 // Sample gathers what there is of a want.
-func (v *View) Sample(w evidence.Want) evidence.Sample { return v.Index.Sample(w, v.Site) }
+func (v *View) Sample(w evidence.Want) evidence.Sample { return v.Record.Sample(w, v.Site) }
 
 // BaselineSample is what there is of the baseline.
-func (v *View) BaselineSample() evidence.Sample { return v.Sample(v.baselineWant) }
+func (v *View) BaselineSample() evidence.Sample { return v.Sample(v.BaselineWant) }
 
-// Reduced returns a case with only some of the baseline's settings, so that a change of the others does not make its
-// runs stale.
-func (v *View) Reduced(keys ...string) config.Case {
-	return config.Default().Like(v.Baseline, append(keys, "timeout")...)
+// KeptBaseline returns the baseline's good runs that this command has not set aside.
+func (v *View) KeptBaseline() evidence.Runs {
+	runs, _ := v.Record.Repeats(v.BaselineWant, v.Site)
+	return runs.Where(func(r *evidence.Run) bool { return r.OK() && (!v.Again || r.Number >= v.FirstNew) })
 }
 
-// Lacking says which of the tools is absent and how to get it, or returns "".
-func (v *View) Lacking(names ...string) string {
-	for _, name := range names {
-		otherLauncher := name == "mpiexec" && (v.Baseline.Launcher != "auto" || v.Site.Job.Srun != nil)
-		if v.Site.Tools != nil && v.Site.Tools[name] == "" && !otherLauncher {
-			tool, _ := tools.Named(name)
-			return name + " was not found: " + tool.Remedy + "."
-		}
+// Unfixed returns the runs that stand for the baseline: those that the fix was measured against, if there is one.
+func (v *View) Unfixed(fix *compare.Comparison) evidence.Runs {
+	if fix != nil {
+		return fix.Before()
 	}
-	return ""
+	return v.BaselineSample().Runs
 }
 
-// CannotRun says which tool the subject lacks, or returns "".
-func (v *View) CannotRun() string { return v.Lacking(v.Traits.Tools...) }
-
-// Refusal says why a case that derives from the baseline cannot run, or returns "".
-func (v *View) Refusal(c config.Case) string {
-	if refusals := c.Refusals(v.Site.Library); len(refusals) > 0 {
-		return refusals[0].Reason
+// Library is the site's, with what only a run of the baseline can tell.
+func (v *View) Library() config.Library {
+	lib := v.Site.Library
+	if r := v.BaselineSample().Newest(); r != nil {
+		lib.HDF5, lib.MPI = cmp.Or(lib.HDF5, r.Library.HDF5), cmp.Or(lib.MPI, r.Library.MPI)
 	}
-	return v.foreignSetting(c)
-}
-
-// foreignSetting words a changed setting that only another subject has, or returns "".
-func (v *View) foreignSetting(c config.Case) string {
-	for _, key := range c.Differences(v.Baseline) {
-		setting, _ := config.Lookup(key) // a case holds known keys only
-		if !slices.Contains([]string{"both", v.Traits.Scope}, setting.AppliesTo()) {
-			return fmt.Sprintf("%s cannot be set in this lab, since %s; `hdf5lab help %[1]s` says what it is for",
-				key, c.Idle(key))
-		}
-	}
-	return ""
+	return lib
 }
 
 // Missing plans the wants round by round, each round in a seeded order, so that drift falls on all of them alike.
@@ -133,7 +127,7 @@ func (v *View) Missing(wants ...evidence.Want) (trials []store.Trial) {
 
 // done counts the repeats of a want that this command need not make.
 func (v *View) done(w evidence.Want) (count int) {
-	runs, _ := v.Repeats(w, v.Site)
+	runs, _ := v.Record.Repeats(w, v.Site)
 	for _, r := range runs {
 		own := r.Number >= v.FirstNew
 		if own && !r.OK() {
@@ -146,25 +140,27 @@ func (v *View) done(w evidence.Want) (count int) {
 	return count
 }
 
-// Cores is the number of ranks that have a core each on one node.
-func (v *View) Cores() int64 {
-	if v.Site.Cores == 0 {
-		return host.Cores()
-	}
-	return v.Site.Cores
+// Current returns the comparisons that were made against this baseline on this site.
+func (v *View) Current() compare.Comparisons {
+	return v.Record.Comparisons.Where(func(c *compare.Comparison) bool {
+		return c.BaselineID == v.BaselineID && c.Site.Comparable(v.Site)
+	})
 }
 
-// Nodes is the number that the baseline's ranks are placed on.
-func (v *View) Nodes() int64 { return v.Baseline.NodesOf(v.Baseline.Ranks(), v.Site.Job.Nodes) }
-
-// Library is the site's, with what only a run of the baseline can tell.
-func (v *View) Library() config.Library {
-	lib := v.Site.Library
-	if r := v.BaselineSample().Newest(); r != nil {
-		lib.HDF5, lib.MPI = cmp.Or(lib.HDF5, r.Library.HDF5), cmp.Or(lib.MPI, r.Library.MPI)
-	}
-	return lib
+// Retired reports a comparison from before the baseline was last measured again. Users do that after a change that the
+// tool cannot see, so such a comparison proves nothing now.
+func (v *View) Retired(c *compare.Comparison) bool {
+	_, restart := v.Record.Repeats(v.BaselineWant, v.Site)
+	return c.Runs[0].Number < restart
 }
 
-// GoalSide is the time that the goal, the hypotheses and the search are about.
-func (v *View) GoalSide() evidence.Side { return evidence.Side(v.Baseline.GoalOn) }
+// Live returns the current comparisons that are not retired.
+func (v *View) Live() compare.Comparisons {
+	return v.Current().Where(func(c *compare.Comparison) bool { return !v.Retired(c) })
+}
+
+// AddedTo reports whether the command has made a run of a comparison.
+func (c Command) AddedTo(to *compare.Comparison) bool { return to.Runs.Newest().Number >= c.FirstNew }
+
+// Allows reports whether --max-runs allows the command so many starts of the program in all.
+func (c Command) Allows(starts int) bool { return c.MaxRuns == 0 || starts <= c.MaxRuns }

@@ -9,15 +9,18 @@ import (
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // answer fills in the first screen's verdict and chart, from as much as is known.
-func answer(v *experiment.View, fix *experiment.Comparison, blocks []model.Block, o *model.Overview) {
-	baseline := v.BaselineSample()
+func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *model.Overview) {
+	v, baseline := s.Lab, s.Lab.BaselineSample()
 	baseline.Runs = v.Unfixed(fix)
 	caveats := baseline.Caveats().Texts()
 	var sweep *model.Block
@@ -29,12 +32,12 @@ func answer(v *experiment.View, fix *experiment.Comparison, blocks []model.Block
 	}
 	switch {
 	case fix != nil:
-		confirmedAnswer(v, fix, o)
+		confirmedAnswer(s, fix, o)
 		caveats = baseline.Caveats().Texts(evidence.FewRepeats) // a comparison has its own size
 	case len(baseline.Times(v.GoalSide())) > 0:
-		baselineAnswer(v, baseline, o)
-	case v.Changed != "":
-		o.Headline = "The results are stale: " + v.Changed + " changed after they were measured."
+		baselineAnswer(s, baseline, o)
+	case v.Changed != nil:
+		o.Headline = "The results are stale: " + wording.Changed(v) + " changed after they were measured."
 		o.Detail = "To renew them, type " + runCommand(v, "all") + ", or hdf5lab tune for the fix alone."
 		return
 	case sweep != nil:
@@ -47,15 +50,16 @@ func answer(v *experiment.View, fix *experiment.Comparison, blocks []model.Block
 		o.Detail = "Phase 1 measures the storage and the workload; the later phases look for a fix and test it."
 		return
 	}
-	o.Detail = sentences(o.Detail, v.GoalStatus(fix))
-	o.Caveats = usertext.AppendNew(o.Caveats, append(caveats, v.GoalCaveat(baseline.Runs))...)
+	goal := experiment.GoalOf(v)
+	o.Detail = usertext.Sentences(o.Detail, wording.GoalStatus(goal, fix))
+	o.Caveats = usertext.AppendNew(o.Caveats, append(caveats, wording.GoalCaveat(goal, baseline.Runs))...)
 	markCeiling(v, baseline.Runs, fix, o.Chart)
-	if seconds := v.GoalSeconds(baseline.Runs); seconds > 0 {
+	if seconds := goal.Seconds(baseline.Runs); seconds > 0 {
 		chart.AddMark(o.Chart, "goal", chart.SecondsCell(seconds))
 	}
 }
 
-func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Overview) {
+func confirmedAnswer(s search.Search, fix *compare.Comparison, o *model.Overview) {
 	var lines []string
 	for _, key := range fix.Candidate.Differences(fix.Reference) {
 		lines = append(lines, fix.Candidate.Assignment(key))
@@ -64,30 +68,30 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Ov
 		o.Fix = append(o.Fix, model.Fact{Name: key, Value: strings.TrimSuffix(meaning, ".") + "."})
 	}
 	side, before, after := fix.Side(), fix.Before(), fix.After()
-	speedup := v.Speedup(fix, side)
+	speedup := fix.Speedup()
 	o.Headline = fmt.Sprintf("The %s is %s faster with %s.",
 		side.Activity(), units.Factor(speedup.Speedup), strings.Join(lines, ", "))
 	o.Detail = fmt.Sprintf("The median goes from %s to %s, in %d fresh %s of each that took turns. The 95%% interval of "+
-		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), fix.Pairs, fix.RunsWord(),
+		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), fix.Pairs, wording.Runs(fix),
 		chart.Span(speedup.Low, speedup.High, units.Factor))
-	if whole, differs := v.WholeRun(fix); differs {
+	if whole, differs := fix.WholeRun(); differs {
 		doubt := ""
 		if whole.Verdict != stats.Faster {
 			doubt = ", which is not sure"
 		}
 		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", chart.SpeedupText(whole), doubt)
 	}
-	if check := v.FixCheck(); check != nil && check.Proof == fix {
-		o.Detail = sentences(o.Detail, check.Sentence())
-		if check.NoPrivateRun != "" {
+	if check := s.Check(); check != nil && check.Proof == fix {
+		o.Detail = usertext.Sentences(o.Detail, wording.Check(check))
+		if check.NoPrivateRun != nil {
 			o.Headline = "On a replay, t" + o.Headline[1:]
 		}
 	}
-	tested := v.Judge(fix)
-	if tested.Output == evidence.Equal.String() && v.Traits.RunsProgram {
+	tested := wording.Tested(s, fix)
+	if tested.Output == evidence.Equal.String() && s.Lab.Traits.RunsProgram {
 		o.Detail += " The output has the same data as before."
 	}
-	o.Detail = sentences(o.Detail, fix.Consequences())
+	o.Detail = usertext.Sentences(o.Detail, wording.Consequences(fix))
 	// "Not compared" is the first reason to distrust a fix.
 	first := []string{}
 	if tested.Output != evidence.Equal.String() && len(tested.Warnings) > 0 {
@@ -98,8 +102,8 @@ func confirmedAnswer(v *experiment.View, fix *experiment.Comparison, o *model.Ov
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
 }
 
-func baselineAnswer(v *experiment.View, baseline evidence.Sample, o *model.Overview) {
-	side, r := baseline.Timeable(v.GoalSide()), baseline.Typical()
+func baselineAnswer(s search.Search, baseline evidence.Sample, o *model.Overview) {
+	side, r := baseline.Timeable(s.Lab.GoalSide()), baseline.Typical()
 	seconds := baseline.Time(side)
 	median := chart.MedianText(seconds, units.Seconds)
 	o.Headline = fmt.Sprintf("The baseline's %s takes %s, for %s.", side.Activity(), units.Seconds(seconds.Median),
@@ -110,19 +114,19 @@ func baselineAnswer(v *experiment.View, baseline evidence.Sample, o *model.Overv
 			units.Seconds(seconds.Median))
 		o.Detail = fmt.Sprintf("Median %s. No change has been confirmed yet.", median)
 	}
-	if s, ended := v.EndedSearch(); ended {
-		found, basis := v.Found(s), " Median "+median+"."
+	if tuning, ended := s.Ended(); ended {
+		found, basis := wording.Tuned(s, s.Found(tuning)), " Median "+median+"."
 		if len(baseline.Runs) == 1 {
 			basis = " That is from one run."
 		}
 		o.Detail = fmt.Sprintf("%s%s The search stopped after %s: %s.",
-			o.Headline, basis, units.Plural(found.Candidates, "candidate"), s.Stopped)
+			o.Headline, basis, units.Plural(found.Candidates, "candidate"), found.Stopped)
 		o.Headline = "No confirmed gain: keep the baseline."
 		if found.RepeatsNeeded > 0 {
 			o.Detail += " Its winner may gain, but fresh runs did not settle that. " +
-				experiment.RunsNeeded(found.RepeatsNeeded)
-		} else if clause := s.NegligibleGain(); clause != "" {
-			o.Detail += " The setting " + clause + "."
+				wording.RunsNeeded(found.RepeatsNeeded)
+		} else if step := tuning.NegligibleGain(); step != nil {
+			o.Detail += " The setting " + wording.NegligibleGain(step) + "."
 		}
 	}
 	if len(o.Advice) > 0 {
@@ -131,28 +135,29 @@ func baselineAnswer(v *experiment.View, baseline evidence.Sample, o *model.Overv
 			units.Factor(*best.Speedup.Speedup), best.Change)
 		o.Detail = fmt.Sprintf("The median goes from %s to %s. The program has not run with this change, and no setting "+
 			"was confirmed to gain.", units.Seconds(best.BeforeS), units.Seconds(best.AfterS))
-		cure := v.BestCure()
+		cure := s.Cures().Best()
 		o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{
 			chart.TimeRow("replay as it is", cure.Before(), side), chart.TimeRow("with the change", cure.After(), side)})
 		return
 	}
-	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{chart.TimeRow("baseline", baseline.Runs, side)})
+	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time,
+		[]chart.Row{chart.TimeRow("baseline", baseline.Runs, side)})
 }
 
 // markCeiling also gives the chart its reading.
-func markCeiling(v *experiment.View, baseline evidence.Runs, fix *experiment.Comparison, c *model.Chart) {
-	side := v.GoalSide()
-	ceiling := v.CeilingOf(side, baseline[0])
+func markCeiling(v *experiment.View, baseline evidence.Runs, fix *compare.Comparison, c *model.Chart) {
+	side, storage := v.GoalSide(), experiment.StorageOf(v)
+	ceiling := storage.CeilingOf(side, baseline[0])
 	if !ceiling.Known() {
 		c.Reading = "Each dot is one run."
 		return
 	}
 	if !ceiling.Holds() {
 		chart.AddMark(c, "fio", chart.MedianCell(ceiling.Summary, units.Seconds))
-		c.Reading = ceiling.Passing()
+		c.Reading = wording.Passing(ceiling)
 		return
 	}
-	share := func(runs evidence.Runs) string { return units.Percent(v.Share(side, runs).Median) }
+	share := func(runs evidence.Runs) string { return units.Percent(storage.Share(side, runs).Median) }
 	chart.AddMark(c, "ceiling", chart.MedianCell(ceiling.Summary, units.Seconds))
 	c.Reading = fmt.Sprintf("The ceiling is the least time that this storage needs for the bytes, "+
 		"as fio measures it: %s. The baseline reaches %s of that speed", units.Seconds(ceiling.Median), share(baseline))

@@ -11,9 +11,11 @@ import (
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // A trying block tests each of its hypotheses once.
@@ -22,10 +24,10 @@ type trying struct {
 	list  func(v *experiment.View) []experiment.Hypothesis
 	// afterBaseline: the list comes from the baseline's runs.
 	afterBaseline bool
-	// anew: an attempt that ended before this command is not enough.
-	anew bool
+	// repeatEnded: an attempt that ended before this command is not enough.
+	repeatEnded bool
 	// others returns more attempts to show, if it is not nil.
-	others func(v *experiment.View) experiment.Comparisons
+	others func(v *experiment.View) compare.Comparisons
 	// none is the summary when there is nothing to show.
 	none string
 }
@@ -34,30 +36,30 @@ func (t trying) missingBaseline(v *experiment.View) []store.Trial {
 	if !t.afterBaseline {
 		return nil
 	}
-	return v.Missing(v.BaselineWant())
+	return v.Missing(v.BaselineWant)
 }
 
 func (t trying) plan(v *experiment.View) []store.Trial {
-	if v.CannotRun() != "" {
+	if v.SubjectLacks() != nil {
 		return nil
 	}
 	if trials := t.missingBaseline(v); len(trials) > 0 {
 		return trials
 	}
-	return v.PlanTests(v.Tests(t.list(v)), t.anew)
+	return experiment.TestsOf(v, t.list(v)...).Plan(t.repeatEnded)
 }
 
 func (t trying) assess(v *experiment.View) model.Block {
-	b, tests := model.Block{Title: t.title}, v.Tests(t.list(v))
-	if v.CannotRun() == "" {
-		b.Left = cmp.Or(len(t.missingBaseline(v)), v.RunsLeft(tests))
+	b, tests := model.Block{Title: t.title}, experiment.TestsOf(v, t.list(v)...)
+	if v.SubjectLacks() == nil {
+		b.Left = cmp.Or(len(t.missingBaseline(v)), tests.Left())
 	}
 	var shown []attempt
 	var failed evidence.Runs
-	isShown := map[*experiment.Comparison]bool{}
+	isShown := map[*compare.Comparison]bool{}
 	for _, test := range tests {
-		if test.Refusal != "" {
-			b.Warnings = append(b.Warnings, fmt.Sprintf("%s was skipped: %s.", test.Name, test.Refusal))
+		if test.Refusal != nil {
+			b.Warnings = append(b.Warnings, fmt.Sprintf("%s was skipped: %s.", test.Name, test.Refusal.Reason))
 		} else if test.Standing != nil {
 			for _, c := range test.Attempts {
 				shown, isShown[c] = append(shown, attempt{c, test.Name}), true
@@ -69,14 +71,14 @@ func (t trying) assess(v *experiment.View) model.Block {
 	}
 	b.State = progress(b.Left, len(shown) > 0)
 	if t.others != nil {
-		for _, c := range t.others(v).Where(func(c *experiment.Comparison) bool { return !isShown[c] }) {
+		for _, c := range t.others(v).Where(func(c *compare.Comparison) bool { return !isShown[c] }) {
 			shown = append(shown, attempt{c, c.Change()})
 		}
 	}
 	if len(shown) > 0 {
 		showAttempts(v, shown, &b)
 	} else if b.Left == 0 {
-		b.State, b.Summary = model.Skipped, cmp.Or(v.CannotRun(), t.none, "None of its cases can run.")
+		b.State, b.Summary = model.Skipped, cmp.Or(wording.Lacking(v.SubjectLacks()), t.none, "None of its cases can run.")
 	}
 	showFailures(&b, failed)
 	return b
@@ -84,7 +86,7 @@ func (t trying) assess(v *experiment.View) model.Block {
 
 // An attempt is a comparison of fixed size, under the name of what it tests.
 type attempt struct {
-	*experiment.Comparison
+	*compare.Comparison
 	name string
 }
 
@@ -105,18 +107,18 @@ func attemptTable(title string) *model.Table {
 // addRow also returns what the row says.
 func (a attempt) addRow(v *experiment.View, table *model.Table) model.Tested {
 	tested, speedup := model.Tested{Verdict: unfinished}, stats.Comparison{}
-	remarks := []string{fmt.Sprintf("%d of %d runs.", len(a.Runs), a.Size())}
+	remarks := []string{fmt.Sprintf("%d of %d runs.", len(a.Runs), a.Schedule().Size())}
 	if a.Ended() {
-		tested = v.Judge(a.Comparison)
+		tested = wording.Tested(search.Of(v), a.Comparison)
 		remarks = slices.Clone(tested.Warnings)
 	}
 	if a.Fault != nil {
 		remarks = append(remarks, tested.Summary)
 	} else if a.Ended() {
-		speedup = v.Speedup(a.Comparison, a.Side())
+		speedup = a.Speedup()
 	}
 	if tested.RepeatsNeeded > 0 {
-		remarks = append(remarks, experiment.RunsNeeded(tested.RepeatsNeeded))
+		remarks = append(remarks, wording.RunsNeeded(tested.RepeatsNeeded))
 	}
 	if v.Retired(a.Comparison) {
 		remarks = append(remarks, retiredRemark)
@@ -137,7 +139,7 @@ func showAttempts(v *experiment.View, attempts []attempt, b *model.Block) {
 		}
 		counts[tested.Verdict]++
 		if tested.Speedup.Speedup != nil {
-			speedup := v.Speedup(a.Comparison, a.Side())
+			speedup := a.Speedup()
 			rows = append(rows, chart.SpeedupRow{Label: a.label(), Comparison: speedup, Runs: a.Runs.IDs()})
 		}
 		if len(attempts) == 1 && tested.Summary != "" {
@@ -162,7 +164,7 @@ func showAttempts(v *experiment.View, attempts []attempt, b *model.Block) {
 }
 
 // showEarlier folds attempts away that answer another question than today's.
-func showEarlier(v *experiment.View, title string, earlier experiment.Comparisons, b *model.Block) {
+func showEarlier(v *experiment.View, title string, earlier compare.Comparisons, b *model.Block) {
 	table := attemptTable(title)
 	table.Folded = true
 	for _, c := range earlier {

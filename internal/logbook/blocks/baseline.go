@@ -9,7 +9,7 @@ import (
 
 func newBaseline(definition) (block, error) {
 	return measuring{
-		title: "Baseline", runsSubject: true, wants: one((*experiment.View).BaselineWant),
+		title: "Baseline", runsSubject: true, wants: one(func(v *experiment.View) evidence.Want { return v.BaselineWant }),
 		show: func(v *experiment.View, samples []evidence.Sample, b *model.Block) {
 			timings.Show(v.Traits.Medium, samples[0], true, b)
 		},

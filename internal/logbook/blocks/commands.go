@@ -8,11 +8,14 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // TryName stands for the block in the runs of a hypothesis from the command line.
@@ -22,24 +25,24 @@ const TryName = "try"
 func (n *Notebook) Try(c config.Case) Entries {
 	n.ensureHypotheses()
 	list := func(*experiment.View) []experiment.Hypothesis { return []experiment.Hypothesis{{Case: c}} }
-	return Entries{{block: trying{list: list, anew: true}, Name: TryName}}
+	return Entries{{block: trying{list: list, repeatEnded: true}, Name: TryName}}
 }
 
 // Tried is the verdict once the entries of Try have run.
 func Tried(v *experiment.View, c config.Case) (model.Tested, error) {
-	if lacking := v.CannotRun(); lacking != "" {
-		return model.Tested{}, errors.New(lacking)
+	if lacking := v.SubjectLacks(); lacking != nil {
+		return model.Tested{}, errors.New(wording.Lacking(lacking))
 	}
-	if failed := v.FailedFirstRun(); failed != nil {
+	if failed := experiment.StartsOf(v).FailedFirst; failed != nil {
 		return model.Tested{Verdict: compare.Failed, On: v.Baseline.GoalOn, Settings: c.Over(v.Baseline),
 			Output: evidence.NotCompared.String(), ConfirmedOn: string(v.Traits.Medium), Warnings: []string{},
 			Summary: "the program failed as it is, in " + failed.Failure() + "."}, nil
 	}
-	attempt := v.Tests([]experiment.Hypothesis{{Case: c}})[0].Attempts.Newest()
+	attempt := experiment.TestsOf(v, experiment.Hypothesis{Case: c})[0].Attempts.Newest()
 	if attempt == nil || !attempt.Ended() {
 		return model.Tested{}, errors.New("the test has not been made to its end")
 	}
-	return v.Judge(attempt), nil
+	return wording.Tested(search.Of(v), attempt), nil
 }
 
 // A tryingOnReplay block tests a case of a program that can have no private run.
@@ -50,7 +53,7 @@ type tryingOnReplay struct {
 
 // onReplay returns the view of the program's replay with the case there, or nil if no faithful replay can show it.
 func onReplay(v *experiment.View, c config.Case) (*experiment.View, config.Case) {
-	r, keys := v.Searching(), c.Differences(v.Baseline)
+	r, keys := search.Of(v).On, c.Differences(v.Baseline)
 	isVariable := func(key string) bool { return strings.HasPrefix(key, "env.") }
 	if r == v || !evidence.OnlyKnobs(keys...) || slices.ContainsFunc(keys, isVariable) {
 		return nil, c
@@ -63,10 +66,10 @@ func (t tryingOnReplay) plan(v *experiment.View) []store.Trial {
 	if r == nil {
 		return nil
 	}
-	if trials := r.Missing(r.BaselineWant()); len(trials) > 0 {
+	if trials := r.Missing(r.BaselineWant); len(trials) > 0 {
 		return trials
 	}
-	return r.PlanTests(r.Tests([]experiment.Hypothesis{{Case: c}}), true)
+	return experiment.TestsOf(r, experiment.Hypothesis{Case: c}).Plan(true)
 }
 
 // TryOnReplay is Try for a program that can have no private run.
@@ -81,27 +84,28 @@ func TriedOnReplay(v *experiment.View, c config.Case) (model.Tested, bool) {
 		return model.Tested{}, false
 	}
 	tested, err := Tried(r, c)
-	tested.Summary += " " + experiment.OnReplayOnly(v.NoPrivateRun())
+	tested.Summary = usertext.Sentences(tested.Summary, wording.OnReplayOnly(experiment.StartsOf(v).NoPrivateRun()))
 	return tested, err == nil
 }
 
 // Tune returns the search, after the entries that it builds on. A search that may use a replay measures no more of the
 // baseline than it needs.
 func (n *Notebook) Tune() Entries {
-	search := n.ensureSearch()
+	entry := n.ensureSearch()
 	if n.recordable {
-		return append(n.Entries.ofKind(environmentKind, fioKind), search)
+		return append(n.Entries.ofKind(environmentKind, fioKind), entry)
 	}
-	return append(n.Entries.ofKind(environmentKind, baselineKind, fioKind), search)
+	return append(n.Entries.ofKind(environmentKind, baselineKind, fioKind), entry)
 }
 
 // Tuned is the answer once the entries of Tune have run.
 func Tuned(v *experiment.View) (model.Tuned, error) {
-	s, ended := v.EndedSearch()
-	if b := (search{}).assess(v); !ended || b.State == model.Failed || b.State == model.Skipped {
+	s := search.Of(v)
+	tuning, ended := s.Ended()
+	if b := (searching{}).assess(v); !ended || b.State == model.Failed || b.State == model.Skipped {
 		return model.Tuned{}, errors.New(cmp.Or(b.Summary, "the search has not begun"))
 	}
-	return v.Tuned(s), nil
+	return wording.Tuned(s, s.Best(tuning)), nil
 }
 
 // Halted is the answer of tune where the search has needed starts of the program that were not allowed.

@@ -22,7 +22,7 @@ func showContradictions(v *experiment.View, entries Entries, b *model.Block) {
 			continue
 		}
 		for _, claim := range c.list {
-			checked := v.Check(claim)
+			checked := claim.Check(v)
 			if checked.Answer != experiment.NotMeasured {
 				answered++
 			}

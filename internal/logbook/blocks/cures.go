@@ -7,17 +7,18 @@ import (
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
-	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 )
 
-func showCures(v *experiment.View, b *model.Block) {
+func showCures(cures search.Cures, b *model.Block) {
 	table := chart.SpeedupTable("Changes to the source or to an input, on the replay", []string{"Change", "Finding"},
 		"Outcome")
-	for _, cure := range v.Cures() {
+	for _, cure := range cures.All {
 		if cure.Comparison == nil {
 			continue
 		}
@@ -28,8 +29,8 @@ func showCures(v *experiment.View, b *model.Block) {
 		case cure.Fault != nil:
 			result = stepOutcome(cure.Comparison)
 		case cure.Ended():
-			speedup, result = v.Speedup(cure.Comparison, cure.Side()), string(v.Verdict(cure.Comparison))
-		case cure.IsHopeless():
+			speedup, result = cure.Speedup(), string(cure.Verdict())
+		case cure.IsGivenUp():
 			speedup, result = cure.Alone(), "dropped"
 		}
 		chart.AddSpeedup(table, cure.Runs.IDs(), []string{cure.Change(), cure.Finding.Rule}, speedup, result)
@@ -38,15 +39,15 @@ func showCures(v *experiment.View, b *model.Block) {
 }
 
 // showCompression sets the time of each filter that the search has tried against the size of its files.
-func showCompression(steps experiment.Comparisons, b *model.Block) {
+func showCompression(steps compare.Comparisons, b *model.Block) {
 	c, largest := chart.New("Time against size", "Filters", "Time", "Size", "Readers need"), 0.0
 	for _, step := range steps {
-		largest = max(largest, experiment.FileBytes(step.Before()), experiment.FileBytes(step.After()))
+		largest = max(largest, step.Before().FileBytes(), step.After().FileBytes())
 	}
 	size := chart.Size("size of the files", largest)
 	c.X, c.Y = size.Axis(), chart.Time.Axis()
 	add := func(name string, runs evidence.Runs, side evidence.Side, needs string) {
-		seconds, bytes := runs.Time(side).Median, experiment.FileBytes(runs)
+		seconds, bytes := runs.Time(side).Median, runs.FileBytes()
 		point := model.Point{X: bytes / size.Unit, Y: seconds}
 		point.Tip = fmt.Sprintf("%s\ntime: %s\nsize: %s", name, units.Seconds(seconds), units.Bytes(bytes))
 		c.Series = append(c.Series, model.Series{Name: name, Style: model.Points, Colour: len(c.Series),
@@ -54,7 +55,8 @@ func showCompression(steps experiment.Comparisons, b *model.Block) {
 		c.Table.Add(runs.IDs(), model.Text(name), chart.SecondsCell(seconds), model.Number(bytes, units.Bytes),
 			model.Text(cmp.Or(needs, "nothing new")))
 	}
-	for _, step := range steps {
+	for _, comparison := range steps {
+		step := search.Step{Comparison: comparison}
 		if !step.Compresses() || step.Stage() != tuner.Screening || step.Fault != nil || len(step.Before()) == 0 ||
 			len(step.After()) == 0 {
 			continue

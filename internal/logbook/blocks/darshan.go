@@ -3,5 +3,5 @@ package blocks
 import "hdf5lab/internal/lab/experiment"
 
 func newDarshan(definition) (block, error) {
-	return newProfiling("Darshan", []string{"darshan"}, (*experiment.View).DarshanWant, showRequests), nil
+	return newProfiling("Darshan", []string{"darshan"}, experiment.Probes.Darshan, showRequests), nil
 }

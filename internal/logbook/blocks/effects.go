@@ -20,7 +20,7 @@ func showEffects(v *experiment.View, section config.Section, b *model.Block) (mo
 	all := casesOf(section)(v)
 	// A case that repeats another has that one's runs, and shows that its setting has no effect there.
 	counts := map[string]bool{}
-	for _, w := range v.Sweep(all).Wants {
+	for _, w := range experiment.SweepOf(v, all).Wants {
 		counts[w.Key] = true
 	}
 	var samples []evidence.Sample

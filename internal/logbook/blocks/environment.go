@@ -111,7 +111,7 @@ func nodeTable(v *experiment.View) *model.Table {
 		Title: "The nodes of each job", Columns: []string{"Job", "Nodes", "CPU", "Processors", "Memory", "Kernel"},
 	}
 	listed := map[string]bool{}
-	for _, r := range v.Measured() {
+	for _, r := range v.Record.Measured() {
 		job := r.Environment["SLURM_JOB_ID"]
 		if listed[job] || !r.Site.Comparable(v.Site) {
 			continue

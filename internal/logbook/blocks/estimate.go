@@ -8,6 +8,7 @@ import (
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 func newEstimate(definition) (block, error) {
@@ -22,26 +23,26 @@ func showEstimate(v *experiment.View, b *model.Block) (model.State, string) {
 		"%s × %s × %s with data × a tile of %d × %d values of %d bytes make %s, in writes of %s.",
 		units.Plural(c.Steps, "step"), units.Plural(c.Arrays, "array"), units.Plural(c.Ranks()-c.IdleRanks, "rank"),
 		rows, columns, c.ElementBytes(), units.Bytes(payload), units.Bytes(float64(rows*columns*c.ElementBytes())))})
-	whole := v.Ceiling(evidence.Total, payload, payload)
+	whole := experiment.StorageOf(v).Ceiling(evidence.Total, payload, payload)
 	if !whole.Known() {
 		const summary = "The time at the ceiling needs the fio block."
-		if v.Lacking("fio") != "" {
+		if v.Lacking("fio") != nil {
 			return model.Skipped, summary
 		}
 		return model.Pending, summary
 	}
 	baseline := v.BaselineSample()
-	runs := append(v.Sample(v.FioWant()).IDs(), baseline.IDs()...)
+	runs := append(experiment.StorageOf(v).Fio.IDs(), baseline.IDs()...)
 	table := &model.Table{
 		Title: "The workload at fio's rates", Columns: []string{"Phase", "At fio's rate", "Baseline", "Share of the ceiling"},
 	}
 	for _, side := range []evidence.Side{evidence.Write, evidence.Read, evidence.Total} {
 		table.Add(runs, model.Text(side.String()),
-			chart.MedianCell(v.Ceiling(side, payload, payload).Summary, units.Seconds),
+			chart.MedianCell(experiment.StorageOf(v).Ceiling(side, payload, payload).Summary, units.Seconds),
 			chart.MedianCell(baseline.Time(side), units.Seconds), shareCell(v, side, baseline.Runs))
 	}
 	b.Add(model.Part{Table: table})
-	b.Warn(whole.Passing())
+	b.Warn(wording.Passing(whole))
 	return model.Done, fmt.Sprintf("At fio's rates, writing and reading %s would take %s.", units.Bytes(payload),
-		whole.Text())
+		wording.Ceiling(whole))
 }

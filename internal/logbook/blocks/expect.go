@@ -56,7 +56,7 @@ func (c *claims) show(v *experiment.View, b *model.Block) (model.State, string) 
 	table := claimTable(c.title + " against the measurements")
 	counts := map[experiment.Answer]int{}
 	for _, claim := range c.list {
-		checked := v.Check(claim)
+		checked := claim.Check(v)
 		counts[checked.Answer]++
 		c.addRow(table, claim, checked)
 	}

@@ -6,10 +6,13 @@ import (
 
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/internal/profile"
 )
 
@@ -28,16 +31,17 @@ func showSource(v *experiment.View, b *model.Block) {
 	if p == nil {
 		return
 	}
-	cures := map[string]*advice.Code{}
-	for _, a := range slices.Backward(v.Advice()) {
+	s, cures := search.Of(v), map[string]*advice.Code{}
+	for _, a := range slices.Backward(wording.Advice(s)) {
 		if len(a.Where) > 0 {
 			cures[a.Where[0]] = new(a.Code())
 			cures[a.Where[0]].Title = "The cure: " + a.Change
 		}
 	}
-	if fix := v.Fix(); fix != nil {
-		cured := slices.DeleteFunc(diagnose.Leading(v.Findings()), func(f diagnose.Finding) bool {
-			return len(f.Where) == 0 || !v.IsCured(fix, f)
+	if fix := s.Fix(); fix != nil {
+		leading := diagnose.Leading(experiment.DiagnosisOf(v).Findings())
+		cured := slices.DeleteFunc(leading, func(f diagnose.Finding) bool {
+			return len(f.Where) == 0 || !search.IsCured(f, fix)
 		})
 		if codes := handoverOf(v, fix).Codes(); len(cured) > 0 && len(codes) > 0 {
 			code := codes[0]
@@ -49,10 +53,10 @@ func showSource(v *experiment.View, b *model.Block) {
 }
 
 // showChangedAccess draws the datasets as they are, with the fix, and with the best advice.
-func showChangedAccess(v *experiment.View, b *model.Block) {
+func showChangedAccess(s search.Search, b *model.Block) {
 	var before *profile.Profile
 	var changes []chart.Changed
-	for _, c := range []*experiment.Comparison{v.Fix(), v.BestCure()} {
+	for _, c := range []*compare.Comparison{s.Fix(), s.Cures().Best()} {
 		if c != nil && profileOf(c.After()) != nil {
 			before = cmp.Or(before, profileOf(c.Before()))
 			changes = append(changes, chart.Changed{Change: c.Change(), Profile: profileOf(c.After())})

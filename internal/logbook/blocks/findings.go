@@ -9,7 +9,7 @@ import (
 func newFindings(definition) (block, error) { return onBaseline("Findings", showFindings), nil }
 
 func showFindings(v *experiment.View, baseline evidence.Sample, b *model.Block) {
-	b.Summary = b.AddFindings(v.Findings())
+	b.Summary = b.AddFindings(experiment.DiagnosisOf(v).Findings())
 	showSource(v, b)
 	if baseline.Newest().Policy.WholeRun {
 		b.Summary = "Nothing can be diagnosed, since no HDF5 call was seen."

@@ -12,7 +12,7 @@ import (
 
 func newFio(definition) (block, error) {
 	return measuring{
-		title: "The ceiling, by fio", needs: []string{"fio"}, wants: one((*experiment.View).FioWant), show: showFio,
+		title: "The ceiling, by fio", needs: []string{"fio"}, wants: probing(experiment.Probes.Fio), show: showFio,
 	}, nil
 }
 

@@ -11,10 +11,13 @@ import (
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 var phaseTitles = []string{"Data gathering", "Diagnosis", "Plan", "Execution"}
@@ -24,21 +27,22 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 	for i, title := range phaseTitles {
 		o.Phases = append(o.Phases, model.Phase{Number: i + 1, Title: title, State: phaseState(blocks, i+1)})
 	}
-	fix := v.Fix()
-	o.Next = nextCommand(v, o.Phases, fix)
-	o.Caveats = usertext.AppendNew(o.Caveats, v.Reversal(),
+	s, starts := search.Of(v), experiment.StartsOf(v)
+	fix := s.Fix()
+	o.Next = nextCommand(s, o.Phases, fix)
+	o.Caveats = usertext.AppendNew(o.Caveats, wording.Reversal(s),
 		blocksIn(model.Failed, blocks), blocksIn(model.Stale, blocks), runsLeftOut(v))
 	// The runs of an earlier release were all real, so its results do not depend on a private one.
-	if why := v.NoPrivateRun(); why != "" && v.FirstRun().Guard == store.First && v.FixCheck() == nil {
-		o.Caveats = append(o.Caveats, "The program can have no private run, since "+why+".")
+	if why := starts.NoPrivateRun(); why != nil && starts.First.Guard == store.First && s.Check() == nil {
+		o.Caveats = append(o.Caveats, "The program can have no private run, since "+wording.NoPrivateRun(why)+".")
 	}
-	o.Advice = v.Advice()
-	answer(v, fix, blocks, &o)
-	o.Findings = diagnose.Leading(v.Findings())
+	o.Advice = wording.Advice(s)
+	answer(s, fix, blocks, &o)
+	o.Findings = diagnose.Leading(experiment.DiagnosisOf(v).Findings())
 	for i := range o.Findings {
 		f := &o.Findings[i]
-		f.Cured = fix != nil && v.IsCured(fix, *f)
-		f.Try = slices.DeleteFunc(slices.Clone(f.Try), func(idea cure.Cure) bool { return f.Cured || v.Refuted(idea) })
+		f.Cured = fix != nil && search.IsCured(*f, fix)
+		f.Try = slices.DeleteFunc(slices.Clone(f.Try), func(idea cure.Cure) bool { return f.Cured || s.Refuted(idea) })
 	}
 	if fix != nil && len(o.Findings) > 0 {
 		o.FindingsLead = fmt.Sprintf("Why it was slow, in an earlier run whose I/O took %s:",
@@ -48,7 +52,7 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 }
 
 func where(v *experiment.View) []model.Fact {
-	last := v.Measured().Newest()
+	last := v.Record.Measured().Newest()
 	if last == nil {
 		return []model.Fact{}
 	}
@@ -97,20 +101,21 @@ func runCommand(v *experiment.View, target string) string {
 	return "hdf5lab run " + target
 }
 
-func nextCommand(v *experiment.View, phases []model.Phase, fix *experiment.Comparison) string {
+func nextCommand(s search.Search, phases []model.Phase, fix *compare.Comparison) string {
 	const tryAnIdea = "hdf5lab try KEY=VALUE"
+	v := s.Lab
 	if fix != nil && v.Traits.ExecLine != "" {
 		return v.Traits.ExecLine
 	}
-	s, ended := v.EndedSearch()
-	if ended && fix == nil && v.Found(s).RepeatsNeeded > 0 {
+	tuning, ended := s.Ended()
+	if ended && fix == nil && wording.Tuned(s, s.Found(tuning)).RepeatsNeeded > 0 {
 		return "hdf5lab tune" // with more repeats
 	}
 	// Whoever could afford only a replay is not sent on to the repeats of phase 1.
-	if v.Searching() != v && len(v.Advice()) > 0 {
+	if s.IsOnReplay() && s.Cures().Best() != nil {
 		return "hdf5lab tune --again" // once the program has changed: it is a real run
 	}
-	if v.Searching() != v && ended {
+	if s.IsOnReplay() && ended {
 		return tryAnIdea
 	}
 	for _, phase := range phases {
@@ -135,14 +140,14 @@ func blocksIn(state model.State, blocks []model.Block) string {
 	}
 	text := usertext.Sentence(string(state) + ": " + strings.Join(names, ", "))
 	if state == model.Failed && len(names) == 1 {
-		return sentences(text, usertext.Sentence(strings.TrimSuffix(summary, ".")))
+		return usertext.Sentences(text, usertext.Sentence(strings.TrimSuffix(summary, ".")))
 	}
 	return text
 }
 
 func runsLeftOut(v *experiment.View) string {
-	others := v.Measured().Where(func(r *evidence.Run) bool { return !r.Site.Comparable(v.Site) })
-	if len(others) == 0 || v.Changed != "" {
+	others := v.Record.Measured().Where(func(r *evidence.Run) bool { return !r.Site.Comparable(v.Site) })
+	if len(others) == 0 || v.Changed != nil {
 		return ""
 	}
 	return fmt.Sprintf("The environment changed: %s from another host, library, version of the program "+

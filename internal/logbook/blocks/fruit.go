@@ -26,14 +26,14 @@ func groupOf(change string) string {
 }
 
 func showFruit(v *experiment.View, baseline evidence.Sample, b *model.Block) {
-	proposals, seconds := v.Proposals(), baseline.Time(evidence.Total).Median
+	proposals, seconds := experiment.DiagnosisOf(v).Proposals(), baseline.Time(evidence.Total).Median
 	if len(proposals) == 0 {
 		b.Summary = "The findings suggest no change."
 		return
 	}
 	// No estimate of a cost is good to better than a twentieth, and no change gains more than reaching the ceiling would.
 	leastS := seconds / 20
-	if ceiling := v.CeilingOf(evidence.Total, baseline.Typical()); ceiling.Holds() {
+	if ceiling := experiment.StorageOf(v).CeilingOf(evidence.Total, baseline.Typical()); ceiling.Holds() {
 		leastS = max(leastS, ceiling.Median)
 	}
 	gain := func(p experiment.Proposal) model.Cell {

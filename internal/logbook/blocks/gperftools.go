@@ -8,21 +8,13 @@ import (
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
-	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/tools/cpuprofile"
 )
 
-const cpuProfiles = "rank-*.pb.gz"
-
 func newGperftools(definition) (block, error) {
-	want := func(v *experiment.View) evidence.Want {
-		trial := v.UnderProfiler("gperftools", subject.Profiler{Sampler: v.Tool("gperftools")})
-		trial.Keep = []string{cpuProfiles}
-		return evidence.NewWant(trial, 1)
-	}
-	return newProfiling("gperftools", []string{"gperftools"}, want, showCPUProfiles), nil
+	return newProfiling("gperftools", []string{"gperftools"}, experiment.Probes.Gperftools, showCPUProfiles), nil
 }
 
 func readCPUProfiles(r *evidence.Run, names []string) (ranks []cpuprofile.Summary, err error) {
@@ -42,7 +34,7 @@ func readCPUProfiles(r *evidence.Run, names []string) (ranks []cpuprofile.Summar
 
 func showCPUProfiles(r *evidence.Run, b *model.Block) {
 	const ranksShown, fewSamples = 4, 100
-	names := r.Files(cpuProfiles)
+	names := r.Files(experiment.CPUProfiles)
 	ranks, err := readCPUProfiles(r, names[:min(len(names), ranksShown)])
 	if err != nil {
 		b.State, b.Summary = model.Failed, fmt.Sprintf("run %s: %v", r.ID, err)

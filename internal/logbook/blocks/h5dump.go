@@ -26,7 +26,7 @@ func inspecting(command string, summarise func(*experiment.View, *evidence.Run, 
 	tool := words[0]
 	return measuring{
 		title: command, needs: []string{tool}, runsSubject: true,
-		wants: one(func(v *experiment.View) evidence.Want { return v.InspectionWant(tool, words[1:]...) }),
+		wants: probing(func(p experiment.Probes) evidence.Want { return p.Inspection(tool, words[1:]...) }),
 		show: func(v *experiment.View, samples []evidence.Sample, b *model.Block) {
 			r := samples[0].Newest()
 			output := r.Excerpt(tool+".out", evidence.ExcerptBytes)

@@ -3,6 +3,7 @@ package blocks
 import (
 	"slices"
 
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/model"
 )
@@ -21,7 +22,7 @@ func newHypotheses(d definition) (block, error) {
 
 func (h hypotheses) assess(v *experiment.View) model.Block {
 	b, current := h.trying.assess(v), v.Current()
-	earlier := v.Comparisons.Where(func(c *experiment.Comparison) bool {
+	earlier := v.Record.Comparisons.Where(func(c *compare.Comparison) bool {
 		return c.IsHypothesis() && !slices.Contains(current, c)
 	})
 	showEarlier(v, "Attempts against an earlier baseline, host or build", earlier, &b)
@@ -32,7 +33,7 @@ func (h hypotheses) assess(v *experiment.View) model.Block {
 func (hypotheses) note(*experiment.View, model.Block) string { return "" }
 
 // unclaimed returns the attempts against this baseline that the user typed, or that no other block shows.
-func (n *Notebook) unclaimed(v *experiment.View) experiment.Comparisons {
+func (n *Notebook) unclaimed(v *experiment.View) compare.Comparisons {
 	var listed []experiment.Hypothesis
 	for _, e := range n.Entries.ofKind("hypothesis") {
 		listed = append(listed, hypothesesOf(n.sections[e.argument])...)
@@ -40,13 +41,13 @@ func (n *Notebook) unclaimed(v *experiment.View) experiment.Comparisons {
 	if len(n.Entries.ofKind("proposals")) > 0 {
 		listed = append(listed, likeliest(v)...)
 	}
-	claimed := map[*experiment.Comparison]bool{}
-	for _, test := range v.Tests(listed) {
+	claimed := map[*compare.Comparison]bool{}
+	for _, test := range experiment.TestsOf(v, listed...) {
 		for _, c := range test.Attempts {
 			claimed[c] = test.Standing != nil
 		}
 	}
-	return v.Current().Where(func(c *experiment.Comparison) bool {
+	return v.Current().Where(func(c *compare.Comparison) bool {
 		return c.IsHypothesis() && (!claimed[c] || c.Runs[0].Block == TryName)
 	})
 }

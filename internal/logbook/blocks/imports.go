@@ -20,7 +20,7 @@ func newImports(definition) (block, error) {
 func (imports) note(*experiment.View, model.Block) string { return "" }
 
 func showImports(v *experiment.View, b *model.Block) (model.State, string) {
-	runs := v.Runs.Where(func(r *evidence.Run) bool { return r.Kind == evidence.ImportKind && r.OK() })
+	runs := v.Record.Runs.Where(func(r *evidence.Run) bool { return r.Kind == evidence.ImportKind && r.OK() })
 	if len(runs) == 0 {
 		return model.Skipped, "Nothing has been imported."
 	}

@@ -5,6 +5,7 @@ import (
 
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // assess says what each entry shows. Blocks that read the same are assessed once.
@@ -33,7 +34,7 @@ func (n *Notebook) Logbook(v *experiment.View, damaged []string, files fs.FS) (*
 	done := map[string]bool{}
 	for i := range book.Blocks {
 		b := &book.Blocks[i]
-		if b.State == model.Pending && b.Left > 0 && v.HasMeasured(b.Name) {
+		if b.State == model.Pending && b.Left > 0 && v.Record.HasMeasured(b.Name) {
 			b.State, b.Summary = model.Stale, whyStale(v)
 		}
 		done[b.Name] = b.State == model.Done
@@ -45,8 +46,8 @@ func (n *Notebook) Logbook(v *experiment.View, damaged []string, files fs.FS) (*
 }
 
 func whyStale(v *experiment.View) string {
-	if v.Changed != "" {
-		return "Its runs were made before " + v.Changed + " changed."
+	if v.Changed != nil {
+		return "Its runs were made before " + wording.Changed(v) + " changed."
 	}
 	return "Its runs were made with other settings, on another host or build, or before the baseline was measured again."
 }

@@ -6,6 +6,8 @@ import (
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
+	"hdf5lab/internal/tools"
 )
 
 // A measuring block knows from the lab's files alone what it wants run. Most kinds are one.
@@ -24,15 +26,20 @@ func one(want func(*experiment.View) evidence.Want) func(*experiment.View) []evi
 	return func(v *experiment.View) []evidence.Want { return []evidence.Want{want(v)} }
 }
 
-func (m measuring) lacking(v *experiment.View) string {
-	if lacking := v.Lacking(m.needs...); lacking != "" || !m.runsSubject {
+// probing is the wants of a block that has a single probe.
+func probing(probe func(experiment.Probes) evidence.Want) func(*experiment.View) []evidence.Want {
+	return one(func(v *experiment.View) evidence.Want { return probe(experiment.ProbesOf(v)) })
+}
+
+func (m measuring) lacking(v *experiment.View) *tools.Tool {
+	if lacking := v.Lacking(m.needs...); lacking != nil || !m.runsSubject {
 		return lacking
 	}
-	return v.CannotRun()
+	return v.SubjectLacks()
 }
 
 func (m measuring) plan(v *experiment.View) []store.Trial {
-	if m.lacking(v) != "" {
+	if m.lacking(v) != nil {
 		return nil
 	}
 	return v.Missing(m.wants(v)...)
@@ -53,8 +60,8 @@ func (m measuring) assess(v *experiment.View) model.Block {
 			b.Warn(s.Caveats().Texts()...)
 		}
 	}
-	if lacking := m.lacking(v); lacking != "" && b.Left > 0 {
-		return model.Block{Title: m.title, State: model.Skipped, Summary: lacking}
+	if lacking := m.lacking(v); lacking != nil && b.Left > 0 {
+		return model.Block{Title: m.title, State: model.Skipped, Summary: wording.Lacking(lacking)}
 	}
 	b.State = progress(b.Left, len(measured) > 0)
 	if len(measured) > 0 {
@@ -96,7 +103,7 @@ func onBaseline(title string, show func(v *experiment.View, baseline evidence.Sa
 	return measuring{
 		title: title, runsSubject: true,
 		wants: one(func(v *experiment.View) evidence.Want {
-			w := v.BaselineWant()
+			w := v.BaselineWant
 			if v.Traits.RunsProgram {
 				w.Count = 1 // it shows what more runs would
 			}

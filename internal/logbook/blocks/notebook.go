@@ -8,7 +8,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/usertext"
-	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/notebook"
 )
@@ -164,11 +164,11 @@ func (n *Notebook) unnamedSections() []config.Section {
 }
 
 // Cover appends the blocks that the notebook lacks for lab.ini and for a record, so that no test goes unreported.
-func (n *Notebook) Cover(r *experiment.Record) {
-	if len(n.unnamedSections()) > 0 || slices.ContainsFunc(r.Comparisons, (*experiment.Comparison).IsHypothesis) {
+func (n *Notebook) Cover(r *compare.Record) {
+	if len(n.unnamedSections()) > 0 || slices.ContainsFunc(r.Comparisons, (*compare.Comparison).IsHypothesis) {
 		n.ensureHypotheses()
 	}
-	if slices.ContainsFunc(r.Comparisons, (*experiment.Comparison).IsStep) {
+	if slices.ContainsFunc(r.Comparisons, (*compare.Comparison).IsStep) {
 		n.ensureSearch()
 	}
 }
@@ -176,9 +176,9 @@ func (n *Notebook) Cover(r *experiment.Record) {
 func (n *Notebook) ensureHypotheses() { n.ensure("Hypotheses", hypothesesKind, 3) }
 
 func (n *Notebook) ensureSearch() Entry {
-	search := n.ensure("Search", searchKind, 4)
+	entry := n.ensure("Search", searchKind, 4)
 	n.ensure("Conclusion", conclusionKind, 4)
-	return search
+	return entry
 }
 
 // ensure returns the first entry of a kind, and appends one if there is none.

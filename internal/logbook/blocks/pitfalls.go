@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/logbook/model"
 )
 
@@ -13,11 +15,11 @@ func newPitfalls(definition) (block, error) {
 }
 
 func showPitfalls(v *experiment.View, b *model.Block) (model.State, string) {
-	complete := v.Live().Where(func(c *experiment.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil })
-	c := cmp.Or(v.Fix(), complete.Newest())
+	complete := v.Live().Where(func(c *compare.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil })
+	c := cmp.Or(search.Of(v).Fix(), complete.Newest())
 	if c == nil {
 		const summary = "They are checked on the runs of a comparison, and there is none."
-		if _, ended := v.EndedSearch(); ended {
+		if _, ended := search.Of(v).Ended(); ended {
 			return model.Skipped, summary
 		}
 		return model.Pending, summary
@@ -26,7 +28,7 @@ func showPitfalls(v *experiment.View, b *model.Block) (model.State, string) {
 		Title: "In the runs of " + c.Change(), Columns: []string{"Variable", "Seen", "What the runs show"},
 	}
 	var seen []string
-	for _, p := range c.Pitfalls() {
+	for _, p := range compare.Pitfalls(c) {
 		answer := "no"
 		if p.Seen {
 			answer = "yes"

@@ -22,7 +22,7 @@ func (es Entries) Plan(v *experiment.View) (trials []store.Trial) {
 			}
 		}
 	}
-	return v.Guarded(trials)
+	return experiment.StartsOf(v).Guard(trials)
 }
 
 // Searches reports whether one of the entries is the search.

@@ -17,7 +17,7 @@ func newProfile(definition) (block, error) {
 // showProfile draws the most detailed profile that there is.
 func showProfile(v *experiment.View, _ evidence.Sample, b *model.Block) {
 	b.Summary = "There is no profile, since no HDF5 call was seen."
-	for _, r := range slices.Backward(v.Profiled()) {
+	for _, r := range slices.Backward(experiment.DiagnosisOf(v).Profiled) {
 		if p, err := r.Profile(); err == nil {
 			b.Summary = fmt.Sprintf("From %s, in run %s.", p.Source, r.ID)
 			b.Warn(p.Notes...)

@@ -15,10 +15,10 @@ import (
 type profiling struct{ measuring }
 
 func newProfiling(
-	title string, needs []string, want func(*experiment.View) evidence.Want, show func(*evidence.Run, *model.Block),
+	title string, needs []string, probe func(experiment.Probes) evidence.Want, show func(*evidence.Run, *model.Block),
 ) profiling {
 	return profiling{measuring{
-		title: title, needs: needs, runsSubject: true, wants: one(want),
+		title: title, needs: needs, runsSubject: true, wants: probing(probe),
 		show: func(_ *experiment.View, samples []evidence.Sample, b *model.Block) { show(samples[0].Newest(), b) },
 	}}
 }

@@ -20,14 +20,14 @@ const tested = 3
 
 // MostProposedRuns bounds the runs of the proposals that are not known yet, since the baseline has not been measured.
 func (es Entries) MostProposedRuns(v *experiment.View) int {
-	if len(es.ofKind("proposals")) == 0 || len(v.Missing(v.BaselineWant())) == 0 {
+	if len(es.ofKind("proposals")) == 0 || len(v.Missing(v.BaselineWant)) == 0 {
 		return 0
 	}
 	return tested * v.TestRuns()
 }
 
 func likeliest(v *experiment.View) (list []experiment.Hypothesis) {
-	all := v.Proposals()
+	all := experiment.DiagnosisOf(v).Proposals()
 	for _, p := range all[:min(tested, len(all))] {
 		list = append(list, experiment.Hypothesis{Name: p.Case.Change(v.Baseline), Case: p.Case})
 	}

@@ -14,7 +14,7 @@ import (
 func newScaling(d definition) (block, error) {
 	return sweeping{
 		title: map[string]string{"weak": "Weak", "strong": "Strong"}[d.argument] + " scaling",
-		cases: func(v *experiment.View) []evidence.Want { return v.ScalingWants(d.argument) },
+		cases: func(v *experiment.View) []evidence.Want { return experiment.ProbesOf(v).Scaling(d.argument) },
 		show:  showScaling,
 	}, nil
 }

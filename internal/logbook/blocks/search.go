@@ -5,84 +5,97 @@ import (
 	"fmt"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/timings"
+	"hdf5lab/internal/logbook/wording"
 )
 
-type search struct{}
+// searching is the block of the search.
+type searching struct{}
 
-func newSearch(definition) (block, error) { return search{}, nil }
+func newSearch(definition) (block, error) { return searching{}, nil }
 
-func (search) plan(v *experiment.View) []store.Trial {
-	if v.CannotRun() != "" {
+func (searching) plan(v *experiment.View) []store.Trial {
+	if v.SubjectLacks() != nil {
 		return nil
 	}
-	return v.PlanSearch()
+	return search.Of(v).Plan()
 }
 
-func (search) note(_ *experiment.View, assessed model.Block) string { return openEnded(assessed) }
+func (searching) note(_ *experiment.View, assessed model.Block) string { return openEnded(assessed) }
 
-func (block search) assess(v *experiment.View) model.Block {
-	b := model.Block{Title: "The search", State: model.Pending, Left: len(block.plan(v))}
-	baseline := v.BaselineSample()
-	if lacking := v.CannotRun(); lacking != "" && !baseline.Measured() {
-		b.State, b.Summary = model.Skipped, lacking
+func (block searching) assess(v *experiment.View) model.Block {
+	b, s := model.Block{Title: "The search", State: model.Pending, Left: len(block.plan(v))}, search.Of(v)
+	isMeasured := v.BaselineSample().Measured()
+	if lacking := v.SubjectLacks(); lacking != nil && !isMeasured {
+		b.State, b.Summary = model.Skipped, wording.Lacking(lacking)
 		return b
 	}
-	searching := v.Searching()
-	if obstacle := cmp.Or(v.CannotSearch(), searching.CannotSearch()); obstacle != "" {
-		if own := searching.BaselineSample(); own.Failed != nil || own.Measured() || v.CannotSearch() != "" &&
-			baseline.Measured() {
-			b.State, b.Summary = model.Failed, obstacle
+	if flaw := s.Flaw(); flaw != nil {
+		if flaw.Kind != search.NotMeasured {
+			b.State, b.Summary = model.Failed, wording.Flaw(flaw)
 		}
 		return b
 	}
-	if obstacle := v.FallbackObstacle(); obstacle != "" {
-		b.State, b.Summary = model.Failed, obstacle
+	if why := s.NoFallback(); why != nil {
+		b.State, b.Summary = model.Failed, wording.NoFallback(why)
 		return b
 	}
-	s := searching.Search()
-	last := s.Steps.Newest()
-	switch {
-	case last != nil && last.Void():
+	tuning := s.Tuning()
+	summariseSearch(s, tuning, &b)
+	showStages(s, tuning.Steps, &b)
+	return b
+}
+
+func summariseSearch(s search.Search, tuning search.Tuning, b *model.Block) {
+	switch last := tuning.Steps.Newest(); {
+	case last != nil && (search.Step{Comparison: last}).IsVoid():
 		b.State, b.Summary = model.Failed, "The search cannot go on: "+last.Fault.Reason+"."
-	case s.Next == nil && (last != nil || b.Left == 0):
-		found := v.Found(s)
+	case tuning.Next == nil && (last != nil || b.Left == 0):
+		found := wording.Tuned(s, s.Found(tuning))
 		b.State, b.Summary = progress(b.Left, true), fmt.Sprintf("Stopped after %s and %s (%s); %s",
 			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
-	case last == nil && v.Unreplayable() != "" && baseline.Measured():
-		b.Summary = "It has to run on the program itself, since " + v.Unreplayable() + "."
+	case last == nil && s.Recording.NoReplay != nil:
+		b.Summary = "It has to run on the program itself, since " + wording.NoReplay(s.Recording.NoReplay) + "."
 		// The recording was its first step. An earlier release may have made none.
-		if first := v.FirstRun(); first != nil && first.Guard == store.First {
+		if first := experiment.StartsOf(s.Lab).First; first != nil && first.Guard == store.First {
 			b.State = model.Partial
 		}
-	case last != nil && s.Next != nil:
+	case last != nil && tuning.Next != nil:
 		b.State, b.Summary = model.Partial, fmt.Sprintf("%s so far; it goes on with the %s.",
-			units.Plural(s.Candidates, "candidate"), cmp.Or(stageWords[s.Next.Stage], string(s.Next.Stage)))
+			units.Plural(tuning.Candidates, "candidate"), stageName(tuning.Next.Stage))
 	}
-	if searching != v {
+}
+
+func showStages(s search.Search, steps compare.Comparisons, b *model.Block) {
+	if s.IsOnReplay() {
 		replays := model.Block{}
-		timings.Show(searching.Traits.Medium, searching.BaselineSample(), false, &replays)
+		timings.Show(s.On.Traits.Medium, s.On.BaselineSample(), false, &replays)
 		b.Add(model.Part{Text: "The search runs on a replay of the baseline's first run. " + replays.Summary})
 		b.Add(replays.Parts...)
 	}
-	if len(s.Steps) > 0 && s.Steps[0].ReplayedShare() < 1 {
-		b.Add(model.Part{Text: fmt.Sprintf("Candidates are screened on %s of the trace, and confirmed on all of it.",
-			units.Percent(s.Steps[0].ReplayedShare()))})
+	if len(steps) > 0 {
+		if share := (search.Step{Comparison: steps[0]}).ReplayedShare(); share < 1 {
+			b.Add(model.Part{Text: fmt.Sprintf("Candidates are screened on %s of the trace, and confirmed on all of it.",
+				units.Percent(share))})
+		}
 	}
-	showCures(searching, &b)
-	showSteps(searching, s.Steps, &b)
-	showCompression(s.Steps, &b)
-	earlier := v.Comparisons.Where(func(c *experiment.Comparison) bool {
-		return c.Stage() == tuner.Confirmation && c != last
+	showCures(s.Cures(), b)
+	showSteps(s.On, steps, b)
+	showCompression(steps, b)
+	earlier := s.Lab.Record.Comparisons.Where(func(c *compare.Comparison) bool {
+		return stageOf(c) == tuner.Confirmation && c != steps.Newest()
 	})
-	showEarlier(v, "Earlier confirmations", earlier, &b)
-	return b
+	showEarlier(s.Lab, "Earlier confirmations", earlier, b)
 }
+
+func stageOf(c *compare.Comparison) tuner.Stage { return search.Step{Comparison: c}.Stage() }
 
 var stepOutcomes = map[tuner.Stage]map[tuner.Result]string{
 	tuner.Screening:    {tuner.Open: "being tried", tuner.Won: "kept", tuner.Lost: "dropped"},
@@ -90,41 +103,47 @@ var stepOutcomes = map[tuner.Stage]map[tuner.Result]string{
 	tuner.Confirmation: {tuner.Open: "being run", tuner.Won: "decides", tuner.Lost: "decides"},
 }
 
-func stepOutcome(c *experiment.Comparison) string {
+func stepOutcome(c *compare.Comparison) string {
 	if c.Fault != nil {
 		return fmt.Sprintf("%s: %s", c.Fault.Verdict, c.Fault.Reason)
 	}
-	if reason := cmp.Or(c.Unproven(), c.Drawback(), c.Negligible()); reason != "" {
+	step := search.Step{Comparison: c}
+	if reason := wording.Dropped(step); reason != "" {
 		return "dropped: " + reason
 	}
-	return stepOutcomes[c.Stage()][c.Result()]
+	return stepOutcomes[step.Stage()][step.Result()]
 }
 
-var stageWords = map[tuner.Stage]string{tuner.Razor: "trimming"}
+func stageName(stage tuner.Stage) string {
+	if stage == tuner.Razor {
+		return "trimming"
+	}
+	return string(stage)
+}
 
-func showSteps(v *experiment.View, steps experiment.Comparisons, b *model.Block) {
+func showSteps(v *experiment.View, steps compare.Comparisons, b *model.Block) {
 	if len(steps) == 0 {
 		return
 	}
-	screened := steps.Where(func(c *experiment.Comparison) bool { return c.Stage() == tuner.Screening })
+	screened := steps.Where(func(c *compare.Comparison) bool { return stageOf(c) == tuner.Screening })
 	if times := candidateChart(v, screened); len(times.Y.Categories) > 0 {
 		b.Add(model.Part{Chart: times})
 	}
 	table := chart.SpeedupTable("Every step of the search", []string{"Step", "Stage", "Change", "On top of"}, "Outcome")
 	for _, c := range steps {
-		words := []string{fmt.Sprint(c.Step), cmp.Or(stageWords[c.Stage()], c.Role), c.Change(), comparedWith(v, c)}
+		words := []string{fmt.Sprint(c.Step), stageName(stageOf(c)), c.Change(), comparedWith(v, c)}
 		chart.AddSpeedup(table, c.Runs.IDs(), words, c.Alone(), stepOutcome(c))
 	}
 	b.Add(model.Part{Table: table}, model.Part{Text: "Each speed-up is over the best case at that step. " +
 		"A step ends as soon as it looks decided, so only the confirmation's figure is a result."})
 }
 
-func candidateChart(v *experiment.View, screened experiment.Comparisons) *model.Chart {
+func candidateChart(v *experiment.View, screened compare.Comparisons) *model.Chart {
 	var rows []chart.Row
 	stepOf := map[string]string{"the baseline": "the baseline"}
 	for _, c := range screened {
 		label := fmt.Sprintf("%d. %s, against %s", c.Step, c.Change(), cmp.Or(stepOf[comparedWith(v, c)], comparedWith(v, c)))
-		if c.Result() == tuner.Won {
+		if (search.Step{Comparison: c}).Result() == tuner.Won {
 			settings, _ := v.Baseline.WithAll(c.To) // they were read when the comparison was
 			label, stepOf[settings.Change(v.Baseline)] = label+" ✓", fmt.Sprint("step ", c.Step)
 		}

@@ -15,7 +15,7 @@ func newStack(definition) (block, error) { return derived{"The I/O stack", showS
 
 func showStack(v *experiment.View, b *model.Block) (state model.State, summary string) {
 	var layers []evidence.Sample
-	for _, w := range append([]evidence.Want{v.FioWant()}, iorWants(v)...) {
+	for _, w := range append([]evidence.Want{experiment.ProbesOf(v).Fio()}, iorWants(v)...) {
 		if s := v.Sample(w); s.Measured() {
 			layers = append(layers, s)
 		}
@@ -23,7 +23,7 @@ func showStack(v *experiment.View, b *model.Block) (state model.State, summary s
 	baseline := v.BaselineSample()
 	if len(layers) == 0 || !baseline.Measured() {
 		summary = "It needs the baseline, and fio or IOR."
-		if v.Lacking("fio") != "" && v.Lacking("ior") != "" {
+		if v.Lacking("fio") != nil && v.Lacking("ior") != nil {
 			return model.Skipped, summary
 		}
 		return model.Pending, summary

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
@@ -25,7 +26,7 @@ func openStored(t *testing.T, name string) (*blocks.Notebook, *experiment.View, 
 	testbed.Check(t, err)
 	store, err := store.Load(dir)
 	testbed.Check(t, err)
-	r := experiment.NewRecord(subject.Of, store.Runs)
+	r := compare.NewRecord(subject.Of, store.Runs)
 	n.Cover(r)
 	v := experiment.NewView(r, lab, subject.Place{LabDir: dir, Site: r.NewestSite()})
 	book, err := n.Logbook(v, nil, os.DirFS(dir))

@@ -9,6 +9,7 @@ import (
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // A sweeping block times several cases, and lists those that cannot run or are unsafe.
@@ -19,14 +20,14 @@ type sweeping struct {
 }
 
 func (s sweeping) plan(v *experiment.View) []store.Trial {
-	if v.CannotRun() != "" {
+	if v.SubjectLacks() != nil {
 		return nil
 	}
-	return v.PlanSweep(v.Sweep(s.cases(v)))
+	return experiment.SweepOf(v, s.cases(v)).Plan()
 }
 
 func (s sweeping) assess(v *experiment.View) model.Block {
-	sweep := v.Sweep(s.cases(v))
+	sweep := experiment.SweepOf(v, s.cases(v))
 	if sweep.Doubt != "" {
 		return model.Block{Title: s.title, State: model.Failed, Summary: sweep.Doubt}
 	}
@@ -40,7 +41,7 @@ func (s sweeping) assess(v *experiment.View) model.Block {
 	if b.State == model.Done && b.Left > 0 {
 		b.State = model.Partial
 	}
-	b.Warn(sweep.Unchecked)
+	b.Warn(wording.Unchecked(sweep.Unmeasured))
 	if len(sweep.Unsafe) > 0 {
 		title := units.Plural(len(sweep.Unsafe), "unsafe case") + " left out"
 		showExclusions(&b, &model.Table{Title: title, Columns: []string{"Case", "Why it is unsafe"}}, sweep.Unsafe)

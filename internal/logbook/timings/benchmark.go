@@ -22,7 +22,8 @@ func showBenchmark(s evidence.Sample, inDetail bool, b *model.Block) {
 		units.Bytes(r.Bytes(evidence.Write)), units.Plural(s.Ranks(), "rank"),
 		units.Rate(s.Rate(evidence.Write).Median), units.Rate(s.Rate(evidence.Read).Median), r.Policy)
 	times := chart.Dots("Time of each run", chart.Time, []chart.Row{
-		chart.TimeRow("write", s.Runs, evidence.Write), chart.TimeRow("read", s.Runs, evidence.Read), chart.TimeRow("total", s.Runs, evidence.Total),
+		chart.TimeRow("write", s.Runs, evidence.Write), chart.TimeRow("read", s.Runs, evidence.Read),
+		chart.TimeRow("total", s.Runs, evidence.Total),
 	})
 	times.Reading = "Writing and reading take " + chart.MedianText(s.Time(evidence.Total), units.Seconds) + "."
 	b.Add(model.Part{Chart: times})

@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
@@ -26,14 +27,14 @@ type Lab struct {
 	FioS float64
 	// KillAfter, if above 0, is the number of runs after which the next command is killed in mid-run.
 	KillAfter int
-	Record    *experiment.Record
+	Record    *compare.Record
 }
 
 // NewLab returns a lab with some lines for [DEFAULT], and some blocks. A block's body follows its first line.
 func NewLab(t testing.TB, s *Subject, ini string, fences ...string) *Lab {
 	return &Lab{
 		TB: t, Subject: s, INI: "[DEFAULT]\n" + ini + "\n", Markdown: Notebook(fences...), FioS: 0.01,
-		Record: experiment.NewRecord(s.Choose, nil),
+		Record: compare.NewRecord(s.Choose, nil),
 	}
 }
 

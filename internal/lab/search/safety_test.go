@@ -1,10 +1,12 @@
-package experiment_test
+package search_test
 
 import (
 	"strings"
 	"testing"
 
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/search"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -55,8 +57,9 @@ func TestExecSaysWhatItHoldsBackAndWhatThatGains(t *testing.T) {
 	l := fake.NewLab(t, programLike(fake.Gains{"fill-values=false": 2}), onlyA, "baseline")
 	l.Try("fill-values=false", "meta-block-size=1MiB")
 	v := l.View()
-	careful, notes := v.Deployed([]string{"program"}, false)
-	forced, _ := v.Deployed([]string{"program"}, true)
+	s := search.Of(v)
+	deployment := s.Deploy([]string{"program"}, false)
+	careful, notes, forced := deployment.Case, wording.Deployment(s, deployment), s.Deploy([]string{"program"}, true).Case
 	if careful.Change(v.Baseline) != "meta-block-size=1MiB" || forced.Change(careful) != "fill-values=false" {
 		t.Errorf("exec applies %q, and with --force %q", careful.Change(v.Baseline), forced.Change(v.Baseline))
 	}

@@ -1,4 +1,4 @@
-package experiment_test
+package search_test
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/fake"
@@ -94,7 +95,7 @@ func (h *history) expectOneFix(tuned *model.Tuned) string {
 		h.Fatal(err)
 	}
 	reports.NewTerminal(&terminal).Overview(book.Overview)
-	deployed, _ := v.Deployed([]string{"program"}, true)
+	deployed := search.Of(v).Deploy([]string{"program"}, true).Case
 	fix := named(book.Headline)
 	answers := map[string]string{"exec": named(deployed.Change(v.Baseline))}
 	if conclusion := h.Block("conclusion"); strings.HasPrefix(conclusion.Summary, "Use ") || fix != "" {

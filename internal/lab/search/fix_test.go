@@ -1,4 +1,4 @@
-package experiment_test
+package search_test
 
 import (
 	"strings"
@@ -6,8 +6,10 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/lab/compare"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -26,7 +28,7 @@ func tune(l *fake.Lab, again bool) model.Tuned {
 
 // fixOf returns the lab's fix as the arguments of try, or "".
 func fixOf(l *fake.Lab) string {
-	if fix := l.View().Fix(); fix != nil {
+	if fix := search.Of(l.View()).Fix(); fix != nil {
 		return fix.Change()
 	}
 	return ""
@@ -74,7 +76,7 @@ func TestARetiredWinStaysRetired(t *testing.T) {
 		expectFix(l, "")
 		l.Run("baseline", false)
 		expectFix(l, "")
-		testbed.Contains(t, l.View().Reversal(), "before the baseline was measured again")
+		testbed.Contains(t, wording.Reversal(search.Of(l.View())), "before the baseline was measured again")
 		l.Try("env.A=1")
 		expectFix(l, "env.A=1")
 	}

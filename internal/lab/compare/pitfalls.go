@@ -1,4 +1,4 @@
-package experiment
+package compare
 
 import (
 	"fmt"
@@ -18,13 +18,13 @@ type Pitfall struct {
 }
 
 // Pitfalls takes a comparison that ran to its end.
-func (c *Comparison) Pitfalls() []Pitfall {
+func Pitfalls(c *Comparison) []Pitfall {
 	side, timed := c.Side(), c.Runs.Where(isTimed)
-	medians := map[string]float64{referenceArm: c.Before().Time(side).Median, candidateArm: c.After().Time(side).Median}
+	medians := map[string]float64{ReferenceArm: c.Before().Time(side).Median, CandidateArm: c.After().Time(side).Median}
 	// The candidate's times are scaled to the reference's median, so that the two cases can be looked at together.
 	var scaled []float64
 	for _, r := range timed {
-		scaled = append(scaled, r.Seconds(side)*medians[referenceArm]/medians[r.Arm])
+		scaled = append(scaled, r.Seconds(side)*medians[ReferenceArm]/medians[r.Arm])
 	}
 	return []Pitfall{
 		drift(scaled), order(scaled), outliers(scaled),
@@ -114,7 +114,7 @@ func pauses(runs evidence.Runs) Pitfall {
 	const name = "Interruption"
 	var longest time.Duration
 	for i := 1; i < len(runs); i++ {
-		longest = max(longest, runs[i].Started.Sub(runs[i-1].Started)-duration(runs[i-1].ElapsedS()))
+		longest = max(longest, runs[i].Started.Sub(runs[i-1].Started)-units.Duration(runs[i-1].ElapsedS()))
 	}
 	if longest > 5*time.Minute {
 		return Pitfall{name, fmt.Sprintf("The runs were interrupted for %s, and went on with no new warm-up.",

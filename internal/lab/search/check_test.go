@@ -1,4 +1,4 @@
-package experiment_test
+package search_test
 
 import (
 	"cmp"
@@ -9,9 +9,10 @@ import (
 
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
-	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/internal/replay"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
@@ -84,7 +85,8 @@ func TestAFixThatTheProgramDoesNotBearOutIsDropped(t *testing.T) {
 		if tuned.Confirmed {
 			t.Errorf("with a gain of %g: %+v", inProgram, tuned)
 		}
-		testbed.Contains(t, l.View().Rejection(), "on the replay, but is not recommended", "the replay predicted")
+		rejection := wording.Rejection(search.Of(l.View()).Rejected())
+		testbed.Contains(t, rejection, "on the replay, but is not recommended", "the replay predicted")
 		expectFix(l, "")
 		expectProgramRuns(l, 3)
 	}
@@ -148,7 +150,7 @@ func TestAnUnfaithfulReplayLeavesTheSearchToTheProgram(t *testing.T) {
 		Differences: []replay.Reason{{Code: replay.CallsNotMade, Calls: []string{"a call"}}},
 	}
 	tuned := tune(l, false)
-	if !tuned.Confirmed || tuned.Checked != nil || l.ProgramRuns() < experiment.LeastSearchRuns {
+	if !tuned.Confirmed || tuned.Checked != nil || l.ProgramRuns() < search.LeastRuns {
 		t.Errorf("after %d runs: %+v", l.ProgramRuns(), tuned)
 	}
 	expectFix(l, cure)
@@ -160,7 +162,7 @@ func TestOnlyAGrosslyWrongTimeLeavesTheSearchToTheProgram(t *testing.T) {
 		l := recordedLab(t, 4, 4)
 		l.Subject.Replay.Outcome = &replay.Outcome{RecordedS: recordedS, ReplayedS: 1}
 		tuned := tune(l, false)
-		if !tuned.Confirmed || l.ProgramRuns() < experiment.LeastSearchRuns != staysOnReplay {
+		if !tuned.Confirmed || l.ProgramRuns() < search.LeastRuns != staysOnReplay {
 			t.Errorf("for a recording of %v s, after %d runs: %+v", recordedS, l.ProgramRuns(), tuned)
 		}
 		testbed.Contains(t, strings.Join(tuned.Warnings, " "), "not faithful",

@@ -1,4 +1,4 @@
-package experiment
+package compare
 
 import (
 	"fmt"
@@ -32,46 +32,36 @@ func NewRecord(subjects subject.Chooser, runs []*store.Run) *Record {
 func (r *Record) Add(recorded *store.Run) *evidence.Run {
 	run := r.Index.Add(recorded)
 	if run.Series.Role != "" && run.Status != store.Interrupted {
-		r.comparisonOf(run).add(run)
+		c := r.comparisonOf(run)
+		if c.Runs = append(c.Runs, run); c.Fault == nil {
+			c.Fault = inspection{c, run, r.Subjects(c.Reference)}.fault()
+		}
 	}
 	return run
+}
+
+// Draft returns a comparison that has no runs yet. It enters the record with its first run.
+func (r *Record) Draft(series store.Series, reference, candidate config.Case) *Comparison {
+	return &Comparison{
+		Series: series, Reference: reference, Candidate: candidate, CandidateID: candidate.Identity(),
+		KnobsOnly: evidence.OnlyKnobs(candidate.Differences(reference)...),
+		Traits:    r.Subjects(reference).Traits(reference), record: r,
+	}
 }
 
 func (r *Record) comparisonOf(run *evidence.Run) *Comparison {
 	key := fmt.Sprint(run.Series)
 	known := r.bySeries[key]
-	if i := slices.IndexFunc(known, func(c *Comparison) bool { return c.site.Comparable(run.Site) }); i >= 0 {
+	if i := slices.IndexFunc(known, func(c *Comparison) bool { return c.Site.Comparable(run.Site) }); i >= 0 {
 		return known[i]
 	}
 	// A series that cannot be read matches no baseline; the settings of its runs have been read already.
 	baseline, _ := config.Default().WithAll(run.Series.Baseline)
 	reference, _ := baseline.WithAll(run.Series.From)
 	candidate, _ := baseline.WithAll(run.Series.To)
-	c := newComparison(run.Series, r.Subjects(baseline), reference, candidate)
-	c.site, c.baselineID = run.Site, baseline.Identity()
+	c := r.Draft(run.Series, reference, candidate)
+	c.Site, c.BaselineID = run.Site, baseline.Identity()
 	r.bySeries[key] = append(known, c)
 	r.Comparisons = append(r.Comparisons, c)
 	return c
 }
-
-// Current returns the comparisons that were made against this baseline on this site.
-func (v *View) Current() Comparisons {
-	return v.Comparisons.Where(func(c *Comparison) bool {
-		return c.baselineID == v.baselineID && c.site.Comparable(v.Site)
-	})
-}
-
-// Retired reports a comparison from before the baseline was last measured again. Users do that after a change that the
-// tool cannot see, so such a comparison proves nothing now.
-func (v *View) Retired(c *Comparison) bool {
-	_, restart := v.Repeats(v.baselineWant, v.Site)
-	return c.Runs[0].Number < restart
-}
-
-// Live returns the current comparisons that are not retired.
-func (v *View) Live() Comparisons {
-	return v.Current().Where(func(c *Comparison) bool { return !v.Retired(c) })
-}
-
-// ours reports whether this command has added to a comparison.
-func (v *View) ours(c *Comparison) bool { return c.Runs.Newest().Number >= v.FirstNew }

@@ -1,8 +1,9 @@
-package experiment_test
+package search_test
 
 import (
 	"testing"
 
+	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -32,8 +33,8 @@ func TestAdviceIsMeasuredOnTheReplayAndIsNoFix(t *testing.T) {
 func TestACureThatDoesNotGainIsGivenUpEarlyAndIsNoAdvice(t *testing.T) {
 	for _, gain := range []float64{0.5, 1} {
 		l := flushingLab(t, gain)
-		tuned, cure := tune(l, false), l.View().Searching().Cures()[0]
-		if len(tuned.Advice) > 0 || cure.Ended() || !cure.IsHopeless() {
+		tuned, cure := tune(l, false), search.Of(l.View()).Cures().All[0]
+		if len(tuned.Advice) > 0 || cure.Ended() || !cure.IsGivenUp() {
 			t.Errorf("with a gain of %g, after %d runs: %+v", gain, len(cure.Runs), tuned)
 		}
 		testbed.Contains(t, tuned.Summary, "What is left")

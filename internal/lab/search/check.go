@@ -1,0 +1,245 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"hdf5lab/config"
+	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/lab/compare"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/experiment"
+	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
+)
+
+// A Check is the last stage: one run of the program with a fix that was confirmed on its replay.
+//
+// Where recording costs the program next to nothing, that run is recorded too, and set against the first. Otherwise the
+// library's own cost could hide in both. The fix then runs as it would under exec, against a plain run, and neither is
+// recorded.
+type Check struct {
+	// Proof is the confirmation on the replay. Candidate is its fix, as a case of the program.
+	Proof     *compare.Comparison
+	Candidate config.Case
+	// Run is nil until it has been made well. Failed is the run in its place, if the fix is to blame for that.
+	Run, Failed *evidence.Run
+	// Before has the runs that its time is set against, and References those for its output.
+	Before, References evidence.Runs
+	Unrecorded         bool
+	Output             evidence.OutputComparison
+	Objection          Objection
+	// Own is a comparison on the program, which overrules the one run.
+	Own *compare.Comparison
+	// NoPrivateRun is set if the program has not run with the fix for that reason.
+	NoPrivateRun *experiment.NoPrivateRun
+
+	want, plainWant evidence.Want
+	view            *experiment.View
+}
+
+// An Objection is why a fix from a replay does not stand.
+type Objection int
+
+// The objections.
+const (
+	NoObjection Objection = iota
+	ProgramFailed
+	DataChanged
+	OutputUnproven
+	// With these three, one run has not borne the replay out, and a comparison on the program could.
+	NoSureGainUnderExec
+	GainFallsShort
+	WholeRunSlower
+)
+
+func (o Objection) isAboutTime() bool {
+	return o == NoSureGainUnderExec || o == GainFallsShort || o == WholeRunSlower
+}
+
+// MostCheckRuns is with a plain run beside that of the fix.
+const MostCheckRuns = 2
+
+// Check returns nil unless a fix was confirmed on a replay of the lab's subject.
+func (s Search) Check() *Check {
+	if !s.IsOnReplay() {
+		return nil
+	}
+	proof := proofsOf(s.On).best()
+	if proof == nil {
+		return nil
+	}
+	c := &Check{Proof: proof, view: s.Lab}
+	c.Candidate, _ = s.Lab.Baseline.WithAll(proof.To) // it differs in knobs alone
+	c.Own = proofsOf(s.Lab).deciding[c.Candidate.Identity()]
+	withFix := c.findRuns()
+	if c.Run == nil {
+		c.Output = evidence.OutputComparison{Reason: "the program has not run with the fix"}
+		c.NoPrivateRun = experiment.StartsOf(s.Lab).NoPrivateRun()
+	} else if doubt := c.References.OutputDoubt(); doubt != "" {
+		c.Output = evidence.OutputComparison{Reason: doubt}
+	} else {
+		c.Output = compare.OutputOf(c.Run, c.References)
+	}
+	// A run that fails where a plain one fails too says nothing about the fix.
+	if failed := withFix.Failed; failed != nil && (c.NoPrivateRun == nil || failed.Guard.IsReal()) {
+		c.Failed, c.NoPrivateRun = failed, nil
+	}
+	c.Objection = c.object()
+	return c
+}
+
+// findRuns decides whether the check is recorded, and looks up its runs. It returns those with the fix.
+func (c *Check) findRuns() evidence.Sample {
+	v := c.view
+	c.Before = v.KeptBaseline()
+	recorded := c.Before[0]
+	want := func(like *evidence.Run) (withFix, plain evidence.Sample) {
+		c.want = c.wantOf("check of "+c.Proof.Change(), c.Candidate, like)
+		c.plainWant = c.wantOf("plain run", v.Baseline, like)
+		return v.Sample(c.want), v.Sample(c.plainWant)
+	}
+	_, unrecordedPlain := want(recorded)
+	withFix, plain := want(nil)
+	isBegun := withFix.Measured() || withFix.Failed != nil
+	c.Unrecorded = !isBegun && v.RecordingMatters(recorded) &&
+		(unrecordedPlain.Measured() || experiment.StartsOf(v).AllowsMore(MostCheckRuns))
+	if c.Unrecorded {
+		withFix, plain = want(recorded)
+	}
+	// A plain run beside that of the fix has met the same machine, as the first run may not have.
+	if c.References = slices.Concat(c.Before, plain.Runs); c.Unrecorded || plain.Measured() {
+		c.Before = plain.Runs
+	}
+	c.Run = withFix.Newest()
+	return withFix
+}
+
+func (c *Check) wantOf(label string, settings config.Case, unrecordedLike *evidence.Run) evidence.Want {
+	trial := c.view.Subject.Trial(label, settings, c.view.Place, subject.Instrument{UnrecordedLike: unrecordedLike})
+	if trial.Params == nil {
+		trial.Params = map[string]string{}
+	}
+	trial.Params[experiment.ChecksParam] = c.Proof.Runs[0].ID
+	return evidence.NewWant(trial, 1)
+}
+
+func (c *Check) object() Objection {
+	switch {
+	case c.Failed != nil:
+		return ProgramFailed
+	case c.Output.State == evidence.Different:
+		return DataChanged
+	case c.Unproven() != nil:
+		return OutputUnproven
+	case c.Run == nil:
+		return NoObjection
+	}
+	return c.objectToTime()
+}
+
+// objectToTime sets the run against the lowest speed-up that the replay has predicted. One run can be far off, so it
+// only has to show half of that, on a scale of logarithms, less the noise.
+func (c *Check) objectToTime() Objection {
+	const noise = 1.1 // one run can be off by this factor
+	side := c.Side()
+	if c.Unrecorded {
+		if c.Gain(side) >= noise {
+			return NoObjection
+		}
+		return NoSureGainUnderExec
+	}
+	if c.Gain(side) < max(1, math.Sqrt(c.Proof.Speedup().Low)/noise) {
+		return GainFallsShort
+	}
+	// The whole run may vary by more than the fix saves, but must not lose more than that.
+	saved := c.Before.Time(side).Median - c.Run.Seconds(side)
+	if lost := c.Run.Seconds(evidence.Wall) - noise*slices.Max(c.Before.Times(evidence.Wall)); lost > saved {
+		return WholeRunSlower
+	}
+	return NoObjection
+}
+
+// Unproven is nil unless the fix can change data, and the output has not shown that it does not.
+func (c *Check) Unproven() *compare.Unproven {
+	return compare.UnprovenBy(c.Output, c.Candidate.Differences(c.view.Baseline))
+}
+
+// Side is the time on which the run is judged.
+func (c *Check) Side() evidence.Side {
+	if c.Unrecorded {
+		return evidence.Wall
+	}
+	return c.Proof.Side()
+}
+
+// Gain is the speed-up of the one run. It has no interval.
+func (c *Check) Gain(side evidence.Side) float64 {
+	return c.Before.Time(side).Median / c.Run.Seconds(side)
+}
+
+// IsSlowedByRecording reports a recorded check of a program whose recorded time cannot stand for that under exec.
+func (c *Check) IsSlowedByRecording() bool {
+	return !c.Unrecorded && c.view.RecordingMatters(c.References[0])
+}
+
+// Verdict is that of a fix which does not stand.
+func (c *Check) Verdict() stats.Verdict {
+	switch {
+	case c.Output.State == evidence.Different:
+		return compare.Unsafe
+	case c.Failed != nil:
+		return compare.Failed
+	}
+	return stats.Inconclusive
+}
+
+// Stands reports that the fix counts as the lab's.
+func (c *Check) Stands() bool { return c != nil && c.Objection == NoObjection && c.Own == nil }
+
+func (c *Check) plan() []store.Trial {
+	if c == nil {
+		return nil
+	}
+	v := c.view
+	plain := v.Missing(c.plainWant)
+	if failed := v.Sample(c.plainWant).Failed; failed != nil && failed.Guard == store.Private {
+		plain = []store.Trial{c.plainWant.Trial} // it is a real one now
+	}
+	if c.Unrecorded && len(c.Before) == 0 {
+		if len(plain) == 0 {
+			return nil
+		}
+		return append(plain, c.want.Trial)
+	}
+	if v.Sample(c.want).Failed != nil && c.Failed == nil {
+		return []store.Trial{c.want.Trial} // as above
+	}
+	// A second plain run tells what the fix has done from what any later run does.
+	if c.Failed != nil && len(plain) > 0 {
+		return plain
+	}
+	if trials := v.Missing(c.want); len(trials) > 0 || c.Run == nil {
+		return trials
+	}
+	return c.planAgainstDoubt(plain)
+}
+
+// planAgainstDoubt returns the runs that would settle what the one run has left open. plain is the plain run, if that
+// is still missing.
+func (c *Check) planAgainstDoubt(plain []store.Trial) []store.Trial {
+	// A cheap program, whose whole comparison takes under a minute, gets more runs where they decide something.
+	const cheapS, smallGain = 2, 1.3
+	v, objects := c.view, c.Objection != NoObjection
+	isCheap := v.KeptBaseline()[0].Seconds(evidence.Wall) <= cheapS
+	isOutputInDoubt := c.Output.State != evidence.Equal && !c.Output.FilesEqual && len(c.References) < 2
+	if len(plain) > 0 && (c.Objection.isAboutTime() || isOutputInDoubt && (objects || isCheap)) {
+		return plain
+	}
+	// A small gain, or one that the run did not bear out, needs a comparison of its own.
+	isUnsure := c.Objection.isAboutTime() || !objects && !c.Unrecorded && c.Gain(c.Side()) < smallGain
+	if isUnsure && isCheap && v.Allows(v.TestRuns()) {
+		return experiment.TestsOf(v, experiment.Hypothesis{Case: c.Candidate}).Plan(false)
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package search
+
+import (
+	"slices"
+
+	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/lab/compare"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/tuner"
+)
+
+// Fix returns the comparison that proves the best change of knobs, or nil. Everything that names a fix asks here.
+func (s Search) Fix() *compare.Comparison {
+	fix := proofsOf(s.Lab).best()
+	// A fix from the replay has had one run of the program, so it has to be surely better than one that has had many.
+	if check := s.Check(); check.Stands() && (fix == nil || check.Proof.Speedup().Low > fix.Speedup().High) {
+		return check.Proof
+	}
+	return fix
+}
+
+// Rejected returns the check of a fix from the replay that is not the lab's, or nil.
+func (s Search) Rejected() *Check {
+	if c := s.Check(); c != nil && !c.Stands() && !proofsOf(s.Lab).proves(c.Own) {
+		return c
+	}
+	return nil
+}
+
+// A Reversal is a change that was proven Once, and is not Now. Now is nil if the baseline was measured again since.
+type Reversal struct{ Once, Now *compare.Comparison }
+
+// Reversal returns the newest one, or nil.
+func (s Search) Reversal() *Reversal {
+	p := proofsOf(s.Lab)
+	for _, c := range slices.Backward(s.Lab.Current()) {
+		if now := p.deciding[c.CandidateID]; p.proves(c) && !p.proves(now) && (now != nil || s.Fix() == nil) {
+			return &Reversal{c, now}
+		}
+	}
+	return nil
+}
+
+// Trimming returns the step of the razor that measured one setting of a fix, or nil.
+func (s Search) Trimming(fix *compare.Comparison, key string) *compare.Comparison {
+	return s.Lab.Record.Comparisons.Where(func(c *compare.Comparison) bool {
+		earlier := fix.IsStep() && c.BaselineID == fix.BaselineID && c.Site.Comparable(fix.Site) &&
+			c.Attempt == fix.Attempt && c.Step < fix.Step
+		return earlier && Step{c}.Stage() == tuner.Razor && c.Fault == nil &&
+			slices.Contains(c.Candidate.Differences(c.Reference), key)
+	}).Newest()
+}
+
+// IsCured reports a finding of the baseline that loses at least half of its cost under a fix.
+func IsCured(f diagnose.Finding, fix *compare.Comparison) bool {
+	costUnder := func(runs evidence.Runs) float64 {
+		findings := runs.Typical().Findings()
+		if i := slices.IndexFunc(findings, func(own diagnose.Finding) bool { return own.Rule == f.Rule }); i >= 0 {
+			return findings[i].CostS
+		}
+		return 0
+	}
+	return costUnder(fix.After()) < costUnder(fix.Before())/2
+}

@@ -1,0 +1,96 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/advice"
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/lab/compare"
+	"hdf5lab/internal/lab/evidence"
+	"hdf5lab/internal/lab/tuner"
+)
+
+// A Step is a comparison as the tuner sees it.
+type Step struct{ *compare.Comparison }
+
+// Stage is what the step is for.
+func (s Step) Stage() tuner.Stage { return tuner.Stage(s.Role) }
+
+// Result is how the candidate did.
+func (s Step) Result() tuner.Result { return s.forTuner().Result() }
+
+// IsVoid reports a step that failed for a reason that says nothing about a candidate.
+func (s Step) IsVoid() bool {
+	return s.Failed() && (s.Fixed() || s.Fault.OfReference && len(s.From) == 0)
+}
+
+// LeastShare is how much of the whole run a fix has to save.
+const LeastShare = 0.01
+
+// IsNegligible reports a step that looks faster, and was lost since it saves less than LeastShare.
+func (s Step) IsNegligible() bool { return s.forTuner().IsNegligible() }
+
+// ReplayedShare is 1, unless the runs are replays of a part of a trace.
+func (s Step) ReplayedShare() float64 {
+	for _, r := range s.Runs {
+		if share := r.Metrics[evidence.ReplayedShare]; share > 0 {
+			return share
+		}
+	}
+	return 1
+}
+
+func (s Step) forTuner() tuner.Step {
+	step := tuner.Step{Stage: s.Stage(), From: s.Reference, To: s.Candidate, Pairs: s.Pairs, Runs: len(s.Runs)}
+	step.FromS, step.ToS = s.Times(s.Side())
+	if before := s.Before(); s.Traits.RunsProgram || len(before) > 0 && before[0].Metrics[evidence.ProgramS] > 0 {
+		step.LeastS = LeastShare * before.WholeRunS()
+	}
+	// The tuner sets these times against those of the whole.
+	for _, times := range [][]float64{step.FromS, step.ToS} {
+		for i := range times {
+			times[i] /= s.ReplayedShare()
+		}
+	}
+	step.ToBroken = s.Stage() == tuner.Screening && (s.Unproven() != nil || s.Drawback() != nil)
+	if s.Fault != nil {
+		step.FromBroken, step.ToBroken = s.Fault.OfReference, !s.Fault.OfReference
+	}
+	for _, r := range s.Runs {
+		step.Elapsed += units.Duration(r.ElapsedS())
+	}
+	return step
+}
+
+// Compresses reports a candidate that has other filters.
+func (s Step) Compresses() bool {
+	return slices.ContainsFunc(s.Candidate.Differences(s.Reference), isFilter)
+}
+
+func isFilter(key string) bool { return strings.HasPrefix(key, "compression") }
+
+// A Drawback is why the search does not choose a filter for the user, however fast it is. It has one field set.
+type Drawback struct {
+	// Growth is the size of the files over what it was. Plugin is what their readers would need.
+	Growth float64
+	Plugin string
+}
+
+// Drawback waits for two pairs, so that the candidate has a time to show. It is nil if there is none.
+func (s Step) Drawback() *Drawback {
+	const mostGrowth = 1.1
+	before, after := s.Before(), s.After()
+	if !s.Compresses() || min(len(before), len(after)) < 2 {
+		return nil
+	}
+	if growth := after.FileBytes() / before.FileBytes(); growth > mostGrowth {
+		return &Drawback{Growth: growth}
+	}
+	for _, key := range s.Candidate.Differences(s.Reference) {
+		if plugin := advice.PluginOf(s.Candidate.Text(key)); plugin != "" && isFilter(key) {
+			return &Drawback{Plugin: plugin}
+		}
+	}
+	return nil
+}
