@@ -31,7 +31,8 @@ install: build
 dist: build
 	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
 
-TESTS_SLOW = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnAPart|TestAStaticProgramIsRelinkedAndTuned|TestFiftyKills|TestProgramThatPrintsGigabytes
+TESTS_SEARCHES = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnAPart|TestAStaticProgramIsRelinkedAndTuned|TestOneCommandFindsTheChunkCache|TestWorkersAreTuned|TestProgramsThatMustNotBeTunedCarelessly|TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent
+TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrintsGigabytes
 
 test:
 	scripts/install-packages test
@@ -40,7 +41,7 @@ test:
 
 test-slow: charts
 	scripts/install-packages test
-	scripts/with-hdf5 go test -count=1 -run '$(TESTS_SLOW)' ./cmd/hdf5lab
+	scripts/with-hdf5 go test -count=1 -timeout 30m -run '$(TESTS_SLOW)' ./cmd/hdf5lab
 
 test-files: charts
 	scripts/install-packages test

@@ -30,8 +30,7 @@ func TestAnInputIsRepackedOnACopy(t *testing.T) {
 	before := l.read("my days.h5")
 	l.record(faulty(t, "reads_series")...)
 	l.ok("init", "lab", "--trace", traceDir)
-	// With a setting that the recording did not have, the time of a single replay is not judged.
-	l.edit("lab/lab.ini", "repeats = 6", "repeats = 1\nbudget = 1\nsieve-buffer = 64KiB")
+	l.edit("lab/lab.ini", "repeats = 6", "repeats = 1\nbudget = 1")
 	tuned := decode[model.Tuned](t, l.ok("-C", "lab", "tune", "--json"))
 	i := slices.IndexFunc(tuned.Advice, func(a model.Advice) bool { return a.Kind == model.FileAdvice })
 	if left, _ := filepath.Glob(l.dir + "/hdf5lab-[is]*"); i < 0 || left != nil || l.read("my days.h5") != before {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -36,8 +37,9 @@ func TestPlantedFaultsAreFoundWithNoProfiler(t *testing.T) {
 			}
 		}
 		// Whether one rank is slower than the other is up to the machine.
-		if rules == nil && !strings.Contains(page, "<code>stragglers</code>") {
-			testbed.Contains(t, page, "No rule finds a fault")
+		isCertain := func(f diagnose.Finding) bool { return f.Rule != "stragglers" }
+		if rules == nil && slices.ContainsFunc(l.status().Findings, isCertain) {
+			t.Errorf("a healthy case has %+v", l.status().Findings)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"hdf5lab/internal/lab/compare"
@@ -11,9 +13,24 @@ import (
 	"hdf5lab/internal/testing/testbed"
 )
 
-func hazardsInC(t *testing.T) string {
-	return testbed.CompileC(t, fixture("native/testdata/hazards.c"))
+// compiled has the path of each program that many tests run, and that none of them changes.
+var compiled = struct {
+	sync.Mutex
+	paths map[string]string
+}{paths: map[string]string{}}
+
+func compiledOnce(t *testing.T, name string) string {
+	compiled.Lock()
+	defer compiled.Unlock()
+	if compiled.paths[name] == "" {
+		built, lasting := testbed.CompileC(t, fixture("native/testdata/"+name+".c")), testbed.Bin+"/compiled/"+name
+		testbed.Check(t, errors.Join(os.MkdirAll(filepath.Dir(lasting), 0o777), os.Rename(built, lasting)))
+		compiled.paths[name] = lasting
+	}
+	return compiled.paths[name]
 }
+
+func hazardsInC(t *testing.T) string { return compiledOnce(t, "hazards") }
 
 func inPython(t *testing.T, args ...string) []string {
 	return append([]string{testbed.H5py(t), fixture("native/testdata/hazards.py")}, args...)
@@ -116,16 +133,36 @@ func TestANameWithAPrefixIsFollowed(t *testing.T) {
 
 // The cache saves 7 of 8 decompressions in each worker, so its gain does not depend on this machine's speed.
 func TestWorkersAreTuned(t *testing.T) {
-	l := pythonLab(t, "pool_reader")
-	l.run(inPython(t, "make_table")...)
+	l := workersLab(t)
 	l.edit("lab.ini", "budget = 8", "budget = 8\neffort = property")
 	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.Settings["chunk-cache"] == "" || tuned.Output != "equal" {
 		t.Errorf("%+v", tuned)
 	}
-	for _, r := range l.runs() {
+	l.expectWorkersSideBySide()
+}
+
+func TestTheTimesOfWorkersAreNotAddedUp(t *testing.T) {
+	t.Parallel()
+	l := workersLab(t)
+	l.ok("run", "baseline")
+	l.expectWorkersSideBySide()
+}
+
+func workersLab(t *testing.T) lab {
+	l := pythonLab(t, "pool_reader")
+	l.run(inPython(t, "make_table")...)
+	return l
+}
+
+func (l lab) expectWorkersSideBySide() {
+	runs := l.runs()
+	if read := runs[0].Metrics["read_bytes"]; read != 16*100*8 {
+		l.Errorf("the workers were seen to read %v bytes", read)
+	}
+	for _, r := range runs {
 		if r.Metrics["total_s"] > r.Metrics["wall_s"] {
-			t.Errorf("the workers' times were added up: %+v", r.Metrics)
+			l.Errorf("the workers' times were added up: %+v", r.Metrics)
 		}
 	}
 }

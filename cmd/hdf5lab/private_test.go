@@ -153,6 +153,20 @@ func TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent(t *testing.T) {
 	}
 }
 
+func TestAProgramThatTalksToAServerHasNoPrivateRun(t *testing.T) {
+	t.Parallel()
+	port, connections := countingServer(t)
+	l := programLab(t, "--", "bash", "-c", fmt.Sprint("cat < /dev/tcp/127.0.0.1/", port))
+	l.hdf5lab("run", "baseline").Expect(t, 1, "it talks to a server, at `127.0.0.1 port")
+	if connections.Load() != 1 {
+		t.Errorf("without consent, it made %d connections", connections.Load())
+	}
+	l.hdf5lab("run", "baseline", "--yes").Expect(t, 0, "for real", "is not undone")
+	if connections.Load() != 2 {
+		t.Errorf("two runs made %d connections", connections.Load())
+	}
+}
+
 func TestAJobIsSubmittedOnce(t *testing.T) {
 	t.Parallel()
 	l := programLab(t, "--", "sh", "job.sh")

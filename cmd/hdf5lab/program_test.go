@@ -12,9 +12,7 @@ import (
 	"hdf5lab/internal/testing/testbed"
 )
 
-func testProgram(t *testing.T) string {
-	return testbed.CompileC(t, fixture("native/testdata/program.c"))
-}
+func testProgram(t *testing.T) string { return compiledOnce(t, "program") }
 
 // programLab makes a lab for a command, with few repeats and a small budget.
 func programLab(t *testing.T, args ...string) lab {
@@ -33,6 +31,7 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	l.edit("lab.ini", "# prepare = cp start.h5 state.h5",
 		"prepare = echo a >> log ; test ! -e out.h5 -a $(wc -l < log) = 1")
 	l.edit("lab.ini", "# cleanup = rm -f output.h5", "cleanup = rm out.h5")
+	l.edit("lab.ini", "budget = 8", "budget = 1")
 	l.hdf5lab("run", "all").Expect(t, 0, "Your program will run", "so expect")
 	for name, state := range l.states() {
 		if state != model.Done && !slices.Contains([]string{"darshan", "hypotheses", "pitfalls"}, name) {
@@ -58,15 +57,26 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	l.hdf5lab("tune", "--", "other").Expect(t, 2, "exists with other settings")
 }
 
+func TestWhatIsUnsafeForAProgramIsNeitherAdvisedNorRun(t *testing.T) {
+	t.Parallel()
+	expectNothingUnsafe(t, "run", "baseline")
+}
+
 func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 	t.Parallel()
+	expectNothingUnsafe(t, "tune")
+	programLab(t, "-n", "2", "--", testProgram(t), "healthy").hdf5lab("tune").Expect(t, 0, "no confirmed gain")
+}
+
+// expectNothingUnsafe gives a command programs that one setting each would harm.
+func expectNothingUnsafe(t *testing.T, command ...string) {
 	program := testProgram(t)
 	for mode, unsafe := range map[string]string{
 		"partial": "fill-values=false", "uneven": "mpi-io=collective", "lone": "collective-metadata-read=per-dataset",
 	} {
 		t.Run(mode, func(t *testing.T) {
 			l := programLab(t, "-n", "2", "--", program, mode)
-			l.ok("tune")
+			l.ok(command...)
 			key, value, _ := strings.Cut(unsafe, "=")
 			for _, r := range l.runs() {
 				if r.Status != "ok" || r.Settings["command"] != "" && r.Settings[key] != "as-is" {
@@ -83,8 +93,6 @@ func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 			}
 		})
 	}
-	l := programLab(t, "-n", "2", "--", program, "healthy")
-	l.hdf5lab("tune").Expect(t, 0, "no confirmed gain")
 }
 
 func TestOutputIsCompared(t *testing.T) {

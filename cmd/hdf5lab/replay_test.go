@@ -18,7 +18,6 @@ func columnsLab(t *testing.T, seconds string) (lab, []string) {
 }
 
 func TestTuneStartsTheProgramTwice(t *testing.T) {
-	t.Parallel()
 	l, program := columnsLab(t, "2")
 	plan := decode[model.Plan](t, l.ok(append([]string{"tune", "--json", "--dry-run", "--"}, program...)...))
 	if *plan.ProgramRuns != 2 || l.has("starts") {

@@ -10,6 +10,7 @@ import (
 
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/testing/testbed"
 )
 
@@ -72,10 +73,9 @@ func TestRelinkingDrawsInEveryFunctionAndNamesFortransLines(t *testing.T) {
 		}
 	}
 	l.record("-n", "1", "--", "./program")
-	for _, line := range l.diagnosis().Lines {
-		if !strings.HasPrefix(line.Where, "program.f90:") {
-			t.Errorf("%+v", line)
-		}
+	isElsewhere := func(line profile.SourceLine) bool { return !strings.HasPrefix(line.Where, "program.f90:") }
+	if lines := l.diagnosis().Lines; len(lines) == 0 || slices.ContainsFunc(lines, isElsewhere) {
+		t.Errorf("%+v", lines)
 	}
 	l.expectSameCalls(l.replay())
 

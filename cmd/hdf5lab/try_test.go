@@ -21,7 +21,7 @@ func (l lab) try(status int, changes ...string) model.Tested {
 
 func TestTryInterleavesAFixedNumberOfRuns(t *testing.T) {
 	t.Parallel()
-	l := newLab(t, tiny, "baseline")
+	l := newLab(t, strings.Replace(tiny, "process-columns = 2\n", "", 1), "baseline")
 	l.hdf5lab("try", "layuot=chunked", "steps=1,2", "sync").
 		Expect(t, 2, "did you mean `layout`?", "is a list", "write KEY=VALUE")
 	for change, message := range map[string]string{
