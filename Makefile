@@ -14,7 +14,7 @@ PYTHON_LINTERS = .tools/python
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
+.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -50,9 +50,13 @@ test-files: charts
 test-matrix: charts
 	scripts/test-matrix
 
+# HDF5_VERSIONS may name fewer releases, and ROUNDTRIP_FLAGS may choose cases, as in -run RoundTrip/mpi.c
 test-roundtrip:
 	scripts/install-packages roundtrip
-	HDF5_VERSIONS="$${HDF5_VERSIONS:-system 1.14.6 2.2.0}" scripts/test-matrix -tags hdf5_flags,roundtrip ./internal/testing/roundtrip
+	HDF5_VERSIONS="$${HDF5_VERSIONS:-system 1.14.6 2.2.0}" scripts/test-matrix -tags hdf5_flags,roundtrip ./internal/testing/roundtrip $(ROUNDTRIP_FLAGS)
+
+test-sanitizers:
+	for sanitizer in address thread; do $(MAKE) test-roundtrip ROUNDTRIP_FLAGS="$(ROUNDTRIP_FLAGS) -sanitizer $$sanitizer" || exit; done
 
 test-libraries: charts
 	scripts/install-packages test

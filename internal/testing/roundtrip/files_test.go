@@ -53,7 +53,9 @@ func (r trip) h5dump(dir, name string) string {
 // h5dump names a committed type that has no link by its address.
 var addressAsName = regexp.MustCompile(`#\d+"`)
 
-func structure(dump string) string { return addressAsName.ReplaceAllString(testbed.Structure(dump), `#"`) }
+func structure(dump string) string {
+	return addressAsName.ReplaceAllString(testbed.Structure(dump), `#"`)
+}
 
 var nameOrCompressedSize = regexp.MustCompile(`DATASET "(.*)" \{|SIZE (\d+) \(.*COMPRESSION\)`)
 

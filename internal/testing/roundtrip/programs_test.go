@@ -1,15 +1,49 @@
 package roundtrip
 
 import (
+	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"hdf5lab/internal/native"
 	"hdf5lab/internal/testing/testbed"
 )
+
+// buildKit puts the kit into hdf5lab's cache, where cases that start together would otherwise each build it. Under -keep,
+// it is built only when its source has changed.
+var buildKit = sync.OnceValues(func() (native.Kit, error) {
+	run := func(argv ...string) error {
+		if output, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+		return nil
+	}
+	if *keep == "" {
+		return native.Find(run)
+	}
+	cache, err := native.CacheDir()
+	if err = errors.Join(err, os.MkdirAll(*keep, 0o777)); err != nil {
+		return "", err
+	}
+	kit, err := native.Build(*keep, run)
+	if err != nil {
+		return "", err
+	}
+	return native.Kit(filepath.Join(cache, filepath.Base(string(kit)))), run("cp", "-a", string(kit), cache)
+})
+
+func kitUnderTest(t *testing.T) native.Kit {
+	kit, err := buildKit()
+	testbed.Check(t, err)
+	return kit
+}
 
 // commandOf builds a source file if it needs that, and returns the command to which a case's name is added.
 func commandOf(t *testing.T, source string) []string {

@@ -3,6 +3,7 @@ package roundtrip
 import (
 	"encoding/json"
 	"flag"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,10 +18,20 @@ var (
 	onlyPlain = flag.Bool("plain", false, "only run each program, without hdf5lab")
 )
 
-func TestMain(m *testing.M) { testbed.Main(m) }
+func TestMain(m *testing.M) {
+	if flag.Parse(); isSanitized() {
+		if _, isKnown := sanitizers[*sanitizerName]; !isKnown || os.Setenv("HDF5LAB_CFLAGS", sanitizerFlags()) != nil {
+			log.Fatalf("cannot use the sanitizer %q", *sanitizerName)
+		}
+	}
+	testbed.Main(m)
+}
 
 func TestRoundTrip(t *testing.T) {
 	release := releaseUnderTest(t)
+	if !*onlyPlain {
+		kitUnderTest(t)
+	}
 	for _, source := range sources(t) {
 		cases := slices.DeleteFunc(casesOf(t, source), func(c testCase) bool { return !runsAllCases && !c.has("quick") })
 		if len(cases) == 0 {
@@ -33,6 +44,9 @@ func TestRoundTrip(t *testing.T) {
 				t.Run(c.name, func(t *testing.T) {
 					if isOlder(release, c.traits["hdf5"]) {
 						t.Skipf("HDF5 %s lacks its calls", release)
+					}
+					if isSanitized() && c.has("deepbind") {
+						t.Skip("a sanitizer ends a program that uses RTLD_DEEPBIND")
 					}
 					t.Parallel()
 					newTrip(t, c, command).run()
@@ -62,6 +76,7 @@ func newDir(t *testing.T, name string) string {
 //	replayed/   the replay's files
 //	trace/      the program's calls
 //	retrace/    the replay's calls
+//	reports/    what a sanitizer has found
 type trip struct {
 	testCase
 	t       *testing.T
@@ -80,12 +95,22 @@ func newTrip(t *testing.T, c testCase, command []string) trip {
 		testbed.Run(t, r.dir, "sh", testdata("make_wheel.sh"), command[0], r.path("site-packages")).Expect(t, 0)
 		r.env = append(r.env, "PYTHONPATH="+r.path("site-packages"))
 	}
+	if isSanitized() {
+		testbed.Check(t, os.Mkdir(r.path("reports"), 0o777))
+		r.env = slices.Concat(r.env, []string{sanitizerPreload(t)}, sanitizerOptions(r.path("reports/report")))
+	}
 	return r
 }
 
 func (r trip) path(name string) string { return filepath.Join(r.dir, name) }
 
 func (r trip) run() {
+	// A report also explains a run that has failed.
+	defer func() {
+		if reports := r.sanitizerReports(); reports != "" {
+			r.t.Errorf("the sanitizer reports:\n%.8000s", reports)
+		}
+	}()
 	if r.has("after") {
 		r.runPlainly(r.traits["after"])
 	}
@@ -105,7 +130,11 @@ func (r trip) run() {
 		r.checkExpectedTransfers(recorded, printed)
 	}
 	r.checkAllExited()
-	if unreplayed := r.replay(); len(unreplayed) > 0 {
+	unreplayed := r.replay()
+	if isSanitized() {
+		r.digestFiles()
+	}
+	if len(unreplayed) > 0 {
 		r.checkOnlyItsFilterIsMissing(unreplayed)
 		return
 	}
@@ -119,10 +148,14 @@ func (r trip) copyFiles(from, to string) {
 	testbed.Run(r.t, r.dir, "cp", "-a", from+"/.", to).Expect(r.t, 0)
 }
 
-// start runs a command where the program runs, and requires that it succeeds. NAME=VALUE words may lead the command.
+// start runs a command where the program runs, and requires that it succeeds.
 func (r trip) start(argv ...string) testbed.Exit {
 	r.t.Helper()
-	return testbed.Run(r.t, r.path("work"), slices.Concat([]string{"env"}, r.env, argv)...).Expect(r.t, 0)
+	exit := testbed.Run(r.t, r.path("work"), slices.Concat([]string{"env"}, r.env, argv)...).Expect(r.t, 0)
+	if startOfReport.MatchString(exit.Stderr) {
+		r.t.Errorf("the sanitizer reports:\n%.8000s", exit.Stderr)
+	}
+	return exit
 }
 
 func (r trip) runPlainly(name string) {
@@ -143,6 +176,10 @@ func (r trip) record() string {
 }
 
 func (r trip) replay() (unreplayed []string) {
+	if isSanitized() {
+		// A replay is a private run, which cannot write a log of ours.
+		r.env = slices.Concat(r.env, sanitizerOptions("stderr"))
+	}
 	exit := r.start("hdf5lab", "replay", "--json", "--keep", r.path("replayed"), "--record", r.path("retrace"),
 		r.path("trace"))
 	var result struct{ Unreplayed []string }
