@@ -154,7 +154,7 @@ func predictions(dirs []string) {
 	var misses []float64
 	each(dirs, func(p program) {
 		p.Run(append([]string{"init"}, p.args...)...)
-		// tune ends with status 1 if it finds the replay unfaithful, since it may not search on the program.
+		// tune ends with status 1 if it gives the replay up, since it may not search on the program.
 		search := exec.CommandContext(context.Background(), *hdf5lab, "tune", "--max-runs", "2")
 		if output, err := search.CombinedOutput(); err != nil {
 			lines := strings.Split(strings.TrimSpace(string(output)), "\n")

@@ -77,7 +77,7 @@ func TestFirstAndPrivateRunsSeeWhatAPlainRunSees(t *testing.T) {
 				cmp.Diff(testbed.Tree(t, plainDir, false), testbed.Tree(t, dir, false)); diff != "" {
 				t.Fatalf("the first run is no plain one:\n%s", diff)
 			}
-			if obstacle := job.report.Obstacle(false); obstacle != "" {
+			if obstacle := job.report.Obstacle(false); obstacle != nil {
 				t.Errorf("it could not be repeated, since %s", obstacle)
 			}
 			private, report := job.runPrivately(seed%2 == 0 && host.HasLandlock())
@@ -99,7 +99,7 @@ func TestWhatPassesTheHooksIsNoticedAndThenRefused(t *testing.T) {
 		dir := t.TempDir()
 		testbed.Write(t, dir, "precious", "data")
 		job := runFirst(t, dir, argv...)
-		if job.first.Status != 0 || job.report.Obstacle(false) == "" || job.report.Obstacle(true) != "" {
+		if job.first.Status != 0 || job.report.Obstacle(false) == nil || job.report.Obstacle(true) != nil {
 			t.Errorf("%q: %+v", argv, job)
 		}
 		testbed.NeedLandlock(t)

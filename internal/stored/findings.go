@@ -14,10 +14,16 @@ import (
 	"hdf5lab/internal/diagnose"
 )
 
-// A rule returns the evidence and the advice, or "" for a file without its fault.
+// A fault is what a rule finds. change is the cure for one dataset.
+type fault struct {
+	evidence, advice string
+	change           Change
+}
+
+// A rule returns nil for a file without its fault.
 var rules = []struct {
 	name, title string
-	check       func(File) (evidence, advice string)
+	check       func(File) *fault
 }{
 	{"tiny-chunks", "The chunks are tiny", ofLargest(tinyChunks)},
 	{"huge-chunks", "The chunks are huge", ofLargest(hugeChunks)},
@@ -32,10 +38,11 @@ var rules = []struct {
 func (f File) Findings() []diagnose.Finding {
 	all := []diagnose.Finding{}
 	for _, r := range rules {
-		if evidence, advice := r.check(f); evidence != "" {
+		if found := r.check(f); found != nil {
 			all = append(all, diagnose.Finding{
-				Rule: r.name, Title: r.title, Source: "the file", Evidence: evidence, Advice: advice, Try: []cure.Cure{},
+				Rule: r.name, Title: r.title, Source: "the file", Evidence: found.evidence, Advice: found.advice,
 				Basis: "none, since it depends on the program; hdf5lab tune measures it", Untimed: true,
+				Try: []cure.Cure{},
 			})
 		}
 	}
@@ -50,32 +57,33 @@ func (f File) Datasets() []Object {
 }
 
 // ofLargest reports the largest dataset with a fault, and counts the others.
-func ofLargest(check func(Object) (evidence, advice string, cure Change)) func(File) (string, string) {
-	return func(f File) (evidence, advice string) {
+func ofLargest(check func(Object) *fault) func(File) *fault {
+	return func(f File) (largest *fault) {
 		const mostNamed = 16
 		request, others := Request{Changes: map[string]Change{}}, 0
 		for _, d := range f.Datasets() {
-			own, what, cure := check(d)
+			own := check(d)
 			switch {
-			case own == "":
+			case own == nil:
 				continue
-			case evidence == "":
-				evidence, advice = own, what
+			case largest == nil:
+				largest = own
 			case len(request.Changes) >= mostNamed || d.lacksFilter() || !canBeNamed(d.Name):
 				others++
 				continue
 			default:
 				others++
 			}
-			request.Changes[d.Name] = cure
+			request.Changes[d.Name] = own.change
 		}
-		if evidence == "" {
-			return "", ""
+		if largest == nil {
+			return nil
 		}
 		if others > 0 {
-			evidence += fmt.Sprintf(" The same holds for %s more.", units.Count(float64(others)))
+			largest.evidence += fmt.Sprintf(" The same holds for %s more.", units.Count(float64(others)))
 		}
-		return evidence, advice + " " + f.adviceFor(request)
+		largest.advice += " " + f.adviceFor(request)
+		return largest
 	}
 }
 
@@ -123,28 +131,30 @@ func (o Object) rechunking() Change {
 	return Change{Chunk: chunk}
 }
 
-func tinyChunks(o Object) (evidence, advice string, cure Change) {
+func tinyChunks(o Object) *fault {
 	const tinyBytes, many = 4 << 10, 1000
 	if o.Chunk == nil || o.BytesOf(o.Chunk) > tinyBytes || o.chunksUnder(o.Dims) < many {
-		return "", "", Change{}
+		return nil
 	}
-	return fmt.Sprintf("%s has %s chunks of %s, or %s each.", o.Name, units.Count(o.chunksUnder(o.Dims)),
-			units.Shape(o.Chunk), units.Bytes(o.BytesOf(o.Chunk))),
-		"Each costs a request and a place in the index, so every large read is slow.", o.rechunking()
+	evidence := fmt.Sprintf("%s has %s chunks of %s, or %s each.", o.Name, units.Count(o.chunksUnder(o.Dims)),
+		units.Shape(o.Chunk), units.Bytes(o.BytesOf(o.Chunk)))
+	return &fault{evidence, "Each costs a request and a place in the index, so every large read is slow.",
+		o.rechunking()}
 }
 
-func hugeChunks(o Object) (evidence, advice string, cure Change) {
+func hugeChunks(o Object) *fault {
 	const hugeBytes = 16 << 20
 	if o.Chunk == nil || len(o.Filters) == 0 || o.BytesOf(o.Chunk) <= hugeBytes {
-		return "", "", Change{}
+		return nil
 	}
-	return fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, units.Shape(o.Chunk),
-			units.Bytes(o.BytesOf(o.Chunk))),
-		"A read of one element decodes a whole chunk, and the default cache cannot keep it.", o.rechunking()
+	evidence := fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, units.Shape(o.Chunk),
+		units.Bytes(o.BytesOf(o.Chunk)))
+	return &fault{evidence, "A read of one element decodes a whole chunk, and the default cache cannot keep it.",
+		o.rechunking()}
 }
 
 // crossingReads is for filtered chunks, of which no part can be read alone.
-func crossingReads(o Object) (evidence, advice string, cure Change) {
+func crossingReads(o Object) *fault {
 	const many = 16
 	for axis, length := range o.Dims {
 		line := slices.Repeat([]float64{1}, len(o.Dims))
@@ -154,16 +164,16 @@ func crossingReads(o Object) (evidence, advice string, cure Change) {
 			o.BytesOf(o.Dims) < max(muchBytes, many*o.BytesOf(line)) {
 			continue
 		}
-		evidence = fmt.Sprintf("A read of %s of %s, such as a time series, decodes all of its %s chunks of %s.",
+		evidence := fmt.Sprintf("A read of %s of %s, such as a time series, decodes all of its %s chunks of %s.",
 			units.Shape(line), o.Name,
 			units.Count(chunks), units.Shape(o.Chunk))
 		o.Chunk = line
-		return evidence, "That matters only if it is read that way.", o.rechunking()
+		return &fault{evidence, "That matters only if it is read that way.", o.rechunking()}
 	}
-	return "", "", Change{}
+	return nil
 }
 
-func heavyFilter(o Object) (evidence, advice string, cure Change) {
+func heavyFilter(o Object) *fault {
 	const highLevel, leastBytes, littleGain = 7, 512 << 10, 1.1
 	raw, compresses, isSlow := o.BytesOf(o.Dims), false, false
 	for _, f := range o.Filters {
@@ -171,18 +181,18 @@ func heavyFilter(o Object) (evidence, advice string, cure Change) {
 		isSlow = isSlow || f.ID == bzip2 || f.ID == deflate && f.Level >= highLevel
 	}
 	if !compresses || raw < leastBytes || o.StoredBytes == 0 || o.InHeap {
-		return "", "", Change{}
+		return nil
 	}
-	evidence = fmt.Sprintf("%s is stored with %s, at %s of its size.", o.Name, o.FilterText(),
+	evidence := fmt.Sprintf("%s is stored with %s, at %s of its size.", o.Name, o.FilterText(),
 		units.Percent(o.StoredBytes/raw))
 	switch {
 	case raw < littleGain*o.StoredBytes:
-		return evidence, "Every read pays for decoding, and little space is saved.", Change{Compression: Uncompressed}
+		return &fault{evidence, "Every read pays for decoding, and little space is saved.", Change{Compression: Uncompressed}}
 	case isSlow:
-		return evidence, "That is slow to write, and a low level behind a shuffle is often as small.",
-			Change{Compression: LightGzip}
+		return &fault{evidence, "That is slow to write, and a low level behind a shuffle is often as small.",
+			Change{Compression: LightGzip}}
 	}
-	return "", "", Change{}
+	return nil
 }
 
 // FilterText names the filters.
@@ -201,42 +211,46 @@ func (o Object) FilterText() string {
 
 const muchBytes = 1 << 20
 
-func emptyChunks(o Object) (evidence, advice string, cure Change) {
+func emptyChunks(o Object) *fault {
 	raw := o.BytesOf(o.Dims)
 	if o.Chunk == nil || o.StoredBytes < 1.5*raw || o.StoredBytes-raw < muchBytes {
-		return "", "", Change{}
+		return nil
 	}
-	return fmt.Sprintf("%s takes %s for %s of data, in chunks of %s.", o.Name, units.Bytes(o.StoredBytes),
+	evidence := fmt.Sprintf("%s takes %s for %s of data, in chunks of %s.", o.Name, units.Bytes(o.StoredBytes),
 		units.Bytes(raw),
-		units.Shape(o.Chunk)), "A chunk at the edge is stored whole.", o.rechunking()
+		units.Shape(o.Chunk))
+	return &fault{evidence, "A chunk at the edge is stored whole.", o.rechunking()}
 }
 
-func wastedSpace(f File) (evidence, advice string) {
+func wastedSpace(f File) *fault {
 	const ofObject, ofAttribute, ofChunk = 1 << 10, 256, 128
 	used := 0.0
 	for _, o := range f.Objects {
 		if o.InHeap {
-			return "", "" // the size of a heap cannot be asked
+			return nil // the size of a heap cannot be asked
 		}
 		if used += o.StoredBytes + ofObject + ofAttribute*float64(len(o.Attributes)); o.Chunk != nil {
 			used += ofChunk * min(o.chunksUnder(o.Dims), o.StoredBytes)
 		}
 	}
 	if f.Bytes-used < max(muchBytes, f.Bytes/4) {
-		return "", ""
+		return nil
 	}
-	return fmt.Sprintf("About %s of its %s is neither data nor the usual metadata.", units.Bytes(f.Bytes-used),
+	return &fault{
+		evidence: fmt.Sprintf("About %s of its %s is neither data nor the usual metadata.", units.Bytes(f.Bytes-used),
 			units.Bytes(f.Bytes)),
-		"That is space left by deleted or rewritten objects, or gaps of alignment, or large attributes. " +
-			f.adviceFor(Request{})
+		advice: "That is space left by deleted or rewritten objects, or gaps of alignment, or large attributes. " +
+			f.adviceFor(Request{}),
+	}
 }
 
-func oldFormat(f File) (evidence, advice string) {
+func oldFormat(f File) *fault {
 	const manyAttributes, manyObjects = 64, 10_000
 	if f.Superblock > 1 || len(f.Objects) == 0 {
-		return "", ""
+		return nil
 	}
 	most := slices.MaxFunc(f.Objects, func(a, b Object) int { return len(a.Attributes) - len(b.Attributes) })
+	var evidence string
 	switch {
 	case len(most.Attributes) >= manyAttributes:
 		evidence = fmt.Sprintf("%s has %s attributes, which this format searches one by one.", most.Name,
@@ -244,10 +258,10 @@ func oldFormat(f File) (evidence, advice string) {
 	case len(f.Objects) >= manyObjects:
 		evidence = fmt.Sprintf("It has %s objects.", units.Count(float64(len(f.Objects))))
 	default:
-		return "", ""
+		return nil
 	}
-	return evidence, "Newer formats have an index, but older readers cannot open them. " +
-		f.adviceFor(Request{LatestFormat: true})
+	return &fault{evidence: evidence, advice: "Newer formats have an index, but older readers cannot open them. " +
+		f.adviceFor(Request{LatestFormat: true})}
 }
 
 // SlowReads words the ways of reading a dataset that move far more than they want.

@@ -25,17 +25,19 @@ func (o *programObservation) readFirstRun() (f firstRun) {
 func (o *programObservation) Footprint(at store.Site) evidence.Footprint {
 	first := o.first()
 	f := evidence.Footprint{
-		Obstacle: first.report.Obstacle(at.Landlock), IsWhollySeen: len(first.report.Unseen) == 0,
+		IsWhollySeen: len(first.report.Unseen) == 0,
 		WrittenBytes: first.report.WrittenBytes, IsKnown: o.run.Guard == store.First,
 		WatchingS: watchingS(o.kept()),
 	}
 	if first.report.PipedBytes > 0 {
 		f.WatchingS = o.run.Seconds(evidence.Wall) // it may have waited for its input all the time
 	}
-	if first.err != nil {
+	if obstacle := first.report.Obstacle(at.Landlock); first.err != nil {
 		f.Obstacle = fmt.Sprintf("the state before its first run cannot be read (%v); tune --again makes a new one",
 			first.err)
-	} else if !first.earlier.HasCopies() && f.Obstacle == "" {
+	} else if obstacle != nil {
+		f.Obstacle = obstacle.String()
+	} else if !first.earlier.HasCopies() {
 		f.Obstacle = "the earlier copies of its files are gone; tune --again makes a new first run"
 	}
 	for _, entry := range first.earlier.Entries {

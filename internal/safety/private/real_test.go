@@ -1,6 +1,7 @@
 package private
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -23,7 +24,7 @@ func TestTheChangesOfARunAreSorted(t *testing.T) {
 	r.note("hdf5", r.path("temporary"))
 	check(t, os.Remove(r.path("temporary")))
 	report, outputs := r.report()
-	if outputs != "by-ending.nc by-library by-signature" || report.Removed != 1 || report.Obstacle(false) != "" {
+	if outputs != "by-ending.nc by-library by-signature" || report.Removed != 1 || report.Obstacle(false) != nil {
 		t.Errorf("%s: %+v", outputs, report)
 	}
 	if others := report.Others; len(others) != 1 || others[0].Path != r.path("result.txt") || others[0].Digest == "" {
@@ -54,8 +55,8 @@ func TestWhatRulesOutAPrivateRun(t *testing.T) {
 		c.during(r)
 		report, _ := r.report()
 		without, with := report.Obstacle(false), report.Obstacle(true)
-		if without == "" || (with == "") != c.landlockHoldsIt || !strings.Contains(without+with, want) {
-			t.Errorf("want %q; without Landlock: %q; with it: %q", want, without, with)
+		if without == nil || (with == nil) != c.landlockHoldsIt || !strings.Contains(fmt.Sprint(without, with), want) {
+			t.Errorf("want %q; without Landlock: %v; with it: %v", want, without, with)
 		}
 	}
 }

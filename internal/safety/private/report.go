@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"hdf5lab/internal/base/usertext"
 )
@@ -96,36 +95,3 @@ func (r Report) Short(path string) string {
 
 // IsWhollySeen reports a run in which nothing can have changed a file behind the library's back.
 func (r Report) IsWhollySeen() bool { return len(r.Unseen) == 0 && r.Unexplained == "" }
-
-// Obstacle says why there can be no private run after this real one, or returns "".
-func (r Report) Obstacle(hasLandlock bool) string {
-	noLandlock := "this kernel has no Landlock to hold that in"
-	if hasLandlock {
-		noLandlock = "Landlock cannot protect its files in /dev/shm"
-	}
-	switch isBacked := hasLandlock && !r.InSharedMemory; {
-	case len(r.Contacts) > 0:
-		return r.Contacts[0].Clause()
-	case r.Lost != nil && r.Lost.Path == StandardInput:
-		return "it reads its standard input, and there was no room under scratch for a copy of that"
-	case r.Lost != nil:
-		return fmt.Sprintf("its first run changed %s, and %s", r.Short(r.Lost.Path), r.Lost.whyLost())
-	case r.Incomplete:
-		return "not all changes of its first run could be noted under scratch"
-	case len(r.Unseen) > 0 && r.Unexplained != "":
-		return fmt.Sprintf("%s, and %s was changed unseen", r.Unseen[0].Clause(), r.Short(r.Unexplained))
-	case len(r.Unseen) > 0 && !isBacked:
-		return r.Unseen[0].Clause() + ", and " + noLandlock
-	case r.Unexplained != "" && !isBacked:
-		return fmt.Sprintf("%s changed during its first run, by another job or by a part of it that is not seen, and %s",
-			r.Short(r.Unexplained), noLandlock)
-	}
-	return ""
-}
-
-func (e Entry) whyLost() string {
-	if e.Cause == 0 || e.Cause == syscall.ENOSPC || e.Cause == syscall.EDQUOT {
-		return "there was no room under scratch for an earlier copy"
-	}
-	return fmt.Sprintf("no earlier copy could be made (%v)", e.Cause)
-}
