@@ -53,17 +53,3 @@ func longOptions(field func(*Case) *string) value {
 	v.single, v.words = true, true
 	return v
 }
-
-// SbatchOptions are the user's own options for a batch script.
-func (c Case) SbatchOptions() []string {
-	words, _ := splitCommand(c.Sbatch) // checked when it was set
-	return words
-}
-
-// NodesOf returns the number of nodes that the ranks use when atHand nodes are available.
-func (c Case) NodesOf(ranks, atHand int64) int64 {
-	if c.RanksPerNode > 0 {
-		return (ranks + c.RanksPerNode - 1) / c.RanksPerNode
-	}
-	return max(1, min(ranks, atHand))
-}

@@ -61,28 +61,34 @@ func cutStdin(text string) (command, stdin string) {
 	return strings.Join(slices.Delete(words, start, end), ""), file[0]
 }
 
-// LauncherArgv is the launcher's template, as words.
-func (c Case) LauncherArgv() []string {
-	argv, _ := splitCommand(c.Launcher) // checked when it was set
-	return argv
+// Words splits the value of launcher or of sbatch.
+func Words(value string) []string {
+	words, _ := splitCommand(value) // checked when it was set
+	return words
 }
 
+// A CommandLine starts the user's program. No shell runs it.
+type CommandLine string
+
+// Program is the value of command.
+func (c Case) Program() CommandLine { return CommandLine(c.Command) }
+
 // Argv is the user's program with its arguments.
-func (c Case) Argv() []string {
-	command, _ := cutStdin(c.Command)
+func (l CommandLine) Argv() []string {
+	command, _ := cutStdin(string(l))
 	argv, _ := splitCommand(command) // checked when it was set
 	return argv
 }
 
 // Stdin is the file that the user's program reads as its standard input, relative to its directory, or "".
-func (c Case) Stdin() string {
-	_, stdin := cutStdin(c.Command)
+func (l CommandLine) Stdin() string {
+	_, stdin := cutStdin(string(l))
 	return stdin
 }
 
 // ShellOperator returns a word of the command that only a shell would understand, or "".
-func (c Case) ShellOperator() string {
-	command, _ := cutStdin(c.Command)
+func (l CommandLine) ShellOperator() string {
+	command, _ := cutStdin(string(l))
 	if strings.HasPrefix(command, `["`) {
 		return ""
 	}

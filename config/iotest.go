@@ -57,7 +57,7 @@ func (s Section) IotestCases() []Case {
 			cases = besideDefault(cases, given, a.key, "alignment-threshold")
 		case a.key == "meta-block-size":
 			cases = besideDefault(cases, given, a.key)
-		case a.key == "mpi-io" && given.FileRanks() == 1:
+		case a.key == "mpi-io" && given.Benchmark().FileRanks() == 1:
 		case given.Names(a.key):
 			cases = multiply(cases, a.key, s.Values(a.key))
 		default:
@@ -70,7 +70,7 @@ func (s Section) IotestCases() []Case {
 		if c.Layout != "chunked" && len(s.Values("layout")) != 1 {
 			c = c.Like(defaults, "gzip", "szip")
 		}
-		if c.Filtered() && c.FileRanks() == 1 && !given.Names("mpi-io") {
+		if c.Benchmark().Filtered() && c.Benchmark().FileRanks() == 1 && !given.Names("mpi-io") {
 			c, _ = c.With("mpi-io", "collective")
 		}
 		cases[i] = c

@@ -220,8 +220,8 @@ func FuzzParseLab(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		lab, _ := ParseLab("lab.ini", text)
 		c := lab.Baseline.First()
-		if len(c.Refusals(Library{})) == 0 && c.PayloadBytes() <= 0 {
-			t.Errorf("an accepted case has a payload of %d", c.PayloadBytes())
+		if len(c.Refusals(Library{})) == 0 && c.Benchmark().PayloadBytes() <= 0 {
+			t.Errorf("an accepted case has a payload of %d", c.Benchmark().PayloadBytes())
 		}
 	})
 }
@@ -237,8 +237,8 @@ func TestTheDiskEstimateCountsAlignmentHoles(t *testing.T) {
 		"dataset-rank=4 file-space=page page-size=8KiB layout=chunked":      3301376,
 	} {
 		c, err := Lab{}.Try(strings.Fields("steps=4 arrays=50 rows=30 columns=50 chunk=tile " + change))
-		if ratio := c.DiskBytes() / measured; err != nil || ratio < 0.85 || ratio > 1.15 {
-			t.Errorf("%s: %.0f bytes, want about %.0f; %v", change, c.DiskBytes(), measured, err)
+		if ratio := c.Benchmark().DiskBytes() / measured; err != nil || ratio < 0.85 || ratio > 1.15 {
+			t.Errorf("%s: %.0f bytes, want about %.0f; %v", change, c.Benchmark().DiskBytes(), measured, err)
 		}
 	}
 }

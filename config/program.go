@@ -69,7 +69,7 @@ func StarterReading(argv []string, stdin string, ranks int64, directory string) 
 			command += " < " + usertext.ShellLine(stdin)
 		}
 		text = fmt.Sprintf(programStarter, command, c.Text("ranks"), c.Readable("directory"))
-		if lab, err := ParseLab("", text); err == nil && slices.Equal(lab.Baseline.First().Argv(), argv) {
+		if lab, err := ParseLab("", text); err == nil && slices.Equal(lab.Baseline.First().Program().Argv(), argv) {
 			break
 		}
 	}

@@ -57,8 +57,8 @@ func (c Case) Refusals(lib Library) []Refusal {
 const maxPayload = 1 << 60
 
 func (r *refusals) grid(c Case) {
-	ranks, group := c.Ranks(), c.FileRanks()
-	rows, columns := c.Tile()
+	ranks, group := c.Ranks(), c.Benchmark().FileRanks()
+	rows, columns := c.Benchmark().Tile()
 	r.add(ranks > maxRanks, "process-rows process-columns", "a grid of %d ranks is past the limit of %d", ranks, maxRanks)
 	r.add(product([]int64{c.Steps, c.Arrays, rows, columns, ranks, doubleBytes}) > maxPayload, "steps arrays rows columns",
 		"the workload is past the limit of 1 EiB; lower steps, arrays, rows or columns")
@@ -77,23 +77,23 @@ func (r *refusals) grid(c Case) {
 }
 
 func (r *refusals) chunks(c Case, lib Library) {
-	chunk, shape := c.ChunkShape(), c.Shape()
+	chunk, shape := c.Benchmark().ChunkShape(), c.Benchmark().Shape()
 	if len(chunk) > len(shape) {
 		r.add(true, "chunk dataset-rank",
 			"chunk = %s has more extents than dataset-rank = %d; drop the leading ones", c.Chunk, c.DatasetRank)
 		return
 	}
 	for i, extent := range chunk {
-		r.add(extent > shape[i] && i != c.UnlimitedDimension(), "chunk",
+		r.add(extent > shape[i] && i != c.Benchmark().UnlimitedDimension(), "chunk",
 			"chunk = %s exceeds the datasets, which are %v; lower the extent %d to %d", c.Chunk, shape, extent, shape[i])
 	}
-	huge := chunk != nil && product(chunk)*float64(c.ElementBytes()) >= 4*gib
+	huge := chunk != nil && product(chunk)*float64(c.Benchmark().ElementBytes()) >= 4*gib
 	r.add(huge && (!lib.AtLeast(2, 0, 0) || c.LibverHigh != "latest" && c.LibverHigh != "v200"), "chunk layout",
 		"a chunk of %v is 4 GiB or more, which only the format of HDF5 2 can store; set a smaller chunk, such as tile", chunk)
 }
 
 func (r *refusals) filters(c Case, lib Library) {
-	if !c.Filtered() {
+	if !c.Benchmark().Filtered() {
 		return
 	}
 	const keys = "gzip szip "
@@ -101,11 +101,11 @@ func (r *refusals) filters(c Case, lib Library) {
 	r.add(c.Gzip >= 0 && lib.lacks("gzip"), keys, "HDF5 %s was built without gzip", lib.HDF5)
 	r.add(c.Szip != "off" && lib.lacks("szip"), keys, "HDF5 %s was built without an szip encoder", lib.HDF5)
 	r.add(c.Layout != "chunked", keys+"layout", "only chunks can be compressed; set layout = chunked")
-	if _, pixels := c.SzipOptions(); c.Layout == "chunked" {
-		r.add(float64(pixels) > product(c.ChunkShape()), "szip",
+	if _, pixels := c.Benchmark().SzipOptions(); c.Layout == "chunked" {
+		r.add(float64(pixels) > product(c.Benchmark().ChunkShape()), "szip",
 			"an szip block of %d values is larger than a chunk; lower it", pixels)
 	}
-	if !c.UsesMPIIO() {
+	if !c.Benchmark().UsesMPIIO() {
 		return
 	}
 	r.add(lib.lacks("parallel-filters"), keys, "HDF5 %s was built without compression in parallel", lib.HDF5)
@@ -113,13 +113,6 @@ func (r *refusals) filters(c Case, lib Library) {
 		"HDF5 cannot compress independent parallel writes; set mpi-io = collective")
 	r.add(c.FileType != "float64", keys+"file-type",
 		"HDF5 cannot convert types while it compresses in parallel; set file-type = float64")
-}
-
-// SzipOptions returns whether szip codes by nearest neighbour, and its block size; 0 when it is off.
-func (c Case) SzipOptions() (nearestNeighbour bool, pixels int) {
-	mask, block, _ := strings.Cut(c.Szip, ",")
-	_, _ = fmt.Sscan(block, &pixels) // "off" leaves 0
-	return strings.Contains(mask, "_NN_"), pixels
 }
 
 func (r *refusals) file(c Case, lib Library) {
@@ -144,7 +137,8 @@ func (r *refusals) file(c Case, lib Library) {
 		"userblock = %d must be a multiple of the alignment or page size, %d", c.Userblock, unit)
 	r.add(c.PageBuffer > 0 && (!paged || c.PageBuffer < c.PageSize), "page-buffer",
 		"page-buffer needs file-space = page, and room for at least one page")
-	r.add(c.PageBuffer > 0 && c.UsesMPIIO(), "page-buffer", "HDF5 has no page buffer under MPI-IO; set page-buffer = 0")
+	r.add(c.PageBuffer > 0 && c.Benchmark().UsesMPIIO(), "page-buffer",
+		"HDF5 has no page buffer under MPI-IO; set page-buffer = 0")
 	r.add(c.PageBuffer > 0 && !lib.AtLeast(1, 14, 6), "page-buffer",
 		"a parallel build of HDF5 %s has no page buffer, even for one rank; set page-buffer = 0", lib.HDF5)
 	r.add(c.StripeSize > 0 && c.StripeSize%(64*kib) != 0, "stripe-size",
@@ -162,14 +156,14 @@ func (l Library) formatOrder(bound string) int {
 
 func (r *refusals) drivers(c Case, lib Library) {
 	r.add(c.Async && lib.lacks("async"), "async", "async needs HDF5 1.14, and this is %s; set async = 0", lib.HDF5)
-	r.add(c.SingleProcess == "direct" && !c.UsesMPIIO() && lib.lacks("direct"), "single-process",
+	r.add(c.SingleProcess == "direct" && !c.Benchmark().UsesMPIIO() && lib.lacks("direct"), "single-process",
 		"HDF5 %s was built without the direct driver; use posix", lib.HDF5)
 	r.add(c.Subfiling && lib.lacks("subfiling"), "subfiling", "HDF5 %s was built without the subfiling driver", lib.HDF5)
-	r.add(c.Subfiling && (c.Split || c.Userblock > 0 || c.Filtered()), "subfiling",
+	r.add(c.Subfiling && (c.Split || c.Userblock > 0 || c.Benchmark().Filtered()), "subfiling",
 		"subfiling does not combine with split, userblock or compression")
-	r.add(c.Split && c.UsesMPIIO() && c.MPIIO == "collective", "split mpi-io",
+	r.add(c.Split && c.Benchmark().UsesMPIIO() && c.MPIIO == "collective", "split mpi-io",
 		"the split driver cannot transfer collectively; set mpi-io = independent")
-	r.add(c.Split && c.FileRanks() > 1 && (c.Verify || c.IdleRanks > 0), "split verify idle-ranks",
+	r.add(c.Split && c.Benchmark().FileRanks() > 1 && (c.Verify || c.IdleRanks > 0), "split verify idle-ranks",
 		"under the split driver, ranks that share a file overwrite each other's data, "+
 			"so it cannot be verified or have idle ranks; set file-groups = %d", c.Ranks())
 	r.add(c.Split && (c.Userblock > 0 || c.FileSpace == "page"), "split userblock file-space",

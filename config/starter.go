@@ -84,10 +84,10 @@ func StarterFrom(imported Section, workDir string) (string, error) {
 		}
 		c = cases[c.OneCase-1]
 	}
-	if c.Filtered() && !c.Names("layout") {
+	if c.Benchmark().Filtered() && !c.Names("layout") {
 		c, _ = c.With("layout", "chunked")
 	}
-	if c.Filtered() && !c.Names("mpi-io") {
+	if c.Benchmark().Filtered() && !c.Names("mpi-io") {
 		c, _ = c.With("mpi-io", "collective")
 	}
 	if refusals := c.Refusals(Library{}); len(refusals) > 0 {

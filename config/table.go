@@ -506,10 +506,14 @@ func when(condition bool, reason string) string {
 func onOneRank(c Case) string     { return when(c.Ranks() == 1, "there is only one rank") }
 func unlessChunked(c Case) string { return when(c.Layout != "chunked", "the layout is not chunked") }
 func withoutMPIIO(c Case) string {
-	return when(!c.UsesMPIIO(), "the file is not opened through MPI-IO")
+	return when(!c.Benchmark().UsesMPIIO(), "the file is not opened through MPI-IO")
 }
-func withMPIIO(c Case) string   { return when(c.UsesMPIIO(), "the MPI-IO driver does not sieve") }
-func whenShared(c Case) string  { return when(c.FileRanks() > 1, "several ranks share the file") }
+func withMPIIO(c Case) string {
+	return when(c.Benchmark().UsesMPIIO(), "the MPI-IO driver does not sieve")
+}
+func whenShared(c Case) string {
+	return when(c.Benchmark().FileRanks() > 1, "several ranks share the file")
+}
 func whenPaged(c Case) string   { return when(c.FileSpace == "page", "paging overrides alignment") }
 func unlessPaged(c Case) string { return when(c.FileSpace != "page", "file-space is not page") }
 

@@ -17,7 +17,7 @@ const csvHeader = "steps,arrays,rows,cols,scaling,proc-rows,proc-cols,slowdim,ra
 
 // ioName is the transfer mode of a shared file, or else the driver.
 func ioName(c config.Case) string {
-	if c.FileRanks() > 1 {
+	if c.Benchmark().FileRanks() > 1 {
 		return c.MPIIO
 	}
 	return c.SingleProcess

@@ -27,10 +27,10 @@ func TestWholeContiguousDatasetIsReadOnce(t *testing.T) {
 			settings += " hint.romio_cb_read=disable"
 		}
 		r, c := one(t, twoRanks+"read-pattern=whole "+settings)
-		if r.Read.PayloadBytes != 2*c.PayloadBytes() {
-			t.Errorf("%s: the ranks got %d bytes, want %d", settings, r.Read.PayloadBytes, 2*c.PayloadBytes())
+		if r.Read.PayloadBytes != 2*c.Benchmark().PayloadBytes() {
+			t.Errorf("%s: the ranks got %d bytes, want %d", settings, r.Read.PayloadBytes, 2*c.Benchmark().PayloadBytes())
 		}
-		times := float64(r.Read.System.ReadBytes) / float64(c.PayloadBytes())
+		times := float64(r.Read.System.ReadBytes) / float64(c.Benchmark().PayloadBytes())
 		if times < float64(want) || times > float64(want)+0.1 {
 			t.Errorf("%s: the file was read %.2f times, want %d", settings, times, want)
 		}
@@ -87,7 +87,7 @@ func TestIdleRanksJoinCollectiveCalls(t *testing.T) {
 			r, c := one(t, twoRanks+"idle-ranks=1 mpi-io=collective "+settings)
 			last := r.Ranks[len(r.Ranks)-1]
 			if !last.Idle || last.Write.Calls != 6 || last.Write.PayloadBytes != 0 ||
-				r.Write.Mode() != "collective" || r.Write.PayloadBytes != c.PayloadBytes() {
+				r.Write.Mode() != "collective" || r.Write.PayloadBytes != c.Benchmark().PayloadBytes() {
 				t.Errorf("the last rank: %+v; mode %s", last, r.Write.Mode())
 			}
 		})
@@ -97,7 +97,7 @@ func TestIdleRanksJoinCollectiveCalls(t *testing.T) {
 func TestFillValuesAndChunkCacheShowInTheBytes(t *testing.T) {
 	written := func(settings string) float64 {
 		r, c := one(t, twoRanks+"arrays=30 layout=chunked "+settings)
-		return float64(r.Write.System.WrittenBytes) / float64(c.PayloadBytes())
+		return float64(r.Write.System.WrittenBytes) / float64(c.Benchmark().PayloadBytes())
 	}
 	if with, without := written("fill-values=true"), written(""); with < 2 || without > 1.1 {
 		t.Errorf("wrote %.2f times the payload with fill values and %.2f without", with, without)
@@ -124,7 +124,7 @@ func TestFileGroupsAndUserblock(t *testing.T) {
 				if !strings.HasPrefix(file, "This is the user block") || !strings.HasPrefix(file[512:], "\x89HDF") {
 					t.Errorf("%s starts with %q", name, file[:520])
 				}
-				shape := fmt.Sprintf("( 2, 3, 4, %d )", 6*parse(t, ini).FileRanks())
+				shape := fmt.Sprintf("( 2, 3, 4, %d )", 6*parse(t, ini).Benchmark().FileRanks())
 				testbed.Run(t, dir, "h5dump", "-H", filepath.Join(dir, name)).Expect(t, 0, shape)
 			}
 			if r := details(t, dir)[0]; r.FileBytes != int64(size) {

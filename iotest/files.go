@@ -21,7 +21,7 @@ import (
 var fileSystemPrefix = regexp.MustCompile(`^(ufs|nfs|lustre|gpfs|panfs|pvfs2|xfs):`)
 
 func localPath(c config.Case, name string) string {
-	if c.UsesMPIIO() {
+	if c.Benchmark().UsesMPIIO() {
 		return fileSystemPrefix.ReplaceAllString(name, "")
 	}
 	return name

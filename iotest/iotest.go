@@ -95,7 +95,7 @@ func (j *job) run(text string, readErr error, threaded bool) error {
 		return err
 	}
 	given := section.First()
-	j.sharers = j.world.Split(j.world.Rank / int(given.FileRanks()))
+	j.sharers = j.world.Split(j.world.Rank / int(given.Benchmark().FileRanks()))
 	j.nodeSharers = j.sharers.OnNode()
 	if err := j.agree(errors.Join(checkEnvironment(given), j.checkRoom(section, cases))); err != nil {
 		return err

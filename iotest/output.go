@@ -166,7 +166,7 @@ func appendLine(path, line string) error {
 // announce prints the case that comes next, in hdf5-iotest's words.
 func announce(s scheduled) {
 	mode := ioName(s.Case)
-	if s.FileRanks() > 1 {
+	if s.Benchmark().FileRanks() > 1 {
 		mode = "mpi-io-" + mode[:3]
 	}
 	layout := "chkd"

@@ -15,11 +15,11 @@ type plan struct {
 	name    []byte
 }
 
-func (p *plan) group() int64 { return p.rank / p.c.FileRanks() }
+func (p *plan) group() int64 { return p.rank / p.c.Benchmark().FileRanks() }
 
 // busyInGroup counts the ranks of this rank's file that hold data; they come first.
 func (p *plan) busyInGroup() int64 {
-	size := p.c.FileRanks()
+	size := p.c.Benchmark().FileRanks()
 	return min(max(p.c.Ranks()-p.c.IdleRanks-p.group()*size, 0), size)
 }
 
@@ -29,8 +29,10 @@ func (p *plan) readsWhole() bool { return !p.writing && p.c.ReadPattern == "whol
 
 func (p *plan) pass() h5.Pass {
 	pass := h5.Pass{
-		Writing: p.writing, Verify: p.c.Verify, Async: p.c.Async, Collective: p.c.UsesMPIIO() && p.c.MPIIO == "collective",
-		Shape: p.c.Shape(), Unlimited: p.c.UnlimitedDimension(), ElementBytes: p.c.ElementBytes(),
+		Writing: p.writing, Verify: p.c.Verify, Async: p.c.Async,
+		Collective: p.c.Benchmark().UsesMPIIO() && p.c.MPIIO == "collective",
+		Shape:      p.c.Benchmark().Shape(), Unlimited: p.c.Benchmark().UnlimitedDimension(),
+		ElementBytes: p.c.Benchmark().ElementBytes(),
 	}
 	switch {
 	case p.idle():
@@ -49,9 +51,9 @@ func (p *plan) pass() h5.Pass {
 }
 
 func (p *plan) tile() h5.Region {
-	rows, columns := p.c.Tile()
-	_, gridColumns := p.c.FileGrid()
-	owner := p.rank % p.c.FileRanks()
+	rows, columns := p.c.Benchmark().Tile()
+	_, gridColumns := p.c.Benchmark().FileGrid()
+	owner := p.rank % p.c.Benchmark().FileRanks()
 	if !p.writing && p.c.ReadPattern == "shifted" {
 		owner = (owner + 1) % p.busyInGroup()
 	}
@@ -62,10 +64,10 @@ func (p *plan) tile() h5.Region {
 }
 
 func (p *plan) wholeDataset() h5.Region {
-	rows, columns := p.c.Tile()
-	gridRows, gridColumns := p.c.FileGrid()
+	rows, columns := p.c.Benchmark().Tile()
+	gridRows, gridColumns := p.c.Benchmark().FileGrid()
 	region := h5.Region{
-		Planes: p.c.Steps * p.c.Arrays / p.c.Datasets(), Rows: gridRows * rows, Columns: gridColumns * columns,
+		Planes: p.c.Steps * p.c.Arrays / p.c.Benchmark().Datasets(), Rows: gridRows * rows, Columns: gridColumns * columns,
 		FullRows: p.busyInGroup() / gridColumns * rows,
 	}
 	if inLastRow := p.busyInGroup() % gridColumns; inLastRow > 0 {

@@ -26,10 +26,10 @@ func newLists(c config.Case, sharers h5.Comm) h5.Lists {
 	if c.ChunkCache != config.LibraryDefault {
 		l.DatasetAccess.SetChunkCache(config.ChunkCacheSlots, c.ChunkCache)
 	}
-	if c.UsesMPIIO() && c.CollectiveMetadataRead == "per-dataset" {
+	if c.Benchmark().UsesMPIIO() && c.CollectiveMetadataRead == "per-dataset" {
 		l.DatasetAccess.SetCollectiveMetadataRead(true)
 	}
-	if c.UsesMPIIO() && c.MPIIO == "collective" {
+	if c.Benchmark().UsesMPIIO() && c.MPIIO == "collective" {
 		l.Transfer.SetCollective()
 	}
 	if c.ConversionBuffer != config.LibraryDefault {
@@ -38,7 +38,7 @@ func newLists(c config.Case, sharers h5.Comm) h5.Lists {
 	return l
 }
 
-func setFileCreation(l h5.List, c config.Case) {
+func setFileCreation(l h5.FileCreate, c config.Case) {
 	l.SetUserblock(c.Userblock)
 	l.SetFileSpace(c.FileSpace)
 	if c.FileSpace == "page" {
@@ -46,13 +46,13 @@ func setFileCreation(l h5.List, c config.Case) {
 	}
 }
 
-func setFileAccess(l h5.List, c config.Case, sharers h5.Comm) {
+func setFileAccess(l h5.FileAccess, c config.Case, sharers h5.Comm) {
 	hints := h5.NewInfo(c.Family("hint."))
 	defer hints.Free()
 	switch {
 	case c.Subfiling:
 		l.UseSubfiling(sharers, hints)
-	case c.UsesMPIIO():
+	case c.Benchmark().UsesMPIIO():
 		l.UseMPIIO(sharers, hints)
 	case c.SingleProcess == "core":
 		l.UseCore(coreIncrement)
@@ -61,7 +61,7 @@ func setFileAccess(l h5.List, c config.Case, sharers h5.Comm) {
 	default:
 		l.UsePOSIX()
 	}
-	if c.UsesMPIIO() {
+	if c.Benchmark().UsesMPIIO() {
 		l.SetCollectiveMetadataRead(c.CollectiveMetadataRead != "false")
 		l.SetCollectiveMetadataWrite(c.CollectiveMetadataWrite)
 	}
@@ -80,14 +80,14 @@ func setFileAccess(l h5.List, c config.Case, sharers h5.Comm) {
 	}
 }
 
-func setDatasetCreation(l h5.List, c config.Case) {
-	if chunk := c.ChunkShape(); chunk != nil {
+func setDatasetCreation(l h5.DatasetCreate, c config.Case) {
+	if chunk := c.Benchmark().ChunkShape(); chunk != nil {
 		l.SetChunk(chunk)
 	}
 	if c.Gzip >= 0 {
 		l.SetDeflate(c.Gzip)
 	}
-	if nearestNeighbour, pixels := c.SzipOptions(); pixels > 0 {
+	if nearestNeighbour, pixels := c.Benchmark().SzipOptions(); pixels > 0 {
 		l.SetSzip(nearestNeighbour, pixels)
 	}
 	l.SetFillValues(c.FillValues)
@@ -142,7 +142,7 @@ func inForce(c config.Case, l h5.Lists) map[string]string {
 	if collectiveReads && c.CollectiveMetadataRead != "false" {
 		values["collective-metadata-read"] = c.CollectiveMetadataRead
 	}
-	if slices.Equal(chunk, c.ChunkShape()) {
+	if slices.Equal(chunk, c.Benchmark().ChunkShape()) {
 		values["chunk"] = c.Chunk
 	}
 
@@ -162,7 +162,7 @@ func singleProcessValue(driver string) string {
 }
 
 // filtersInForce returns the values of the settings gzip and szip that a dataset creation list has.
-func filtersInForce(l h5.List) (gzip, szip string) {
+func filtersInForce(l h5.DatasetCreate) (gzip, szip string) {
 	gzip, szip = "off", "off"
 	if level, present := l.Deflate(); present {
 		gzip = strconv.FormatInt(level, 10)

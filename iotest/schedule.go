@@ -122,8 +122,8 @@ func (j *job) checkRoom(section config.Section, cases []scheduled) error {
 	for _, s := range cases {
 		if s.runs() {
 			// hdf5-iotest's own files align to 16 MiB, and count on a file system that keeps the holes free.
-			disk = max(disk, s.Like(config.Default(), "alignment-increment").DiskBytes())
-			memory = max(memory, s.RankMemoryBytes()*float64(node.Size))
+			disk = max(disk, s.Like(config.Default(), "alignment-increment").Benchmark().DiskBytes())
+			memory = max(memory, s.Benchmark().RankMemoryBytes()*float64(node.Size))
 		}
 	}
 	if old, err := os.Stat(path); err == nil && old.IsDir() {

@@ -31,7 +31,7 @@ type share struct {
 // runCase runs one case on all ranks. The result is complete on rank 0 only.
 func (j *job) runCase(c config.Case, number int) (*result.Result, error) {
 	t := &trial{job: j, c: c, number: number, lists: newLists(c, j.sharers)}
-	t.name = c.FileName(number, int64(j.world.Rank)/c.FileRanks())
+	t.name = c.Benchmark().FileName(number, int64(j.world.Rank)/c.Benchmark().FileRanks())
 	mine, err := t.measure()
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (t *trial) measure() (mine share, err error) {
 	if err != nil {
 		return mine, err
 	}
-	mine.Cached = t.c.SingleProcess != "direct" || t.c.UsesMPIIO()
+	mine.Cached = t.c.SingleProcess != "direct" || t.c.Benchmark().UsesMPIIO()
 	if t.c.ColdRead {
 		mine.Cached = false
 		err = t.oncePerNode(func(file *os.File) error {
@@ -145,7 +145,7 @@ func (t *trial) gather(mine share, r *result.Result) error {
 		r.Cold = r.Cold && !theirs.Cached
 	}
 	r.SetRanks(ranks)
-	if t.c.UsesMPIIO() {
+	if t.c.Benchmark().UsesMPIIO() {
 		r.Layer = mpiioLayer(t.library)
 	}
 	return err

@@ -26,15 +26,21 @@ type announcer struct {
 	started, allowed int
 	// Each of these is set once its note has been given.
 	counted, timed, replaysTimed, repeatsAgreed bool
-	// withheld says why the rest of the starts are not made, or is "".
-	withheld string
-	// neededRuns is the --max-runs that would allow them, if they can be private; and otherwise 0.
+	// withheld is set once the rest of the starts are not to be made.
+	withheld *withholding
+}
+
+// A withholding is the end of a command's starts of the program, before it has made all that it wanted.
+type withholding struct {
+	// why is what the user is told.
+	why string
+	// neededRuns is the --max-runs that would allow the rest, if they can be private; and otherwise 0.
 	neededRuns int
 }
 
 // admit returns the part of a plan that may run.
 func (a *announcer) admit(plan []store.Trial) []store.Trial {
-	if a.withheld == "" && len(plan) > 0 {
+	if a.withheld == nil && len(plan) > 0 {
 		if !a.counted && a.view.Traits.RunsProgram {
 			a.announce(plan)
 		}
@@ -42,7 +48,7 @@ func (a *announcer) admit(plan []store.Trial) []store.Trial {
 			a.withheld = a.objection(plan)
 		}
 	}
-	if a.withheld != "" {
+	if a.withheld != nil {
 		return slices.DeleteFunc(plan, func(t store.Trial) bool { return t.Costly })
 	}
 	return plan
@@ -70,31 +76,30 @@ func (a *announcer) fallsBack() bool {
 	return a.entries.Searches() && search.Of(a.view).Recording.NoReplay != nil && a.view.BaselineSample().Measured()
 }
 
-// objection says why the next start may not be made, or returns "".
-func (a *announcer) objection(plan []store.Trial) string {
+// objection is nil if the next start may be made.
+func (a *announcer) objection(plan []store.Trial) *withholding {
 	if a.MaxRuns > 0 && a.started >= a.MaxRuns {
-		return "The program has run as often as --max-runs allows. The same command goes on from here."
+		return &withholding{why: "The program has run as often as --max-runs allows. The same command goes on from here."}
 	}
 	least, most := a.starts(plan)
 	if plan[0].Guard.Kind == store.Repeat && !a.repeatsAgreed {
 		warning := strings.TrimSpace(a.whyNoReplay() + " " + a.realRepeats(least, most))
 		if a.repeatsAgreed = a.agrees(a.Yes, warning); !a.repeatsAgreed {
-			return warning + " If that is what you want, add --yes."
+			return &withholding{why: warning + " If that is what you want, add --yes."}
 		}
 		a.allowed = a.started + most
 	}
 	if a.started < a.allowed && (a.started+least <= a.allowed || !a.goesBeyondReplay(plan)) {
 		a.timeStarts(least, most)
-		return ""
+		return nil
 	}
 	need := strings.TrimSpace(fmt.Sprintf("%s Your program would have to run %s more, in private. %s", a.whyMore(),
 		often(least, most), a.howLong(least, most)))
 	if a.timed = true; !a.agrees(a.Yes || a.MaxRuns > 0, need) {
-		a.neededRuns = most
-		return fmt.Sprintf("%s To go on, add --max-runs %d.", need, a.neededRuns)
+		return &withholding{fmt.Sprintf("%s To go on, add --max-runs %d.", need, most), most}
 	}
 	a.allowed = a.started + most
-	return ""
+	return nil
 }
 
 // agrees tells the user what will happen, if a flag or their answer allows it.

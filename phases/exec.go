@@ -23,18 +23,9 @@ import (
 )
 
 // Exec replaces this process by a program under the lab's confirmed settings, through the launcher if ranks is above 0.
-// It holds back the settings that are not safe for every input. It records nothing, tells note what the user should
-// know, and returns only if the program cannot start.
-func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, note func(string)) error {
-	return l.exec(ctx, argv, ranks, false, note)
-}
-
-// ExecForced is Exec with no setting held back.
-func (l *Lab) ExecForced(ctx context.Context, argv []string, ranks int64, note func(string)) error {
-	return l.exec(ctx, argv, ranks, true, note)
-}
-
-func (l *Lab) exec(ctx context.Context, argv []string, ranks int64, force bool, note func(string)) error {
+// Without force, it holds back the settings that are not safe for every input. It records nothing, tells note what the
+// user should know, and returns only if the program cannot start.
+func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, force bool, note func(string)) error {
 	s := search.Of(l.view())
 	deployment := s.Deploy(argv, force)
 	for _, text := range wording.Deployment(s, deployment) {

@@ -30,11 +30,6 @@ type Lab struct {
 	notebook *blocks.Notebook
 	store    *store.Store
 	record   *compare.Record
-	// programRuns counts the starts of the user's program by the newest command.
-	programRuns int
-	// withheld says why that command has not made all the starts that it wanted, or is "".
-	withheld string
-	noSample bool
 }
 
 // Exists reports whether a directory has a lab's files, or at least one of them.
@@ -70,7 +65,7 @@ func open(dir string, subjects subject.Chooser) (*Lab, error) {
 		return nil, usertext.Join(iniErr, err)
 	}
 	l.notebook, notebookErr = blocks.Parse(notebookFile, markdown, l.config, subjects)
-	if err := usertext.Join(iniErr, notebookErr, l.checkSections(config.Library{})); err != nil {
+	if err := usertext.Join(iniErr, notebookErr, l.preflight().checkSections(config.Library{})); err != nil {
 		// The keys and blocks of a newer release are no faults of the user's.
 		_, newer := store.Load(absolute)
 		return nil, cmp.Or(newer, err)
@@ -167,7 +162,7 @@ func (l *Lab) toolPaths() map[string]string {
 }
 
 func (l *Lab) viewFrom(site store.Site) *experiment.View {
-	return experiment.NewView(l.record, l.config, subject.Place{LabDir: l.dir, Site: site, NoSample: l.noSample})
+	return experiment.NewView(l.record, l.config, subject.Place{LabDir: l.dir, Site: site})
 }
 
 // view is for a command that measures nothing. It takes the site of the newest run, so that the lab reads the same on

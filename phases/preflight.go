@@ -14,11 +14,21 @@ import (
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/logbook/blocks"
 	"hdf5lab/internal/tools"
 )
 
-func (l *Lab) sameSubject(c config.Case) bool {
-	return l.subjects(c).Kind() == l.subjects(l.baseline()).Kind()
+// preflight refuses what cannot run before anything does, and blames the line of lab.ini that asks for it.
+type preflight struct {
+	config   config.Lab
+	subjects subject.Chooser
+	notebook *blocks.Notebook
+}
+
+func (l *Lab) preflight() preflight { return preflight{l.config, l.subjects, l.notebook} }
+
+func (p preflight) sameSubject(c config.Case) bool {
+	return p.subjects(c).Kind() == p.subjects(p.config.Baseline.First()).Kind()
 }
 
 // checkSize refuses a lab.ini with too many cases, before any is made.
@@ -42,10 +52,10 @@ func checkSize(lab config.Lab) error {
 }
 
 // checkSections refuses a section none of whose cases can run on the library. In a sweep, the others are skipped.
-func (l *Lab) checkSections(lib config.Library) error {
-	errs := []error{checkToolNames(l.config.Baseline)}
-	for _, section := range append([]config.Section{l.config.Baseline}, l.config.Experiments...) {
-		if !l.sameSubject(section.First()) {
+func (p preflight) checkSections(lib config.Library) error {
+	errs := []error{checkToolNames(p.config.Baseline)}
+	for _, section := range append([]config.Section{p.config.Baseline}, p.config.Experiments...) {
+		if !p.sameSubject(section.First()) {
 			errs = append(errs, section.Blame(refusal("command", "of [%s] and the baseline, one runs a program and one "+
 				"the benchmark; set command in [DEFAULT], or use two labs", section.Name)))
 		}
@@ -82,22 +92,22 @@ func refusal(keys, format string, args ...any) config.Refusal {
 	return config.Refusal{Keys: strings.Fields(keys), Reason: fmt.Sprintf(format, args...)}
 }
 
-// preflight refuses, before anything runs, what this machine cannot do of the planned trials. Where the user typed
+// checkTrials refuses, before anything runs, what this machine cannot do of the planned trials. Where the user typed
 // arguments, it blames those for what the baseline alone could do.
-func (l *Lab) preflight(v *experiment.View, trials []store.Trial, arguments []string) error {
-	errs := []error{l.checkSections(v.Site.Library)}
+func (p preflight) checkTrials(v *experiment.View, trials []store.Trial, arguments []string) error {
+	errs := []error{p.checkSections(v.Site.Library)}
 	for name, path := range v.Baseline.Family("tool.") {
 		if v.Site.Tools[name] == "" {
-			errs = append(errs, l.config.Baseline.Blame(
+			errs = append(errs, p.config.Baseline.Blame(
 				refusal("tool."+name, "tool.%s = %s cannot be used; give the path of the program", name, path)))
 		}
 	}
 	if len(trials) > 0 {
 		for _, r := range v.Subject.Obstacles(v.Baseline, v.Place) {
-			errs = append(errs, l.config.Baseline.Blame(r))
+			errs = append(errs, p.config.Baseline.Blame(r))
 		}
 	}
-	sections := l.notebook.SectionsByEntry()
+	sections := p.notebook.SectionsByEntry()
 	var ofArguments []error
 	for _, o := range obstacles(v, trials) {
 		section, hasOwn := sections[o.trial.Block]
@@ -107,20 +117,20 @@ func (l *Lab) preflight(v *experiment.View, trials []store.Trial, arguments []st
 		case hasOwn:
 			errs = append(errs, section.Blame(o.Refusal))
 		default:
-			errs = append(errs, l.sectionOf(*o.trial).Blame(o.Refusal))
+			errs = append(errs, p.sectionOf(*o.trial).Blame(o.Refusal))
 		}
 	}
 	return cmp.Or(usertext.Join(errs...), usertext.Join(ofArguments...))
 }
 
 // sectionOf returns the section that has the case of a trial whose block names none.
-func (l *Lab) sectionOf(t store.Trial) config.Section {
-	for _, section := range l.config.Experiments {
+func (p preflight) sectionOf(t store.Trial) config.Section {
+	for _, section := range p.config.Experiments {
 		if len(t.Series.To) > 0 && len(section.First().Like(t.Case, section.SweptKeys()...).Differences(t.Case)) == 0 {
 			return section
 		}
 	}
-	return l.config.Baseline
+	return p.config.Baseline
 }
 
 // An obstacle is why one trial cannot run.
@@ -180,7 +190,8 @@ func checkRoom(site store.Site, t *store.Trial, dir string) []config.Refusal {
 		return nil
 	}
 	keys := "steps arrays rows"
-	if unaligned := t.Case.Like(config.Default(), "alignment-increment"); t.DiskBytes > 2*unaligned.DiskBytes() {
+	unaligned := t.Case.Like(config.Default(), "alignment-increment")
+	if t.DiskBytes > 2*unaligned.Benchmark().DiskBytes() {
 		keys = "alignment-increment " + keys
 		err = fmt.Errorf("%w. Most of that is the gaps that alignment leaves; a higher alignment-threshold spares small "+
 			"objects", err)

@@ -18,8 +18,8 @@ import (
 )
 
 // Redact returns copies of a logbook and its evidence that are fit to share.
-func (l *Lab) Redact(book *model.Logbook, runs []model.Evidence) (*model.Logbook, []model.Evidence) {
-	return redact.New(l.known()).Page(book, runs)
+func (s Sharing) Redact(book *model.Logbook, runs []model.Evidence) (*model.Logbook, []model.Evidence) {
+	return redact.New(s.known()).Page(book, runs)
 }
 
 // RedactDiagnoses does the same for the page that Diagnose made. It numbers the files.
@@ -43,20 +43,20 @@ func RedactDiagnoses(book *model.Logbook) *model.Logbook {
 // A textSet keeps each text once, however many runs and ranks have it.
 type textSet map[string]bool
 
-func (s textSet) add(texts ...string) {
+func (set textSet) add(texts ...string) {
 	for _, text := range texts {
-		s[text] = true
+		set[text] = true
 	}
 }
 
-func (s textSet) list() []string { return slices.Collect(maps.Keys(s)) }
+func (set textSet) list() []string { return slices.Collect(maps.Keys(set)) }
 
-func (l *Lab) known() redact.Known {
+func (s Sharing) known() redact.Known {
 	here, _ := os.Hostname() // a host with no name has none to hide
-	names, texts, public := textSet{here: true, os.Getenv("USER"): true}, textSet{l.dir: true}, textSet{}
-	texts.add(freeText(l.baseline())...)
-	texts.add(slices.Collect(maps.Values(l.config.Vars))...)
-	for _, r := range l.record.Runs {
+	names, texts, public := textSet{here: true, os.Getenv("USER"): true}, textSet{s.store.Lab: true}, textSet{}
+	texts.add(freeText(s.config.Baseline.First())...)
+	texts.add(slices.Collect(maps.Values(s.config.Vars))...)
+	for _, r := range s.runs {
 		cluster, _, _ := strings.Cut(r.Site.Host, "/")
 		names.add(r.Site.User, r.Site.Host, cluster, r.Environment["SLURM_JOB_NODELIST"], evidence.NodeNames(r.Site.Job))
 		for _, kind := range r.Site.Job.Kinds {
@@ -92,8 +92,8 @@ func machineFacts(r *evidence.Run) (values []string) {
 // removes it there however short it is.
 func freeText(c config.Case) []string {
 	texts := []string{
-		c.Command, usertext.ShellLine(c.Argv()...), c.Stdin(), c.Directory, c.Trace, c.Scratch, c.Launcher,
-		c.Prepare, c.Cleanup, c.Check, c.Compare, c.Account, c.Partition, c.Sbatch, c.HDF5File, c.CSVFile,
+		c.Command, usertext.ShellLine(c.Program().Argv()...), c.Program().Stdin(), c.Directory, c.Trace, c.Scratch,
+		c.Launcher, c.Prepare, c.Cleanup, c.Check, c.Compare, c.Account, c.Partition, c.Sbatch, c.HDF5File, c.CSVFile,
 	}
 	for name, value := range c.Family("env.") {
 		texts = append(texts, value)

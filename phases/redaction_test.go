@@ -17,7 +17,7 @@ func TestARedactedLogbookKeepsItsAnswer(t *testing.T) {
 		testbed.Check(t, err)
 		book, err := lab.Logbook()
 		testbed.Check(t, err)
-		shared, _ := lab.Redact(book, nil)
+		shared, _ := lab.Sharing().Redact(book, nil)
 		expectKept := func(whole, redacted string) {
 			if whole != redacted && !strings.Contains(whole, "/table") {
 				t.Errorf("%s: %q became %q", name, whole, redacted)

@@ -4,19 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/compare"
-	"hdf5lab/internal/lab/experiment"
-	"hdf5lab/internal/lab/runner"
-	"hdf5lab/internal/lab/search"
-	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/logbook/blocks"
 	"hdf5lab/internal/logbook/model"
-	"hdf5lab/internal/logbook/wording"
 )
 
 // Progress hears of each launch. Left counts those that are known to be left, this one included.
@@ -53,112 +46,20 @@ func (l *Lab) Run(ctx context.Context, options RunOptions) (*model.Logbook, []mo
 	if err != nil {
 		return nil, nil, err
 	}
-	book, _, err := l.measure(ctx, request{entries: entries, RunOptions: options})
+	m := measurement{lab: l, entries: entries, RunOptions: options}
+	err = m.run(ctx)
+	book := m.book
 	if book == nil {
 		return nil, nil, err
 	}
-	if err == nil && l.withheld != "" && !l.isCapped(options) {
-		err = errors.New("stopped. " + l.withheld)
+	if err == nil && m.withheld != nil && !m.isCapped() {
+		err = errors.New("stopped. " + m.withheld.why)
 	}
 	chosen := map[string]bool{}
 	for _, name := range entries.Names() {
 		chosen[name] = true
 	}
 	return book, slices.DeleteFunc(slices.Clone(book.Blocks), func(b model.Block) bool { return !chosen[b.Name] }), err
-}
-
-// isCapped reports that the newest command has made all the starts that --max-runs allows.
-func (l *Lab) isCapped(options RunOptions) bool {
-	return options.MaxRuns > 0 && l.programRuns >= options.MaxRuns
-}
-
-// A request is what a command wants measured.
-type request struct {
-	entries blocks.Entries
-	RunOptions
-	// arguments are the KEY=VALUE words that the user typed, if any.
-	arguments []string
-	// onlyTunes: without a search, nothing of it is worth running.
-	onlyTunes bool
-}
-
-// prepare returns the view for measuring on a site with its first plan, once that is known to be possible.
-func (l *Lab) prepare(site store.Site, r request) (*experiment.View, []store.Trial, error) {
-	// What the user has kept out of the first run stays out of the later ones.
-	first := experiment.StartsOf(l.viewFrom(site)).First
-	startsOver := r.onlyTunes && r.Again
-	l.noSample = r.NoSample || first != nil && first.NoSample && !startsOver
-	v := l.viewFrom(site)
-	v.Command = experiment.Command{
-		FirstNew: l.store.NextNumber(), Again: r.Again, MaxRuns: r.MaxRuns, Tunes: r.onlyTunes, Consents: r.Yes,
-	}
-	if r.onlyTunes && !v.BaselineSample().Measured() {
-		if why := search.Of(v).NoFallback(); why != nil {
-			return nil, nil, errors.New(wording.NoFallback(why))
-		}
-	}
-	trials := r.entries.Plan(v)
-	return v, trials, l.preflight(v, trials, r.arguments)
-}
-
-// measure runs the one loop, and returns the lab as it then stands. The logbook is nil if the loop did not start.
-func (l *Lab) measure(ctx context.Context, r request) (*model.Logbook, *experiment.View, error) {
-	ctx, unlock, err := l.lock(ctx, r.Progress.Note)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer unlock()
-	site, err := l.survey(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	v, _, err := l.prepare(site, r)
-	if err != nil {
-		return nil, nil, err
-	}
-	announcer := &announcer{view: v, entries: r.entries, RunOptions: r.RunOptions}
-	note := func(text string) {
-		if text != "" {
-			r.Progress.Note(text)
-		}
-	}
-	err = runner.Runner{
-		Store: l.store, Site: site, Note: note, Attending: r.Progress.Attending, Recover: r.Recover,
-		Plan: func() []store.Trial { return announcer.admit(r.entries.Plan(v)) },
-		Starting: func(left []store.Trial) {
-			if left[0].Costly {
-				announcer.started++
-			}
-			r.Progress.Starting(nameOf(left[0]), len(left))
-		},
-		Finished: func(recorded *store.Run) {
-			run := l.record.Add(recorded)
-			r.Progress.Finished(run.ID, run.Summary(), run.OK())
-			announcer.timeReplays(run)
-		},
-	}.Loop(ctx)
-	if l.programRuns, l.withheld = announcer.started, announcer.withheld; l.isCapped(r.RunOptions) {
-		note(l.withheld)
-	}
-	after := l.viewFrom(site)
-	after.MaxRuns = r.MaxRuns
-	book, assessErr := l.logbook(after)
-	if book != nil && r.onlyTunes && announcer.neededRuns > 0 {
-		book.Next = fmt.Sprint("hdf5lab tune --max-runs ", announcer.neededRuns)
-	}
-	after.FirstNew = v.FirstNew // the answer, unlike the logbook, is about this command
-	return book, after, errors.Join(err, assessErr)
-}
-
-func nameOf(t store.Trial) string {
-	name := t.Block
-	if t.Label != t.Block {
-		name += ": " + t.Label
-	}
-	if t.WarmUp {
-		name += " (warm-up)"
-	}
-	return name
 }
 
 // DryRun returns what Run would launch.
@@ -171,7 +72,8 @@ func (l *Lab) DryRun(ctx context.Context, options RunOptions) (model.Plan, error
 	if err != nil {
 		return model.Plan{}, err
 	}
-	return l.describe(site, request{entries: entries, RunOptions: options})
+	m := measurement{lab: l, entries: entries, RunOptions: options}
+	return m.describe(site)
 }
 
 // Check validates the lab on this machine, and returns all that it needs, whatever has been run.
@@ -184,14 +86,7 @@ func (l *Lab) Check(ctx context.Context) (model.Plan, error) {
 	site.Job.Nodes = cmp.Or(site.Job.Nodes, l.baseline().Nodes)
 	fresh := *l
 	fresh.record = compare.NewRecord(l.subjects, nil)
-	plan, err := fresh.describe(site, request{entries: l.notebook.Entries})
+	m := measurement{lab: &fresh, entries: l.notebook.Entries}
+	plan, err := m.describe(site)
 	return plan, usertext.Join(err)
-}
-
-func (l *Lab) describe(site store.Site, r request) (model.Plan, error) {
-	v, trials, err := l.prepare(site, r)
-	if err != nil {
-		return model.Plan{}, err
-	}
-	return r.entries.Describe(v, trials), nil
 }

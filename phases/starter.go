@@ -64,8 +64,9 @@ func Init(dir string, starter Starter) (written []string, err error) {
 // agreesWith lets the same command line go on in the lab that it made.
 func (s Starter) agreesWith(c, asked config.Case) bool {
 	sameRanks := s.Ranks == 0 || s.Ranks == c.Ranks()
-	sameCommand := s.Command == nil || slices.Equal(s.Command, c.Argv()) && (s.Stdin == "" || c.Stdin() == "" ||
-		asked.Stdin() == c.Stdin())
+	stdin := c.Program().Stdin()
+	sameInput := s.Stdin == "" || stdin == "" || asked.Program().Stdin() == stdin
+	sameCommand := s.Command == nil || slices.Equal(s.Command, c.Program().Argv()) && sameInput
 	sameTrace := s.Trace == "" || asked.Trace == c.Trace
 	return s.From == "" && sameRanks && sameCommand && sameTrace
 }

@@ -35,7 +35,7 @@ func (l *Lab) Submit(ctx context.Context, target string, dryRun, yes bool) (mode
 	}
 	// The benchmark may be built for the compute nodes alone, and then says nothing of its libraries here.
 	site, _ := l.survey(ctx)
-	if err := l.checkSections(site.Library); err != nil {
+	if err := l.preflight().checkSections(site.Library); err != nil {
 		return s, err
 	}
 	s.Job, err = runner.Submit(ctx, l.dir, s.Script)

@@ -19,7 +19,7 @@ func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*model.L
 	if err != nil {
 		return nil, nil, err
 	}
-	if !l.sameSubject(c) {
+	if !l.preflight().sameSubject(c) {
 		return nil, nil, usertext.Errorf(
 			"a program, a trace and the benchmark cannot be compared with each other; `hdf5lab init DIR -- COMMAND` makes " +
 				"a lab for it")
@@ -31,62 +31,64 @@ func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*model.L
 	if refusal := l.viewFrom(site).Refusal(c); refusal != nil {
 		return nil, nil, usertext.Errorf("%s: %s", strings.Join(changes, " "), refusal.Reason)
 	}
-	book, v, err := l.measure(ctx, request{entries: l.notebook.Try(c), RunOptions: o, arguments: changes})
-	if err == nil && l.withheld != "" {
-		return l.tryOnReplay(ctx, c, v, book, request{RunOptions: o, arguments: changes})
+	m := measurement{lab: l, entries: l.notebook.Try(c), RunOptions: o, arguments: changes}
+	if err := m.run(ctx); err != nil {
+		return m.book, nil, err
 	}
+	if m.withheld != nil {
+		return l.tryOnReplay(ctx, c, m)
+	}
+	tested, err := blocks.Tried(m.view, c)
 	if err != nil {
-		return book, nil, err
+		return m.book, nil, err
 	}
-	tested, err := blocks.Tried(v, c)
-	if err != nil {
-		return book, nil, err
-	}
-	tested.ProgramRuns = l.programRuns
-	return book, &tested, nil
+	tested.ProgramRuns = m.programRuns
+	return m.book, &tested, nil
 }
 
 // tryOnReplay goes on where the starts of the program were withheld.
 func (l *Lab) tryOnReplay(
-	ctx context.Context, c config.Case, v *experiment.View, book *model.Logbook, r request,
+	ctx context.Context, c config.Case, halted measurement,
 ) (*model.Logbook, *model.Tested, error) {
-	programRuns, withheld := l.programRuns, l.withheld
-	if experiment.StartsOf(v).NoPrivateRun() != nil {
-		var err error
-		r.entries = l.notebook.TryOnReplay(c)
-		if book, v, err = l.measure(ctx, r); err != nil {
-			return book, nil, err
-		}
-		if tested, ok := blocks.TriedOnReplay(v, c); ok {
-			tested.ProgramRuns, tested.Warnings = programRuns, append(tested.Warnings, withheld)
-			return book, &tested, nil
-		}
+	stopped := errors.New("stopped. " + halted.withheld.why)
+	if experiment.StartsOf(halted.view).NoPrivateRun() == nil {
+		return halted.book, nil, stopped
 	}
-	return book, nil, errors.New("stopped. " + withheld)
+	m := measurement{lab: l, entries: l.notebook.TryOnReplay(c), RunOptions: halted.RunOptions,
+		arguments: halted.arguments}
+	if err := m.run(ctx); err != nil {
+		return m.book, nil, err
+	}
+	tested, ok := blocks.TriedOnReplay(m.view, c)
+	if !ok {
+		return m.book, nil, stopped
+	}
+	tested.ProgramRuns, tested.Warnings = halted.programRuns, append(tested.Warnings, halted.withheld.why)
+	return m.book, &tested, nil
 }
 
 // Tune measures what the search needs, searches and confirms. Its results are nil as those of Try are.
 func (l *Lab) Tune(ctx context.Context, options RunOptions) (*model.Logbook, *model.Tuned, error) {
 	firstNew := l.store.NextNumber()
-	book, v, err := l.measure(ctx, request{entries: l.notebook.Tune(), RunOptions: options, onlyTunes: true})
-	if err != nil {
-		return book, nil, err
+	m := measurement{lab: l, entries: l.notebook.Tune(), RunOptions: options, onlyTunes: true}
+	if err := m.run(ctx); err != nil {
+		return m.book, nil, err
 	}
-	tuned, err := blocks.Tuned(v)
+	tuned, err := blocks.Tuned(m.view)
 	switch {
-	case err != nil && l.withheld != "":
-		tuned = blocks.Halted(v, l.withheld)
+	case err != nil && m.withheld != nil:
+		tuned = blocks.Halted(m.view, m.withheld.why)
 	case err != nil:
-		return book, nil, err
-	case l.withheld != "" && !l.isCapped(options):
-		tuned.Warnings = append(tuned.Warnings, l.withheld)
+		return m.book, nil, err
+	case m.withheld != nil && !m.isCapped():
+		tuned.Warnings = append(tuned.Warnings, m.withheld.why)
 	}
-	tuned.ProgramRuns = l.programRuns
+	tuned.ProgramRuns = m.programRuns
 	if l.store.NextNumber() == firstNew {
 		tuned.Warnings = append(tuned.Warnings,
 			"This is from earlier runs. If you changed a module or an input since, type hdf5lab tune --again.")
 	}
-	return book, &tuned, nil
+	return m.book, &tuned, nil
 }
 
 // TuneDryRun returns what Tune would launch first, and what it would cost. It starts no program.
@@ -95,12 +97,12 @@ func (l *Lab) TuneDryRun(ctx context.Context, options RunOptions) (model.Plan, e
 	if err != nil {
 		return model.Plan{}, err
 	}
-	r := request{entries: l.notebook.Tune(), RunOptions: options, onlyTunes: true}
-	v, trials, err := l.prepare(site, r)
+	m := measurement{lab: l, entries: l.notebook.Tune(), RunOptions: options, onlyTunes: true}
+	v, trials, err := m.prepare(site)
 	if err != nil {
 		return model.Plan{}, err
 	}
-	plan, a := r.entries.Describe(v, trials), announcer{view: v, entries: r.entries, RunOptions: options}
+	plan, a := m.entries.Describe(v, trials), announcer{view: v, entries: m.entries, RunOptions: options}
 	least, most := a.starts(trials)
 	plan.ProgramRuns, plan.MostProgramRuns, plan.Cost = &least, &most, a.cost(least, most)
 	return plan, nil

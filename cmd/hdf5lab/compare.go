@@ -29,7 +29,7 @@ func (a *app) compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = a.answer(comparison, func(t reports.Terminal) {
+			err = a.out.answer(comparison, func(t reports.Terminal) {
 				t.Comparison(comparison)
 				t.Next("hdf5lab -C " + usertext.ShellLine(args[1]) + " status")
 			})

@@ -31,13 +31,13 @@ func (a *app) beginMeasuring(command *cobra.Command, options *phases.RunOptions)
 	}
 	options.Progress = shown
 	self, err := os.Executable()
-	if lab, labErr := filepath.Abs(a.dir); err == nil && labErr == nil {
+	if lab, labErr := filepath.Abs(a.out.dir); err == nil && labErr == nil {
 		options.Recover = []string{self, "-C", lab, "recover"}
 	}
 	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
 		options.Ask = func(what string) bool {
 			shown.Note(what)
-			fmt.Fprint(a.stderr, "Go on? [y/N] ")
+			fmt.Fprint(a.out.stderr, "Go on? [y/N] ")
 			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of the input is a no
 			return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 		}

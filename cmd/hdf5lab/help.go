@@ -16,7 +16,7 @@ func (a *app) helpCommand() *cobra.Command {
 				command.InitDefaultHelpFlag()
 				return command.Help()
 			}
-			t := reports.NewTerminal(a.stdout)
+			t := reports.NewTerminal(a.out.stdout)
 			if args[0] == "settings" {
 				t.Settings()
 				t.Next("hdf5lab help KEY")

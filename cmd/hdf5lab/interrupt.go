@@ -56,7 +56,7 @@ type progress struct {
 }
 
 func (a *app) newProgress() progress {
-	return progress{reports.NewProgress(a.stderr), &a.watchdog, a.stderr}
+	return progress{reports.NewProgress(a.out.stderr), &a.watchdog, a.out.stderr}
 }
 
 // Attending shows what the program prints on stderr, since stdout is for the answer.

@@ -5,11 +5,9 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,9 +29,7 @@ var errReported = errors.New("failed")
 
 // An app is the state that all commands share.
 type app struct {
-	dir            string
-	json           bool
-	stdout, stderr io.Writer
+	out output
 	// parsed is set once the command line is known to be good.
 	parsed   bool
 	watchdog watchdog
@@ -43,13 +39,13 @@ func main() {
 	// A signal that the caller has had ignored, as nohup does, stays so for the programs that are started.
 	heeded := slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)
 	ctx, stop := signal.NotifyContext(context.Background(), append(heeded, os.Interrupt, syscall.SIGTERM)...)
-	a := &app{stdout: os.Stdout, stderr: os.Stderr}
-	go a.watchdog.watch(ctx, stop, reports.NewTerminal(a.stderr))
+	a := &app{out: output{stdout: os.Stdout, stderr: os.Stderr}}
+	go a.watchdog.watch(ctx, stop, reports.NewTerminal(a.out.stderr))
 	os.Exit(a.status(a.root().ExecuteContext(ctx)))
 }
 
 func (a *app) status(err error) int {
-	errs := reports.NewTerminal(a.stderr)
+	errs := reports.NewTerminal(a.out.stderr)
 	switch {
 	case err == nil:
 		return 0
@@ -75,8 +71,8 @@ func (a *app) root() *cobra.Command {
 		Version: version.Version, SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRunE: a.prepare,
 	}
-	root.PersistentFlags().StringVarP(&a.dir, "lab", "C", ".", "the lab's `directory`")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value on stdout")
+	root.PersistentFlags().StringVarP(&a.out.dir, "lab", "C", ".", "the lab's `directory`")
+	root.PersistentFlags().BoolVar(&a.out.json, "json", false, "print one JSON value on stdout")
 	root.AddCommand(
 		a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
 		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
@@ -84,8 +80,8 @@ func (a *app) root() *cobra.Command {
 		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(), a.recoverCommand(),
 	)
 	root.SetHelpCommand(a.helpCommand())
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
+	root.SetOut(a.out.stdout)
+	root.SetErr(a.out.stderr)
 	return root
 }
 
@@ -94,11 +90,11 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	a.parsed = true
 	a.watchdog.inRun.Store(true)
 	defer a.watchdog.inRun.Store(false)
-	note := func(text string) { reports.NewTerminal(a.stderr).Line("hdf5lab: %s", text) }
-	err := runner.Recover(cmd.Context(), a.dir, note)
+	note := func(text string) { a.out.warn("%s", text) }
+	err := runner.Recover(cmd.Context(), a.out.dir, note)
 	// The others may be started once for each rank, or have no lab.
 	if slices.Contains([]string{"init", "check", "run", "try", "tune", "status", "report", "submit"}, cmd.Name()) {
-		for _, text := range phases.CopiesNotes(a.dir) {
+		for _, text := range phases.CopiesNotes(a.out.dir) {
 			note(text)
 		}
 	}
@@ -111,21 +107,4 @@ func (a *app) recoverCommand() *cobra.Command {
 		Use: "recover", Short: "Hand back the earlier copies of a run whose hdf5lab was killed", Hidden: true,
 		Run: func(*cobra.Command, []string) {},
 	}
-}
-
-// answer prints a command's result: the value under --json, and otherwise what forPeople prints.
-func (a *app) answer(value any, forPeople func(reports.Terminal)) error {
-	if a.json {
-		return reports.JSON(a.stdout, value)
-	}
-	forPeople(reports.NewTerminal(a.stdout))
-	return nil
-}
-
-// inLab adds -C to a suggested hdf5lab command, so that it works from the user's current directory.
-func (a *app) inLab(command string) string {
-	if rest, ours := strings.CutPrefix(command, "hdf5lab "); ours && a.dir != "." {
-		return "hdf5lab -C " + usertext.ShellLine(a.dir) + " " + rest
-	}
-	return command
 }

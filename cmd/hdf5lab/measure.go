@@ -71,19 +71,19 @@ func (a *app) initCommand() *cobra.Command {
 			return err
 		}
 		if len(args) > 0 {
-			a.dir = args[0]
+			a.out.dir = args[0]
 		}
-		written, err := phases.Init(a.dir, starter)
+		written, err := phases.Init(a.out.dir, starter)
 		if err != nil {
 			return err
 		}
-		return a.answer(map[string][]string{"written": append([]string{}, written...)}, func(t reports.Terminal) {
+		return a.out.answer(map[string][]string{"written": append([]string{}, written...)}, func(t reports.Terminal) {
 			if len(written) == 0 {
 				t.Line("The lab exists; nothing was changed.")
 			} else {
 				t.Line("Wrote %s.", strings.Join(written, " and "))
 			}
-			t.Next(a.inLab("hdf5lab run phase1"))
+			t.Next(a.out.inLab("hdf5lab run phase1"))
 		})
 	}
 	command.Flags().StringVar(&starter.Trace, "trace", "", "measure replays of the trace in this `directory`")
@@ -93,16 +93,16 @@ func (a *app) initCommand() *cobra.Command {
 
 // openOrStart opens the lab, and first writes the starter into a directory that has none.
 func (a *app) openOrStart(starter phases.Starter) (*phases.Lab, error) {
-	if !phases.Exists(a.dir) || starter.Command != nil || starter.Ranks > 0 || starter.Trace != "" {
-		written, err := phases.Init(a.dir, starter)
+	if !phases.Exists(a.out.dir) || starter.Command != nil || starter.Ranks > 0 || starter.Trace != "" {
+		written, err := phases.Init(a.out.dir, starter)
 		if err != nil {
 			return nil, err
 		}
 		if len(written) > 0 {
-			reports.NewTerminal(a.stderr).Line("Wrote the starter lab: %s.", strings.Join(written, " and "))
+			reports.NewTerminal(a.out.stderr).Line("Wrote the starter lab: %s.", strings.Join(written, " and "))
 		}
 	}
-	return phases.Open(a.dir)
+	return phases.Open(a.out.dir)
 }
 
 // targets are offered by shell completion. The name of a block is also a valid target.
@@ -133,7 +133,7 @@ func (a *app) runCommand() *cobra.Command {
 			if book == nil {
 				return err
 			}
-			err = errors.Join(err, a.publish(lab, book, func(t reports.Terminal) { t.Blocks(blocks) }, book))
+			err = errors.Join(err, a.pages().publish(lab, book, func(t reports.Terminal) { t.Blocks(blocks) }, book))
 			if err == nil && slices.ContainsFunc(blocks, func(b model.Block) bool { return b.State == model.Failed }) {
 				return errReported
 			}
@@ -150,9 +150,9 @@ func (a *app) answerPlan(plan model.Plan, err error, next string) error {
 	if err != nil {
 		return err
 	}
-	return a.answer(plan, func(t reports.Terminal) {
+	return a.out.answer(plan, func(t reports.Terminal) {
 		t.Plan(plan)
-		t.Next(a.inLab(next))
+		t.Next(a.out.inLab(next))
 	})
 }
 
@@ -160,7 +160,7 @@ func (a *app) checkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "check", Short: "Validate the lab, and list its cases, bytes and launches", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			lab, err := phases.Open(a.dir)
+			lab, err := phases.Open(a.out.dir)
 			if err != nil {
 				return err
 			}

@@ -71,12 +71,12 @@ func TestNetworkRecordsReplaysAndTunes(t *testing.T) {
 				tuned.Output != "equal" || (tuned.Settings["mca.io"] != "") != (layer == "OMPIO") {
 				t.Errorf("%+v", tuned)
 			}
-			l.expectNoScratchBeside("simulation.h5")
+			expectNoScratchBeside(l, "simulation.h5")
 		})
 	}
 }
 
-func (l lab) expectNoScratchBeside(output string) {
+func expectNoScratchBeside(l lab, output string) {
 	l.Helper()
 	l.shell("rm -r " + output + " " + traceDir)
 	l.expectNoScratch()

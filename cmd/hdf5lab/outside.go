@@ -44,7 +44,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 			if len(diagnoses) == 1 && badFiles == nil {
 				value = diagnoses[0]
 			}
-			printed := a.answer(value, func(t reports.Terminal) {
+			printed := a.out.answer(value, func(t reports.Terminal) {
 				for _, d := range diagnoses {
 					t.Diagnosis(d)
 					t.Line("")
@@ -64,8 +64,8 @@ func (a *app) diagnoseCommand() *cobra.Command {
 
 // finishDiagnosis writes the page, if it has a name, and names the next command, if there is one.
 func (a *app) finishDiagnosis(book *model.Logbook, files []string, page string, redact bool, next string) error {
-	t := reports.NewTerminal(a.stdout)
-	if a.json {
+	t := reports.NewTerminal(a.out.stdout)
+	if a.out.json {
 		t = reports.NewTerminal(io.Discard)
 	}
 	var quoted []string
@@ -77,7 +77,7 @@ func (a *app) finishDiagnosis(book *model.Logbook, files []string, page string, 
 		}
 	}
 	if page != "" {
-		if err := a.writePage(page, book, nil, quoted); err != nil {
+		if err := a.pages().writePage(page, book, nil, quoted); err != nil {
 			return err
 		}
 		t.Line("Page: %s", page)
@@ -96,7 +96,7 @@ func (a *app) importCommand() *cobra.Command {
 		Use: "import FILE...", Short: "Add a Darshan log or another tool's output to the lab", Args: cobra.MinimumNArgs(1),
 		Long: "Add to the lab " + outsideFormats + ".\nThe notebook's imports block shows them.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			lab, err := phases.Open(a.dir)
+			lab, err := phases.Open(a.out.dir)
 			if err != nil {
 				return err
 			}
@@ -109,7 +109,7 @@ func (a *app) importCommand() *cobra.Command {
 				return err
 			}
 			details := func(t reports.Terminal) { t.Line("In the lab as %s.", strings.Join(ids, ", ")) }
-			return errors.Join(badFiles, a.publish(lab, book, details, map[string][]string{"runs": ids}))
+			return errors.Join(badFiles, a.pages().publish(lab, book, details, map[string][]string{"runs": ids}))
 		},
 	}
 }

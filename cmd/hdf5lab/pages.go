@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/google/renameio/v2"
 
@@ -54,36 +55,45 @@ func checkPage(flag, page string) error {
 	return nil
 }
 
+// pages writes logbooks to files.
+type pages struct {
+	out *output
+	// halfWritten gets the path of a temporary file, for the watchdog to remove.
+	halfWritten *atomic.Pointer[string]
+}
+
+func (a *app) pages() pages { return pages{&a.out, &a.watchdog.halfWritten} }
+
 // logbookPath returns where the lab's page goes, and tells the user if that is not the usual place.
-func (a *app) logbookPath() (string, error) {
-	usual, spare := filepath.Join(a.dir, logbookName), filepath.Join(a.dir, spareLogbookName)
+func (p pages) logbookPath() (string, error) {
+	usual, spare := filepath.Join(p.out.dir, logbookName), filepath.Join(p.out.dir, spareLogbookName)
 	if isReplaceable(usual) {
 		return usual, nil
 	}
 	if !isReplaceable(spare) {
 		return "", fmt.Errorf("%s. The runs are stored; `%s` writes their page", notOurs(usual),
-			a.inLab("hdf5lab report -o NAME.html"))
+			p.out.inLab("hdf5lab report -o NAME.html"))
 	}
-	reports.NewTerminal(a.stderr).Line("hdf5lab: %s. The logbook is %s until you move that file away.", notOurs(usual),
+	p.out.warn("%s. The logbook is %s until you move that file away.", notOurs(usual),
 		spare)
 	return spare, nil
 }
 
 // writeLogbook writes the page into the lab. It does nothing if book is nil.
-func (a *app) writeLogbook(lab *phases.Lab, book *model.Logbook) error {
+func (p pages) writeLogbook(lab *phases.Lab, book *model.Logbook) error {
 	if book == nil {
 		return nil
 	}
-	_, err := a.storeLogbook(lab, book)
+	_, err := p.storeLogbook(lab, book)
 	return err
 }
 
 // storeLogbook returns the path of the page, or "" with an error.
-func (a *app) storeLogbook(lab *phases.Lab, book *model.Logbook) (string, error) {
-	a.unseal(lab)
-	path, err := a.logbookPath()
+func (p pages) storeLogbook(lab *phases.Lab, book *model.Logbook) (string, error) {
+	p.unseal(lab)
+	path, err := p.logbookPath()
 	if err == nil {
-		err = a.writePage(path, book, lab.Evidence(), lab.Quoted())
+		err = p.writePage(path, book, lab.Evidence(), lab.Sharing().Quoted())
 	}
 	if err != nil {
 		return "", err
@@ -92,30 +102,30 @@ func (a *app) storeLogbook(lab *phases.Lab, book *model.Logbook) (string, error)
 }
 
 // unseal is never a reason to fail, since the runs are stored and their owner can read them.
-func (a *app) unseal(lab *phases.Lab) {
-	if err := lab.Unseal(); err != nil {
+func (p pages) unseal(lab *phases.Lab) {
+	if err := lab.Sharing().Unseal(); err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		reports.NewTerminal(a.stderr).Line("hdf5lab: some runs stay closed to other users: %s", first)
+		p.out.warn("some runs stay closed to other users: %s", first)
 	}
 }
 
 // publish writes the logbook, then answers with the value, or with the details and the overview. It answers even if the
 // page cannot be written.
-func (a *app) publish(lab *phases.Lab, book *model.Logbook, details func(reports.Terminal), value any) error {
-	path, err := a.storeLogbook(lab, book)
-	return errors.Join(err, a.answer(value, func(t reports.Terminal) {
+func (p pages) publish(lab *phases.Lab, book *model.Logbook, details func(reports.Terminal), value any) error {
+	path, err := p.storeLogbook(lab, book)
+	return errors.Join(err, p.out.answer(value, func(t reports.Terminal) {
 		details(t)
 		t.Overview(book.Overview)
 		if path != "" {
 			t.Line("Logbook: %s", path)
 		}
-		t.Next(a.inLab(book.Next))
+		t.Next(p.out.inLab(book.Next))
 	}))
 }
 
 // writePage replaces a file only once all of the new one is written. Only those can read the page who can read all the
 // files that it quotes.
-func (a *app) writePage(path string, book *model.Logbook, runs []model.Evidence, quoted []string) (err error) {
+func (p pages) writePage(path string, book *model.Logbook, runs []model.Evidence, quoted []string) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot write %s: %w", path, err)
@@ -127,7 +137,7 @@ func (a *app) writePage(path string, book *model.Logbook, runs []model.Evidence,
 		return err
 	}
 	defer file.Cleanup() //nolint:errcheck // after a failure, that failure is the one to report
-	a.watchdog.halfWritten.Store(new(file.Name()))
+	p.halfWritten.Store(new(file.Name()))
 	info, err := file.Stat()
 	if err != nil {
 		return err

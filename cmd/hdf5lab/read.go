@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) openLogbook() (*phases.Lab, *model.Logbook, error) {
-	lab, err := phases.Open(a.dir)
+	lab, err := phases.Open(a.out.dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -33,10 +33,10 @@ func (a *app) statusCommand() *cobra.Command {
 				book.Caveats = append(book.Caveats, "hdf5lab is still measuring in this lab, on "+book.MeasuredOn+".")
 				book.Next = "hdf5lab status"
 			}
-			return a.answer(book, func(t reports.Terminal) {
+			return a.out.answer(book, func(t reports.Terminal) {
 				t.Blocks(book.Blocks)
 				t.Overview(book.Overview)
-				t.Next(a.inLab(book.Next))
+				t.Next(a.out.inLab(book.Next))
 			})
 		},
 	}
@@ -54,29 +54,29 @@ func (a *app) reportCommand() *cobra.Command {
 				return err
 			}
 			if page == "" {
-				page, err = a.logbookPath()
+				page, err = a.pages().logbookPath()
 			} else {
 				err = checkPage("--output", page)
 			}
 			if err != nil {
 				return err
 			}
-			a.unseal(lab)
-			evidence, quoted, next := lab.Evidence(), lab.Quoted(), book.Next
+			a.pages().unseal(lab)
+			evidence, quoted, next := lab.Evidence(), lab.Sharing().Quoted(), book.Next
 			if redact {
-				book, evidence = lab.Redact(book, evidence)
+				book, evidence = lab.Sharing().Redact(book, evidence)
 				quoted = nil
 			}
-			if err := a.writePage(page, book, evidence, quoted); err != nil {
+			if err := a.pages().writePage(page, book, evidence, quoted); err != nil {
 				return err
 			}
-			return a.answer(map[string]string{"logbook": page}, func(t reports.Terminal) {
+			return a.out.answer(map[string]string{"logbook": page}, func(t reports.Terminal) {
 				t.Overview(book.Overview)
 				t.Line("Logbook: %s", page)
 				if redact {
 					t.Line(redactedNote)
 				}
-				t.Next(a.inLab(next))
+				t.Next(a.out.inLab(next))
 			})
 		},
 	}
@@ -92,23 +92,23 @@ func (a *app) exportCommand() *cobra.Command {
 		Use: "export", Short: "Print every run with its settings and metrics", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			format = strings.ToLower(format)
-			if a.json && !cmd.Flags().Changed("format") {
+			if a.out.json && !cmd.Flags().Changed("format") {
 				format = "json"
 			}
-			if format != "json" && (format != "csv" || a.json) {
+			if format != "json" && (format != "csv" || a.out.json) {
 				return usertext.Errorf("--format %s: give csv or json, and csv without --json", format)
 			}
-			runs, damaged, err := phases.Export(a.dir)
+			runs, damaged, err := phases.Export(a.out.dir)
 			if err != nil {
 				return err
 			}
 			for _, message := range damaged {
-				reports.NewTerminal(a.stderr).Line("%s", message)
+				reports.NewTerminal(a.out.stderr).Line("%s", message)
 			}
 			if format == "json" {
-				return reports.JSON(a.stdout, runs)
+				return reports.JSON(a.out.stdout, runs)
 			}
-			return reports.CSV(a.stdout, runs)
+			return reports.CSV(a.out.stdout, runs)
 		},
 	}
 	command.Flags().StringVar(&format, "format", "csv", "csv or json")
@@ -120,11 +120,11 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Show what is installed, and try a launch on each node", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.watchdog.inRun.Store(true) // the launch has files to remove
-			checkup := phases.Doctor(cmd.Context(), a.dir)
-			err := a.answer(checkup, func(t reports.Terminal) {
+			checkup := phases.Doctor(cmd.Context(), a.out.dir)
+			err := a.out.answer(checkup, func(t reports.Terminal) {
 				t.Checkup(checkup)
 				if len(checkup.Problems) == 0 {
-					t.Next(a.inLab("hdf5lab run phase1"))
+					t.Next(a.out.inLab("hdf5lab run phase1"))
 				}
 			})
 			if err == nil && len(checkup.Problems) > 0 {

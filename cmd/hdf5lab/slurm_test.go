@@ -19,8 +19,11 @@ import (
 // onCluster lets Open MPI reach the other node, which the other tests forbid for speed.
 func onCluster(t *testing.T) { t.Setenv("OMPI_MCA_btl", "self,vader,tcp") }
 
+// slurm hands the work of a lab to the batch system.
+type slurm struct{ lab }
+
 // submit returns the job's log once it has left the queue. meanwhile is called while it runs.
-func (l lab) submit(target string, meanwhile func(job string)) string {
+func (l slurm) submit(target string, meanwhile func(job string)) string {
 	l.Helper()
 	submission := decode[model.Submission](l, l.ok("submit", target, "--json"))
 	if meanwhile != nil {
@@ -43,7 +46,7 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 	l.edit("lab.ini", "repeats = 6", "repeats = 2\ndelay = 400ms\npartition = debug\nnodes = 2\ntime = 1m\nbudget = 6\n"+
 		"sbatch = '--comment=a \"b\" \\ #c $d'")
 
-	log := l.submit("phase1", func(job string) {
+	log := slurm{l}.submit("phase1", func(job string) {
 		testbed.Run(t, l.dir, "squeue", "--noheader", "--jobs", job, "--format", "%k %P %D").
 			Expect(t, 0, `a "b" \ #c $d debug 2`)
 		l.hdf5lab("status").Expect(t, 0, "still measuring in this lab, on node1")
@@ -55,7 +58,7 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 	before := l.finished()
 
 	l.edit("lab.ini", "time = 1m", "time = 10")
-	log = l.submit("phase1", nil)
+	log = slurm{l}.submit("phase1", nil)
 	if phase := l.status().Phases[0]; phase.State != model.Done {
 		t.Fatalf("phase 1 is %s:\n%s", phase.State, log)
 	}
@@ -88,7 +91,7 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 	}
 
 	l.edit("lab.ini", "delay = 400ms\n", "")
-	log = l.submit("phase4", nil)
+	log = slurm{l}.submit("phase4", nil)
 	if l.states()["conclusion"] != model.Done {
 		t.Errorf("the search did not end:\n%s", log)
 	}
@@ -105,7 +108,7 @@ func TestSlurmTunesAProgramUnderEachLauncher(t *testing.T) {
 	} {
 		l := programLab(t, "-n", "2", "--", testProgram(t), "chunks")
 		l.edit("lab.ini", "# partition = debug", "partition = debug\nranks-per-node = 1\n"+c.setting)
-		log := l.submit(c.target, nil)
+		log := slurm{l}.submit(c.target, nil)
 		runs := l.runs()
 		if len(runs) < 2 || slices.ContainsFunc(runs, bad) || c.target == "baseline" && l.privateRuns() != 1 {
 			t.Errorf("%s:\n%s", c.setting, log)
@@ -119,10 +122,10 @@ func TestSlurmRefusalsAndFaults(t *testing.T) {
 	l := newLab(t, tiny+"partition = nowhere\nnodes = 2\n", "baseline")
 	l.hdf5lab("submit", "all").Expect(t, 1, "invalid partition")
 	l.edit("lab.ini", "nowhere", "debug\nscratch = /dev/shm")
-	testbed.Contains(t, l.submit("all", nil), "a node cannot see the scratch directory")
+	testbed.Contains(t, slurm{l}.submit("all", nil), "a node cannot see the scratch directory")
 
 	l.edit("lab.ini", "scratch = /dev/shm", "delay = 1h")
-	log := l.submit("all", func(job string) {
+	log := slurm{l}.submit("all", func(job string) {
 		l.await("the ranks", func() bool { return len(l.ranks()) == 2 })
 		testbed.Run(t, l.dir, "scancel", job).Expect(t, 0)
 	})
@@ -131,7 +134,7 @@ func TestSlurmRefusalsAndFaults(t *testing.T) {
 }
 
 // inJob runs a script on both nodes, and returns what it printed.
-func (l lab) inJob(script string, options ...string) string {
+func (l slurm) inJob(script string, options ...string) string {
 	l.Helper()
 	l.write("job.sh", "#!/bin/sh -e\n"+script+"\n")
 	argv := append([]string{"sbatch", "--wait", "--partition=debug", "--nodes=2", "--output=job.out"}, options...)
@@ -148,8 +151,8 @@ func TestSlurmRecordsInsideSrunAndReplaysInAJob(t *testing.T) {
 		plugin = "pmix"
 	}
 	l := lab{t, t.TempDir()}
-	l.inJob("srun --mpi=" + plugin + " --overcommit --ntasks=12 --ntasks-per-node=6 hdf5lab record -- " + testProgram(t) +
-		" healthy")
+	slurm{l}.inJob("srun --mpi=" + plugin + " --overcommit --ntasks=12 --ntasks-per-node=6 hdf5lab record -- " +
+		testProgram(t) + " healthy")
 	if d := l.diagnosis(); d.NProcs != 12 || d.Totals["HDF5_WRITES"] != 12 {
 		t.Errorf("%+v", d)
 	}
@@ -159,7 +162,7 @@ func TestSlurmRecordsInsideSrunAndReplaysInAJob(t *testing.T) {
 	l.ok("init", "--trace", traceDir)
 	l.edit("lab.ini", "repeats = 6", "repeats = 2\npartition = debug")
 	l.hdf5lab("submit", "baseline", "--dry-run").Expect(t, 0, "--nodes=2\n", "--mem=0\n")
-	log, runs := l.submit("baseline", nil), l.runs()
+	log, runs := slurm{l}.submit("baseline", nil), l.runs()
 	if len(runs) != 2 || strings.Contains(l.read("logbook.html"), "and the program on 2") {
 		t.Fatal(log)
 	}
@@ -173,9 +176,9 @@ func TestSlurmRecordsInsideSrunAndReplaysInAJob(t *testing.T) {
 func TestSlurmDoctorReachesEachNode(t *testing.T) {
 	onCluster(t)
 	l := newLab(t, tiny, "baseline")
-	testbed.Contains(t, l.inJob("hdf5lab doctor"), "srun started 2 ranks on 2 nodes")
+	testbed.Contains(t, slurm{l}.inJob("hdf5lab doctor"), "srun started 2 ranks on 2 nodes")
 	l.write("lab.ini", tiny+"scratch = /dev/shm\n")
-	testbed.Contains(t, l.inJob("! hdf5lab doctor"), "a node cannot see the scratch directory")
+	testbed.Contains(t, slurm{l}.inJob("! hdf5lab doctor"), "a node cannot see the scratch directory")
 }
 
 // Intel MPI has MPICH's binary interface, so it can stand in for that under a program.
@@ -193,7 +196,7 @@ func TestSlurmPlacesTheRanksOfIntelMPI(t *testing.T) {
 	}
 	l := programLab(t, "-n", "2", "--", program, "healthy")
 	l.edit("lab.ini", "repeats = 2", "repeats = 1\nranks-per-node = 2\nenv.LD_PRELOAD = "+intel+"/lib/libmpi.so.12")
-	log := l.inJob("hdf5lab run baseline", "--ntasks-per-node=1")
+	log := slurm{l}.inJob("hdf5lab run baseline", "--ntasks-per-node=1")
 	testbed.Contains(t, l.read("runs/000001-baseline/command.sh"), "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0", "-ppn 2")
 	if r := l.runs()[0]; r.Status != "ok" || r.Metrics["rank_count"] != 2 || r.Metrics["node_count"] != 1 {
 		t.Errorf("%+v\n%s", r, log)

@@ -28,13 +28,13 @@ func (a *app) submitCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.answer(submission, func(t reports.Terminal) {
+			return a.out.answer(submission, func(t reports.Terminal) {
 				if dryRun {
-					fmt.Fprint(a.stdout, submission.Script)
+					fmt.Fprint(a.out.stdout, submission.Script)
 					return
 				}
-				t.Line("Submitted job %s. Its output goes to %s.", submission.Job, filepath.Join(a.dir, submission.Log))
-				t.Next(a.inLab("hdf5lab status"))
+				t.Line("Submitted job %s. Its output goes to %s.", submission.Job, filepath.Join(a.out.dir, submission.Log))
+				t.Next(a.out.inLab("hdf5lab status"))
 			})
 		},
 	}

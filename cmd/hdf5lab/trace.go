@@ -14,16 +14,9 @@ import (
 	"hdf5lab/reports"
 )
 
-// note tells the user something beside a program's own output. Under a launcher, only rank 0 does.
-func (a *app) note(text string) {
-	if standalone.LauncherRank() == 0 {
-		reports.NewTerminal(a.stderr).Line("hdf5lab: %s", text)
-	}
-}
-
 func (a *app) recordCommand() *cobra.Command {
 	var starter phases.Starter
-	recording := standalone.Recording{Note: a.note}
+	recording := standalone.Recording{Note: a.out.note}
 	command := &cobra.Command{
 		Use: "record -- CMD...", Short: "Run a program once, as it is, and keep a trace of its HDF5 calls",
 		Long: "Run a program once, as it is, and keep a trace of its HDF5 calls. It needs no lab.\n" +
@@ -58,7 +51,7 @@ func (a *app) replayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.answer(replayed, func(t reports.Terminal) {
+			return a.out.answer(replayed, func(t reports.Terminal) {
 				t.Replayed(replayed)
 				t.Next("hdf5lab tune --trace " + usertext.ShellLine(args[0]))
 			})
@@ -87,7 +80,9 @@ func (a *app) linkFlagsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.answer(map[string][]string{"flags": {flags}}, func(reports.Terminal) { fmt.Fprintln(a.stdout, flags) })
+			return a.out.answer(map[string][]string{"flags": {flags}}, func(reports.Terminal) {
+				fmt.Fprintln(a.out.stdout, flags)
+			})
 		},
 	}
 }

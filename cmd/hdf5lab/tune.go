@@ -27,16 +27,16 @@ func (a *app) tryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			lab, err := phases.Open(a.dir)
+			lab, err := phases.Open(a.out.dir)
 			if err != nil {
 				return err
 			}
 			book, tested, err := lab.Try(cmd.Context(), args, options)
 			progress.Close()
 			if tested == nil {
-				return errors.Join(err, a.writeLogbook(lab, book))
+				return errors.Join(err, a.pages().writeLogbook(lab, book))
 			}
-			err = a.publish(lab, book, func(t reports.Terminal) {
+			err = a.pages().publish(lab, book, func(t reports.Terminal) {
 				t.Tested(strings.Join(args, " "), withoutCaveats(*tested, book))
 			}, tested)
 			if err == nil && (tested.Verdict == compare.Failed || tested.Verdict == compare.Unsafe) {
@@ -81,9 +81,9 @@ func (a *app) tuneCommand() *cobra.Command {
 		book, tuned, err := lab.Tune(cmd.Context(), options)
 		progress.Close()
 		if tuned == nil {
-			return errors.Join(err, a.writeLogbook(lab, book))
+			return errors.Join(err, a.pages().writeLogbook(lab, book))
 		}
-		return a.publish(lab, book, func(t reports.Terminal) {
+		return a.pages().publish(lab, book, func(t reports.Terminal) {
 			title := "The search stopped after " + units.Plural(tuned.Candidates, "candidate") + " (" + tuned.Stopped + ")"
 			t.Tested(title, withoutCaveats(tuned.Tested, book))
 		}, tuned)
@@ -118,15 +118,11 @@ func (a *app) execCommand() *cobra.Command {
 		if _, err := workload(args); err != nil || starter.Command == nil {
 			return cmp.Or(err, usertext.Errorf("give the program after --, as in `hdf5lab exec -- ./my_simulation`"))
 		}
-		lab, err := phases.Open(a.dir)
+		lab, err := phases.Open(a.out.dir)
 		if err = cmp.Or(err, checkLaunchable(starter)); err != nil {
 			return err
 		}
-		exec := lab.Exec
-		if *force {
-			exec = lab.ExecForced
-		}
-		return exec(cmd.Context(), starter.Command, starter.Ranks, a.note)
+		return lab.Exec(cmd.Context(), starter.Command, starter.Ranks, *force, a.out.note)
 	}
 	return command
 }

@@ -188,14 +188,14 @@ var knobs = map[string]knob{
 		return one(fapl, "/* Each group of ranks creates a file of its own, with group in its name. */\n"+
 			"int world_rank, group;\nMPI_Comm group_comm;\nMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);\n"+
 			"group = world_rank / %[1]d;\nMPI_Comm_split(MPI_COMM_WORLD, group, world_rank, &group_comm);"+
-			onlyIf(c.UsesMPIIO(), "\nH5Pset_fapl_mpio(fapl, group_comm, MPI_INFO_NULL);"),
+			onlyIf(c.Benchmark().UsesMPIIO(), "\nH5Pset_fapl_mpio(fapl, group_comm, MPI_INFO_NULL);"),
 			"! Each group of ranks creates a file of its own, with group in its name.\n"+
 				"call MPI_Comm_rank(MPI_COMM_WORLD, world_rank, ierr)\ngroup = world_rank / %[1]d\n"+
 				"call MPI_Comm_split(MPI_COMM_WORLD, group, world_rank, group_comm, ierr)"+
-				onlyIf(c.UsesMPIIO(), "\ncall h5pset_fapl_mpio_f(fapl, group_comm, MPI_INFO_NULL, ierr)"),
+				onlyIf(c.Benchmark().UsesMPIIO(), "\ncall h5pset_fapl_mpio_f(fapl, group_comm, MPI_INFO_NULL, ierr)"),
 			"# Each group of ranks creates a file of its own, with group in its name.\ngroup = MPI.COMM_WORLD.rank // %[1]d\n"+
-				onlyIf(c.UsesMPIIO(), `file_options.update(driver="mpio", comm=MPI.COMM_WORLD.Split(group))`)+
-				onlyIf(!c.UsesMPIIO(), "file_options.update(driver=None)"), c.FileRanks())
+				onlyIf(c.Benchmark().UsesMPIIO(), `file_options.update(driver="mpio", comm=MPI.COMM_WORLD.Split(group))`)+
+				onlyIf(!c.Benchmark().UsesMPIIO(), "file_options.update(driver=None)"), c.Benchmark().FileRanks())
 	}, func(c config.Case) string {
 		return fmt.Sprintf("The data lies in %s, which readers must put together.", units.Plural(c.FileGroups, "file"))
 	}},
@@ -249,7 +249,7 @@ func inFortranOrder(shape []int64) string {
 
 func reshape(c config.Case) []call {
 	step := byHand("Store the arrays in %s of %s, ordered by %s first.",
-		units.Plural(c.Datasets(), "dataset"), joined(c.Shape(), " x "), c.SlowestDimension)
+		units.Plural(c.Benchmark().Datasets(), "dataset"), joined(c.Benchmark().Shape(), " x "), c.SlowestDimension)
 	return append(step, chunks(c)...)
 }
 
@@ -263,7 +263,7 @@ func layout(c config.Case) []call {
 }
 
 func chunks(c config.Case) []call {
-	shape := c.ChunkShape()
+	shape := c.Benchmark().ChunkShape()
 	if shape == nil {
 		return nil
 	}
@@ -273,7 +273,7 @@ func chunks(c config.Case) []call {
 }
 
 func layoutEffect(c config.Case) string {
-	if c.ChunkShape() == nil {
+	if c.Benchmark().ChunkShape() == nil {
 		return "A contiguous dataset can neither grow nor be compressed."
 	}
 	return "The chunks suit this access pattern and this number of ranks; a reader that cuts across them may get slower."

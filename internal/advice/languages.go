@@ -155,7 +155,7 @@ func (c Change) h5pyOptions() string {
 	var hint string
 	var options []string
 	for _, key := range c.keys() {
-		switch shape, f := c.To.ChunkShape(), filtersOf(c.To.Compression); {
+		switch shape, f := c.To.Benchmark().ChunkShape(), filtersOf(c.To.Compression); {
 		case (key == "chunk" || key == "layout") && shape != nil:
 			hint = fmt.Sprintf("# They suit one of %d dimensions. Where it is smaller and cannot grow, cut the chunk to its "+
 				"size.\n",

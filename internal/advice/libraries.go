@@ -174,7 +174,7 @@ var libraries = map[language.Interface]library{
 
 // lineFor returns the library's line for a key, and whether that is about the file.
 func (l library) lineFor(key string, c config.Case) (line string, ofFile bool) {
-	switch shape := c.ChunkShape(); {
+	switch shape := c.Benchmark().ChunkShape(); {
 	case key == "chunk-cache":
 		return l.cache(c.ChunkCache), true
 	case key == "compression":

@@ -145,7 +145,7 @@ func dataSieving(p *profile.Profile) *Finding {
 	if p.SeesNoMPIIO && !chunkedReads(p) && len(p.Unasked) == 0 {
 		above, inMPI = p.HDF5, p.Shared && !onlyOwnFilesInPieces(p)
 		if r := p.Result; r != nil && r.Write.System != nil {
-			inMPI = p.Case.UsesMPIIO()
+			inMPI = p.Case.Benchmark().UsesMPIIO()
 			read += float64(r.Write.System.ReadBytes) // the benchmark itself reads nothing while it writes
 		}
 	}

@@ -70,7 +70,7 @@ func metadataOverhead(p *profile.Profile) *Finding {
 	var metadata, size float64
 	if s := p.FileSpace; s != nil {
 		metadata, size = s.Metadata, s.Metadata+s.Raw
-	} else if c := p.Case; p.Result != nil && !c.Filtered() && c.AlignmentIncrement == 1 && c.IdleRanks == 0 &&
+	} else if c := p.Case; p.Result != nil && !c.Benchmark().Filtered() && c.AlignmentIncrement == 1 && c.IdleRanks == 0 &&
 		c.FileSpace != "page" && c.Layout == "contiguous" {
 		// With no holes and no padding, whatever is not data is metadata.
 		size = float64(p.Result.FileBytes - c.Userblock*c.FileGroups)

@@ -15,8 +15,8 @@ import (
 func FromBenchmark(r *result.Result, c config.Case, layout tools.Layout) *Profile {
 	p := &Profile{
 		Source: "the benchmark's counters", Ranks: len(r.Ranks), RunS: r.WallS, IOSeconds: r.Write.Seconds + r.Read.Seconds,
-		MeanSizesOnly: true, SeesNoMPIIO: true, NeverFills: !c.FillValues, Shared: c.FileRanks() > 1,
-		DatasetCount: float64(c.Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
+		MeanSizesOnly: true, SeesNoMPIIO: true, NeverFills: !c.FillValues, Shared: c.Benchmark().FileRanks() > 1,
+		DatasetCount: float64(c.Benchmark().Datasets() * c.FileGroups), Case: &c, Result: r, Library: r.Library,
 	}
 	p.HDF5.Write.Add(float64(r.Write.Calls), float64(r.Write.PayloadBytes))
 	p.HDF5.Read.Add(float64(r.Read.Calls), float64(r.Read.PayloadBytes))
@@ -35,7 +35,7 @@ func FromBenchmark(r *result.Result, c config.Case, layout tools.Layout) *Profil
 		p.POSIX.Write.Add(float64(w.Writes), float64(w.WrittenBytes))
 		p.POSIX.Read.Add(float64(rd.Reads), float64(rd.ReadBytes))
 		p.POSIX.Write.Seconds, p.POSIX.Read.Seconds = r.Write.TransferS+r.Write.OpenS-creating, r.Read.TransferS
-		if c.UsesMPIIO() {
+		if c.Benchmark().UsesMPIIO() {
 			p.FillS = r.Write.OpenS - creating
 		}
 	} else {
@@ -55,19 +55,19 @@ func FromBenchmark(r *result.Result, c config.Case, layout tools.Layout) *Profil
 	if p.Shared && (c.CollectiveMetadataRead == "false" ||
 		r.Effect(c, "collective-metadata-read").State == result.NotInEffect) {
 		// Every rank reads at least the header of each dataset, where one rank would do.
-		p.Metadata.Calls = float64(c.Datasets() * c.Ranks())
-		p.Metadata.Seconds = r.Read.OpenS * (1 - 1/float64(c.FileRanks()))
+		p.Metadata.Calls = float64(c.Benchmark().Datasets() * c.Ranks())
+		p.Metadata.Seconds = r.Read.OpenS * (1 - 1/float64(c.Benchmark().FileRanks()))
 	}
 	return p
 }
 
 func benchmarkDataset(p *Profile, c config.Case) Dataset {
-	rows, columns := c.Tile()
-	gridRows, gridColumns := c.FileGrid()
+	rows, columns := c.Benchmark().Tile()
+	gridRows, gridColumns := c.Benchmark().FileGrid()
 	d := Dataset{
-		Name: "each dataset", ElementBytes: float64(c.ElementBytes()), Shared: c.UsesMPIIO(),
+		Name: "each dataset", ElementBytes: float64(c.Benchmark().ElementBytes()), Shared: c.Benchmark().UsesMPIIO(),
 		Dims:  floats([]int64{gridRows * rows, gridColumns * columns}),
-		Chunk: floats(c.ChunkShape()), CacheBytes: float64(max(0, c.ChunkCache)),
+		Chunk: floats(c.Benchmark().ChunkShape()), CacheBytes: float64(max(0, c.ChunkCache)),
 		CollectiveAsked: p.Collective.Asked, CollectiveDone: p.Collective.Asked - p.Collective.Declined,
 	}
 	d.Write.Selection = floats([]int64{rows, columns})
@@ -81,7 +81,7 @@ func benchmarkDataset(p *Profile, c config.Case) Dataset {
 
 func benchmarkFile(p *Profile, c config.Case, usual tools.Component) File {
 	f := File{
-		Name: "the file", Ranks: int(c.FileRanks()), Write: p.POSIX.Write, Read: p.POSIX.Read,
+		Name: "the file", Ranks: int(c.Benchmark().FileRanks()), Write: p.POSIX.Write, Read: p.POSIX.Read,
 		ReadExtent: float64(p.Result.FileBytes),
 		Stripes:    darshan.Striping{Count: max(0, cmp.Or(c.StripeCount, usual.Count))},
 	}

@@ -11,8 +11,8 @@ import (
 
 // H5perfArgs returns arguments that move the case's payload in transfers of one tile, with a dataset for each step.
 func H5perfArgs(c config.Case) []string {
-	rows, columns := c.Tile()
-	tileBytes := rows * columns * c.ElementBytes()
+	rows, columns := c.Benchmark().Tile()
+	tileBytes := rows * columns * c.Benchmark().ElementBytes()
 	tile, ranks := fmt.Sprint(tileBytes), fmt.Sprint(c.Ranks())
 	args := []string{
 		"-A", "phdf5", "-i", "1", "-p", ranks, "-P", ranks, "-d", fmt.Sprint(c.Steps),
@@ -26,8 +26,8 @@ func H5perfArgs(c config.Case) []string {
 
 // H5perfSerialArgs returns arguments that move one rank's payload in transfers of one tile.
 func H5perfSerialArgs(c config.Case) []string {
-	rows, columns := c.Tile()
-	width := columns * c.ElementBytes()
+	rows, columns := c.Benchmark().Tile()
+	width := columns * c.Benchmark().ElementBytes()
 	dataset := fmt.Sprintf("%d,%d", c.Steps*c.Arrays*rows, width)
 	tile := fmt.Sprintf("%d,%d", rows, width)
 	return []string{"-A", "hdf5", "-i", "1", "-e", dataset, "-x", tile}

@@ -16,8 +16,8 @@ const IORFile = "ior.dat"
 // IORArgs returns arguments that move the case's payload in transfers of one tile, each rank in its own part of
 // a shared file. IOR keeps the file, for the read that follows, and because it dies deleting it under HDF5 1.12.0.
 func IORArgs(c config.Case, api string, write bool) []string {
-	rows, columns := c.Tile()
-	transfer := (rows*columns*c.ElementBytes() + 7) / 8 * 8 // IOR takes multiples of 8
+	rows, columns := c.Benchmark().Tile()
+	transfer := (rows*columns*c.Benchmark().ElementBytes() + 7) / 8 * 8 // IOR takes multiples of 8
 	direction := "-r"
 	if write {
 		direction = "-w"

@@ -62,11 +62,11 @@ func BatchScript(c config.Case, nodes int64, argv []string) string {
 		options = append(options, "--partition="+c.Partition)
 	}
 	// --exclusive gives all of a node's processors, but only the partition's default of its memory.
-	if !slices.ContainsFunc(c.SbatchOptions(), memoryOption.MatchString) {
+	if !slices.ContainsFunc(config.Words(c.Sbatch), memoryOption.MatchString) {
 		options = append(options, "--mem=0")
 	}
 	script := "#!/bin/sh\n"
-	for _, option := range append(options, c.SbatchOptions()...) {
+	for _, option := range append(options, config.Words(c.Sbatch)...) {
 		script += "#SBATCH " + directive(option) + "\n"
 	}
 	return script + "exec " + usertext.ShellLine(argv...) + "\n"

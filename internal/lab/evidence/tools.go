@@ -60,7 +60,7 @@ const reportBytes = 1 << 20
 
 func readH5perf(r *Run) error {
 	output := []byte(r.Excerpt("h5perf.out", reportBytes))
-	m, err := tools.ParseH5perf(output, float64(r.Case.PayloadBytes()), r.Case.Ranks())
+	m, err := tools.ParseH5perf(output, float64(r.Case.Benchmark().PayloadBytes()), r.Case.Ranks())
 	r.SetTransfers(m)
 	return err
 }

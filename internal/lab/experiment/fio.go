@@ -17,7 +17,7 @@ func (p Probes) Fio() evidence.Want {
 	writers := min((c.Ranks()+nodes-1)/nodes, p.setup.Cores())
 	bytesEach := int64(leastBytes)
 	if subject.IsModel(p.setup.Subject) {
-		bytesEach = max(c.PayloadBytes()/c.Ranks(), leastBytes/writers)
+		bytesEach = max(c.Benchmark().PayloadBytes()/c.Ranks(), leastBytes/writers)
 	}
 	bytesEach = max(1, bytesEach/tools.FioBlockBytes) * tools.FioBlockBytes
 	params := map[string]string{"writers": fmt.Sprint(nodes * writers), "bytes": fmt.Sprint(bytesEach)}

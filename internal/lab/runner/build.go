@@ -85,8 +85,8 @@ func ChangedSince(run *store.Run, was store.Program, lab string, c config.Case) 
 	}
 	// A run of format 1 may have only the digest of all its files together.
 	here, _ := os.Hostname()
-	if was.Files == nil && was.Digest != "" && inPlace && here == run.Site.Host && len(c.Argv()) > 0 {
-		if now := inspectProgram(c.Argv(), "", dir); now.Digest != "" && now.Digest != was.Digest {
+	if was.Files == nil && was.Digest != "" && inPlace && here == run.Site.Host && len(c.Program().Argv()) > 0 {
+		if now := inspectProgram(c.Program().Argv(), "", dir); now.Digest != "" && now.Digest != was.Digest {
 			return []string{"the program"}
 		}
 	}

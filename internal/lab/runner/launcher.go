@@ -45,7 +45,7 @@ func launcher(c config.Case, site store.Site, ranks int64) []string {
 	var words []string
 	switch placed := c.RanksPerNode > 0 || nodes > 1; {
 	case c.Launcher != "auto":
-		words = c.LauncherArgv()
+		words = config.Words(c.Launcher)
 	case site.Job.Srun != nil:
 		words = slices.Concat(site.Job.Srun,
 			[]string{"--nodes={nodes}", "--ntasks={ranks}", "--kill-on-bad-exit=1", "--export=ALL"},

@@ -132,7 +132,7 @@ func (r Runner) execute(ctx context.Context, trial store.Trial) (*store.Run, err
 	}
 	end, err := r.runCommands(ctx, run, trial, files)
 	if c := trial.Case; trial.Guard.Kind == store.First && c.Command != "" {
-		after := inspectProgram(c.Argv(), c.Stdin(), InLab(r.Store.Lab, c.Directory))
+		after := inspectProgram(c.Program().Argv(), c.Program().Stdin(), InLab(r.Store.Lab, c.Directory))
 		if after.Digest != r.Site.Program.Digest {
 			end.ProgramAfter = &after
 		}

@@ -44,7 +44,7 @@ func (s Search) Deploy(argv []string, force bool) Deployment {
 	}
 	for _, key := range d.Case.Keys() {
 		// What the user wrote into the baseline is their own decision about the lab's own command.
-		isUsers := d.Case.Text(key) == baseline.Text(key) && slices.Equal(argv, baseline.Argv())
+		isUsers := d.Case.Text(key) == baseline.Text(key) && slices.Equal(argv, baseline.Program().Argv())
 		if risks := RisksOf(d.Case, []string{key}); risks != nil && !isUsers {
 			d.HeldBack, d.Case = append(d.HeldBack, risks...), d.Case.Like(config.Default(), key)
 		}

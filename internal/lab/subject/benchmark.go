@@ -44,7 +44,7 @@ func (b benchmark) Trial(label string, c config.Case, at Place, with Instrument)
 	trial := store.Trial{
 		Purpose: store.Purpose{Kind: cmp.Or(with.Kind, b.Kind())}, Label: label, Case: c,
 		Inputs: map[string]string{caseFile: c.INI()}, Keep: []string{resultFile, "*.[cC][sS][vV]"},
-		DiskBytes: c.DiskBytes(), RankMemoryBytes: c.RankMemoryBytes(),
+		DiskBytes: c.Benchmark().DiskBytes(), RankMemoryBytes: c.Benchmark().RankMemoryBytes(),
 	}
 	ranks := store.Command{Name: tools.Benchmark, Ranks: c.Ranks(), Env: c.Environment()}
 	ranks.Argv = []string{at.Tool(tools.Benchmark)}
@@ -61,7 +61,7 @@ func (b benchmark) Trial(label string, c config.Case, at Place, with Instrument)
 	trial.Commands = append(at.Striping(c), ranks)
 	if with.Inspect != nil {
 		inspect := *with.Inspect
-		inspect.Argv = append(slices.Clone(inspect.Argv), c.FileName(1, 0))
+		inspect.Argv = append(slices.Clone(inspect.Argv), c.Benchmark().FileName(1, 0))
 		trial.Commands = append(trial.Commands, inspect)
 	}
 	if with.Describe {
@@ -79,7 +79,7 @@ func (benchmark) adapt(c config.Case, lib config.Library, with Instrument) confi
 	case with.Inspect != nil:
 		quick, _ := c.WithAll(map[string]string{"sync": "false", "cold-read": "false", "verify": "false", "delay": "0"})
 		quick.HDF5File = "baseline.h5"
-		if c.Filtered() {
+		if c.Benchmark().Filtered() {
 			quick.Verify = c.Verify // it chooses the data, and so the size of the file
 		}
 		return quick
@@ -116,14 +116,14 @@ func (p Place) Striping(c config.Case) []store.Command {
 func (benchmark) Scaled(base config.Case, scaling string, ranks int64) config.Case {
 	c := base
 	c.Scaling = scaling
-	c.Rows, c.Columns = base.Tile()
+	c.Rows, c.Columns = base.Benchmark().Tile()
 	if scaling == "strong" {
 		c.Rows, c.Columns = c.Rows*base.ProcessRows, c.Columns*base.ProcessColumns
 	}
 	c.ProcessRows, c.ProcessColumns = gridLike(base, ranks)
 	c.IdleRanks = base.IdleRanks * ranks / base.Ranks()
 	if base.FileGroups > 1 {
-		c.FileGroups = max(1, ranks/base.FileRanks())
+		c.FileGroups = max(1, ranks/base.Benchmark().FileRanks())
 	}
 	return c
 }

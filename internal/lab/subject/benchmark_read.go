@@ -118,7 +118,7 @@ func (o benchmarkObservation) Conditions() []evidence.Condition {
 		return nil // it could be read when the run was
 	}
 	driver, chunk := full.InForce["single-process"], "none"
-	if shape := o.run.Case.ChunkShape(); shape != nil {
+	if shape := o.run.Case.Benchmark().ChunkShape(); shape != nil {
 		chunk = units.Extents(shape)
 	}
 	return []evidence.Condition{

@@ -46,7 +46,7 @@ func leavesIdleTiles(to config.Case) string {
 }
 
 func splitsASharedFile(to config.Case) string {
-	if to.Split && to.FileRanks() > 1 {
+	if to.Split && to.Benchmark().FileRanks() > 1 {
 		return "ranks that share a file overwrite each other's data under the split driver"
 	}
 	return ""

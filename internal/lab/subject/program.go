@@ -50,9 +50,9 @@ func (program) Traits(c config.Case) Traits {
 	if c.ProgramRanks > 0 {
 		t.Tools = []string{"mpiexec"}
 	}
-	t.ExecLine = execLine(c, usertext.ShellLine(c.Argv()...))
-	if c.Stdin() != "" {
-		t.ExecLine += " < " + usertext.ShellLine(c.Stdin())
+	t.ExecLine = execLine(c, usertext.ShellLine(c.Program().Argv()...))
+	if c.Program().Stdin() != "" {
+		t.ExecLine += " < " + usertext.ShellLine(c.Program().Stdin())
 	}
 	return t
 }
@@ -65,7 +65,7 @@ func execLine(c config.Case, command string) string {
 }
 
 func (program) Survey(ctx context.Context, c config.Case, dir string, paths map[string]string) (store.Site, error) {
-	return runner.SurveyProgram(ctx, paths, c.Argv(), c.Stdin(), runner.InLab(dir, c.Directory))
+	return runner.SurveyProgram(ctx, paths, c.Program().Argv(), c.Program().Stdin(), runner.InLab(dir, c.Directory))
 }
 
 func (program) Obstacles(c config.Case, at Place) []config.Refusal {
@@ -73,17 +73,17 @@ func (program) Obstacles(c config.Case, at Place) []config.Refusal {
 		return []config.Refusal{{Keys: []string{"directory"}, Reason: fmt.Sprintf(
 			"directory = %s does not exist; name the one that the program starts in, relative to the lab", c.Directory)}}
 	}
-	if word := c.ShellOperator(); word != "" {
+	if word := c.Program().ShellOperator(); word != "" {
 		return []config.Refusal{{Keys: []string{"command"}, Reason: "no shell runs the command, so " + usertext.Quote(word) +
 			" would be an argument; put the line in a script, or the word in quotes. Only one < FILE is understood"}}
 	}
 	if _, err := os.Stat(runner.InLab(at.LabDir, stdinOf(c))); err != nil && c.Prepare == "" {
-		return []config.Refusal{{Keys: []string{"command"}, Reason: "its input " + usertext.Quote(c.Stdin()) +
+		return []config.Refusal{{Keys: []string{"command"}, Reason: "its input " + usertext.Quote(c.Program().Stdin()) +
 			" does not exist; name a file relative to the program's directory"}}
 	}
 	// The line of prepare may be what builds it.
 	if at.Site.Program.Digest == "" && c.Prepare == "" {
-		return []config.Refusal{{Keys: []string{"command"}, Reason: usertext.Quote(c.Argv()[0]) +
+		return []config.Refusal{{Keys: []string{"command"}, Reason: usertext.Quote(c.Program().Argv()[0]) +
 			" was not found, or is not executable; a program in its own directory needs ./ in front"}}
 	}
 	return nil
@@ -91,10 +91,10 @@ func (program) Obstacles(c config.Case, at Place) []config.Refusal {
 
 // stdinOf is the program's standard input, relative to the lab, or "".
 func stdinOf(c config.Case) string {
-	if c.Stdin() == "" {
+	if c.Program().Stdin() == "" {
 		return ""
 	}
-	return runner.InLab(c.Directory, c.Stdin())
+	return runner.InLab(c.Directory, c.Program().Stdin())
 }
 
 // onFirstFile runs its arguments on the first file that was written. In the list, each name ends with a zero byte.
@@ -110,7 +110,7 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) s
 	}
 	t.Costly, t.Recording, t.NoSample = true, recordingFiles, at.NoSample
 	t.Guard = store.Guard{
-		Command: programCommand, Directory: c.Directory, Arguments: c.Argv()[1:], Launches: c.ProgramRanks > 0,
+		Command: programCommand, Directory: c.Directory, Arguments: c.Program().Argv()[1:], Launches: c.ProgramRanks > 0,
 	}
 	launch := newLaunch(c, at, with.Profiler)
 	// Each command sees the files as the program does.
@@ -183,8 +183,9 @@ func (program) Replayed(c config.Case, r *evidence.Run) (config.Case, bool) {
 
 func newLaunch(c config.Case, at Place, profiler *Profiler) native.Launch {
 	launch := native.Launch{
-		Kit: native.Kit(at.Tool(tools.Preload)), Case: c, Argv: c.Argv(), Directory: runner.InLab(at.LabDir, c.Directory),
-		Env: map[string]string{}, Files: map[string]string{}, NoSample: at.NoSample,
+		Kit: native.Kit(at.Tool(tools.Preload)), Case: c, Argv: c.Program().Argv(),
+		Directory: runner.InLab(at.LabDir, c.Directory),
+		Env:       map[string]string{}, Files: map[string]string{}, NoSample: at.NoSample,
 	}
 	if hints := c.Family("hint."); len(hints) > 0 {
 		// Only the program's run tells whether its MPI is Cray's, and the others ignore the variable.
@@ -224,7 +225,7 @@ func comparesPrints(c config.Case) bool {
 }
 
 func (program) Deploy(c config.Case, argv []string) (config.Case, string) {
-	if tuned := c.Argv()[0]; filepath.Base(tuned) != filepath.Base(argv[0]) {
+	if tuned := c.Program().Argv()[0]; filepath.Base(tuned) != filepath.Base(argv[0]) {
 		return c, fmt.Sprintf("The settings were found safe for %s, not for %s.", tuned, argv[0])
 	}
 	return c, ""

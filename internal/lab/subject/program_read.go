@@ -161,7 +161,7 @@ func (o *programObservation) Conditions() []evidence.Condition {
 
 func (o *programObservation) Adoption() (a evidence.Adoption) {
 	if seen := o.kept(); seen != nil {
-		a.Interface = seen.Interface(o.run.Case.Argv())
+		a.Interface = seen.Interface(o.run.Case.Program().Argv())
 	}
 	return a
 }

@@ -16,13 +16,13 @@ func newEstimate(definition) (block, error) {
 }
 
 func showEstimate(v *experiment.View, b *model.Block) (model.State, string) {
-	c := v.Baseline
-	rows, columns := c.Tile()
-	payload := float64(c.PayloadBytes())
+	c, files := v.Baseline, v.Baseline.Benchmark()
+	rows, columns := files.Tile()
+	payload := float64(files.PayloadBytes())
 	b.Add(model.Part{Text: fmt.Sprintf(
 		"%s × %s × %s with data × a tile of %d × %d values of %d bytes make %s, in writes of %s.",
 		units.Plural(c.Steps, "step"), units.Plural(c.Arrays, "array"), units.Plural(c.Ranks()-c.IdleRanks, "rank"),
-		rows, columns, c.ElementBytes(), units.Bytes(payload), units.Bytes(float64(rows*columns*c.ElementBytes())))})
+		rows, columns, files.ElementBytes(), units.Bytes(payload), units.Bytes(float64(rows*columns*files.ElementBytes())))})
 	whole := experiment.StorageOf(v).Ceiling(evidence.Total, payload, payload)
 	if !whole.Known() {
 		const summary = "The time at the ceiling needs the fio block."

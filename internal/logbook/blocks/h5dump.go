@@ -13,8 +13,9 @@ import (
 
 func newH5dump(definition) (block, error) {
 	return inspecting("h5dump -pBH", func(v *experiment.View, _ *evidence.Run, _ *model.Block) string {
-		if c := v.Baseline; subject.IsModel(v.Subject) {
-			return fmt.Sprintf("The baseline's file: %s of %v, %s.", units.Plural(c.Datasets(), "dataset"), c.Shape(), c.Layout)
+		if files := v.Baseline.Benchmark(); subject.IsModel(v.Subject) {
+			return fmt.Sprintf("The baseline's file: %s of %v, %s.", units.Plural(files.Datasets(), "dataset"),
+				files.Shape(), v.Baseline.Layout)
 		}
 		return fmt.Sprintf("The structure of the %s's first file.", v.Traits.Medium)
 	}), nil

@@ -30,7 +30,7 @@ func (h5perf) chosen(v *experiment.View) measuring {
 	}
 	want := evidence.NewWant(store.Trial{
 		Purpose: store.Purpose{Kind: evidence.H5perfKind, Params: map[string]string{"program": program}},
-		Label:   program, Case: c, DiskBytes: float64(c.PayloadBytes()),
+		Label:   program, Case: c, DiskBytes: float64(c.Benchmark().PayloadBytes()),
 		Commands: []store.Command{{Name: "h5perf", Ranks: ranks, Argv: append([]string{v.Tool(program)}, args...)}},
 	}, int(v.Baseline.Repeats))
 	wants := one(func(*experiment.View) evidence.Want { return want })

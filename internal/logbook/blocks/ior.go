@@ -39,7 +39,7 @@ func iorWants(v *experiment.View) (wants []evidence.Want) {
 		wants = append(wants, evidence.NewWant(store.Trial{
 			Purpose: store.Purpose{Kind: evidence.IORKind, Params: map[string]string{"api": api}},
 			Label:   "IOR " + api, Case: c,
-			Commands: append(commands, pass(evidence.Read)), DiskBytes: float64(c.PayloadBytes()),
+			Commands: append(commands, pass(evidence.Read)), DiskBytes: float64(c.Benchmark().PayloadBytes()),
 		}, int(v.Baseline.Repeats)))
 	}
 	return wants

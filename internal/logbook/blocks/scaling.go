@@ -38,7 +38,8 @@ func showScaling(_ *experiment.View, samples []evidence.Sample, b *model.Block) 
 			label += " on " + units.Plural(nodes, "node")
 		}
 		rates.X.Categories = append(rates.X.Categories, label)
-		rates.Table.Add(s.IDs(), chart.CountCell(s.Ranks()), chart.CountCell(nodes), chart.BytesCell(s.Case.PayloadBytes()),
+		rates.Table.Add(s.IDs(), chart.CountCell(s.Ranks()), chart.CountCell(nodes),
+			chart.BytesCell(s.Case.Benchmark().PayloadBytes()),
 			chart.MedianCell(s.Rate(evidence.Write), units.Rate), chart.MedianCell(s.Rate(evidence.Read), units.Rate),
 			efficiency(s, evidence.Write), efficiency(s, evidence.Read))
 	}

@@ -81,7 +81,7 @@ func (a account) facts() []model.Fact {
 	if a.Verified {
 		facts[0].Value = "every value read was verified"
 	}
-	if a.run.Case.UsesMPIIO() {
+	if a.run.Case.Benchmark().UsesMPIIO() {
 		hints := "listed below"
 		if a.Hints == nil {
 			hints = subject.CannotTell
@@ -100,7 +100,7 @@ func (a account) facts() []model.Fact {
 func (a account) effects() *model.Table {
 	c := a.run.Case
 	keys := c.Differences(config.Default())
-	if c.UsesMPIIO() && c.CollectiveMetadataRead == "true" {
+	if c.Benchmark().UsesMPIIO() && c.CollectiveMetadataRead == "true" {
 		keys = append(keys, "collective-metadata-read")
 	}
 	return effectTable(a.run, keys)

@@ -191,7 +191,7 @@ func (o observation) Effects(keys []string) (effects []result.Effect) {
 
 func (o observation) Conditions() []evidence.Condition {
 	driver := "POSIX"
-	if o.c.UsesMPIIO() {
+	if o.c.Benchmark().UsesMPIIO() {
 		driver = "MPI-IO"
 	}
 	return []evidence.Condition{{Name: "the file driver", Value: driver, Key: "single-process"}}

@@ -82,7 +82,7 @@ func (r *Result) effect(c config.Case, key string) (EffectState, string) {
 	asked := c.Text(key)
 	inForce, known := r.InForce[key]
 	switch {
-	case key == "split" && c.Split && c.FileRanks() > 1:
+	case key == "split" && c.Split && c.Benchmark().FileRanks() > 1:
 		return NotInEffect, "HDF5 does not coordinate the ranks under this driver: " +
 			"the times are real, but the ranks overwrite each other's data"
 	case key == "mpi-io":

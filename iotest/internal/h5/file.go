@@ -32,12 +32,12 @@ func (f File) Hints() map[string]string {
 func (f File) ListsInForce(dataset string, given Lists) Lists {
 	id := check(C.H5Dopen2(f.id, cString(dataset), given.DatasetAccess.id))
 	lists := Lists{
-		FileCreate:    List{check(C.H5Fget_create_plist(f.id))},
-		FileAccess:    List{check(C.H5Fget_access_plist(f.id))},
-		LinkCreate:    List{check(C.H5Pcopy(given.LinkCreate.id))},
-		DatasetCreate: List{check(C.H5Dget_create_plist(id))},
-		DatasetAccess: List{check(C.H5Dget_access_plist(id))},
-		Transfer:      List{check(C.H5Pcopy(given.Transfer.id))},
+		FileCreate:    FileCreate{check(C.H5Fget_create_plist(f.id))},
+		FileAccess:    FileAccess{check(C.H5Fget_access_plist(f.id))},
+		LinkCreate:    LinkCreate{check(C.H5Pcopy(given.LinkCreate.id))},
+		DatasetCreate: DatasetCreate{check(C.H5Dget_create_plist(id))},
+		DatasetAccess: DatasetAccess{check(C.H5Dget_access_plist(id))},
+		Transfer:      Transfer{check(C.H5Pcopy(given.Transfer.id))},
 	}
 	check(C.H5Dclose(id))
 	return lists

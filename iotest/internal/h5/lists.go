@@ -3,22 +3,36 @@ package h5
 // #include "bind.h"
 import "C"
 
-// A List is an HDF5 property list. Each setter wraps the H5Pset call of its name, and each getter the H5Pget.
-type List struct{ id C.hid_t }
+// Each class of HDF5 property list is a type. A setter wraps the H5Pset call of its name, and a getter the H5Pget.
+type (
+	FileCreate    struct{ id C.hid_t }
+	FileAccess    struct{ id C.hid_t }
+	LinkCreate    struct{ id C.hid_t }
+	DatasetCreate struct{ id C.hid_t }
+	DatasetAccess struct{ id C.hid_t }
+	Transfer      struct{ id C.hid_t }
+)
 
 // Lists holds one list of every class that the benchmark uses.
-type Lists struct{ FileCreate, FileAccess, LinkCreate, DatasetCreate, DatasetAccess, Transfer List }
+type Lists struct {
+	FileCreate    FileCreate
+	FileAccess    FileAccess
+	LinkCreate    LinkCreate
+	DatasetCreate DatasetCreate
+	DatasetAccess DatasetAccess
+	Transfer      Transfer
+}
 
 // NewLists returns default lists, except that creating a link also creates the groups on its path.
 func NewLists() Lists {
-	create := func(class C.enum_list_class) List { return List{check(C.new_list(class))} }
+	create := func(class C.enum_list_class) C.hid_t { return check(C.new_list(class)) }
 	l := Lists{
-		FileCreate:    create(C.FILE_CREATE),
-		FileAccess:    create(C.FILE_ACCESS),
-		LinkCreate:    create(C.LINK_CREATE),
-		DatasetCreate: create(C.DATASET_CREATE),
-		DatasetAccess: create(C.DATASET_ACCESS),
-		Transfer:      create(C.TRANSFER),
+		FileCreate:    FileCreate{create(C.FILE_CREATE)},
+		FileAccess:    FileAccess{create(C.FILE_ACCESS)},
+		LinkCreate:    LinkCreate{create(C.LINK_CREATE)},
+		DatasetCreate: DatasetCreate{create(C.DATASET_CREATE)},
+		DatasetAccess: DatasetAccess{create(C.DATASET_ACCESS)},
+		Transfer:      Transfer{create(C.TRANSFER)},
 	}
 	check(C.H5Pset_create_intermediate_group(l.LinkCreate.id, 1))
 	return l
@@ -26,8 +40,10 @@ func NewLists() Lists {
 
 // Close releases the lists.
 func (l Lists) Close() {
-	for _, list := range []List{l.FileCreate, l.FileAccess, l.LinkCreate, l.DatasetCreate, l.DatasetAccess, l.Transfer} {
-		check(C.H5Pclose(list.id))
+	for _, id := range []C.hid_t{
+		l.FileCreate.id, l.FileAccess.id, l.LinkCreate.id, l.DatasetCreate.id, l.DatasetAccess.id, l.Transfer.id,
+	} {
+		check(C.H5Pclose(id))
 	}
 }
 
@@ -41,65 +57,67 @@ func nameOf[T comparable](names map[string]T, constant T) string {
 	return "unknown"
 }
 
-func (l List) UsePOSIX()                   { check(C.H5Pset_fapl_sec2(l.id)) }
-func (l List) UseDirect()                  { check(C.use_direct(l.id)) }
-func (l List) UseCore(increment int64)     { check(C.H5Pset_fapl_core(l.id, C.size_t(increment), true)) }
-func (l List) UseMPIIO(c Comm, i Info)     { check(C.H5Pset_fapl_mpio(l.id, c.handle, i.handle)) }
-func (l List) UseSubfiling(c Comm, i Info) { check(C.use_subfiling(l.id, c.handle, i.handle)) }
-func (l List) Driver() string              { return C.GoString(C.driver_name(l.id)) }
+func (l FileAccess) UsePOSIX()  { check(C.H5Pset_fapl_sec2(l.id)) }
+func (l FileAccess) UseDirect() { check(C.use_direct(l.id)) }
+func (l FileAccess) UseCore(increment int64) {
+	check(C.H5Pset_fapl_core(l.id, C.size_t(increment), true))
+}
+func (l FileAccess) UseMPIIO(c Comm, i Info)     { check(C.H5Pset_fapl_mpio(l.id, c.handle, i.handle)) }
+func (l FileAccess) UseSubfiling(c Comm, i Info) { check(C.use_subfiling(l.id, c.handle, i.handle)) }
+func (l FileAccess) Driver() string              { return C.GoString(C.driver_name(l.id)) }
 
 // UseSplit selects the split driver. Both member files get a copy of the list as it is now.
-func (l List) UseSplit(metadataSuffix, rawSuffix string) {
+func (l FileAccess) UseSplit(metadataSuffix, rawSuffix string) {
 	member := check(C.H5Pcopy(l.id))
 	check(C.H5Pset_fapl_split(l.id, cString(metadataSuffix), member, cString(rawSuffix), member))
 	check(C.H5Pclose(member))
 }
 
-func (l List) SetAlignment(threshold, increment int64) {
+func (l FileAccess) SetAlignment(threshold, increment int64) {
 	check(C.H5Pset_alignment(l.id, C.hsize_t(threshold), C.hsize_t(increment)))
 }
 
-func (l List) Alignment() (threshold, increment int64) {
+func (l FileAccess) Alignment() (threshold, increment int64) {
 	var t, i C.hsize_t
 	check(C.H5Pget_alignment(l.id, &t, &i))
 	return int64(t), int64(i)
 }
 
-func (l List) SetMetaBlockSize(n int64) { check(C.H5Pset_meta_block_size(l.id, C.hsize_t(n))) }
+func (l FileAccess) SetMetaBlockSize(n int64) { check(C.H5Pset_meta_block_size(l.id, C.hsize_t(n))) }
 
-func (l List) MetaBlockSize() int64 {
+func (l FileAccess) MetaBlockSize() int64 {
 	var n C.hsize_t
 	check(C.H5Pget_meta_block_size(l.id, &n))
 	return int64(n)
 }
 
-func (l List) SetSieveBuffer(n int64) { check(C.H5Pset_sieve_buf_size(l.id, C.size_t(n))) }
+func (l FileAccess) SetSieveBuffer(n int64) { check(C.H5Pset_sieve_buf_size(l.id, C.size_t(n))) }
 
-func (l List) SieveBuffer() int64 {
+func (l FileAccess) SieveBuffer() int64 {
 	var n C.size_t
 	check(C.H5Pget_sieve_buf_size(l.id, &n))
 	return int64(n)
 }
 
-func (l List) metadataCache() C.H5AC_cache_config_t {
+func (l FileAccess) metadataCache() C.H5AC_cache_config_t {
 	cache := C.H5AC_cache_config_t{version: C.H5AC__CURR_CACHE_CONFIG_VERSION}
 	check(C.H5Pget_mdc_config(l.id, &cache))
 	return cache
 }
 
 // SetMetadataCache fixes the size by setting the minimum and maximum of HDF5's adaptive resizing to it.
-func (l List) SetMetadataCache(n int64) {
+func (l FileAccess) SetMetadataCache(n int64) {
 	cache := l.metadataCache()
 	cache.set_initial_size = true
 	cache.initial_size, cache.min_size, cache.max_size = C.size_t(n), C.size_t(n), C.size_t(n)
 	check(C.H5Pset_mdc_config(l.id, &cache))
 }
 
-func (l List) MetadataCache() int64 { return int64(l.metadataCache().initial_size) }
+func (l FileAccess) MetadataCache() int64 { return int64(l.metadataCache().initial_size) }
 
-func (l List) SetPageBuffer(n int64) { check(C.H5Pset_page_buffer_size(l.id, C.size_t(n), 0, 0)) }
+func (l FileAccess) SetPageBuffer(n int64) { check(C.H5Pset_page_buffer_size(l.id, C.size_t(n), 0, 0)) }
 
-func (l List) PageBuffer() int64 {
+func (l FileAccess) PageBuffer() int64 {
 	var n C.size_t
 	var metadata, raw C.uint
 	check(C.H5Pget_page_buffer_size(l.id, &n, &metadata, &raw))
@@ -119,39 +137,39 @@ func format(bound string) C.H5F_libver_t {
 // Format returns the release that a libver bound stands for in this library.
 func Format(bound string) string { return nameOf(formats, format(bound)) }
 
-func (l List) SetLibverBounds(low, high string) {
+func (l FileAccess) SetLibverBounds(low, high string) {
 	check(C.H5Pset_libver_bounds(l.id, format(low), format(high)))
 }
 
-func (l List) LibverBounds() (low, high string) {
+func (l FileAccess) LibverBounds() (low, high string) {
 	var from, to C.H5F_libver_t
 	check(C.H5Pget_libver_bounds(l.id, &from, &to))
 	return nameOf(formats, from), nameOf(formats, to)
 }
 
-func (l List) SetCollectiveMetadataRead(on bool) {
+func (l FileAccess) SetCollectiveMetadataRead(on bool) {
 	check(C.H5Pset_all_coll_metadata_ops(l.id, C.bool(on)))
 }
 
-func (l List) CollectiveMetadataRead() bool {
+func (l FileAccess) CollectiveMetadataRead() bool {
 	var on C.bool
 	check(C.H5Pget_all_coll_metadata_ops(l.id, &on))
 	return bool(on)
 }
 
-func (l List) SetCollectiveMetadataWrite(on bool) {
+func (l FileAccess) SetCollectiveMetadataWrite(on bool) {
 	check(C.H5Pset_coll_metadata_write(l.id, C.bool(on)))
 }
 
-func (l List) CollectiveMetadataWrite() bool {
+func (l FileAccess) CollectiveMetadataWrite() bool {
 	var on C.bool
 	check(C.H5Pget_coll_metadata_write(l.id, &on))
 	return bool(on)
 }
 
-func (l List) SetUserblock(n int64) { check(C.H5Pset_userblock(l.id, C.hsize_t(n))) }
+func (l FileCreate) SetUserblock(n int64) { check(C.H5Pset_userblock(l.id, C.hsize_t(n))) }
 
-func (l List) Userblock() int64 {
+func (l FileCreate) Userblock() int64 {
 	var n C.hsize_t
 	check(C.H5Pget_userblock(l.id, &n))
 	return int64(n)
@@ -162,28 +180,30 @@ var strategies = map[string]C.H5F_fspace_strategy_t{
 	"aggregate": C.H5F_FSPACE_STRATEGY_AGGR, "none": C.H5F_FSPACE_STRATEGY_NONE,
 }
 
-func (l List) SetFileSpace(strategy string) {
+func (l FileCreate) SetFileSpace(strategy string) {
 	check(C.H5Pset_file_space_strategy(l.id, strategies[strategy], false, 1))
 }
 
-func (l List) FileSpace() string {
+func (l FileCreate) FileSpace() string {
 	var strategy C.H5F_fspace_strategy_t
 	check(C.H5Pget_file_space_strategy(l.id, &strategy, nil, nil))
 	return nameOf(strategies, strategy)
 }
 
-func (l List) SetPageSize(n int64) { check(C.H5Pset_file_space_page_size(l.id, C.hsize_t(n))) }
+func (l FileCreate) SetPageSize(n int64) { check(C.H5Pset_file_space_page_size(l.id, C.hsize_t(n))) }
 
-func (l List) PageSize() int64 {
+func (l FileCreate) PageSize() int64 {
 	var n C.hsize_t
 	check(C.H5Pget_file_space_page_size(l.id, &n))
 	return int64(n)
 }
 
-func (l List) SetChunk(shape []int64) { check(C.H5Pset_chunk(l.id, C.int(len(shape)), extents(shape))) }
+func (l DatasetCreate) SetChunk(shape []int64) {
+	check(C.H5Pset_chunk(l.id, C.int(len(shape)), extents(shape)))
+}
 
 // Chunk is nil unless the layout is chunked.
-func (l List) Chunk() []int64 {
+func (l DatasetCreate) Chunk() []int64 {
 	if check(C.H5Pget_layout(l.id)) != C.H5D_CHUNKED {
 		return nil
 	}
@@ -196,7 +216,7 @@ func (l List) Chunk() []int64 {
 }
 
 // SetFillValues picks between H5D_FILL_TIME_ALLOC and H5D_FILL_TIME_NEVER.
-func (l List) SetFillValues(on bool) {
+func (l DatasetCreate) SetFillValues(on bool) {
 	var when C.H5D_fill_time_t = C.H5D_FILL_TIME_NEVER
 	if on {
 		when = C.H5D_FILL_TIME_ALLOC
@@ -204,7 +224,7 @@ func (l List) SetFillValues(on bool) {
 	check(C.H5Pset_fill_time(l.id, when))
 }
 
-func (l List) FillValues() bool {
+func (l DatasetCreate) FillValues() bool {
 	var when C.H5D_fill_time_t
 	check(C.H5Pget_fill_time(l.id, &when))
 	return when != C.H5D_FILL_TIME_NEVER
@@ -215,17 +235,19 @@ var allocationTimes = map[string]C.H5D_alloc_time_t{
 	"incremental": C.H5D_ALLOC_TIME_INCR, "late": C.H5D_ALLOC_TIME_LATE,
 }
 
-func (l List) SetAllocationTime(when string) { check(C.H5Pset_alloc_time(l.id, allocationTimes[when])) }
+func (l DatasetCreate) SetAllocationTime(when string) {
+	check(C.H5Pset_alloc_time(l.id, allocationTimes[when]))
+}
 
-func (l List) AllocationTime() string {
+func (l DatasetCreate) AllocationTime() string {
 	var when C.H5D_alloc_time_t
 	check(C.H5Pget_alloc_time(l.id, &when))
 	return nameOf(allocationTimes, when)
 }
 
-func (l List) SetDeflate(level int64) { check(C.H5Pset_deflate(l.id, C.uint(level))) }
+func (l DatasetCreate) SetDeflate(level int64) { check(C.H5Pset_deflate(l.id, C.uint(level))) }
 
-func (l List) SetSzip(nearestNeighbour bool, pixels int) {
+func (l DatasetCreate) SetSzip(nearestNeighbour bool, pixels int) {
 	var mask C.uint = C.H5_SZIP_EC_OPTION_MASK
 	if nearestNeighbour {
 		mask = C.H5_SZIP_NN_OPTION_MASK
@@ -234,34 +256,38 @@ func (l List) SetSzip(nearestNeighbour bool, pixels int) {
 }
 
 // filter returns the parameters of the list's first filter, if that is the given one.
-func (l List) filter(id C.H5Z_filter_t) (parameters [8]C.uint, present bool) {
+func (l DatasetCreate) filter(id C.H5Z_filter_t) (parameters [8]C.uint, present bool) {
 	count := C.size_t(len(parameters))
 	present = check(C.H5Pget_nfilters(l.id)) > 0 &&
 		check(C.H5Pget_filter2(l.id, 0, nil, &count, &parameters[0], 0, nil, nil)) == id
 	return parameters, present
 }
 
-func (l List) Deflate() (level int64, present bool) {
+func (l DatasetCreate) Deflate() (level int64, present bool) {
 	parameters, present := l.filter(C.H5Z_FILTER_DEFLATE)
 	return int64(parameters[0]), present
 }
 
-func (l List) Szip() (nearestNeighbour bool, pixels int, present bool) {
+func (l DatasetCreate) Szip() (nearestNeighbour bool, pixels int, present bool) {
 	parameters, present := l.filter(C.H5Z_FILTER_SZIP)
 	return parameters[0]&C.H5_SZIP_NN_OPTION_MASK != 0, int(parameters[1]), present
 }
 
-func (l List) SetChunkCache(slots, n int64) {
+func (l DatasetAccess) SetChunkCache(slots, n int64) {
 	check(C.H5Pset_chunk_cache(l.id, C.size_t(slots), C.size_t(n), C.H5D_CHUNK_CACHE_W0_DEFAULT))
 }
 
-func (l List) ChunkCache() int64 {
+func (l DatasetAccess) ChunkCache() int64 {
 	var n C.size_t
 	check(C.H5Pget_chunk_cache(l.id, nil, &n, nil))
 	return int64(n)
 }
 
-func (l List) SetCollective() { check(C.H5Pset_dxpl_mpio(l.id, C.H5FD_MPIO_COLLECTIVE)) }
+func (l DatasetAccess) SetCollectiveMetadataRead(on bool) {
+	check(C.H5Pset_all_coll_metadata_ops(l.id, C.bool(on)))
+}
 
-func (l List) SetConversionBuffer(n int64) { check(C.H5Pset_buffer(l.id, C.size_t(n), nil, nil)) }
-func (l List) ConversionBuffer() int64     { return int64(C.H5Pget_buffer(l.id, nil, nil)) }
+func (l Transfer) SetCollective() { check(C.H5Pset_dxpl_mpio(l.id, C.H5FD_MPIO_COLLECTIVE)) }
+
+func (l Transfer) SetConversionBuffer(n int64) { check(C.H5Pset_buffer(l.id, C.size_t(n), nil, nil)) }
+func (l Transfer) ConversionBuffer() int64     { return int64(C.H5Pget_buffer(l.id, nil, nil)) }

@@ -16,22 +16,32 @@ import (
 	"hdf5lab/internal/trace"
 )
 
+// Sharing knows what a lab would give away: who may read its runs and its page, and what a page for others leaves out.
+type Sharing struct {
+	store  *store.Store
+	runs   evidence.Runs
+	config config.Lab
+}
+
+// Sharing is about the runs that the lab has now.
+func (l *Lab) Sharing() Sharing { return Sharing{l.store, l.record.Runs, l.config} }
+
 // Unseal lets others read the new runs of a program, as far as they can read the program and its files. It leaves the
 // lab alone while another command measures in it.
-func (l *Lab) Unseal() (err error) {
-	if len(l.store.Runs) == 0 || l.MeasuredOn() != "" {
+func (s Sharing) Unseal() (err error) {
+	if len(s.store.Runs) == 0 || store.Holder(s.store.Lab) != "" {
 		return nil
 	}
-	l.store.KeepOutOfGit()
+	s.store.KeepOutOfGit()
 	byWorkload := map[[3]string]*privacy.Readers{}
-	for _, r := range l.record.Runs {
+	for _, r := range s.runs {
 		if !r.IsSealed() {
 			continue
 		}
 		workload := [3]string{r.Case.Command, r.Case.Directory, r.Case.Trace}
 		readers, isKnown := byWorkload[workload]
 		if !isKnown {
-			readers = l.readersOf(r.Case)
+			readers = s.readersOf(r.Case)
 			byWorkload[workload] = readers
 		}
 		if readers != nil {
@@ -43,18 +53,18 @@ func (l *Lab) Unseal() (err error) {
 
 // readersOf returns who can read all that the runs of a program, or the replays of a trace, come from. It returns
 // nil while no trace names the program's HDF5 files.
-func (l *Lab) readersOf(c config.Case) *privacy.Readers {
+func (s Sharing) readersOf(c config.Case) *privacy.Readers {
 	if c.Trace != "" {
-		dir := runner.InLab(l.dir, c.Trace)
-		return new(privacy.ReadersOf(l.dir, append(privacy.Contents(dir), dir)...))
+		dir := runner.InLab(s.store.Lab, c.Trace)
+		return new(privacy.ReadersOf(s.store.Lab, append(privacy.Contents(dir), dir)...))
 	}
 	var origins []string
 	isTraced, mayUseHDF5 := false, false
-	for _, r := range l.record.Runs {
+	for _, r := range s.runs {
 		if r.Case.Command != c.Command || r.Case.Directory != c.Directory || r.Case.Trace != "" {
 			continue
 		}
-		origins = append(origins, l.namedBy(r.Case)...)
+		origins = append(origins, s.namedBy(r.Case)...)
 		mayUseHDF5 = mayUseHDF5 || r.Status == store.Interrupted || len(r.Files(profile.ObservedFile+"*")) > 0
 		if t, err := trace.Open(r.Dir); err == nil {
 			origins, isTraced = append(origins, t.Origins()...), true
@@ -63,23 +73,24 @@ func (l *Lab) readersOf(c config.Case) *privacy.Readers {
 	if mayUseHDF5 && !isTraced {
 		return nil
 	}
-	return new(privacy.ReadersOf(l.dir, slices.Compact(slices.Sorted(slices.Values(origins)))...))
+	return new(privacy.ReadersOf(s.store.Lab, slices.Compact(slices.Sorted(slices.Values(origins)))...))
 }
 
 // namedBy returns the files that a case's command and its lines of shell name.
-func (l *Lab) namedBy(c config.Case) []string {
-	words := slices.Concat(c.Argv(), []string{c.Stdin()}, strings.Fields(c.Prepare+" "+c.Check+" "+c.Cleanup))
-	return privacy.NamedBy(runner.InLab(l.dir, c.Directory), words...)
+func (s Sharing) namedBy(c config.Case) []string {
+	shell := strings.Fields(c.Prepare + " " + c.Check + " " + c.Cleanup)
+	words := slices.Concat(c.Program().Argv(), []string{c.Program().Stdin()}, shell)
+	return privacy.NamedBy(runner.InLab(s.store.Lab, c.Directory), words...)
 }
 
 // Quoted returns the files that the logbook quotes or is made from. A run's directory stands for the origins of the
 // run, except in a lab of an earlier release, so the program's own files are listed too.
-func (l *Lab) Quoted() []string {
-	files := privacy.Existing(l.dir, blocks.ININame, blocks.NotebookName)
-	for _, r := range l.record.Runs {
-		files = append(files, filepath.Join(l.dir, store.DirName, r.ID))
+func (s Sharing) Quoted() []string {
+	files := privacy.Existing(s.store.Lab, blocks.ININame, blocks.NotebookName)
+	for _, r := range s.runs {
+		files = append(files, filepath.Join(s.store.Lab, store.DirName, r.ID))
 		if r.Case.Command != "" {
-			files = append(append(files, l.namedBy(r.Case)...), sourcesOf(r)...)
+			files = append(append(files, s.namedBy(r.Case)...), sourcesOf(r)...)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(files)))
