@@ -97,7 +97,7 @@ func newTrip(t *testing.T, c testCase, command []string) trip {
 	}
 	if isSanitized() {
 		testbed.Check(t, os.Mkdir(r.path("reports"), 0o777))
-		r.env = slices.Concat(r.env, []string{sanitizerPreload(t)}, sanitizerOptions(r.path("reports/report")))
+		r.env = slices.Concat(r.env, []string{sanitizerPreload(t)}, sanitizerOptions("log_path="+r.path("reports/report")))
 	}
 	return r
 }
@@ -177,8 +177,8 @@ func (r trip) record() string {
 
 func (r trip) replay() (unreplayed []string) {
 	if isSanitized() {
-		// A replay is a private run, which cannot write a log of ours.
-		r.env = slices.Concat(r.env, sanitizerOptions("stderr"))
+		// A replay is a private run, which cannot write a log of ours. A report has to make it fail.
+		r.env = slices.Concat(r.env, sanitizerOptions("halt_on_error=1"))
 	}
 	exit := r.start("hdf5lab", "replay", "--json", "--keep", r.path("replayed"), "--record", r.path("retrace"),
 		r.path("trace"))

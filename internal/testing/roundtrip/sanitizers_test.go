@@ -46,14 +46,13 @@ func sanitizerPreload(t *testing.T) string {
 	return "LD_PRELOAD=" + strings.TrimSpace(runtime) + ":" + starter
 }
 
-// sanitizerOptions let the first report end its process. The log is a file's prefix, or stderr.
-func sanitizerOptions(log string) []string {
-	common := " halt_on_error=1 log_path=" + log
+// sanitizerOptions returns the variables that configure each sanitizer.
+func sanitizerOptions(common string) []string {
 	return []string{
 		// hdf5lab puts its library before the runtime. Python, MPI and the cases themselves free little at their exit.
-		"ASAN_OPTIONS=verify_asan_link_order=0 detect_leaks=0" + common,
-		"UBSAN_OPTIONS=print_stacktrace=1" + common,
-		"TSAN_OPTIONS=suppressions=" + testdata("sanitizers/thread.supp") + common,
+		"ASAN_OPTIONS=verify_asan_link_order=0 detect_leaks=0 " + common,
+		"UBSAN_OPTIONS=print_stacktrace=1 " + common,
+		"TSAN_OPTIONS=suppressions=" + testdata("sanitizers/thread.supp") + " " + common,
 	}
 }
 
