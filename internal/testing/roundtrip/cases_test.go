@@ -35,7 +35,7 @@ func testdata(name string) string {
 }
 
 func sources(t *testing.T) []string {
-	paths, err := filepath.Glob(testdata("*"))
+	paths, err := filepath.Glob(testdata("*.*"))
 	testbed.Check(t, err)
 	return paths
 }
