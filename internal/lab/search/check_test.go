@@ -167,6 +167,9 @@ func TestOnlyAGrosslyWrongTimeLeavesTheSearchToTheProgram(t *testing.T) {
 		}
 		testbed.Contains(t, strings.Join(tuned.Warnings, " "), "not faithful",
 			"it takes "+units.Seconds(1)+", and the program took "+units.Seconds(recordedS))
+		if staysOnReplay {
+			testbed.Contains(t, strings.Join(l.Book().Caveats, " "), "The replay is not faithful: it takes")
+		}
 	}
 }
 

@@ -50,6 +50,9 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 		o.Detail = "Phase 1 measures the storage and the workload; the later phases look for a fix and test it."
 		return
 	}
+	if verdict := s.On.BaselineSample().Fidelity(); len(verdict.Reasons) > 0 {
+		caveats = append(caveats, verdict.Sentence())
+	}
 	goal := experiment.GoalOf(v)
 	o.Detail = usertext.Sentences(o.Detail, wording.GoalStatus(goal, fix))
 	o.Caveats = usertext.AppendNew(o.Caveats, append(caveats, wording.GoalCaveat(goal, baseline.Runs))...)
