@@ -28,7 +28,6 @@ func (l *Lab) logbook(v *experiment.View) (*model.Logbook, error) {
 func (l *Lab) Evidence() (all []model.Evidence) {
 	const pageBytes, mostEach, leastEach = 600 << 10, 2 << 10, 256
 	limit := min(mostEach, pageBytes/int64(max(1, len(l.record.Runs))))
-	inputs := append([]string{tools.FioJobFile}, subject.InputFiles...)
 	for _, r := range l.record.Runs {
 		commands := ""
 		for _, command := range r.Commands {
@@ -36,7 +35,7 @@ func (l *Lab) Evidence() (all []model.Evidence) {
 		}
 		files := []model.Raw{{Title: "Command", Text: commands}}
 		if limit >= leastEach || !r.OK() {
-			for _, name := range inputs {
+			for _, name := range append([]string{tools.FioJobFile}, subject.InputsOf(r)...) {
 				if text := r.Excerpt(name, mostEach); text != "" {
 					files = append(files, model.Raw{Title: name, Text: text})
 				}

@@ -84,7 +84,7 @@ func (s Sharing) namedBy(c config.Case) []string {
 }
 
 // Quoted returns the files that the logbook quotes or is made from. A run's directory stands for the origins of the
-// run, except in a lab of an earlier release, so the program's own files are listed too.
+// run only if it began sealed, so the program's own files are listed too.
 func (s Sharing) Quoted() []string {
 	files := privacy.Existing(s.store.Lab, blocks.ININame, blocks.NotebookName)
 	for _, r := range s.runs {

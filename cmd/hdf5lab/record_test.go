@@ -19,9 +19,26 @@ func storedLab(t *testing.T, format string) lab {
 	return l
 }
 
+// The first release made format-1, and the second, which has traces and replays, made format-1-traced.
 func TestLabOfFormat1OpensWhole(t *testing.T) {
 	t.Parallel()
-	top := storedLab(t, "format-1")
+	for _, archive := range []string{"format-1", "format-1-traced"} {
+		t.Run(archive, func(t *testing.T) { expectWhole(t, storedLab(t, archive)) })
+	}
+}
+
+func TestTheTraceInALabOfFormat1IsDiagnosedAndReplayed(t *testing.T) {
+	t.Parallel()
+	const trace = "program/runs/000001-search"
+	l := storedLab(t, "format-1-traced")
+	l.hdf5lab("diagnose", trace).Expect(t, 0, "chunk-cache", "write_rows.py:7")
+	if replayed := decode[model.Replayed](t, l.ok("replay", trace, "scratch=.", "--json")); !replayed.SameWork {
+		t.Errorf("%+v", replayed)
+	}
+}
+
+// expectWhole sets two labs against the export and the status that their own release gave.
+func expectWhole(t *testing.T, top lab) {
 	for _, name := range []string{"benchmark", "program"} {
 		l := lab{t, filepath.Join(top.dir, name)}
 		stored, now := decode[[]model.Run](t, testbed.Exit{Stdout: top.read(name + ".export.json")}), l.runs()
@@ -70,7 +87,7 @@ func TestNewerFormatIsRefusedUntouched(t *testing.T) {
 	t.Parallel()
 	l := faultLab(t, "")
 	l.ok("run", "all")
-	l.edit("runs/000002-baseline/start.json", `"format": 1`, `"format": 99`)
+	l.edit("runs/000002-baseline/start.json", `"format": 2`, `"format": 99`)
 	listing := func() string {
 		return testbed.Run(t, l.dir, "find", ".", "-printf", "%p %s %T@\n").Expect(t, 0).Stdout
 	}

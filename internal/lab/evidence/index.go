@@ -77,19 +77,14 @@ func NewWant(trial store.Trial, count int) Want {
 // Repeats returns the ended runs of a want on a site, since it was last measured again from the start.
 // restart is the number of the first of them if earlier ones were set aside, and otherwise 0.
 func (x *Index) Repeats(w Want, site store.Site) (runs Runs, restart int) {
-	good := 0
 	for _, r := range x.byKey[w.Key] {
 		if r.Status == store.Interrupted || !r.Site.Comparable(site) {
 			continue
 		}
-		// Runs of format 1 may lack the mark. Only --again times a case more often than its own repeats ask for.
-		if r.Again || r.Observation != nil && good >= int(r.Case.Repeats) {
-			runs, restart, good = nil, r.Number, 0
+		if r.Again {
+			runs, restart = nil, r.Number
 		}
 		runs = append(runs, r)
-		if r.OK() {
-			good++
-		}
 	}
 	return runs, restart
 }

@@ -26,13 +26,13 @@ func StartsOf(v *View) Starts {
 	s := Starts{view: v}
 	first := v.Record.Runs.Where(func(r *evidence.Run) bool {
 		isSame := r.Case.Command == v.Baseline.Command && r.Case.Directory == v.Baseline.Directory && r.Case.Trace == ""
-		return isSame && (r.Guard == store.First || r.Guard == "" && r.Observation != nil && r.Series.Role == "")
+		return isSame && r.Guard.IsOrigin()
 	}).Newest()
 	switch {
 	case first == nil:
 	case first.OK():
 		// Only tune, which users type to run their program, starts over. It does so for a program that has been edited.
-		isOutdated := v.Again || first.Site.Program.Digest != v.Site.Program.Digest || first.Guard != store.First
+		isOutdated := v.Again || first.Site.Program.Digest != v.Site.Program.Digest || !first.Guard.KeepsState()
 		if !v.Tunes || !isOutdated || len(v.KeptBaseline()) > 0 {
 			s.First = first
 		}

@@ -76,18 +76,15 @@ func isScriptOrExecutable(path string) bool {
 func ChangedSince(run *store.Run, was store.Program, lab string, c config.Case) (changed []string) {
 	dir, inPlace := InLab(lab, c.Directory), sameDirectory(run.Lab, lab)
 	for _, name := range slices.Sorted(maps.Keys(was.Files)) {
-		if filepath.IsAbs(name) && !inPlace {
-			continue
+		var now string
+		switch argv := c.Program().Argv(); {
+		case name == store.AllFiles && inPlace && len(argv) > 0:
+			now = inspectProgram(argv, "", dir).Digest
+		case name != store.AllFiles && (inPlace || !filepath.IsAbs(name)):
+			now = digestOf(InLab(dir, name), io.Discard)
 		}
-		if now := digestOf(InLab(dir, name), io.Discard); now != "" && now != was.Files[name] {
+		if now != "" && now != was.Files[name] {
 			changed = append(changed, name)
-		}
-	}
-	// A run of format 1 may have only the digest of all its files together.
-	here, _ := os.Hostname()
-	if was.Files == nil && was.Digest != "" && inPlace && here == run.Site.Host && len(c.Program().Argv()) > 0 {
-		if now := inspectProgram(c.Program().Argv(), "", dir); now.Digest != "" && now.Digest != was.Digest {
-			return []string{"the program"}
 		}
 	}
 	return changed

@@ -44,19 +44,6 @@ type protection struct {
 	release func()
 }
 
-// StateOf returns what a first run has shown, and the state of the files that it found.
-func StateOf(first *store.Run) (report private.Report, earlier private.Earlier, err error) {
-	data, _ := first.Read(private.ReportFile) // without it, the state below is missing too
-	if first.Guard != store.First {
-		report, earlier = private.OfOldRun(data)
-		return report, earlier, nil
-	}
-	if earlier, err = private.ReadEarlier(first.Dir); err != nil {
-		return report, earlier, err
-	}
-	return private.ParseReport(data), earlier, nil
-}
-
 // begin is called before the run's first command.
 func (p *protection) begin(run *store.Run) (err error) {
 	if p.Kind == "" {
@@ -75,7 +62,7 @@ func (p *protection) begin(run *store.Run) (err error) {
 	}
 	var first private.Report
 	if p.From != nil {
-		if first, p.from, err = StateOf(p.From); err != nil {
+		if first, p.from, err = p.From.State(); err != nil {
 			return err
 		}
 		home, _ := filepath.EvalSymlinks(InLab(p.runner.Store.Lab, p.From.Case.Directory)) // this run's may be another

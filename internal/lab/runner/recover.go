@@ -43,38 +43,26 @@ kill -s KILL -- -$0`
 // Recover hands back the earlier copies of a real run whose hdf5lab was killed. It is quick where there is none, and
 // leaves a run that goes on alone.
 func Recover(ctx context.Context, lab string, note func(string)) error {
-	if _, err := os.Lstat(filepath.Join(lab, private.PointerFile)); err != nil && !hasOldPointer(lab) ||
-		store.Holder(lab) != "" {
+	if len(store.UnfinishedIn(lab)) == 0 || store.Holder(lab) != "" {
 		return nil
 	}
 	return recoverUnheld(ctx, lab, note)
 }
 
-func oldPointer(lab string) string { return filepath.Join(lab, store.DirName, private.OldPointer) }
-
-func hasOldPointer(lab string) bool {
-	_, err := os.Lstat(oldPointer(lab))
-	return err == nil
-}
-
 // recoverUnheld is for a lab in which no other hdf5lab measures.
-func recoverUnheld(ctx context.Context, lab string, note func(string)) error {
-	err := follow(ctx, filepath.Join(lab, private.PointerFile), lab, note, func(p private.Pointer, dir, place string) error {
-		// Processes of the run may still be alive. They are the user's, and go on without making copies.
-		if scratchName.MatchString(filepath.Base(p.Scratch)) {
-			_ = os.Remove(filepath.Join(p.Scratch, private.RealLink)) // it may be gone
-		}
-		return private.HandBackMoved(dir, p, place)
-	})
-	return errors.Join(err, follow(ctx, oldPointer(lab), lab, note, func(p private.Pointer, dir, place string) error {
-		killMarked(scratchVariable, p.Scratch)
-		restored, err := p.HandBackOriginals(dir, place)
-		if len(restored) > 0 {
-			note("An earlier release of hdf5lab was killed in a run. These files have their names back: " +
-				strings.Join(restored, ", ") + ".")
-		}
-		return err
-	}))
+func recoverUnheld(ctx context.Context, lab string, note func(string)) (err error) {
+	for _, run := range store.UnfinishedIn(lab) {
+		err = errors.Join(err, follow(ctx, run.Pointer, lab, note, func(p private.Pointer, dir, place string) error {
+			if run.MustEnd {
+				killMarked(scratchVariable, p.Scratch)
+			} else if scratchName.MatchString(filepath.Base(p.Scratch)) {
+				// Processes of the run may still be alive. They are the user's, and go on without making copies.
+				_ = os.Remove(filepath.Join(p.Scratch, private.RealLink)) // it may be gone
+			}
+			return run.HandBack(p, dir, place, note)
+		}))
+	}
+	return err
 }
 
 // follow hands back what a pointer leads to, and removes the pointer. Two commands that come at once take turns.

@@ -18,7 +18,7 @@ import (
 )
 
 // Format is the version of what this package writes. It rises when an older release would misread a run.
-const Format = 1
+const Format = 2
 
 // A Command is one process of a trial. Its output is kept as NAME.out and NAME.err.
 type Command struct {
@@ -111,7 +111,7 @@ type Guard struct {
 	From *Run
 }
 
-// A GuardKind is stored in runs. Those of a release that put files back after each run have none.
+// A GuardKind is stored in runs.
 type GuardKind string
 
 // The kinds.
@@ -124,7 +124,15 @@ const (
 	Repeat GuardKind = "real"
 	// Confined is a replay, which reads the user's files as they are and changes none.
 	Confined GuardKind = "confined"
+	// Undone is a plain run after which the files were put back, so that it has kept no copies. It is only ever loaded.
+	Undone GuardKind = "undone"
 )
+
+// IsOrigin reports a run that later runs of its program can start from.
+func (k GuardKind) IsOrigin() bool { return k == First || k == Undone }
+
+// KeepsState reports an origin that has watched its program, and kept the earlier state of the files that it changed.
+func (k GuardKind) KeepsState() bool { return k == First }
 
 // IsReal reports a run that changes the user's files.
 func (k GuardKind) IsReal() bool { return k == First || k == Repeat }
@@ -231,6 +239,8 @@ type Run struct {
 	// Number rises in the order in which runs were started.
 	Number int
 	Dir    string
+	// OtherInputs names the files that told it what to do, beside those that its subject knows of.
+	OtherInputs []string
 }
 
 // maxEvidenceBytes bounds a file that is read whole.

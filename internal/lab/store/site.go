@@ -56,6 +56,9 @@ type Program struct {
 	Files map[string]string `json:"files,omitempty"`
 }
 
+// AllFiles stands for the files of a program whose digests are not known one by one.
+const AllFiles = "the program"
+
 // The kinds of linking that keep a preloaded library out.
 const FullyStatic, StaticHDF5 = "static", "static-hdf5"
 

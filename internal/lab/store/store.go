@@ -77,6 +77,7 @@ func Load(lab string) (*Store, error) {
 		}
 	}
 	slices.SortStableFunc(s.Runs, func(a, b *Run) int { return a.Number - b.Number })
+	convertFormat1(s.Runs)
 	return s, nil
 }
 

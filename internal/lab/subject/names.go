@@ -16,5 +16,7 @@ func Names(r *evidence.Run) (hosts, datasets []string) {
 	return hosts, datasets
 }
 
-// InputFiles are the files that tell a subject what to do, and that a reader of its run wants to see.
-var InputFiles = []string{caseFile, programScript, "program.sh"} // the last is of older runs
+// InputsOf names the files that may have told a subject what to do in a run, and that a reader of it wants to see.
+func InputsOf(r *evidence.Run) []string {
+	return append([]string{caseFile, programScript}, r.OtherInputs...)
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"hdf5lab/internal/lab/evidence"
-	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/safety/private"
@@ -18,7 +17,7 @@ type firstRun struct {
 }
 
 func (o *programObservation) readFirstRun() (f firstRun) {
-	f.report, f.earlier, f.err = runner.StateOf(o.run.Run)
+	f.report, f.earlier, f.err = o.run.State()
 	return f
 }
 
@@ -26,7 +25,7 @@ func (o *programObservation) Footprint(at store.Site) evidence.Footprint {
 	first := o.first()
 	f := evidence.Footprint{
 		IsWhollySeen: len(first.report.Unseen) == 0,
-		WrittenBytes: first.report.WrittenBytes, IsKnown: o.run.Guard == store.First,
+		WrittenBytes: first.report.WrittenBytes, IsKnown: o.run.Guard.KeepsState(),
 		WatchingS: watchingS(o.kept()),
 	}
 	if first.report.PipedBytes > 0 {
@@ -67,7 +66,7 @@ func remarkOn(r *evidence.Run) string {
 	if r.Guard != store.First {
 		return ""
 	}
-	switch report := readFiles(r); {
+	switch report := r.Report(); {
 	case len(report.Unseen) > 0 && r.Policy.WholeRun:
 		return "In a private run, what a part of the program would change is refused, so its time may be too short: " +
 			report.Unseen[0].Clause() + "."

@@ -18,11 +18,6 @@ func Digest(r *evidence.Run) compare.Digest {
 	return compare.ParseDigest(string(output))
 }
 
-func readFiles(r *evidence.Run) private.Report {
-	data, _ := r.Read(private.ReportFile) // the first release kept none
-	return private.ParseReport(data)
-}
-
 func (o *programObservation) readPrints() compare.Text {
 	var text compare.Text
 	if output, err := o.run.Stream(programCommand + ".out"); errors.Is(err, os.ErrNotExist) {
@@ -83,7 +78,7 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 		return outputIs(evidence.NotCompared, mismatch.String())
 	case besides.difference != "":
 		return outputIs(evidence.NotCompared, besides.difference+", which one plain run cannot tell from chance")
-	case besides.doubt != "" && reference.HasData() && readFiles(references[0]).Removed == 0:
+	case besides.doubt != "" && reference.HasData() && references[0].Report().Removed == 0:
 		return onlyFilesAreEqual(besides.doubt)
 	case besides.doubt != "":
 		return outputIs(evidence.NotCompared, besides.doubt)
@@ -114,8 +109,8 @@ func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool
 	}
 	prints := o.prints().Compare(texts)
 	// A log that differs each time says nothing against equal results, unless data has gone from HDF5 to somewhere else.
-	first := readFiles(references[0])
-	files := compareOtherFiles(readFiles(o.run), references, first.Removed == 0 && (hasFiles || prints.HasResults))
+	first := references[0].Report()
+	files := compareOtherFiles(o.run.Report(), references, first.Removed == 0 && (hasFiles || prints.HasResults))
 	return rest{cmp.Or(prints.Difference, files.difference), cmp.Or(files.doubt, prints.Doubt),
 		prints.HasResults || files.hasResults}
 }
@@ -124,7 +119,7 @@ func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool
 func compareOtherFiles(own private.Report, references evidence.Runs, mayVary bool) (result rest) {
 	var reports []private.Report
 	for _, r := range references {
-		reports = append(reports, readFiles(r))
+		reports = append(reports, r.Report())
 	}
 	for _, file := range reports[0].Others {
 		lacksIt := func(report private.Report) bool { return !slices.Contains(report.Others, file) }

@@ -63,7 +63,7 @@ func (program) Read(r *evidence.Run) error {
 	r.Remark = remarkOn(r)
 	r.SetPlacement(programHosts(seen))
 	m := r.Metrics
-	// A run of format 1 may have the time of the copies in its observation.
+	// The time of the copies is known from outside the program, or from the summary of its calls.
 	if copyingS := max(exit.CopyingS, seen.ProtectingS); copyingS > 0 {
 		m[evidence.WallS] = max(exit.Seconds-copyingS, seen.Slowest().TotalS())
 	}

@@ -15,7 +15,6 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/search"
-	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/wording"
 )
@@ -32,8 +31,8 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 	o.Next = nextCommand(s, o.Phases, fix)
 	o.Caveats = usertext.AppendNew(o.Caveats, wording.Reversal(s),
 		blocksIn(model.Failed, blocks), blocksIn(model.Stale, blocks), runsLeftOut(v))
-	// The runs of an earlier release were all real, so its results do not depend on a private one.
-	if why := starts.NoPrivateRun(); why != nil && starts.First.Guard == store.First && s.Check() == nil {
+	// Results depend on private runs only if those had a state to start from.
+	if why := starts.NoPrivateRun(); why != nil && starts.First.Guard.KeepsState() && s.Check() == nil {
 		o.Caveats = append(o.Caveats, "The program can have no private run, since "+wording.NoPrivateRun(why)+".")
 	}
 	o.Advice = wording.Advice(s)

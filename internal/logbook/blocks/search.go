@@ -63,8 +63,8 @@ func summariseSearch(s search.Search, tuning search.Tuning, b *model.Block) {
 			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
 	case last == nil && s.Recording.NoReplay != nil:
 		b.Summary = "It has to run on the program itself, since " + wording.NoReplay(s.Recording.NoReplay) + "."
-		// The recording was its first step. An earlier release may have made none.
-		if first := experiment.StartsOf(s.Lab).First; first != nil && first.Guard == store.First {
+		// The recording was its first step, if the program was watched.
+		if first := experiment.StartsOf(s.Lab).First; first != nil && first.Guard.KeepsState() {
 			b.State = model.Partial
 		}
 	case last != nil && tuning.Next != nil:
