@@ -50,7 +50,10 @@ func sanitizerPreload(t *testing.T) string {
 func sanitizerOptions(common string) []string {
 	return []string{
 		// hdf5lab puts its library before the runtime. Python, MPI and the cases themselves free little at their exit.
-		"ASAN_OPTIONS=verify_asan_link_order=0 detect_leaks=0 " + common,
+		"ASAN_OPTIONS=verify_asan_link_order=0 detect_leaks=0 suppressions=" +
+			testdata("sanitizers/address.supp") + " " + common,
+		// UCX, below MPICH, hooks madvise. That crashes TSan when a thread ends.
+		"UCX_MEM_EVENTS=no",
 		"UBSAN_OPTIONS=print_stacktrace=1 " + common,
 		"TSAN_OPTIONS=suppressions=" + testdata("sanitizers/thread.supp") + " " + common,
 	}
