@@ -16,8 +16,8 @@ import (
 	"hdf5lab/internal/testing/testbed"
 )
 
-// buildKit puts the kit into hdf5lab's cache, where cases that start together would otherwise each build it. Under -keep,
-// it is built only when its source has changed.
+// buildKit puts the kit into hdf5lab's cache, where cases that start together would otherwise each build it.
+// Under -keep, it is built only when its source has changed.
 var buildKit = sync.OnceValues(func() (native.Kit, error) {
 	run := func(argv ...string) error {
 		if output, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); err != nil {
