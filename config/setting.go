@@ -165,3 +165,9 @@ func (s *Setting) readable(key, text string) string {
 	}
 	return text
 }
+
+// Brief is the first sentence of the help, without its full stop.
+func (s Setting) Brief() string {
+	first, _, _ := strings.Cut(s.Help, ". ")
+	return strings.TrimSuffix(first, ".")
+}

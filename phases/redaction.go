@@ -29,8 +29,8 @@ func RedactDiagnoses(book *model.Logbook) *model.Logbook {
 	numbered.Blocks = slices.Clone(book.Blocks)
 	for i := range numbered.Blocks {
 		b, name := &numbered.Blocks[i], fmt.Sprint("File ", i+1)
-		if rest, named := strings.CutPrefix(numbered.Detail, b.Title); named {
-			numbered.Detail = name + rest
+		if b.Title == book.LeadFile {
+			numbered.Detail = name + book.Detail[len(book.LeadFile):]
 		}
 		known.Texts = append(append(known.Texts, b.Title, b.Command), b.Datasets...)
 		b.Name, b.Title = name, name
@@ -69,23 +69,13 @@ func (s Sharing) known() redact.Known {
 		texts.add(r.Lab, r.Environment["SLURM_JOB_ID"])
 		texts.add(freeText(r.Case)...)
 		texts.add(printedLines(r)...)
-		public.add(machineFacts(r)...)
+		if r.Kind == evidence.EnvironmentKind {
+			products := blocks.ProductsOf(r)
+			public.add(products.CPU, products.System, products.Compiler)
+		}
 		public.add(r.Mount.Type, r.Site.Library.MPI, r.Site.Library.HDF5)
 	}
 	return redact.Known{Names: names.list(), Texts: texts.list(), Public: public.list()}
-}
-
-// machineFacts returns what a help desk asks first, and what is the same on many machines.
-func machineFacts(r *evidence.Run) (values []string) {
-	if r.Kind != evidence.EnvironmentKind {
-		return nil
-	}
-	for _, fact := range blocks.EnvironmentFacts(r, r.Site.Library) {
-		if slices.Contains([]string{"CPU", "Operating system", "Compiler"}, fact.Name) {
-			values = append(values, fact.Value)
-		}
-	}
-	return values
 }
 
 // freeText returns the values of the settings that take any text. A variable's is also given with its name, which

@@ -4,30 +4,29 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/usertext"
 )
 
 var roles = []struct {
-	role  config.Role
-	title string
+	role           config.Role
+	title, meaning string
 }{
-	{config.Workload, "Workload: what is written and read. The tuner never touches it"},
-	{config.Knob, "Knobs: how it is done. The tuner may move them"},
-	{config.Advice, "Advice: changes that you make yourself. A replay measures them"},
-	{config.Procedure, "Procedure: how it is measured. The tuner never touches it"},
+	{config.Workload, "Workload", "what is written and read. The tuner never touches it"},
+	{config.Knob, "Knobs", "how it is done. The tuner may move them"},
+	{config.Advice, "Advice", "changes that you make yourself. A replay measures them"},
+	{config.Procedure, "Procedure", "how it is measured. The tuner never touches it"},
 }
 
 // Settings lists every key with its default.
 func (t Terminal) Settings() {
 	for _, group := range roles {
-		fmt.Fprintln(t.out, t.paint(bold, group.title))
+		fmt.Fprintln(t.out, t.paint(bold, group.title+": "+group.meaning))
 		var rows [][]string
 		for _, s := range config.Settings() {
 			if s.Role == group.role {
-				first, _, _ := strings.Cut(s.Help, ". ")
-				rows = append(rows, cells(s.Key, s.Default, strings.TrimSuffix(first, ".")))
+				rows = append(rows, cells(s.Key, s.Default, s.Brief()))
 			}
 		}
 		t.columns(rows)
@@ -52,9 +51,8 @@ func (t Terminal) Setting(s config.Setting) {
 // SettingsPage writes the tables of docs/settings.md.
 func SettingsPage(w io.Writer) {
 	for _, group := range roles {
-		title, meaning, _ := strings.Cut(group.title, ": ")
-		fmt.Fprintf(w, "\n## %s\n\n%s.\n\n| Key | Default | Takes | For | Meaning |\n|---|---|---|---|---|\n",
-			title, strings.ToUpper(meaning[:1])+meaning[1:])
+		fmt.Fprintf(w, "\n## %s\n\n%s\n\n| Key | Default | Takes | For | Meaning |\n|---|---|---|---|---|\n",
+			group.title, usertext.Sentence(group.meaning))
 		for _, s := range config.Settings() {
 			if s.Role == group.role {
 				fmt.Fprintf(w, "| `%s` | %s | %s | %s | %s |\n", s.Key, s.Default, s.Takes(), s.AppliesTo(), s.Help)

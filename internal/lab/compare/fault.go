@@ -38,8 +38,8 @@ func failure(s subject.Subject, r *evidence.Run) *Fault {
 }
 
 // notRun is the fault of a candidate that a run of the reference shows to be unsafe.
-func notRun(hazard string, reference *evidence.Run) *Fault {
-	return &Fault{Verdict: Unsafe, Reason: "it was not run, since " + hazard, Run: reference}
+func notRun(reason string, reference *evidence.Run) *Fault {
+	return &Fault{Verdict: Unsafe, Reason: "it was not run, since " + reason, Run: reference}
 }
 
 // ChangedOutput returns the fault of a candidate's run whose output is not that of the references, or nil.
@@ -65,8 +65,8 @@ func SampleFault(s subject.Subject, own, reference evidence.Sample, knobs []stri
 		return nil
 	}
 	first := reference.Runs[0]
-	if hazard := first.Observation.Hazard(own.Case); hazard != "" {
-		return notRun(hazard, first)
+	if hazard := first.Observation.Hazard(own.Case); hazard != nil {
+		return notRun(hazard.Reason, first)
 	}
 	for _, r := range own.Runs {
 		if fault := ChangedOutput(r, reference.Runs); fault != nil {
@@ -107,8 +107,8 @@ func (i inspection) fault() *Fault {
 	case fidelity.IsUnusable():
 		return i.failed("run " + r.ID + " is no faithful replay: " + fidelity.Why())
 	case isFirst && ofReference && c.IsHypothesis():
-		if hazard := r.Observation.Hazard(c.Candidate); hazard != "" {
-			return notRun(hazard, r)
+		if hazard := r.Observation.Hazard(c.Candidate); hazard != nil {
+			return notRun(hazard.Reason, r)
 		}
 	case isFirst && !ofReference:
 		if fault := i.effects(); fault != nil {
@@ -129,8 +129,8 @@ func (i inspection) output() *Fault {
 		return nil
 	}
 	if i.run.Arm == ReferenceArm {
-		if doubt := (evidence.Runs{references[0], i.run}).OutputDoubt(); doubt != "" {
-			return i.failed(doubt)
+		if doubt := (evidence.Runs{references[0], i.run}).OutputDoubt(); doubt != nil {
+			return i.failed(doubt.String())
 		}
 	}
 	if candidate == nil {

@@ -18,8 +18,8 @@ type Observation interface {
 	Effects(keys []string) []result.Effect
 	// Conditions lists what the libraries chose for the run, which a setting may change as a side effect.
 	Conditions() []Condition
-	// Hazard says why the subject must not be run as another case, or returns "".
-	Hazard(to config.Case) string
+	// Hazard says why the subject must not be run as another case, or is nil.
+	Hazard(to config.Case) *Hazard
 	// Pointless reports a case that changes a knob which has nothing to work on.
 	Pointless(to config.Case) bool
 	// Compare sets the run's output against that of some runs of one case. It takes two of those to show which part of
@@ -30,6 +30,9 @@ type Observation interface {
 	// Adoption has what the user needs in order to make the run's changes themselves.
 	Adoption() Adoption
 }
+
+// A Hazard is a setting that could change the data or hang the subject, and the Reason that a reader is given.
+type Hazard struct{ Key, Reason string }
 
 // A Footprint is what a first run has done beyond its own measurement.
 type Footprint struct {
@@ -102,18 +105,33 @@ func (c OutputComparison) remedy() string {
 	return "; in lab.ini, name what to compare, or give a check command"
 }
 
-// OutputDoubt says why timed runs of one case give no output to compare a candidate's with, or returns "".
-func (runs Runs) OutputDoubt() string {
+// An OutputDoubt is why timed runs of one case give no output to compare a candidate's with: that of an Other run is
+// not that of the First, or cannot be compared at all.
+type OutputDoubt struct {
+	First, Other *Run
+	Compared     OutputComparison
+}
+
+// String is a clause, and empty for nil.
+func (d *OutputDoubt) String() string {
+	switch {
+	case d == nil:
+		return ""
+	case d.Compared.State == Incomparable:
+		return d.Compared.Reason
+	}
+	return "the program's output differs from run to run with the same settings " +
+		"(in runs " + d.First.ID + " and " + d.Other.ID + ", " + d.Compared.Reason + ")" + d.Compared.remedy()
+}
+
+// OutputDoubt is nil for runs that can serve as references.
+func (runs Runs) OutputDoubt() *OutputDoubt {
 	for _, r := range runs {
-		switch compared := r.Observation.Compare(runs[:1]); compared.State {
-		case Incomparable:
-			return compared.Reason
-		case Different:
-			return "the program's output differs from run to run with the same settings " +
-				"(in runs " + runs[0].ID + " and " + r.ID + ", " + compared.Reason + ")" + compared.remedy()
+		if compared := r.Observation.Compare(runs[:1]); compared.State == Incomparable || compared.State == Different {
+			return &OutputDoubt{runs[0], r, compared}
 		}
 	}
-	return ""
+	return nil
 }
 
 // UnheededSettings words the knobs that a timed run moves from their default, and that did not do what was asked.

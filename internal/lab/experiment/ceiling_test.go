@@ -21,7 +21,7 @@ func TestACeilingHoldsUntilItIsPassed(t *testing.T) {
 		testbed.Check(t, err)
 		v := l.View()
 		ceiling := experiment.StorageOf(v).CeilingOf(evidence.Total, v.BaselineSample().Newest())
-		if ceiling.Holds() != holds || (tuned.Stopped == tuner.NearCeiling) != holds {
+		if ceiling.Holds() != holds || (tuned.Stopped == string(tuner.NearCeiling)) != holds {
 			t.Errorf("fio takes %v s: the search stopped with %q, at %+v", fioS, tuned.Stopped, ceiling)
 		}
 		if !ceiling.Bounded || ceiling.Low >= fioS || ceiling.High <= fioS {

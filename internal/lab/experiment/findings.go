@@ -66,7 +66,7 @@ func (d Diagnosis) worthShowing(idea cure.Cure) bool {
 		return false
 	}
 	seen := d.Profiled[0].Observation
-	return seen == nil || seen.Hazard(to) == "" && !seen.Pointless(to) && !VetoOf(v).IsUnprovable(to)
+	return seen == nil || seen.Hazard(to) == nil && !seen.Pointless(to) && !VetoOf(v).IsUnprovable(to)
 }
 
 // addContext gives the baseline's profile what other blocks have measured.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
@@ -18,8 +17,8 @@ type Sweep struct {
 	Skipped, Unsafe []Exclusion
 	// References are run first. They show what is safe, and what the output should be.
 	References []evidence.Want
-	// Doubt says why no output can be compared, and so no case runs.
-	Doubt string
+	// Doubt is set if no output can be compared, and so no case runs.
+	Doubt *evidence.OutputDoubt
 	// Unmeasured is a reference that has no good run, so that the output of some cases was not compared.
 	Unmeasured *evidence.Sample
 
@@ -47,7 +46,7 @@ func SweepOf(v *View, wants []evidence.Want) *Sweep {
 			s.admit(w)
 		}
 	}
-	if s.Doubt != "" {
+	if s.Doubt != nil {
 		s.Wants = nil
 	}
 	return s
@@ -65,8 +64,8 @@ func (s *Sweep) admit(w evidence.Want) {
 	reference := v.Sample(s.referenceWant(w.Case, knobs))
 	if !slices.ContainsFunc(s.References, func(known evidence.Want) bool { return known.Key == reference.Key }) {
 		s.References = append(s.References, reference.Want)
-		if doubt := reference.OutputDoubt(); doubt != "" {
-			s.Doubt = usertext.Sentence(doubt)
+		if doubt := reference.OutputDoubt(); doubt != nil {
+			s.Doubt = doubt
 		}
 	}
 	own := v.Sample(w)

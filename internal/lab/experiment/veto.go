@@ -27,7 +27,7 @@ func (v Veto) Forbids(to config.Case) bool {
 	}
 	// What the user lists is worth a try whatever the profile says.
 	unlisted := to.Like(s.Baseline, s.Lab.Search.OwnKeys()...)
-	return typical.Observation.Hazard(to) != "" || typical.Observation.Pointless(unlisted) || v.IsUnprovable(to)
+	return typical.Observation.Hazard(to) != nil || typical.Observation.Pointless(unlisted) || v.IsUnprovable(to)
 }
 
 // IsUnprovable reports a case that can change data, where not even the baseline's runs compare with each other.

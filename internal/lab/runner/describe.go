@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
-	"strings"
 )
 
 // Describe returns what the kit's program prints of an HDF5 file. It takes the HDF5 of the h5dump on PATH, if that has
@@ -23,10 +22,10 @@ func Describe(ctx context.Context, path string) (string, error) {
 		}
 	}
 	text, err := output(exec.CommandContext(ctx, kit.Describer(), append([]string{path}, libraries...)...))
-	if err != nil {
-		return "", errors.New(strings.TrimPrefix(err.Error(), kit.Describer()+" exited with status 1: "))
+	if failure, ok := errors.AsType[*commandError](err); ok && failure.isRefusal() {
+		return "", errors.New(failure.complaint) // it is about the user's file, and our program's name would not help
 	}
-	return text, nil
+	return text, err
 }
 
 // IsOnPath reports whether a program can be started by its name.

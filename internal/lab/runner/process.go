@@ -159,7 +159,24 @@ func output(cmd *exec.Cmd) (string, error) {
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %s", cmd.Args[0], describeFailure(err), strings.TrimSpace(stderr.String()))
+		return "", &commandError{cmd.Args[0], err, strings.TrimSpace(stderr.String())}
 	}
 	return string(out), nil
+}
+
+// A commandError is the failure of a helper program, with what that has said on stderr.
+type commandError struct {
+	program   string
+	cause     error
+	complaint string
+}
+
+func (e *commandError) Error() string {
+	return fmt.Sprintf("%s %s: %s", e.program, describeFailure(e.cause), e.complaint)
+}
+
+// isRefusal reports a program that has given up by itself, with status 1.
+func (e *commandError) isRefusal() bool {
+	exit, hasExited := errors.AsType[*exec.ExitError](e.cause)
+	return hasExited && exit.ExitCode() == 1
 }

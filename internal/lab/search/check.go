@@ -76,8 +76,8 @@ func (s Search) Check() *Check {
 	if c.Run == nil {
 		c.Output = evidence.OutputComparison{Reason: "the program has not run with the fix"}
 		c.NoPrivateRun = experiment.StartsOf(s.Lab).NoPrivateRun()
-	} else if doubt := c.References.OutputDoubt(); doubt != "" {
-		c.Output = evidence.OutputComparison{Reason: doubt}
+	} else if doubt := c.References.OutputDoubt(); doubt != nil {
+		c.Output = evidence.OutputComparison{Reason: doubt.String()}
 	} else {
 		c.Output = compare.OutputOf(c.Run, c.References)
 	}

@@ -74,7 +74,7 @@ func (cs *Cures) add(f diagnose.Finding, idea cure.Cure, baseline *evidence.Run)
 	to, err := v.Baseline.WithAll(idea.Settings())
 	id := to.Identity()
 	isKnown := slices.ContainsFunc(cs.All, func(c Cure) bool { return c.Case.Identity() == id })
-	if err != nil || isKnown || baseline.Observation.Hazard(to) != "" {
+	if err != nil || isKnown || baseline.Observation.Hazard(to) != nil {
 		return
 	}
 	begun := v.Live().Where(func(c *compare.Comparison) bool {

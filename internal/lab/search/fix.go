@@ -19,6 +19,14 @@ func (s Search) Fix() *compare.Comparison {
 	return fix
 }
 
+// OutputOf is how the output compares under a fix. For one from the replay, only the check can tell.
+func (s Search) OutputOf(fix *compare.Comparison) evidence.OutputComparison {
+	if check := s.Check(); check != nil && check.Proof == fix {
+		return check.Output
+	}
+	return fix.Output()
+}
+
 // Rejected returns the check of a fix from the replay that is not the lab's, or nil.
 func (s Search) Rejected() *Check {
 	if c := s.Check(); c != nil && !c.Stands() && !proofsOf(s.Lab).proves(c.Own) {

@@ -143,7 +143,7 @@ func TestAKilledSearchGoesOnToTheSameEnd(t *testing.T) {
 		cut.KillAfter = 7
 		got = tune(cut, false)
 	}
-	if len(want.Settings) != 2 || fixOf(cut) != fixOf(whole) || got.Stopped != tuner.BudgetSpent {
+	if len(want.Settings) != 2 || fixOf(cut) != fixOf(whole) || got.Stopped != string(tuner.BudgetSpent) {
 		t.Errorf("in one go: %+v\nin parts: %+v", want, got)
 	}
 	if runs := cut.Run("all", false); runs != 0 {

@@ -96,7 +96,7 @@ func FlawOf(v *experiment.View) *Flaw {
 		return &Flaw{NoTime, baseline}
 	case baseline.Fidelity().IsUnusable():
 		return &Flaw{NotFaithful, baseline}
-	case baseline.OutputDoubt() != "":
+	case baseline.OutputDoubt() != nil:
 		return &Flaw{OutputInDoubt, baseline}
 	}
 	return nil

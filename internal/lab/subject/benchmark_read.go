@@ -142,7 +142,7 @@ func transferMode(p result.Phase) string {
 	return "partly collective"
 }
 
-func (o benchmarkObservation) Hazard(to config.Case) string {
+func (o benchmarkObservation) Hazard(to config.Case) *evidence.Hazard {
 	return firstHazard(o.run.Case, to, func(row knob, _ string) string {
 		if row.benchmarkHazard == nil {
 			return ""

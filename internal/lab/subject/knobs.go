@@ -116,20 +116,20 @@ func HarmOnOtherInput(c config.Case, key string) string {
 }
 
 // firstHazard asks about each knob that differs between two cases.
-func firstHazard(from, to config.Case, hazardOf func(row knob, value string) string) string {
+func firstHazard(from, to config.Case, hazardOf func(row knob, value string) string) *evidence.Hazard {
 	for _, key := range to.Differences(from) {
 		if !evidence.OnlyKnobs(key) {
 			continue
 		}
 		row, known := knobOf(key)
 		if !known {
-			return "nothing is known about what " + key + " can do to the data"
+			return &evidence.Hazard{Key: key, Reason: "nothing is known about what " + key + " can do to the data"}
 		}
-		if hazard := hazardOf(row, to.Text(key)); hazard != "" {
-			return hazard
+		if reason := hazardOf(row, to.Text(key)); reason != "" {
+			return &evidence.Hazard{Key: key, Reason: reason}
 		}
 	}
-	return ""
+	return nil
 }
 
 // PointlessFor reports a knob whose value in a case has nothing to work on in a program.

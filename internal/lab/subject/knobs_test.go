@@ -29,7 +29,7 @@ func TestAKnobWithNoRowIsUnsafe(t *testing.T) {
 	delete(knobs, "metadata-cache")
 	defer func() { knobs["metadata-cache"] = row }()
 	to, _ := config.Default().With("metadata-cache", "1MiB")
-	if firstHazard(config.Default(), to, func(knob, string) string { return "" }) == "" {
+	if firstHazard(config.Default(), to, func(knob, string) string { return "" }) == nil {
 		t.Error("it has no hazard")
 	}
 }

@@ -166,7 +166,7 @@ func (o *programObservation) Adoption() (a evidence.Adoption) {
 	return a
 }
 
-func (o *programObservation) Hazard(to config.Case) string {
+func (o *programObservation) Hazard(to config.Case) *evidence.Hazard {
 	return firstHazard(o.run.Case, to, func(row knob, value string) string {
 		// A knob with a hazard needs the library, and so does nothing to a program that it does not see.
 		switch {

@@ -262,11 +262,12 @@ func (replayObservation) Compare(evidence.Runs) evidence.OutputComparison {
 }
 
 // Hazard also holds back what only the program's own data could show to be harmful.
-func (o replayObservation) Hazard(to config.Case) string {
+func (o replayObservation) Hazard(to config.Case) *evidence.Hazard {
 	isLossy := func(d profile.Dataset) bool { return d.Lossy && d.Created > 0 }
 	isChunk := func(key string) bool { return key == "chunk" || strings.HasPrefix(key, "chunk.") }
 	if slices.ContainsFunc(to.Differences(o.run.Case), isChunk) && o.kept() != nil && has(o.kept(), isLossy) {
-		return "a dataset has a filter that may be lossy, whose result can depend on the chunks"
+		const reason = "a dataset has a filter that may be lossy, whose result can depend on the chunks"
+		return &evidence.Hazard{Key: "chunk", Reason: reason}
 	}
 	return o.programObservation.Hazard(to)
 }

@@ -49,12 +49,16 @@ var (
 	Frugal   = Style{Patience: 3, StopsAtAGain: true, LayoutLast: true}
 )
 
-// The reasons to stop.
+// A Stop is why no more candidates are tried. The words are those of the JSON.
+type Stop string
+
+// The reasons to stop. Going is none.
 const (
-	GoalMet            = "goal met"
-	NearCeiling        = "close to the ceiling"
-	DiminishingReturns = "diminishing returns"
-	BudgetSpent        = "budget spent"
+	Going              Stop = ""
+	GoalMet            Stop = "goal met"
+	NearCeiling        Stop = "close to the ceiling"
+	DiminishingReturns Stop = "diminishing returns"
+	BudgetSpent        Stop = "budget spent"
 )
 
 // State is how far a search has come.
@@ -64,8 +68,7 @@ type State struct {
 	// Best is the incumbent; after the razor, what is left of it.
 	Best       config.Case
 	Candidates int
-	// Stopped is empty while candidates are still being tried.
-	Stopped string
+	Stopped    Stop
 	// Closing has the steps after the last candidate: the razor's, then the confirmation.
 	Closing []Step
 }
@@ -94,7 +97,7 @@ func (s Search) State() State {
 	}
 	next, stopped := s.choose(state.Best, screened)
 	state.Stopped = stopped
-	if stopped == "" {
+	if stopped == Going {
 		state.Next = cmp.Or(state.Next, &Step{Stage: Screening, From: state.Best, To: next})
 		return state
 	}
@@ -109,7 +112,7 @@ const defaultCandidates = 20
 const nearCeiling = 1.1
 
 // choose returns the next candidate, or the reason to stop.
-func (s Search) choose(best config.Case, screened []Step) (next config.Case, stopped string) {
+func (s Search) choose(best config.Case, screened []Step) (next config.Case, stopped Stop) {
 	seconds, losses := s.timeOf(best, screened), 0
 	for _, step := range screened {
 		losses++
@@ -137,7 +140,7 @@ func (s Search) choose(best config.Case, screened []Step) (next config.Case, sto
 	case s.spent(screened):
 		return next, BudgetSpent
 	}
-	return next, ""
+	return next, Going
 }
 
 // timeOf leaves out the step that a case won, if it has other runs, since winning favours lucky ones.

@@ -89,7 +89,7 @@ func TestAWholeSearchSurvivesNoise(t *testing.T) {
 }
 
 // expectMostly uses a quiet machine. That still has outliers, so one search in ten may go astray.
-func expectMostly(t *testing.T, build func() tuner.Search, workload map[string]float64, want, stopped string) {
+func expectMostly(t *testing.T, build func() tuner.Search, workload map[string]float64, want string, stopped tuner.Stop) {
 	t.Helper()
 	const seeds = 10
 	var wrong []string
@@ -97,7 +97,7 @@ func expectMostly(t *testing.T, build func() tuner.Search, workload map[string]f
 		s := build()
 		state, _ := play(&s, testbed.NewMachine(seed, 0.01), gains(workload))
 		if state.Best.Change(s.Baseline) != want || state.Stopped != stopped {
-			wrong = append(wrong, state.Best.Change(s.Baseline)+": "+state.Stopped)
+			wrong = append(wrong, state.Best.Change(s.Baseline)+": "+string(state.Stopped))
 		}
 	}
 	if len(wrong) > 1 {
@@ -114,7 +114,8 @@ func TestWhatTheSearchFindsAndWhyItStops(t *testing.T) {
 		leads         []string
 		goal, ceiling float64
 		workload      map[string]float64
-		want, stopped string
+		want          string
+		stopped       tuner.Stop
 	}{
 		"a pair": {leads: leads[1:], workload: map[string]float64{"mpi-io=collective mca.io=romio321": 2},
 			want: "mpi-io=collective mca.io=romio321", stopped: tuner.DiminishingReturns},

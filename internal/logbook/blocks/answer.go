@@ -27,7 +27,7 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 	for i, b := range blocks {
 		// A fix makes a ranking old news.
 		if b.Lead != "" && fix == nil && len(o.Leads) < 2 {
-			sweep, o.Leads = cmp.Or(sweep, &blocks[i]), append(o.Leads, b.Lead)
+			sweep, o.Leads = cmp.Or(sweep, &blocks[i]), append(o.Leads, b.Summary+" "+b.Lead)
 		}
 	}
 	switch {
@@ -42,7 +42,7 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 		return
 	case sweep != nil:
 		o.Headline, o.Detail, o.Chart = sweep.Summary, "A ranking is a lead. hdf5lab try tests one.", sweep.LeadChart
-		o.Leads[0] = strings.TrimPrefix(o.Leads[0], sweep.Summary+" ")
+		o.Leads[0] = sweep.Lead
 		o.Caveats = usertext.AppendNew(o.Caveats, sweep.Warnings[:min(3, len(sweep.Warnings))]...)
 		return
 	default:
@@ -67,8 +67,7 @@ func confirmedAnswer(s search.Search, fix *compare.Comparison, o *model.Overview
 	for _, key := range fix.Candidate.Differences(fix.Reference) {
 		lines = append(lines, fix.Candidate.Assignment(key))
 		setting, _ := config.Lookup(key) // a case holds known keys only
-		meaning, _, _ := strings.Cut(setting.Help, ". ")
-		o.Fix = append(o.Fix, model.Fact{Name: key, Value: strings.TrimSuffix(meaning, ".") + "."})
+		o.Fix = append(o.Fix, model.Fact{Name: key, Value: setting.Brief() + "."})
 	}
 	side, before, after := fix.Side(), fix.Before(), fix.After()
 	speedup := fix.Speedup()
@@ -90,14 +89,14 @@ func confirmedAnswer(s search.Search, fix *compare.Comparison, o *model.Overview
 			o.Headline = "On a replay, t" + o.Headline[1:]
 		}
 	}
-	tested := wording.Tested(s, fix)
-	if tested.Output == evidence.Equal.String() && s.Lab.Traits.RunsProgram {
+	tested, isOutputEqual := wording.Tested(s, fix), s.OutputOf(fix).State == evidence.Equal
+	if isOutputEqual && s.Lab.Traits.RunsProgram {
 		o.Detail += " The output has the same data as before."
 	}
 	o.Detail = usertext.Sentences(o.Detail, wording.Consequences(fix))
 	// "Not compared" is the first reason to distrust a fix.
 	first := []string{}
-	if tested.Output != evidence.Equal.String() && len(tested.Warnings) > 0 {
+	if !isOutputEqual && len(tested.Warnings) > 0 {
 		first = tested.Warnings[:1:1]
 	}
 	o.Caveats = usertext.AppendNew(first, append(o.Caveats, tested.Warnings...)...)

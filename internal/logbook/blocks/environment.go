@@ -125,15 +125,29 @@ func nodeTable(v *experiment.View) *model.Table {
 	return table
 }
 
+// probed returns the first group of a pattern in the output of a probe, or "".
+func probed(r *evidence.Run, probe, pattern string) string {
+	output := r.Excerpt(probe+".out", evidence.ExcerptBytes)
+	if match := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(output); match != nil {
+		return strings.TrimSpace(match[1])
+	}
+	return ""
+}
+
+// Products are what a help desk asks first, and what is the same on many machines.
+type Products struct{ CPU, System, Compiler string }
+
+// ProductsOf reads a run of the environment block.
+func ProductsOf(r *evidence.Run) Products {
+	return Products{
+		CPU: probed(r, "cpu", `^Model name:(.*)`), System: probed(r, "os", `^PRETTY_NAME="?([^"\n]*)`),
+		Compiler: probed(r, "compiler", `(.+)`),
+	}
+}
+
 // EnvironmentFacts has what every run records, and what a run of the environment block adds.
 func EnvironmentFacts(r *evidence.Run, lib config.Library) []model.Fact {
-	field := func(probe, pattern string) string {
-		output := r.Excerpt(probe+".out", evidence.ExcerptBytes)
-		if match := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(output); match != nil {
-			return strings.TrimSpace(match[1])
-		}
-		return ""
-	}
+	field, product := func(probe, pattern string) string { return probed(r, probe, pattern) }, ProductsOf(r)
 	memory := ""
 	if kibibytes, err := strconv.ParseFloat(field("memory", `^MemTotal:\s*(\d+)`), 64); err == nil {
 		memory = units.Bytes(kibibytes * 1024)
@@ -141,17 +155,17 @@ func EnvironmentFacts(r *evidence.Run, lib config.Library) []model.Fact {
 	device := regexp.QuoteMeta(strings.TrimPrefix(r.Mount.Source, "/dev/"))
 	facts := []model.Fact{
 		{Name: "Host", Value: r.Site.Host},
-		{Name: "CPU", Value: field("cpu", `^Model name:(.*)`)},
+		{Name: "CPU", Value: product.CPU},
 		{Name: "Cores", Value: units.Count(float64(r.Site.Cores))},
 		{Name: "Memory", Value: memory},
-		{Name: "Operating system", Value: field("os", `^PRETTY_NAME="?([^"\n]*)`)},
+		{Name: "Operating system", Value: product.System},
 		{Name: "Kernel", Value: field("kernel", `(.+)`)},
 		{Name: "Scratch", Value: strings.TrimSuffix(r.Mount.Type+" on "+r.Mount.Source, " on ")},
 		{Name: "Lustre layout", Value: tools.ParseLayout(r.Excerpt("lustre-layout.out", evidence.ExcerptBytes)).String()},
 		{Name: "Lustre client", Value: field("lustre-client", `^lfs (.+)`)},
 		{Name: "GPFS block size", Value: field("gpfs", `(?s)for /dev/`+device+`:.*?-B\s+(\d+)`)},
 		{Name: "NFS options", Value: field("nfs", `(.+)`)},
-		{Name: "Compiler", Value: field("compiler", `(.+)`)},
+		{Name: "Compiler", Value: product.Compiler},
 		{Name: "MPI", Value: lib.MPI},
 		{Name: "MPI-IO layer", Value: subject.MPIIOLayer(r)},
 		{Name: "HDF5", Value: lib.HDF5},

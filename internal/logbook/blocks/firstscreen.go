@@ -60,17 +60,19 @@ func where(v *experiment.View) []model.Fact {
 	if v.Nodes() > 1 {
 		ranks += " on " + units.Plural(v.Nodes(), "node")
 	}
+	usesMPI := slices.Contains(v.Traits.Tools, "mpiexec")
 	facts := []model.Fact{
 		{Name: "Host", Value: v.Site.Host},
 		{Name: "File system", Value: cmp.Or(cmp.Or(baseline.Newest(), last).Mount.Type, "unknown")},
-		{Name: "Ranks", Value: ranks},
-		{Name: "HDF5", Value: cmp.Or(v.Library().HDF5, "unknown")},
-		{Name: "MPI", Value: cmp.Or(v.Site.Library.MPI, "unknown")},
-		{Name: "Date", Value: last.Started.UTC().Format(time.DateOnly)},
 	}
-	return slices.DeleteFunc(facts, func(f model.Fact) bool {
-		return (f.Name == "Ranks" || f.Name == "MPI") && !slices.Contains(v.Traits.Tools, "mpiexec")
-	})
+	if usesMPI {
+		facts = append(facts, model.Fact{Name: "Ranks", Value: ranks})
+	}
+	facts = append(facts, model.Fact{Name: "HDF5", Value: cmp.Or(v.Library().HDF5, "unknown")})
+	if usesMPI {
+		facts = append(facts, model.Fact{Name: "MPI", Value: cmp.Or(v.Site.Library.MPI, "unknown")})
+	}
+	return append(facts, model.Fact{Name: "Date", Value: last.Started.UTC().Format(time.DateOnly)})
 }
 
 // phaseState is the state that most needs attention. A phase with no blocks, or only skipped ones, is skipped.

@@ -15,11 +15,12 @@ func newFruit(definition) (block, error) { return onBaseline("Low-hanging fruit"
 
 const fileSystemGroup, hintGroup, hdf5Group = "File system settings", "MPI-IO hints", "HDF5 settings"
 
-func groupOf(change string) string {
+// groupOf takes the first key that a proposal changes.
+func groupOf(key string) string {
 	switch {
-	case strings.HasPrefix(change, "stripe-"):
+	case strings.HasPrefix(key, "stripe-"):
 		return fileSystemGroup
-	case strings.HasPrefix(change, "hint.") || strings.HasPrefix(change, "mca."):
+	case strings.HasPrefix(key, "hint.") || strings.HasPrefix(key, "mca."):
 		return hintGroup
 	}
 	return hdf5Group
@@ -44,9 +45,9 @@ func showFruit(v *experiment.View, baseline evidence.Sample, b *model.Block) {
 	for _, group := range []string{fileSystemGroup, hintGroup, hdf5Group} {
 		table := &model.Table{Title: group, Columns: []string{"Change", "Estimated gain", "Effort", "Finding"}}
 		for _, p := range proposals {
-			if change := p.Case.Change(v.Baseline); groupOf(change) == group {
-				effort := tuner.EffortOf(p.Case.Over(v.Baseline))
-				table.Add(p.Runs, model.Text(change), gain(p), model.Text(effort.String()), model.Text(p.Title))
+			if keys := p.Case.Differences(v.Baseline); groupOf(keys[0]) == group {
+				effort := tuner.EffortOf(p.Case.Over(v.Baseline)).String()
+				table.Add(p.Runs, model.Text(p.Case.Change(v.Baseline)), gain(p), model.Text(effort), model.Text(p.Title))
 			}
 		}
 		addTable(b, table)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
@@ -28,8 +29,8 @@ func (s sweeping) plan(v *experiment.View) []store.Trial {
 
 func (s sweeping) assess(v *experiment.View) model.Block {
 	sweep := experiment.SweepOf(v, s.cases(v))
-	if sweep.Doubt != "" {
-		return model.Block{Title: s.title, State: model.Failed, Summary: sweep.Doubt}
+	if sweep.Doubt != nil {
+		return model.Block{Title: s.title, State: model.Failed, Summary: usertext.Sentence(sweep.Doubt.String())}
 	}
 	wants := func(*experiment.View) []evidence.Want { return sweep.Wants }
 	b := measuring{title: s.title, runsSubject: true, wants: wants, show: s.show}.assess(v)

@@ -16,29 +16,39 @@ type Scale struct {
 	// Unit is one step of the axis, in base units.
 	Unit float64
 	Word func(float64) string
+	kind scaleKind
 }
+
+type scaleKind int
+
+const (
+	ofOther scaleKind = iota
+	ofTimes
+	ofRates
+	ofShares
+)
 
 // The scales of seconds, bytes per second, ratios, and shares of 1.
 var (
-	Time    = Scale{"time", 1, units.Seconds}
-	Rate    = Scale{"rate (MiB/s)", units.MiB, units.Rate}
-	Speedup = Scale{"speed-up (×)", 1, units.Factor}
-	Share   = Scale{"share (%)", 0.01, units.Percent}
+	Time    = Scale{"time", 1, units.Seconds, ofTimes}
+	Rate    = Scale{"rate (MiB/s)", units.MiB, units.Rate, ofRates}
+	Speedup = Scale{"speed-up (×)", 1, units.Factor, ofOther}
+	Share   = Scale{"share (%)", 0.01, units.Percent, ofShares}
 )
 
 // Count returns the scale for a number of things.
-func Count(things string) Scale { return Scale{things, 1, units.Count} }
+func Count(things string) Scale { return Scale{things, 1, units.Count, ofOther} }
 
 // Size returns a scale of bytes, in the unit that a table gives the largest.
 func Size(title string, largest float64) Scale {
 	name, bytes := units.UnitOfBytes(largest)
-	return Scale{title + " (" + name + ")", bytes, units.Bytes}
+	return Scale{title + " (" + name + ")", bytes, units.Bytes, ofOther}
 }
 
 // Axis returns one of values on the scale.
 func (s Scale) Axis() model.Axis {
-	axis := model.Axis{Title: s.Title, Seconds: s.Title == Time.Title}
-	if s.Title == Share.Title {
+	axis := model.Axis{Title: s.Title, Seconds: s.kind == ofTimes}
+	if s.kind == ofShares {
 		axis.Max = 100
 	}
 	return axis

@@ -53,7 +53,7 @@ func largestFirst(effects []Effect) (all []sizedEffect) {
 
 // costCell shows a cost on the scale of times or of rates.
 func costCell(cost float64, s Scale) model.Cell {
-	if s.Title == Rate.Title {
+	if s.kind == ofRates {
 		cost = 1 / cost
 	}
 	return model.Number(cost, s.Word)

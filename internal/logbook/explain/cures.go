@@ -21,8 +21,9 @@ func likelyCure(findings []diagnose.Finding, place string, seen *profile.Observa
 			if change.To, err = change.From.WithAll(idea.Settings()); err != nil || len(f.Where) == 0 || f.Where[0] != place {
 				continue
 			}
-			code := model.Advice{Kind: model.CodeAdvice, Change: change.Instruction(), How: change.How(nil)}.Code()
-			if !idea.Has(cure.Repack) && code.Text != "+\n" {
+			how := change.How(nil)
+			code := model.Advice{Kind: model.CodeAdvice, Change: change.Instruction(), How: how}.Code()
+			if !idea.Has(cure.Repack) && how != "" {
 				code.Title = "A likely cure: " + change.Instruction()
 				code.Note = "It has not been measured; hdf5lab tune does that. " + code.Note
 				return &code

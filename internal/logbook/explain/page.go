@@ -24,6 +24,7 @@ func Page(all []model.Diagnosis) *model.Logbook {
 	}
 	worst := slices.MaxFunc(all, func(a, b model.Diagnosis) int { return cmp.Compare(topCost(a), topCost(b)) })
 	book.Headline, book.Caveats, book.Findings = worst.Summary, worst.Block.Warnings, diagnose.Leading(worst.Findings)
+	book.LeadFile = worst.File
 	switch {
 	case len(all) == 1:
 		book.Detail = worst.File

@@ -35,7 +35,7 @@ type Block struct {
 	Summary  string   `json:"summary"`
 	Warnings []string `json:"warnings,omitempty"`
 	Parts    []Part   `json:"-"`
-	// Lead is what the first screen says of the block, if anything, and LeadChart what it may show.
+	// Lead is what the first screen adds to the summary, if it names the block at all. LeadChart is what it may show.
 	Lead      string `json:"-"`
 	LeadChart *Chart `json:"-"`
 	// Command and Datasets are what the block of a diagnosis names of the user's, for a page that leaves them out.
@@ -110,6 +110,8 @@ type Overview struct {
 	// Headline is the one answer; Detail backs it.
 	Headline string `json:"headline"`
 	Detail   string `json:"detail,omitempty"`
+	// LeadFile is the name that Detail begins with, on the page of a diagnosis.
+	LeadFile string `json:"-"`
 	// Leads are further results, such as a sweep's.
 	Leads []string `json:"leads,omitempty"`
 	// Fix says what each setting of the headline is.

@@ -30,7 +30,7 @@ func showProgram(s evidence.Sample, inDetail bool, b *model.Block) {
 	times.Reading = "The whole run takes " + chart.MedianText(whole, units.Seconds) + ", its start included."
 	b.Add(model.Part{Chart: times})
 	if inDetail {
-		b.Warn(usertext.Sentence(s.OutputDoubt()))
+		b.Warn(usertext.Sentence(s.OutputDoubt().String()))
 	}
 	if seen == nil || !inDetail {
 		return

@@ -90,7 +90,7 @@ func Flaw(flaw *search.Flaw) string {
 	case search.NotFaithful:
 		return "Nothing can be tuned on this replay, since it is not faithful: " + baseline.Fidelity().Why() + "."
 	case search.OutputInDoubt:
-		return usertext.Sentence(baseline.OutputDoubt())
+		return usertext.Sentence(baseline.OutputDoubt().String())
 	}
 	return "The baseline has not been measured."
 }

@@ -16,7 +16,7 @@ import (
 // Tuned gives the result of a search, with its advice.
 func Tuned(s search.Search, r search.Result) model.Tuned {
 	t := model.Tuned{
-		Confirmed: r.Confirmed, Candidates: r.Candidates, Stopped: r.Tuning.Stopped,
+		Confirmed: r.Confirmed, Candidates: r.Candidates, Stopped: string(r.Tuning.Stopped),
 		Advice: append([]model.Advice{}, Advice(s)...),
 	}
 	if r.Deciding == nil {

@@ -197,11 +197,11 @@ func (o observation) Conditions() []evidence.Condition {
 	return []evidence.Condition{{Name: "the file driver", Value: driver, Key: "single-process"}}
 }
 
-func (observation) Hazard(to config.Case) string {
+func (observation) Hazard(to config.Case) *evidence.Hazard {
 	if to.Text("env.RISK") != "" {
-		return "it is a risk"
+		return &evidence.Hazard{Key: "env.RISK", Reason: "it is a risk"}
 	}
-	return ""
+	return nil
 }
 
 func (observation) Pointless(config.Case) bool { return false }
