@@ -27,7 +27,7 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 	for i, b := range blocks {
 		// A fix makes a ranking old news.
 		if b.Lead != "" && fix == nil && len(o.Leads) < 2 {
-			sweep, o.Leads = cmp.Or(sweep, &blocks[i]), append(o.Leads, b.Summary+" "+b.Lead)
+			sweep, o.Leads = cmp.Or(sweep, &blocks[i]), append(o.Leads, b.Lead+" "+b.LeadDetail)
 		}
 	}
 	switch {
@@ -42,7 +42,7 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 		return
 	case sweep != nil:
 		o.Headline, o.Detail, o.Chart = sweep.Summary, "A ranking is a lead. hdf5lab try tests one.", sweep.LeadChart
-		o.Leads[0] = sweep.Lead
+		o.Leads[0] = sweep.LeadDetail
 		o.Caveats = usertext.AppendNew(o.Caveats, sweep.Warnings[:min(3, len(sweep.Warnings))]...)
 		return
 	default:

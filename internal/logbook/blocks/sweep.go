@@ -70,7 +70,7 @@ func showSweep(v *experiment.View, keys []string, samples []evidence.Sample, b *
 	b.Add(model.Part{Chart: sweepChart(ranking)}, model.Part{Table: rankingTable(v, keys, ranking)})
 	if effects, _ := effectsOf(samples, ranking, keys); len(effects) > 0 {
 		const shown = 5
-		b.Lead = chart.LargestEffect(effects, scaleOf(ranking))
+		b.Lead, b.LeadDetail = b.Summary, chart.LargestEffect(effects, scaleOf(ranking))
 		b.LeadChart = chart.Dots("The fastest cases", scaleOf(ranking), rowsOf(ranking)[:min(shown, len(samples))])
 		b.LeadChart.Reading = "Each dot is one run."
 	}

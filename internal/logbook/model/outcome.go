@@ -35,9 +35,10 @@ type Block struct {
 	Summary  string   `json:"summary"`
 	Warnings []string `json:"warnings,omitempty"`
 	Parts    []Part   `json:"-"`
-	// Lead is what the first screen adds to the summary, if it names the block at all. LeadChart is what it may show.
-	Lead      string `json:"-"`
-	LeadChart *Chart `json:"-"`
+	// Lead is what the first screen says of the block, if anything. LeadDetail follows it, and LeadChart may.
+	Lead       string `json:"-"`
+	LeadDetail string `json:"-"`
+	LeadChart  *Chart `json:"-"`
 	// Command and Datasets are what the block of a diagnosis names of the user's, for a page that leaves them out.
 	Command  string   `json:"-"`
 	Datasets []string `json:"-"`
