@@ -44,7 +44,7 @@ func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, force bool, 
 			return err
 		}
 	}
-	return runner.Become(store.Command{Argv: argv, Env: env, Ranks: ranks}, l.baseline(), site)
+	return runner.Exec(store.Command{Argv: argv, Env: env, Ranks: ranks}, l.baseline(), site)
 }
 
 // productionEnvironment applies a case with no observing, and preloads nothing if the environment alone can do it.

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/usertext"
-	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/native"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
 )
@@ -272,7 +272,7 @@ func (p *Plan) Check() error {
 		return problems.Err()
 	}
 	if p.Recorded == nil {
-		add("it has no HDF5 call: %s", store.Program{}.WhyUnseen())
+		add("it has no HDF5 call: %s", native.WhyUnseen)
 		return problems.Err()
 	}
 	const mostRanks = 1 << 20

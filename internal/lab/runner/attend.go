@@ -16,7 +16,7 @@ import (
 	"hdf5lab/internal/lab/store"
 )
 
-// Attend starts a command as Become does, but stays, so that there is someone to finish its trace. The command gets
+// Attend starts a command as Exec does, but stays, so that there is someone to finish its trace. The command gets
 // this process's input, output and signals. Its status is as the kernel gives it.
 func Attend(command store.Command, c config.Case, site store.Site) (syscall.WaitStatus, error) {
 	command = launch(command, c, site)

@@ -54,7 +54,8 @@ func (p *protection) begin(run *store.Run) (err error) {
 		return err
 	}
 	if p.Kind == store.Confined {
-		_, err = private.BeginPrivate(scratch, private.Earlier{}, private.Confinement{On: p.runner.Site.Landlock, Optional: true})
+		confinement := private.Confinement{On: p.runner.Site.Landlock, Optional: true}
+		_, err = private.BeginPrivate(scratch, private.Earlier{}, confinement)
 		return err
 	}
 	if p.report.Directory, err = filepath.EvalSymlinks(InLab(p.runner.Store.Lab, p.Directory)); err != nil {

@@ -17,7 +17,7 @@ import (
 // Kit returns the preload library, which it builds on first use.
 func Kit(ctx context.Context) (native.Kit, error) { return native.Find(Compiler(ctx)) }
 
-// Compiler returns the function with which package inject starts the compiler.
+// Compiler returns the function with which package native starts the compiler.
 func Compiler(ctx context.Context) func(argv ...string) error {
 	return func(argv ...string) error {
 		_, err := output(exec.CommandContext(ctx, argv[0], argv[1:]...)) // on a crowded login node it may take minutes
@@ -65,8 +65,8 @@ func surveyFor(ctx context.Context, paths map[string]string, program store.Progr
 	return site, err
 }
 
-// Become replaces this process by a command, under the launcher if it has ranks. It returns only if that fails.
-func Become(command store.Command, c config.Case, site store.Site) error {
+// Exec replaces this process by a command, under the launcher if it has ranks. It returns only if that fails.
+func Exec(command store.Command, c config.Case, site store.Site) error {
 	command = launch(command, c, site)
 	path, err := exec.LookPath(command.Argv[0])
 	for name, value := range command.Env {

@@ -139,7 +139,7 @@ func TestACheapProgramSettlesADoubtItself(t *testing.T) {
 func TestAComparisonOnTheProgramOverturnsTheReplay(t *testing.T) {
 	l := recordedLab(t, 4, 4)
 	tune(l, false)
-	l.Become(fake.Gains{cure: 0.5})
+	l.SetGains(fake.Gains{cure: 0.5})
 	l.Try(cure)
 	expectFix(l, "")
 }

@@ -52,7 +52,7 @@ func TestTheNewestEvidenceDecides(t *testing.T) {
 				t.Fatalf("%+v", tuned)
 			}
 			expectFix(l, "env.A=1")
-			l.Become(fake.Gains{"env.A=1": 0.5})
+			l.SetGains(fake.Gains{"env.A=1": 0.5})
 			disprove(l)
 			expectFix(l, "")
 			book := l.Book()

@@ -74,7 +74,7 @@ func (h *history) step() (tuned *model.Tuned) {
 	default:
 		gains := h.randomGains()
 		did = fmt.Sprint("the machine changes to ", gains)
-		h.Become(gains)
+		h.SetGains(gains)
 	}
 	h.done = append(h.done, did)
 	return tuned

@@ -83,7 +83,7 @@ func Record(ctx context.Context, r Recording) error {
 		r.Note("the trace will be empty, since " + site.Program.WhyUnseen() + ". The program goes on.")
 	}
 	if rank > 0 || command.Env == nil {
-		return runner.Become(command, config.Default(), site)
+		return runner.Exec(command, config.Default(), site)
 	}
 	status, err := runner.Attend(command, config.Default(), site)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/native"
 	"hdf5lab/internal/tools"
 )
 
@@ -62,17 +63,16 @@ const AllFiles = "the program"
 // The kinds of linking that keep a preloaded library out.
 const FullyStatic, StaticHDF5 = "static", "static-hdf5"
 
-// WhyUnseen says why a program's HDF5 calls cannot be seen, and what to do. The zero Program is one of which nothing
-// is known.
+// WhyUnseen says why a program's HDF5 calls cannot be seen, and what to do.
 func (p Program) WhyUnseen() string {
-	const relink = "link it again with the flags that `hdf5lab link-flags` prints"
 	switch p.Linking {
 	case FullyStatic:
-		return "the program is statically linked, so no library can be preloaded into it; leave -static out, and " + relink
+		return "the program is statically linked, so no library can be preloaded into it; leave -static out, and " +
+			native.Relink
 	case StaticHDF5:
-		return "HDF5 is statically linked into the program; " + relink
+		return "HDF5 is statically linked into the program; " + native.Relink
 	}
-	return "the program makes none, calls HDF5 by a handle, or has it linked in statically; in that case, " + relink
+	return native.WhyUnseen
 }
 
 // Comparable reports whether runs from two sites may be pooled.

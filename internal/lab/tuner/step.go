@@ -50,8 +50,8 @@ const MaxPairs = 8
 // leastGain is the smallest speed-up that is worth one more setting.
 const leastGain = stats.Band
 
-// hopeless is the speed-up below which a candidate is dropped, by the number of pairs.
-var hopeless = [MaxPairs]float64{1: 0.4, 2: 0.85, 3: 0.98, 4: 1.02, 5: 1.03, 6: 1.04, 7: 1.04}
+// dropBelow is the speed-up below which a candidate is dropped, by the number of pairs.
+var dropBelow = [MaxPairs]float64{1: 0.4, 2: 0.85, 3: 0.98, 4: 1.02, 5: 1.03, 6: 1.04, 7: 1.04}
 
 // Result is decided after any pair, so that clear cases take few runs.
 // It is no verdict: only a confirmation gives one.
@@ -81,7 +81,7 @@ func (s Step) Result() Result {
 		return Won
 	case pairs >= MaxPairs,
 		s.Stage == Razor && pairs >= 5 && speedup < 1,
-		s.Stage == Screening && speedup < hopeless[pairs]:
+		s.Stage == Screening && speedup < dropBelow[pairs]:
 		return Lost
 	}
 	return Open

@@ -89,7 +89,9 @@ func TestAWholeSearchSurvivesNoise(t *testing.T) {
 }
 
 // expectMostly uses a quiet machine. That still has outliers, so one search in ten may go astray.
-func expectMostly(t *testing.T, build func() tuner.Search, workload map[string]float64, want string, stopped tuner.Stop) {
+func expectMostly(
+	t *testing.T, build func() tuner.Search, workload map[string]float64, want string, stopped tuner.Stop,
+) {
 	t.Helper()
 	const seeds = 10
 	var wrong []string

@@ -63,8 +63,8 @@ func (l *Lab) Edit(old, text string) {
 	l.INI = strings.Replace(l.INI, old, text, 1)
 }
 
-// Become changes the subject's gains for all runs from now on.
-func (l *Lab) Become(gains Gains) {
+// SetGains changes the subject's gains for all runs from now on.
+func (l *Lab) SetGains(gains Gains) {
 	l.Subject.eras = append(l.Subject.eras, era{l.nextNumber(), gains})
 }
 
