@@ -126,7 +126,7 @@ func (a *app) runCommand() *cobra.Command {
 			}
 			if dryRun {
 				plan, err := lab.DryRun(cmd.Context(), options)
-				return a.answerPlan(plan, err, "hdf5lab run "+options.Target)
+				return a.out.answerPlan(plan, err, "hdf5lab run "+options.Target)
 			}
 			book, blocks, err := lab.Run(cmd.Context(), options)
 			progress.Close()
@@ -146,13 +146,13 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) answerPlan(plan model.Plan, err error, next string) error {
+func (o *output) answerPlan(plan model.Plan, err error, next string) error {
 	if err != nil {
 		return err
 	}
-	return a.out.answer(plan, func(t reports.Terminal) {
+	return o.answer(plan, func(t reports.Terminal) {
 		t.Plan(plan)
-		t.Next(a.out.inLab(next))
+		t.Next(o.inLab(next))
 	})
 }
 
@@ -165,7 +165,7 @@ func (a *app) checkCommand() *cobra.Command {
 				return err
 			}
 			plan, err := lab.Check(cmd.Context())
-			return a.answerPlan(plan, err, "hdf5lab run all")
+			return a.out.answerPlan(plan, err, "hdf5lab run all")
 		},
 	}
 }

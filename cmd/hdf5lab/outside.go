@@ -54,7 +54,7 @@ func (a *app) diagnoseCommand() *cobra.Command {
 			if page == "" && (next == "" || format != explain.TraceFormat && format != explain.FileFormat) {
 				next = "hdf5lab diagnose --html diagnosis.html " + usertext.ShellLine(args...)
 			}
-			return errors.Join(badFiles, printed, a.finishDiagnosis(book, args, page, redact, next))
+			return errors.Join(badFiles, printed, a.pages().finishDiagnosis(book, args, page, redact, next))
 		},
 	}
 	command.Flags().StringVar(&page, "html", "", "also write a page with charts to this `file`")
@@ -63,9 +63,9 @@ func (a *app) diagnoseCommand() *cobra.Command {
 }
 
 // finishDiagnosis writes the page, if it has a name, and names the next command, if there is one.
-func (a *app) finishDiagnosis(book *model.Logbook, files []string, page string, redact bool, next string) error {
-	t := reports.NewTerminal(a.out.stdout)
-	if a.out.json {
+func (p pages) finishDiagnosis(book *model.Logbook, files []string, page string, redact bool, next string) error {
+	t := reports.NewTerminal(p.out.stdout)
+	if p.out.json {
 		t = reports.NewTerminal(io.Discard)
 	}
 	var quoted []string
@@ -77,7 +77,7 @@ func (a *app) finishDiagnosis(book *model.Logbook, files []string, page string, 
 		}
 	}
 	if page != "" {
-		if err := a.pages().writePage(page, book, nil, quoted); err != nil {
+		if err := p.writePage(page, book, nil, quoted); err != nil {
 			return err
 		}
 		t.Line("Page: %s", page)

@@ -11,8 +11,8 @@ import (
 	"hdf5lab/reports"
 )
 
-func (a *app) openLogbook() (*phases.Lab, *model.Logbook, error) {
-	lab, err := phases.Open(a.out.dir)
+func openLogbook(dir string) (*phases.Lab, *model.Logbook, error) {
+	lab, err := phases.Open(dir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -24,7 +24,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Show each block's state and the answer so far", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			lab, book, err := a.openLogbook()
+			lab, book, err := openLogbook(a.out.dir)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Use: "report", Short: "Write the logbook again from the recorded runs", Args: cobra.NoArgs,
 		Example: "  hdf5lab report --redact --output to-send.html",
 		RunE: func(*cobra.Command, []string) error {
-			lab, book, err := a.openLogbook()
+			lab, book, err := openLogbook(a.out.dir)
 			if err != nil {
 				return err
 			}

@@ -76,7 +76,7 @@ func (a *app) tuneCommand() *cobra.Command {
 			if options.MaxRuns > 0 {
 				next += fmt.Sprint(" --max-runs ", options.MaxRuns)
 			}
-			return a.answerPlan(plan, err, next)
+			return a.out.answerPlan(plan, err, next)
 		}
 		book, tuned, err := lab.Tune(cmd.Context(), options)
 		progress.Close()
