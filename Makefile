@@ -14,7 +14,7 @@ PYTHON_LINTERS = .tools/python
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private docs charts clean
+.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private generate docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -95,7 +95,7 @@ lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)
 	scripts/with-hdf5 go vet ./...
 	scripts/with-hdf5 $(GOLANGCI_LINT) run
 	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS -I/usr/lib/$$($(CC) -print-multiarch)/netcdf/mpi/include $$(git ls-files "*.c")'
-	! git grep -nE '.{121}' -- 'internal/native/csrc'
+	! git grep -nE '.{121}' -- internal/native/csrc ':!internal/native/csrc/calls.h'
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
@@ -139,6 +139,9 @@ bench-preload: build
 bench-private: build
 	scripts/install-packages test
 	scripts/with-hdf5 go run ./bench/private -hdf5lab $(BIN)/hdf5lab
+
+generate:
+	go run ./internal/native/generate
 
 docs:
 	go test ./reports -run TestSettingsPage -update

@@ -30,7 +30,7 @@ var (
 // callsPerStep are those of testdata/steps.c that leave a record of their own.
 const callsPerStep = 4 * (2 + 16)
 
-func recordOneRank(dir string) (*trace.Trace, trace.Facts, []trace.Step) {
+func recordOneRank(dir string) (*trace.Trace, trace.Facts, []trace.Event) {
 	program, seed := filepath.Join(dir, "steps"), filepath.Join(dir, "seed")
 	drive.CompileC(program, "bench/ranks/testdata/steps.c")
 	steps := strconv.Itoa(*calls / *ranks / callsPerStep + 1)
@@ -39,46 +39,34 @@ func recordOneRank(dir string) (*trace.Trace, trace.Facts, []trace.Step) {
 	drive.Check(err)
 	facts, err := t.Processes[0].Read(trace.Visitor{})
 	drive.Check(err)
-	var all []trace.Step
-	t.Processes[0].Steps(drive.Check)(func(s trace.Step) {
-		if s.Name != "sample" {
-			all = append(all, s)
-		}
-	})
+	var all []trace.Event
+	t.Processes[0].Events(drive.Check)(func(e trace.Event) { all = append(all, e) })
 	return t, facts, all
 }
 
 // ofRank widens the datasets along their last dimension, and moves the selections to the rank's own columns.
-func ofRank(s trace.Step, rank int) trace.Step {
-	widen := func(place int, fields ...int) {
-		a := s.Arguments[place]
-		a.Fields = slices.Clone(a.Fields)
-		for _, field := range fields {
-			a.Fields[field] *= int64(*ranks)
-		}
-		s = s.With(place, a)
-	}
+func ofRank(e trace.Event, rank int) trace.Event {
+	wide := func(dims []int64) []int64 { return []int64{dims[0], dims[1] * int64(*ranks)} }
 	switch {
-	case s.Opening != nil:
-		place := s.PlaceOf("a")
-		a := s.Arguments[place]
+	case e.Opening != nil:
+		a := e.Argument('a')
 		a.Texts = []string{a.Texts[0], fmt.Sprintf("0 1 %d ", *ranks), a.Texts[2]}
-		s = s.With(place, a)
-	case s.Is(trace.CreateDataset):
-		widen(s.PlaceOf("e"), 2, 4)
-	case s.Is(trace.Description):
-		widen(s.PlaceOf("D"), 2)
-	case s.Is(trace.Write):
-		const fileSpace, columns, firstColumn = 3, 3, 5
-		own := s.Arguments[fileSpace].Fields[columns]
-		widen(fileSpace, columns)
-		s.Arguments[fileSpace].Fields[firstColumn] = own * int64(rank)
+		return e.With(a)
+	case e.Kind == trace.CreatesDataset:
+		return e.With(trace.Extent(wide(e.Argument('e').Dims()), wide(e.Argument('e').Most())))
+	case e.Kind == trace.Describes:
+		return e.With(trace.Sizes(wide(e.Dataset().Dims)))
+	case e.Transfer != nil:
+		return e.WithTransfer(func(t *trace.Transfer) {
+			t.File.Start, t.File.Dims = []int64{t.File.Start[0], t.File.Dims[1] * int64(rank)}, wide(t.File.Dims)
+			t.Sample = trace.Sample{}
+		})
 	}
-	return s
+	return e
 }
 
 func generate(work, dir string) {
-	seed, facts, steps := recordOneRank(work)
+	seed, facts, events := recordOneRank(work)
 	drive.Check(os.Mkdir(dir, 0o777))
 	drive.Check(seed.Write(dir))
 	facts.WorldSize = *ranks
@@ -92,10 +80,10 @@ func generate(work, dir string) {
 				if rank >= trace.OwnFileRanks {
 					p.Stem, p.Packed = filepath.Join(dir, own.Host), &trace.Packed{ID: uint64(rank)}
 				}
-				drive.Check(p.Write(own, func(visit func(trace.Step)) {
-					for _, s := range steps {
-						s.NS = s.NS * int64(50+noise.IntN(51)) / 100
-						visit(ofRank(s, rank))
+				drive.Check(p.Write(own, func(visit func(trace.Event)) {
+					for _, e := range events {
+						e.NS = e.NS * int64(50+noise.IntN(51)) / 100
+						visit(ofRank(e, rank))
 					}
 				}))
 			}
@@ -119,7 +107,7 @@ func main() {
 	t, err := trace.Open(dir)
 	drive.Check(err)
 	each, bytes := 0, int64(0)
-	t.Processes[0].Steps(drive.Check)(func(s trace.Step) {
+	t.Processes[0].Events(drive.Check)(func(s trace.Event) {
 		if s.Timed {
 			each++
 		}

@@ -76,7 +76,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
 		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
-		a.tuneCommand(), a.recordCommand(), a.replayCommand(), a.linkFlagsCommand(),
+		a.tuneCommand(), a.recordCommand(), a.replayCommand(), a.dumpCommand(), a.linkFlagsCommand(),
 		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(), a.recoverCommand(),
 	)
 	root.SetHelpCommand(a.helpCommand())

@@ -59,9 +59,13 @@ func sources() (csrc fs.FS, names []string) {
 	return csrc, append(names, ofPrograms...)
 }
 
+// flagsVariable has more flags for the compiler, such as those of a sanitizer.
+const flagsVariable = "HDF5LAB_CFLAGS"
+
 // kitName changes with the source, so that no release finds another's build.
 func kitName() string {
 	hash := sha256.New()
+	hash.Write([]byte(os.Getenv(flagsVariable)))
 	csrc, names := sources()
 	for _, name := range names {
 		text, _ := fs.ReadFile(csrc, name) // it is embedded
@@ -144,7 +148,7 @@ func Build(parent string, run func(argv ...string) error) (Kit, error) {
 func compileAll(work string, built Kit, names []string, run func(argv ...string) error) error {
 	compile := func(dirs string, flags ...string) error {
 		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
-		argv := []string{"cc", "-std=gnu11", "-O2"}
+		argv := append([]string{"cc", "-std=gnu11", "-O2"}, strings.Fields(os.Getenv(flagsVariable))...)
 		for _, name := range names {
 			if slices.Contains(strings.Fields(dirs), path.Dir(name)) && path.Ext(name) == ".c" {
 				argv = append(argv, filepath.Join(work, name))
@@ -158,7 +162,10 @@ func compileAll(work string, built Kit, names []string, run func(argv ...string)
 	hooks := filepath.Join(work, "files.o")
 	var parts errgroup.Group
 	parts.SetLimit(min(runtime.NumCPU(), 4))
-	parts.Go(func() error { return link(".", built.Library(), "-shared", "-fPIC", "-fvisibility=hidden") })
+	parts.Go(func() error {
+		// The unwinder is linked in, so that no call has to load it.
+		return link(".", built.Library(), "-shared", "-fPIC", "-fvisibility=hidden", "-static-libgcc")
+	})
 	parts.Go(func() error {
 		if err := compile("files", "-r", "-nostdlib", "-fPIC", "-fvisibility=hidden", "-o", hooks); err != nil {
 			return err

@@ -64,7 +64,7 @@ func observeIn(t *testing.T, dir string, ranks int, knobs string, argv ...string
 	o.Observation = summary.Observation()
 	for i, facts := range summary.Facts {
 		for j, library := range facts.Libraries {
-			testbed.Check(t, os.Symlink(library, filepath.Join(o.scratch, fmt.Sprintf("library-%d-%d", i, j))))
+			testbed.Check(t, os.Symlink(library.Path, filepath.Join(o.scratch, fmt.Sprintf("library-%d-%d", i, j))))
 		}
 	}
 	return o

@@ -1,10 +1,5 @@
 package profile
 
-import (
-	"strings"
-	"unicode"
-)
-
 // These say how a dataset is used, in the same terms for every source.
 
 // BytesOf is the size of a shape of its elements.
@@ -72,12 +67,6 @@ func (d Dataset) DecodedBytes() (all, again float64) {
 		return 0, 0
 	}
 	return d.Write.ChunkBytes + d.Read.ChunkBytes, d.Write.RepeatedChunkBytes + d.Read.RepeatedChunkBytes
-}
-
-// AreOneGroup compares the names of two groups of datasets. Each has the name of the dataset that a rank saw first.
-func AreOneGroup(a, b string) bool {
-	common := func(name string) string { return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "") }
-	return common(a) == common(b)
 }
 
 // addLayer is for a source that has the totals of a dataset's transfers, and not the transfers themselves.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"hdf5lab/internal/trace"
 )
 
 // A SourceLine is a place in a program's source, with its share of the time in HDF5.
@@ -64,25 +66,11 @@ func (p *Profile) SitesIn(kinds ...Activity) []Site {
 	return slices.DeleteFunc(slices.Clone(p.Sites), func(s Site) bool { return !slices.Contains(kinds, s.Activity) })
 }
 
-// SitesOn returns a new list of those of the sites that are on a dataset.
+// SitesOn returns a new list of those of the sites that are on a dataset. The ranks may know a series by other names.
 func SitesOn(dataset string, sites []Site) []Site {
-	return slices.DeleteFunc(slices.Clone(sites), func(s Site) bool { return !AreOneGroup(s.Dataset, dataset) })
-}
-
-// RelievedLines returns the places whose transfers a change has made fewer, those that saved the most time
-// first. A rewrite changes every line that it can, and not only that of its finding.
-func (p *Profile) RelievedLines(after *Profile) []string {
-	const leastShare = 0.1
-	saved, all := map[string]float64{}, p.IOSeconds-after.IOSeconds
-	for _, d := range p.Datasets {
-		i := slices.IndexFunc(after.Datasets, func(other Dataset) bool { return AreOneGroup(other.Name, d.Name) })
-		own := linesOf(SitesOn(d.Name, p.SitesIn(Writing, Reading, Selecting)), 0)
-		if i >= 0 && len(own) > 0 && after.Datasets[i].Calls() < d.Calls() {
-			saved[own[0].Where] += d.Seconds() - after.Datasets[i].Seconds()
-		}
+	if slices.ContainsFunc(sites, func(s Site) bool { return s.Dataset == dataset }) {
+		return slices.DeleteFunc(slices.Clone(sites), func(s Site) bool { return s.Dataset != dataset })
 	}
-	maps.DeleteFunc(saved, func(_ string, seconds float64) bool { return all <= 0 || seconds < leastShare*all })
-	return slices.SortedFunc(maps.Keys(saved), func(a, b string) int {
-		return cmp.Or(cmp.Compare(saved[b], saved[a]), cmp.Compare(a, b))
-	})
+	family := trace.WithoutDigits(dataset)
+	return slices.DeleteFunc(slices.Clone(sites), func(s Site) bool { return trace.WithoutDigits(s.Dataset) != family })
 }

@@ -2,11 +2,6 @@ package profile
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"maps"
 	"slices"
 
 	"hdf5lab/config"
@@ -47,24 +42,32 @@ type Flow struct {
 	RepeatedChunkBytes float64 `json:"repeated_chunk_bytes"`
 	// Starts are the corners of the first few selections of that shape.
 	Starts [][]float64 `json:"starts,omitempty"`
+	// DirectCalls counts those that have moved a whole chunk as it is stored.
+	DirectCalls float64 `json:"direct_calls,omitempty"`
 	Ways
 }
 
-func (f *Flow) add(other Flow) {
+// add takes the transfers of another process, or else those of the same one on another dataset.
+func (f *Flow) add(other Flow, isSameProcess bool) {
 	if other.Bytes > 0 && (f.Bytes == 0 || other.NS > f.NS) {
 		f.Selection, f.PieceBytes, f.Starts = other.Selection, other.PieceBytes, other.Starts
 	}
-	f.Ways.add(other.Ways)
+	f.Ways.add(other.Ways, isSameProcess)
+	f.DirectCalls += other.DirectCalls
 	f.Calls += other.Calls
 	f.Bytes += other.Bytes
-	f.NS = max(f.NS, other.NS)
+	if isSameProcess {
+		f.NS += other.NS
+	} else {
+		f.NS = max(f.NS, other.NS)
+	}
 	f.ChunkBytes += other.ChunkBytes
 	f.RepeatedChunkBytes += other.RepeatedChunkBytes
 	f.MostChunkBytes = max(f.MostChunkBytes, other.MostChunkBytes)
 }
 
-// A Dataset stands for all datasets that are stored alike and whose names differ only in digits.
-// Name and Dims are those of the first one.
+// A Dataset stands for those with one name that are stored alike, or for a series of many whose names differ only in
+// digits. Name and Dims are those of the first one.
 type Dataset struct {
 	Name         string    `json:"name"`
 	Key          uint64    `json:"key"`
@@ -97,6 +100,19 @@ type Dataset struct {
 	// Resizes and Closes are those of the process with the most. A close writes what is still in the chunk cache.
 	Resizes Cost `json:"resizes,omitzero"`
 	Closes  Cost `json:"closes,omitzero"`
+}
+
+// add is as for a Flow.
+func (d *Dataset) add(other Dataset, isSameProcess bool) {
+	d.Write.add(other.Write, isSameProcess)
+	d.Read.add(other.Read, isSameProcess)
+	d.Resizes.combine(other.Resizes, isSameProcess)
+	d.Closes.combine(other.Closes, isSameProcess)
+	d.Created += other.Created
+	d.Converted += other.Converted
+	d.CollectiveAsked += other.CollectiveAsked
+	d.CollectiveDone += other.CollectiveDone
+	d.Input, d.Lossy, d.Causes = d.Input && other.Input, d.Lossy || other.Lossy, d.Causes|other.Causes
 }
 
 // System counts the system calls inside HDF5 calls, by Darshan's bins of size.
@@ -137,31 +153,29 @@ type process struct {
 	DatasetCount       float64 `json:"dataset_count"`
 	FilesCreated       float64 `json:"files_created"`
 	UnseenTransfers    float64 `json:"unseen_transfers"`
-	TransferOrder      uint64  `json:"transfer_order"`
-	CallOrder          uint64  `json:"call_order"`
+	DirectChunks       float64 `json:"direct_chunks,omitempty"`
 	WrittenSum         uint64  `json:"written_sum"`
 	PrivateSum         uint64  `json:"private_sum"`
 	SharedSum          uint64  `json:"shared_sum"`
 	CoverageUnknown    bool    `json:"coverage_unknown"`
 	MetadataCollective bool    `json:"metadata_collective"`
 	Knobs              map[string]Knob
-	Datasets           []Dataset
-	// The first release has none of these.
-	Sequences    []sequence
-	OwnFilesOnly bool `json:"own_files_only"`
-	PID          int
-	ParentPID    int     `json:"parent_pid"`
-	FirstNS      float64 `json:"first_ns"`
-	LastNS       float64 `json:"last_ns"`
-	ProtectingNS float64 `json:"protecting_ns"`
-	WaitingNS    float64 `json:"waiting_ns"`
-	WrapperNS    float64 `json:"wrapper_ns"`
-	Wrapper      string
-	CutShort     bool `json:"cut_short"`
-	Sites        []Site
-	Habits       Habits
-	Caller       string
-	MemoryBytes  float64 `json:"memory_bytes"`
+	Datasets           []storedFamily
+	Sequences          []sequence
+	OwnFilesOnly       bool `json:"own_files_only"`
+	PID                int
+	ParentPID          int     `json:"parent_pid"`
+	FirstNS            float64 `json:"first_ns"`
+	LastNS             float64 `json:"last_ns"`
+	ProtectingNS       float64 `json:"protecting_ns"`
+	WaitingNS          float64 `json:"waiting_ns"`
+	WrapperNS          float64 `json:"wrapper_ns"`
+	Wrapper            string
+	CutShort           bool `json:"cut_short"`
+	Sites              []Site
+	Habits             Habits
+	Caller             string
+	MemoryBytes        float64 `json:"memory_bytes"`
 	// LeavesOpen: it had chunked datasets open after its last call, and its end was not seen.
 	LeavesOpen bool `json:"leaves_open,omitempty"`
 }
@@ -201,8 +215,9 @@ type Observation struct {
 	Datasets                   []Dataset
 	DatasetCount, FilesCreated float64
 	// UnseenTransfers counts the calls that move data in a way that the library times, but neither follows nor adjusts.
-	UnseenTransfers float64
-	Knobs           map[string]Knob
+	// DirectChunks counts those that move a whole chunk as it is stored.
+	UnseenTransfers, DirectChunks float64
+	Knobs                         map[string]Knob
 	// OwnFilesOnly: the system calls are those on the HDF5 files alone, and none of MPI's own.
 	OwnFilesOnly bool
 	// ProtectingS is the time that the run lost to keeping the originals of files.
@@ -241,170 +256,6 @@ type Observation struct {
 type Pictures struct {
 	Timeline *Timeline                `json:"timeline,omitempty"`
 	Excerpts map[string]trace.Excerpt `json:"excerpts,omitempty"`
-}
-
-// maxDatasets bounds the groups that are kept of all ranks together.
-const maxDatasets = 1000
-
-// Read sums up a stored summary. Its memory grows by a few words for each process.
-func Read(report io.Reader) (*Observation, error) {
-	sum := newTally()
-	for decoder := json.NewDecoder(report); ; {
-		var line struct {
-			process
-			Sum      *Observation
-			Pictures *Pictures
-		}
-		if err := decoder.Decode(&line); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", ObservedFile, err)
-		}
-		if line.Sum != nil && len(line.Sum.Ranks) > 0 {
-			return line.Sum, nil
-		}
-		if line.Pictures != nil {
-			sum.o.Pictures = *line.Pictures
-		} else {
-			sum.add(&line.process)
-		}
-	}
-	if len(sum.ranks) == 0 {
-		return nil, errors.New(ObservedFile + " is empty")
-	}
-	return sum.finish(), nil
-}
-
-// A tally is an observation that takes in one process after another.
-type tally struct {
-	o               *Observation
-	ranks           map[int]*Rank
-	datasets        map[uint64]*Dataset
-	unwritten       uint64
-	firstNS, lastNS float64
-	cachesByHost    map[string][]cacheUse
-}
-
-func newTally() *tally {
-	o := &Observation{Knobs: map[string]Knob{}, Covered: true}
-	return &tally{o: o, ranks: map[int]*Rank{}, datasets: map[uint64]*Dataset{},
-		cachesByHost: map[string][]cacheUse{}}
-}
-
-func (t *tally) add(p *process) {
-	if t.ranks[p.Rank] == nil {
-		t.ranks[p.Rank] = &Rank{Number: p.Rank, Host: p.Host, sequences: map[int]sequence{}}
-	}
-	t.o.add(p, t.ranks[p.Rank], t.datasets)
-	t.unwritten += p.PrivateSum - p.WrittenSum
-	t.cachesByHost[p.Host] = append(t.cachesByHost[p.Host], cacheUseOf(p))
-	if p.FirstNS > 0 {
-		t.firstNS, t.lastNS = min(cmp.Or(t.firstNS, p.FirstNS), p.FirstNS), max(t.lastNS, p.LastNS)
-	}
-}
-
-func (t *tally) finish() *Observation {
-	o, ranks, datasets, unwritten := t.o, t.ranks, t.datasets, t.unwritten
-	o.SpanS = (t.lastNS - t.firstNS) / 1e9
-	for _, uses := range t.cachesByHost {
-		o.MostOpenOnNode = max(o.MostOpenOnNode, mostAtOnce(uses))
-	}
-	sharedSums := map[uint64]bool{}
-	for _, number := range slices.Sorted(maps.Keys(ranks)) {
-		rank := ranks[number]
-		longest := longestPath(rank.spans)
-		rank.Seconds, rank.spans = longest.seconds, nil
-		o.ProtectingS = max(o.ProtectingS, longest.protectingS)
-		o.Ranks = append(o.Ranks, *rank)
-		if len(rank.sequences) > 0 {
-			o.SharingRanks++
-		}
-		// All ranks of a file create its datasets together, so each shared sum is counted once.
-		if !sharedSums[rank.sharedSum] {
-			sharedSums[rank.sharedSum] = true
-			unwritten += rank.sharedSum
-		}
-	}
-	followed := o.UnseenTransfers == 0
-	o.Covered = o.Covered && followed && unwritten == 0
-	// No setting reaches a transfer that is not followed, so such a one cannot be made to hang.
-	o.SameTransfers = ranksAgree(o.Ranks, func(s sequence) uint64 { return s.Transfers })
-	o.SameCalls = followed && ranksAgree(o.Ranks, func(s sequence) uint64 { return s.Calls })
-	for _, d := range datasets {
-		o.Datasets = append(o.Datasets, *d)
-	}
-	slices.SortFunc(o.Datasets, func(a, b Dataset) int {
-		return cmp.Or(cmp.Compare(b.Write.NS+b.Read.NS, a.Write.NS+a.Read.NS), cmp.Compare(a.Key, b.Key))
-	})
-	return o
-}
-
-func (o *Observation) add(p *process, rank *Rank, datasets map[uint64]*Dataset) {
-	o.Library.HDF5 = cmp.Or(o.Library.HDF5, p.HDF5)
-	o.Library.MPI = cmp.Or(o.Library.MPI, p.MPI)
-	o.Layer = cmp.Or(o.Layer, p.Layer)
-	o.WorldSize = max(o.WorldSize, p.WorldSize)
-	o.DatasetCount = max(o.DatasetCount, p.DatasetCount)
-	o.FilesCreated += p.FilesCreated
-	o.UnseenTransfers += p.UnseenTransfers
-	o.WrittenBytes += p.WrittenBytes
-	o.ReadBytes += p.ReadBytes
-	o.Covered = o.Covered && !p.CoverageUnknown
-	o.MetadataCollective = o.MetadataCollective || p.MetadataCollective
-	o.OwnFilesOnly, o.CutShort = p.OwnFilesOnly, o.CutShort || p.CutShort
-	o.WaitingS, o.WrapperS = max(o.WaitingS, p.WaitingNS/1e9), max(o.WrapperS, p.WrapperNS/1e9)
-	o.Wrapper, o.Caller = cmp.Or(o.Wrapper, p.Wrapper), cmp.Or(o.Caller, p.Caller)
-	o.MemoryBytes, o.Processes = max(o.MemoryBytes, p.MemoryBytes), o.Processes+1
-	o.keepLarger(p.Habits)
-	for _, site := range p.Sites {
-		o.Sites = addSite(o.Sites, site)
-	}
-	o.Sites = costliestSites(o.Sites)
-	rank.addSequences(p)
-	rank.spans = append(rank.spans, spanOf(p))
-	rank.sharedSum += p.SharedSum
-	for a := range activities {
-		o.Calls[a] += p.Calls[a]
-	}
-	for bin := range o.WriteSizes {
-		o.WriteSizes[bin] += p.WriteSizes[bin]
-		o.ReadSizes[bin] += p.ReadSizes[bin]
-	}
-	for key, knob := range p.Knobs {
-		o.Knobs[key] = knob.plus(o.Knobs[key])
-	}
-	for _, d := range p.Datasets {
-		rank.Bytes += d.Write.Bytes + d.Read.Bytes
-		addDataset(datasets, d)
-	}
-}
-
-// addDataset adds d to the group with its key. Once there are maxDatasets groups, new keys all go into one more.
-func addDataset(datasets map[uint64]*Dataset, d Dataset) {
-	if datasets[d.Key] == nil && len(datasets) >= maxDatasets {
-		d = Dataset{
-			Name: "other datasets", Shared: d.Shared, Fills: d.Fills,
-			Write: Flow{Calls: d.Write.Calls, Bytes: d.Write.Bytes},
-			Read:  Flow{Calls: d.Read.Calls, Bytes: d.Read.Bytes},
-		}
-	}
-	known := datasets[d.Key]
-	if known == nil {
-		datasets[d.Key] = &d
-		return
-	}
-	known.Write.add(d.Write)
-	known.Read.add(d.Read)
-	known.Name = min(known.Name, d.Name)
-	known.Created += d.Created
-	known.Resizes.keepLarger(d.Resizes)
-	known.Closes.keepLarger(d.Closes)
-	known.Input = known.Input && d.Input
-	known.Converted += d.Converted
-	known.Lossy = known.Lossy || d.Lossy
-	known.Causes |= d.Causes
-	known.CollectiveAsked += d.CollectiveAsked
-	known.CollectiveDone += d.CollectiveDone
 }
 
 // Placement counts the nodes, and the ranks of the fullest.

@@ -14,11 +14,7 @@ type sequence struct {
 }
 
 func (r *Rank) addSequences(p *process) {
-	sequences := p.Sequences
-	if sequences == nil && p.CallOrder != 0 {
-		sequences = []sequence{{0, p.TransferOrder, p.CallOrder}}
-	}
-	for _, s := range sequences {
+	for _, s := range p.Sequences {
 		sum := r.sequences[s.Ranks]
 		r.sequences[s.Ranks] = sequence{s.Ranks, sum.Transfers + s.Transfers, sum.Calls + s.Calls}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"hdf5lab/internal/trace"
+	"hdf5lab/internal/trace/source"
 )
 
 // A Summary is a trace boiled down. A lab keeps that of every run, and Read makes an Observation of it.
@@ -45,15 +46,15 @@ func Summarise(t *trace.Trace) (s Summary, err error) {
 			return s, err
 		}
 	}
-	lines, sum := t.Lines(), newTally()
+	lines, sum := source.LinesOf(t), newTally()
 	timeline := &timelineTally{ranks: t.Processes[len(t.Processes)-1].Rank + 1}
 	read := func(p trace.Process) (one *summariser, err error) {
 		one = newSummariser(p.Rank)
 		one.originNS = t.Started.UnixNano()
-		excuse := last.excuser(one)
-		one.facts, err = p.Read(trace.Visitor{Site: one.addSite, Note: one.addNote, Call: func(c *trace.Call) {
-			one.addCall(c)
-			excuse(c)
+		countWait := last.waitCounter(one)
+		one.facts, err = p.Read(trace.Visitor{Note: one.addNote, Event: func(e *trace.Event) {
+			one.add(e)
+			countWait(e)
 		}})
 		return one, err
 	}
@@ -138,6 +139,18 @@ func (s Summary) KeepExcerpts(t *trace.Trace) (err error) {
 
 // Observation is nil for a trace with no HDF5 call.
 func (s Summary) Observation() *Observation { return s.seen }
+
+// Unended counts the processes that were stopped in their work. A pool ends its idle workers without letting them exit,
+// so one of several processes of a rank counts only if it was in a call or had an output open.
+func (s Summary) Unended() (count int) {
+	for i, f := range s.Facts {
+		isWorker := i > 0 && s.ranks[i-1] == s.ranks[i] || i+1 < len(s.ranks) && s.ranks[i+1] == s.ranks[i]
+		if !f.Exited && !f.CutShort && (!isWorker || f.InCall || f.HasOpenOutput) {
+			count++
+		}
+	}
+	return count
+}
 
 // Places has a line for each process that did not exit, saying where it was.
 func (s Summary) Places() string {

@@ -1,9 +1,6 @@
 package profile
 
 import (
-	"math/bits"
-	"strings"
-
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/trace/transform"
 )
@@ -16,11 +13,11 @@ type Cost struct {
 	BetweenNS float64 `json:"between_ns"`
 }
 
-func (c *Cost) add(call *trace.Call) {
+func (c *Cost) add(e *trace.Event) {
 	c.Calls++
-	c.NS += float64(call.NS + call.SelectingNS)
+	c.NS += float64(e.NS + e.SelectingNS)
 	const longestNS = 300_000
-	if gap := call.GapNS - call.SelectingNS; gap > 0 && gap < longestNS {
+	if gap := e.GapNS - e.SelectingNS; gap > 0 && gap < longestNS {
 		c.BetweenNS += float64(gap)
 	}
 }
@@ -32,10 +29,19 @@ func (c *Cost) keepLarger(other Cost) {
 	}
 }
 
+// combine adds up the costs of one process, and keeps the larger of two processes.
+func (c *Cost) combine(other Cost, isSameProcess bool) {
+	if isSameProcess {
+		*c = Cost{c.Calls + other.Calls, c.NS + other.NS, c.BetweenNS + other.BetweenNS}
+	} else {
+		c.keepLarger(other)
+	}
+}
+
 // Habits are the ways of a program that no single dataset shows. Each is that of the process with the most.
 type Habits struct {
 	Flushes Cost `json:"flushes,omitzero"`
-	// FlushKinds splits Flushes. It is nil in the summary of a release that did not tell them apart.
+	// FlushKinds splits Flushes. It is nil where they were not told apart.
 	FlushKinds    *[transform.FlushKinds]Cost `json:"flush_kinds,omitempty"`
 	FileCreations Cost                        `json:"file_creations,omitzero"`
 	// Reopenings are the openings of files and datasets that were open before. Their time includes as many closes.
@@ -55,9 +61,9 @@ type Habits struct {
 }
 
 // periods has the first and the last time, in nanoseconds, at which something was done to each file.
-type periods map[uint64][2]int64
+type periods map[trace.Identity][2]int64
 
-func (all *periods) add(file uint64, period [2]int64, mostFiles int) {
+func (all *periods) add(file trace.Identity, period [2]int64, mostFiles int) {
 	known, isKnown := (*all)[file]
 	switch {
 	case isKnown:
@@ -102,8 +108,8 @@ func (h *Habits) keepLarger(other Habits) {
 // habitCounter follows the calls of one process.
 type habitCounter struct {
 	Habits
-	opened     map[uint64]bool
-	attributes map[uint64]float64
+	opened     map[trace.Identity]bool
+	attributes map[trace.Identity]float64
 	// newest is the call that opened the object which may be described next.
 	newest  Cost
 	closes  Cost
@@ -112,58 +118,58 @@ type habitCounter struct {
 }
 
 func newHabitCounter() habitCounter {
-	return habitCounter{opened: map[uint64]bool{}, attributes: map[uint64]float64{}, chunked: map[*trace.Object]bool{}}
+	return habitCounter{opened: map[trace.Identity]bool{}, attributes: map[trace.Identity]float64{}, chunked: map[*trace.Object]bool{}}
 }
 
-func (h *habitCounter) addCall(c *trace.Call) {
-	h.followFlushes(c)
-	switch name := c.Function.Name; {
-	case c.Failed, c.Transfer != nil:
-	case c.Flushes():
-		h.Flushes.add(c)
-	case c.OnAttribute():
-		h.addAttributeCall(c)
-	case name == "H5Fcreate":
-		h.FileCreations.add(c)
-	case name == "H5Fopen":
-		h.addOpening(c.Opening.Identity, float64(c.NS))
-	case name == "dataset" && c.Described && c.Object.Dataset.Path != "":
-		d := c.Object.Dataset
+func (h *habitCounter) addCall(e *trace.Event) {
+	h.followFlushes(e)
+	switch {
+	case e.Failed(), e.Transfer != nil:
+	case e.Flushes():
+		h.Flushes.add(e)
+	case e.Has(trace.OnAttribute):
+		h.addAttributeCall(e)
+	case e.Kind == trace.CreatesFile:
+		h.FileCreations.add(e)
+	case e.Kind == trace.OpensFile:
+		h.addOpening(e.Opening.Identity, float64(e.NS))
+	case e.Kind == trace.Describes && e.Dataset() != nil && e.Dataset().Path != "":
+		d := e.Object.Dataset
 		if h.newest.Calls > 0 {
-			h.addOpening(hashText(c.Object.File.Identity, d.Path), h.newest.NS)
+			h.addOpening(d.Identity, h.newest.NS)
 		}
 		if d.Chunk != nil || !d.Known {
-			h.chunked[c.Object] = true
+			h.chunked[e.Object] = true
 			h.MostOpen = max(h.MostOpen, float64(len(h.chunked)))
 		}
-	case c.Traits&trace.Closes != 0:
-		h.closes.add(c)
-		delete(h.chunked, c.Object)
+	case e.Has(trace.Closes):
+		h.closes.add(e)
+		delete(h.chunked, e.Object)
 	}
-	if h.newest = (Cost{}); c.Traits&trace.Named != 0 && c.Activity == Opening {
-		h.newest.add(c)
+	if h.newest = (Cost{}); e.Has(trace.Named) && e.Activity == Opening {
+		h.newest.add(e)
 	}
 }
 
-func (h *habitCounter) followFlushes(c *trace.Call) {
+func (h *habitCounter) followFlushes(e *trace.Event) {
 	const mostFiles = 256 // every run's summary has them
-	if c.Failed || c.Object == nil {
+	if e.Failed() || e.Object == nil {
 		return
 	}
-	file, now := c.Object.File, [2]int64{c.StartNS, c.StartNS + c.NS}
+	file, now := e.Object.File, [2]int64{e.StartNS, e.StartNS + e.NS}
 	if !file.Writable && !file.Adopted {
 		h.ReadOnly.add(file.Identity, now, mostFiles)
 	}
-	if kind := h.flushes.Follow(c.Function, file); c.Flushes() {
+	if kind := h.flushes.Follow(e.Function, file); e.Flushes() {
 		if h.FlushKinds == nil {
 			h.FlushKinds = new([transform.FlushKinds]Cost)
 		}
-		h.FlushKinds[kind].add(c)
+		h.FlushKinds[kind].add(e)
 		h.Flushed.add(file.Identity, now, mostFiles)
 	}
 }
 
-func (h *habitCounter) addOpening(identity uint64, ns float64) {
+func (h *habitCounter) addOpening(identity trace.Identity, ns float64) {
 	if h.opened[identity] {
 		h.Reopenings.Calls++
 		h.Reopenings.NS += ns
@@ -172,21 +178,21 @@ func (h *habitCounter) addOpening(identity uint64, ns float64) {
 	}
 }
 
-func (h *habitCounter) addAttributeCall(c *trace.Call) {
-	h.Attributes.add(c)
-	deletes := strings.HasPrefix(c.Function.Name, "H5Adelete")
-	if c.Object == nil || !deletes && !strings.HasPrefix(c.Function.Name, "H5Acreate") {
+func (h *habitCounter) addAttributeCall(e *trace.Event) {
+	h.Attributes.add(e)
+	deletes := e.Kind == trace.DeletesAttribute
+	if e.Object == nil || !deletes && e.Kind != trace.CreatesAttribute {
 		return
 	}
 	if len(h.attributes) >= maxRemembered {
 		clear(h.attributes)
 	}
-	identity := hashText(c.Object.File.Identity, c.Target())
+	identity := e.Object.File.More(e.Target())
 	if deletes {
 		h.DeletedAttributes++
 		h.attributes[identity]--
-	} else if h.attributes[identity]++; h.attributes[identity] > h.MostAttributes && c.Target() != "" {
-		h.MostAttributes, h.AttributesOn = h.attributes[identity], c.Target()
+	} else if h.attributes[identity]++; h.attributes[identity] > h.MostAttributes && e.Target() != "" {
+		h.MostAttributes, h.AttributesOn = h.attributes[identity], e.Target()
 	}
 }
 
@@ -198,80 +204,4 @@ func (h *habitCounter) finish() Habits {
 		h.Reopenings.NS += h.closes.NS * min(1, h.Reopenings.Calls/h.closes.Calls)
 	}
 	return h.Habits
-}
-
-// Ways are those in which the transfers of one direction select their elements.
-type Ways struct {
-	All Cost `json:"all,omitzero"`
-	// Adjacent transfers start where the one before has ended. Flat ones have another shape in memory than in the file.
-	Adjacent Cost `json:"adjacent,omitzero"`
-	Flat     Cost `json:"flat,omitzero"`
-	// Sparse transfers select less than their bounds. SparsePieces counts their pieces, and BoundsBytes is the largest.
-	Sparse       Cost    `json:"sparse,omitzero"`
-	SparsePieces float64 `json:"sparse_pieces,omitempty"`
-	BoundsBytes  float64 `json:"bounds_bytes,omitempty"`
-	// ReopenedChunkBytes are those of the chunks that the transfer before has touched too, through an earlier opening.
-	ReopenedChunkBytes float64 `json:"reopened_chunk_bytes,omitempty"`
-	// Course hashes the selections in their order. Alike counts the further processes that have the same.
-	Course uint64  `json:"course,omitempty"`
-	Alike  float64 `json:"alike,omitempty"`
-}
-
-func (w *Ways) add(other Ways) {
-	w.All.keepLarger(other.All)
-	w.Adjacent.keepLarger(other.Adjacent)
-	w.Flat.keepLarger(other.Flat)
-	if other.Sparse.NS > w.Sparse.NS {
-		w.Sparse, w.SparsePieces = other.Sparse, other.SparsePieces
-	}
-	w.BoundsBytes = max(w.BoundsBytes, other.BoundsBytes)
-	w.ReopenedChunkBytes += other.ReopenedChunkBytes
-	if w.Course == other.Course && w.Course != 0 {
-		w.Alike++
-	}
-}
-
-// A lastTransfer is what a group remembers of its newest one in a direction, past the close of its dataset.
-type lastTransfer struct {
-	state *datasetState
-	box
-}
-
-func (s *datasetState) countWays(w *Ways, last *lastTransfer, c *trace.Call, m *measured) {
-	t, rank, bounded := c.Transfer, len(s.dims), 1.0
-	for i := range rank {
-		bounded *= float64(m.end[i] - m.start[i])
-		w.Course = hashMore(w.Course, uint64(m.start[i])^bits.RotateLeft64(uint64(m.end[i]), 32))
-	}
-	w.Course = hashMore(w.Course, s.identity)
-	sameDataset := last.state != nil && last.state.identity == s.identity
-	switch {
-	case bounded > m.elements:
-		w.Sparse.add(c)
-		w.SparsePieces += m.elements / m.pieceElements
-		w.BoundsBytes = max(w.BoundsBytes, bounded*float64(s.layout.ElementBytes))
-	case sameDataset && m.follows(&last.box, rank):
-		w.Adjacent.add(c)
-	}
-	if len(t.Memory.Dims) != rank && t.Memory.IsFlatFor(t.File.Shape(s.dims)) {
-		w.Flat.add(c)
-	}
-	if sameDataset && last.state != s && s.layout.Chunk != nil {
-		w.ReopenedChunkBytes += s.bytesOfBoth(s.chunksUnder(m.box), last.state.lastChunks)
-	}
-	last.state, last.box = s, m.box
-}
-
-// follows reports boxes that are equal along all dimensions but one, where this one starts as the other ends.
-func (b *box) follows(before *box, rank int) bool {
-	differing, touching := 0, 0
-	for i := range rank {
-		if b.start[i] != before.start[i] || b.end[i] != before.end[i] {
-			differing++
-		}
-		if b.start[i] == before.end[i] {
-			touching++
-		}
-	}
-	return differing == 1 && touching == 1
 }

@@ -23,57 +23,56 @@ type arrivals struct {
 // maxArrivals bounds the calls that are followed, on all communicators together.
 const maxArrivals = 8 << 20
 
-// A course is what one process has done on one communicator.
-type course struct {
-	members           string
-	isAlone           bool
-	calls             int
-	outsideNS, owedNS int64
-	own, last         []arrival
+// A communicator has what one process has done on it. aheadNS is how much less it has computed than the last rank
+// since it last waited.
+type communicator struct {
+	members            string
+	isAlone            bool
+	calls              int
+	outsideNS, aheadNS int64
+	own, last          []arrival
 }
 
-// eachCollective returns a visitor that finds a process's collective calls. A course counts a call after its visit.
-func eachCollective(courses map[string]*course, visit func(*trace.Call, *course, arrival)) func(*trace.Call) {
+// eachCollective returns a visitor that finds a process's collective calls. Each is counted after it is visited.
+func eachCollective(communicators map[string]*communicator, visit func(*trace.Event, *communicator, arrival)) func(*trace.Event) {
 	var newest *trace.File
-	var on *course
+	var on *communicator
 	var outsideNS int64
-	return func(c *trace.Call) {
-		outsideNS += c.GapNS - c.SelectingNS
-		file := c.Opening
-		if c.Object != nil {
-			file = c.Object.File
-		} else if c.Closed != nil {
-			file = c.Closed[0]
+	return func(e *trace.Event) {
+		outsideNS += e.GapNS - e.SelectingNS
+		file := e.File()
+		if file == nil && e.Closed != nil {
+			file = e.Closed[0]
 		}
-		if file == nil || file.Driver != trace.MPIIO || !isCollective(c) {
+		if file == nil || !file.IsShared() || !isCollective(e) {
 			return
 		}
 		if file != newest {
-			if newest, on = file, courses[file.Members]; on == nil {
-				on = &course{members: file.Members, isAlone: strings.HasSuffix(file.Members, " 1 1 ")}
-				courses[file.Members] = on
+			if newest, on = file, communicators[file.Members]; on == nil {
+				on = &communicator{members: file.Members, isAlone: strings.HasSuffix(file.Members, " 1 1 ")}
+				communicators[file.Members] = on
 			}
 		}
 		if on.isAlone {
 			return
 		}
-		visit(c, on, arrival{c.StartNS, outsideNS - on.outsideNS})
+		visit(e, on, arrival{e.StartNS, outsideNS - on.outsideNS})
 		on.calls, on.outsideNS = on.calls+1, outsideNS
 	}
 }
 
-func isCollective(c *trace.Call) bool {
-	if c.Transfer != nil {
-		return c.Transfer.Collective
+func isCollective(e *trace.Event) bool {
+	if e.Transfer != nil {
+		return e.Transfer.Collective
 	}
-	return c.Timed && (c.Opening != nil || c.Closed != nil || c.Function.Activity == Creating ||
-		c.Function.Activity == Finishing)
+	return e.Timed && (e.Opening != nil || e.Closed != nil || e.Function.Activity == Creating ||
+		e.Function.Activity == Finishing)
 }
 
 // readOwn may run for several processes at once, but not beside keepLater.
-func (all *arrivals) readOwn(p trace.Process) (map[string]*course, error) {
-	courses := map[string]*course{}
-	_, err := p.Read(trace.Visitor{Skim: true, Call: eachCollective(courses, func(_ *trace.Call, on *course, own arrival) {
+func (all *arrivals) readOwn(p trace.Process) (map[string]*communicator, error) {
+	communicators := map[string]*communicator{}
+	_, err := p.Read(trace.Visitor{Detail: trace.Skim, Event: eachCollective(communicators, func(_ *trace.Event, on *communicator, own arrival) {
 		if on.calls == 0 {
 			on.own = make([]arrival, 0, len(all.byMembers[on.members]))
 		}
@@ -81,13 +80,13 @@ func (all *arrivals) readOwn(p trace.Process) (map[string]*course, error) {
 			on.own = append(on.own, own)
 		}
 	})})
-	return courses, err
+	return communicators, err
 }
 
-func (all *arrivals) keepLater(courses map[string]*course) {
-	for _, members := range slices.Sorted(maps.Keys(courses)) {
+func (all *arrivals) keepLater(communicators map[string]*communicator) {
+	for _, members := range slices.Sorted(maps.Keys(communicators)) {
 		known := all.byMembers[members]
-		for i, own := range courses[members].own {
+		for i, own := range communicators[members].own {
 			if i < len(known) && own.startNS > known[i].startNS {
 				known[i] = own
 			} else if i == len(known) && all.count < maxArrivals {
@@ -98,10 +97,10 @@ func (all *arrivals) keepLater(courses map[string]*course) {
 	}
 }
 
-// excuser moves a process's waiting from its activities to WaitingNS. It counts no more than the last rank computed
+// waitCounter moves a process's waiting from its activities to WaitingNS. It counts no more than the last rank computed
 // longer, which also bounds the error of clocks that differ between nodes.
-func (all *arrivals) excuser(p *summariser) func(*trace.Call) {
-	return eachCollective(map[string]*course{}, func(c *trace.Call, on *course, own arrival) {
+func (all *arrivals) waitCounter(p *summariser) func(*trace.Event) {
+	return eachCollective(map[string]*communicator{}, func(e *trace.Event, on *communicator, own arrival) {
 		if on.calls == 0 {
 			on.last = all.byMembers[on.members]
 		}
@@ -109,61 +108,14 @@ func (all *arrivals) excuser(p *summariser) func(*trace.Call) {
 			return // it is not followed, or the trace has grown since
 		}
 		last := on.last[on.calls]
-		on.owedNS += last.outsideNS - own.outsideNS
-		if c.StartNS+c.NS < last.startNS {
+		on.aheadNS += last.outsideNS - own.outsideNS
+		if e.StartNS+e.NS < last.startNS {
 			return // the call did not wait, so a later one may
 		}
-		waited := float64(max(0, min(last.startNS-c.StartNS, on.owedNS)))
-		on.owedNS = 0
-		p.NS[c.Activity] -= waited
+		waited := float64(max(0, min(last.startNS-e.StartNS, on.aheadNS)))
+		on.aheadNS = 0
+		p.NS[e.Activity] -= waited
 		p.WaitingNS += waited
-		p.strip.add(waiting, c.StartNS-p.originNS, int64(waited))
+		p.strip.add(waiting, e.StartNS-p.originNS, int64(waited))
 	})
-}
-
-// wrapperTime estimates the time in a Python package between two HDF5 calls. The library probes a few gaps. Where all
-// the probed gaps between two functions lay inside one call of the package, all such gaps count. That leaves out what
-// the package does before its first HDF5 call and after its last, so it is a lower bound.
-type wrapperTime struct {
-	// gaps are by the numbers of the function before and after.
-	gaps     [256]*[256]gaps
-	previous uint8
-	newest   *gaps
-}
-
-type gaps struct {
-	ns              float64
-	inside, outside int
-}
-
-func (w *wrapperTime) addCall(c *trace.Call) {
-	if w.gaps[w.previous] == nil {
-		w.gaps[w.previous] = new([256]gaps)
-	}
-	w.newest, w.previous = &w.gaps[w.previous][c.Number], c.Number
-	// A long gap holds something else, such as an import or the collection of garbage.
-	const longestNS = 1_000_000
-	w.newest.ns += float64(max(0, min(c.GapNS-c.SelectingNS, longestNS)))
-}
-
-func (w *wrapperTime) addSite(site trace.Site) {
-	switch {
-	case w.newest == nil || !site.Probed:
-	case site.InWrapper:
-		w.newest.inside++
-	default:
-		w.newest.outside++
-	}
-}
-
-func (w *wrapperTime) total() (ns float64) {
-	const leastProbes = 3
-	for _, after := range w.gaps {
-		for i := 0; after != nil && i < len(after); i++ {
-			if g := after[i]; g.inside >= leastProbes && g.outside == 0 {
-				ns += g.ns
-			}
-		}
-	}
-	return ns
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/fnv"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +12,7 @@ import (
 
 	"hdf5lab/internal/stored"
 	"hdf5lab/internal/trace"
+	"hdf5lab/internal/trace/source"
 	"hdf5lab/internal/trace/transform"
 )
 
@@ -36,82 +37,84 @@ func (c Changes) examine(path string) (stored.File, error) {
 	return c.Examine(path)
 }
 
-// rewritten writes the trace of the changed program below a directory, and returns its plan. idle names the rewrites
-// that found nothing to change.
-func (p *Plan) rewritten(scratch string, values map[string]string) (changed *Plan, idle []string, err error) {
-	t := p.Trace
+// A changedPlan is that of the program after some rewrites.
+type changedPlan struct {
+	*Plan
+	// idle has the keys of those that found nothing to change, and places the lines that the others have changed.
+	idle, places []string
+}
+
+// rewritten writes the trace of the changed program below a directory.
+func (p *Plan) rewritten(scratch string, values map[string]string) (changed changedPlan, err error) {
+	t, with := p.Trace, transform.Options{HugePages: p.Recorded.Wrapper != "", HasMPI: p.hasMPI()}
+	with.NetCDF = p.Recorded.UsesNetCDF()
+	var sites []transform.ChangedSite
 	for _, r := range transform.All {
 		if values[r.Name] == "" {
 			continue
 		}
-		with := transform.Options{HugePages: p.Recorded.Wrapper != "", NetCDF: p.Recorded.UsesNetCDF()}
 		with.Amount, _ = strconv.ParseInt(values[r.Name], 10, 64) // a switch has none
-		var same bool
-		if t, same, err = Rewrite(t, filepath.Join(scratch, "rewrite-"+r.Name), r, with); err != nil {
-			return nil, nil, err
-		} else if same {
-			idle = append(idle, "rewrite."+r.Name)
+		var own []transform.ChangedSite
+		if t, own, err = Rewrite(t, filepath.Join(scratch, "rewrite-"+r.Name), r, with); err != nil {
+			return changed, err
+		} else if sites = append(sites, own...); len(own) == 0 {
+			changed.idle = append(changed.idle, "rewrite."+r.Name)
 		}
 	}
-	if t == p.Trace {
-		return p, nil, nil
+	if changed.Plan, changed.places = p, placesOf(sites, source.LinesOf(p.Trace)); t == p.Trace {
+		return changed, nil
 	}
-	if changed, err = Make(t.Dir); err != nil {
-		return nil, nil, err
+	if changed.Plan, err = Make(t.Dir); err != nil {
+		return changed, err
 	}
+	changed.samples, changed.recordingDir = p.samples, p.recordingDir
 	for path, f := range changed.files {
 		if known := p.files[path]; known != nil {
 			f.source, f.isEarlierCopy = known.source, known.isEarlierCopy
 		}
 	}
-	return changed, idle, nil
+	return changed, nil
 }
 
-// Rewrite makes a new trace in a directory. same reports that it has the calls of the old one.
-func Rewrite(t *trace.Trace, dir string, r transform.Rewrite, with transform.Options) (_ *trace.Trace, same bool,
-	err error) {
-	// The rewrites take a function's arguments to be those of its name, which a made-up trace need not have.
+// placesOf returns the costliest first, and leaves out those whose change cannot matter.
+func placesOf(sites []transform.ChangedSite, lines *source.Lines) []string {
+	const leastShare = 0.05
+	ns, total := map[string]float64{}, 0.0
+	for _, site := range sites {
+		ns[lines.Place(site.Site, site.Activity)] += float64(site.NS)
+		total += float64(site.NS)
+	}
+	maps.DeleteFunc(ns, func(place string, own float64) bool { return place == "" || own < leastShare*total })
+	return slices.SortedFunc(maps.Keys(ns), func(a, b string) int {
+		return cmp.Or(cmp.Compare(ns[b], ns[a]), cmp.Compare(a, b))
+	})
+}
+
+// Rewrite makes a new trace in a directory, without samples, and says at which sites it differs from the old one.
+func Rewrite(t *trace.Trace, dir string, r transform.Rewrite, with transform.Options) (_ *trace.Trace,
+	_ []transform.ChangedSite, err error) {
+	// A made-up trace can have calls in an order or with sizes that no program has.
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("rewrite.%s cannot follow the calls of %s (%v); record it again", r.Name, t.Dir, fault)
 		}
 	}()
 	if err := errors.Join(os.Mkdir(dir, 0o777), t.Write(dir)); err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
-	var all []trace.Steps
+	var all []trace.Events
 	for _, p := range t.Processes {
-		all = append(all, p.Steps(func(failure error) { err = cmp.Or(err, failure) }))
+		all = append(all, p.Events(func(failure error) { err = cmp.Or(err, failure) }))
 	}
-	same = true
-	for i, steps := range r.Apply(all, with) {
-		old, before, after := t.Processes[i], fnv.New64a(), fnv.New64a()
-		facts, readErr := old.Read(trace.Visitor{})
-		all[i](func(s trace.Step) { _, _ = before.Write(signOf(s)) })
+	var comparer transform.Comparer
+	for i, events := range r.Apply(all, with) {
+		old := t.Processes[i]
+		facts, readErr := old.Read(trace.Visitor{Detail: trace.Skim})
+		comparer.Before(all[i])(func(trace.Event) {})
 		own := trace.Process{Stem: filepath.Join(dir, filepath.Base(old.Stem)), Rank: old.Rank, Packed: old.Packed}
-		writeErr := own.Write(facts, func(visit func(trace.Step)) {
-			steps(func(s trace.Step) {
-				_, _ = after.Write(signOf(s)) // a hash takes everything
-				visit(s)
-			})
-		})
-		sample, _ := filepath.Abs(old.Stem + trace.SampleEnding) // the trace has been read
-		if err = errors.Join(err, readErr, writeErr); old.Packed == nil {
-			err = errors.Join(err, os.Symlink(sample, own.Stem+trace.SampleEnding))
-		}
-		same = same && slices.Equal(before.Sum(nil), after.Sum(nil))
+		writeErr := own.Write(facts, comparer.After(events))
+		err = errors.Join(err, readErr, writeErr)
 	}
 	changed, openErr := trace.Open(dir)
-	return changed, same, cmp.Or(err, openErr)
-}
-
-// signOf leaves the handles out, which a rewrite may number anew.
-func signOf(s trace.Step) []byte {
-	sign := []byte(s.Name)
-	for _, a := range s.Arguments {
-		if a.Letter == 'S' || a.Letter == 'd' || a.Letter == 't' {
-			sign = fmt.Append(sign, a.Fields)
-		}
-	}
-	return sign
+	return changed, comparer.Changed(), cmp.Or(err, openErr)
 }

@@ -34,6 +34,8 @@ type Expected struct {
 	// Caller and Wrapper are as in the program's observation.
 	Caller  string `json:"caller,omitempty"`
 	Wrapper string `json:"wrapper,omitempty"`
+	// ChangedPlaces are the lines whose calls the rewrites have changed, the costliest first.
+	ChangedPlaces []string `json:"changed_places,omitempty"`
 	// Idle has the keys of the changes that found nothing to work on.
 	Idle       []string    `json:"idle,omitempty"`
 	Repackings []Repacking `json:"repackings,omitempty"`
@@ -87,7 +89,7 @@ func (p *Plan) doubtsOfFiles(scratch string) (doubts []Reason) {
 		if len(doubts) >= mostNamed {
 			break
 		}
-		if f.kind == input {
+		if f.kind == InputFile {
 			if info, err := os.Stat(f.source); err == nil && f.bytes >= 0 && info.Size() != f.bytes {
 				doubts = append(doubts,
 					Reason{Code: InputResized, Path: f.source, Recorded: float64(f.bytes), Replayed: float64(info.Size())})

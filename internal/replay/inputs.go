@@ -17,7 +17,7 @@ func (p *Plan) useEarlierCopies() {
 	}
 	for _, entry := range earlier.Entries {
 		f := p.files[entry.Path]
-		if f == nil || f.kind == output || entry.Was != private.Kept || !isRegular(earlier.CopyOf(entry)) {
+		if f == nil || f.kind == OutputFile || entry.Was != private.Kept || !isRegular(earlier.CopyOf(entry)) {
 			continue
 		}
 		// A job may have put another file in its place before HDF5 opened it. The recorded size tells.
@@ -40,7 +40,7 @@ func (p *Plan) findInputs() {
 	claims := map[string]int{}
 	var missing []string
 	for path, f := range p.files {
-		if f.source = path; f.kind != output && !isRegular(path) {
+		if f.source = path; f.kind != OutputFile && !isRegular(path) {
 			missing = append(missing, path)
 			claims[p.besideTrace(path)]++
 		}
@@ -73,11 +73,11 @@ func isRegular(path string) bool {
 func (p *Plan) DiskBytes() (bytes float64, isKnown bool) {
 	isKnown = true
 	for path, f := range p.files {
-		if f.kind == input || len(f.uses) == 0 {
+		if f.kind == InputFile || len(f.uses) == 0 {
 			continue
 		}
 		own := host.StoredBytes(path)
-		if f.kind == copied {
+		if f.kind == CopiedInput {
 			own = max(own, host.StoredBytes(f.source))
 		}
 		bytes, isKnown = bytes+own, isKnown && isRegular(path)

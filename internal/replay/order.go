@@ -2,19 +2,34 @@ package replay
 
 import "slices"
 
-// A turn makes a process wait before one of its calls, until another process has made one of its own.
-type turn struct {
+// A call has its process's place in the plan, and its Index.
+type call struct {
 	process int
 	index   int64
-	other   int
-	awaited int64
+}
+
+// A turn makes a process wait before one of its calls, until another process has made one of its own.
+type turn struct{ waiting, awaited call }
+
+// turnsByCall has what each call awaits, and the calls that are awaited.
+type turnsByCall struct {
+	awaits  map[call][]call
+	signals map[call]bool
+}
+
+func (p *Plan) turnsByCall() turnsByCall {
+	all := turnsByCall{map[call][]call{}, map[call]bool{}}
+	for _, t := range p.turns {
+		all.awaits[t.waiting], all.signals[t.awaited] = append(all.awaits[t.waiting], t.awaited), true
+	}
+	return all
 }
 
 // addTurns keeps the order in which processes used a file. Programs keep it by barriers and messages that the trace
 // does not have: one rank creates the file before all open it, or the ranks take turns. A use waits for each earlier
 // one of another process that had ended, if either writes; and for the file to have been made.
 func (p *Plan) addTurns(f *file) {
-	if f.kind == input || len(p.processes) == 1 {
+	if f.kind == InputFile || len(p.processes) == 1 {
 		return
 	}
 	// A use that writes has waited for all that had ended, so a later one need only wait for it: from is its place.
@@ -40,7 +55,7 @@ func (p *Plan) addTurns(f *file) {
 			}
 		}
 		for other, index := range awaited {
-			p.turns = append(p.turns, turn{u.process, u.first, other, index})
+			p.turns = append(p.turns, turn{call{u.process, u.first}, call{other, index}})
 		}
 		from = max(next, i-mostLookedBack)
 	}

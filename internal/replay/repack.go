@@ -61,7 +61,7 @@ func (f *file) layoutChanges(layouts map[string]string, used map[string]bool) ma
 	for dataset, dims := range f.datasets {
 		pattern := longestMatch(layouts, dataset)
 		shape := config.Extents(layouts[pattern])
-		if f.kind != input || pattern == "" || shape != nil && len(shape) != len(dims) {
+		if f.kind != InputFile || pattern == "" || shape != nil && len(shape) != len(dims) {
 			continue
 		}
 		change := stored.Change{Contiguous: shape == nil}

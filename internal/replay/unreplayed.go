@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,21 +9,26 @@ import (
 	"hdf5lab/internal/base/units"
 )
 
-// Unreplayed sums up what the replayer's processes have printed, as "FUNCTION (N calls): reason".
+// The replayer prints "WORD COUNT FUNCTION REASON" for the calls that it could not make. Those that only lack the object
+// of an earlier one have the second word.
+var unreplayedWords = []string{"unreplayed", "unreplayed-in-consequence"}
+
+// Unreplayed sums up what the replayer's processes have printed, as "FUNCTION (N calls): reason". Causes come before
+// their consequences.
 func Unreplayed(output string) []string {
-	counts := map[[2]string]int{}
-	for line := range strings.Lines(output) {
-		if words := strings.SplitN(strings.TrimSpace(line), " ", 4); len(words) == 4 && words[0] == "unreplayed" {
-			count, _ := strconv.Atoi(words[1]) // the replayer prints a number
-			counts[[2]string{words[2], words[3]}] += count
-		}
-	}
 	all := []string{}
-	for key, count := range counts {
-		all = append(all, fmt.Sprintf("%s (%s): %s", key[0], units.Plural(count, "call"), key[1]))
+	for _, word := range unreplayedWords {
+		counts, first := map[[2]string]int{}, len(all)
+		for line := range strings.Lines(output) {
+			if words := strings.SplitN(strings.TrimSpace(line), " ", 4); len(words) == 4 && words[0] == word {
+				count, _ := strconv.Atoi(words[1]) // the replayer prints a number
+				counts[[2]string{words[2], words[3]}] += count
+			}
+		}
+		for key, count := range counts {
+			all = append(all, fmt.Sprintf("%s (%s): %s", key[0], units.Plural(count, "call"), key[1]))
+		}
+		slices.Sort(all[first:])
 	}
-	// A call that lacks its object only follows from another.
-	followsOn := func(text string) int { return strings.Count(text, "its object") }
-	slices.SortFunc(all, func(a, b string) int { return cmp.Or(followsOn(a)-followsOn(b), cmp.Compare(a, b)) })
 	return all
 }

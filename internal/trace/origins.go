@@ -17,14 +17,14 @@ var CopiedFiles = []string{"*" + SampleEnding, ExcerptsFile}
 // and the HDF5 files of the processes that can take samples.
 func (t *Trace) Origins() []string {
 	files := map[string]bool{}
-	note := func(c *Call) {
-		if c.Opening != nil && !c.Failed {
-			files[c.Opening.Path] = files[c.Opening.Path] || c.Opening.Created
+	note := func(e *Event) {
+		if e.Opening != nil && !e.Failed() {
+			files[e.Opening.Path] = files[e.Opening.Path] || e.Opening.Created
 		}
 	}
 	for _, p := range t.Processes {
 		if p.Packed == nil {
-			_, _ = p.Read(Visitor{Call: note}) // one that is cut short has named its files up to there
+			_, _ = p.Read(Visitor{Event: note}) // one that is cut short has named its files up to there
 		}
 	}
 	origins := append(privacy.NamedBy(t.Directory, t.Command...), SourcesOf(t.Directory, t.Excerpts())...)

@@ -10,15 +10,7 @@ import (
 	"hdf5lab/internal/base/usertext"
 )
 
-// OwnFileRanks is the first rank whose processes have no files of their own. Those of a node share a pack.
-const OwnFileRanks = 8
-
-// These are the constants of the library's format.h.
-const (
-	entryMagic     = "H5LP"
-	entryHeadBytes = 16
-	liveSlotBytes  = 64 << 10
-)
+const entryHeadBytes = 16
 
 // Packed says where a process lies in its pack.
 type Packed struct {
@@ -41,27 +33,28 @@ func listPack(path string) (all []Process, err error) {
 		return nil, err
 	}
 	headAt := func(offset int64) []byte {
-		head := make([]byte, entryHeadBytes+partHeadBytes)
+		head := make([]byte, entryHeadBytes+PartHeadBytes)
 		size, _ := file.ReadAt(head, offset) // a head that is cut short has too few bytes
 		return head[:size]
 	}
 	byID, order := map[uint64]*Packed{}, binary.LittleEndian
-	for offset, head := int64(0), headAt(0); len(head) == cap(head) && bytes.HasPrefix(head, []byte(entryMagic)); {
+	for offset, head := int64(0), headAt(0); len(head) == cap(head) && bytes.HasPrefix(head, []byte(EntryMagic)); {
 		rank, id := order.Uint32(head[4:]), order.Uint64(head[8:])
 		size, sum := order.Uint32(head[16:]), order.Uint32(head[20:])
 		end := offset + int64(len(head)) + int64(size)
 		head = headAt(end)
-		if end > info.Size() || !strings.HasPrefix(entryMagic, string(head[:min(len(head), len(entryMagic))])) {
+		if end > info.Size() || !strings.HasPrefix(EntryMagic, string(head[:min(len(head), len(EntryMagic))])) {
 			break
 		}
 		if byID[id] == nil {
 			byID[id] = &Packed{ID: id, LiveAt: -1}
-			all = append(all, Process{Stem: strings.TrimSuffix(path, PackEnding), Rank: int(rank), Packed: byID[id]})
+			all = append(all, Process{Stem: strings.TrimSuffix(path, PackEnding), Rank: int(rank), Packed: byID[id],
+				format: Format})
 		}
 		if own := byID[id]; size > 0 {
 			own.Parts = append(own.Parts, offset+entryHeadBytes)
 		} else if sum > 0 {
-			own.LiveAt = int64(sum-1) * liveSlotBytes
+			own.LiveAt = int64(sum-1) * LiveSlotBytes
 		}
 		offset = end
 	}
@@ -75,7 +68,7 @@ type unpacker struct {
 	rest  io.Reader
 }
 
-func fileHead() []byte { return binary.LittleEndian.AppendUint32([]byte(magic), Format) }
+func fileHead(format uint32) []byte { return binary.LittleEndian.AppendUint32([]byte(Magic), format) }
 
 func (u *unpacker) Read(to []byte) (int, error) {
 	for {
@@ -86,11 +79,7 @@ func (u *unpacker) Read(to []byte) (int, error) {
 		if _, err := u.pack.ReadAt(size[:], u.parts[0]); err != nil {
 			return 0, err
 		}
-		u.rest = io.NewSectionReader(u.pack, u.parts[0], partHeadBytes+int64(binary.LittleEndian.Uint32(size[:])))
+		u.rest = io.NewSectionReader(u.pack, u.parts[0], PartHeadBytes+int64(binary.LittleEndian.Uint32(size[:])))
 		u.parts = u.parts[1:]
 	}
-}
-
-func (p Process) entryHead() []byte {
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32([]byte(entryMagic), uint32(p.Rank)), p.ID)
 }

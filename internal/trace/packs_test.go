@@ -20,7 +20,7 @@ func entryOf(rank int, part []byte) []byte {
 }
 
 func callsOf(t *testing.T, p trace.Process) (names []string, exited bool) {
-	facts, err := p.Read(trace.Visitor{Call: func(c *trace.Call) { names = append(names, c.Function.Name+c.Name) }})
+	facts, err := p.Read(trace.Visitor{Event: func(e *trace.Event) { names = append(names, e.Name+e.ObjectName) }})
 	testbed.Check(t, err)
 	return names, facts.Exited
 }

@@ -11,47 +11,15 @@ import (
 	"hdf5lab/internal/base/usertext"
 )
 
-// These are the constants of the library's format.h.
-const (
-	magic                    = "H5LTRACE"
-	partHeadBytes, partBytes = 8, 32 << 10
-	sizeBins, mostKnobs      = 10, 40
-)
-
-// Totals are what a process counts beside its calls.
-type Totals struct {
-	// System has the system calls inside HDF5 calls: writes, then reads.
-	System [2]struct {
-		Bytes uint64
-		Sizes [sizeBins]uint64
-	}
-	ProtectingNS uint64
-	// Applied counts the lists that took each knob, in the order of the note "knobs".
-	Applied [mostKnobs]uint64
-}
-
-// liveFile is what a process that did not exit leaves beside its calls.
-type liveFile struct {
-	Committed      uint64
-	InCall, Failed uint32
-	Call           [32]byte
-	Object         [96]byte
-	Totals         Totals
-	Pending        [partBytes]byte
-}
-
-// pendingBits is the number of low bits of Committed that count the bytes of Pending. The others are an offset.
-const pendingBits = 20
-
 // readLive returns nil if there is none, or if it was never written whole.
-func readLive(stem string, offset int64) *liveFile {
+func readLive(stem string, offset int64) *Live {
 	file, err := usertext.Open(stem + LiveEnding)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
-	live := new(liveFile)
-	if binary.Read(io.NewSectionReader(file, offset, liveSlotBytes), binary.LittleEndian, live) != nil ||
+	live := new(Live)
+	if binary.Read(io.NewSectionReader(file, offset, LiveSlotBytes), binary.LittleEndian, live) != nil ||
 		live.Committed == 0 {
 		return nil
 	}
@@ -65,8 +33,9 @@ func textIn(field []byte) string {
 
 // A source gives the bytes of a process's records. After their end or an error, it gives zeros.
 type source struct {
-	file io.Reader
-	live *liveFile
+	file   io.Reader
+	live   *Live
+	format uint32
 	// offset is that of the next part in the file.
 	offset       uint64
 	buffer, rest []byte
@@ -74,17 +43,19 @@ type source struct {
 	err error
 }
 
-func newSource(file io.Reader, live *liveFile) *source {
-	s := &source{file: file, live: live, buffer: make([]byte, partHeadBytes+partBytes)}
-	head := s.buffer[:len(magic)+4]
+func newSource(file io.Reader, live *Live) *source {
+	s := &source{file: file, live: live, buffer: make([]byte, PartHeadBytes+PartBytes)}
+	head := s.buffer[:len(Magic)+4]
 	s.offset = uint64(len(head))
 	switch size, err := io.ReadFull(file, head); {
-	case err != nil && bytes.HasPrefix([]byte(magic), head[:min(size, len(magic))]):
+	case err != nil && bytes.HasPrefix([]byte(Magic), head[:min(size, len(Magic))]):
 		s.err = io.EOF // the process was ended as it began
-	case string(head[:len(magic)]) != magic:
+	case string(head[:len(Magic)]) != Magic:
 		s.err = errors.New("it does not start as a trace does")
-	case binary.LittleEndian.Uint32(head[len(magic):]) > Format:
-		s.err = errNewer
+	default:
+		if s.format = binary.LittleEndian.Uint32(head[len(Magic):]); s.format > Format {
+			s.err = errNewer
+		}
 	}
 	return s
 }
@@ -99,16 +70,16 @@ func (s *source) fail(format string, args ...any) {
 }
 
 func (s *source) readPart() {
-	head := s.buffer[:partHeadBytes]
+	head := s.buffer[:PartHeadBytes]
 	_, err := io.ReadFull(s.file, head)
 	size, sum := binary.LittleEndian.Uint32(head), binary.LittleEndian.Uint32(head[4:])
-	if err == nil && size > partBytes {
+	if err == nil && size > PartBytes {
 		s.fail("the part at byte %d has an impossible size", s.offset)
 		return
 	}
 	var part []byte
 	if err == nil {
-		part = s.buffer[partHeadBytes:][:size]
+		part = s.buffer[PartHeadBytes:][:size]
 		_, err = io.ReadFull(s.file, part)
 	}
 	switch {
@@ -120,18 +91,18 @@ func (s *source) readPart() {
 		s.fail("the part at byte %d does not match its checksum", s.offset)
 	default:
 		s.rest = part
-		s.offset += uint64(partHeadBytes + size)
+		s.offset += uint64(PartHeadBytes + size)
 	}
 }
 
 // readPending goes on with the records that had not reached the file, if they follow on from it.
 func (s *source) readPending() {
 	live := s.live
-	if s.live = nil; live == nil || live.Committed>>pendingBits != s.offset {
+	if s.live = nil; live == nil || live.Committed>>PendingBits != s.offset {
 		s.err = io.EOF
 		return
 	}
-	s.rest = live.Pending[:min(live.Committed&(1<<pendingBits-1), partBytes)]
+	s.rest = live.Pending[:min(live.Committed&(1<<PendingBits-1), PartBytes)]
 }
 
 func (s *source) hasMore() bool {
@@ -172,9 +143,8 @@ func (s *source) signed() int64 {
 }
 
 func (s *source) text() string {
-	const mostBytes = 16 << 20
 	size := s.number()
-	if size > mostBytes {
+	if size > MostDefinitionBytes {
 		s.fail("a text before byte %d has an impossible size", s.offset)
 	}
 	var text []byte
@@ -183,4 +153,18 @@ func (s *source) text() string {
 		text, s.rest = append(text, s.rest[:taken]...), s.rest[taken:]
 	}
 	return string(text)
+}
+
+// numbers reads a count and so many numbers, and adds zeros to make up the least count.
+func (s *source) numbers(least int) []uint64 {
+	const most = 1000
+	count := s.number()
+	if count > most {
+		s.fail("a record before byte %d has an impossible size", s.offset)
+	}
+	all := make([]uint64, max(min(count, most), uint64(least)))
+	for i := range min(count, most) {
+		all[i] = s.number()
+	}
+	return all
 }

@@ -6,118 +6,37 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 
 	"hdf5lab/internal/base/usertext"
 )
 
-// The tags of the records, the flags of a call, and what a reader has to keep: see the library's format.h.
-const (
-	definitionTag = iota
-	noteTag
-	functionTag
-	totalsTag
-	endTag
-	siteTag
-	sampleTag
-	firstContextTag, contexts = 8, 120
-
-	newLengthFlag, timedFlag, selectsFlag, flagBits = 1, 2, 4, 3
-
-	keptDefinitions, keptLarge, largeBytes = 4096, 8, 16 << 10
-	mostFields, mostFunctions              = 160, 256
-)
-
-// An Activity is a kind of time spent in HDF5. Finishing is flushing and closing what was written; Opening is every
-// call that fits no other kind.
-type Activity int
-
-// The activities.
-const (
-	Writing Activity = iota
-	Reading
-	Creating
-	Finishing
-	Opening
-	Selecting
-	Activities
-)
-
-// The traits of a function.
-const (
-	// Named: its second argument is a name below its first.
-	Named = 1 << iota
-	_
-	// Opaque: it moves data or makes objects in a way that is not followed.
-	Opaque
-	// Local: it reads no metadata, so one rank may call it alone.
-	Local
-	// Closes: it ends its first argument.
-	Closes
-)
-
-// A Function is one of HDF5's, or one of the trace's own: adopt, dataset, named and rename.
-type Function struct {
-	Name string
-	// Letters has one for each argument, as in the library's calls.h.
-	Letters  string
-	Activity Activity
-	Traits   uint64
-}
-
-// A Site is a sample of where in the program the time in HDF5 is spent.
-type Site struct {
-	// Text is "python" or "native", and then the frames: see docs/trace-format.md.
-	Text     string
-	NS       int64
-	Activity Activity
-	// Key is that of the call's object.
-	Key uint32
-	// Probed: the gap before the newest call was looked at. InWrapper: it lay inside one call of a Python package.
-	Probed, InWrapper bool
-}
-
-// A Visitor gets the records of a process in order. A function that is nil is not called. A Call and its Transfer are
-// valid only until the function returns.
+// A Visitor gets the records of a process in order, which is the order in which its calls returned. A function that is
+// nil is not called. An Event's Transfer and Dims are valid only until the function returns.
 type Visitor struct {
-	Call   func(*Call)
-	Site   func(Site)
-	Sample func(key uint32, offset, size int64)
-	Note   func(key, value string)
-	// Skim leaves out the names, and how datasets are stored. That is faster.
-	Skim bool
+	Event func(*Event)
+	Note  func(key, value string)
+	Detail
 }
 
-// Facts are what a trace says of a process as a whole.
-type Facts struct {
-	PID, ParentPID  int
-	Host, Directory string
-	// StartNS and EndNS are the times of its first and last call, since 1970 by its host's clock.
-	StartNS, EndNS int64
-	// HDF5 and Library are the version and the path of the first HDF5 that it used. Libraries has the paths of all.
-	HDF5, Library string
-	Libraries     []string
-	MPI, Layer    string
-	WorldSize     int
-	Totals        Totals
-	// Exited: it came to its end, and so did its trace. Failed: the trace could not be written on.
-	Exited, Failed bool
-	// CutShort: records are lost, since they could not be written, or a file has lost its end or is missing.
-	CutShort bool
-	// Where it was when it was ended, if that is known: the newest call, its object, and whether it had returned.
-	Call, Object string
-	InCall       bool
-}
+// A Detail says how much of each event is decoded. Less is faster.
+type Detail int
 
+// The details.
+const (
+	// Usual leaves out the Arguments.
+	Usual Detail = iota
+	// Skim also leaves out the names, how datasets are stored, and all of a transfer but its selections and its mode.
+	Skim
+	Whole
+)
+
+// A context predicts the fields of the calls that are written in it: each moves on by its last step.
 type context struct {
 	count      int
-	last, step [mostFields]int64
+	last, step [MostFields]int64
 	// moving has the fields whose step is not 0, which are few.
-	moving []uint8
-	// transfer is the newest. Its selections point into last, so they stay right while shape does.
-	transfer Transfer
-	shape    [5]int64
+	moving   []uint8
+	transfer knownTransfer
 }
 
 func (c *context) setStep(field uint8, step int64) {
@@ -133,19 +52,23 @@ func (c *context) setStep(field uint8, step int64) {
 type reader struct {
 	*source
 	Visitor
-	facts Facts
+	facts     Facts
+	libraries libraries
 	// isUnended: a rewritten process says that its records are whole, though it did not exit.
 	isUnended bool
+	// old is nil unless the records are of format 1.
+	old *format1
 
-	definitions     [keptDefinitions]definition
+	definitions     [KeptDefinitions]definition
 	definitionCount int64
 	large           []int64
 	functions       []*Function
-	isTransfer      [mostFunctions]bool
-	contexts        [contexts]*context
-	objects         objects
-	call            Call
-	callCount       int64
+	// sites are by their numbers, of which 0 stands for none.
+	sites                                   []*Site
+	contexts                                [Contexts]*context
+	objects                                 openObjects
+	event                                   Event
+	eventCount, unnamedCount, previousEndNS int64
 }
 
 type definition struct {
@@ -169,7 +92,7 @@ func (p Process) Read(v Visitor) (Facts, error) {
 	defer file.Close()
 	records, liveAt := io.Reader(file), int64(0)
 	if p.Packed != nil {
-		records, liveAt = &unpacker{file, p.Parts, bytes.NewReader(fileHead())}, p.LiveAt
+		records, liveAt = &unpacker{file, p.Parts, bytes.NewReader(fileHead(p.format))}, p.LiveAt
 	}
 	facts, err := read(records, readLive(p.Stem, liveAt), v)
 	if err != nil && !errors.Is(err, errNewer) {
@@ -181,56 +104,104 @@ func (p Process) Read(v Visitor) (Facts, error) {
 	return facts, nil
 }
 
-func read(file io.Reader, live *liveFile, v Visitor) (Facts, error) {
-	r := &reader{source: newSource(file, live), Visitor: v, objects: objects{byHandle: map[int64]*Object{}}}
+// Events reads the process anew at each call, into events that may be kept. A failure goes to fail.
+func (p Process) Events(fail func(error)) Events {
+	return func(visit func(Event)) {
+		_, err := p.Read(Visitor{Detail: Whole, Event: func(e *Event) {
+			if e.Dims = slices.Clone(e.Dims); e.Transfer == nil {
+				visit(*e)
+				return
+			}
+			visit(e.WithTransfer(func(t *Transfer) { t.Memory, t.File = t.Memory.Clone(), t.File.Clone() }))
+		}})
+		if err != nil {
+			fail(err)
+		}
+	}
+}
+
+func read(file io.Reader, live *Live, v Visitor) (Facts, error) {
+	r := &reader{source: newSource(file, live), Visitor: v, sites: []*Site{nil}}
+	r.objects.byHandle = map[int64]*Object{}
 	if live != nil {
 		r.facts.Totals, r.facts.Failed = live.Totals, live.Failed != 0
 		r.facts.Call, r.facts.Object, r.facts.InCall = textIn(live.Call[:]), textIn(live.Object[:]), live.InCall != 0
 	}
+	if r.format == 1 {
+		r.old = newFormat1(r)
+	}
 	for r.hasMore() {
-		r.readRecord()
+		if tag := Tag(r.nextByte()); r.old == nil || !r.old.readRecord(tag) {
+			r.readRecord(tag)
+		}
 	}
 	// A process that does not exit leaves a live file, which says how far its records go.
-	isWhole := r.facts.Exited || r.isUnended || live != nil && live.Committed>>pendingBits <= r.offset
+	isWhole := r.facts.Exited || r.isUnended || live != nil && live.Committed>>PendingBits <= r.offset
 	r.facts.CutShort = r.facts.Failed || !isWhole
+	r.facts.Libraries, r.facts.HasOpenOutput = r.libraries.inUse(), r.objects.hasWritable()
 	if errors.Is(r.err, io.EOF) {
 		return r.facts, nil
 	}
 	return r.facts, r.err
 }
 
-func (r *reader) readRecord() {
-	switch tag := int(r.nextByte()); {
-	case tag >= firstContextTag+contexts, tag > sampleTag && tag < firstContextTag:
-		r.fail("a record before byte %d is of no known kind", r.offset)
-	case tag >= firstContextTag:
-		r.readCall(tag - firstContextTag)
-	case tag == definitionTag:
+func (r *reader) readRecord(tag Tag) {
+	switch {
+	case tag >= TagFirstContext && tag < TagFirstContext+Contexts:
+		if c := r.readFields(int(tag-TagFirstContext), FlagBits); r.err == nil {
+			r.visit(c.last[:c.count], &c.transfer)
+		}
+	case tag == TagDefinition:
 		r.define(r.text())
-	case tag == noteTag:
+	case tag == TagNote:
 		if key, value := r.text(), r.text(); r.err == nil {
 			r.takeNote(key, value)
 		}
-	case tag == functionTag:
-		f := &Function{Name: r.text(), Letters: r.text(), Activity: Activity(r.number()), Traits: r.number()}
-		r.isTransfer[len(r.functions)%mostFunctions] = f.Name == Write.Name || f.Name == Read.Name
-		if r.functions = append(r.functions, f); len(r.functions) > mostFunctions || f.Activity < 0 ||
-			f.Activity >= Activities {
-			r.fail("a function before byte %d is impossible", r.offset)
+	case tag == TagFunction:
+		r.addFunction(r.function())
+	case tag == TagSite:
+		r.addSite(r.numbers(SiteNumbers))
+	case tag == TagEnd:
+		r.numbers(0)
+		r.facts.Exited = r.err == nil
+	case tag == TagTotals:
+		if data, _ := binary.Append(nil, binary.LittleEndian, r.numbers(binary.Size(Totals{})/8)); r.err == nil {
+			_, _ = binary.Decode(data, binary.LittleEndian, &r.facts.Totals) // it is long enough
 		}
 	default:
-		r.readNumbers(tag)
+		r.fail("a record before byte %d is of no known kind", r.offset)
 	}
+}
+
+func (r *reader) function() Function {
+	return Function{Name: r.text(), Letters: r.text(), Activity: Activity(r.number()), Traits: Trait(r.number())}
+}
+
+func (r *reader) addFunction(f Function) {
+	if len(r.functions) == MostFunctions || f.Activity < 0 || f.Activity >= Activities {
+		r.fail("a function before byte %d is impossible", r.offset)
+	}
+	r.functions = append(r.functions, known(f))
+}
+
+func (r *reader) addSite(n []uint64) {
+	if len(r.sites) >= MostSites || n[SiteCaller] >= uint64(len(r.sites)) {
+		r.fail("a site before byte %d is impossible", r.offset)
+		return
+	}
+	text := func(place int) string { return r.definition(int64(n[place])) }
+	frame := Frame{n[SiteIsPython] != 0, text(SiteFile), text(SiteFunction), int64(n[SitePosition]), text(SiteWrapper)}
+	r.sites = append(r.sites, &Site{frame, r.sites[n[SiteCaller]]})
 }
 
 func (r *reader) define(text string) {
 	r.definitionCount++
-	r.definitions[r.definitionCount%keptDefinitions] = definition{r.definitionCount, text}
-	if len(text) <= largeBytes {
+	r.definitions[r.definitionCount%KeptDefinitions] = definition{r.definitionCount, text}
+	if len(text) <= LargeBytes {
 		return
 	}
-	if r.large = append(r.large, r.definitionCount); len(r.large) > keptLarge {
-		if oldest := &r.definitions[r.large[0]%keptDefinitions]; oldest.number == r.large[0] {
+	if r.large = append(r.large, r.definitionCount); len(r.large) > KeptLarge {
+		if oldest := &r.definitions[r.large[0]%KeptDefinitions]; oldest.number == r.large[0] {
 			*oldest = definition{}
 		}
 		r.large = r.large[1:]
@@ -239,93 +210,35 @@ func (r *reader) define(text string) {
 
 // definition returns "" for a number that stands for none.
 func (r *reader) definition(number int64) string {
-	if d := r.definitions[uint64(number)%keptDefinitions]; d.number == number {
+	if d := &r.definitions[uint64(number)%KeptDefinitions]; d.number == number {
 		return d.text
 	}
 	return ""
 }
 
-func (r *reader) takeNote(key, value string) {
-	f := &r.facts
-	number := func() (n int64) {
-		var word string
-		word, value, _ = strings.Cut(value, " ")
-		n, _ = strconv.ParseInt(word, 10, 64) // one that cannot be read counts as 0
-		return n
-	}
-	switch key {
-	case "process":
-		_, f.PID, f.ParentPID, f.StartNS = number(), int(number()), int(number()), number()
-		f.EndNS, f.Host = f.StartNS, value
-	case "directory":
-		f.Directory = value
-	case "hdf5":
-		version, path, _ := strings.Cut(value, " ")
-		if f.Libraries = append(f.Libraries, path); len(f.Libraries) == 1 {
-			f.HDF5, f.Library = version, path
-		}
-	case "mpi":
-		f.WorldSize = int(number())
-		f.MPI = value
-	case "unended":
-		r.isUnended = true
-	case "layer":
-		f.Layer = value
-	default:
-		if r.Note != nil {
-			r.Note(key, value)
-		}
-	}
-}
-
-func (r *reader) readNumbers(tag int) {
-	const most = 1000
-	count := r.number()
-	if count > most {
-		r.fail("a record before byte %d has an impossible size", r.offset)
-	}
-	n := make([]uint64, max(min(count, most), 5))
-	for i := range min(count, most) {
-		n[i] = r.number()
-	}
-	switch {
-	case r.err != nil:
-	case tag == endTag:
-		r.facts.Exited = true
-	case tag == totalsTag:
-		data, _ := binary.Append(nil, binary.LittleEndian, append(n, make([]uint64, binary.Size(Totals{})/8)...))
-		_, _ = binary.Decode(data, binary.LittleEndian, &r.facts.Totals) // it is long enough
-	case tag == sampleTag && r.Sample != nil:
-		r.Sample(uint32(n[0]), int64(n[1]), int64(n[2]))
-	case tag == siteTag && r.Site != nil:
-		r.Site(Site{r.definition(int64(n[0])), int64(n[1] & mostNS), Activity(n[2] % uint64(Activities)), uint32(n[3]),
-			n[4] != 0, n[4] == 1})
-	}
-}
-
 // mostNS keeps the sums of times from overflowing. It is over a week.
 const mostNS = 1<<50 - 1
 
-// readCall undoes the prediction: each field moves on by its last step, unless the record gives a new one.
-func (r *reader) readCall(number int) {
+// readFields starts the next event with its times, and undoes the prediction of its fields.
+func (r *reader) readFields(number int, flagBits uint) *context {
 	if r.contexts[number] == nil {
 		r.contexts[number] = new(context)
 	}
-	c, call := r.contexts[number], &r.call
-	head := r.number()
-	if head&newLengthFlag != 0 {
-		c.count, c.shape = int(min(r.number(), mostFields+1)), [5]int64{}
+	c, e, head := r.contexts[number], &r.event, r.number()
+	changes, flags := head>>flagBits, head&(1<<flagBits-1)
+	if flags&FlagNewLength != 0 {
+		c.count, c.transfer.shape = int(min(r.number(), MostFields)), [5]int64{}
 	}
-	*call = Call{}
-	if call.Timed = head&timedFlag != 0; call.Timed {
-		call.GapNS = max(-mostNS, min(r.signed(), mostNS))
-		call.NS = int64(r.number() & mostNS)
+	*e = Event{}
+	if e.Timed, e.InWrapper = flags&FlagTimed != 0, flags&FlagInWrapper != 0; e.Timed {
+		e.GapNS = max(-mostNS, min(r.signed(), mostNS))
+		e.NS = int64(r.number() & mostNS)
 	}
-	if head&selectsFlag != 0 {
-		call.SelectingNS = int64(r.number() & mostNS)
+	if flags&FlagSelects != 0 {
+		e.SelectingNS = int64(r.number() & mostNS)
 	}
-	for changes := head >> flagBits; changes > 0 && r.err == nil; changes-- {
-		field := r.number() % mostFields
+	for ; changes > 0 && r.err == nil; changes-- {
+		field := r.number() % MostFields
 		c.setStep(uint8(field), r.signed())
 	}
 	for _, field := range c.moving {
@@ -333,22 +246,36 @@ func (r *reader) readCall(number int) {
 			c.last[field] += c.step[field]
 		}
 	}
-	if c.count < 2 || c.count > mostFields || uint64(c.last[0]) >= uint64(len(r.functions)) {
+	return c
+}
+
+// visit completes the event from its fields, and hands it over.
+func (r *reader) visit(all []int64, newest *knownTransfer) {
+	e, sites := &r.event, uint64(len(r.sites))
+	if len(all) < FieldFirstArgument || uint64(all[FieldFunction]) >= uint64(len(r.functions)) ||
+		uint64(all[FieldSite]) >= sites || uint64(all[FieldSelectingSite]) >= sites ||
+		uint64(all[FieldLibrary]) >= MostLibraries || all[FieldThread] < 0 {
 		r.fail("a call before byte %d is impossible", r.offset)
-	}
-	if r.err != nil {
 		return
 	}
-	call.Index, call.StartNS = r.callCount, r.facts.EndNS+call.GapNS
-	r.callCount, r.facts.EndNS = r.callCount+1, call.StartNS+call.NS
-	call.Function, call.Number, call.Failed = r.functions[c.last[0]], uint8(c.last[0]), c.last[1] < 0
-	call.Activity, call.result, call.arguments = call.Function.Activity, c.last[1], fields{r, c.last[2:c.count]}
-	if r.isTransfer[call.Number] {
-		r.followTransfer(call, c)
+	r.eventCount++
+	e.Function, e.Index, e.Result = r.functions[all[FieldFunction]], r.eventCount, all[FieldResult]
+	e.Activity, e.StartNS = e.Function.Activity, r.previousEndNS+e.GapNS
+	r.previousEndNS, r.facts.EndNS = e.EndNS(), max(r.facts.EndNS, e.EndNS())
+	e.Site, e.SelectingSite = r.sites[all[FieldSite]], r.sites[all[FieldSelectingSite]]
+	e.Thread, e.Library = int(all[FieldThread]), int(all[FieldLibrary])
+	e.Batch, e.Async = all[FieldBatch], all[FieldAsync] != 0
+	f := fields{r, all[FieldFirstArgument:]}
+	if e.Kind == Transfers || e.Kind == TransfersChunk {
+		r.decodeTransfer(e, f, newest)
 	} else {
-		r.follow(call)
+		r.decode(e, f)
 	}
-	if r.Call != nil && r.err == nil {
-		r.Call(call)
+	if r.Detail == Whole && e.Transfer == nil {
+		e.Arguments = f.arguments(e.Function)
+	}
+	// A library that has opened no file does no I/O as it closes.
+	if r.Event != nil && r.err == nil && (e.Kind != ClosesLibrary || r.libraries.isUsed[e.Library]) {
+		r.Event(e)
 	}
 }

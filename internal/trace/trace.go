@@ -20,9 +20,6 @@ import (
 	"hdf5lab/internal/base/usertext"
 )
 
-// Format is the version that this release writes, and the newest that it reads.
-const Format = 1
-
 // The files of a trace besides those of its processes.
 const HeaderFile, LinesFile = "trace.json", "lines.json"
 
@@ -67,6 +64,8 @@ type Process struct {
 	Rank int
 	// Packed is nil unless it shares its files with the others of its node.
 	*Packed
+	// format is the header's, since a pack does not say its own.
+	format uint32
 }
 
 // Is reports whether a path is the directory of a trace.
@@ -80,6 +79,9 @@ func Open(dir string) (*Trace, error) {
 	t, err := OpenHeader(dir)
 	if err == nil {
 		t.Processes, err = Processes(dir)
+		for i := range t.Processes {
+			t.Processes[i].format = uint32(t.Format)
+		}
 	}
 	return t, err
 }
@@ -136,4 +138,31 @@ var Endings = []string{CallsEnding, PackEnding, LiveEnding, SampleEnding}
 // HasSample reports whether the process's sample of the data is there, and may be read.
 func (p Process) HasSample() bool {
 	return unix.Access(p.Stem+SampleEnding, unix.R_OK) == nil
+}
+
+// CopyTo copies the header and the calls of a trace into a directory that does not have them.
+func CopyTo(to, from string) error {
+	entries, err := os.ReadDir(from)
+	err = cmp.Or(err, os.MkdirAll(to, 0o777))
+	for _, entry := range entries {
+		name := entry.Name()
+		if err == nil && (name == HeaderFile || slices.Contains(Endings, filepath.Ext(name))) {
+			err = copyFile(filepath.Join(to, name), filepath.Join(from, name))
+		}
+	}
+	return err
+}
+
+func copyFile(to, from string) error {
+	original, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	made, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = made.ReadFrom(original)
+	return errors.Join(err, made.Close())
 }

@@ -108,7 +108,7 @@ func TestATraceThatIsCutAnywhereIsReadUpToItsLastWholePart(t *testing.T) {
 	file, dir, calls := inParts(records(t), 100), t.TempDir(), 0
 	for size := 0; size <= len(file); size += min(7, max(1, len(file)-size)) {
 		now := 0
-		facts, err := write(t, dir, file[:size]).Read(trace.Visitor{Call: func(*trace.Call) { now++ }})
+		facts, err := write(t, dir, file[:size]).Read(trace.Visitor{Event: func(*trace.Event) { now++ }})
 		if err != nil || now < calls || facts.Exited != (size == len(file)) {
 			t.Fatalf("%d bytes give %d calls after %d, exited is %t: %v", size, now, calls, facts.Exited, err)
 		}

@@ -53,6 +53,8 @@ type Footprint struct {
 type Adoption struct {
 	Interface language.Interface
 	Commands  []string
+	// ChangedLines are those of the program that its rewrites have changed, the costliest first.
+	ChangedLines []string
 }
 
 // A Condition is one choice of the libraries. Its Value is "" where it was not seen, or does not apply.

@@ -153,12 +153,5 @@ func (c Cure) HeldBack() string {
 	return subject.RepackHeldBack(c.Fault.Run)
 }
 
-// ChangedLines are those in which the cure has saved time by making fewer transfers.
-func (c Cure) ChangedLines() []string {
-	before, beforeErr := c.Before().Typical().Profile()
-	after, afterErr := c.After().Typical().Profile()
-	if beforeErr != nil || afterErr != nil {
-		return nil // the finding's own lines are left
-	}
-	return before.RelievedLines(after)
-}
+// ChangedLines are those whose calls the cure has changed, the costliest first.
+func (c Cure) ChangedLines() []string { return c.After()[0].Observation.Adoption().ChangedLines }

@@ -23,6 +23,7 @@ import (
 	"hdf5lab/internal/safety/privacy"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/trace"
+	"hdf5lab/internal/trace/source"
 )
 
 // A Recording says what Record does.
@@ -37,7 +38,7 @@ type Recording struct {
 
 // LauncherRank is this process's rank if a launcher has started it, and otherwise 0.
 func LauncherRank() int {
-	for _, name := range []string{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"} {
+	for _, name := range strings.Fields(trace.RankVariables) {
 		if rank, err := strconv.Atoi(os.Getenv(name)); err == nil {
 			return rank
 		}
@@ -129,20 +130,24 @@ func (r Recording) finish(dir string, header trace.Header, site store.Site) {
 	}
 	// The ranks of a large job make the same calls, and the job is waiting.
 	const mostProcesses = 16
-	lines, ns := t.Lines(), map[string]int64{}
-	noteFileSystem := func(c *trace.Call) {
-		if header.FileSystem == "" && c.Opening != nil && !c.Failed {
-			header.FileSystem = cmp.Or(host.MountOf(filepath.Dir(c.Opening.Path)).Type, "unknown")
-		}
-	}
+	lines, ns := source.LinesOf(t), map[string]int64{}
 	for i := 0; i < len(t.Processes); i += max(1, len(t.Processes)/mostProcesses) {
-		named := map[string]string{}
-		// An error is no news: another rank may still be writing.
-		_, _ = t.Processes[i].Read(trace.Visitor{Call: noteFileSystem, Site: func(site trace.Site) {
-			if _, known := named[site.Text]; !known {
-				named[site.Text], _ = lines.Of(site.Text, site.Activity)
+		places := map[*trace.Site]string{}
+		add := func(site *trace.Site, activity trace.Activity, own int64) {
+			if _, known := places[site]; !known {
+				places[site] = lines.Place(site, activity)
+				lines.Callers(site)
 			}
-			ns[named[site.Text]] += site.NS
+			ns[places[site]] += own
+		}
+		// An error is no news: another rank may still be writing.
+		_, _ = t.Processes[i].Read(trace.Visitor{Event: func(e *trace.Event) {
+			if header.FileSystem == "" && e.Opening != nil && !e.Failed() {
+				header.FileSystem = cmp.Or(host.MountOf(filepath.Dir(e.Opening.Path)).Type, "unknown")
+			}
+			if add(e.Site, e.Activity, e.NS); e.SelectingSite != nil {
+				add(e.SelectingSite, trace.Selecting, e.SelectingNS)
+			}
 		}})
 	}
 	_, _ = lines.Store(), header.Write(dir) // diagnose looks the lines up again

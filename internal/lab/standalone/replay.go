@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/host"
@@ -21,14 +22,16 @@ import (
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/replay"
+	"hdf5lab/internal/trace"
 )
 
 // A Replaying says what Replay does.
 type Replaying struct {
 	Trace string
-	// Changes are KEY=VALUE words. Keep is the directory that gets the replay's files, if any.
-	Changes []string
-	Keep    string
+	// Changes are KEY=VALUE words. Keep is the directory that gets the replay's files, if any, and Record the one that
+	// gets its trace.
+	Changes      []string
+	Keep, Record string
 	// Busy is told when the run begins and ends.
 	Busy func(bool)
 }
@@ -76,15 +79,23 @@ func Replay(ctx context.Context, r Replaying) (model.Replayed, error) {
 		keep, _ := filepath.Abs(r.Keep) // the working directory is known by now
 		trial.Commands = append(trial.Commands, store.Command{Name: "keep", Argv: []string{"sh", "-c", move, keep}})
 	}
+	if r.Record != "" {
+		dir, _ := filepath.Abs(r.Record) // as above
+		collect := trial.Collect
+		trial.Collect = func(scratch string, started time.Time, exit store.Exit) error {
+			return errors.Join(collect(scratch, started, exit), trace.CopyTo(dir, scratch))
+		}
+	}
 	var replayed model.Replayed
 	err = runOnce(ctx, trial, at.Site, r.Busy, func(run *evidence.Run) { replayed = resultOf(run, r.Changes) })
 	return replayed, err
 }
 
 func (r Replaying) caseToRun() (config.Case, error) {
-	if entries, err := os.ReadDir(r.Keep); r.Keep != "" &&
-		(len(entries) > 0 || err != nil && !errors.Is(err, os.ErrNotExist)) {
-		return config.Case{}, usertext.Errorf("--keep %s: hdf5lab overwrites nothing; name a new or empty directory", r.Keep)
+	for flag, dir := range map[string]string{"--keep": r.Keep, "--record": r.Record} {
+		if entries, err := os.ReadDir(dir); dir != "" && (len(entries) > 0 || err != nil && !errors.Is(err, os.ErrNotExist)) {
+			return config.Case{}, usertext.Errorf("%s %s: hdf5lab overwrites nothing; name a new or empty directory", flag, dir)
+		}
 	}
 	c, err := CaseOf(r.Trace)
 	for _, change := range r.Changes {

@@ -40,7 +40,9 @@ func collect(scratch string, header trace.Header, noSample bool) error {
 	}
 	var libraries []string
 	for _, facts := range summary.Facts {
-		libraries = usertext.AppendNew(libraries, facts.Libraries...)
+		for _, l := range facts.Libraries {
+			libraries = usertext.AppendNew(libraries, l.Path)
+		}
 	}
 	list := strings.Join(libraries, "\n")
 	return errors.Join(err, os.WriteFile(filepath.Join(scratch, librariesFile), []byte(list), 0o666),

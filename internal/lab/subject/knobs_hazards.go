@@ -11,7 +11,7 @@ import (
 )
 
 func mayWriteWholeChunks(seen *profile.Observation, _ string) string {
-	if seen.UnseenTransfers > 0 {
+	if seen.UnseenTransfers+seen.DirectChunks > 0 {
 		return "the program may write whole chunks itself, and so depend on their shape"
 	}
 	return ""

@@ -249,7 +249,7 @@ func (o replayObservation) Adoption() (a evidence.Adoption) {
 	for _, r := range o.expected.Repackings {
 		a.Commands = append(a.Commands, r.Line())
 	}
-	a.Interface = o.expected.Program
+	a.Interface, a.ChangedLines = o.expected.Program, o.expected.ChangedPlaces
 	return a
 }
 

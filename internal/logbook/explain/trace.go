@@ -62,13 +62,7 @@ func notesOn(t *trace.Trace, summary profile.Summary) []string {
 	if slices.ContainsFunc(summary.Facts, func(f trace.Facts) bool { return f.Failed }) {
 		notes = append(notes, "The trace could not be written to its end, so it has only the start of the run.")
 	}
-	unended := 0
-	for _, f := range summary.Facts {
-		if !f.Exited && !f.CutShort {
-			unended++
-		}
-	}
-	if unended > 0 {
+	if unended := summary.Unended(); unended > 0 {
 		notes = append(notes, fmt.Sprintf("Of %s, %d did not exit; the trace has their calls up to the last whole one.",
 			units.Plural(len(t.Processes), "process"), unended))
 	}

@@ -47,7 +47,7 @@ func adviceOf(v *experiment.View, cure search.Cure) model.Advice {
 	a.Summary = fmt.Sprintf("On the replay, the %s gains %s, in %d pairs of runs.",
 		cure.Side().Activity(), chart.SpeedupText(speedup), cure.Pairs)
 	if len(changed) > 1 {
-		a.Summary += fmt.Sprintf(" That needs the change at each of %s; the first saves the most.",
+		a.Summary += fmt.Sprintf(" That needs the change at each of %s; the first takes the most time.",
 			strings.Join(changed, ", "))
 	}
 	if runS := after.WholeRunS(); runS > a.SavedS {

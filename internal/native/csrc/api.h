@@ -12,7 +12,8 @@ typedef unsigned long long extent;
 
 /* A test holds these against the headers of every HDF5 under test. */
 enum {
-  H_DEFAULT = 0, H_ALL = 0, H_SPACE_IN_LIST = 2, H_MAX_RANK = 32, H_READ_WRITE = 1, H_TRUNCATE = 2,
+  H_DEFAULT = 0, H_ALL = 0, H_BLOCK = 1, H_SPACE_IN_LIST = 2, H_MAX_RANK = 32,
+  H_READ_WRITE = 1, H_TRUNCATE = 2, H_SWMR_READ = 0x40, H_REGION_REFERENCE = 1, H_CACHE_CONFIG_BYTES = 1216,
   H_FILE = 1, H_GROUP = 2, H_DATATYPE = 3, H_DATASPACE = 4, H_DATASET = 5,
   H_NULL_TERMINATED = 0, H_LITTLE_ENDIAN = 0,
   H_CONTIGUOUS = 1, H_CHUNKED = 2, H_VIRTUAL = 3,
@@ -20,7 +21,8 @@ enum {
   H_SELECT_NONE = 0, H_SELECT_POINTS = 1, H_SELECT_HYPERSLABS = 2, H_SELECT_ALL = 3, H_SET = 0, H_OR = 1,
   H_SCALAR = 0, H_NULL_SPACE = 2, H_INTEGER = 0, H_COLLECTIVE = 1, H_CHUNKS_INDEPENDENT = 1,
   H_FLOAT = 1, H_STRING = 3, H_COMPOUND = 6, H_REFERENCE = 7, H_VLEN = 9, H_ARRAY = 10, H_HARD_LINK = 0,
-  H_ENUM = 8, H_SOFT_LINK = 1, H_DEFLATE = 1, H_SHUFFLE = 2, H_FLETCHER32 = 3, H_MAX_FILTERS = 32
+  H_ENUM = 8, H_SOFT_LINK = 1, H_DEFLATE = 1, H_SHUFFLE = 2, H_FLETCHER32 = 3, H_MAX_FILTERS = 32,
+  H_MEMORY_KINDS = 7
 };
 
 /* The start of H5O_info_t, with room for the rest. From HDF5 1.12 on, address is the start of a token. */
@@ -42,6 +44,21 @@ struct cache_config {
   char rest[1024];
 };
 
+/* H5R_ref_t. HDF5 keeps its members private, so file may be used only after a check that it is one. */
+struct reference {
+  uint64_t address, rest_of_object[3];
+  hid file;
+  char rest[24];
+};
+
+/* H5Z_class2_t. The older H5Z_class1_t starts with the filter's number, which is never 1 for a program's own. */
+struct filter_class {
+  int version, id;
+  unsigned encodes, decodes;
+  const char *name;
+  void *can_apply, *set_local, *filter;
+};
+
 typedef int link_visitor(hid group, const char *name, const int *link_type, void *data);
 typedef int chunk_visitor(const extent *start, unsigned skipped_filters, uint64_t address, extent size, void *data);
 typedef int attribute_visitor(hid object, const char *name, const void *info, void *data);
@@ -59,6 +76,20 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Fget_intent, (hid, unsigned *)) \
   X(hid, H5FD_mpio_init, (void)) \
   X(hid, H5FD_sec2_init, (void)) \
+  X(hid, H5FD_core_init, (void)) \
+  X(hid, H5FD_stdio_init, (void)) \
+  X(hid, H5FD_family_init, (void)) \
+  X(hid, H5FD_multi_init, (void)) \
+  X(int, H5Pget_fapl_family, (hid, extent *, hid *)) \
+  X(int, H5Pget_fapl_multi, (hid, int *, hid *, char **, uint64_t *, bool *)) \
+  X(ssize_t, H5Iget_name, (hid, char *, size_t)) \
+  X(int, H5Tcommitted, (hid)) \
+  X(int, H5Tconvert, (hid, hid, size_t, void *, void *, hid)) \
+  X(int, H5Pget_fapl_core, (hid, size_t *, bool *)) \
+  X(int, H5Pget_file_image, (hid, void **, size_t *)) \
+  X(ssize_t, H5Rget_attr_name, (const void *, char *, size_t)) \
+  X(hid, H5Scopy, (hid)) \
+  X(int, H5Sselect_copy, (hid, hid)) \
   X(hid, H5Oopen, (hid, const char *, hid)) \
   X(int, H5Oclose, (hid)) \
   X(int, H5Lexists, (hid, const char *, hid)) \

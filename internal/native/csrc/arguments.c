@@ -1,27 +1,29 @@
 #include "arguments.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "datasets.h"
+#include "fill_value.h"
 #include "paths.h"
-#include "sites.h"
+#include "python.h"
 #include "spaces.h"
 
 int handle_of(struct object *o) {
-  static struct function adopt = {"adopt", "ss>o", OPENING, 0, 0, 0};
   if (!o) return 0;
   if (o->handle_of == trace_number) return o->handle;
   give_handle(o);
   struct fields f;
-  f.count = RESULT_FIELD;
-  add_field(&f, o->handle);
+  start_fields(&f, o->library->index);
+  f.values[FIELD_RESULT] = o->handle;
   add_name(&f, o->file->path ? o->file->path : "");
   add_name(&f, o->path);
-  write_call(&adopt, 0, &f, NULL);
+  write_call(&own_adopt, 0, &f, NULL);
   return o->handle;
 }
 
@@ -48,6 +50,25 @@ static int64_t define_encoded(const struct hdf5 *h, hid id, encoder *encode, uin
 
 static void add_list_field(struct fields *f, const struct hdf5 *h, hid list) {
   add_field(f, list == H_DEFAULT ? 0 : h->H5Iget_type(list) < 0 ? -1 : define_encoded(h, list, encode_list, NULL));
+}
+
+static int64_t define_creation_list(const struct hdf5 *h, hid list) {
+  size_t size = 0;
+  if (list == H_DEFAULT) return 0;
+  if (h->H5Iget_type(list) < 0 || encode_list(h, list, NULL, &size) < 0) return -1;
+  char *bytes = allocate(size + 1);
+  bool is_encoded = encode_list(h, list, bytes, &size) >= 0;
+  struct fill_value fill = is_encoded ? fill_value_in(bytes, size) : (struct fill_value){0};
+  const char *text = NULL;
+  if (fill.is_string_pointer) memcpy(&text, fill.bytes, sizeof text);
+  if (text) {
+    memcpy(fill.bytes, &size, sizeof size);
+    if (!(bytes = realloc(bytes, size + strlen(text) + 1))) give_up("out of memory");
+    size = stpcpy(bytes + size, text) + 1 - bytes;
+  }
+  int64_t number = is_encoded ? define(bytes, size) : -1;
+  free(bytes);
+  return number;
 }
 
 /* Recent types. A program may change the size of a string or a compound between two uses, but not that of a number. */
@@ -117,13 +138,24 @@ static void add_file_name(struct fields *f, const char *name, bool shared) {
 }
 
 void record_renaming(const char *from, const char *to) {
-  static struct function rename = {"rename", "ss", OPENING, 0, 0, 0};
   struct fields f;
-  f.count = RESULT_FIELD;
-  add_field(&f, 0);
+  start_fields(&f, 0);
   add_name(&f, from);
   add_name(&f, to);
-  write_call(&rename, 0, &f, NULL);
+  write_call(&own_rename, 0, &f, NULL);
+}
+
+/* define_members has a line for each kind of content: the kind whose file it is in, its first address, and its name. */
+static int64_t define_members(const struct hdf5 *h, hid list) {
+  int map[H_MEMORY_KINDS];
+  char *names[H_MEMORY_KINDS] = {0}, text[H_MEMORY_KINDS * 300] = "", *end = text;
+  uint64_t addresses[H_MEMORY_KINDS];
+  if (h->H5Pget_fapl_multi(list, map, NULL, names, addresses, NULL) < 0) return 0;
+  for (int i = 0; i < H_MEMORY_KINDS; i++) {
+    end += sprintf(end, "%d %llu %.255s\n", map[i], (unsigned long long)addresses[i], names[i] ? names[i] : "");
+    free(names[i]);
+  }
+  return define(text, end - text);
 }
 
 /* An encoded access list has lost its driver, so that is kept beside it. */
@@ -135,8 +167,48 @@ static void add_file_access(struct fields *f, const struct hdf5 *h, hid list) {
   add_list_field(f, h, list);
   add_field(f, driver);
   add_field(f, known ? define(known->members, strlen(known->members)) : 0);
-  add_field(f, known ? define(known->hints, strlen(known->hints)) : 0);
+  if (driver > OTHER_DRIVER) list = list_or_default_access(h, list);
+  if (driver == MULTI_DRIVER) add_field(f, define_members(h, list));
+  else add_field(f, known ? define(known->hints, strlen(known->hints)) : 0);
   add_field(f, collective);
+  size_t increment = 0;
+  extent member_bytes = 0;
+  bool has_backing_store = false;
+  if (driver == CORE_DRIVER) h->H5Pget_fapl_core(list, &increment, &has_backing_store);
+  if (driver == FAMILY_DRIVER) h->H5Pget_fapl_family(list, &member_bytes, NULL);
+  add_field(f, increment + member_bytes);
+  add_field(f, has_backing_store);
+}
+
+/* Most transfer lists have nothing but their mode. One that has more is encoded once for each change. */
+static void add_transfer_list(struct fields *f, const struct hdf5 *h, hid list, bool shared) {
+  struct object *known = list == H_DEFAULT ? NULL : known_object(h, list);
+  int64_t *fields = memset(&f->values[f->count], 0, LIST_FIELDS * sizeof *fields);
+  f->count += LIST_FIELDS;
+  int mode = 0;
+  if (list != H_DEFAULT && shared) h->H5Pget_dxpl_mpio(list, &mode);
+  fields[LIST_ASKED_MODE] = mode;
+  if (!known || !known->is_changed) return;
+  uint64_t hash = LOAD(known->list_hash);
+  if (!hash || !(fields[LIST_DEFINITION] = recent_definition(hash))) {
+    fields[LIST_DEFINITION] = define_encoded(h, list, encode_list, &hash);
+    STORE(known->list_hash, hash);
+  }
+}
+
+/* The cache's own log is left out. A replay must not write it, and the rest of its name may hold anything. */
+static void add_cache_config(struct fields *f, const struct cache_config *given) {
+  struct cache_config kept = {0};
+  if (given) memcpy(&kept, given, H_CACHE_CONFIG_BYTES);
+  kept.reports = kept.opens_trace = kept.closes_trace = false;
+  memset(kept.trace_name, 0, sizeof kept.trace_name);
+  add_field(f, define(&kept, H_CACHE_CONFIG_BYTES));
+}
+
+/* An old reference to a region has 12 bytes: the address of a heap, and an index in it. */
+void read_reference(int64_t *fields, const void *reference, bool is_old_region) {
+  fields[0] = fields[1] = 0;
+  if (reference) memcpy(fields, reference, sizeof *fields + (is_old_region ? sizeof(uint32_t) : 0));
 }
 
 static uint64_t elements_of(const int64_t *selection) {
@@ -161,45 +233,44 @@ static int64_t mean_length(const struct known_type *t, const void *buffer, uint6
 }
 
 /* A read into memory that was never touched also pays for its page faults. */
-static enum buffer_state state_of(const char *buffer, uint64_t bytes) {
-  enum { LEAST_BYTES = 128 << 10, HUGE_PAGES_OF_NUMPY = 4 << 20 };
+static enum pages state_of(const char *buffer, uint64_t bytes) {
+  enum { LEAST_BYTES = 128 << 10 };
   unsigned char resident = 1;
   if (bytes >= LEAST_BYTES)
     mincore((void *)((uintptr_t)(buffer + bytes / 2) & -(uintptr_t)sysconf(_SC_PAGESIZE)), 1, &resident);
-  if (resident & 1) return USED_BEFORE;
-  return bytes >= HUGE_PAGES_OF_NUMPY && has_python() ? FRESH_HUGE_PAGES : FRESH;
-}
-
-static uint64_t current_elements(struct object *dataset) {
-  if (dataset->counted_at != resizings && dataset->rank > 0) {
-    hid space = dataset->library->H5Dget_space(dataset->id);
-    dataset->elements = dataset->library->H5Sget_simple_extent_npoints(space);
-    dataset->counted_at = resizings;
-    dataset->library->H5Sclose(space);
-  }
-  return dataset->elements;
+  if (resident & 1) return USED_PAGES;
+  return bytes >= HUGE_PAGES_FROM_BYTES && has_python() ? FRESH_HUGE_PAGES : FRESH_PAGES;
 }
 
 uint64_t elements_in_memory(const struct description *d, struct object *dataset) {
   const int64_t *selection = &d->fields.values[d->selection_at];
-  if (selection[0] == WHOLE_DATASET && selection[2] == WHOLE_DATASET) return dataset ? current_elements(dataset) : 0;
+  if (selection[0] == WHOLE_DATASET && selection[2] == WHOLE_DATASET)
+    return dataset ? current_facts(dataset)->elements : 0;
   return selection[0] == WHOLE_DATASET ? elements_of(selection + 2) * (selection[2] == ALL) : elements_of(selection);
 }
 
-void describe_call(struct description *d, const struct hdf5 *h, const char *letters, const word *a,
+static void add_buffer(struct description *d, const struct known_type *type, const void *buffer, bool writes,
+                       struct object *dataset) {
+  int64_t *fields = memset(&d->fields.values[d->buffer_at = d->fields.count], 0, BUFFER_FIELDS * sizeof *fields);
+  d->fields.count += BUFFER_FIELDS;
+  if (!writes) fields[BUFFER_PAGES] = state_of(buffer, elements_in_memory(d, dataset) * type->size);
+  else if (type->has_pointers && d->fields.values[d->selection_at] != REGULAR)
+    fields[BUFFER_MEAN_LENGTH] = mean_length(type, buffer, elements_in_memory(d, dataset));
+}
+
+void describe_call(struct description *d, const struct hdf5 *h, const struct function *function, const word *a,
                    struct object *subject) {
   struct fields *f = &d->fields;
   const struct known_type *type = NULL;
-  const char *letter = letters;
-  int mode = 0;
-  f->count = FIRST_ARGUMENT_FIELD;
-  d->type_at = d->selection_at = d->transfer_at = d->callbacks_at = d->reference_at = 0;
-  for (; *letter && *letter != '>' && *letter != '!'; letter++, a++) {
+  const char *letters = function->letters;
+  f->count = FIELD_FIRST_ARGUMENT;
+  d->selection_at = 0;
+  for (const char *letter = letters; *letter && *letter != '>' && *letter != '!'; letter++, a++) {
     switch (*letter) {
     case 'o': add_field(f, handle_of(letter == letters && subject ? subject : *a ? find_object(h, *a) : NULL)); break;
     case 's': add_name(f, (const char *)*a); break;
     case 'f': add_file_name(f, (const char *)*a, driver_of(h, a[strchr(letter, 'a') - letter]) == MPI_DRIVER); break;
-    case 'T': add_field(f, handle_of(known_object(h, *a))); /* and then as any type */
+    case 'T': add_field(f, handle_of(find_committed(h, *a, subject))); /* and then as any type */
       __attribute__((fallthrough));
     case 't':
       d->type_at = f->count;
@@ -207,37 +278,30 @@ void describe_call(struct description *d, const struct hdf5 *h, const char *lett
       d->has_pointers = type->has_pointers;
       break;
     case 'p': add_list_field(f, h, *a); break;
+    case 'P': add_field(f, define_creation_list(h, *a)); break;
     case 'a': add_file_access(f, h, *a); break;
     case 'e': add_extent(f, h, *a); break;
     case 'S':
       if (!d->selection_at) d->selection_at = f->count;
-      add_selection(f, h, *a);
+      add_selection(f, h, function->kind == MAKES_OLD_REFERENCE && (int)a[-1] != H_REGION_REFERENCE ? H_ALL : *a);
       break;
-    case 'd':
-      if (*a != H_DEFAULT && subject && subject->file->shared) h->H5Pget_dxpl_mpio(*a, &mode);
-      d->transfer_at = f->count;
-      for (int i = 0; i < 4; i++) add_field(f, i == 0 ? mode : 0);
-      break;
-    case 'w':
-      add_field(f, subject ? subject->key : 0);
-      add_field(f, d->fields.values[d->selection_at] == REGULAR
-                       ? 0
-                       : mean_length(type, (const void *)*a, elements_in_memory(d, subject)));
-      break;
-    case 'r':
-      add_field(f, subject ? subject->key : 0);
-      add_field(f, state_of((const char *)*a, elements_in_memory(d, subject) * type->size));
-      break;
-    case 'v': add_field(f, mean_length(type, (const void *)*a, subject ? subject->elements : 0)); break;
+    case 'd': d->transfer_at = f->count, add_transfer_list(f, h, *a, subject && subject->file->shared); break;
+    case 'b': add_buffer(d, type, (const void *)*a, function->activity == WRITING, subject); break;
+    case 'v': add_field(f, mean_length(type, (const void *)*a, subject ? subject->facts.elements : 0)); break;
     case 'D':
-      add_field(f, subject && *a ? subject->rank : 0);
-      for (int i = 0; subject && *a && i < subject->rank; i++) add_field(f, ((const extent *)*a)[i]);
+      add_field(f, subject && *a ? subject->facts.rank : 0);
+      add_fields(f, (const extent *)*a, f->values[f->count - 1]);
       break;
     case 'i': add_field(f, (int)*a); break;
     case 'l': add_field(f, *a); break;
     case 'c': d->callbacks_at = f->count, add_field(f, 0); break;
-    case 'R': d->reference_at = f->count, add_field(f, 0); break;
-    case 'q': add_field(f, *a ? *(const int64_t *)*a : 0); break;
+    case 'C': add_cache_config(f, (const struct cache_config *)*a); break;
+    case 'R':
+    case 'q':
+      read_reference(&f->values[d->reference_at = f->count], *letter == 'q' ? (const void *)*a : NULL,
+                     *letter == 'q' && letter[-1] == 'i' && (int)a[-1] == H_REGION_REFERENCE);
+      f->count += 2;
+      break;
     }
   }
 }

@@ -9,13 +9,15 @@
 struct description {
   struct fields fields;
   /* Where the fields start that are known only afterwards, or that a sample needs; 0 if the call has none. */
-  int type_at, selection_at, transfer_at, callbacks_at, reference_at;
+  int type_at, selection_at, transfer_at, buffer_at, callbacks_at, reference_at;
   bool has_pointers;
 };
 
-/* subject is the object of the first argument, or NULL. */
-void describe_call(struct description *d, const struct hdf5 *h, const char *letters, const word *arguments,
+/* describe_call adds to fields that have been started. subject is the object of the first argument, or NULL. */
+void describe_call(struct description *d, const struct hdf5 *h, const struct function *function, const word *arguments,
                    struct object *subject);
+/* read_reference sets the two fields of one. */
+void read_reference(int64_t *fields, const void *reference, bool is_old_region);
 /* elements_in_memory counts those of a transfer, or returns 0 if their places in the buffer are irregular. */
 uint64_t elements_in_memory(const struct description *d, struct object *dataset);
 /* handle_of first tells the trace of an object that it has not seen opened. */

@@ -9,7 +9,8 @@
  *   paths, guard               the names of files, and the library that guards them
  *   objects, mpi, settings,
  *   knobs                      what is known of the open objects, and the settings
- *   spaces, samples, sites,
+ *   python, sites              where in the program a call is made
+ *   spaces, likeness, samples,
  *   arguments, datasets        what is recorded of a call
  *   watch, system, handlers,
  *   ending, hooks              the functions that stand in for those of libc and HDF5
@@ -30,7 +31,10 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+#define NOT_SANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELAXED)
 #define ADD(counter, amount) __atomic_fetch_add(&(counter), amount, __ATOMIC_RELAXED)
 
 /* Every hooked HDF5 function takes integers and pointers alone. So one signature, with more parameters than any of

@@ -12,15 +12,17 @@
 /* An import is one place in which an object keeps the address of a hook. */
 struct import {
   const struct binding *binding;
-  const char *importer, *version;
+  const char *name, *importer, *version;
   any_function **slot;
-  bool read_only;
+  /* is_call: it serves calls alone, and not a pointer to the function. */
+  bool read_only, is_call;
   struct hdf5 *library;
   bool led_to_hook;
 };
 
 struct imports {
-  struct bindings table;
+  /* With past_loader, those of an HDF5 that reach libc past the hooks of system.c are added, without a binding. */
+  bool past_loader;
   struct import *all;
   size_t count;
 };
@@ -63,18 +65,31 @@ static const char *version_of(const struct dynamic *d, size_t symbol) {
   return NULL;
 }
 
+const struct binding *binding_named(const char *name) {
+  for (const struct binding *b = hooks.all; name[0] == 'H' && name[1] == '5' && b < hooks.all + hooks.count; b++)
+    if (b->name[2] == name[2] && !strcmp(b->name, name)) return b;
+  return NULL;
+}
+
+static bool is_counted(const char *name) {
+  static const char *const names[] = {"read", "write", "pread", "pread64", "pwrite", "pwrite64", "close"};
+  for (size_t i = 0; i < COUNT(names); i++)
+    if (!strcmp(names[i], name)) return true;
+  return false;
+}
+
 static void add_imports(struct imports *found, const struct dynamic *d, const ElfW(Rela) *first, size_t bytes) {
+  bool takes_libc = found->past_loader && strstr(d->name, "libhdf5") && !strstr(d->name, "libhdf5lab");
   for (const ElfW(Rela) *r = first; first && r < first + bytes / sizeof *r; r++) {
     size_t symbol = ELF64_R_SYM(r->r_info);
     const char *name = d->strings + d->symbols[symbol].st_name;
-    if (symbol == 0 || name[0] != 'H' || name[1] != '5') continue;
-    const struct binding *binding = found->table.all, *end = binding + found->table.count;
-    while (binding < end && strcmp(binding->name, name)) binding++;
-    if (binding == end) continue;
+    const struct binding *binding = symbol ? binding_named(name) : NULL;
+    if (!binding && !(takes_libc && is_counted(name))) continue;
     if (!(found->all = realloc(found->all, (found->count + 1) * sizeof *found->all))) give_up("out of memory");
     uintptr_t slot = d->base + r->r_offset;
-    found->all[found->count++] = (struct import){binding, d->name, version_of(d, symbol), (any_function **)slot,
-                                                 d->read_only_start <= slot && slot < d->read_only_end, NULL, false};
+    bool read_only = d->read_only_start <= slot && slot < d->read_only_end;
+    found->all[found->count++] = (struct import){
+        binding, name, d->name, version_of(d, symbol), (any_function **)slot, read_only, first == d->calls, NULL, false};
   }
 }
 
@@ -97,7 +112,7 @@ static int scan_object(struct dl_phdr_info *object, size_t size, void *found) {
 }
 
 static void *look_up(void *scope, const struct import *i) {
-  return i->version ? dlvsym(scope, i->binding->name, i->version) : dlsym(scope, i->binding->name);
+  return i->version ? dlvsym(scope, i->binding->name, i->version) : loaders_dlsym()(scope, i->binding->name);
 }
 
 /* intended_library follows the loader: the global scope first, then what the importer itself is linked with. */
@@ -123,24 +138,30 @@ static bool leads_to_hook(const struct import *i) {
   return unresolved && dlsym(RTLD_DEFAULT, i->binding->name) == (void *)i->binding->exported;
 }
 
-static void point_at_entry(const struct import *i) {
+/* Other threads may be calling through the slot. */
+static void point_at(const struct import *i, any_function *function) {
   size_t page_bytes = sysconf(_SC_PAGESIZE);
   void *page = (void *)((uintptr_t)i->slot & -page_bytes);
   if (i->read_only && mprotect(page, page_bytes, PROT_READ | PROT_WRITE) != 0)
-    give_up("the program has several HDF5 libraries, and the calls of %s cannot be told apart", i->importer);
-  *i->slot = i->binding->entries[i->library->index];
+    give_up("the calls of %s cannot be led to the HDF5 that they are meant for", i->importer);
+  STORE(*i->slot, function);
   if (i->read_only) mprotect(page, page_bytes, PROT_READ);
 }
 
-static struct hdf5 *in_use[MAX_LIBRARIES];
+static struct hdf5 *in_use[MOST_LIBRARIES];
 
-struct hdf5 *library_at(int index) { return in_use[index]; }
+struct hdf5 *library_at(int index) { return LOAD(in_use[index]); }
 
-void bind_linked(struct bindings table, const struct linked_symbol *symbols) {
+any_function *entry_of(struct hdf5 *h, const struct binding *b) {
+  STORE(in_use[h->index], h);
+  return b->entries[h->index];
+}
+
+void bind_linked(const struct linked_symbol *symbols) {
   struct hdf5 *h = add_linked_library(symbols);
   if (!h) return;
   in_use[h->index] = h;
-  for (const struct binding *b = table.all; b < table.all + table.count; b++) {
+  for (const struct binding *b = hooks.all; b < hooks.all + hooks.count; b++) {
     symbol_of(h, NULL, b->name); /* it ends a program whose calls would be missed */
     for (const struct linked_symbol *s = symbols; s->target; s++)
       if (!strcmp(s->name, b->name)) *s->target = (void *)b->entries[h->index];
@@ -148,10 +169,12 @@ void bind_linked(struct bindings table, const struct linked_symbol *symbols) {
 }
 
 /* only_member returns the library of a set, given as bits, or NULL if it has several or none. */
-static struct hdf5 *only_member(unsigned set) { return set && !(set & (set - 1)) ? in_use[__builtin_ctz(set)] : NULL; }
+static struct hdf5 *only_member(unsigned set) {
+  return set && !(set & (set - 1)) ? library_at(__builtin_ctz(set)) : NULL;
+}
 
 static unsigned add_library(unsigned set, struct hdf5 *h) {
-  if (h) in_use[h->index] = h;
+  if (h) STORE(in_use[h->index], h);
   return h ? set | 1u << h->index : set;
 }
 
@@ -172,22 +195,22 @@ static void redirect(struct imports found, const struct binding *called, struct 
     if (i->binding == called) c->possible = add_library(c->possible, i->library);
     if (i->binding == called && caller.start <= (uintptr_t)i->slot && (uintptr_t)i->slot < caller.end)
       c->of_caller = add_library(0, i->library);
-    point_at_entry(i);
+    point_at(i, i->binding->entries[i->library->index]);
   }
 }
 
 /* scan asks the loader with no lock held: a thread that is loading a library holds the loader's lock, and comes here
  * too if a constructor calls HDF5. */
-static struct choice scan(struct bindings table, const struct binding *called, void *return_address,
+static struct choice scan(const struct binding *called, void *return_address,
                           unsigned long long loads) {
-  struct imports found = {.table = table};
+  struct imports found = {0};
   struct choice c = {.all = add_library(0, global_library())};
   struct loaded caller = object_at(return_address);
   walk_objects(scan_object, &found);
   for (struct import *i = found.all; i < found.all + found.count; i++)
     c.all = add_library(c.all, i->library = intended_library(i));
-  for (struct import *i = found.all; i < found.all + found.count && !only_member(c.all); i++)
-    i->led_to_hook = i->library && leads_to_hook(i);
+  for (struct import *i = found.all; i < found.all + found.count; i++)
+    i->led_to_hook = i->library && (!only_member(c.all) || (i->is_call && !i->read_only)) && leads_to_hook(i);
   take_lock();
   redirect(found, called, caller, &c);
   if (loads > scanned_loads) {
@@ -201,8 +224,8 @@ static struct choice scan(struct bindings table, const struct binding *called, v
 }
 
 static unsigned knowing(unsigned set, hid id) {
-  for (int i = 0; id && i < MAX_LIBRARIES; i++)
-    if (set & 1u << i && in_use[i]->H5Iis_valid(id) <= 0) set &= ~(1u << i);
+  for (int i = 0; id && i < MOST_LIBRARIES; i++)
+    if (set & 1u << i && library_at(i)->H5Iis_valid(id) <= 0) set &= ~(1u << i);
   return set;
 }
 
@@ -222,16 +245,45 @@ static int count_loads(struct dl_phdr_info *object, size_t size, void *count) {
   return 1;
 }
 
-struct hdf5 *library_for(struct bindings table, const struct binding *called, void *return_address, hid id) {
+struct hdf5 *library_for(const struct binding *called, void *return_address, hid id) {
   unsigned long long loads;
   walk_objects(count_loads, &loads);
   struct choice c = __atomic_load_n(&scanned_loads, __ATOMIC_ACQUIRE) == loads
                         ? (struct choice){.all = __atomic_load_n(&scanned_libraries, __ATOMIC_ACQUIRE)}
-                        : scan(table, called, return_address, loads);
+                        : scan(called, return_address, loads);
   struct hdf5 *h = choose(c, id);
   if (!h && !c.all) give_up("%s was called, but the program's HDF5 library cannot be found", called->name);
   if (!h)
     give_up("the program has several HDF5 libraries, and it is not clear for which of them a call of %s is meant. "
             "Link all of its parts with one HDF5", called->name);
   return h;
+}
+
+/* An import that has not been used yet leads into its own object. */
+static bool is_past_hooks(const struct import *i, const void *own_function) {
+  void *target = (void *)LOAD(*i->slot);
+  return target == own_function || object_at(target).start == object_at(i->slot).start;
+}
+
+void bind_past_loader(void) {
+  static unsigned long long bound_loads;
+  unsigned long long loads;
+  walk_objects(count_loads, &loads);
+  if (__atomic_exchange_n(&bound_loads, loads, __ATOMIC_RELAXED) == loads) return;
+  struct imports found = {.past_loader = true};
+  walk_objects(scan_object, &found);
+  for (struct import *i = found.all; i < found.all + found.count; i++) {
+    void *importer = open_loaded(i->importer), *own = importer ? loaders_dlsym()(importer, i->name) : NULL;
+    struct hdf5 *h = own && i->binding ? library_defining(own) : NULL;
+    /* An import that is still unused may be meant for the global library. Then it reaches the hook by itself. */
+    bool is_own = h && (!global_library() || global_library() == h || (void *)LOAD(*i->slot) == own);
+    if (own && (is_own || !i->binding) && is_past_hooks(i, own)) {
+      any_function *function = h ? entry_of(h, i->binding) : (any_function *)dlsym(RTLD_DEFAULT, i->name);
+      take_lock();
+      point_at(i, function);
+      drop_lock();
+    }
+    if (importer) dlclose(importer);
+  }
+  free(found.all);
 }

@@ -3,7 +3,8 @@
  * The loader sends all callers to one hook, whichever HDF5 they were linked with, and the return address does not tell
  * them apart: a function that ends in `return H5Fclose(f)` leaves that of its own caller. So once the process holds two
  * libraries, each import of a hook is pointed at an entry that belongs to the library which the loader would have
- * chosen, by the version of the symbol and by the importer's dependencies. */
+ * chosen, by the version of the symbol and by the importer's dependencies. With one library, that is done where it is
+ * harmless, since a call through an entry need not ask the loader whether another has come. */
 #ifndef HDF5LAB_BINDING_H
 #define HDF5LAB_BINDING_H
 
@@ -12,19 +13,26 @@
 struct binding {
   const char *name;
   /* exported is what the loader finds. entries has one function for each library. */
-  any_function *exported, *entries[MAX_LIBRARIES];
+  any_function *exported, *entries[MOST_LIBRARIES];
 };
 
-struct bindings {
+/* hooks.c has the table, and passes the calls of a hook on to a function once it has been told to. */
+extern const struct bindings {
   const struct binding *all;
   size_t count;
-};
+} hooks;
+void pass_calls_to(const struct hdf5 *h, const struct binding *b, void *function);
 
+/* binding_named returns NULL for a function that is not hooked. */
+const struct binding *binding_named(const char *name);
 /* library_for is for a call that came through the exported hook. id is its first argument if that is an identifier,
  * and otherwise 0. It ends the process if the answer would be a guess. */
-struct hdf5 *library_for(struct bindings table, const struct binding *called, void *return_address, hid id);
+struct hdf5 *library_for(const struct binding *called, void *return_address, hid id);
 /* bind_linked points the wrappers of a relinked program at the entries of its library. */
-void bind_linked(struct bindings table, const struct linked_symbol *symbols);
+void bind_linked(const struct linked_symbol *symbols);
+/* bind_past_loader also takes the imports that the loader has kept from the hooks, as it does under RTLD_DEEPBIND. */
+void bind_past_loader(void);
+any_function *entry_of(struct hdf5 *h, const struct binding *b);
 struct hdf5 *library_at(int index);
 
 #endif

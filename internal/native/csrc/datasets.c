@@ -23,24 +23,22 @@ bool is_large(const struct hdf5 *h, struct file *file, hid type, hid space, bool
   return large && rank >= 1 && rank <= MAX_DIMS && !must_be_filled(h, type);
 }
 
-enum storage { KNOWN = 1, CHUNKED = 2, FILTERED = 4, LOSSLESS = 8, FILLS = 16, LARGE = 32, NEW = 64, GROWS = 128 };
-/* The deflate level lies between those flags and these. */
-enum { GZIP_SHIFT = 8, VIRTUAL = 1 << 12, HIGH_BYTE_FIRST = 1 << 13 };
-
 static int storage_of(const struct object *o, hid creation, extent *chunk) {
   const struct hdf5 *h = o->library;
-  if (creation <= H_DEFAULT) return creation == H_DEFAULT ? KNOWN : 0; /* contiguous, with no filter or fill value */
-  int storage = KNOWN, fill_time = H_FILL_NEVER, fill_value = 0;
-  if (h->H5Pget_layout(creation) == H_CHUNKED && h->H5Pget_chunk(creation, MAX_DIMS, chunk) > 0) storage |= CHUNKED;
-  if (h->H5Pget_nfilters(creation) > 0) storage |= FILTERED | (keeps_values(h, creation) ? LOSSLESS : 0);
-  if (h->H5Pget_layout(creation) == H_VIRTUAL) storage |= VIRTUAL;
-  if (storage & FILTERED) storage |= (pipeline_of(h, creation).gzip & 0xf) << GZIP_SHIFT;
+  /* The default is contiguous, with no filter or fill value. */
+  if (creation <= H_DEFAULT) return creation == H_DEFAULT ? STORAGE_KNOWN : 0;
+  int storage = STORAGE_KNOWN, layout = h->H5Pget_layout(creation), fill_time = H_FILL_NEVER, fill_value = 0;
+  if (layout == H_CHUNKED && h->H5Pget_chunk(creation, MAX_DIMS, chunk) > 0) storage |= STORAGE_CHUNKED;
+  if (layout == H_VIRTUAL) storage |= STORAGE_VIRTUAL;
+  if (h->H5Pget_nfilters(creation) > 0)
+    storage |= STORAGE_FILTERED | (keeps_values(h, creation) ? STORAGE_LOSSLESS : 0) |
+               (pipeline_of(h, creation).gzip & 0xf) << STORAGE_GZIP_SHIFT;
   h->H5Pget_fill_time(creation, &fill_time);
   h->H5Pfill_value_defined(creation, &fill_value);
   /* In a shared file HDF5 fills chunks even if no fill value is set. */
-  bool wants_fill =
-      fill_time == H_FILL_AT_ALLOCATION || fill_value == H_FILL_USER_DEFINED || (storage & CHUNKED && o->file->shared);
-  return storage | (fill_time != H_FILL_NEVER && wants_fill ? FILLS : 0);
+  bool wants_fill = fill_time == H_FILL_AT_ALLOCATION || fill_value == H_FILL_USER_DEFINED ||
+                    (storage & STORAGE_CHUNKED && o->file->shared);
+  return storage | (fill_time != H_FILL_NEVER && wants_fill ? STORAGE_FILLS : 0);
 }
 
 static size_t cache_bytes_of(const struct object *o) {
@@ -52,37 +50,48 @@ static size_t cache_bytes_of(const struct object *o) {
   return bytes;
 }
 
-static void describe(struct object *o, struct recipe r, int flags) {
-  static struct function dataset = {"dataset", "osiiiilDD", OPENING, 0, 0, 0};
-  const struct hdf5 *h = o->library;
-  extent dims[H_MAX_RANK] = {0}, most[H_MAX_RANK] = {0}, chunk[MAX_DIMS] = {0};
-  int rank = r.space < 0 ? 0 : h->H5Sget_simple_extent_dims(r.space, dims, most), class = h->H5Tget_class(r.type);
-  int storage = storage_of(o, r.creation, chunk) | flags | (o->large ? LARGE : 0);
-  for (int i = 0; i < rank; i++) storage |= most[i] > dims[i] ? GROWS : 0;
-  if (class <= H_FLOAT && h->H5Tget_order(r.type) != H_LITTLE_ENDIAN) storage |= HIGH_BYTE_FIRST;
-  o->rank = rank <= MAX_DIMS ? rank : 0;
-  o->described_in = trace_number;
-  o->layout_known = storage & KNOWN;
-  o->elements = r.space < 0 ? 0 : h->H5Sget_simple_extent_npoints(r.space);
-  o->counted_at = resizings;
-  struct fields f;
-  f.count = RESULT_FIELD;
-  add_field(&f, 0);
-  add_field(&f, handle_of(o));
-  add_name(&f, o->path);
-  add_field(&f, storage);
-  add_field(&f, class);
-  add_field(&f, h->H5Tget_size(r.type));
-  add_field(&f, class == H_COMPOUND ? h->H5Tget_nmembers(r.type) : 0);
-  add_field(&f, storage & CHUNKED ? cache_bytes_of(o) : 0);
-  add_field(&f, o->rank);
-  for (int i = 0; i < o->rank; i++) add_field(&f, dims[i]);
-  add_field(&f, storage & CHUNKED ? o->rank : 0);
-  for (int i = 0; storage & CHUNKED && i < o->rank; i++) add_field(&f, chunk[i]);
-  write_call(&dataset, o->key, &f, NULL);
+/* ask_size returns whether the dataset can grow. */
+static bool ask_size(const struct hdf5 *h, hid space, struct dataset_facts *facts) {
+  extent dims[H_MAX_RANK], most[H_MAX_RANK];
+  int rank = h->H5Sget_simple_extent_dims(space, dims, most);
+  facts->rank = rank > 0 && rank <= MAX_DIMS ? rank : 0;
+  facts->elements = h->H5Sget_simple_extent_npoints(space);
+  memcpy(facts->dims, dims, facts->rank * sizeof *dims);
+  return rank > 0 && memcmp(dims, most, rank * sizeof *dims);
 }
 
-void describe_created(struct object *o, struct recipe recipe) { describe(o, recipe, NEW); }
+static struct dataset_facts facts_of(const struct object *o, struct recipe r, int storage) {
+  const struct hdf5 *h = o->library;
+  struct dataset_facts facts = {.type_class = h->H5Tget_class(r.type), .element_bytes = h->H5Tget_size(r.type)};
+  storage |= storage_of(o, r.creation, facts.chunk);
+  if (r.space >= 0 && ask_size(h, r.space, &facts)) storage |= STORAGE_GROWS;
+  if (facts.type_class <= H_FLOAT && h->H5Tget_order(r.type) != H_LITTLE_ENDIAN) storage |= STORAGE_BIG_ENDIAN;
+  if (facts.type_class == H_COMPOUND) facts.members = h->H5Tget_nmembers(r.type);
+  if (storage & STORAGE_CHUNKED) facts.cache_bytes = cache_bytes_of(o);
+  facts.storage = storage;
+  return facts;
+}
+
+static void write_description(struct object *o) {
+  const struct dataset_facts *d = &o->facts;
+  int chunk_rank = d->storage & STORAGE_CHUNKED ? d->rank : 0;
+  o->described_in = trace_number;
+  o->sized_at = LOAD(structure_changes);
+  struct fields f;
+  start_fields(&f, o->library->index);
+  add_field(&f, handle_of(o));
+  add_name(&f, o->path);
+  add_fields(&f, (extent[]){d->storage, d->type_class, d->element_bytes, d->members, d->cache_bytes, d->rank}, 6);
+  add_fields(&f, d->dims, d->rank);
+  add_field(&f, chunk_rank);
+  add_fields(&f, d->chunk, chunk_rank);
+  write_call(&own_dataset, o->key, &f, NULL);
+}
+
+void describe_created(struct object *o, struct recipe recipe, bool large) {
+  o->facts = facts_of(o, recipe, STORAGE_CREATED | (large ? STORAGE_LARGE : 0));
+  write_description(o);
+}
 
 void describe_opened(struct object *o, bool just_opened, hid creation) {
   const struct hdf5 *h = o->library;
@@ -90,12 +99,57 @@ void describe_opened(struct object *o, bool just_opened, hid creation) {
   bool asks = creation < 0 && just_opened && !o->file->collective_reads;
   struct recipe r = {h->H5Dget_type(o->id), -1, asks ? h->H5Dget_create_plist(o->id) : creation};
   /* The extent of a virtual dataset is found by opening its sources. */
-  if (r.creation < 0 || h->H5Pget_layout(r.creation) != H_VIRTUAL) {
-    r.space = h->H5Dget_space(o->id);
-    o->large = is_large(h, o->file, r.type, r.space, false);
-  }
-  describe(o, r, 0);
+  if (r.creation < 0 || h->H5Pget_layout(r.creation) != H_VIRTUAL) r.space = h->H5Dget_space(o->id);
+  o->facts = facts_of(o, r, r.space >= 0 && is_large(h, o->file, r.type, r.space, false) ? STORAGE_LARGE : 0);
+  write_description(o);
   h->H5Tclose(r.type);
   if (r.space >= 0) h->H5Sclose(r.space);
   if (asks && r.creation >= 0) h->H5Pclose(r.creation);
+}
+
+/* Recent answers. The key has all that one depends on: the file's opening, the path, the access list and the changes. */
+static struct answer {
+  uint64_t key;
+  bool is_dataset;
+  struct dataset_facts facts;
+} answers[512];
+
+void describe_if_dataset(struct object *o, const struct description *opening) {
+  const struct fields *f = &opening->fields;
+  uint64_t key = hash_more(hash_more(hash_more(o->identity, o->file->serial), f->values[f->count - 1]), trace_number);
+  key = mix(key + LOAD(structure_changes));
+  struct answer *known = &answers[o->identity % COUNT(answers)];
+  take_lock();
+  bool is_known = known->key == key && !o->file->follows_writer, is_dataset = known->is_dataset;
+  if (is_known && is_dataset) o->facts = known->facts;
+  drop_lock();
+  if (is_known) {
+    if (is_dataset) write_description(o);
+    return;
+  }
+  if ((is_dataset = o->library->H5Iget_type(o->id) == H_DATASET)) describe_opened(o, true, -1);
+  take_lock();
+  *known = (struct answer){key, is_dataset, o->facts};
+  drop_lock();
+}
+
+/* The header of a dataset that is described late may be read again, which does nothing to a file that one process has
+ * open for reading. */
+struct object *find_dataset(const struct hdf5 *h, hid id) {
+  struct object *o = find_object(h, id);
+  if (!o || o->described_in == trace_number || !is_recording()) return o;
+  if (h->H5Iget_type(o->id) != H_DATASET) return NULL;
+  describe_opened(o, !o->file->shared && !o->file->writable, -1);
+  return o;
+}
+
+const struct dataset_facts *current_facts(struct object *dataset) {
+  uint64_t changes = LOAD(structure_changes);
+  if (dataset->sized_at != changes && dataset->facts.rank > 0) {
+    hid space = dataset->library->H5Dget_space(dataset->id);
+    ask_size(dataset->library, space, &dataset->facts);
+    dataset->library->H5Sclose(space);
+    dataset->sized_at = changes;
+  }
+  return &dataset->facts;
 }

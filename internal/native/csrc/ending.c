@@ -19,12 +19,15 @@ static bool is_part_of_hdf5(const void *function, const void *caller) {
 typedef int ending(word, word, word, word);
 
 static int run_ending(const char *name, ending *function, word a, word b, word c, word d) {
-  static struct function close = {"H5close", "", FINISHING, NO_ID, 0, 0};
-  if (!is_recording() || inside.in_call) return function(a, b, c, d);
+  static struct function close = {"H5close", "", CLOSES_LIBRARY, FINISHING, NO_ID, 0, 0};
+  const struct hdf5 *h = is_recording() && !inside.in_call ? library_defining((void *)function) : NULL;
+  if (!h) return function(a, b, c, d);
+  struct fields f;
+  start_fields(&f, h->index);
   start_watch(NULL, name, NULL, FINISHING);
   int status = function(a, b, c, d);
   struct timing timing = stop_watch();
-  write_call(&close, 0, &(struct fields){FIRST_ARGUMENT_FIELD, {0}}, &timing);
+  write_call(&close, 0, &f, &timing);
   return status;
 }
 
@@ -60,18 +63,11 @@ static int at_finalize(word communicator, word key, word value, word state) {
   return status;
 }
 
-static int find_mpi(struct dl_phdr_info *object, size_t size, void *name) {
-  (void)size;
-  *(const char **)name = object->dlpi_name;
-  return strstr(object->dlpi_name, "/libmpi") != NULL;
-}
-
 /* In Python, MPI is not in the global scope. Then it is among the caller's dependencies, or else found by its name. */
 static void *mpi_function(const char *name, const void *caller) {
   void *function = dlsym(RTLD_NEXT, name), *handle = function ? NULL : open_loaded(object_at(caller).name);
   if (handle) function = dlsym(handle, name);
-  const char *mpi;
-  if (!function && walk_objects(find_mpi, &mpi)) function = dlsym(open_loaded(mpi), name);
+  if (!function && loaded_mpi()[0]) function = dlsym(open_loaded(loaded_mpi()), name);
   if (!function) give_up("%s was called, but the program's MPI cannot be found", name);
   return function;
 }

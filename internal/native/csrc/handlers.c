@@ -10,7 +10,14 @@
 
 word untouched(struct call *c) {
   const word *a = c->arguments;
+  const word *s = c->source;
+  if (c->function->traits & ASYNC) return c->real(s[0], s[1], s[2], a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]);
   return c->real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
+}
+
+word *argument_of(struct call *c, char letter) {
+  const char *letters = c->function->letters, *found = memchr(letters, letter, strcspn(letters, ">"));
+  return found ? &c->arguments[found - letters] : NULL;
 }
 
 static const char *name_in(const struct call *c) {
@@ -27,51 +34,62 @@ void forget_identifiers(const struct hdf5 *h) {
   forget_types();
 }
 
-typedef int callback(word, word, word, word);
+typedef int callback(word, word, word, word, word);
 static PER_THREAD struct iteration {
   struct record *record;
   callback *function;
 } iteration;
 
 /* The time in the program's callback is the program's, and the HDF5 calls there are its own. Its first argument is an
- * identifier that HDF5 has made, for the object that is iterated. */
-static int call_back(word location, word b, word c, word d) {
+ * identifier that HDF5 has made, for the object that is iterated, unless chunks are. */
+static int call_back(word location, word b, word c, word d, word e) {
   struct iteration own = iteration;
   const struct hdf5 *h = own.record->call->h;
   const char *name = name_in(own.record->call);
   struct inside paused = pause_watch();
   own.record->description.fields.values[own.record->description.callbacks_at]++;
-  struct object *start = known_object(h, location) ? NULL : known_object(h, own.record->call->arguments[0]);
+  bool has_location = own.record->call->function->kind != ASKS_FOR_CHUNKS && !known_object(h, location);
+  struct object *start = has_location ? known_object(h, own.record->call->arguments[0]) : NULL;
   struct object *made = start ? add_object(h, location, start, name ? name : ".") : NULL;
   if (made && !strcmp(made->path, start->path) && start->handle_of == trace_number) {
     made->handle = start->handle;
     made->handle_of = trace_number;
     made->is_alias = true;
   }
-  enter_callback();
-  int result = own.function(location, b, c, d);
-  leave_callback();
+  callback_depth++;
+  int result = own.function(location, b, c, d, e);
+  callback_depth--;
   if (made) forget_object(h, location);
   iteration = own; /* it may have iterated too */
   resume_watch(paused);
   return result;
 }
 
-void begin_call(struct record *r, struct call *c, struct object *subject) {
+bool begin_record(struct record *r, struct call *c, struct object *subject) {
+  struct description *d = &r->description;
   r->call = c;
   r->subject = subject;
-  r->key = subject ? subject->key : 0;
-  r->context = (uint64_t)key_of(name_in(c)) << 24 ^ r->key;
+  r->context = (uint64_t)key_of(name_in(c)) << 22 ^ (subject ? subject->key : 0);
   r->described = is_recording();
-  if (r->described) describe_call(&r->description, c->h, c->function->arguments, c->arguments, subject);
+  if (!r->described) return false;
+  struct site site = find_site(c, c->return_address, true);
+  r->in_wrapper = site.in_wrapper;
+  d->callbacks_at = 0;
+  start_fields(&d->fields, c->h->index);
+  d->fields.values[FIELD_SITE] = site.number;
+  d->fields.values[FIELD_ASYNC] = !!(c->function->traits & ASYNC);
+  return true;
+}
+
+void begin_call(struct record *r, struct call *c, struct object *subject) {
+  if (begin_record(r, c, subject)) describe_call(&r->description, c->h, c->function, c->arguments, subject);
 }
 
 word make_call(struct record *r, const char *name) {
   struct call *c = r->call;
   if (r->described && r->description.callbacks_at) {
-    word *given = &c->arguments[strchr(c->function->arguments, 'c') - c->function->arguments];
+    word *given = argument_of(c, 'c');
     iteration = (struct iteration){r, (callback *)*given};
-    prepare_callbacks();
     if (*given) *given = (word)call_back;
   }
   if (!name) name = name_in(c);
@@ -82,7 +100,12 @@ word make_call(struct record *r, const char *name) {
   return result;
 }
 
-static PER_THREAD uint64_t selecting_ns;
+/* The selections since the thread's last call: their time, and their site if that was looked for. */
+static PER_THREAD struct selecting {
+  uint64_t ns;
+  int64_t site;
+  unsigned trace;
+} selecting;
 
 void end_call(struct record *r, bool succeeded, struct object *opened) {
   if (!r->described) return;
@@ -90,15 +113,17 @@ void end_call(struct record *r, bool succeeded, struct object *opened) {
   /* The callbacks may have pushed the definitions of its arguments out. */
   if (succeeded && r->description.callbacks_at) {
     int64_t callbacks = f->values[r->description.callbacks_at];
-    describe_call(&r->description, r->call->h, r->call->function->arguments, r->call->arguments, subject_of(r->call));
+    describe_call(&r->description, r->call->h, r->call->function, r->call->arguments, subject_of(r->call));
     f->values[r->description.callbacks_at] = callbacks;
   }
   if (opened) give_handle(opened);
-  f->values[RESULT_FIELD] = !succeeded ? -1 : opened ? opened->handle : 0;
-  r->timing.selecting_ns = selecting_ns;
-  selecting_ns = 0;
+  f->values[FIELD_RESULT] = !succeeded ? -1 : opened ? opened->handle : 0;
+  if (selecting.trace == trace_number && selecting.site != f->values[FIELD_SITE])
+    f->values[FIELD_SELECTING_SITE] = selecting.site;
+  r->timing.selecting_ns = selecting.ns;
+  r->timing.in_wrapper = r->in_wrapper;
+  selecting = (struct selecting){0};
   write_call(r->call->function, r->context, f, &r->timing);
-  if (succeeded) account_time(r->timing.ns, r->call->function->activity, opened ? opened->key : r->key);
 }
 
 /* Most functions return an int. Those that return a size or an identifier are never negative in their low bits alone,
@@ -112,6 +137,12 @@ word on_metadata(struct call *c) {
   return result;
 }
 
+word on_structure_change(struct call *c) {
+  word status = on_metadata(c);
+  ADD(structure_changes, 1);
+  return status;
+}
+
 /* open_object returns the new object through made, which is NULL if there is none. */
 static word open_object(struct call *c, const char *name, struct object **made) {
   struct record r;
@@ -120,14 +151,14 @@ static word open_object(struct call *c, const char *name, struct object **made) 
   bool is_new = id >= 0 && r.subject && !known_object(c->h, id);
   *made = is_new ? add_object(c->h, id, r.subject, name) : NULL;
   if (is_new || id < 0) end_call(&r, id >= 0, *made); /* an identifier that was open has only gained a reference */
+  bool may_be_dataset = c->function->kind == OPENS_OBJECT || c->function->kind == OPENS_OTHER;
+  if (*made && r.described && may_be_dataset) describe_if_dataset(*made, &r.description);
   return id;
 }
 
 word on_new_object(struct call *c) {
   struct object *o;
-  hid id = open_object(c, name_in(c), &o);
-  if (o && is_recording() && c->h->H5Iget_type(id) == H_DATASET) describe_opened(o, true, -1);
-  return id;
+  return open_object(c, name_in(c), &o);
 }
 
 word on_same_file(struct call *c) {
@@ -143,8 +174,8 @@ word on_attribute_open(struct call *c) {
 
 word on_attribute_create(struct call *c) {
   struct object *o;
-  hid space = c->arguments[strchr(c->function->arguments, 'e') - c->function->arguments], id = open_object(c, ".", &o);
-  if (o && is_recording()) o->elements = c->h->H5Sget_simple_extent_npoints(space);
+  hid space = *argument_of(c, 'e'), id = open_object(c, ".", &o);
+  if (o && is_recording()) o->facts.elements = c->h->H5Sget_simple_extent_npoints(space);
   return id;
 }
 
@@ -153,17 +184,8 @@ word on_commit(struct call *c) {
   begin_call(&r, c, subject_of(c));
   word status = make_call(&r, NULL);
   bool committed = (int)status >= 0;
-  end_call(&r, committed, committed && r.subject ? add_object(c->h, c->arguments[2], r.subject, name_in(c)) : NULL);
-  return status;
-}
-
-word on_reference(struct call *c) {
-  struct record r;
-  begin_call(&r, c, NULL);
-  word status = make_call(&r, NULL);
-  if (r.described && (int)status >= 0)
-    memcpy(&r.description.fields.values[r.description.reference_at], (const void *)c->arguments[0], sizeof(int64_t));
-  end_call(&r, (int)status >= 0, NULL);
+  hid type = *argument_of(c, 't');
+  end_call(&r, committed, committed && r.subject ? add_object(c->h, type, r.subject, name_in(c)) : NULL);
   return status;
 }
 
@@ -192,7 +214,9 @@ word on_release(struct call *c) {
   struct object *o = known_object(c->h, c->arguments[0]);
   if (o && o->file) return close_object(c, o);
   word status = untouched(c);
-  if (o && (int)status >= 0 && c->h->H5Iis_valid(o->id) <= 0) forget_object(c->h, o->id);
+  if (!o || (int)status < 0 || c->h->H5Iis_valid(o->id) > 0) return status;
+  if (o->selection > 0) c->h->H5Sclose(o->selection);
+  forget_object(c->h, o->id);
   return status;
 }
 
@@ -204,10 +228,15 @@ static bool select_in(struct call *c, word *result) {
   }
   start_watch(c->h, c->function->name, NULL, SELECTING);
   *result = untouched(c);
-  uint64_t ns = stop_watch().ns;
-  selecting_ns += ns;
+  uint64_t before_ns = selecting.ns;
+  selecting.ns += stop_watch().ns;
+  /* Quick selections go with the line of their transfer. The site of slow ones is found whenever their time doubles. */
+  enum { QUICK_NS = 8192 };
+  if (selecting.ns >= QUICK_NS && (selecting.ns ^ before_ns) > before_ns) {
+    selecting.site = find_site(c, c->return_address, false).number;
+    selecting.trace = trace_number;
+  }
   if ((int)*result < 0) forget_space(c->arguments[0]);
-  else account_time(ns, SELECTING, 0);
   return (int)*result >= 0;
 }
 
@@ -236,7 +265,8 @@ word on_offset(struct call *c) {
 
 /* The replayer calls this after work that a changed program would do itself, so that it counts as I/O. */
 EXPORT void hdf5lab_charge(enum activity activity, uint64_t ns) {
-  static struct function charges[] = {{"charge", "", WRITING, 0, 0, 0}, {"charge", "", READING, 0, 0, 0}};
-  struct fields f = {FIRST_ARGUMENT_FIELD, {0}};
-  if (is_recording()) write_call(&charges[activity == READING], 0, &f, &(struct timing){now_ns(), ns, 0});
+  struct fields f;
+  start_fields(&f, 0);
+  struct function *work = activity == READING ? &own_work_for_read : &own_work_for_write;
+  if (is_recording()) write_call(work, 0, &f, &(struct timing){.end_ns = now_ns(), .ns = ns});
 }

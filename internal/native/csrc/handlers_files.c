@@ -8,6 +8,7 @@
 #include "guard.h"
 #include "knobs.h"
 #include "mpi_calls.h"
+#include "python.h"
 
 /* Other drivers make their own names, or may write no file at all. A file that HDF5 opens itself may turn out to be
  * only read, so its copy waits for the first write. */
@@ -28,6 +29,7 @@ static struct file file_of(const struct call *c, bool shared, bool creating, hid
   const char *name = (const char *)c->arguments[0];
   struct file file = {realpath(path_of_file(name, shared), NULL), hash_text(0, name), .shared = shared};
   file.writable = creating || c->arguments[1] & H_READ_WRITE;
+  file.follows_writer = !creating && c->arguments[1] & H_SWMR_READ;
   file.largest_bytes = creating ? 0 : __builtin_inf();
   if (shared && access != H_DEFAULT) c->h->H5Pget_all_coll_metadata_ops(access, &file.collective_reads);
   return file;
@@ -97,6 +99,22 @@ word on_communicator(struct call *c) {
 word on_list_copy(struct call *c) {
   const struct object *original = known_object(c->h, c->arguments[0]);
   hid copy = untouched(c);
-  if (copy >= 0 && original) add_list(c->h, copy, original->members, original->hints);
+  if (copy < 0 || !original) return copy;
+  add_list(c->h, copy, original->members, original->hints);
+  struct object *made = known_object(c->h, copy);
+  made->is_changed = original->is_changed;
+  made->selection = original->selection > 0 ? c->h->H5Scopy(original->selection) : 0;
   return copy;
+}
+
+/* A replay can load the object that holds a filter, as those of h5py and PyTables. It needs their Python for that. */
+word on_filter(struct call *c) {
+  const struct filter_class *class = (const struct filter_class *)c->arguments[0];
+  word status = untouched(c);
+  if ((int)status < 0 || class->version != 1 || !is_recording()) return status;
+  write_note("filter", "%d %d %s", class->id, c->h->index, object_at(class->filter).name);
+  char program[PATH_MAX];
+  if (python_release()[0] && realpath(python_object()[0] ? python_object() : "/proc/self/exe", program))
+    write_note("python", "%s %s", python_release(), program);
+  return status;
 }

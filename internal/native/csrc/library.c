@@ -8,7 +8,7 @@
 
 #include "locks.h"
 
-static struct hdf5 libraries[MAX_LIBRARIES];
+static struct hdf5 libraries[MOST_LIBRARIES];
 static int library_count;
 
 /* Every HDF5 has this function, and no profiler wraps it. */
@@ -40,10 +40,21 @@ struct loaded object_at(const void *address) {
   return found;
 }
 
+/* A sanitizer looks its own functions up through the hook before it can check anything. */
+NOT_SANITIZED lookup_function *loaders_dlsym(void) {
+#ifdef FIRST_DLSYM_VERSION
+  static lookup_function *found;
+  if (!LOAD(found)) STORE(found, (lookup_function *)dlvsym(RTLD_NEXT, "dlsym", FIRST_DLSYM_VERSION));
+  return LOAD(found);
+#else
+  return dlsym;
+#endif
+}
+
 void *open_loaded(const char *name) { return name[0] ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL; }
 
 void *symbol_of(const struct hdf5 *h, void *scope, const char *name) {
-  if (!h->symbols) return dlsym(scope, name);
+  if (!h->symbols) return loaders_dlsym()(scope, name);
   const struct linked_symbol *s = h->symbols;
   while (s->name && strcmp(s->name, name)) s++;
   if (!s->name) give_up("the program was linked for an older hdf5lab, without %s; link it again", name);
@@ -64,7 +75,7 @@ static struct hdf5 *add_library(struct hdf5 found) {
   take_lock();
   struct hdf5 *h = known_library(found.start);
   if (!h) {
-    if (library_count == MAX_LIBRARIES) give_up("the program has more than %d HDF5 libraries", MAX_LIBRARIES);
+    if (library_count == MOST_LIBRARIES) give_up("the program has more than %d HDF5 libraries", MOST_LIBRARIES);
     found.index = library_count;
     h = memcpy(&libraries[found.index], &found, sizeof found);
     __atomic_store_n(&library_count, found.index + 1, __ATOMIC_RELEASE);
@@ -108,7 +119,7 @@ struct hdf5 *library_defining(const void *function) {
   if (known) return known;
   struct loaded object = object_at(function);
   void *handle = open_loaded(object.name); /* it stays open, so that the library stays where it is */
-  void *marked = handle ? dlsym(handle, mark) : NULL;
+  void *marked = handle ? loaders_dlsym()(handle, mark) : NULL;
   if ((uintptr_t)marked < object.start || object.end <= (uintptr_t)marked) {
     if (handle) dlclose(handle);
     return NULL;
@@ -131,15 +142,43 @@ hid library_id(const struct hdf5 *h, const char *variable) {
   return id ? *id : -1;
 }
 
+hid list_or_default_access(const struct hdf5 *h, hid file_access) {
+  if (file_access != H_DEFAULT) return file_access;
+  h->H5open();
+  return library_id(h, "H5P_LST_FILE_ACCESS_ID_g"); /* HDF5_DRIVER can change it */
+}
+
+/* Before HDF5 2, a function gives the identifier of a driver. */
+static hid driver_id(const struct hdf5 *h, hid (*function)(void), const char *variable) {
+  return function ? function() : library_id(h, variable);
+}
+
+/* A file that starts as an image in the program's memory cannot be opened by a replay. */
+static bool has_image(const struct hdf5 *h, hid file_access) {
+  size_t bytes = 0;
+  return h->H5Pget_file_image(file_access, NULL, &bytes) < 0 || bytes > 0;
+}
+
 enum driver driver_of(const struct hdf5 *h, hid file_access) {
-  if (file_access == H_DEFAULT) {
-    h->H5open();
-    file_access = library_id(h, "H5P_LST_FILE_ACCESS_ID_g"); /* HDF5_DRIVER can change it */
-  }
+  file_access = list_or_default_access(h, file_access);
   if (h->H5Iget_type(file_access) < 0) return OTHER_DRIVER;
   hid driver = h->H5Pget_driver(file_access);
-  if (driver == (h->H5FD_sec2_init ? h->H5FD_sec2_init() : library_id(h, "H5FD_SEC2_id_g"))) return POSIX_DRIVER;
-  if (!h->H5Pset_dxpl_mpio) return OTHER_DRIVER;
-  return driver == (h->H5FD_mpio_init ? h->H5FD_mpio_init() : library_id(h, "H5FD_MPIO_id_g")) ? MPI_DRIVER
-                                                                                               : OTHER_DRIVER;
+  if (driver == driver_id(h, h->H5FD_sec2_init, "H5FD_SEC2_id_g")) return POSIX_DRIVER;
+  if (h->H5Pset_dxpl_mpio && driver == driver_id(h, h->H5FD_mpio_init, "H5FD_MPIO_id_g")) return MPI_DRIVER;
+  if (driver == driver_id(h, h->H5FD_core_init, "H5FD_CORE_id_g"))
+    return has_image(h, file_access) ? OTHER_DRIVER : CORE_DRIVER;
+  if (driver == driver_id(h, h->H5FD_family_init, "H5FD_FAMILY_id_g")) return FAMILY_DRIVER;
+  if (driver == driver_id(h, h->H5FD_multi_init, "H5FD_MULTI_id_g")) return MULTI_DRIVER;
+  return driver == driver_id(h, h->H5FD_stdio_init, "H5FD_STDIO_id_g") ? STDIO_DRIVER : OTHER_DRIVER;
+}
+
+static int find_mpi(struct dl_phdr_info *object, size_t size, void *name) {
+  (void)size;
+  *(const char **)name = object->dlpi_name;
+  return strstr(object->dlpi_name, "/libmpi") != NULL;
+}
+
+const char *loaded_mpi(void) {
+  const char *name;
+  return walk_objects(find_mpi, &name) ? name : "";
 }

@@ -6,8 +6,6 @@
 #include "format.h"
 #include "wrap/wrap.h"
 
-enum { MAX_LIBRARIES = 6 };
-
 struct hdf5 {
   int index;
   /* The scopes for dlsym: the library with what it needs; where a hook passes a call on to, which may be a profiler;
@@ -16,7 +14,8 @@ struct hdf5 {
   /* symbols is set for one that is linked into the program. Its scopes then serve only to find MPI. */
   const struct linked_symbol *symbols;
   uintptr_t start, end;
-  unsigned version[3];
+  /* introduced_in is the number of the trace that has been told of it. */
+  unsigned version[3], introduced_in;
   char path[PATH_MAX];
   HDF5_FUNCTIONS(DECLARE_FUNCTION)
 };
@@ -30,6 +29,16 @@ struct loaded object_at(const void *address);
 /* walk_objects is dl_iterate_phdr, made safe against a fork in another thread. */
 struct dl_phdr_info;
 int walk_objects(int (*visit)(struct dl_phdr_info *object, size_t size, void *data), void *data);
+/* dlsym is hooked on the processors whose compilers end a function with a jump to another library's: see lookups.c. */
+#if defined __x86_64__
+#define FIRST_DLSYM_VERSION "GLIBC_2.2.5"
+#elif defined __aarch64__
+#define FIRST_DLSYM_VERSION "GLIBC_2.17"
+#endif
+typedef void *lookup_function(void *scope, const char *name);
+lookup_function *loaders_dlsym(void);
+/* loaded_mpi returns the path of an MPI library in the process, or "". */
+const char *loaded_mpi(void);
 /* open_loaded returns a handle of a loaded library, or NULL. */
 void *open_loaded(const char *name);
 
@@ -46,6 +55,7 @@ struct hdf5 *linked_library_near(const void *address);
 /* symbol_of looks a name up in one of the library's scopes. */
 void *symbol_of(const struct hdf5 *h, void *scope, const char *name);
 hid library_id(const struct hdf5 *h, const char *variable);
+hid list_or_default_access(const struct hdf5 *h, hid file_access);
 enum driver driver_of(const struct hdf5 *h, hid file_access);
 
 #endif

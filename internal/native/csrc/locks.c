@@ -31,6 +31,7 @@ static void in_parent(void) {
 
 static void in_child(void) {
   drop_lock();
+  if (has_stopped_walks) pthread_rwlock_unlock(&walking);
   pthread_rwlock_init(&walking, NULL);
   has_stopped_walks = false;
 }

@@ -74,9 +74,11 @@ static const char *loaded_layer(void) {
 }
 
 void note_mpi(const struct hdf5 *h, bool shared) {
-  static unsigned version_told, layer_told;
+  static unsigned path_told, version_told, layer_told;
   static char version[16384];
   int length, size = 0;
+  if (path_told != trace_number) write_note("mpi-library", "%s", loaded_mpi());
+  path_told = trace_number;
   bool all_told = version_told == trace_number && (!shared || layer_told == trace_number);
   if (all_told || !h->H5Pset_dxpl_mpio || !mpi_is_running(h) ||
       MPI(h->own, Get_library_version, AT(version), AT(&length)))

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "format.h"
 
 struct mpi_handles {
   intptr_t world, self, no_info, byte;
@@ -35,9 +38,9 @@ static inline int call_mpi(void *function, const intptr_t *a) {
 
 /* launcher_rank also knows the rank of a process that never starts MPI. */
 static inline int launcher_rank(void) {
-  static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "SLURM_PROCID"};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-    if (getenv(names[i])) return atoi(getenv(names[i]));
+  char names[] = RANK_VARIABLES, *rest = names;
+  for (const char *name; (name = strsep(&rest, " "));)
+    if (getenv(name)) return atoi(getenv(name));
   return 0;
 }
 

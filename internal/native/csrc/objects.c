@@ -9,7 +9,8 @@
 enum { BUCKETS = 1 << 14 };
 static struct object *buckets[BUCKETS];
 static struct file *files;
-uint64_t resizings;
+uint64_t structure_changes;
+static uint64_t serials;
 
 /* One bit for each handle that is in use. Handle 0 stands for none. */
 static uint64_t *handles;
@@ -91,15 +92,21 @@ char *join_path(const char *parent, const char *name) {
   return path;
 }
 
+static void set_path(struct object *o, char *path) {
+  o->path = path;
+  o->key = key_of(path);
+  if (o->file) o->identity = path[0] ? hash_bytes(o->file->name_hash, path, strlen(path)) : mix(ADD(serials, 1) + 1);
+}
+
 static struct object *insert(const struct hdf5 *h, hid id, struct file *file, char *path) {
   struct object *o = allocate(sizeof *o);
   o->library = h;
   o->id = id;
   o->file = file;
-  o->path = path;
-  o->key = key_of(path);
+  if (path) set_path(o, path);
   take_lock();
   if (file && file->users++ == 0) {
+    file->serial = ADD(serials, 1);
     file->next = files;
     files = file;
   }
@@ -122,8 +129,14 @@ struct object *add_object(const struct hdf5 *h, hid id, const struct object *par
 void name_object(struct object *o, const struct object *parent, const char *name) {
   char *path = join_path(parent->path, name);
   free(o->path);
-  o->path = path;
-  o->key = key_of(path);
+  set_path(o, path);
+}
+
+/* ask_path can make HDF5 search the file. */
+static char *ask_path(const struct hdf5 *h, hid id) {
+  char name[PATH_MAX] = "";
+  ssize_t length = h->H5Iget_name(id, name, sizeof name);
+  return join_path("", length > 0 && length < PATH_MAX ? name : NULL);
 }
 
 struct object *find_object(const struct hdf5 *h, hid id) {
@@ -144,13 +157,27 @@ struct object *find_object(const struct hdf5 *h, hid id) {
     *file = (struct file){realpath(name, NULL), name_hash, .collective_reads = h->H5Pset_dxpl_mpio,
                           .largest_bytes = __builtin_inf()};
   }
-  return insert(h, id, file, join_path("", type == H_FILE ? "/" : NULL));
+  return insert(h, id, file, type == H_FILE ? join_path("", "/") : file->shared ? allocate(1) : ask_path(h, id));
+}
+
+struct object *find_committed(const struct hdf5 *h, hid type, const struct object *in_same_file) {
+  struct object *o = known_object(h, type);
+  if (o || !in_same_file || h->H5Iget_type(type) != H_DATATYPE || h->H5Tcommitted(type) <= 0) return o;
+  char *path = ask_path(h, type);
+  if (path[0]) return insert(h, type, in_same_file->file, path);
+  free(path);
+  return NULL;
 }
 
 void add_list(const struct hdf5 *h, hid list, const char *members, const char *hints) {
   struct object *o = insert(h, list, NULL, NULL);
   o->members = strdup(members);
   o->hints = strdup(hints);
+}
+
+struct object *list_object(const struct hdf5 *h, hid list) {
+  if (!known_object(h, list)) add_list(h, list, "", "");
+  return known_object(h, list);
 }
 
 void forget_object(const struct hdf5 *h, hid id) {

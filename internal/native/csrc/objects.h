@@ -17,6 +17,9 @@ struct file {
   /* For chunk_notes.c: a hash of the file's inode, or 0; and whether a note was made since it was opened. */
   uint64_t identity;
   bool has_notes;
+  /* serial is new for each opening. follows_writer: it is read under SWMR, so its datasets change by themselves. */
+  uint64_t serial;
+  bool follows_writer;
   int users;
   struct file *next;
 };
@@ -29,6 +32,13 @@ struct chunk_note {
   uint64_t address, storage, change;
 };
 
+/* How a dataset is stored. rank is 0 for one with too many dimensions. */
+struct dataset_facts {
+  int storage, rank, type_class, members;
+  uint64_t element_bytes, cache_bytes, elements;
+  extent dims[MAX_DIMS], chunk[MAX_DIMS];
+};
+
 struct object {
   const struct hdf5 *library;
   hid id;
@@ -36,36 +46,46 @@ struct object {
   int handle;
   unsigned handle_of;
   bool is_alias;
-  /* path is "" for an object that was reached without a name. key hashes the path without its digits. */
+  /* path is "" for an object that was reached without a name. key hashes the path without its digits. identity hashes
+   * the file's name and the path, and is new for each object without one. */
   char *path;
   uint32_t key;
-  /* file is NULL for an access list, of which the members of its communicator and its hints are kept, as text. */
+  uint64_t identity;
+  /* file is NULL for a list. Of an access list, the members of its communicator and its hints are kept, as text. */
   struct file *file;
   char *members, *hints;
   /* Of a creation list that the program has asked for: the identity of its dataset. */
   uint64_t list_of;
-  /* Of a dataset: the trace that has its description, and whether its layout was in that. */
+  /* Of a transfer list: it has more than its mode; the hash of its encoding, or 0; and a space with its selection. */
+  bool is_changed;
+  uint64_t list_hash;
+  hid selection;
+  /* Of a dataset: the trace that has its description, and the count of changes when its size was asked. An attribute has
+   * only its elements. */
   unsigned described_in;
-  int rank;
-  bool layout_known, large;
+  uint64_t sized_at;
+  struct dataset_facts facts;
   enum chunk_change chunk_change;
-  /* The elements of a dataset or an attribute, when resizings had that count. */
-  uint64_t elements, counted_at;
   struct object *next;
 };
 
-/* resizings counts the changes of extent, which can come through any identifier of a dataset. */
-extern uint64_t resizings;
+/* This counts the calls that change an extent, or where a path leads. They can come through any identifier. */
+extern uint64_t structure_changes;
 
 struct object *known_object(const struct hdf5 *h, hid id);
 /* find_object also takes in a file, group or dataset that was opened unseen. It returns NULL for anything else. */
 struct object *find_object(const struct hdf5 *h, hid id);
+/* find_committed returns NULL for a type that is in no file. It takes in one that the program has from a dataset or an
+ * attribute, for a call that all ranks make. */
+struct object *find_committed(const struct hdf5 *h, hid type, const struct object *in_same_file);
 struct object *add_file(const struct hdf5 *h, hid id, struct file file);
 /* add_object takes a name below a parent, or NULL. */
 struct object *add_object(const struct hdf5 *h, hid id, const struct object *parent, const char *name);
 void name_object(struct object *o, const struct object *parent, const char *name);
 /* add_list copies the texts. */
 void add_list(const struct hdf5 *h, hid list, const char *members, const char *hints);
+/* list_object returns what is known of a list, which may be nothing yet. */
+struct object *list_object(const struct hdf5 *h, hid list);
 /* give_handle takes the lowest number that is free, so that a loop repeats its numbers. */
 void give_handle(struct object *o);
 void forget_object(const struct hdf5 *h, hid id);

@@ -1,231 +1,150 @@
-/* Reads the frames of the thread's Python, through functions that every release from 3.7 has. */
-#include "sites.h"
+#include "python.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
+#include "library.h"
+#include "locks.h"
+
+/* These need no GIL. */
 #define PYTHON_FUNCTIONS(X) \
+  X(const char *, Py_GetVersion, (void)) \
   X(int, Py_IsInitialized, (void)) \
-  X(void *, PyGILState_GetThisThreadState, (void)) \
-  X(int, PyGILState_Check, (void)) \
-  X(void *, PyInterpreterState_Head, (void)) \
-  X(void *, PyInterpreterState_ThreadHead, (void *)) \
-  X(void *, PyThreadState_Next, (void *)) \
-  X(int, PyGILState_Ensure, (void)) \
-  X(void, PyGILState_Release, (int)) \
-  X(void, PyErr_Fetch, (void **, void **, void **)) \
-  X(void, PyErr_Restore, (void *, void *, void *)) \
-  X(void *, PyEval_GetFrame, (void)) \
-  X(int, PyFrame_GetLineNumber, (void *)) \
-  X(void *, PyObject_GetAttrString, (void *, const char *)) \
-  X(const char *, PyUnicode_AsUTF8, (void *)) \
-  X(long, PyLong_AsLong, (void *)) \
-  X(void, Py_DecRef, (void *))
+  X(const char *, PyGILState_GetThisThreadState, (void)) \
+  X(int, PyCode_Addr2Line, (const void *, int)) \
+  X(const uint8_t *, PyBytes_AsString, (const void *)) \
+  X(ssize_t, PyUnicode_GetLength, (const void *)) \
+  X(uint32_t *, PyUnicode_AsUCS4, (const void *, uint32_t *, ssize_t, int))
 
-/* Python has the first of these from 3.9, and the others from 3.10. */
-#define NEWER_FUNCTIONS(X) \
-  X(void *, PyThreadState_GetFrame, (void *)) \
-  X(int, PyGC_Disable, (void)) \
-  X(int, PyGC_Enable, (void))
+/* The offsets in a 64-bit CPython, which a test holds against the headers of the releases that are installed. */
+static const struct layout {
+  const char *release;
+  /* In the thread's state: the newest frame, or else the C frame that has it at frame_in_c_frame. */
+  int frame, frame_in_c_frame;
+  /* In a frame. Before 3.11 the instruction is an int, and counts bytes or, in 3.10, pairs of them. */
+  int caller, code, instruction;
+  /* In a code object, whose name follows its file. Only 3.11 and later need the last three. */
+  int type, file, first_line, line_table, instructions;
+  /* A free-threaded build has a copy of the instructions for each thread: the frame's index, and the code's array. */
+  int copy_index, copies;
+} layouts[] = {
+    {"3.7", 24, -1, 24, 32, 104, 8, 96, 0, 0, 0, 0, 0},      {"3.8", 24, -1, 24, 32, 104, 8, 104, 0, 0, 0, 0, 0},
+    {"3.9", 24, -1, 24, 32, 104, 8, 104, 0, 0, 0, 0, 0},     {"3.10", 24, -1, 24, 32, 96, 8, 104, 0, 0, 0, 0, 0},
+    {"3.11", 56, 8, 48, 32, 56, 8, 112, 72, 136, 184, 0, 0}, {"3.12", 56, 0, 8, 0, 56, 8, 112, 68, 136, 192, 0, 0},
+    {"3.13", 72, -1, 8, 0, 56, 8, 112, 68, 136, 200, 0, 0},  {"3.14", 72, -1, 8, 0, 56, 8, 112, 68, 136, 208, 0, 0},
+    {"3.15", 72, -1, 8, 0, 56, 8, 112, 68, 136, 208, 0, 0},  {"3.14t", 72, -1, 8, 0, 56, 24, 128, 84, 152, 232, 72, 224},
+};
 
-static struct {
+static struct python {
   PYTHON_FUNCTIONS(DECLARE_FUNCTION)
-  NEWER_FUNCTIONS(DECLARE_FUNCTION)
-  void *none;
+  const void *code_type;
+  const struct layout *layout;
+  char release[16];
 } py;
 
-static void look_for_python(void) {
-  bool whole = true;
+static struct python look_for_python(void) {
+  struct python found = {.code_type = dlsym(RTLD_DEFAULT, "PyCode_Type")};
+  bool whole = found.code_type && sizeof(void *) == 8 && !dlsym(RTLD_DEFAULT, "_Py_ForgetReference");
 #define LOAD_FUNCTION(result, name, parameters) \
-  whole &= (py.name = (result(*) parameters)dlsym(RTLD_DEFAULT, #name)) != NULL;
+  whole = whole && (found.name = (result(*) parameters)dlsym(RTLD_DEFAULT, #name));
   PYTHON_FUNCTIONS(LOAD_FUNCTION)
-  if (whole) py.none = dlsym(RTLD_DEFAULT, "_Py_NoneStruct");
-  NEWER_FUNCTIONS(LOAD_FUNCTION)
-  dlerror();
+  int major, minor;
+  if (whole && sscanf(found.Py_GetVersion(), "%2d.%2d", &major, &minor) == 2)
+    sprintf(found.release, "%d.%d%s", major, minor, dlsym(RTLD_DEFAULT, "_Py_MergeZeroLocalRefcount") ? "t" : "");
+  for (size_t i = 0; i < COUNT(layouts); i++)
+    if (!strcmp(layouts[i].release, found.release)) found.layout = &layouts[i];
+  dlerror(); /* a lookup that failed here is not the program's */
+  return found;
 }
 
 /* Threads may look at the same time, and find the same. One that waited for another could hold the loader's lock. */
 bool has_python(void) {
   static bool looked;
   if (!__atomic_load_n(&looked, __ATOMIC_ACQUIRE)) {
-    look_for_python();
+    struct python found = look_for_python();
+    take_lock();
+    if (!looked) py = found;
     __atomic_store_n(&looked, true, __ATOMIC_RELEASE);
+    drop_lock();
   }
-  return py.none;
+  return py.layout;
 }
 
-/* member returns an attribute that its owner keeps alive, or NULL. */
-static void *member(void *object, const char *name) {
-  void *value = object ? py.PyObject_GetAttrString(object, name) : NULL;
-  py.Py_DecRef(value);
-  return value == py.none ? NULL : value;
-}
+const char *python_release(void) { return has_python(), py.release; }
 
-static const char *text_of(void *object, const char *name) {
-  void *value = member(object, name);
-  const char *text = value ? py.PyUnicode_AsUTF8(value) : NULL;
-  return text ? text : "";
-}
+const char *python_object(void) { return object_at((void *)py.Py_IsInitialized).name; }
 
-static long instruction_of(void *frame) {
-  void *value = py.PyObject_GetAttrString(frame, "f_lasti");
-  long instruction = value ? py.PyLong_AsLong(value) : -1;
-  py.Py_DecRef(value);
-  return instruction;
-}
+static const char *pointer_at(const char *object, int offset) { return *(const char *const *)(object + offset); }
 
-/* wrapper_of returns the package of I/O that a file belongs to, or NULL. */
-static const char *wrapper_of(const char *file) {
-  static const char *const packages[] = {"h5py", "h5netcdf", "netCDF4", "xarray", "pandas", "tables", "dask", "numpy"};
-  const char *inside = strstr(file, "-packages/");
-  for (size_t i = 0; inside && i < COUNT(packages); i++) {
-    const char *name = inside + strlen("-packages/");
-    if (!strncmp(name, packages[i], strlen(packages[i])) && name[strlen(packages[i])] == '/') return packages[i];
+static int int_at(const char *object, int offset) { return *(const int *)(object + offset); }
+
+void read_python_stack(struct python_stack *stack) {
+  enum { TAG_BITS = 3 }; /* from 3.14, a reference has flags in its lowest bits */
+  const struct layout *l = py.layout;
+  const char *frame = py.Py_IsInitialized() ? py.PyGILState_GetThisThreadState() : NULL;
+  if (frame) frame = pointer_at(frame, l->frame);
+  if (frame && l->frame_in_c_frame >= 0) frame = pointer_at(frame, l->frame_in_c_frame);
+  uint64_t hash = 0;
+  int depth = 0;
+  for (; frame && depth < MOST_PYTHON_FRAMES; frame = pointer_at(frame, l->caller)) {
+    const char *code = (const char *)((uintptr_t)pointer_at(frame, l->code) & ~(uintptr_t)TAG_BITS);
+    if (!code || pointer_at(code, l->type) != py.code_type) continue; /* it marks an entry from C */
+    intptr_t instruction = l->instructions ? (intptr_t)pointer_at(frame, l->instruction) : int_at(frame, l->instruction);
+    stack->frames[depth++] = (struct python_frame){frame, code, instruction};
+    /* The memory of a code object that has ended is used again, as for the cells of a notebook. */
+    uint64_t names = (uintptr_t)pointer_at(code, l->file) ^ (uintptr_t)pointer_at(code, l->file + sizeof code) << 16;
+    uint64_t lines = l->line_table ? (uintptr_t)pointer_at(code, l->line_table) + int_at(code, l->first_line) : 0;
+    hash = (hash ^ hash >> 31 ^ (((uintptr_t)code << 20) + instruction)) * 0x9e3779b97f4a7c15u + (names ^ lines << 8);
   }
-  return NULL;
+  stack->depth = depth;
+  stack->hash = mix(hash);
 }
 
-static bool is_standard(const char *file) {
-  return !strncmp(file, "<frozen", 7) ||
-         ((strstr(file, "/lib/python3") || strstr(file, "/lib64/python3")) && !strstr(file, "-packages/"));
-}
-
-/* A package that is installed is someone else's, unless it is the program: then no script of the user's calls it. */
-static bool is_users(const char *file, bool may_be_installed) {
-  const char *ending = strrchr(file, '.');
-  if (wrapper_of(file) || is_standard(file)) return false;
-  return may_be_installed || (!strstr(file, "-packages/") && ending && !strcmp(ending, ".py"));
-}
-
-/* The user's frame is the innermost of theirs. */
-static bool walk(struct position *p, void *frame, bool may_be_installed) {
-  enum { MOST_FRAMES = 100 };
-  void *frames[MOST_FRAMES];
-  const char *wrapper = "";
-  for (int count = 0; frame && count < MOST_FRAMES; frame = member(frame, "f_back")) {
-    void *code = member(frame, "f_code");
-    const char *file = text_of(code, "co_filename");
-    frames[count++] = frame;
-    if (wrapper_of(file)) wrapper = wrapper_of(file);
-    if (!is_users(file, may_be_installed)) continue;
-    snprintf(p->text, sizeof p->text, "python\n%s\n%d\n%.200s\n%s\n", file, py.PyFrame_GetLineNumber(frame),
-             text_of(code, "co_name"), wrapper);
-    for (p->depth = 0; p->depth < count && p->depth <= MOST_WRAPPER_FRAMES; p->depth++) {
-      p->frames[p->depth].code = member(frames[count - 1 - p->depth], "f_code");
-      p->frames[p->depth].instruction = instruction_of(frames[count - 1 - p->depth]);
-    }
-    return true;
+/* A byte of a name that is no UTF-8 is kept by Python as a surrogate. */
+static void copy_as_utf8(const void *unicode, char *text) {
+  enum { FIRST_ESCAPE = 0xdc80, LAST_ESCAPE = 0xdcff };
+  uint32_t points[PATH_MAX / 4];
+  ssize_t length = py.PyUnicode_GetLength(unicode);
+  if (length >= (ssize_t)COUNT(points) || !py.PyUnicode_AsUCS4(unicode, points, COUNT(points), 0)) length = 0;
+  for (const uint32_t *p = points; p < points + length; p++) {
+    int more = *p < 0x80 || (FIRST_ESCAPE <= *p && *p <= LAST_ESCAPE) ? 0 : *p < 0x800 ? 1 : *p < 0x10000 ? 2 : 3;
+    *text++ = more ? 0xff80 >> more | *p >> 6 * more : *p;
+    while (more-- > 0) *text++ = 0x80 | (*p >> 6 * more & 0x3f);
   }
-  return false;
+  *text = 0;
 }
 
-/* read_frames needs the GIL. thread is NULL for the calling one. */
-static bool read_frames(struct position *p, void *thread) {
-  void *type, *value, *traceback;
-  bool collects = py.PyGC_Disable && py.PyGC_Disable(); /* a collection would run the program's finalizers */
-  py.PyErr_Fetch(&type, &value, &traceback);            /* objects are also closed while an exception is on its way */
-  void *frame = thread ? py.PyThreadState_GetFrame(thread) : py.PyEval_GetFrame();
-  bool found = walk(p, frame, false) || walk(p, frame, true);
-  if (thread) py.Py_DecRef(frame);
-  py.PyErr_Restore(type, value, traceback);
-  if (collects) py.PyGC_Enable();
-  return found;
+void file_of_frame(const struct python_frame *f, char *text) { copy_as_utf8(pointer_at(f->code, py.layout->file), text); }
+
+void function_of_frame(const struct python_frame *f, char *text) {
+  copy_as_utf8(pointer_at(f->code, py.layout->file + sizeof f->code), text);
 }
 
-/* A thread that has released the GIL may hold a lock, of HDF5 or of the program, for which the GIL's holder waits. A
- * wait for the GIL cannot be given up. So another thread waits for it, and reads the frames if they are still wanted.
- * There is one request at a time, since the callers of find_position take turns. */
-enum request_state { IDLE, WAITING, GRANTED, ABANDONED };
-static struct {
-  enum request_state state;
-  void *thread;
-  struct position *position;
-  bool found;
-  sem_t answered;
-  uint64_t not_before_ns;
-} request;
-
-static bool move_request(enum request_state from, enum request_state to) {
-  return __atomic_compare_exchange_n(&request.state, &from, to, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+/* line_change reads an entry of the table of locations, which InternalDocs/code_objects.md of CPython describes. */
+static int line_change(const uint8_t *entry) {
+  enum { ONE_LINE = 10, NO_COLUMNS = 13, NO_LOCATION = 15, GOES_ON = 64 };
+  int form = *entry >> 3 & 15;
+  if (form < ONE_LINE || form == NO_LOCATION) return 0;
+  if (form < NO_COLUMNS) return form - ONE_LINE;
+  unsigned value = 0;
+  for (int shift = 0; shift < 30 && (value |= (*++entry % GOES_ON) << shift, *entry & GOES_ON);) shift += 6;
+  return value & 1 ? -(int)(value >> 1) : (int)(value >> 1);
 }
 
-static void *answer_request(void *unused) {
-  int held = py.PyGILState_Ensure();
-  if (move_request(WAITING, GRANTED)) {
-    request.found = read_frames(request.position, request.thread);
-    sem_post(&request.answered);
-  } else {
-    move_request(ABANDONED, IDLE);
+/* From 3.11 the table is read here, since Python's own function needs the GIL in some releases. */
+int line_of_frame(const struct python_frame *f) {
+  enum { STARTS_ENTRY = 0x80, INSTRUCTION_BYTES = 2 };
+  const struct layout *l = py.layout;
+  if (!l->instructions)
+    return py.PyCode_Addr2Line(f->code, f->instruction * (strcmp(l->release, "3.10") ? 1 : INSTRUCTION_BYTES));
+  const char *first = f->code + l->instructions, *table = pointer_at(f->code, l->line_table);
+  if (l->copies) first = pointer_at(pointer_at(f->code, l->copies), (1 + int_at(f->frame, l->copy_index)) * sizeof first);
+  intptr_t left = f->instruction - (intptr_t)first, size = (intptr_t)pointer_at(table, l->type + sizeof table);
+  int line = int_at(f->code, l->first_line);
+  for (const uint8_t *at = py.PyBytes_AsString(table), *end = at + size; at < end && left >= 0; at++) {
+    if (!(*at & STARTS_ENTRY)) continue;
+    line += line_change(at);
+    left -= ((*at & 7) + 1) * INSTRUCTION_BYTES;
   }
-  py.PyGILState_Release(held);
-  return unused;
-}
-
-/* The new thread takes none of the program's signals. */
-static bool start_reader(void) {
-  sigset_t all, before;
-  pthread_t reader;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  bool started = pthread_create(&reader, NULL, answer_request, NULL) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (started) pthread_detach(reader);
-  return started;
-}
-
-static bool await_answer(void) {
-  enum { PATIENCE_NS = 100000000, SECOND_NS = 1000000000 };
-  struct timespec limit;
-  clock_gettime(CLOCK_REALTIME, &limit);
-  limit.tv_sec += (limit.tv_nsec + PATIENCE_NS) / SECOND_NS;
-  limit.tv_nsec = (limit.tv_nsec + PATIENCE_NS) % SECOND_NS;
-  while (sem_timedwait(&request.answered, &limit) != 0) {
-    if (errno == EINTR) continue;
-    if (move_request(WAITING, ABANDONED)) {
-      request.not_before_ns = now_ns() + 2ull * SECOND_NS; /* so waits in vain cost at most 5% of the run */
-      return false;
-    }
-    while (sem_wait(&request.answered) != 0) continue; /* the reader has the GIL, and waits for nothing more */
-    break;
-  }
-  move_request(GRANTED, IDLE);
-  return request.found;
-}
-
-static bool read_through_another_thread(struct position *p, void *thread) {
-  if (!py.PyThreadState_GetFrame || now_ns() < request.not_before_ns || !move_request(IDLE, WAITING)) return false;
-  request.thread = thread;
-  request.position = p;
-  sem_init(&request.answered, 0, 0);
-  if (start_reader()) return await_answer();
-  move_request(WAITING, IDLE);
-  return false;
-}
-
-static void forget_request(void) { request.state = IDLE; }
-
-__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(NULL, NULL, forget_request); }
-
-static void *own_thread(void) {
-  return has_python() && py.Py_IsInitialized() ? py.PyGILState_GetThisThreadState() : NULL;
-}
-
-bool has_released_python(void) { return own_thread() && !py.PyGILState_Check(); }
-
-static bool is_only_thread(void *thread) {
-  return py.PyInterpreterState_ThreadHead(py.PyInterpreterState_Head()) == thread && !py.PyThreadState_Next(thread);
-}
-
-bool find_position(struct position *p) {
-  void *thread = own_thread();
-  if (!thread) return false;
-  if (!py.PyGILState_Check() && !is_only_thread(thread)) return read_through_another_thread(p, thread);
-  int held = py.PyGILState_Ensure();
-  bool found = read_frames(p, NULL);
-  py.PyGILState_Release(held);
-  return found;
+  return line;
 }

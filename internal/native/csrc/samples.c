@@ -1,22 +1,37 @@
 #include "samples.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+#include "likeness.h"
 
 /* A sample is longer than the window of the common compressors, so that repeating it does not help them. Of a large
  * write it has several pieces, and of small ones many in a row. */
-enum { SAMPLE_BYTES = 256 << 10, PIECES = 8, MOST_SMALL_WRITES = 256, BUDGET_BYTES = 8 << 20 };
+enum { SAMPLE_BYTES = 256 << 10, SHORT_SAMPLE_BYTES = 64 << 10, PIECES = 8, MOST_SMALL_WRITES = 256 };
+
+/* The first quarter of the budget is for any dataset, and the second for compressed ones. The rest is for short samples
+ * of compressed data that is like none so far. The count of samples is shared out in the same way. */
+enum { BUDGET_BYTES = 8 << 20, MOST_SAMPLES = 1024 };
 
 /* A simulation's data changes as it runs, so a new sample is taken whenever the bytes written have grown eightfold. */
 enum { GROWTH = 8 };
 
-static struct source {
-  uint32_t key;
+/* A child of fork starts all of this over. The lock guards it. */
+static struct {
   unsigned trace;
-  uint64_t written_bytes, next_at, offset, filled, room;
-} sources[64];
-static uint64_t used_bytes;
-static unsigned used_in;
+  uint64_t used_bytes;
+  int count;
+  struct kept {
+    struct sample sample;
+    uint64_t room;
+    struct fingerprint fingerprint;
+  } kept[MOST_SAMPLES];
+  /* A source is a dataset that is written. fills: the sample is its own, and has room for more. */
+  struct source {
+    uint64_t identity, written_bytes, next_at;
+    struct kept *kept;
+    bool fills;
+  } sources[4096];
+} all;
 
 /* offset_of finds an element of a regular selection in the buffer, and how many follow it in one run. */
 static uint64_t offset_of(const int64_t *selection, uint64_t element, uint64_t *run) {
@@ -53,46 +68,103 @@ static void gather(char *to, const char *buffer, size_t element_bytes, const int
   }
 }
 
-static void start_sample(struct source *s, uint64_t write_bytes) {
-  uint64_t room = write_bytes < SAMPLE_BYTES / MOST_SMALL_WRITES ? write_bytes * MOST_SMALL_WRITES : SAMPLE_BYTES;
-  /* Half of the budget is kept for the first samples of other datasets. */
-  if (used_bytes + room > (s->next_at ? BUDGET_BYTES / 2 : BUDGET_BYTES)) return;
-  *s = (struct source){s->key, s->trace, s->written_bytes, GROWTH * (s->written_bytes + room), used_bytes, 0, room};
-  used_bytes += room;
+/* take returns some elements of a write in pieces, to be freed, and their size. */
+static char *take(struct written w, uint64_t most_bytes, uint64_t *size) {
+  uint64_t wanted = most_bytes / w.element_bytes < w.elements ? most_bytes / w.element_bytes : w.elements;
+  uint64_t pieces = wanted < w.elements && wanted >= PIECES ? PIECES : 1, each = wanted / pieces;
+  *size = each * pieces * w.element_bytes;
+  char *taken = allocate(*size + 1);
+  for (uint64_t i = 0; i < pieces; i++)
+    gather(taken + i * each * w.element_bytes, w.buffer, w.element_bytes, w.selection, i * (w.elements / pieces), each);
+  return taken;
 }
 
-static pthread_mutex_t sampling = PTHREAD_MUTEX_INITIALIZER;
-
-/* Another thread may have held the mutex at the fork. */
-static void sample_in_child(void) { pthread_mutex_init(&sampling, NULL); }
-
-__attribute__((constructor)) static void follow_forks(void) { pthread_atfork(NULL, NULL, sample_in_child); }
-
-void sample_write(uint32_t key, const char *buffer, size_t element_bytes, const int64_t *selection, uint64_t elements) {
-  struct source *s = &sources[key % COUNT(sources)];
-  uint64_t bytes = elements * element_bytes;
-  bool is_known = s->key == key && s->trace == trace_number;
-  if (is_known && ADD(s->written_bytes, bytes) < s->next_at && s->filled == s->room) return;
-  if (is_packed()) return;
-  if (!buffer || bytes == 0 || selection[0] > REGULAR || pthread_mutex_trylock(&sampling) != 0) return;
-  if (used_in != trace_number) used_bytes = 0;
-  used_in = trace_number;
-  if (!is_known) *s = (struct source){key, trace_number, .written_bytes = bytes};
-  if (s->filled == s->room) start_sample(s, bytes);
-  uint64_t wanted = (s->room - s->filled) / element_bytes, pieces = 1;
-  if (wanted > elements) wanted = elements;
-  if (wanted < elements && wanted >= PIECES) pieces = PIECES;
-  if (wanted > 0 && (selection[0] != REGULAR || lies_inside(selection))) {
-    uint64_t each = wanted / pieces, size = each * pieces * element_bytes;
-    char *taken = allocate(size);
-    for (uint64_t i = 0; i < pieces; i++)
-      gather(taken + i * each * element_bytes, buffer, element_bytes, selection, i * (elements / pieces), each);
-    if (write_to("sample", s->offset + s->filled, taken, size))
-      write_numbers(SAMPLE, (uint64_t[]){key, s->offset, s->filled + size}, 3);
-    s->filled += size;
-    free(taken);
+static struct source *source_of(uint64_t identity) {
+  if (all.trace != trace_number) {
+    if (all.trace) memset(&all, 0, sizeof all);
+    all.trace = trace_number;
   }
-  if (wanted < elements) s->room = s->filled;
-  if (s->filled == s->room && s->written_bytes >= s->next_at) s->next_at = GROWTH * s->written_bytes;
-  pthread_mutex_unlock(&sampling);
+  struct source *s = &all.sources[identity % COUNT(all.sources)];
+  if (s->identity != identity) *s = (struct source){.identity = identity};
+  return s;
+}
+
+/* reserve returns NULL unless a sample fits into so many quarters of the budget. */
+static struct kept *reserve(uint64_t room, int quarters) {
+  if (all.used_bytes + room > BUDGET_BYTES / 4ull * quarters || all.count >= MOST_SAMPLES / 4 * quarters) return NULL;
+  all.kept[all.count] = (struct kept){{all.used_bytes, 0}, room, {{0}, 0}};
+  all.used_bytes += room;
+  return &all.kept[all.count++];
+}
+
+static void append(struct kept *k, const void *data, uint64_t size) {
+  if (write_to("sample", k->sample.offset + k->sample.bytes, data, size)) k->sample.bytes += size;
+}
+
+/* nearest takes the bytes that a sample should have, since a shorter one would be repeated. */
+static struct kept *nearest(struct fingerprint wanted, uint64_t bytes, float *least) {
+  struct kept *best = NULL;
+  for (struct kept *k = all.kept; k < all.kept + all.count; k++) {
+    float own = distance(wanted, k->fingerprint) + (k->sample.bytes < bytes / 2 ? 1 : 0);
+    if (k->fingerprint.element_bytes && k->sample.bytes && (!best || own < *least)) best = k, *least = own;
+  }
+  return best;
+}
+
+static void choose_sample(struct source *s, const struct dataset_facts *d, struct written w) {
+  uint64_t write_bytes = w.elements * w.element_bytes, room = SAMPLE_BYTES, size;
+  if (write_bytes < SAMPLE_BYTES / MOST_SMALL_WRITES) room = write_bytes * MOST_SMALL_WRITES;
+  if (!(d->storage & STORAGE_GROWS) && w.elements <= d->elements && d->elements < room / w.element_bytes)
+    room = d->elements * w.element_bytes;
+  s->next_at = GROWTH * (s->written_bytes + room);
+  bool is_compressed = d->storage & STORAGE_FILTERED;
+  struct kept *own = reserve(room, is_compressed ? 2 : 1);
+  if (!own && !is_compressed) return;
+  char *taken = take(w, FINGERPRINT_BYTES, &size);
+  struct fingerprint fingerprint = fingerprint_of(taken, size, w.element_bytes);
+  free(taken);
+  if (!own) {
+    float least = 0;
+    if (room > SHORT_SAMPLE_BYTES) room = SHORT_SAMPLE_BYTES;
+    s->kept = nearest(fingerprint, room < write_bytes ? room : write_bytes, &least);
+    if (s->kept && least < NEAR_DISTANCE) return;
+    if (!(own = reserve(room, 4))) return;
+  }
+  own->fingerprint = fingerprint;
+  s->kept = own;
+  s->fills = true;
+}
+
+static void fill_sample(struct source *s, struct written w) {
+  uint64_t size;
+  char *taken = take(w, s->kept->room - s->kept->sample.bytes, &size);
+  append(s->kept, taken, size);
+  free(taken);
+  s->fills = size == w.elements * w.element_bytes && s->kept->sample.bytes < s->kept->room;
+}
+
+struct sample sample_write(const struct object *dataset, struct written w) {
+  if (is_packed() || !w.buffer || w.elements * w.element_bytes == 0 || w.selection[0] > REGULAR)
+    return (struct sample){0};
+  take_lock();
+  struct source *s = source_of(dataset->identity);
+  s->written_bytes += w.elements * w.element_bytes;
+  if ((s->fills || s->written_bytes >= s->next_at) && (w.selection[0] != REGULAR || lies_inside(w.selection))) {
+    if (!s->fills) choose_sample(s, &dataset->facts, w);
+    if (s->fills) fill_sample(s, w);
+  }
+  struct sample sample = s->kept ? s->kept->sample : (struct sample){0};
+  drop_lock();
+  return sample;
+}
+
+struct sample sample_chunk(const struct object *dataset, const void *chunk, size_t bytes) {
+  if (is_packed() || !chunk) return (struct sample){0};
+  take_lock();
+  struct source *s = source_of(~dataset->identity);
+  struct kept *own = !s->kept || bytes < s->kept->sample.bytes ? reserve(bytes, 3) : NULL;
+  if (own) append(s->kept = own, chunk, bytes);
+  struct sample sample = s->kept ? s->kept->sample : (struct sample){0};
+  drop_lock();
+  return sample;
 }

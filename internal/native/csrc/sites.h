@@ -1,35 +1,41 @@
-/* Finds the line of the user's source behind a call. That costs more than a small call does, so it is sampled by the
- * time spent in HDF5. */
+/* Finds the site of every call: the user's own frame, with the frames above it. Naming a stack costs more than a small
+ * call does, so that is done once, and the stack is only recognised afterwards. Nothing here takes a lock of Python's,
+ * or calls a function of it that needs one. */
 #ifndef HDF5LAB_SITES_H
 #define HDF5LAB_SITES_H
 
 #include "stream.h"
 
-/* account_time follows a call that succeeded. key is that of its object. */
-void account_time(uint64_t ns, enum activity activity, uint32_t key);
-
-/* These go around a callback of the program's. A thread-safe HDF5 holds its lock meanwhile, so a sample there must wait
- * neither for Python nor for the loader: their locks may be held by a thread that waits for HDF5. prepare_callbacks
- * comes before the call that will make them. */
-void prepare_callbacks(void);
-void enter_callback(void);
-void leave_callback(void);
-
-/* python.c. A position is where a thread is in Python. */
-enum { MOST_WRAPPER_FRAMES = 12 };
-struct position {
-  /* text is "python", the user's file, line and function, and the package that it called: one to a line. */
-  char text[PATH_MAX + 400];
-  /* The code and the instruction of the user's frame, and then of the package's frames. */
-  int depth;
-  struct {
-    const void *code;
-    long instruction;
-  } frames[1 + MOST_WRAPPER_FRAMES];
+/* number is that of a site in the trace, or 0. in_wrapper: since its last call, the thread has stayed inside one call of
+ * a Python package. */
+struct site {
+  int64_t number;
+  bool in_wrapper;
 };
-bool find_position(struct position *p);
-bool has_python(void);
-/* has_released_python reports a thread of Python's that does not hold the global interpreter lock (GIL). */
-bool has_released_python(void);
+
+/* The caller passes the address of one of its variables, and the address that its hook returns to. With follows_wrapper,
+ * this is the thread's last call from now on. */
+struct site find_site(const void *stack, const void *return_address, bool follows_wrapper);
+
+/* This is above 0 in a callback of the program's. A thread-safe HDF5 holds its lock meanwhile, so nothing may wait for
+ * the loader there: its lock may be held by a thread that waits for HDF5. */
+extern PER_THREAD int callback_depth;
+
+/* What follows is for the two kinds of stack. */
+
+struct frame {
+  bool is_python;
+  const char *file, *function, *wrapper;
+  uint64_t position;
+};
+/* known_site returns the site of a frame below a caller, or 0. It does not look at the function. */
+int64_t known_site(int64_t caller, struct frame frame);
+int64_t define_site(int64_t caller, struct frame frame);
+
+/* thread_memory returns zeroed memory that is freed when the thread ends. slot is a variable of the thread's. */
+void *thread_memory(void **slot, size_t bytes);
+
+int64_t native_site(const void *stack, const void *return_address);
+struct site python_site(bool follows_wrapper);
 
 #endif

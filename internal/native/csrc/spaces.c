@@ -33,24 +33,19 @@ static bool is_known(const struct space *s, const struct hdf5 *h, hid id) {
   return s->id == id && s->library == h && !uses_offsets;
 }
 
-/* A rank of -1 stands for a null space, and one of -2 for a space that is not followed. */
 static int ask_extent(const struct hdf5 *h, hid space, extent *dims, extent *most) {
-  if (h->H5Iget_type(space) != H_DATASPACE) return -2;
+  if (h->H5Iget_type(space) != H_DATASPACE) return UNFOLLOWED_RANK;
   int rank = h->H5Sget_simple_extent_dims(space, dims, most);
-  if (rank == 0 && h->H5Sget_simple_extent_type(space) == H_NULL_SPACE) return -1;
-  return rank < 0 || rank > MAX_DIMS ? -2 : rank;
-}
-
-static void add_all(struct fields *f, const extent *values, int count) {
-  for (int i = 0; i < count; i++) add_field(f, values[i]);
+  if (rank == 0 && h->H5Sget_simple_extent_type(space) == H_NULL_SPACE) return NULL_RANK;
+  return rank < 0 || rank > MAX_DIMS ? UNFOLLOWED_RANK : rank;
 }
 
 void add_extent(struct fields *f, const struct hdf5 *h, hid space) {
   extent dims[H_MAX_RANK], most[H_MAX_RANK];
   int rank = ask_extent(h, space, dims, most);
   add_field(f, rank);
-  add_all(f, dims, rank);
-  add_all(f, most, rank);
+  add_fields(f, dims, rank);
+  add_fields(f, most, rank);
 }
 
 static void append(struct space *s, const extent *values, size_t count) {
@@ -151,7 +146,7 @@ static void ask_selection(const struct hdf5 *h, struct space *s) {
   extent dims[H_MAX_RANK], last[H_MAX_RANK], *slab = s->slab;
   int rank = s->rank = ask_extent(h, s->id, dims, NULL);
   s->kind = NOT_FOLLOWED;
-  if (rank < -1) return;
+  if (rank == UNFOLLOWED_RANK) return;
   memcpy(s->dims, dims, sizeof s->dims);
   int type = h->H5Sget_select_type(s->id);
   if (type == H_SELECT_ALL || type == H_SELECT_NONE) s->kind = type == H_SELECT_ALL ? ALL : NONE;
@@ -168,8 +163,8 @@ static void ask_selection(const struct hdf5 *h, struct space *s) {
 static void add_space(struct fields *f, const struct space *s) {
   add_field(f, s->kind);
   add_field(f, s->rank);
-  add_all(f, s->dims, s->rank);
-  if (s->kind == REGULAR) add_all(f, s->slab, 4 * s->rank);
+  add_fields(f, s->dims, s->rank);
+  if (s->kind == REGULAR) add_fields(f, s->slab, 4 * s->rank);
   if (s->kind == OPERATIONS || s->kind == POINTS) add_field(f, define(s->log, s->log_count * sizeof *s->log));
 }
 
@@ -179,8 +174,8 @@ static void add_bounds(struct fields *f, const struct hdf5 *h, hid space, int ra
   long long elements = h->H5Iget_type(space) == H_DATASPACE ? h->H5Sget_select_npoints(space) : 0;
   if (elements > 0 && rank > 0) h->H5Sget_select_bounds(space, first, last);
   add_field(f, elements);
-  add_all(f, first, rank);
-  add_all(f, last, rank);
+  add_fields(f, first, rank);
+  add_fields(f, last, rank);
 }
 
 void add_selection(struct fields *f, const struct hdf5 *h, hid space) {

@@ -17,6 +17,16 @@
 
 unsigned trace_number = 1;
 
+#define OWN(variable, name, letters, kind, activity, traits) \
+  struct function variable = {name, letters, kind, activity, traits, 0, 0};
+#include "calls.h"
+
+static const struct {
+  char magic[sizeof MAGIC - 1];
+  uint32_t format;
+} file_head = {MAGIC, FORMAT};
+enum { FILE_HEAD_BYTES = sizeof file_head };
+
 /* A child of fork starts all of this over. */
 static struct {
   enum { NOT_BEGUN, RECORDING, EXITED, FAILED } state;
@@ -26,7 +36,7 @@ static struct {
   bool is_mapped;
   /* entry has a rank only for a process in a pack. */
   struct entry_head entry;
-  int functions;
+  int functions, threads, sites;
   int64_t definitions;
   struct {
     uint64_t hash;
@@ -132,9 +142,9 @@ static uint32_t crc32_of(const uint8_t *data, size_t size) {
 static void flush(void) {
   size_t size = trace.pending_bytes;
   trace.pending_bytes = 0;
-  if (trace.state == FAILED || size == 0 || !write_part(size, crc32_of(live->pending, size))) return;
+  if (trace.state == FAILED || size == 0 || !write_part(size, crc32_of((const uint8_t *)live->pending, size))) return;
   trace.written_bytes += PART_HEAD_BYTES + size;
-  if (trace.state == RECORDING) __atomic_store_n(&live->committed, trace.written_bytes << 20, __ATOMIC_RELEASE);
+  if (trace.state == RECORDING) __atomic_store_n(&live->committed, trace.written_bytes << PENDING_BITS, __ATOMIC_RELEASE);
 }
 
 static void put_bytes(const void *data, size_t size) {
@@ -169,7 +179,7 @@ static void put_text(const void *data, size_t size) {
 static void commit(void) {
   if (trace.state == EXITED) flush(); /* another library's destructor has called HDF5 */
   if (trace.state == RECORDING)
-    __atomic_store_n(&live->committed, trace.written_bytes << 20 | trace.pending_bytes, __ATOMIC_RELEASE);
+    __atomic_store_n(&live->committed, trace.written_bytes << PENDING_BITS | trace.pending_bytes, __ATOMIC_RELEASE);
   drop_lock();
 }
 
@@ -181,19 +191,26 @@ void write_note(const char *key, const char *format, ...) {
   vsnprintf(value, sizeof value, format, arguments);
   va_end(arguments);
   take_lock();
-  put_number(NOTE);
+  put_number(TAG_NOTE);
   put_text(key, strlen(key));
   put_text(value, strlen(value));
   commit();
 }
 
-void write_numbers(enum tag tag, const uint64_t *numbers, int count) {
-  if (!is_recording()) return;
+static void write_numbers(enum tag tag, const uint64_t *numbers, int count) {
   take_lock();
   put_number(tag);
   put_number(count);
   for (int i = 0; i < count; i++) put_number(numbers[i]);
   commit();
+}
+
+int64_t write_site(const uint64_t *numbers) {
+  take_lock();
+  int64_t number = trace.sites + 1 < MOST_SITES ? ++trace.sites : 0;
+  if (number) write_numbers(TAG_SITE, numbers, SITE_NUMBERS);
+  drop_lock();
+  return number;
 }
 
 /* A definition is used again only while it is young, so that it outlasts the call that refers to it. */
@@ -208,7 +225,7 @@ int64_t define_as(uint64_t hash, const void *data, size_t size) {
   if (size > MOST_DEFINITION_BYTES) return 0;
   take_lock();
   int64_t number = ++trace.definitions;
-  put_number(DEFINITION);
+  put_number(TAG_DEFINITION);
   put_text(data, size);
   if (size <= LARGE_BYTES) {
     __typeof__(trace.recent[0]) *entry = &trace.recent[hash % COUNT(trace.recent)];
@@ -245,7 +262,7 @@ void add_name(struct fields *f, const char *name) {
   pattern[start] = 0;
   memcpy(pattern + start + 1, name + end, length - end);
   add_field(f, define(pattern, start + 1 + length - end));
-  add_field(f, (number + 1) * WIDTHS + (name[start] == '0' ? end - start : 0));
+  add_field(f, (number + 1) * NAME_WIDTHS + (name[start] == '0' ? end - start : 0));
 }
 
 static struct context *context_of(uint64_t subject) {
@@ -261,11 +278,20 @@ static struct context *context_of(uint64_t subject) {
 static void define_function(struct function *function) {
   function->number = trace.functions++;
   function->defined_in = trace_number;
-  put_number(FUNCTION);
+  put_number(TAG_FUNCTION);
   put_text(function->name, strlen(function->name));
-  put_text(function->arguments, strlen(function->arguments));
+  put_text(function->letters, strlen(function->letters));
   put_number(function->activity);
   put_number(function->traits);
+}
+
+/* thread_number needs the lock. */
+static int thread_number(void) {
+  static PER_THREAD unsigned numbered_in;
+  static PER_THREAD int number;
+  if (numbered_in != trace_number) number = trace.threads++;
+  numbered_in = trace_number;
+  return number;
 }
 
 /* Each field is expected to move on by the step that it made last. Only those that do not are written. */
@@ -274,8 +300,9 @@ void write_call(struct function *function, uint64_t subject, struct fields *f, c
   uint64_t count = 0;
   take_lock();
   if (function->defined_in != trace_number) define_function(function);
-  f->values[0] = function->number;
-  struct context *c = context_of(mix(subject << 8 | function->number) | 1);
+  f->values[FIELD_FUNCTION] = function->number;
+  f->values[FIELD_THREAD] = thread_number();
+  struct context *c = context_of(mix(subject << 10 | function->number) | 1);
   for (int i = 0; i < f->count; i++) {
     uint64_t step = (uint64_t)f->values[i] - c->last[i];
     if (step != (uint64_t)c->step[i]) {
@@ -286,9 +313,9 @@ void write_call(struct function *function, uint64_t subject, struct fields *f, c
     c->last[i] = f->values[i];
   }
   bool selects = timing && timing->selecting_ns;
-  *at++ = FIRST_CONTEXT + (c - trace.contexts);
-  at = number_at(at, count << FLAG_BITS | (f->count != c->count ? NEW_LENGTH : 0) | (timing ? TIMED : 0) |
-                         (selects ? SELECTS : 0));
+  *at++ = TAG_FIRST_CONTEXT + (c - trace.contexts);
+  at = number_at(at, count << FLAG_BITS | (f->count != c->count ? FLAG_NEW_LENGTH : 0) | (timing ? FLAG_TIMED : 0) |
+                         (selects ? FLAG_SELECTS : 0) | (timing && timing->in_wrapper ? FLAG_IN_WRAPPER : 0));
   if (f->count != c->count) at = number_at(at, c->count = f->count);
   if (timing) {
     at = number_at(number_at(at, zigzag(timing->end_ns - timing->ns - trace.last_end_ns)), timing->ns);
@@ -303,9 +330,9 @@ void write_call(struct function *function, uint64_t subject, struct fields *f, c
 /* begin_files returns the offset of the process's live struct, or -1. That is written whole first: a store to a hole
  * would end the program with SIGBUS on a full disk. */
 static int64_t begin_files(void) {
-  live->committed = MAGIC_BYTES << 20;
+  live->committed = FILE_HEAD_BYTES << PENDING_BITS;
   if (!is_packed())
-    return write_to("calls", 0, TRACE_MAGIC, MAGIC_BYTES) && write_to("live", 0, live, sizeof *live) ? 0 : -1;
+    return write_to("calls", 0, &file_head, FILE_HEAD_BYTES) && write_to("live", 0, live, sizeof *live) ? 0 : -1;
   void *slot = memcpy(allocate(LIVE_SLOT_BYTES), live, sizeof *live);
   int64_t offset = append_to("live", slot, LIVE_SLOT_BYTES);
   free(slot);
@@ -366,7 +393,7 @@ void begin_trace(void) {
     clock_gettime(CLOCK_REALTIME, &today);
     trace.last_end_ns = now_ns();
     name_files(host);
-    trace.written_bytes = MAGIC_BYTES;
+    trace.written_bytes = FILE_HEAD_BYTES;
     map_live();
     if (trace.state != FAILED) trace.state = RECORDING;
   }
@@ -419,8 +446,8 @@ static void remove_live(void) {
 
 __attribute__((destructor)) static void end_trace(void) {
   if (trace.state != RECORDING || lock_depth) return; /* the live file has all whole records */
-  write_numbers(TOTALS, (const uint64_t *)&live->totals, sizeof live->totals / sizeof(uint64_t));
-  write_numbers(END, NULL, 0);
+  write_numbers(TAG_TOTALS, (const uint64_t *)&live->totals, sizeof live->totals / sizeof(uint64_t));
+  write_numbers(TAG_END, NULL, 0);
   take_lock();
   flush();
   if (trace.state == RECORDING) {

@@ -5,7 +5,8 @@
 
 #include "locks.h"
 
-/* trace_number changes in a child of fork, which has a trace of its own. What was told to another number is untold. */
+/* trace_number changes in a child of fork, which has a trace of its own. So whatever was written under another number
+ * has to be written again. */
 extern unsigned trace_number;
 
 /* begin_trace does nothing if it has begun. */
@@ -17,7 +18,8 @@ bool is_packed(void);
 bool write_to(const char *ending, uint64_t offset, const void *data, size_t size);
 
 __attribute__((format(printf, 2, 3))) void write_note(const char *key, const char *format, ...);
-void write_numbers(enum tag tag, const uint64_t *numbers, int count);
+/* write_site takes SITE_NUMBERS of them, and returns the site's own number; 0 if there are too many. */
+int64_t write_site(const uint64_t *numbers);
 
 /* define returns the number of a definition with these bytes; 0 if they are too many. recent_definition returns that of
  * a recent one with a hash, or 0. */
@@ -25,9 +27,10 @@ int64_t define(const void *data, size_t size);
 int64_t define_as(uint64_t hash, const void *data, size_t size);
 int64_t recent_definition(uint64_t hash);
 
-/* A function is one of HDF5's, or one of the trace's own. arguments has a letter for each: see calls.h. */
+/* A function is one of HDF5's, or one of the trace's own. letters has one for each argument: see calls.h. */
 struct function {
-  const char *name, *arguments;
+  const char *name, *letters;
+  enum kind kind;
   enum activity activity;
   int traits;
   /* Its number in the trace with the number defined_in. */
@@ -35,18 +38,35 @@ struct function {
   unsigned defined_in;
 };
 
-/* The first field of a call is its function and the second its result; write_call sets the first. */
+#define OWN(variable, name, letters, kind, activity, traits) extern struct function variable;
+#include "calls.h"
+#undef OWN
+
+/* write_call sets the fields of the function and the thread. */
 struct fields {
   int count;
   int64_t values[MOST_FIELDS];
 };
-enum { RESULT_FIELD = 1, FIRST_ARGUMENT_FIELD };
+
+/* start_fields takes the index of the library. */
+static inline void start_fields(struct fields *f, int library) {
+  f->count = FIELD_FIRST_ARGUMENT;
+  memset(f->values, 0, FIELD_FIRST_ARGUMENT * sizeof *f->values);
+  f->values[FIELD_LIBRARY] = library;
+}
 
 static inline void add_field(struct fields *f, int64_t value) { f->values[f->count++] = value; }
+
+static inline void add_fields(struct fields *f, const extent *values, int count) {
+  for (int i = 0; i < count; i++) f->values[f->count + i] = values[i];
+  if (count > 0) f->count += count;
+}
+
 void add_name(struct fields *f, const char *name);
 
 struct timing {
   uint64_t end_ns, ns, selecting_ns;
+  bool in_wrapper;
 };
 
 /* Calls with one function and one subject predict each other. timing is NULL for one of the trace's own functions. */

@@ -16,33 +16,34 @@ static const uint64_t bin_edges[SIZE_BINS - 1] = {100,     1 << 10,  10 << 10,  
                                                   4 << 20, 10 << 20, 100 << 20, 1 << 30};
 
 /* A helper's descriptor was opened inside an HDF5 call by another library, as MPI does for its shared memory. */
-enum kind { UNKNOWN, OF_HELPER, OF_HDF5, OF_HDF5_WRITTEN };
-static char kinds[1 << 16];
+enum owner { UNKNOWN, OF_HELPER, OF_HDF5, OF_HDF5_WRITTEN };
+static char owners[1 << 16];
 
-static enum kind kind_of(int descriptor) { return (unsigned)descriptor < sizeof kinds ? kinds[descriptor] : UNKNOWN; }
+static enum owner owner_of(int descriptor) { return (unsigned)descriptor < sizeof owners ? owners[descriptor] : UNKNOWN; }
 
-static void set_kind(int descriptor, enum kind kind) {
-  if ((unsigned)descriptor < sizeof kinds) kinds[descriptor] = kind;
+static void set_owner(int descriptor, enum owner owner) {
+  if ((unsigned)descriptor < sizeof owners) owners[descriptor] = owner;
 }
 
 static bool in_observed_call(void) { return inside.in_call && observe_directory(); }
 
 void note_descriptor(int descriptor, bool of_hdf5, bool written) {
-  if (!in_observed_call()) set_kind(descriptor, UNKNOWN);
-  else if (!of_hdf5) set_kind(descriptor, OF_HELPER);
-  else set_kind(descriptor, written ? OF_HDF5_WRITTEN : OF_HDF5);
+  if (!in_observed_call()) set_owner(descriptor, UNKNOWN);
+  else if (!of_hdf5) set_owner(descriptor, OF_HELPER);
+  else set_owner(descriptor, written ? OF_HDF5_WRITTEN : OF_HDF5);
 }
 
 /* holds_data keeps MPI's sockets and pipes out of the counts, and lets in a file that the program opened for HDF5. */
 static bool holds_data(int descriptor) {
   struct stat status;
-  if (kind_of(descriptor) != UNKNOWN) return kind_of(descriptor) != OF_HELPER;
+  if (owner_of(descriptor) != UNKNOWN) return owner_of(descriptor) != OF_HELPER;
   return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static void count(enum direction direction, int descriptor, ssize_t bytes) {
   if (!in_observed_call() || bytes <= 0 || !holds_data(descriptor)) return;
-  if (direction == WRITE && kind_of(descriptor) == OF_HDF5) set_kind(descriptor, OF_HDF5_WRITTEN);
+  /* The opening is not seen in a library that was loaded with RTLD_DEEPBIND. */
+  if (direction == WRITE) set_owner(descriptor, OF_HDF5_WRITTEN);
   int bin = 0;
   while (bin < SIZE_BINS - 1 && (uint64_t)bytes > bin_edges[bin]) bin++;
   ADD(live->totals.system[direction].sizes[bin], 1);
@@ -53,8 +54,8 @@ static void count(enum direction direction, int descriptor, ssize_t bytes) {
  * which is opened and closed for each write. */
 static bool is_due_for_sync(int descriptor) {
   if (!in_observed_call()) return false;
-  bool written = kind_of(descriptor) == OF_HDF5_WRITTEN;
-  set_kind(descriptor, UNKNOWN);
+  bool written = owner_of(descriptor) == OF_HDF5_WRITTEN;
+  set_owner(descriptor, UNKNOWN);
   return written && is_on(SYNC) && inside.activity != WRITING;
 }
 

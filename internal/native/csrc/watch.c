@@ -8,16 +8,15 @@ PER_THREAD struct inside inside;
 
 static uint64_t copying_ns(void) { return hdf5lab_copying_ns ? hdf5lab_copying_ns() : 0; }
 
-static void copy_text(char *to, size_t room, const char *text) {
-  size_t length = strnlen(text, room - 1);
-  memcpy(to, text, length);
-  to[length] = 0;
+/* The texts are only for a process that is killed. Threads may mix theirs, which a lock is not worth. */
+NOT_SANITIZED static void copy_text(char *to, size_t room, const char *text) {
+  for (volatile char *at = to, *last = to + room - 1; (*at = at < last ? *text : 0); at++) text++;
 }
 
 void resume_watch(struct inside paused) {
   inside = paused;
   inside.in_call = true;
-  live->in_call = true;
+  STORE(live->in_call, true);
   inside.copying_ns = copying_ns();
   if (is_recording()) inside.started_ns = now_ns();
 }
@@ -34,8 +33,9 @@ void start_watch(const struct hdf5 *library, const char *function, const char *o
 struct timing stop_watch(void) {
   uint64_t now = is_recording() ? now_ns() : 0;
   inside.in_call = false;
-  live->in_call = false;
-  return (struct timing){now, inside.earlier_ns + now - inside.started_ns - (copying_ns() - inside.copying_ns), 0};
+  STORE(live->in_call, false);
+  uint64_t ns = inside.earlier_ns + now - inside.started_ns - (copying_ns() - inside.copying_ns);
+  return (struct timing){.end_ns = now, .ns = ns};
 }
 
 struct inside pause_watch(void) {

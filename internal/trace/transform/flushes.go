@@ -1,9 +1,6 @@
 package transform
 
 import (
-	"slices"
-	"strings"
-
 	"hdf5lab/internal/trace"
 )
 
@@ -27,38 +24,33 @@ const (
 // A FlushSorter tells the kinds of one process's flushes from the calls before them. Its zero value is ready.
 type FlushSorter struct {
 	// These are by the identities of the files. The first two are since a file's last flush.
-	written, defined, swmr map[uint64]bool
-}
-
-const startSWMR = "H5Fstart_swmr_write"
-
-var definingPrefixes = []string{
-	"H5Dcreate", "H5Gcreate", "H5Acreate", "H5Awrite", "H5Adelete", "H5Arename", "H5Tcommit",
+	written, defined, swmr map[trace.Identity]bool
 }
 
 // Follow takes every call that succeeded on an object of a file. Its result has a meaning only for a flush.
 func (s *FlushSorter) Follow(function *trace.Function, file *trace.File) FlushKind {
 	if s.swmr == nil {
-		s.written, s.defined, s.swmr = map[uint64]bool{}, map[uint64]bool{}, map[uint64]bool{}
+		s.written, s.defined, s.swmr = map[trace.Identity]bool{}, map[trace.Identity]bool{}, map[trace.Identity]bool{}
 	}
-	hasPrefix := func(prefix string) bool { return strings.HasPrefix(function.Name, prefix) }
-	switch {
-	case function.Activity == trace.Writing:
-		s.written[file.Identity] = true
-	case function.Activity == trace.Creating && slices.ContainsFunc(definingPrefixes, hasPrefix):
+	switch function.Kind {
+	case trace.CreatesDataset, trace.CreatesGroup, trace.CommitsType, trace.CreatesAttribute, trace.WritesAttribute,
+		trace.DeletesAttribute, trace.RenamesAttribute:
 		s.defined[file.Identity] = true
-	case function.Name == startSWMR:
+	case trace.StartsSWMR:
 		s.swmr[file.Identity] = true
-	case function.Flushes():
-		return s.flush(function, file)
+	case trace.FlushesObject:
+		return OfObject
+	case trace.FlushesFile:
+		return s.flush(file)
+	default:
+		if function.Activity == trace.Writing {
+			s.written[file.Identity] = true
+		}
 	}
 	return AfterWrites
 }
 
-func (s *FlushSorter) flush(function *trace.Function, file *trace.File) FlushKind {
-	if function.Name != "H5Fflush" {
-		return OfObject
-	}
+func (s *FlushSorter) flush(file *trace.File) FlushKind {
 	onlyWritten := s.written[file.Identity] && !s.defined[file.Identity]
 	delete(s.written, file.Identity)
 	delete(s.defined, file.Identity)
@@ -78,21 +70,21 @@ func (k FlushKind) MayBeLeftOut(inNetCDF bool) bool {
 
 // flushLess counts for each file, so that the ranks of a shared one keep the same flushes. Those ranks define the same
 // objects, but one of them may write nothing, so there the kinds of flush are not told apart by that.
-func flushLess(in trace.Steps, with Options, out func(trace.Step)) {
+func flushLess(in trace.Events, with Options, out func(trace.Event)) {
 	var sorter FlushSorter
 	flushes := map[string]int64{}
-	in(func(s trace.Step) {
-		if s.Object != nil && s.Result >= 0 {
-			file := s.Object.File
-			if isFlush(s) && file.Driver == trace.MPIIO {
+	in(func(e trace.Event) {
+		if e.Object != nil && !e.Failed() {
+			file := e.Object.File
+			if isFlush(e) && file.IsShared() {
 				sorter.Follow(trace.Write, file)
 			}
-			if kind := sorter.Follow(s.Function, file); isFlush(s) && kind.MayBeLeftOut(with.NetCDF) {
+			if kind := sorter.Follow(e.Function, file); isFlush(e) && kind.MayBeLeftOut(with.NetCDF) {
 				if flushes[file.Path]++; flushes[file.Path]%with.Amount != 0 {
 					return
 				}
 			}
 		}
-		out(s)
+		out(e)
 	})
 }

@@ -9,7 +9,6 @@ import (
 )
 
 func TestOnlyTheUsersOwnFlushesAreLeftOut(t *testing.T) {
-	activities := map[string]trace.Activity{"H5Dwrite": trace.Writing, "H5Acreate2": trace.Creating}
 	flushLess, _ := transform.Named("flush-less")
 	for _, c := range []struct {
 		cycle  string
@@ -25,17 +24,13 @@ func TestOnlyTheUsersOwnFlushesAreLeftOut(t *testing.T) {
 		{"H5Fstart_swmr_write H5Dwrite H5Fflush", false, 20},
 	} {
 		object, left := &trace.Object{File: &trace.File{Path: "f"}}, 0
-		steps := func(visit func(trace.Step)) {
+		events := func(visit func(trace.Event)) {
 			for name := range strings.FieldsSeq(strings.Repeat(c.cycle+" ", 20)) {
-				activity, isKnown := activities[name]
-				if !isKnown {
-					activity = trace.Finishing
-				}
-				visit(trace.Step{Function: &trace.Function{Name: name, Activity: activity}, Object: object})
+				visit(trace.Event{Function: trace.FunctionNamed(name), Object: object})
 			}
 		}
-		flushLess.Apply([]trace.Steps{steps}, transform.Options{Amount: 10, NetCDF: c.netCDF})[0](func(s trace.Step) {
-			if s.Flushes() {
+		flushLess.Apply([]trace.Events{events}, transform.Options{Amount: 10, NetCDF: c.netCDF})[0](func(e trace.Event) {
+			if e.Flushes() {
 				left++
 			}
 		})

@@ -3,83 +3,84 @@ package transform
 import (
 	"slices"
 
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 )
 
-// A batch is the steps on one dataset that are held back: its newest resize, and transfers that make up one box.
-type batch struct {
-	at     place
+// A backlog is the events on one dataset that are held back: its newest resize, and transfers that make up one box.
+type backlog struct {
+	at     trace.Identity
+	file   trace.Identity
 	handle int64
-	resize *trace.Step
+	resize *trace.Event
 
-	first trace.Step
-	box   box
+	first trace.Event
+	box   geom.Box
 	count int64
 }
 
 type joiner struct {
 	Options
-	out     func(trace.Step)
-	sizes   extents
-	batches []*batch
+	out      func(trace.Event)
+	sizes    extents
+	backlogs []*backlog
 }
 
-// join holds steps back until something could tell the difference. Collective calls stay where they are, since the
+// join holds events back until something could tell the difference. Collective calls stay where they are, since the
 // ranks could not agree on when to make them.
-func join(in trace.Steps, with Options, out func(trace.Step)) {
+func join(in trace.Events, with Options, out func(trace.Event)) {
 	j := &joiner{Options: with, out: out, sizes: extents{}}
 	in(j.take)
-	j.release(func(*batch) bool { return true })
+	j.release(func(*backlog) bool { return true })
 }
 
-func (j *joiner) take(s trace.Step) {
-	at, onDataset := datasetOf(s)
-	isOwn := func(b *batch) bool { return b.at == at }
+func (j *joiner) take(e trace.Event) {
+	at, onDataset := datasetOf(e)
+	isOwn := func(b *backlog) bool { return b.at == at }
 	switch {
-	case isTransfer(s) && !isCollective(s):
-		if b, elements := boundsOf(s.Arguments[fileAt].Selection(), j.sizes[at]); b != nil && b.elements() == elements {
-			j.hold(s, at, *b)
+	case isTransfer(e) && !e.Transfer.AskedCollective:
+		if m := j.sizes.measure(e); m != nil && m.IsFull() {
+			j.hold(e, &m.Box)
 			return
 		}
 		j.release(isOwn)
-	case onDataset && isResize(s) && isAtLeast(s.Arguments[1].Dims(), j.sizes[at]):
-		if s.Object.File.Driver != trace.MPIIO {
-			j.batchOf(s, at).resize = &s
-			j.sizes.follow(s)
+	case onDataset && isResize(e) && isAtLeast(e.Dims, j.sizes[at]):
+		if !e.Object.File.IsShared() {
+			j.backlogOf(e).resize = &e
+			j.sizes.follow(e)
 			return
 		}
-	case isFlush(s), s.Name == "H5close", changesLinks(s), s.Name == "H5Ocopy", s.Opening != nil,
-		isClose(s) && s.Object != nil && s.Object.IsFile:
-		j.release(func(*batch) bool { return true })
-	case onDataset && (isClose(s) || s.Activity != trace.Opening && !s.OnAttribute()):
+	case isFlush(e), e.Kind == trace.ClosesLibrary, changesLinks(e), e.Kind == trace.CopiesObject, e.Opening != nil,
+		isClose(e) && e.Object != nil && e.Object.IsFile:
+		j.release(func(*backlog) bool { return true })
+	case onDataset && (isClose(e) || e.Kind == trace.AsksForChunks || e.Activity != trace.Opening && !e.Has(trace.OnAttribute)):
 		j.release(isOwn)
-	case s.Result > 0 && s.Object != nil && !s.OnAttribute():
+	case e.Result > 0 && e.Object != nil && !e.Has(trace.OnAttribute):
 		// A dataset that is opened again must show its size.
-		j.release(func(b *batch) bool {
-			return b.at.file == s.Object.File.Path && (b.at.path == s.Target || s.Target == "")
+		j.release(func(b *backlog) bool {
+			return b.at == targetOf(e) || b.file == e.Object.File.Identity && e.Target() == ""
 		})
 	}
-	j.sizes.follow(s)
-	j.out(s)
+	j.sizes.follow(e)
+	j.out(e)
 }
 
-func (j *joiner) batchOf(s trace.Step, at place) *batch {
-	const mostBatches = 1024
-	j.release(func(b *batch) bool { return b.at == at && b.handle != s.Handle() || len(j.batches) > mostBatches })
-	if i := slices.IndexFunc(j.batches, func(b *batch) bool { return b.at == at }); i >= 0 {
-		return j.batches[i]
+func (j *joiner) backlogOf(e trace.Event) *backlog {
+	const mostBacklogs = 1024
+	at, _ := datasetOf(e)
+	j.release(func(b *backlog) bool { return b.at == at && b.handle != e.Handle || len(j.backlogs) > mostBacklogs })
+	if i := slices.IndexFunc(j.backlogs, func(b *backlog) bool { return b.at == at }); i >= 0 {
+		return j.backlogs[i]
 	}
-	b := &batch{at: at, handle: s.Handle()}
-	j.batches = append(j.batches, b)
+	b := &backlog{at: at, file: e.Object.File.Identity, handle: e.Handle}
+	j.backlogs = append(j.backlogs, b)
 	return b
 }
 
-func (j *joiner) hold(s trace.Step, at place, own box) {
-	b := j.batchOf(s, at)
-	if b.count > 0 && len(own.start) == len(b.box.start) && s.Is(b.first.Function) &&
-		slices.Equal(s.Arguments[typeAt].Texts, b.first.Arguments[typeAt].Texts) {
-		both := b.box.union(own)
-		if abut(b.box, own) && product(both.elements(), elementBytes(s)) <= j.Amount {
+func (j *joiner) hold(e trace.Event, own *geom.Box) {
+	b := j.backlogOf(e)
+	if b.count > 0 && isAlike(e, b.first) && (own.Follows(&b.box) || b.box.Follows(own)) {
+		if both := b.box.Union(own); bytesOf(e, both.Elements()) <= j.Amount {
 			b.box = both
 			b.count++
 			return
@@ -88,25 +89,11 @@ func (j *joiner) hold(s trace.Step, at place, own box) {
 	if b.count > 0 {
 		j.emit(b)
 	}
-	b.first, b.box, b.count = s, own, 1
+	b.first, b.box, b.count = e, *own, 1
 }
 
-// abut reports boxes that are equal along all dimensions but one, where the one ends as the other starts.
-func abut(a, b box) bool {
-	differing, touching := 0, 0
-	for i := range a.start {
-		if a.start[i] != b.start[i] || a.size[i] != b.size[i] {
-			differing++
-		}
-		if a.start[i]+a.size[i] == b.start[i] || b.start[i]+b.size[i] == a.start[i] {
-			touching++
-		}
-	}
-	return differing == 1 && touching == 1
-}
-
-func (j *joiner) release(which func(*batch) bool) {
-	j.batches = slices.DeleteFunc(j.batches, func(b *batch) bool {
+func (j *joiner) release(which func(*backlog) bool) {
+	j.backlogs = slices.DeleteFunc(j.backlogs, func(b *backlog) bool {
 		if !which(b) {
 			return false
 		}
@@ -115,22 +102,20 @@ func (j *joiner) release(which func(*batch) bool) {
 	})
 }
 
-func (j *joiner) emit(b *batch) {
+func (j *joiner) emit(b *backlog) {
 	if b.resize != nil {
 		j.out(*b.resize)
 	}
-	switch s, dims := b.first, j.sizes[b.at]; {
-	case b.count == 1 && slices.Equal(s.Arguments[fileAt].Selection().Dims, dims):
-		j.out(s)
+	switch e, dims := b.first, j.sizes[b.at]; {
+	case b.count == 1 && slices.Equal(e.Transfer.File.Dims, dims):
+		j.out(e)
+	case b.count == 1 && e.Transfer.Memory.Kind != geom.WholeDataset:
+		j.out(e.WithTransfer(func(t *trace.Transfer) { t.File = b.box.In(dims) }))
 	case b.count > 0:
-		bytes := product(b.box.elements(), elementBytes(s))
-		if b.count > 1 {
-			j.out(copying(s.Activity, bytes, b.count, bytes))
+		if bytes := bytesOf(e, b.box.Elements()); b.count > 1 {
+			j.out(copying(e, bytes, b.count, bytes))
 		}
-		if s = ofBox(s, b.box, dims); b.count == 1 && b.first.Arguments[memoryAt].Selection().Kind != trace.WholeDataset {
-			s = s.With(memoryAt, b.first.Arguments[memoryAt])
-		}
-		j.out(s)
+		j.out(ofBox(e, &b.box, dims))
 	}
 	b.resize, b.count = nil, 0
 }

@@ -10,28 +10,28 @@ import (
 
 // keepOpen keeps an object from its first opening to its last close. A file that another process needs in between is
 // left alone, since it would be locked.
-func keepOpen(all []trace.Steps, _ Options) []trace.Steps {
+func keepOpen(all []trace.Events, _ Options) []trace.Events {
 	contested := sync.OnceValue(func() map[string]bool { return contestedFiles(all) })
-	return mapProcesses(all, func(_ int, in trace.Steps, out func(trace.Step)) {
+	return mapProcesses(all, func(_ int, in trace.Events, out func(trace.Event)) {
 		k := &keeper{out: out, openings: map[string]int{}, handles: map[int64]*kept{}, open: map[string]*kept{}}
 		counting := newIdentities(contested())
-		in(func(s trace.Step) { k.openings[counting.of(s)]++ })
+		in(func(e trace.Event) { k.openings[counting.of(e)]++ })
 		naming := newIdentities(contested())
-		in(func(s trace.Step) { k.take(s, naming.of(s)) })
+		in(func(e trace.Event) { k.take(e, naming.of(e)) })
 	})
 }
 
-func contestedFiles(all []trace.Steps) map[string]bool {
+func contestedFiles(all []trace.Events) map[string]bool {
 	users, written, private := map[string]map[int]bool{}, map[string]bool{}, map[string]bool{}
 	for process, in := range all {
-		in(func(s trace.Step) {
-			if f := s.Opening; f != nil {
+		in(func(e trace.Event) {
+			if f := e.Opening; f != nil {
 				if users[f.Path] == nil {
 					users[f.Path] = map[int]bool{}
 				}
 				users[f.Path][process] = true
 				written[f.Path] = written[f.Path] || f.Writable
-				private[f.Path] = private[f.Path] || f.Driver != trace.MPIIO || f.Ranks() != len(all)
+				private[f.Path] = private[f.Path] || !f.IsShared() || f.Ranks() != len(all)
 			}
 		})
 	}
@@ -55,27 +55,27 @@ func newIdentities(contested map[string]bool) *identities {
 	return &identities{contested: contested, files: map[string]string{}, how: map[string]string{}}
 }
 
-// of returns "" for a step that opens nothing which could be kept.
-func (ids *identities) of(s trace.Step) string {
+// of returns "" for an event that opens nothing which could be kept.
+func (ids *identities) of(e trace.Event) string {
 	switch {
-	case s.Name == "H5close" || s.Name == "rename":
+	case e.Kind == trace.ClosesLibrary || e.Kind == trace.RenamesFile:
 		clear(ids.how)
-	case changesLinks(s):
+	case changesLinks(e):
 		ids.linkEra++
-	case s.Result <= 0:
-	case s.Opening != nil:
-		path, how := s.Opening.Path, s.Name
-		if s.Name == "H5Fopen" {
-			how = fmt.Sprint(s.Arguments[1].Fields, s.Arguments[2].Texts)
+	case e.Result <= 0:
+	case e.Opening != nil:
+		path, how := e.Opening.Path, e.Name
+		if e.Kind == trace.OpensFile {
+			how = fmt.Sprint(e.Library, e.Argument('i').Fields, e.Argument('a').Texts)
 		}
-		if ids.how[path] != how || s.Name != "H5Fopen" || ids.contested[path] {
+		if ids.how[path] != how || e.Kind != trace.OpensFile || ids.contested[path] {
 			ids.era++
 			ids.files[path], ids.how[path] = fmt.Sprint(ids.era), how
 		}
 		return ids.files[path]
-	case s.Target != "" && s.Object != nil &&
-		slices.Contains([]string{"H5Dopen1", "H5Dopen2", "H5Gopen1", "H5Gopen2", "H5Oopen"}, s.Name):
-		return fmt.Sprint(ids.files[s.Object.File.Path], " ", ids.linkEra, " ", s.Name, s.Target)
+	case e.Target() != "" && e.Object != nil && e.Has(trace.Named) &&
+		(e.Kind == trace.OpensDataset || e.Kind == trace.OpensObject || e.Kind == trace.OpensOther):
+		return fmt.Sprint(ids.files[e.Object.File.Path], " ", ids.linkEra, " ", e.Name, e.Target())
 	}
 	return ""
 }
@@ -89,7 +89,7 @@ type kept struct {
 }
 
 type keeper struct {
-	out      func(trace.Step)
+	out      func(trace.Event)
 	openings map[string]int
 	// handles has the objects by the program's handles, and open those that are kept, by their identities.
 	handles map[int64]*kept
@@ -97,38 +97,38 @@ type keeper struct {
 	free    []int64
 	last    int64
 	files   int
-	// reused: the newest step was an opening that has been left out.
+	// reused: the newest event was an opening that has been left out.
 	reused bool
 }
 
 // A program can hold only so much open.
 const mostKeptFiles, mostKeptObjects = 256, 10_000
 
-func (k *keeper) take(s trace.Step, identity string) {
-	closed, handle := k.handles[s.Handle()], s.Handle()
+func (k *keeper) take(e trace.Event, identity string) {
+	closed, handle := k.handles[e.Handle], e.Handle
 	reused := k.reused
 	k.reused = false
-	s = k.renumbered(s)
+	e = k.renumbered(e)
 	switch {
-	case s.Result > 0 && k.open[identity] != nil:
-		k.handles[s.Result], k.reused = k.open[identity], true
+	case e.Result > 0 && k.open[identity] != nil:
+		k.handles[e.Result], k.reused = k.open[identity], true
 		return
-	case s.Is(trace.Description) && reused:
+	case e.Kind == trace.Describes && reused:
 		return
-	case s.Result > 0:
-		o := k.add(identity, s.Opening != nil)
-		k.handles[s.Result], s.Result = o, o.handle
-	case isClose(s) && closed != nil:
+	case e.Result > 0:
+		o := k.add(identity, e.Opening != nil)
+		k.handles[e.Result], e.Result = o, o.handle
+	case isClose(e) && closed != nil:
 		delete(k.handles, handle)
 		if closed.closesLeft--; closed.closesLeft > 0 {
 			return
 		}
 		k.remove(closed)
-	case s.Name == "H5close":
+	case e.Kind == trace.ClosesLibrary:
 		clear(k.open)
 		k.files = 0
 	}
-	k.out(s)
+	k.out(e)
 }
 
 func (k *keeper) add(identity string, isFile bool) *kept {
@@ -160,17 +160,21 @@ func (k *keeper) remove(o *kept) {
 	}
 }
 
-func (k *keeper) renumbered(s trace.Step) trace.Step {
-	for i, a := range s.Arguments {
-		if (a.Letter == 'o' || a.Letter == 'T') && a.Fields[0] != 0 {
-			a.Fields = slices.Clone(a.Fields)
-			if o := k.handles[a.Fields[0]]; o != nil {
-				a.Fields[0] = o.handle
-			} else {
-				a.Fields[0] = 0
-			}
-			s = s.With(i, a)
+func (k *keeper) renumbered(e trace.Event) trace.Event {
+	renumber := func(handle *int64) {
+		if o := k.handles[*handle]; o != nil {
+			*handle = o.handle
+		} else {
+			*handle = 0
 		}
 	}
-	return s
+	renumber(&e.Handle)
+	e.Arguments = slices.Clone(e.Arguments)
+	for i, a := range e.Arguments {
+		if a.Letter == 'o' || a.Letter == 'T' {
+			e.Arguments[i].Fields = slices.Clone(a.Fields)
+			renumber(&e.Arguments[i].Fields[0])
+		}
+	}
+	return e
 }

@@ -6,87 +6,78 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 )
 
 // A stack is the datasets of one file that are alike, and whose paths differ only in digits.
 type stack struct {
 	name string
-	// rows has the place of each in the new dataset. unfit: one is used in a way that a part of a dataset cannot be.
-	rows  map[string]int64
-	dims  []int64
-	unfit bool
+	// rows has the place of each in the new dataset. isRuledOut: one is used in a way that a part of a dataset cannot be.
+	rows       map[string]int64
+	dims       []int64
+	isRuledOut bool
 }
+
+// A place is an object by its file's path and its own.
+type place struct{ file, path string }
 
 // StackPath is the path of the dataset that stands for those like one at a path.
 func StackPath(path string) string {
-	return "/all" + strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsDigit(r):
-			return -1
-		case r == '/':
-			return '_'
-		}
-		return r
-	}, path)
+	return "/all" + strings.ReplaceAll(trace.WithoutDigits(path), "/", "_")
 }
 
 // oneDataset stacks contiguous datasets that are created, written and closed, and never opened again. The stack gets
 // the attributes of the first.
-func oneDataset(all []trace.Steps, _ Options) []trace.Steps {
+func oneDataset(all []trace.Events, _ Options) []trace.Events {
 	stacks := sync.OnceValue(func() map[place]*stack { return stacksOf(all) })
-	return mapProcesses(all, func(_ int, in trace.Steps, out func(trace.Step)) {
+	return mapProcesses(all, func(_ int, in trace.Events, out func(trace.Event)) {
 		k := stacker{out: out, handles: map[*stack]int64{}, closes: map[*stack]int{}, dropped: map[int64]bool{}}
 		k.last = lastHandle(in)
-		eachNamed(in, func(s trace.Step, at place) {
+		eachNamed(in, func(e trace.Event, at place) {
 			switch own := stacks()[place{at.file, StackPath(at.path)}]; {
-			case k.dropped[s.Handle()]:
-				k.dropped[s.Handle()] = !isClose(s)
+			case k.dropped[e.Handle]:
+				k.dropped[e.Handle] = !isClose(e)
 			case own == nil || at.path == "":
-				out(s)
+				out(e)
 			default:
-				k.take(s, own, own.rows[at.path])
+				k.take(e, own, own.rows[at.path])
 			}
 		})
 	})
 }
 
-// eachNamed visits all steps. With those that create a dataset or are on one, it gives its place: also before it has
+// eachNamed visits all events. With those that create a dataset or are on one, it gives its place: also before it has
 // its name, which h5py gives it only after writing.
-func eachNamed(in trace.Steps, visit func(s trace.Step, at place)) {
+func eachNamed(in trace.Events, visit func(e trace.Event, at place)) {
 	createdAt, paths, count := map[int64]int{}, map[int]string{}, 0
-	in(func(s trace.Step) {
-		if count++; s.Result > 0 {
-			createdAt[s.Result] = count
-		} else if s.Name == "named" && s.Object != nil {
-			paths[createdAt[s.Handle()]] = s.Object.Path
+	in(func(e trace.Event) {
+		if count++; e.Result > 0 {
+			createdAt[e.Result] = count
+		} else if e.Kind == trace.GivesName && e.Object != nil {
+			paths[createdAt[e.Handle]] = e.Object.Path
 		}
 	})
 	count = 0
-	in(func(s trace.Step) {
-		if count++; s.Result > 0 {
-			defer func() { createdAt[s.Result] = count }()
+	in(func(e trace.Event) {
+		if count++; e.Result > 0 {
+			defer func() { createdAt[e.Result] = count }()
 		}
-		at, _ := datasetOf(s)
+		var at place
 		switch {
-		case s.Object == nil:
-		case createsDataset(s):
-			at = place{s.Object.File.Path, cmp.Or(s.Target, paths[count])}
-		case s.Object.Dataset != nil && at.path == "":
-			at = place{s.Object.File.Path, paths[createdAt[s.Handle()]]}
+		case e.Object == nil:
+		case createsDataset(e):
+			at = place{e.Object.File.Path, cmp.Or(e.Target(), paths[count])}
+		case e.Dataset() != nil:
+			at = place{e.Object.File.Path, cmp.Or(e.Dataset().Path, paths[createdAt[e.Handle]])}
 		}
-		visit(s, at)
+		visit(e, at)
 	})
 }
 
-func createsDataset(s trace.Step) bool {
-	return strings.HasPrefix(s.Name, "H5Dcreate") && s.Result > 0 && s.PlaceOf("T") > 0 && s.PlaceOf("e") > 0
-}
-
 type stacker struct {
-	out     func(trace.Step)
+	out     func(trace.Event)
 	handles map[*stack]int64
 	closes  map[*stack]int
 	// dropped has the handles of the attributes that are left out.
@@ -94,79 +85,82 @@ type stacker struct {
 	last    int64
 }
 
-func (k *stacker) take(s trace.Step, own *stack, row int64) {
-	onStack := func(s trace.Step) { k.out(s.With(0, trace.Handle(k.handles[own]))) }
+func (k *stacker) take(e trace.Event, own *stack, row int64) {
+	onStack := func(e trace.Event) {
+		e.Handle, e.Batch = k.handles[own], 0
+		k.out(e)
+	}
 	switch {
-	case createsDataset(s) && k.handles[own] == 0:
+	case createsDataset(e) && k.handles[own] == 0:
 		k.last++
 		k.handles[own] = k.last
-		list := trace.DefaultList
-		s.Function, s.Result, s.Arguments = trace.CreateDataset, k.last, []trace.Argument{
-			s.Arguments[0], trace.Name(own.name), s.Arguments[s.PlaceOf("T")], trace.Extent(own.dims, own.dims), list, list,
-			list,
-		}
-		k.out(s)
-	case s.Is(trace.Description) && row == 0:
-		d := *s.Object.Dataset
-		d.Path, d.Dims = own.name, own.dims
-		k.out(trace.Describing(k.handles[own], d))
-	case movesData(s):
-		onStack(inRow(s, row, own.dims))
-	case s.OnAttribute() && row == 0:
-		onStack(s)
-	case isClose(s):
+		k.out(e.Adding(trace.CreateDataset, e.Handle, k.last, creating(own.name, e.Argument('T'), own.dims)...))
+	case e.Kind == trace.Describes && row == 0:
+		d := *e.Dataset()
+		d.Path, d.Dims, d.Large, d.Fills = own.name, own.dims, true, false
+		k.out(e.Adding(trace.Description, k.handles[own], 0, trace.Describing(d)...))
+	case movesData(e):
+		onStack(inRow(e, row, own.dims))
+	case e.Has(trace.OnAttribute) && row == 0:
+		onStack(e)
+	case isClose(e):
 		if k.closes[own]++; k.closes[own] == len(own.rows) {
-			onStack(s)
+			onStack(e)
 		}
-	case s.Result > 0 && !createsDataset(s):
-		k.dropped[s.Result] = true
+	case e.Result > 0 && !createsDataset(e):
+		k.dropped[e.Result] = true
 	}
 }
 
-func inRow(s trace.Step, row int64, dims []int64) trace.Step {
+// creating returns the arguments that create a contiguous dataset.
+func creating(name string, elementType trace.Argument, dims []int64) []trace.Argument {
+	list := trace.DefaultList
+	return []trace.Argument{trace.Name(name), elementType, trace.Extent(dims, dims), list, trace.DefaultCreationList, list}
+}
+
+func inRow(e trace.Event, row int64, dims []int64) trace.Event {
 	if len(dims) == 1 {
-		return ofBox(s, box{[]int64{row}, ones(1)}, dims)
+		return ofBox(e, new(geom.BoxAt([]int64{row}, []int64{1})), dims)
 	}
-	s = inLarger(s, dims[1:], dims)
-	file := s.Arguments[fileAt].Selection()
-	if file.Kind == trace.Regular {
+	e = inLarger(e, dims[1:], dims)
+	if file := &e.Transfer.File; file.Kind == geom.Regular {
 		file.Start = slices.Concat([]int64{row}, file.Start[1:])
 	}
-	return s.With(fileAt, file.Argument())
+	return e
 }
 
-func stacksOf(all []trace.Steps) map[place]*stack {
+func stacksOf(all []trace.Events) map[place]*stack {
 	stacks, recipes, openings, changed := map[place]*stack{}, map[*stack]string{}, map[string]int{}, map[string]bool{}
 	refers := false
 	for _, in := range all {
 		own := map[string]int{}
-		eachNamed(in, func(s trace.Step, at place) {
-			if s.Opening != nil {
-				own[s.Opening.Path]++
-				openings[s.Opening.Path] = max(openings[s.Opening.Path], own[s.Opening.Path])
+		eachNamed(in, func(e trace.Event, at place) {
+			if e.Opening != nil {
+				own[e.Opening.Path]++
+				openings[e.Opening.Path] = max(openings[e.Opening.Path], own[e.Opening.Path])
 			}
-			if refers = refers || s.Name == "H5Rcreate"; s.Object == nil {
+			if refers = refers || e.Kind == trace.MakesOldReference || e.Kind == trace.MakesReference; e.Object == nil {
 				return
 			}
-			file := s.Object.File.Path
-			changed[file] = changed[file] || changesLinks(s)
+			file := e.Object.File.Path
+			changed[file] = changed[file] || changesLinks(e)
 			// An attribute's own calls follow from its opening.
-			if at.path == "" && (s.Traits&trace.Named != 0 || !s.OnAttribute()) {
-				at = place{file, s.Target}
+			if at.path == "" && (e.Has(trace.Named) || !e.Has(trace.OnAttribute)) {
+				at = place{file, e.Target()}
 			}
 			key := place{file, StackPath(at.path)}
-			if stacks[key] == nil && createsDataset(s) {
-				stacks[key] = &stack{name: key.path, rows: map[string]int64{}, dims: s.Arguments[s.PlaceOf("e")].Dims()}
-				recipes[stacks[key]] = recipeOf(s)
+			if stacks[key] == nil && createsDataset(e) {
+				stacks[key] = &stack{name: key.path, rows: map[string]int64{}, dims: e.Argument('e').Dims()}
+				recipes[stacks[key]] = recipeOf(e)
 			}
 			if st := stacks[key]; st != nil && at.path != "" {
-				st.take(s, at.path, recipes[st])
+				st.take(e, at.path, recipes[st])
 			}
 		})
 	}
 	for key, st := range stacks {
 		st.dims = slices.Concat([]int64{int64(len(st.rows))}, st.dims)
-		if st.unfit || refers || len(st.rows) < 2 || len(st.dims) > trace.MaxDims || openings[key.file] > 1 ||
+		if st.isRuledOut || refers || len(st.rows) < 2 || len(st.dims) > geom.MaxDims || openings[key.file] > 1 ||
 			changed[key.file] {
 			delete(stacks, key)
 		}
@@ -175,26 +169,26 @@ func stacksOf(all []trace.Steps) map[place]*stack {
 }
 
 // recipeOf is equal for datasets of one type and one extent.
-func recipeOf(s trace.Step) string {
-	return fmt.Sprint(s.Arguments[s.PlaceOf("T")].Texts, s.Arguments[s.PlaceOf("e")].Fields)
+func recipeOf(e trace.Event) string {
+	return fmt.Sprint(e.Argument('T').Texts, e.Argument('e').Fields)
 }
 
-func (st *stack) take(s trace.Step, path, recipe string) {
+func (st *stack) take(e trace.Event, path, recipe string) {
 	switch {
-	case createsDataset(s):
+	case createsDataset(e):
 		if _, known := st.rows[path]; !known {
 			st.rows[path] = int64(len(st.rows))
 		}
-		st.unfit = st.unfit || recipeOf(s) != recipe || s.Arguments[s.PlaceOf("e")].Fields[0] < 0
-	case s.Is(trace.Description):
-		st.unfit = st.unfit || s.Object.Dataset.Chunk != nil || !s.Object.Dataset.Created
-	case movesData(s):
-		kind := s.Arguments[fileAt].Selection().Kind
-		st.unfit = st.unfit || kind > trace.Regular || kind == trace.None && len(st.dims) == 0
-	case s.OnAttribute():
-		st.unfit = st.unfit || s.Object.Dataset == nil // it reaches the dataset by its name
-	case !isClose(s) && !slices.Contains([]string{"H5Dget_create_plist", "H5Lexists", "H5Olink", "named"}, s.Name) &&
-		s.Result >= 0:
-		st.unfit = true
+		st.isRuledOut = st.isRuledOut || recipeOf(e) != recipe || !e.Argument('e').IsSimple()
+	case e.Kind == trace.Describes:
+		st.isRuledOut = st.isRuledOut || e.Object.Dataset.Chunk != nil || !e.Object.Dataset.Created
+	case movesData(e):
+		file := &e.Transfer.File
+		st.isRuledOut = st.isRuledOut || file.IsIrregular() || file.Kind == geom.None && len(st.dims) == 0
+	case e.Has(trace.OnAttribute):
+		st.isRuledOut = st.isRuledOut || e.Object.Dataset == nil // it reaches the dataset by its name
+	case isClose(e), e.Failed(), e.Has(trace.Local):
+	case !slices.Contains([]trace.Kind{trace.GetsCreationList, trace.AsksForLink, trace.LinksObject, trace.GivesName}, e.Kind):
+		st.isRuledOut = true
 	}
 }

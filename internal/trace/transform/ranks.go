@@ -1,13 +1,12 @@
 package transform
 
 import (
-	"cmp"
 	"fmt"
-	"hash/fnv"
 	"maps"
 	"slices"
 	"sync"
 
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 )
 
@@ -15,153 +14,158 @@ import (
 // change places.
 type phase struct {
 	// most has the largest number of transfers that a rank makes on each dataset, and model one of them.
-	most  map[place]int
-	model map[place]trace.Step
+	most  map[trace.Identity]int
+	model map[trace.Identity]trace.Event
 	// mixed: a dataset is both read and written, or a transfer is collective already.
 	mixed bool
 }
 
-func isShared(s trace.Step, ranks int) bool {
-	f := fileOf(s)
-	return f != nil && f.Driver == trace.MPIIO && f.Ranks() == ranks
+func isShared(e trace.Event, ranks int) bool {
+	f := e.File()
+	return f != nil && f.IsShared() && f.Ranks() == ranks
 }
 
 // endsPhase reports a call that all ranks have to make, or one that opens or closes a dataset.
-func endsPhase(s trace.Step, ranks int) bool {
-	_, onDataset := datasetOf(s)
-	return s.Name == "H5close" || isShared(s, ranks) && !isTransfer(s) &&
-		(s.Activity != trace.Opening || s.Opening != nil || s.Is(trace.Description) || isClose(s) &&
-			(onDataset || s.Object.IsFile))
+func endsPhase(e trace.Event, ranks int) bool {
+	_, onDataset := datasetOf(e)
+	return e.Kind == trace.ClosesLibrary || isShared(e, ranks) && !isTransfer(e) &&
+		(e.Function.Activity != trace.Opening || e.Opening != nil || e.Kind == trace.Describes ||
+			isClose(e) && (onDataset || e.Object.IsFile))
 }
 
 // phasesOf returns nil unless all ranks go through the same phases.
-func phasesOf(all []trace.Steps) (phases []phase) {
-	courses := map[uint64]bool{}
+func phasesOf(all []trace.Events) (phases []phase) {
+	sequences := map[trace.Identity]bool{}
 	for _, in := range all {
-		course, number, counts := fnv.New64a(), 0, map[place]int{}
-		in(func(s trace.Step) {
-			at, _ := datasetOf(s)
+		sequence, number, counts := trace.Identity(0), 0, map[trace.Identity]int{}
+		in(func(e trace.Event) {
+			at, _ := datasetOf(e)
 			if number == len(phases) {
-				phases = append(phases, phase{most: map[place]int{}, model: map[place]trace.Step{}})
+				phases = append(phases, phase{most: map[trace.Identity]int{}, model: map[trace.Identity]trace.Event{}})
 			}
-			if endsPhase(s, len(all)) {
-				fmt.Fprint(course, s.Name, at, s.Target)
+			if endsPhase(e, len(all)) {
+				sequence = (sequence + at).More(e.Name + e.Target())
 				number++
 				clear(counts)
-			} else if p := &phases[number]; isShared(s, len(all)) && isTransfer(s) {
+			} else if p := &phases[number]; isShared(e, len(all)) && isTransfer(e) {
 				counts[at]++
-				p.mixed = p.mixed || isCollective(s) || p.most[at] > 0 && !s.Is(p.model[at].Function)
-				p.most[at], p.model[at] = max(p.most[at], counts[at]), s
+				p.mixed = p.mixed || e.Transfer.AskedCollective || p.most[at] > 0 && e.Function != p.model[at].Function
+				p.most[at], p.model[at] = max(p.most[at], counts[at]), e
 			}
 		})
-		courses[course.Sum64()] = true
+		sequences[sequence] = true
 	}
-	if len(courses) > 1 || len(all) < 2 {
+	if len(sequences) > 1 || len(all) < 2 {
 		return nil
 	}
 	return phases
 }
 
-func matchCalls(all []trace.Steps, _ Options) []trace.Steps {
+// A matcher holds back the transfers of one rank until their phase ends.
+type matcher struct {
+	out     func(trace.Event)
+	held    map[trace.Identity][]trace.Event
+	handles map[trace.Identity]int64
+	sizes   extents
+}
+
+func matchCalls(all []trace.Events, _ Options) []trace.Events {
 	phases := sync.OnceValue(func() []phase { return phasesOf(all) })
-	return mapProcesses(all, func(_ int, in trace.Steps, out func(trace.Step)) {
-		left, held, handles, sizes := phases(), map[place][]trace.Step{}, map[place]int64{}, extents{}
-		release := func() {
+	return mapProcesses(all, func(_ int, in trace.Events, out func(trace.Event)) {
+		left, m := phases(), matcher{out, map[trace.Identity][]trace.Event{}, map[trace.Identity]int64{}, extents{}}
+		endPhase := func() {
 			if len(left) > 0 {
-				left[0].release(held, handles, sizes, out)
+				m.release(left[0])
 				left = left[1:]
 			}
-			clear(held)
+			clear(m.held)
 		}
-		in(func(s trace.Step) {
-			at, _ := datasetOf(s)
-			if endsPhase(s, len(all)) {
-				release()
-			} else if len(left) > 0 && !left[0].mixed && isShared(s, len(all)) && isTransfer(s) {
-				held[at] = append(held[at], s)
+		in(func(e trace.Event) {
+			at, _ := datasetOf(e)
+			if endsPhase(e, len(all)) {
+				endPhase()
+			} else if len(left) > 0 && !left[0].mixed && isShared(e, len(all)) && isTransfer(e) {
+				m.held[at] = append(m.held[at], e)
 				return
 			}
-			if sizes.follow(s); s.Is(trace.Description) {
-				handles[at] = s.Handle()
+			if m.sizes.follow(e); e.Kind == trace.Describes {
+				m.handles[at] = e.Handle
 			}
-			out(s)
+			out(e)
 		})
-		release()
+		endPhase()
 	})
 }
 
-func (p phase) release(held map[place][]trace.Step, handles map[place]int64, sizes extents, out func(trace.Step)) {
+func (m *matcher) release(p phase) {
 	if p.mixed {
 		return
 	}
-	byName := func(a, b place) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.path, b.path)) }
-	for _, at := range slices.SortedFunc(maps.Keys(p.most), byName) {
-		nothing := trace.Selection{Kind: trace.None, Dims: sizes[at]}.Argument()
-		empty := p.model[at].With(0, trace.Handle(handles[at])).With(memoryAt, nothing).With(fileAt, nothing)
-		empty.StartNS, empty.NS, empty.SelectingNS = 0, 0, 0
-		for _, s := range append(held[at], slices.Repeat([]trace.Step{empty}, p.most[at]-len(held[at]))...) {
-			out(withMode(s, 1))
+	for _, at := range slices.Sorted(maps.Keys(p.most)) {
+		model, nothing := p.model[at], geom.Selection{Kind: geom.None, Dims: m.sizes[at]}
+		empty := model.Adding(model.Function, m.handles[at], 0)
+		empty.Transfer = &trace.Transfer{
+			MemoryType: model.Transfer.MemoryType, List: model.Transfer.List, Memory: nothing, File: nothing,
+		}
+		for _, e := range append(m.held[at], slices.Repeat([]trace.Event{empty}, p.most[at]-len(m.held[at]))...) {
+			m.out(withMode(e, true))
 		}
 	}
 }
 
 // broadcast takes the datasets of input files of which all ranks read the same parts, if they do so in one order.
-func broadcast(all []trace.Steps, _ Options) []trace.Steps {
-	common := sync.OnceValue(func() map[place]bool { return commonReads(all) })
-	return mapProcesses(all, func(process int, in trace.Steps, out func(trace.Step)) {
+func broadcast(all []trace.Events, with Options) []trace.Events {
+	if !with.HasMPI {
+		return all
+	}
+	common := sync.OnceValue(func() map[trace.Identity]bool { return commonReads(all) })
+	return mapProcesses(all, func(process int, in trace.Events, out func(trace.Event)) {
 		sizes := extents{}
-		in(func(s trace.Step) {
-			sizes.follow(s)
-			at, _ := datasetOf(s)
-			if !isTransfer(s) || !common()[at] {
-				out(s)
+		in(func(e trace.Event) {
+			if sizes.follow(e); !isTransfer(e) || !common()[e.Dataset().Identity] {
+				out(e)
 				return
 			}
 			if process == 0 {
-				out(withMode(s, 0))
+				out(withMode(e, false))
 			}
-			_, elements := boundsOf(s.Arguments[fileAt].Selection(), sizes[at])
-			out(trace.Step{Function: trace.Broadcast, Arguments: trace.Integers(product(max(1, elements), elementBytes(s)))})
+			out(e.Adding(trace.Broadcast, 0, 0, trace.Integers(bytesOf(e, max(1, sizes.selected(e))))...))
 		})
 	})
 }
 
-// coursesOf hashes a process's transfers on the datasets that pass a test: those on each, and all in their order. A
+// hashTransfers hashes a process's transfers on the datasets that pass a test: those on each, and all in their order. A
 // dataset in a file that is open for writing has none.
-func coursesOf(in trace.Steps, counts func(place) bool) (each map[place]uint64, together uint64) {
-	each = map[place]uint64{}
-	writable := map[string]bool{}
-	in(func(s trace.Step) {
-		if at, _ := datasetOf(s); isTransfer(s) && counts(at) {
-			after := func(earlier uint64) uint64 {
-				hash, file := fnv.New64a(), s.Arguments[fileAt]
-				fmt.Fprint(hash, earlier, at, file.Selection(), file.Texts, elementBytes(s))
-				return hash.Sum64()
-			}
-			each[at], together = after(each[at]), after(together)
-			writable[at.file] = writable[at.file] || s.Object.File.Writable
+func hashTransfers(in trace.Events, counts func(trace.Identity) bool) (each map[trace.Identity]trace.Identity,
+	together trace.Identity) {
+	each, files, writable := map[trace.Identity]trace.Identity{}, map[trace.Identity]trace.Identity{}, map[trace.Identity]bool{}
+	in(func(e trace.Event) {
+		if at, _ := datasetOf(e); isTransfer(e) && counts(at) {
+			own, file := fmt.Sprint(at, e.Transfer.File, e.Transfer.MemoryType.Bytes), e.Object.File
+			each[at], together, files[at] = each[at].More(own), together.More(own), file.Identity
+			writable[file.Identity] = writable[file.Identity] || file.Writable
 		}
 	})
-	maps.DeleteFunc(each, func(at place, _ uint64) bool { return writable[at.file] })
+	maps.DeleteFunc(each, func(at, _ trace.Identity) bool { return writable[files[at]] })
 	return each, together
 }
 
-func commonReads(all []trace.Steps) map[place]bool {
+func commonReads(all []trace.Events) map[trace.Identity]bool {
 	if len(all) < 2 {
 		return nil
 	}
-	common, always := map[place]bool{}, func(place) bool { return true }
-	first, _ := coursesOf(all[0], always)
+	common, always := map[trace.Identity]bool{}, func(trace.Identity) bool { return true }
+	first, _ := hashTransfers(all[0], always)
 	for at := range first {
 		common[at] = true
 	}
 	for _, in := range all[1:] {
-		own, _ := coursesOf(in, always)
-		maps.DeleteFunc(common, func(at place, _ bool) bool { return own[at] != first[at] })
+		own, _ := hashTransfers(in, always)
+		maps.DeleteFunc(common, func(at trace.Identity, _ bool) bool { return own[at] != first[at] })
 	}
-	orders := map[uint64]bool{}
+	orders := map[trace.Identity]bool{}
 	for _, in := range all {
-		_, order := coursesOf(in, func(at place) bool { return common[at] })
+		_, order := hashTransfers(in, func(at trace.Identity) bool { return common[at] })
 		orders[order] = true
 	}
 	if len(orders) > 1 {

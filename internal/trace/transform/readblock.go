@@ -1,88 +1,82 @@
 package transform
 
-import "hdf5lab/internal/trace"
+import (
+	"hdf5lab/internal/geom"
+	"hdf5lab/internal/trace"
+)
 
 // A block is the least box around all reads of one dataset.
 type block struct {
-	*box
-	reads, elementBytes int64
-	// sparse: a read selects less than its bounds. unfit: the reads cannot be served from one copy.
-	sparse, unfit, loaded bool
+	geom.Box
+	first trace.Event
+	reads int64
+	// isSparse: a read selects less than its bounds. isRuledOut: the reads cannot be served from one copy.
+	isSparse, isRuledOut, isLoaded bool
 }
 
 // readBlock reads a dataset once, where nothing changes it and its block fits the buffer. Otherwise each sparse read
 // gets its own block.
-func readBlock(in trace.Steps, with Options, out func(trace.Step)) {
+func readBlock(in trace.Events, with Options, out func(trace.Event)) {
 	const manyReads = 8
 	blocks, sizes := blocksOf(in), extents{}
-	in(func(s trace.Step) {
-		sizes.follow(s)
-		at, _ := datasetOf(s)
-		if !isTransfer(s) || !s.Is(trace.Read) {
-			out(s)
+	in(func(e trace.Event) {
+		if sizes.follow(e); !isRead(e) {
+			out(e)
 			return
 		}
-		own, elements := boundsOf(s.Arguments[fileAt].Selection(), sizes[at])
-		bytesOf := func(b *box) int64 { return product(b.elements(), elementBytes(s)) }
-		load := func(b *box) { out(intoNewMemory(ofBox(s, *b, sizes[at]), bytesOf(b), with)) }
-		switch whole := blocks[at]; {
+		own := sizes.measure(e)
+		fits := func(b *geom.Box) bool { return bytesOf(e, b.Elements()) <= with.Amount }
+		load := func(b *geom.Box) { out(intoNewMemory(ofBox(e, b, sizes.of(e)), bytesOf(e, b.Elements()), with)) }
+		switch whole := blocks[e.Dataset().Identity]; {
 		case own == nil:
-			out(s)
+			out(e)
 			return
-		case !whole.unfit && (whole.sparse || whole.reads >= manyReads) && bytesOf(whole.box) <= with.Amount:
-			if !whole.loaded {
-				load(whole.box)
+		case !whole.isRuledOut && (whole.isSparse || whole.reads >= manyReads) && fits(&whole.Box):
+			if !whole.isLoaded {
+				load(&whole.Box)
 			}
-			whole.loaded = true
-		case own.elements() > elements && bytesOf(own) <= with.Amount:
-			load(own)
+			whole.isLoaded = true
+		case own.Elements() > own.Selected && fits(&own.Box):
+			load(&own.Box)
 		default:
-			out(s)
+			out(e)
 			return
 		}
-		out(copying(trace.Reading, product(elements, elementBytes(s)), own.piecesOf(elements), bytesOf(own)))
+		out(copying(e, bytesOf(e, own.Selected), piecesOf(own), bytesOf(e, own.Elements())))
 	})
 }
 
-func blocksOf(in trace.Steps) map[place]*block {
-	blocks, sizes, changing := map[place]*block{}, extents{}, map[string]bool{}
-	in(func(s trace.Step) {
-		sizes.follow(s)
-		if s.Opening != nil && s.Opening.Writable || s.Name == "H5Drefresh" && s.Object != nil {
-			changing[fileOf(s).Path] = true
+func blocksOf(in trace.Events) map[trace.Identity]*block {
+	blocks, sizes, changing := map[trace.Identity]*block{}, extents{}, map[trace.Identity]bool{}
+	in(func(e trace.Event) {
+		sizes.follow(e)
+		if e.Opening != nil && e.Opening.Writable || e.Kind == trace.Refreshes && e.Object != nil {
+			changing[e.File().Identity] = true
 		}
-		at, _ := datasetOf(s)
-		if !isTransfer(s) || !s.Is(trace.Read) {
+		if !isRead(e) {
 			return
 		}
-		own, elements := boundsOf(s.Arguments[fileAt].Selection(), sizes[at])
-		if blocks[at] == nil {
-			blocks[at] = &block{elementBytes: elementBytes(s)}
+		b := blocks[e.Dataset().Identity]
+		if b == nil {
+			b = &block{first: e}
+			blocks[e.Dataset().Identity] = b
 		}
-		b := blocks[at]
-		b.unfit = b.unfit || isCollective(s) || elementBytes(s) != b.elementBytes
+		b.isRuledOut = b.isRuledOut || e.Transfer.AskedCollective || !isAlike(e, b.first)
+		own := sizes.measure(e)
 		switch {
 		case own == nil:
 			return
-		case b.box == nil:
-			b.box = own
-		case len(own.start) != len(b.start):
-			b.unfit = true
+		case b.reads == 0:
+			b.Box = own.Box
+		case own.Rank != b.Rank:
+			b.isRuledOut = true
 		default:
-			b.box = new(b.union(*own))
+			b.Box = b.Union(&own.Box)
 		}
-		b.reads, b.sparse = b.reads+1, b.sparse || own.elements() > elements
+		b.reads, b.isSparse = b.reads+1, b.isSparse || own.Elements() > own.Selected
 	})
-	for at, b := range blocks {
-		b.unfit = b.unfit || changing[at.file]
+	for _, b := range blocks {
+		b.isRuledOut = b.isRuledOut || changing[b.first.Object.File.Identity]
 	}
 	return blocks
-}
-
-// fileOf returns nil for a step that is on no file.
-func fileOf(s trace.Step) *trace.File {
-	if s.Object != nil {
-		return s.Object.File
-	}
-	return s.Opening
 }

@@ -1,6 +1,6 @@
 // Package transform changes the calls of a trace as a change to the program's source would. Each rewrite is a pure
-// function from the steps of all processes to new ones, and leaves alone what it cannot change safely. The work that
-// moves into the program becomes a step too, so that a replay times it.
+// function from the events of all processes to new ones, and leaves alone what it cannot change safely. The work that
+// moves into the program becomes an event too, so that a replay times it.
 package transform
 
 import (
@@ -11,19 +11,21 @@ import (
 // A Rewrite is a row of the table of rewrites, with the function that applies it.
 type Rewrite struct {
 	rewrites.Rewrite
-	Apply func(all []trace.Steps, with Options) []trace.Steps
+	Apply func(all []trace.Events, with Options) []trace.Events
 }
 
-// Options are what a rewrite knows besides the steps.
+// Options are what a rewrite knows besides the events.
 type Options struct {
 	Amount int64
 	// HugePages: the program's large arrays get huge pages, as those of NumPy do.
 	HugePages bool
 	// NetCDF: netCDF makes the program's calls.
 	NetCDF bool
+	// HasMPI: the processes are the ranks of one MPI job.
+	HasMPI bool
 }
 
-var functions = map[string]func([]trace.Steps, Options) []trace.Steps{
+var functions = map[string]func([]trace.Events, Options) []trace.Events{
 	"keep-open":   keepOpen,
 	"flush-less":  eachProcess(flushLess),
 	"final-size":  eachProcess(finalSize),
@@ -54,17 +56,17 @@ func Named(name string) (Rewrite, bool) {
 }
 
 // eachProcess is for a rewrite that needs to see only one process at a time.
-func eachProcess(one func(in trace.Steps, with Options, out func(trace.Step))) func([]trace.Steps,
-	Options) []trace.Steps {
-	return func(all []trace.Steps, with Options) []trace.Steps {
-		return mapProcesses(all, func(_ int, in trace.Steps, out func(trace.Step)) { one(in, with, out) })
+func eachProcess(one func(in trace.Events, with Options, out func(trace.Event))) func([]trace.Events,
+	Options) []trace.Events {
+	return func(all []trace.Events, with Options) []trace.Events {
+		return mapProcesses(all, func(_ int, in trace.Events, out func(trace.Event)) { one(in, with, out) })
 	}
 }
 
-func mapProcesses(all []trace.Steps, one func(process int, in trace.Steps,
-	out func(trace.Step))) (changed []trace.Steps) {
+func mapProcesses(all []trace.Events, one func(process int, in trace.Events,
+	out func(trace.Event))) (changed []trace.Events) {
 	for i, in := range all {
-		changed = append(changed, func(out func(trace.Step)) { one(i, in, out) })
+		changed = append(changed, func(out func(trace.Event)) { one(i, in, out) })
 	}
 	return changed
 }

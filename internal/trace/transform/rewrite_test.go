@@ -12,97 +12,75 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/replay"
+	"hdf5lab/internal/testing/madeup"
 	"hdf5lab/internal/testing/testbed"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/trace/transform"
 )
 
-var (
-	createFile      = &trace.Function{Name: "H5Fcreate", Letters: "fipa>o", Activity: trace.Creating}
-	openFile        = &trace.Function{Name: "H5Fopen", Letters: "fia>o", Activity: trace.Opening}
-	closeFile       = &trace.Function{Name: "H5Fclose", Letters: "o", Activity: trace.Opening, Traits: trace.Closes}
-	flush           = &trace.Function{Name: "H5Fflush", Letters: "oi", Activity: trace.Finishing}
-	resize          = &trace.Function{Name: "H5Dset_extent", Letters: "oD", Activity: trace.Creating}
-	createAttribute = &trace.Function{Name: "H5Acreate2", Letters: "osTepp>o", Activity: trace.Creating,
-		Traits: trace.Named}
-	closeAttribute = &trace.Function{Name: "H5Aclose", Letters: "o", Activity: trace.Opening, Traits: trace.Closes}
-)
-
 // A program is made up for all ranks at once. They differ only in their transfers.
 type program struct {
 	*rand.Rand
-	steps [][]trace.Step
+	ranks []*madeup.Process
 	dims  map[string][]int64
+	// The ranks number their handles alike.
+	file, dataset int64
 }
 
-const fileHandle, datasetHandle, attributeHandle, columns = 1, 2, 3, 4
+const columns = 4
 
-func (p *program) call(f *trace.Function, result int64, arguments ...trace.Argument) {
-	for rank := range p.steps {
-		p.steps[rank] = append(p.steps[rank], trace.Step{Function: f, Result: result, Arguments: arguments, Timed: true})
+// lines gives each call a line of its own, in a file with its name.
+var lines = map[string]*trace.Site{}
+
+func (p *program) onAll(line string, call func(*madeup.Process)) {
+	if lines[line] == nil {
+		lines[line] = &trace.Site{Frame: trace.Frame{IsPython: true, File: line}}
+	}
+	for _, rank := range p.ranks {
+		rank.Site = lines[line]
+		call(rank)
 	}
 }
 
-func (p *program) open(path string, f *trace.Function, flags int64) {
-	access := trace.Argument{Letter: 'a', Fields: []int64{0, 0, 0, 0, 0}, Texts: []string{"", "", ""}}
-	if len(p.steps) > 1 {
-		access.Fields[1], access.Fields[2], access.Texts[1] = int64(trace.MPIIO), 1, "0 1 2 "
-	}
-	arguments := []trace.Argument{{Letter: 'f', Fields: []int64{1, 0, -1}, Texts: []string{path}},
-		trace.Integers(flags)[0]}
-	if f == createFile {
-		arguments = append(arguments, trace.DefaultList)
-	}
-	p.call(f, fileHandle, append(arguments, access)...)
+func (p *program) call(name string, handle, result int64, arguments ...trace.Argument) {
+	p.onAll(name, func(rank *madeup.Process) { rank.Call(name, handle, result, arguments...) })
 }
 
-var doubles = trace.Argument{Letter: 'T', Fields: []int64{0, 1, 8, 0}, Texts: []string{"double"}}
-
-func (p *program) dataset(name string, use func()) {
-	file, list, dims := trace.Handle(fileHandle), trace.DefaultList, p.dims[name]
-	if dims == nil {
+func (p *program) use(name string, work func()) {
+	isNew := p.dims[name] == nil
+	if isNew {
 		p.dims[name] = []int64{3, columns}
-		p.call(trace.CreateDataset, datasetHandle, file, trace.Name(name), doubles, trace.Extent(p.dims[name], p.dims[name]),
-			list, list, list)
-	} else {
-		p.call(trace.OpenDataset, datasetHandle, file, trace.Name(name), list)
 	}
-	described := trace.Describing(datasetHandle, trace.Dataset{Path: name, Dims: p.dims[name], ElementBytes: 8,
-		Created: dims == nil,
-		Virtual: name == "/input" && len(p.steps) == 1})
-	for rank := range p.steps {
-		p.steps[rank] = append(p.steps[rank], described)
-	}
-	use()
-	p.call(trace.CloseDataset, 0, trace.Handle(datasetHandle))
+	d := trace.Dataset{Path: name, Dims: p.dims[name], Created: isNew, Virtual: name == "/input" && len(p.ranks) == 1}
+	p.onAll("open", func(rank *madeup.Process) { p.dataset = rank.Dataset(p.file, d) })
+	work()
+	p.call("H5Dclose", p.dataset, 0)
 }
 
 // transfer takes some rows, every second column of them, or the whole dataset.
 func (p *program) transfer(name string, f *trace.Function, row int64, onAllRanks bool) {
 	dims, one := p.dims[name], []int64{1, 1}
-	file := trace.Selection{Kind: trace.Regular, Dims: dims, Start: []int64{row % dims[0], 0}, Stride: one, Count: one,
+	file := geom.Selection{Kind: geom.Regular, Dims: dims, Start: []int64{row % dims[0], 0}, Stride: one, Count: one,
 		Block: []int64{1, columns}}
 	switch p.IntN(8) {
 	case 0:
 		file.Stride, file.Count, file.Block = []int64{1, 2}, []int64{1, columns / 2}, one
 	case 1:
-		file = trace.Selection{Kind: trace.WholeDataset}
+		file = geom.Selection{Kind: geom.WholeDataset}
 	case 2:
 		file.Block[0] = min(2, dims[0]-file.Start[0])
 	}
 	shape := file.Shape(dims)
-	memory := trace.Selection{Kind: trace.All, Dims: []int64{shape[0] * shape[1]}}
-	size, letter := int64(8-4*(p.IntN(10)/9)), map[*trace.Function]byte{trace.Write: 'w', trace.Read: 'r'}[f]
-	s := trace.Step{Function: f, Timed: true, Arguments: []trace.Argument{
-		trace.Handle(datasetHandle), {Letter: 't', Fields: []int64{1, size, 0}, Texts: []string{fmt.Sprint(size)}},
-		memory.Argument(), file.Argument(), {Letter: 'd', Fields: make([]int64, 4)}, {Letter: letter, Fields: []int64{0, 0}},
-	}}
-	for rank := range p.steps {
+	memory := geom.Selection{Kind: geom.All, Dims: []int64{shape[0] * shape[1]}}
+	size := int64(8 - 4*(p.IntN(10)/9))
+	p.onAll(f.Name, func(rank *madeup.Process) {
 		if onAllRanks || p.IntN(3) > 0 {
-			p.steps[rank] = append(p.steps[rank], s)
+			t := rank.Transfer(f.Name, p.dataset, file).Transfer
+			t.MemoryType, t.Memory = trace.Type{Encoded: fmt.Sprint(size), Bytes: size}, memory
 		}
-	}
+	})
 }
 
 func (p *program) workOn(name string) {
@@ -110,10 +88,10 @@ func (p *program) workOn(name string) {
 	for range p.IntN(12) {
 		switch choice := p.IntN(12); {
 		case choice == 0:
-			p.call(flush, 0, trace.Handle(fileHandle), trace.Integers(1)[0])
+			p.call("H5Fflush", p.file, 0, trace.Integers(1)[0])
 		case choice <= 3 && name < "/part":
 			p.dims[name] = []int64{max(1, p.dims[name][0]+1-3*int64(p.IntN(20)/19)), columns}
-			p.call(resize, 0, trace.Handle(datasetHandle), trace.Sizes(p.dims[name]))
+			p.call("H5Dset_extent", p.dataset, 0, trace.Sizes(p.dims[name]))
 		case choice == 4 && !writesOnly:
 			p.transfer(name, trace.Read, p.Int64N(9), false)
 		default:
@@ -123,36 +101,45 @@ func (p *program) workOn(name string) {
 	}
 }
 
-func generate(seed uint64) [][]trace.Step {
-	p := &program{Rand: rand.New(rand.NewPCG(seed, 0)), steps: make([][]trace.Step, 1+seed%2)}
-	p.dims = map[string][]int64{"/input": {9, columns}}
+func generate(seed uint64) []*madeup.Process {
+	p := &program{Rand: rand.New(rand.NewPCG(seed, 0)), dims: map[string][]int64{"/input": {9, columns}}}
+	for rank := range int(1 + seed%2) {
+		p.ranks = append(p.ranks, madeup.NewProcess(rank))
+		p.ranks[rank].Members = strings.Repeat("0 1 2 ", int(seed%2))
+	}
 	for opening := range 1 + p.IntN(2)*p.IntN(4) {
-		p.open("/out.h5", []*trace.Function{createFile, openFile}[min(opening, 1)], 1)
+		p.onAll("open", func(rank *madeup.Process) {
+			if opening == 0 {
+				p.file = rank.Create("/out.h5")
+			} else {
+				p.file = rank.Open("/out.h5", 1)
+			}
+		})
 		for i := range p.IntN(8) {
 			name := []string{"/a", "/b", fmt.Sprintf("/part%d%d", opening, i)}[min(2, p.IntN(4))]
-			p.dataset(name, func() { p.workOn(name) })
+			p.use(name, func() { p.workOn(name) })
 		}
 		for i := range 20 * p.IntN(2) {
-			p.call(createAttribute, attributeHandle, trace.Handle(fileHandle), trace.Name(fmt.Sprint("entry", opening, i)),
-				doubles,
+			const attribute = 1000
+			p.call("H5Acreate2", p.file, attribute, trace.Name(fmt.Sprint("entry", opening, i)), madeup.Doubles,
 				trace.Extent(nil, nil), trace.DefaultList, trace.DefaultList)
-			p.call(closeAttribute, 0, trace.Handle(attributeHandle))
+			p.call("H5Aclose", attribute, 0)
 		}
-		p.call(closeFile, 0, trace.Handle(fileHandle))
+		p.call("H5Fclose", p.file, 0)
 	}
 	for range p.IntN(4) {
-		p.open("/in.h5", openFile, 0)
-		p.dataset("/input", func() {
+		p.onAll("open", func(rank *madeup.Process) { p.file = rank.Open("/in.h5", 0) })
+		p.use("/input", func() {
 			for row := range p.Int64N(6) {
 				p.transfer("/input", trace.Read, row, seed%4 == 1)
 			}
 		})
-		p.call(closeFile, 0, trace.Handle(fileHandle))
+		p.call("H5Fclose", p.file, 0)
 	}
-	return p.steps
+	return p.ranks
 }
 
-// A model is what the steps of one process have done to the files. It counts the writes of each element, which stand
+// A model is what the events of one process have done to the files. It counts the writes of each element, which stand
 // for its values, and notes which of those values were read.
 type model struct {
 	Dims       map[string][]int64
@@ -170,33 +157,33 @@ type model struct {
 func modelOf(t *testing.T, p trace.Process) *model {
 	m := &model{Dims: map[string][]int64{}, Writes: map[string]int{}, read: map[string]bool{},
 		keptValue: map[string]bool{}}
-	p.Steps(func(err error) { t.Fatal(err) })(func(s trace.Step) {
-		if s.Handle() != 0 && s.Object == nil {
-			t.Fatalf("%s is on a closed object", s.Name)
+	p.Events(func(err error) { t.Fatal(err) })(func(e trace.Event) {
+		if e.Handle != 0 && e.Object == nil {
+			t.Fatalf("%s is on a closed object", e.Name)
 		}
-		m.open += int(min(1, s.Result))
+		m.open += int(min(1, e.Result))
 		switch {
-		case s.Traits&trace.Closes != 0:
+		case e.Has(trace.Closes):
 			m.open--
-		case s.Is(createAttribute):
+		case e.Kind == trace.CreatesAttribute:
 			m.Attributes++
-		case s.Is(trace.Broadcast):
+		case e.Function == trace.Broadcast:
 			m.broadcasts++
-		case s.Is(trace.CreateDataset):
-			m.Dims[s.Target] = s.Arguments[3].Dims()
-		case s.Is(trace.Description) && m.Dims[s.Object.Path] == nil:
-			m.Dims[s.Object.Path] = s.Object.Dataset.Dims
-		case s.Is(resize):
-			m.Dims[s.Object.Path] = s.Arguments[1].Dims()
-		case s.Is(trace.Write), s.Is(trace.Read):
-			m.transfer(t, s)
+		case e.Function == trace.CreateDataset:
+			m.Dims[e.Target()] = e.Argument('e').Dims()
+		case e.Function == trace.Description && m.Dims[e.Object.Path] == nil:
+			m.Dims[e.Object.Path] = e.Object.Dataset.Dims
+		case e.Kind == trace.Resizes:
+			m.Dims[e.Object.Path] = e.Dims
+		case e.Function == trace.Write, e.Function == trace.Read:
+			m.transfer(t, e)
 		}
 	})
 	return m
 }
 
-func elementsOf(s trace.Selection, dims []int64) (all [][]int64) {
-	if s.Kind == trace.None {
+func elementsOf(s geom.Selection, dims []int64) (all [][]int64) {
+	if s.Kind == geom.None {
 		return nil
 	}
 	all = [][]int64{{}}
@@ -204,7 +191,7 @@ func elementsOf(s trace.Selection, dims []int64) (all [][]int64) {
 		var longer [][]int64
 		for _, element := range all {
 			for n := range extent {
-				if s.Kind == trace.Regular {
+				if s.Kind == geom.Regular {
 					n = s.Start[i] + n/s.Block[i]*s.Stride[i] + n%s.Block[i]
 				}
 				longer = append(longer, append(slices.Clone(element), n))
@@ -215,20 +202,20 @@ func elementsOf(s trace.Selection, dims []int64) (all [][]int64) {
 	return all
 }
 
-func (m *model) transfer(t *testing.T, s trace.Step) {
-	path, file := s.Object.Path, s.Arguments[3].Selection()
+func (m *model) transfer(t *testing.T, e trace.Event) {
+	path, file := e.Object.Path, e.Transfer.File
 	elements := elementsOf(file, m.Dims[path])
-	if inMemory := elementsOf(s.Arguments[2].Selection(), m.Dims[path]); len(inMemory) != len(elements) {
-		t.Fatalf("%s has %d elements in memory, and %d in the file", s.Name, len(inMemory), len(elements))
+	if inMemory := elementsOf(e.Transfer.Memory, m.Dims[path]); len(inMemory) != len(elements) {
+		t.Fatalf("%s has %d elements in memory, and %d in the file", e.Name, len(inMemory), len(elements))
 	}
-	if s.Arguments[4].Fields[0] != 0 {
-		m.collective = append(m.collective, s.Name+path)
+	if e.Transfer.AskedCollective {
+		m.collective = append(m.collective, e.Name+path)
 	}
 	for _, element := range elements {
 		if !slices.EqualFunc(element, m.Dims[path], func(at, extent int64) bool { return at < extent }) {
-			t.Fatalf("%s reaches %v of %s, which has %v", s.Name, element, path, m.Dims[path])
+			t.Fatalf("%s reaches %v of %s, which has %v", e.Name, element, path, m.Dims[path])
 		}
-		if key := fmt.Sprint(path, element); s.Is(trace.Write) {
+		if key := fmt.Sprint(path, element); e.Function == trace.Write {
 			m.Writes[key]++
 			m.keptValue[key] = m.keptValue[key] && m.read[fmt.Sprint(key, m.Writes[key]-1)]
 		} else {
@@ -290,22 +277,6 @@ func renamed[T any](old map[string]T, move *strings.Replacer) map[string]T {
 	return moved
 }
 
-func store(t *testing.T, all [][]trace.Step) *trace.Trace {
-	dir := t.TempDir()
-	testbed.Check(t, trace.Header{}.Write(dir))
-	for rank, steps := range all {
-		p := trace.Process{Stem: filepath.Join(dir, fmt.Sprint(rank, "-0")), Rank: rank}
-		testbed.Check(t, p.Write(trace.Facts{Exited: true}, func(visit func(trace.Step)) {
-			for _, s := range steps {
-				visit(s)
-			}
-		}))
-	}
-	stored, err := trace.Open(dir)
-	testbed.Check(t, err)
-	return stored
-}
-
 func expectSameData(t *testing.T, r transform.Rewrite, before, after *trace.Trace) {
 	first := modelOf(t, after.Processes[0])
 	for rank := range before.Processes {
@@ -330,18 +301,30 @@ func expectSameData(t *testing.T, r transform.Rewrite, before, after *trace.Trac
 	}
 }
 
+// changesOnly has the functions at whose lines some of the rewrites work.
+var changesOnly = map[string]string{
+	"flush-less": "H5Fflush", "read-block": "H5Dread", "by-slices": "H5Dread", "broadcast": "H5Dread",
+	"write-block": "H5Dwrite", "same-shape": "H5Dread H5Dwrite", "join": "H5Dread H5Dwrite H5Dset_extent",
+	"keep-open": "open H5Fclose H5Dclose",
+}
+
 func TestEachRewriteKeepsTheDataOfGeneratedPrograms(t *testing.T) {
 	const programs = 48
 	changed := map[string]int{}
 	for seed := range uint64(programs) {
-		before := store(t, generate(seed))
+		before := madeup.Store(t, generate(seed)...)
 		for _, r := range transform.All {
 			t.Run(fmt.Sprint(r.Name, seed), func(t *testing.T) {
-				with := transform.Options{Amount: []int64{3, 100, 1 << 20}[seed%3]}
-				after, same, err := replay.Rewrite(before, filepath.Join(before.Dir, r.Name), r, with)
+				with := transform.Options{Amount: []int64{3, 100, 1 << 20}[seed%3], HasMPI: true}
+				after, sites, err := replay.Rewrite(before, filepath.Join(before.Dir, r.Name), r, with)
 				testbed.Check(t, err)
-				if expectSameData(t, r, before, after); !same {
+				if expectSameData(t, r, before, after); len(sites) > 0 {
 					changed[r.Name]++
+				}
+				for _, site := range sites {
+					if own, isKnown := changesOnly[r.Name]; isKnown && !strings.Contains(own, site.Site.File) {
+						t.Errorf("it says that it has changed the line of %s", site.Site.File)
+					}
 				}
 			})
 		}

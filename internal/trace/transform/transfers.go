@@ -3,86 +3,80 @@ package transform
 import (
 	"slices"
 
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 )
 
-func sameShape(in trace.Steps, _ Options, out func(trace.Step)) {
+func sameShape(in trace.Events, _ Options, out func(trace.Event)) {
 	sizes := extents{}
-	in(func(s trace.Step) {
-		sizes.follow(s)
-		if at, _ := datasetOf(s); isTransfer(s) {
-			shape := s.Arguments[fileAt].Selection().Shape(sizes[at])
-			if s.Arguments[memoryAt].Selection().IsFlatFor(shape) {
-				s = s.With(memoryAt, trace.Selection{Kind: trace.All, Dims: shape}.Argument())
+	in(func(e trace.Event) {
+		if sizes.follow(e); isTransfer(e) {
+			if shape := e.Transfer.File.Shape(sizes.of(e)); e.Transfer.Memory.IsFlatFor(shape) {
+				e = e.WithTransfer(func(t *trace.Transfer) { t.Memory = geom.Dense(shape...) })
 			}
 		}
-		out(s)
+		out(e)
 	})
 }
 
-// fileType gives a transfer a type without a definition, which stands for the dataset's own. The program's loop is
+// fileType gives a transfer a type without an encoding, which stands for the dataset's own. The program's loop is
 // charged as a copy of the larger of the two buffers.
-func fileType(in trace.Steps, _ Options, out func(trace.Step)) {
+func fileType(in trace.Events, _ Options, out func(trace.Event)) {
 	sizes := extents{}
-	in(func(s trace.Step) {
-		sizes.follow(s)
-		if at, _ := datasetOf(s); isTransfer(s) {
-			d := s.Object.Dataset
-			if d.IsNumber() && d.Converts(s.Arguments[typeAt].Texts[0], elementBytes(s)) {
-				_, elements := boundsOf(s.Arguments[fileAt].Selection(), sizes[at])
-				bytes := product(elements, max(elementBytes(s), d.ElementBytes))
-				out(copying(s.Activity, bytes, 1, bytes))
-				s = s.With(typeAt, trace.Argument{Letter: 't', Fields: []int64{0, d.ElementBytes, 0}, Texts: []string{""}})
-			}
+	in(func(e trace.Event) {
+		sizes.follow(e)
+		if d := e.Dataset(); isTransfer(e) && d.IsNumber() && d.Converts(e.Transfer.MemoryType) {
+			bytes := geom.Product(sizes.selected(e), max(e.Transfer.MemoryType.Bytes, d.ElementBytes))
+			out(copying(e, bytes, 1, bytes))
+			e = e.WithTransfer(func(t *trace.Transfer) { t.MemoryType = trace.Type{Bytes: d.ElementBytes} })
 		}
-		out(s)
+		out(e)
 	})
 }
 
 // finalSize leaves a dataset alone if it ever shrinks, or if a selection of it is listed for one size.
-func finalSize(in trace.Steps, _ Options, out func(trace.Step)) {
+func finalSize(in trace.Events, _ Options, out func(trace.Event)) {
 	final, sizes := finalSizes(in), extents{}
-	in(func(s trace.Step) {
-		sizes.follow(s)
-		at, _ := datasetOf(s)
-		if isDatasetCreation(s) {
-			at = place{s.Object.File.Path, s.Target}
+	in(func(e trace.Event) {
+		sizes.follow(e)
+		at, _ := datasetOf(e)
+		if createsDataset(e) {
+			at = targetOf(e)
 		}
 		switch dims := final[at]; {
 		case dims == nil:
-		case isDatasetCreation(s):
-			space := s.PlaceOf("e")
-			s = s.With(space, trace.Extent(dims, s.Arguments[space].Fields[1+len(dims):]))
-		case s.Is(trace.Description):
-			s = s.With(s.PlaceOf("D"), trace.Sizes(dims))
-		case isResize(s):
+		case createsDataset(e):
+			e = e.With(trace.Extent(dims, e.Argument('e').Most()))
+		case e.Kind == trace.Describes:
+			e = e.With(trace.Sizes(dims))
+		case isResize(e):
 			return
-		case isTransfer(s):
-			s = inLarger(s, sizes[at], dims)
+		case isTransfer(e):
+			e = inLarger(e, sizes[at], dims)
 		}
-		out(s)
+		out(e)
 	})
 }
 
-func finalSizes(in trace.Steps) map[place][]int64 {
-	sizes, final, created, unfit := extents{}, map[place][]int64{}, map[place]int{}, map[place]bool{}
-	in(func(s trace.Step) {
-		at, _ := datasetOf(s)
+func finalSizes(in trace.Events) extents {
+	sizes, final, created, ruledOut := extents{}, extents{}, map[trace.Identity]int{}, map[trace.Identity]bool{}
+	in(func(e trace.Event) {
+		at, _ := datasetOf(e)
 		switch {
-		case isDatasetCreation(s):
-			created[place{s.Object.File.Path, s.Target}]++
-		case changesLinks(s) && s.Object != nil:
-			unfit[place{s.Object.File.Path, s.Target}] = true
-		case isResize(s):
-			final[at] = s.Arguments[1].Dims()
-			unfit[at] = unfit[at] || !isAtLeast(final[at], sizes[at])
-		case s.Name == "H5Dextend", isTransfer(s) && s.Arguments[fileAt].Selection().Kind > trace.Regular:
-			unfit[at] = true
+		case createsDataset(e) && e.Target() != "":
+			created[targetOf(e)]++
+		case changesLinks(e) && e.Object != nil:
+			ruledOut[targetOf(e)] = true
+		case isResize(e):
+			final[at] = e.Dims
+			ruledOut[at] = ruledOut[at] || !isAtLeast(final[at], sizes[at])
+		case e.Kind == trace.Extends, isTransfer(e) && e.Transfer.File.IsIrregular():
+			ruledOut[at] = true
 		}
-		sizes.follow(s)
+		sizes.follow(e)
 	})
 	for at := range final {
-		if unfit[at] || created[at] != 1 {
+		if ruledOut[at] || created[at] != 1 {
 			delete(final, at)
 		}
 	}
@@ -93,46 +87,46 @@ func isAtLeast(dims, other []int64) bool {
 	return slices.EqualFunc(dims, other, func(a, b int64) bool { return a >= b })
 }
 
-// inLarger returns a transfer of the same elements, in a dataset that has other dimensions than it had.
-func inLarger(s trace.Step, had, has []int64) trace.Step {
-	file := s.Arguments[fileAt].Selection()
-	if file.Kind == trace.WholeDataset {
-		file = trace.Selection{Kind: trace.All, Dims: had}
-	}
-	if s.Arguments[memoryAt].Selection().Kind == trace.WholeDataset {
-		s = s.With(memoryAt, file.Argument())
-	}
-	if b, _ := boundsOf(file, had); file.Kind == trace.All && b == nil {
-		file.Kind = trace.None
-	} else if file.Kind == trace.All {
-		file = b.in(had)
-	}
-	if len(file.Dims) < len(has) && file.Kind == trace.Regular {
-		file.Start = slices.Concat([]int64{0}, file.Start)
-		file.Stride, file.Count = slices.Concat(ones(1), file.Stride), slices.Concat(ones(1), file.Count)
-		file.Block = slices.Concat(ones(1), file.Block)
-	}
-	file.Dims = has
-	return s.With(fileAt, file.Argument())
+// inLarger returns a transfer of the same elements, in a dataset that has other dimensions than it had. If it has one
+// more, they are at its start.
+func inLarger(e trace.Event, had, has []int64) trace.Event {
+	return e.WithTransfer(func(t *trace.Transfer) {
+		file := &t.File
+		if file.Kind == geom.WholeDataset {
+			*file = geom.Dense(had...)
+		}
+		if t.Memory.Kind == geom.WholeDataset {
+			t.Memory = *file
+		}
+		if m := file.Measure(had); file.Kind == geom.All && (m.Rank == 0 || m.Selected == 0) {
+			file.Kind = geom.None
+		} else if file.Kind == geom.All {
+			*file = m.In(had)
+		}
+		if one := []int64{1}; len(file.Dims) < len(has) && file.Kind == geom.Regular {
+			file.Start, file.Stride = slices.Concat([]int64{0}, file.Start), slices.Concat(one, file.Stride)
+			file.Count, file.Block = slices.Concat(one, file.Count), slices.Concat(one, file.Block)
+		}
+		file.Dims = has
+	})
 }
 
 // bySlices is for a virtual dataset. HDF5 maps a read that spans its sources element by element, but not a read of one
 // slice.
-func bySlices(in trace.Steps, _ Options, out func(trace.Step)) {
+func bySlices(in trace.Events, _ Options, out func(trace.Event)) {
 	const mostSlices = 100_000
-	in(func(s trace.Step) {
-		var b *box
-		var elements int64
-		if isTransfer(s) && s.Is(trace.Read) && s.Object.Dataset.Virtual && !isCollective(s) {
-			b, elements = boundsOf(s.Arguments[fileAt].Selection(), nil)
+	in(func(e trace.Event) {
+		var m geom.Measure
+		if isRead(e) && e.Dataset().Virtual && !e.Transfer.AskedCollective {
+			m = e.Transfer.File.Measure(nil)
 		}
-		if b == nil || b.elements() != elements || len(b.size) < 2 || b.size[0] < 2 || b.size[0] > mostSlices {
-			out(s)
+		if m.Rank < 2 || !m.IsFull() || m.Selected == 0 || m.Length(0) < 2 || m.Length(0) > mostSlices {
+			out(e)
 			return
 		}
-		for i := range b.size[0] {
-			slice := box{slices.Concat([]int64{b.start[0] + i}, b.start[1:]), slices.Concat(ones(1), b.size[1:])}
-			out(ofBox(s, slice, s.Arguments[fileAt].Selection().Dims))
+		for slice := m.Box; slice.Start[0] < m.End[0]; slice.Start[0]++ {
+			slice.End[0] = slice.Start[0] + 1
+			out(ofBox(e, &slice, e.Transfer.File.Dims))
 		}
 	})
 }

@@ -3,76 +3,72 @@ package transform
 import (
 	"slices"
 
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 )
 
-// A sheet is the writes to one dataset that are held back in memory, with the least box around them.
-type sheet struct {
-	at     place
-	writes []trace.Step
-	box
+// heldWrites are those to one dataset that are held back in memory, with the least box around them.
+type heldWrites struct {
+	at    trace.Identity
+	first trace.Event
+	geom.Box
+	count, selected, pieces int64
 }
 
 // writeBlock reads the block around scattered writes, changes it in memory, and writes it back. It leaves shared files
-// alone, where that would undo the writes of another rank.
-func writeBlock(in trace.Steps, with Options, out func(trace.Step)) {
-	var sheets []*sheet
+// alone, where that would undo the writes of another rank, and transfers with a list, which may transform the data.
+func writeBlock(in trace.Events, with Options, out func(trace.Event)) {
+	var all []*heldWrites
 	sizes := extents{}
-	release := func(which func(*sheet) bool) {
-		sheets = slices.DeleteFunc(sheets, func(own *sheet) bool {
-			if which(own) {
-				own.emit(sizes[own.at], with, out)
+	release := func(which func(*heldWrites) bool) {
+		all = slices.DeleteFunc(all, func(held *heldWrites) bool {
+			if which(held) {
+				held.emit(sizes[held.at], with, out)
 			}
-			return which(own)
+			return which(held)
 		})
 	}
-	in(func(s trace.Step) {
-		at, onDataset := datasetOf(s)
-		var b *box
-		if isTransfer(s) && s.Is(trace.Write) && s.Object.File.Driver != trace.MPIIO {
-			b, _ = boundsOf(s.Arguments[fileAt].Selection(), sizes[at])
+	in(func(e trace.Event) {
+		at, onDataset := datasetOf(e)
+		var own *geom.Measure
+		if isTransfer(e) && e.Function == trace.Write && !e.Object.File.IsShared() && e.Transfer.List == "" {
+			own = sizes.measure(e)
 		}
-		if b == nil {
-			isHarmless := s.OnAttribute() || s.Name == "sample" || s.Name == "H5Dget_create_plist"
-			release(func(own *sheet) bool { return !isHarmless && (!onDataset || own.at == at || isFlush(s)) })
-			sizes.follow(s)
-			out(s)
+		if own == nil {
+			isHarmless := e.Has(trace.OnAttribute) || e.Kind == trace.GetsCreationList
+			release(func(held *heldWrites) bool { return !isHarmless && (!onDataset || held.at == at || isFlush(e)) })
+			sizes.follow(e)
+			out(e)
 			return
 		}
-		isOwn := func(own *sheet) bool { return own.at == at }
-		release(func(own *sheet) bool { return isOwn(own) && !own.takes(s, *b, with) })
-		if i := slices.IndexFunc(sheets, isOwn); i >= 0 {
-			sheets[i].writes, sheets[i].box = append(sheets[i].writes, s), sheets[i].union(*b)
-		} else {
-			sheets = append(sheets, &sheet{at, []trace.Step{s}, *b})
+		isOwn := func(held *heldWrites) bool { return held.at == at }
+		release(func(held *heldWrites) bool { return isOwn(held) && !held.takes(e, &own.Box, with) })
+		if !slices.ContainsFunc(all, isOwn) {
+			all = append(all, &heldWrites{at: at, first: e, Box: own.Box})
 		}
+		held := all[slices.IndexFunc(all, isOwn)]
+		held.Box, held.count = held.Union(&own.Box), held.count+1
+		held.selected, held.pieces = held.selected+own.Selected, held.pieces+piecesOf(own)
 	})
-	release(func(*sheet) bool { return true })
+	release(func(*heldWrites) bool { return true })
 }
 
-func (own *sheet) takes(s trace.Step, b box, with Options) bool {
-	const mostWrites = 1 << 18 // they are kept in memory here
-	first := own.writes[0]
-	return len(own.writes) < mostWrites && s.Handle() == first.Handle() && len(b.start) == len(own.start) &&
-		slices.Equal(s.Arguments[typeAt].Texts, first.Arguments[typeAt].Texts) &&
-		product(own.union(b).elements(), elementBytes(s)) <= with.Amount
+func (held *heldWrites) takes(e trace.Event, b *geom.Box, with Options) bool {
+	both := held.Union(b)
+	return e.Handle == held.first.Handle && b.Rank == held.Rank && isAlike(e, held.first) &&
+		bytesOf(e, both.Elements()) <= with.Amount
 }
 
-func (own *sheet) emit(dims []int64, with Options, out func(trace.Step)) {
-	first := own.writes[0]
-	bytes, selected, pieces := product(own.elements(), elementBytes(first)), int64(0), int64(0)
-	for _, s := range own.writes {
-		b, elements := boundsOf(s.Arguments[fileAt].Selection(), dims)
-		selected, pieces = selected+product(elements, elementBytes(s)), pieces+b.piecesOf(elements)
-	}
-	if pieces == 1 || len(own.writes) == 1 && selected == bytes || bytes > with.Amount {
-		out(first)
+func (held *heldWrites) emit(dims []int64, with Options, out func(trace.Event)) {
+	bytes, selectedBytes := bytesOf(held.first, held.Elements()), bytesOf(held.first, held.selected)
+	if held.pieces == 1 || held.count == 1 && selectedBytes == bytes || bytes > with.Amount {
+		out(held.first)
 		return
 	}
-	write := ofBox(first, own.box, dims)
+	write := ofBox(held.first, &held.Box, dims)
 	read := intoNewMemory(write, bytes, with)
-	read.Function = trace.Read
+	read.Function, read.Activity = trace.Read, trace.Reading
 	out(read)
-	out(copying(trace.Writing, selected, pieces, max(bytes, selected)))
+	out(copying(write, selectedBytes, held.pieces, max(bytes, selectedBytes)))
 	out(write)
 }

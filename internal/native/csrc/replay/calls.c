@@ -1,366 +1,198 @@
-/* Makes one call from its fields. The letters that count are those of calls.h, not those that the trace brings. */
+/* Makes one call of HDF5: sees to what its arguments alone do not, and keeps what it returns. */
 #include "replay.h"
 
-#include <dlfcn.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-typedef intptr_t word;
-typedef word any_function(word, word, word, word, word, word, word, word, word, word);
+typedef word any_function(word, word, word, word, word, word, word, word, word, word, word, word);
 
-static const struct {
-  const char *name, *letters;
-} known[] = {
-#define CALL(name, letters, handler, activity, traits) {#name, letters},
-#include "../calls.h"
-};
+/* The places of a transfer's arguments. */
+enum { DATASET, TYPE, MEMORY_SPACE, FILE_SPACE, LIST, BUFFER, TRANSFER_ARGUMENTS };
 
-/* The open objects, by their handles. An id of 0 could not be opened. */
-static struct object {
-  hid id;
-  const struct mapping *file;
-} *objects;
-static int64_t object_room;
-
-static struct object *object_at(int64_t handle) {
-  enum { MOST_HANDLES = 1 << 24 };
-  if (handle < 0 || handle >= MOST_HANDLES) fail("the trace is damaged");
-  if (handle >= object_room) {
-    objects = realloc(objects, 2 * (handle + 1) * sizeof *objects);
-    if (!objects) fail("out of memory");
-    memset(objects + object_room, 0, (2 * (handle + 1) - object_room) * sizeof *objects);
-    object_room = 2 * (handle + 1);
-  }
-  return &objects[handle];
-}
-
-static struct unreplayed {
-  const char *function, *reason;
-  uint64_t count;
-} unreplayed[100];
-
-static void count_unreplayed(const char *function, const char *reason) {
-  struct unreplayed *u = unreplayed, *last = u + sizeof unreplayed / sizeof *u - 1;
-  while (u < last && u->count && (u->function != function || u->reason != reason)) u++;
-  *u = (struct unreplayed){function, reason, u->count + 1};
-}
-
-void print_unreplayed(void) {
-  for (const struct unreplayed *u = unreplayed; u < unreplayed + sizeof unreplayed / sizeof *u && u->count; u++)
-    dprintf(STDOUT_FILENO, "unreplayed %" PRIu64 " %.40s %s\n", u->count, u->function, u->reason);
-}
-
-/* take_name returns text that lasts for the next three names. */
-static const char *take_name(struct call *c) {
-  static char names[4][PATH_MAX + 32];
-  static unsigned turn;
-  const int64_t *fields = take(c, 2);
-  const struct definition *d = definition(fields[0]);
-  if (!d || fields[1] < WIDTHS) return d ? d->bytes : NULL;
-  char *name = names[turn++ % 4];
-  size_t before = strlen(d->bytes);
-  snprintf(name, sizeof names[0], "%s%0*" PRId64 "%s", d->bytes, (int)(fields[1] % WIDTHS), fields[1] / WIDTHS - 1,
-           d->bytes + before + (before < d->size));
-  return name;
-}
-
-/* A reference holds an address, which differs in the replay's files. */
-struct reference {
-  const struct mapping *file;
-  int64_t recorded, replayed[8];
-};
-static void *references;
-
-static int by_recorded(const void *a, const void *b) { return memcmp(a, b, offsetof(struct reference, replayed)); }
-
-/* The arguments of one call, and what has to be released after it. */
-struct arguments {
-  word values[10];
-  const char *obstacle;
-  bool is_left_out;
-  struct object subject;
-  struct definition *type;
-  struct selection selections[2];
-  int selection_count;
-  hid space, access, own_type;
-  void *pointers;
-  struct reference reference;
-};
-
-static word take_object(struct call *c, struct arguments *a) {
-  int64_t handle = *take(c, 1);
-  const struct object *o = object_at(handle);
-  if (!a->subject.id) a->subject = *o;
-  if (!o->id && (handle || !a->subject.id)) a->obstacle = "its object could not be opened";
-  return o->id;
-}
-
-/* In a changed trace, a transfer's type without a definition is the dataset's own. */
-static word take_own_type(struct arguments *a) {
-  static struct definition own = {.is_type = true};
-  a->type = &own;
-  a->own_type = own.made = h.H5Dget_type(a->subject.id);
-  own.layout.size = h.H5Tget_size(own.made);
-  return own.made;
-}
-
-static word take_type(struct call *c, struct arguments *a) {
-  const int64_t *fields = take(c, 3);
-  if (fields[0] == 0 && fields[1] > 0 && h.H5Iget_type(a->subject.id) == H_DATASET) return take_own_type(a);
-  struct definition *d = a->type = definition(fields[0]);
-  if (d && !d->made) {
-    d->made = h.H5Tdecode2 ? h.H5Tdecode2(d->bytes, d->size) : h.H5Tdecode(d->bytes);
-    d->is_type = true;
-    free_layout(&d->layout);
-    d->layout = d->made > 0 ? layout_of(d->made) : (struct layout){0};
-  }
-  if (d && d->is_type && d->made > 0) return d->made;
-  a->obstacle = "its type cannot be decoded";
-  return -1;
-}
-
-static word take_file(struct call *c, struct arguments *a) {
-  const struct mapping *file = a->subject.file = mapping_of(take_name(c));
-  take(c, 1);
-  if (!file) a->obstacle = "its file has no place in the replay";
-  return file ? (word)file->replayed : 0;
-}
-
-static hid collective_list;
-
-static word take_transfer_list(struct call *c) {
-  if (take(c, 4)[0] != H_COLLECTIVE || !h.H5Pset_dxpl_mpio) return H_DEFAULT;
-  if (!collective_list) {
-    collective_list = h.H5Pcreate(*(hid *)dlsym(library, "H5P_CLS_DATASET_XFER_ID_g"));
-    h.H5Pset_dxpl_mpio(collective_list, H_COLLECTIVE);
-  }
-  return collective_list;
-}
-
-/* memory_of is the space that the buffer has the shape of. */
-static struct selection memory_of(struct arguments *a, hid (*get_space)(hid)) {
-  for (int i = 0; i < a->selection_count; i++)
-    if (a->selections[i].space != H_ALL) return a->selections[i];
-  a->space = get_space(a->subject.id);
-  uint64_t elements = a->space > 0 ? h.H5Sget_simple_extent_npoints(a->space) : 0;
-  return (struct selection){a->space, elements, elements};
-}
-
-static word take_buffer(struct call *c, struct arguments *a, char letter) {
-  bool of_dataset = letter == 'w' || letter == 'r', writes = letter == 'w' || letter == 'v';
-  uint32_t key = of_dataset ? *take(c, 1) : 0;
-  int64_t detail = letter == 'u' ? USED_BEFORE : *take(c, 1);
-  a->is_left_out = of_dataset && is_left_out(key, writes);
-  if (a->obstacle || a->is_left_out) return 0;
-  struct selection memory = memory_of(a, of_dataset ? h.H5Dget_space : h.H5Aget_space);
-  const struct layout *l = &a->type->layout;
-  void *buffer = writes ? buffer_to_write(l, memory.elements, memory.selected, key, detail)
-                        : buffer_to_read(l, memory.elements, detail);
-  if (!buffer) a->obstacle = "its buffer does not fit into memory";
-  if (!writes && l->has_pointers) {
-    a->pointers = buffer;
-    a->selections[0] = memory;
-  }
-  return (word)buffer;
-}
-
-static int64_t callbacks_left;
-
-static int stop_as_recorded(void) { return --callbacks_left <= 0; }
-
-static word take_argument(struct call *c, struct arguments *a, char letter) {
-  static char answer[64 << 10];
-  static extent dims[H_MAX_RANK];
-  word value;
-  switch (letter) {
-  case 'o': return take_object(c, a);
-  case 's': return (word)take_name(c);
-  case 'f': return take_file(c, a);
-  case 'i':
-  case 'l': return *take(c, 1);
-  case 't': return take_type(c, a);
-  case 'T': {
-    hid committed = object_at(*take(c, 1))->id, decoded = take_type(c, a);
-    return committed ? committed : decoded;
-  }
-  case 'p':
-    value = list_of(*take(c, 1));
-    if (value < 0) a->obstacle = "one of its property lists cannot be decoded";
-    return value;
-  case 'a': return a->access = take_file_access(c, &a->obstacle);
-  case 'd': return take_transfer_list(c);
-  case 'e':
-  case 'S':
-    if (letter == 'S') a->selections[a->selection_count] = take_selection(c, a->selection_count);
-    value = letter == 'S' ? a->selections[a->selection_count++].space : (a->space = take_extent(c));
-    if (value < 0) a->obstacle = "its dataspace has over 8 dimensions, or its selection is too large to record";
-    return value;
-  case 'D':
-    value = *take(c, 1) % H_MAX_RANK;
-    return (word)memcpy(dims, take(c, value), value * sizeof *dims);
-  case 'c': callbacks_left = *take(c, 1); return (word)stop_as_recorded;
-  case 'R':
-  case 'q': a->reference.recorded = a->reference.replayed[0] = *take(c, 1); return (word)a->reference.replayed;
-  case 'x': return (word)answer;
-  case 'z': return sizeof answer;
-  case '0': return 0;
-  }
-  return take_buffer(c, a, letter);
-}
-
-static const char *obstacle_in(hid creation) {
-  if (creation == H_DEFAULT) return NULL;
-  if (h.H5Pget_external_count(creation) > 0) return "its dataset is stored in an external file";
-  for (int i = 0; i < h.H5Pget_nfilters(creation); i++)
-    if (h.H5Zfilter_avail(h.H5Pget_filter2(creation, i, NULL, NULL, NULL, 0, NULL, NULL)) <= 0)
-      return "its filter is not installed; set HDF5_PLUGIN_PATH";
-  return NULL;
+static word *argument_of(const struct function *f, struct arguments *a, char letter) {
+  return &a->values[strchr(f->letters, letter) - f->letters];
 }
 
 /* make_way removes what the recorded run has left in a file that the replay has a copy of. */
 static void make_way(const struct function *f, const word *a) {
   bool creates = f->activity == CREATING && f->traits & NAMED && strchr(f->letters, '>');
-  if (!strncmp(f->name, "H5Acreate", 9) || !strcmp(f->name, "H5Arename")) {
+  if (f->kind == CREATES_ATTRIBUTE || (f->kind == RENAMES_ATTRIBUTE && !(f->traits & BY_NAME))) {
+    hid object = f->traits & BY_NAME ? h.H5Oopen(a[0], (const char *)a[1], H_DEFAULT) : a[0];
     const char *name = (const char *)a[f->letters[2] == 's' ? 2 : 1];
-    if (h.H5Aexists(a[0], name) > 0) h.H5Adelete(a[0], name);
-  } else if (creates || !strcmp(f->name, "H5Olink")) {
+    if (h.H5Aexists(object, name) > 0) h.H5Adelete(object, name);
+    if (f->traits & BY_NAME) h.H5Oclose(object);
+  } else if (creates || f->kind == LINKS_OBJECT) {
     a += !creates;
     if (h.H5Lexists(a[0], (const char *)a[1], H_DEFAULT) > 0) h.H5Ldelete(a[0], (const char *)a[1], H_DEFAULT);
   }
 }
 
-/* follow_to_copy finds the object of a recorded reference by its name in the original. */
-static void follow_to_copy(struct reference *r, hid in_copy) {
-  char name[PATH_MAX];
-  hid original = h.H5Fopen(r->file->recorded, 0, H_DEFAULT);
-  if (h.H5Rget_name(original, 0, &r->recorded, name, sizeof name) > 0) h.H5Rcreate(r->replayed, in_copy, name, 0, -1);
-  h.H5Fclose(original);
+static void set_values(struct arguments *a, const word *values, int count) {
+  memcpy(a->values, values, (a->count = count) * sizeof *values);
 }
 
-static void prepare(const struct call *c, struct arguments *a) {
+/* A direct call is recorded as a transfer. Its last argument is only for H5Dread_chunk2. */
+static void prepare_chunk(const struct call *c, struct arguments *a) {
+  static __thread uint32_t skipped_filters;
+  const int64_t *fields = (const int64_t *)a->values[BUFFER];
+  const extent *start = a->selections[1].start;
+  if (start) memcpy(a->dims, start, h.H5Sget_simple_extent_dims(a->selections[1].space, NULL, NULL) * sizeof *start);
+  extent *bytes = &a->dims[H_MAX_RANK - 1];
+  void *buffer;
+  if (c->function->activity == WRITING) {
+    buffer = chunk_to_write(fields);
+    set_values(a, (word[]){a->subject.id, H_DEFAULT, fields[BUFFER_SKIPPED_FILTERS], (word)a->dims,
+                           fields[BUFFER_STORED_BYTES], (word)buffer}, 6);
+  } else {
+    h.H5Dget_chunk_storage_size(a->subject.id, a->dims, bytes);
+    buffer = buffer_to_read(&(struct layout){.size = 1}, *bytes, USED_PAGES);
+    set_values(a, (word[]){a->subject.id, H_DEFAULT, (word)a->dims, (word)&skipped_filters, (word)buffer, (word)bytes}, 6);
+  }
+  if (!buffer) a->obstacle = "its buffer does not fit into memory";
+}
+
+/* The reference is made anew from the address of its object. */
+static void prepare_reference_opening(const struct function *f, struct arguments *a) {
+  struct reference *r = &a->reference.replayed;
+  hid object = UNHOOKED(H5Oopen_by_token)(a->subject.id, r->address, 0);
+  int made = f->traits & ON_ATTRIBUTE ? UNHOOKED(H5Rcreate_attr)(object, ".", (const char *)a->values[2], H_DEFAULT, r)
+                                      : UNHOOKED(H5Rcreate_object)(object, ".", H_DEFAULT, r);
+  if (made < 0) a->obstacle = "its reference leads to no object in the replay's file";
+  h.H5Oclose(object);
+  set_values(a, (word[]){(word)r, a->values[3], a->values[4]}, 3);
+}
+
+static void prepare_member(const struct call *c, struct arguments *a) {
   const struct function *f = c->function;
   const struct mapping *file = a->subject.file;
-  a->reference.file = file;
-  if (strchr(f->letters, 'q')) {
-    struct reference **made = tfind(&a->reference, &references, by_recorded);
-    if (made) a->reference = **made;
-    else if (file && file->kind == REPACKED) follow_to_copy(&a->reference, a->subject.id);
-  } else if (!strcmp(f->name, "H5Rcreate") && a->values[3] != 0) {
-    a->obstacle = "it refers to a region";
-  } else if (!strncmp(f->name, "H5Dcreate", 9)) {
-    a->obstacle = obstacle_in(a->values[!strcmp(f->name, "H5Dcreate2") ? 5 : strchr(f->letters, 'p') - f->letters]);
-  } else if (strstr(f->letters, ">T")) {
-    a->values[2] = h.H5Tcopy(a->values[2]);
-  } else if (!strcmp(f->name, "H5Fcreate") && file->kind < INPUT && !(a->values[1] & H_TRUNCATE) && c->result > 0) {
-    a->values[1] = H_TRUNCATE; /* the file may have been removed by a process that has no trace */
+  if (strchr(f->letters, 'q')) find_reference(&a->reference, a->subject.id);
+  switch (f->kind) {
+  case TRANSFERS_CHUNK: prepare_chunk(c, a); break;
+  case OPENS_REFERENCE: prepare_reference_opening(f, a); break;
+  case CREATES_DATASET: a->obstacle = missing_filter(*argument_of(f, a, 'P')); break;
+  case COMMITS_TYPE: a->type = *argument_of(f, a, 't') = h.H5Tcopy(a->type); break;
+  case MAKES_OLD_REFERENCE:
+    if (*argument_of(f, a, 'S') == H_ALL) *argument_of(f, a, 'S') = -1;
+    break;
+  case CREATES_FILE:
+    /* The file may have been removed by a process that has no trace. */
+    if (file->kind < INPUT_FILE && !(a->values[1] & H_TRUNCATE) && access(file->replayed, F_OK) == 0)
+      a->values[1] = H_TRUNCATE;
+    break;
+  default: break;
   }
-  if (!a->obstacle && file && file->kind == COPY) make_way(f, a->values);
+  if (!a->obstacle && file && file->kind == COPIED_INPUT) make_way(f, a->values);
 }
 
-static void close_any(hid id) {
-  if (h.H5Iget_type(id) == H_FILE) ((__typeof__(h.H5Fclose))dlsym(RTLD_DEFAULT, "H5Fclose"))(id);
-  else if (h.H5Oclose(id) < 0) h.H5Aclose(id);
-}
-
-static void keep_reference(const struct reference *made) {
-  struct reference **known = tfind(made, &references, by_recorded);
-  if (known) **known = *made;
-  else tsearch(memcpy(allocate(sizeof *made), made, sizeof *made), &references, by_recorded);
-}
-
-static void keep_result(const struct call *c, struct arguments *a, word result) {
-  const struct function *f = c->function;
-  if (strstr(f->letters, ">p")) h.H5Pclose(result);
-  if (strstr(f->letters, ">o") && c->result < 0) close_any(result);
-  if (c->result > 0)
-    *object_at(c->result) = (struct object){strstr(f->letters, ">T") ? a->values[2] : result, a->subject.file};
-  if (f->letters[0] == 'R') keep_reference(&a->reference);
-  if (a->pointers && h.H5Dvlen_reclaim)
-    h.H5Dvlen_reclaim(a->type->made, a->selections[0].space, H_DEFAULT, a->pointers);
-}
-
-static bool errors_muted;
-
-static void start_over(void) {
-  forget_made();
-  forget_spaces();
-  collective_list = 0;
-  errors_muted = false;
-  for (int64_t i = 0; i < object_room; i++) objects[i].id = 0;
-}
-
-static void make_hdf5_call(struct call *c, any_function *function) {
-  const struct function *f = c->function;
-  struct arguments a = {0};
-  int64_t closed = f->traits & CLOSES && c->next < c->end ? *c->next : 0;
-  for (int i = 0; f->letters[i] && f->letters[i] != '>'; i++) a.values[i] = take_argument(c, &a, f->letters[i]);
-  if (!a.obstacle && !a.is_left_out) prepare(c, &a);
-  if (!a.obstacle && !a.is_left_out) {
-    const word *v = a.values;
-    word result = function(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9]);
-    bool returns_id = strstr(f->letters, ">o") || strstr(f->letters, ">p");
-    if (returns_id ? result >= 0 : (int)result >= 0) keep_result(c, &a, result);
-    else a.obstacle = "it failed";
+void add_member(struct attempt *t, struct call *c) {
+  /* The arguments point into themselves, so each has a place of its own. */
+  if (t->member_count == t->member_room) {
+    t->members = grow(t->members, t->member_room, sizeof *t->members);
+    t->members[t->member_room++] = allocate(sizeof **t->members);
   }
-  if (a.obstacle && c->result >= 0) count_unreplayed(f->name, a.obstacle);
-  if (a.obstacle && c->result > 0) object_at(c->result)->id = 0;
-  if (closed) object_at(closed)->id = 0;
-  if (a.space > 0) h.H5Sclose(a.space);
-  if (a.own_type > 0) h.H5Tclose(a.own_type);
-  if (a.access > 0) ((__typeof__(h.H5Pclose))dlsym(RTLD_DEFAULT, "H5Pclose"))(a.access);
-  if (!f->letters[0]) start_over();
-}
-
-/* adopt opens an object that the process had without opening it, as a child of fork has. */
-static void adopt(struct call *c) {
-  const struct mapping *file = mapping_of(take_name(c));
-  const char *path = take_name(c);
-  hid root = 0, id = 0;
-  for (int64_t i = 0; file && i < object_room && !root; i++)
-    if (objects[i].id && objects[i].file == file) root = h.H5Iget_file_id(objects[i].id);
-  if (file && root <= 0) root = h.H5Fopen(file->replayed, 0, H_DEFAULT);
-  if (root > 0 && path && path[0]) id = strcmp(path, "/") ? h.H5Oopen(root, path, H_DEFAULT) : root;
-  if (root > 0 && id != root) h.H5Fclose(root);
-  *object_at(c->result) = (struct object){id > 0 ? id : 0, file};
-}
-
-static void rename_file(struct call *c) {
-  const struct mapping *from = mapping_of(take_name(c)), *to = mapping_of(take_name(c));
-  if (!from || from->kind >= INPUT) return;
-  if (to && to->kind < INPUT) rename(from->replayed, to->replayed);
-  else unlink(from->replayed);
-}
-
-/* function_of returns NULL for one that is not replayed. */
-static any_function *function_of(const struct function *f) {
-  static struct {
-    const struct function *function;
-    any_function *found;
-  } cache[MOST_FUNCTIONS];
-  __typeof__(cache[0]) *entry = &cache[(uintptr_t)f / sizeof *f % MOST_FUNCTIONS];
-  for (size_t i = 0; entry->function != f && i < sizeof known / sizeof *known; i++)
-    if (!strcmp(known[i].name, f->name) && !strcmp(known[i].letters, f->letters) && !strchr(f->letters, '!'))
-      entry->found = dlsym(library, f->name) ? dlsym(RTLD_DEFAULT, f->name) : NULL;
-  entry->function = f;
-  return entry->found;
-}
-
-void make_call(struct call *c) {
-  const struct function *f = c->function;
-  if (!errors_muted && f->letters[0]) errors_muted = h.H5Eset_auto2(H_DEFAULT, NULL, NULL) >= 0;
-  if (f->name[0] != 'H') {
-    if (!strcmp(f->name, "adopt")) adopt(c);
-    if (!strcmp(f->name, "rename")) rename_file(c);
-    if (!strcmp(f->name, "copy")) make_copy(c);
-    if (!strcmp(f->name, "broadcast")) make_broadcast(c);
+  struct arguments *a = memset(t->members[t->member_count++], 0, sizeof *a);
+  if (!(t->symbol = symbol_for(c))) {
+    a->obstacle = c->function->is_known ? "this HDF5 does not have it" : "its arguments are not in the trace";
     return;
   }
-  /* Of the calls that failed, only probes are made again. Another might succeed, and change a file. */
-  if (c->result < 0 && (f->activity != OPENING || f->traits & CLOSES)) return;
-  if (function_of(f)) make_hdf5_call(c, function_of(f));
-  else count_unreplayed(f->name, "this function is not replayed");
+  take_arguments(c, a);
+  if (!a->obstacle && !a->lacks_object) prepare_member(c, a);
+  if (c->function->traits & CLOSES) object_at(c->fields[FIELD_FIRST_ARGUMENT])->id = 0;
+}
+
+/* gather_batch returns the count of the arguments of a call on several datasets. */
+static int gather_batch(struct attempt *t, word *values) {
+  size_t count = t->member_count;
+  t->arrays = allocate(TRANSFER_ARGUMENTS * count * sizeof *t->arrays);
+  values[0] = count;
+  for (int place = 0; place < TRANSFER_ARGUMENTS; place++) {
+    for (size_t i = 0; i < count; i++) t->arrays[place * count + i] = t->members[i]->values[place];
+    values[1 + place] = place == LIST ? t->arrays[place * count] : (word)&t->arrays[place * count];
+  }
+  return 1 + TRANSFER_ARGUMENTS;
+}
+
+static hid event_set(void) {
+  return current->event_set ? current->event_set : (current->event_set = UNHOOKED(H5EScreate)());
+}
+
+void prepare_call(struct attempt *t) {
+  for (size_t i = 0; i < t->member_count; i++)
+    if (t->members[i]->obstacle || t->members[i]->lacks_object) t->symbol = NULL;
+  if (!t->symbol) return;
+  word *values = t->values;
+  if (t->call.fields[FIELD_ASYNC]) values = mempcpy(values, (word[]){(word) "", (word) "", 0}, 3 * sizeof *values);
+  const struct arguments *a = t->members[0];
+  int count = a->count;
+  if (t->call.fields[FIELD_BATCH]) count = gather_batch(t, values);
+  else memcpy(values, a->values, count * sizeof *values);
+  if (t->call.fields[FIELD_ASYNC]) values[count] = event_set();
+  if (t->call.function->letters[0] == 'E') values[0] = event_set();
+}
+
+void make_call(struct attempt *t) {
+  const word *v = t->values;
+  if (t->symbol)
+    t->result = ((any_function *)t->symbol)(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11]);
+}
+
+static void keep_result(const struct attempt *t, struct arguments *a) {
+  const struct function *f = t->call.function;
+  const char *arrow = strchr(f->letters, '>');
+  int64_t handle = t->call.fields[FIELD_RESULT];
+  if (arrow && arrow[1] == 'p') UNHOOKED(H5Idec_ref)(t->result);
+  else if (handle > 0) *object_at(handle) = (struct object){f->kind == COMMITS_TYPE ? a->type : t->result, current,
+                                                             a->subject.file};
+  else if (arrow && arrow[1] == 'o') ((int (*)(hid))find_hooked("H5Idec_ref"))(t->result); /* it failed in the program */
+  if (f->kind == MAKES_OLD_REFERENCE || f->kind == MAKES_REFERENCE) keep_reference(&a->reference);
+  if (a->pointers && h.H5Dvlen_reclaim) h.H5Dvlen_reclaim(a->type, a->memory, H_DEFAULT, a->pointers);
+}
+
+/* Some functions return a count of bytes, and never fail. Most return an int. */
+static bool has_succeeded(const struct attempt *t) {
+  const char *arrow = strchr(t->call.function->letters, '>');
+  return t->symbol && (arrow && arrow[1] != 'T' ? t->result >= 0 : (int)t->result >= 0);
+}
+
+static const char *cause_of_failure(const struct attempt *t) {
+  const char *error = newest_error();
+  if (t->call.function->kind != TRANSFERS) return error;
+  hid creation = h.H5Dget_create_plist(t->members[0]->subject.id);
+  const char *missing = missing_filter(creation);
+  h.H5Pclose(creation);
+  return missing ? missing : error;
+}
+
+static void count_failure(const struct attempt *t) {
+  const char *reason = t->symbol ? cause_of_failure(t) : NULL;
+  for (size_t i = 0; i < t->member_count && !reason; i++)
+    if (!t->members[i]->lacks_object) reason = t->members[i]->obstacle;
+  count_unreplayed(t->call.function->name, reason);
+}
+
+/* The identifiers of a library that was closed start over. */
+static void start_over(void) {
+  forget_objects();
+  current->era++;
+  current->is_set_up = false;
+  current->collective_list = current->event_set = 0;
+}
+
+void finish_call(struct attempt *t) {
+  enum kind kind = t->call.function->kind;
+  int64_t handle = t->call.fields[FIELD_RESULT];
+  bool succeeded = has_succeeded(t);
+  if (!succeeded && handle >= 0) count_failure(t);
+  if (!succeeded && handle > 0) object_at(handle)->id = 0;
+  for (size_t i = 0; i < t->member_count; i++) {
+    struct arguments *a = t->members[i];
+    if (succeeded) keep_result(t, a);
+    if ((succeeded && kind == MAKES_REFERENCE) || (t->symbol && kind == OPENS_REFERENCE))
+      UNHOOKED(H5Rdestroy)(&a->reference.replayed);
+    release_arguments(a);
+  }
+  free(t->arrays);
+  t->arrays = NULL;
+  t->member_count = 0;
+  if (kind == CLOSES_LIBRARY) start_over();
 }

@@ -1,18 +1,9 @@
-/* Reads one process's trace. hdf5lab has read it whole and checked its sums before. */
+/* Reads one process's calls. hdf5lab has written them in the records of a trace, with no parts and no notes. */
 #include "replay.h"
 
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
-static struct process own;
-static FILE *parts;
-static struct live live;
-static uint8_t part[PART_BYTES];
-static size_t part_size, part_at;
-static uint64_t file_at = MAGIC_BYTES;
-static bool ended;
-
+static FILE *calls;
 static struct definition definitions[KEPT_DEFINITIONS], *large[KEPT_LARGE];
 static int64_t definition_count, large_count;
 static struct function functions[MOST_FUNCTIONS];
@@ -21,78 +12,49 @@ static struct context {
   uint64_t count, last[MOST_FIELDS], step[MOST_FIELDS];
 } contexts[CONTEXTS];
 
-static FILE *open_part(const char *ending) {
-  char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s.%s", own.stem, ending);
-  return fopen(path, "r");
-}
+/* The letters that count are those of this table, and not those that the trace brings. */
+static const struct row {
+  const char *symbol, *name, *letters;
+  enum kind kind;
+  enum activity activity;
+  int traits;
+} rows[] = {
+#define CALL(symbol, name, letters, kind, activity, traits) {#symbol, name, letters, kind, activity, traits},
+#define OWN CALL
+#include "../calls.h"
+};
 
-void open_trace(const struct process *p) {
-  own = *p;
-  FILE *unfinished = open_part("live");
-  if (unfinished && (fseek(unfinished, own.live_at, SEEK_SET) != 0 || fread(&live, sizeof live, 1, unfinished) != 1))
-    live.committed = 0;
-  if (unfinished) fclose(unfinished);
-  parts = open_part(own.id ? "pack" : "calls");
-  if (!parts || fseek(parts, own.id ? 0 : MAGIC_BYTES, SEEK_SET) != 0) fail("cannot read the calls of %s", own.stem);
-}
-
-/* find_part reads the size and the sum of the process's next part. */
-static bool find_part(uint32_t head[2]) {
-  if (!own.id) return fread(head, PART_HEAD_BYTES, 1, parts) == 1;
-  struct entry_head entry;
-  while (own.parts > 0 && fread(&entry, sizeof entry, 1, parts) == 1 && fread(head, PART_HEAD_BYTES, 1, parts) == 1) {
-    if (entry.id == own.id && head[0] > 0) {
-      own.parts--;
-      return true;
-    }
-    fseek(parts, head[0], SEEK_CUR);
-  }
-  return false;
-}
-
-/* The last part of a process that did not exit is still in its live file. */
-static void read_part(void) {
-  uint32_t head[2];
-  size_t pending = live.committed & 0xfffff;
-  part_at = 0;
-  if (find_part(head) && head[0] <= PART_BYTES && fread(part, head[0], 1, parts) == 1) {
-    part_size = head[0];
-    file_at += PART_HEAD_BYTES + part_size;
-  } else if (live.committed >> 20 == file_at && pending > 0 && pending <= PART_BYTES) {
-    memcpy(part, live.pending, part_size = pending);
-    live.committed = 0;
-  } else {
-    ended = true;
-  }
-}
-
-static uint8_t take_byte(void) {
-  if (part_at == part_size && !ended) read_part();
-  return ended ? 0 : part[part_at++];
+void open_calls(const struct process *p) {
+  calls = fopen("calls", "re");
+  if (!calls || fseeko(calls, p->offset, SEEK_SET) != 0) fail("cannot read the calls");
 }
 
 static uint64_t take_number(void) {
   uint64_t value = 0;
-  for (int shift = 0; shift < 64; shift += 7) {
-    uint8_t byte = take_byte();
+  for (int shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+    if ((byte = getc_unlocked(calls)) == EOF || shift >= 64) fail("the calls are cut short");
     value |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) break;
   }
   return value;
+}
+
+static uint64_t take_signed(void) {
+  uint64_t value = take_number();
+  return value >> 1 ^ -(value & 1);
 }
 
 static char *take_text(size_t *size) {
   uint64_t length = take_number();
   if (length > MOST_DEFINITION_BYTES) fail("the trace is damaged");
   char *text = allocate(length + 1);
-  for (uint64_t i = 0; i < length; i++) text[i] = take_byte();
+  if (fread(text, 1, length, calls) != length) fail("the calls are cut short");
   if (size) *size = length;
   return text;
 }
 
 static void drop(struct definition *d) {
-  if (d->made > 0) (d->is_type ? h.H5Tclose : h.H5Pclose)(d->made);
+  if (d->made > 0 && d->era == d->maker->era)
+    (d->is_type ? d->maker->functions.H5Tclose : d->maker->functions.H5Pclose)(d->made);
   free_layout(&d->layout);
   free(d->bytes);
   *d = (struct definition){0};
@@ -111,11 +73,14 @@ static void read_definition(void) {
 
 struct definition *definition(int64_t number) {
   struct definition *d = &definitions[(uint64_t)number % KEPT_DEFINITIONS];
-  return number > 0 && d->number == number ? d : NULL;
-}
-
-void forget_made(void) {
-  for (struct definition *d = definitions; d < definitions + KEPT_DEFINITIONS; d++) d->made = 0;
+  if (number <= 0 || d->number != number) return NULL;
+  /* Each library has definitions of its own. Only a file's name may be read under another one, or under none. */
+  if (current && (!d->made || d->era != d->maker->era)) {
+    d->made = 0;
+    d->maker = current;
+    d->era = current->era;
+  }
+  return d;
 }
 
 static void read_function(void) {
@@ -123,47 +88,63 @@ static void read_function(void) {
   struct function *f = &functions[function_count++];
   f->name = take_text(NULL);
   f->letters = take_text(NULL);
-  f->activity = take_number();
-  f->traits = take_number();
-}
-
-static void read_numbers(enum tag tag) {
-  uint64_t numbers[3] = {0}, count = take_number();
-  for (uint64_t i = 0; i < count && !ended; i++) numbers[i < 3 ? i : 2] = take_number();
-  if (tag == SAMPLE && !ended) add_sample(own.stem, numbers[0], numbers[1], numbers[2]);
-}
-
-static bool read_fields(struct context *context, struct call *c) {
-  uint64_t head = take_number();
-  if (head & NEW_LENGTH) context->count = take_number();
-  for (int skipped = (head & TIMED ? 2 : 0) + (head & SELECTS ? 1 : 0); skipped > 0; skipped--) take_number();
-  for (uint64_t changes = head >> FLAG_BITS; changes > 0 && !ended; changes--) {
-    uint64_t field = take_number(), step = take_number();
-    context->step[field % MOST_FIELDS] = step >> 1 ^ -(step & 1);
+  take_number();
+  take_number();
+  for (const struct row *r = rows; !f->is_known && r < rows + COUNT(rows); r++) {
+    if (strcmp(r->name, f->name) || strcmp(r->letters, f->letters) || strchr(f->letters, '!')) continue;
+    *f = (struct function){f->name, f->letters, r->kind, r->traits, r->activity, .is_known = true};
   }
-  if (ended) return false;
-  if (context->count < 2 || context->count > MOST_FIELDS) fail("the trace is damaged");
-  for (uint64_t i = 0; i < context->count; i++) context->last[i] += context->step[i];
-  if (context->last[0] >= (uint64_t)function_count) fail("the trace is damaged");
-  const int64_t *fields = (const int64_t *)context->last;
-  *c = (struct call){&functions[fields[0]], fields[1], fields + 2, fields + context->count, head & SELECTS};
-  return true;
+}
+
+void *symbol_for(const struct call *c) {
+  struct function *f = c->function;
+  int form = (c->fields[FIELD_ASYNC] ? ASYNC : 0) | (c->fields[FIELD_BATCH] ? MULTI : 0);
+  void **symbol = &f->symbols[current - plan.libraries][!!(form & ASYNC)][!!(form & MULTI)];
+  for (const struct row *r = rows; f->is_known && !*symbol && r < rows + COUNT(rows); r++)
+    if (!strcmp(r->name, f->name) && (r->traits & (ASYNC | MULTI)) == form) *symbol = find_hooked(r->symbol);
+  return *symbol;
+}
+
+static void read_fields(struct context *context, struct call *c) {
+  static uint64_t count, previous_end_ns;
+  uint64_t head = take_number(), start_ns = previous_end_ns;
+  if (head & FLAG_NEW_LENGTH) context->count = take_number();
+  if (head & FLAG_TIMED) {
+    start_ns += take_signed();
+    previous_end_ns = start_ns + take_number();
+  }
+  if (head & FLAG_SELECTS) take_number();
+  for (uint64_t changes = head >> FLAG_BITS; changes > 0; changes--) {
+    uint64_t field = take_number();
+    context->step[field % MOST_FIELDS] = take_signed();
+  }
+  if (context->count < FIELD_FIRST_ARGUMENT || context->count > MOST_FIELDS) fail("the trace is damaged");
+  for (uint64_t i = 0; i < context->count; i++) c->fields[i] = context->last[i] += context->step[i];
+  if (context->last[FIELD_FUNCTION] >= (uint64_t)function_count || context->last[FIELD_THREAD] >= MOST_REPLAYED_THREADS)
+    fail("the trace is damaged");
+  c->function = &functions[c->fields[FIELD_FUNCTION]];
+  c->number = ++count;
+  c->age = definition_count + large_count * (KEPT_DEFINITIONS / KEPT_LARGE);
+  c->is_timed = head & FLAG_TIMED;
+  c->selects = head & FLAG_SELECTS;
+  c->start_ns = start_ns;
+  c->end_ns = previous_end_ns;
+  c->count = context->count;
+  c->taken = FIELD_FIRST_ARGUMENT;
 }
 
 bool read_call(struct call *c) {
-  for (;;) {
-    uint8_t tag = take_byte();
-    if (ended) return false;
-    if (tag >= FIRST_CONTEXT) return read_fields(&contexts[(tag - FIRST_CONTEXT) % CONTEXTS], c);
-    if (tag == DEFINITION) read_definition();
-    else if (tag == FUNCTION) read_function();
-    else if (tag != NOTE) read_numbers(tag);
-    for (int texts = tag == NOTE ? 2 : 0; texts > 0; texts--) free(take_text(NULL));
-  }
+  uint64_t tag;
+  while ((tag = take_number()) == TAG_DEFINITION || tag == TAG_FUNCTION)
+    tag == TAG_DEFINITION ? read_definition() : read_function();
+  if (tag == TAG_END) return false;
+  if (tag - TAG_FIRST_CONTEXT >= CONTEXTS) fail("the trace is damaged");
+  read_fields(&contexts[tag - TAG_FIRST_CONTEXT], c);
+  return true;
 }
 
 const int64_t *take(struct call *c, int64_t count) {
-  if (count < 0 || count > c->end - c->next) fail("the trace is damaged, in a call of %s", c->function->name);
-  c->next += count;
-  return c->next - count;
+  if (count < 0 || count > c->count - c->taken) fail("the trace is damaged, in a call of %.40s", c->function->name);
+  c->taken += count;
+  return &c->fields[c->taken - count];
 }

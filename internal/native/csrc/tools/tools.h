@@ -13,8 +13,11 @@ extern struct functions {
 extern unsigned version[3];
 extern void *library;
 
-/* load_hdf5 takes the flags of dlopen. */
+/* load_hdf5 takes the flags of dlopen. After a failure, load_error has the loader's words. */
 bool load_hdf5(const char *path, int flags);
+extern char load_error[512];
+/* find_unhooked is dlsym, also where a preloaded library stands in for that. */
+void *find_unhooked(void *handle, const char *name);
 /* The names under which a system has its HDF5; the last is NULL. */
 extern const char *const installed_names[];
 

@@ -11,7 +11,7 @@
 
 #include "wrap.h"
 
-#define CALL(name, letters, handler, activity, traits) \
+#define CALL(name, recorded_name, letters, kind, activity, traits) \
   extern char __real_##name[] __attribute__((weak)); \
   static void *name##_target = __real_##name; \
   word __wrap_##name(PARAMETERS) { return ((any_function *)name##_target)(ARGUMENTS); }
@@ -27,7 +27,7 @@ OTHER_SYMBOLS(DECLARE)
 #define LIST(name) {#name, name, NULL},
 #define LIST_USED(result, name, parameters) LIST(name)
 static const struct linked_symbol symbols[] = {
-#define CALL(name, letters, handler, activity, traits) {#name, __real_##name, &name##_target},
+#define CALL(name, recorded_name, letters, kind, activity, traits) {#name, __real_##name, &name##_target},
 #include "../calls.h"
 #undef CALL
     HDF5_FUNCTIONS(LIST_USED) OTHER_SYMBOLS(LIST){NULL, NULL, NULL}};

@@ -15,7 +15,8 @@ typedef void attach_function(const struct linked_symbol *symbols);
 
 /* The library looks these up by name, beside the functions in api.h and calls.h. */
 #define OTHER_SYMBOLS(X) \
-  X(H5FD_MPIO_id_g) X(H5FD_SEC2_id_g) X(H5P_CLS_DATASET_ACCESS_ID_g) X(H5P_CLS_DATASET_CREATE_ID_g) \
+  X(H5FD_MPIO_id_g) X(H5FD_SEC2_id_g) X(H5FD_CORE_id_g) X(H5FD_STDIO_id_g) X(H5FD_FAMILY_id_g) \
+  X(H5FD_MULTI_id_g) X(H5P_CLS_DATASET_ACCESS_ID_g) X(H5P_CLS_DATASET_CREATE_ID_g) \
   X(H5P_CLS_DATASET_XFER_ID_g) X(H5P_CLS_FILE_ACCESS_ID_g) X(H5P_CLS_FILE_CREATE_ID_g) X(H5P_LST_FILE_ACCESS_ID_g) \
   X(H5P_LST_FILE_CREATE_ID_g) X(H5_term_library) X(H5libhdf5_settings) X(H5build_settings)
 

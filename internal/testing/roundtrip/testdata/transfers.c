@@ -94,7 +94,8 @@ CASE(copied_compressed_chunks, "oracle") {
     uint32_t mask;
     OK(H5Dget_chunk_storage_size(x, &at, &size));
 #if H5_VERSION_GE(2, 0, 0)
-    TRANSFER("/x", H5Dread_chunk2, x, DEFAULT, &at, &mask, values, &(size_t){sizeof values});
+    /* From HDF5 2, this name stands for H5Dread_chunk2. */
+    TRANSFER("/x", H5Dread_chunk, x, DEFAULT, &at, &mask, values, &(size_t){sizeof values});
 #else
     TRANSFER("/x", H5Dread_chunk, x, DEFAULT, &at, &mask, values);
 #endif

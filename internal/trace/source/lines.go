@@ -1,4 +1,5 @@
-package trace
+// Package source turns the sites of a trace into places in the program's source.
+package source
 
 import (
 	"cmp"
@@ -10,30 +11,30 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
 
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/trace"
 )
 
 // Lines names the places in a program's source that its sites stand for. A native site can be named only where the
 // program's files are, so the names are stored in the trace.
 type Lines struct {
-	trace *Trace
+	trace *trace.Trace
 	// known has "file:line", or failing that "function in object", by a frame's object and address.
 	known   map[string]string
 	added   bool
 	objects map[string]*object
 }
 
-// Lines reads the names that the trace has.
-func (t *Trace) Lines() *Lines {
+// LinesOf reads the names that a trace has.
+func LinesOf(t *trace.Trace) *Lines {
 	const limit = 64 << 20
 	l := &Lines{trace: t, objects: map[string]*object{}}
-	text, _ := usertext.Read(filepath.Join(t.Dir, LinesFile), limit) // without it, all are looked up anew
+	text, _ := usertext.Read(filepath.Join(t.Dir, trace.LinesFile), limit) // without it, all are looked up anew
 	if json.Unmarshal([]byte(text), &l.known) != nil || l.known == nil {
 		l.known = map[string]string{}
 	}
@@ -46,28 +47,45 @@ func (l *Lines) Store() error {
 		return nil
 	}
 	data, _ := json.MarshalIndent(l.known, "", " ") // strings always marshal
-	return renameio.WriteFile(filepath.Join(l.trace.Dir, LinesFile), data, 0o666, renameio.WithTempDir(l.trace.Dir))
+	return renameio.WriteFile(filepath.Join(l.trace.Dir, trace.LinesFile), data, 0o666, renameio.WithTempDir(l.trace.Dir))
 }
 
-// Of returns the place of a site, or "", and the Python package that it called, if any.
-func (l *Lines) Of(site string, activity Activity) (place, wrapper string) {
-	words := strings.Split(site, "\n")
-	if words[0] == "python" && len(words) > 4 {
-		return l.short(words[1]) + ":" + words[2], words[4]
-	}
-	// The first frame with a line of the user's wins. A function of an installed library is the last resort.
-	var ofLibrary string
-	for frame := words[1:]; words[0] == "native" && len(frame) >= 3; frame = frame[3:] {
-		name := l.ofFrame(frame[0], frame[1], frame[2], activity)
-		switch {
-		case linkedLibrary.MatchString(name):
-		case !isInstalled(frame[0]) && name != "":
-			return l.short(name), ""
-		case ofLibrary == "":
-			ofLibrary = name
+// Place returns "file:line", or failing that "function in object", or "". site may be nil.
+func (l *Lines) Place(site *trace.Site, activity trace.Activity) string {
+	place, _ := l.next(site, activity)
+	return place
+}
+
+// Callers returns the lines above the place of a site, the nearest first.
+func (l *Lines) Callers(site *trace.Site) (places []string) {
+	_, site = l.next(site, trace.Activities)
+	for site != nil {
+		var place string
+		if place, site = l.next(site, trace.Activities); hasLine.MatchString(place) {
+			places = append(places, place)
 		}
 	}
-	return ofLibrary, ""
+	return places
+}
+
+var hasLine = regexp.MustCompile(`:\d+$`)
+
+// next returns the place of the first frame that is the user's, and that frame's caller. A function of an installed
+// library is the last resort.
+func (l *Lines) next(site *trace.Site, activity trace.Activity) (place string, caller *trace.Site) {
+	for ; site != nil; site = site.Caller {
+		if site.IsPython {
+			return fmt.Sprintf("%s:%d", l.short(site.File), site.Position), site.Caller
+		}
+		switch name := l.ofFrame(site.Frame, activity); {
+		case linkedLibrary.MatchString(name):
+		case !isInstalled(site.File) && name != "":
+			return l.short(name), site.Caller
+		case place == "":
+			place = name
+		}
+	}
+	return place, nil
 }
 
 // linkedLibrary matches the places in HDF5 and netCDF where those are linked into the program: by their source files,
@@ -84,8 +102,9 @@ func isInstalled(path string) bool {
 	})
 }
 
-func (l *Lines) ofFrame(path, address, exported string, activity Activity) string {
-	key := path + " " + address
+func (l *Lines) ofFrame(frame trace.Frame, activity trace.Activity) string {
+	path, pc := frame.File, uint64(frame.Position)
+	key := fmt.Sprint(path, " ", pc)
 	if name, known := l.known[key]; known {
 		return name
 	}
@@ -93,9 +112,8 @@ func (l *Lines) ofFrame(path, address, exported string, activity Activity) strin
 		l.objects[path] = openObject(path, l.trace.Started.Add(time.Duration(l.trace.Seconds+1)*time.Second))
 	}
 	o := l.objects[path]
-	pc, _ := strconv.ParseUint(address, 10, 64) // one that cannot be read lies in no function
 	name := o.lineAt(pc, activity)
-	if function := cmp.Or(o.functionAt(pc), exported); name == "" && function != "" {
+	if function := cmp.Or(o.functionAt(pc), frame.Function); name == "" && function != "" {
 		name = function + " in " + filepath.Base(path)
 	}
 	if o.found {
@@ -137,7 +155,7 @@ func (o *object) functionAt(pc uint64) string {
 }
 
 // lineAt passes over the code of installed headers, such as a C++ wrapper's, to the line that it was inlined at.
-func (o *object) lineAt(pc uint64, activity Activity) string {
+func (o *object) lineAt(pc uint64, activity trace.Activity) string {
 	if o.debug == nil {
 		return ""
 	}

@@ -1,9 +1,11 @@
-package trace
+package source
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"hdf5lab/internal/trace"
 )
 
 func TestAFortranCallWithoutALineIsFoundInTheSource(t *testing.T) {
@@ -15,9 +17,9 @@ func TestAFortranCallWithoutALineIsFoundInTheSource(t *testing.T) {
 	}
 	for _, c := range []struct {
 		line     int
-		activity Activity
+		activity trace.Activity
 		want     int
-	}{{1, Reading, 5}, {1, Opening, 4}, {1, Writing, 1}, {2, Reading, 2}} {
+	}{{1, trace.Reading, 5}, {1, trace.Opening, 4}, {1, trace.Writing, 1}, {2, trace.Reading, 2}} {
 		if got := fortranLine(file, c.line, 7, c.activity); got != c.want {
 			t.Errorf("%+v gives %d", c, got)
 		}

@@ -1,17 +1,28 @@
-/* Makes property lists, and the communicators and hints of those that open a shared file. */
+/* Starts MPI, and makes the communicators and hints of shared files. */
 #include "replay.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "../mpi_handles.h"
 
 static struct mpi_handles mpi;
 
-void start_mpi(void) {
-  mpi = mpi_handles_in(RTLD_DEFAULT);
-  if (!mpi.world || MPI(RTLD_DEFAULT, Init, 0, 0) != 0) fail("the MPI of %s cannot be started", plan.library);
+/* MPI has to be global, since it loads parts of itself that need the rest. A serial HDF5 does not bring it along. */
+void start_mpi(bool has_threads) {
+  enum { THREADS_TAKE_TURNS = 2 }; /* MPI_THREAD_SERIALIZED, in both families */
+  const char *path = plan.mpi;
+  for (const struct library *l = plan.libraries; l < plan.libraries + plan.library_count; l++) {
+    Dl_info found;
+    if (l->needs_mpi && dladdr(dlsym(l->handle, "PMPI_Init"), &found)) path = found.dli_fname;
+  }
+  if (path[0] && dlopen(path, RTLD_NOW | RTLD_GLOBAL)) mpi = mpi_handles_in(RTLD_DEFAULT);
+  int provided;
+  if (!mpi.world || (has_threads ? MPI(RTLD_DEFAULT, Init_thread, 0, 0, THREADS_TAKE_TURNS, AT(&provided))
+                                 : MPI(RTLD_DEFAULT, Init, 0, 0)) != 0)
+    fail("the program's MPI cannot be started from %s", path[0] ? path : "any library that the trace names");
 }
+
+bool has_started_mpi(void) { return mpi.world; }
 
 void end_mpi(void) { MPI(RTLD_DEFAULT, Finalize, 0); }
 
@@ -21,13 +32,6 @@ void broadcast(char *buffer, uint64_t bytes) {
     if (MPI(RTLD_DEFAULT, Bcast, AT(buffer + at), bytes - at < MOST_BYTES ? bytes - at : MOST_BYTES, mpi.byte, 0,
             mpi.world))
       fail("a broadcast has failed");
-}
-
-hid list_of(int64_t number) {
-  struct definition *d = definition(number);
-  if (!d) return number == 0 ? H_DEFAULT : -1;
-  if (!d->made) d->made = h.H5Pdecode(d->bytes);
-  return d->is_type ? -1 : d->made;
 }
 
 /* Only its members take part in making a communicator. */
@@ -73,26 +77,14 @@ static intptr_t communicator_of(const struct definition *members) {
   return c->handle;
 }
 
-static void use_mpi_driver(hid list, const struct definition *members, const struct definition *hints) {
+void use_mpi_driver(hid list, const struct definition *members, const struct definition *hints) {
   intptr_t info = 0;
   char *text = strdup(hints ? hints->bytes : ""), *rest = text;
   MPI(RTLD_DEFAULT, Info_create, AT(&info));
   for (char *key, *value; (key = strsep(&rest, "\n")) && (value = strsep(&rest, "\n"));)
     MPI(RTLD_DEFAULT, Info_set, info, AT(key), AT(value));
-  int (*set_driver)(hid, intptr_t, intptr_t) = dlsym(RTLD_DEFAULT, "H5Pset_fapl_mpio");
+  int (*set_driver)(hid, intptr_t, intptr_t) = find_hooked("H5Pset_fapl_mpio");
   set_driver(list, communicator_of(members), hints && hints->size ? info : mpi.no_info);
   MPI(RTLD_DEFAULT, Info_free, AT(&info));
   free(text);
-}
-
-hid take_file_access(struct call *c, const char **obstacle) {
-  const int64_t *fields = take(c, 5);
-  const struct definition *encoded = definition(fields[0]);
-  if (fields[1] == OTHER_DRIVER) *obstacle = "its file has another driver than POSIX or MPI-IO";
-  if (fields[1] == MPI_DRIVER && !mpi.world) *obstacle = "its file needs an MPI that has not been started";
-  if (*obstacle || fields[0] == 0) return H_DEFAULT;
-  hid list = encoded ? h.H5Pdecode(encoded->bytes) : -1;
-  if (list < 0) *obstacle = "its access list cannot be decoded";
-  else if (fields[1] == MPI_DRIVER) use_mpi_driver(list, definition(fields[2]), definition(fields[3]));
-  return list;
 }

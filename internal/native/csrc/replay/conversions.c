@@ -1,0 +1,37 @@
+/* Gives HDF5 the conversions that it lacks, and that h5py registers for itself: from integers to enums, and between bit
+ * fields and numbers of one size. A transfer that has failed in the program is not replayed, so they change no other. */
+#include "replay.h"
+
+__thread const struct functions *calling;
+
+/* The state of a conversion starts with the step that it is asked for. */
+enum step { BEGIN, CONVERT };
+
+static int to_enum(hid from, hid to, const enum step *step, size_t count, size_t stride, size_t background_stride,
+                   void *buffer, void *background, hid list) {
+  (void)background_stride;
+  if (*step != CONVERT) return 0;
+  hid base = calling->H5Tget_super(to);
+  int status = 0;
+  /* The members of a compound lie apart, and are converted one by one. */
+  for (size_t i = 0; i < (stride ? count : 1) && status >= 0; i++)
+    status = calling->H5Tconvert(from, base, stride ? 1 : count, (char *)buffer + i * stride, background, list);
+  calling->H5Tclose(base);
+  return status;
+}
+
+static int keep_bits(hid from, hid to, const enum step *step) {
+  return *step == BEGIN && calling->H5Tget_size(from) != calling->H5Tget_size(to) ? -1 : 0;
+}
+
+void register_conversions(void) {
+  enum { FOR_WHOLE_CLASSES = 1 };
+  hid integer = library_id("H5T_STD_U8LE_g"), bits = library_id("H5T_STD_B8LE_g");
+  hid enumeration = UNHOOKED(H5Tenum_create)(integer), numbers[] = {integer, enumeration};
+  UNHOOKED(H5Tregister)(FOR_WHOLE_CLASSES, "to enum", integer, enumeration, (void *)to_enum);
+  for (size_t i = 0; i < COUNT(numbers); i++) {
+    UNHOOKED(H5Tregister)(FOR_WHOLE_CLASSES, "to bits", numbers[i], bits, (void *)keep_bits);
+    UNHOOKED(H5Tregister)(FOR_WHOLE_CLASSES, "from bits", bits, numbers[i], (void *)keep_bits);
+  }
+  h.H5Tclose(enumeration);
+}

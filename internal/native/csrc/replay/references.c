@@ -1,0 +1,29 @@
+/* Follows the references that the program has made to those of the replay. */
+#include "replay.h"
+
+#include <search.h>
+
+static void *made_references;
+
+static int by_recorded(const void *a, const void *b) { return memcmp(a, b, offsetof(struct reference_use, replayed)); }
+
+void keep_reference(const struct reference_use *made) {
+  struct reference_use **known = tfind(made, &made_references, by_recorded);
+  if (known) **known = *made;
+  else tsearch(memcpy(allocate(sizeof *made), made, sizeof *made), &made_references, by_recorded);
+}
+
+/* follow_to_copy finds the object of a recorded reference by its name in the original. */
+static void follow_to_copy(struct reference_use *r, hid in_copy) {
+  char name[PATH_MAX];
+  hid original = h.H5Fopen(r->file->recorded, 0, H_DEFAULT);
+  if (h.H5Rget_name(original, 0, r->recorded, name, sizeof name) > 0) h.H5Rcreate(&r->replayed, in_copy, name, 0, -1);
+  h.H5Fclose(original);
+}
+
+/* One that the program has only read is right as it is, unless its file has been repacked. */
+void find_reference(struct reference_use *wanted, hid location) {
+  struct reference_use **made = tfind(wanted, &made_references, by_recorded);
+  memcpy(&wanted->replayed, made ? (const void *)&(*made)->replayed : wanted->recorded, sizeof wanted->recorded);
+  if (!made && wanted->file && wanted->file->kind == REPACKED_INPUT) follow_to_copy(wanted, location);
+}

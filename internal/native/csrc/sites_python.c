@@ -1,0 +1,102 @@
+/* The sites of Python code: which frames are the user's, and through which package they reach HDF5. */
+#include "sites.h"
+
+#include "python.h"
+
+/* wrapper_of returns the package of I/O that a file belongs to, or NULL. */
+static const char *wrapper_of(const char *file) {
+  static const char *const packages[] = {"h5py", "h5netcdf", "netCDF4", "xarray", "pandas", "tables", "dask", "numpy"};
+  const char *inside = strstr(file, "-packages/");
+  for (size_t i = 0; inside && i < COUNT(packages); i++) {
+    const char *name = inside + strlen("-packages/");
+    if (!strncmp(name, packages[i], strlen(packages[i])) && name[strlen(packages[i])] == '/') return packages[i];
+  }
+  return NULL;
+}
+
+/* An installed package is someone else's, unless it is the program: then no script of the user's calls it. */
+enum owner { LIBRARY, INSTALLED, USER };
+
+static enum owner owner_of(const char *file) {
+  const char *ending = strrchr(file, '.');
+  bool is_package = strstr(file, "-packages/");
+  bool is_standard = !is_package && (strstr(file, "/lib/python3") || strstr(file, "/lib64/python3"));
+  if (is_standard || wrapper_of(file) || !strncmp(file, "<frozen", 7) || !strncmp(file, "<interpreter", 12))
+    return LIBRARY;
+  return !is_package && ending && !strcmp(ending, ".py") ? USER : INSTALLED;
+}
+
+/* A named stack has its site, and the place of the user's frame in it. It fits one word, with the top of its hash. */
+struct named {
+  uint64_t site : 17, users_frame : 7, hash : 40;
+};
+_Static_assert(MOST_SITES <= 1 << 17 && MOST_PYTHON_FRAMES < 1 << 7, "a named stack must fit a word");
+
+static __attribute__((noinline)) struct named name_stack(const struct python_stack *stack) {
+  enum { KEPT_FRAMES = 16 };
+  char file[PATH_MAX], function[PATH_MAX];
+  enum owner owners[MOST_PYTHON_FRAMES], best = LIBRARY;
+  const char *wrappers[MOST_PYTHON_FRAMES], *wrapper = NULL;
+  for (int i = 0; i < stack->depth; i++) {
+    file_of_frame(&stack->frames[i], file);
+    owners[i] = owner_of(file);
+    wrappers[i] = wrapper = wrapper_of(file) ? wrapper_of(file) : wrapper;
+    if (owners[i] > best) best = owners[i];
+  }
+  int kept[KEPT_FRAMES], count = 0;
+  for (int i = 0; best != LIBRARY && i < stack->depth && count < KEPT_FRAMES; i++)
+    if (owners[i] == best) kept[count++] = i;
+  struct named named = {0, count ? kept[0] : 0, 0};
+  while (count-- > 0) {
+    const struct python_frame *f = &stack->frames[kept[count]];
+    file_of_frame(f, file);
+    function_of_frame(f, function);
+    wrapper = count == 0 ? wrappers[kept[0]] : NULL;
+    named.site = define_site(named.site, (struct frame){true, file, function, wrapper, line_of_frame(f)});
+  }
+  return named;
+}
+
+static struct named recognise(const struct python_stack *stack) {
+  static _Alignas(uint64_t) struct named known[1 << 14];
+  uint64_t hash = mix(stack->hash + trace_number), top = hash >> 24 | 1;
+  struct named named, *place = &known[hash % COUNT(known)];
+  __atomic_load(place, &named, __ATOMIC_ACQUIRE);
+  if (named.hash == top) return named;
+  named = name_stack(stack);
+  named.hash = top;
+  __atomic_store(place, &named, __ATOMIC_RELEASE);
+  return named;
+}
+
+/* The stacks of a thread's last call and of its present one take turns. */
+struct stacks {
+  struct python_stack stacks[2];
+  int users_frames[2], last;
+};
+
+/* goes_on reports that two stacks lie in one call of the wrapper: the user's frame has not moved, and a frame of the
+ * wrapper has moved forward. A new call from a loop would start further back. */
+static bool goes_on(const struct stacks *own) {
+  int i = own->users_frames[own->last], j = own->users_frames[!own->last];
+  for (bool is_users = true; i >= 0 && j >= 0; i--, j--, is_users = false) {
+    const struct python_frame *before = &own->stacks[own->last].frames[i], *now = &own->stacks[!own->last].frames[j];
+    if (before->code != now->code) return false;
+    if (before->instruction != now->instruction) return !is_users && now->instruction > before->instruction;
+  }
+  return false;
+}
+
+struct site python_site(bool follows_wrapper) {
+  static PER_THREAD void *memory;
+  if (!has_python()) return (struct site){0};
+  struct stacks *own = thread_memory(&memory, sizeof *own);
+  struct python_stack *stack = &own->stacks[!own->last];
+  read_python_stack(stack);
+  if (stack->depth == 0) return (struct site){0};
+  struct named named = recognise(stack);
+  own->users_frames[!own->last] = named.users_frame;
+  bool in_wrapper = follows_wrapper && goes_on(own);
+  own->last ^= follows_wrapper;
+  return (struct site){named.site, in_wrapper};
+}

@@ -1,0 +1,177 @@
+package profile
+
+import (
+	"math/bits"
+	"slices"
+
+	"hdf5lab/internal/geom"
+	"hdf5lab/internal/trace"
+)
+
+// Ways are those in which the transfers of one direction select their elements.
+type Ways struct {
+	All Cost `json:"all,omitzero"`
+	// Adjacent transfers start where the one before has ended. Flat ones have another shape in memory than in the file.
+	Adjacent Cost `json:"adjacent,omitzero"`
+	Flat     Cost `json:"flat,omitzero"`
+	// Sparse transfers select less than their bounds. SparsePieces counts their pieces, and BoundsBytes is the largest.
+	Sparse       Cost    `json:"sparse,omitzero"`
+	SparsePieces float64 `json:"sparse_pieces,omitempty"`
+	BoundsBytes  float64 `json:"bounds_bytes,omitempty"`
+	// ReopenedChunkBytes are those of the chunks that the transfer before has touched too, through an earlier opening.
+	ReopenedChunkBytes float64 `json:"reopened_chunk_bytes,omitempty"`
+	// Course hashes the selections in their order. Alike counts the further processes that have the same.
+	Course uint64  `json:"course,omitempty"`
+	Alike  float64 `json:"alike,omitempty"`
+}
+
+// add takes those of another process, or else those of the same one on another dataset.
+func (w *Ways) add(other Ways, isSameProcess bool) {
+	switch {
+	case isSameProcess:
+		w.SparsePieces, w.Course = w.SparsePieces+other.SparsePieces, w.Course+other.Course
+	case other.Sparse.NS > w.Sparse.NS:
+		w.SparsePieces = other.SparsePieces
+	}
+	if !isSameProcess && w.Course == other.Course && w.Course != 0 {
+		w.Alike++
+	}
+	w.All.combine(other.All, isSameProcess)
+	w.Adjacent.combine(other.Adjacent, isSameProcess)
+	w.Flat.combine(other.Flat, isSameProcess)
+	w.Sparse.combine(other.Sparse, isSameProcess)
+	w.BoundsBytes = max(w.BoundsBytes, other.BoundsBytes)
+	w.ReopenedChunkBytes += other.ReopenedChunkBytes
+}
+
+// A direction is what a group remembers of its reads or of its writes, past the close of a dataset.
+type direction struct {
+	// votes are those for the Flow's Selection. last is the box of the newest transfer, and lastOn its dataset.
+	votes  int
+	last   geom.Box
+	lastOn *datasetState
+}
+
+func (ds *datasets) addTransfer(s *datasetState, e *trace.Event) {
+	t, g, writes := e.Transfer, ds.groupOf(s, e.Object), e.Activity == Writing
+	flow, d := &g.Read, &g.reads
+	if writes {
+		flow, d = &g.Write, &g.writes
+	}
+	if s.layout.Virtual && len(t.File.Dims) > 0 {
+		s.dims = slices.Clone(t.File.Dims) // asking for them would have opened its sources
+	}
+	m := t.File.Measure(s.dims)
+	g.CacheBytes = float64(s.layout.CacheBytes) // netCDF opens a dataset again to give it another
+	flow.Calls++
+	flow.All.add(e)
+	flow.NS += float64(e.NS)
+	flow.Bytes += float64(m.Selected) * float64(s.layout.ElementBytes)
+	if m.Selected > 0 && m.Rank == len(s.dims) {
+		s.vote(flow, d, t, &m)
+		// A direct transfer goes past the chunk cache and the filters, and has no other shape than its chunk's.
+		if e.Kind != trace.TransfersChunk {
+			s.countWays(&flow.Ways, d, e, &m)
+			s.countChunks(flow, &m)
+		}
+	}
+	if e.Kind == trace.TransfersChunk {
+		flow.DirectCalls++
+		ds.process.DirectChunks++
+	}
+	converts := s.layout.Converts(t.MemoryType)
+	if converts {
+		g.Converted++
+	}
+	if t.Collective {
+		g.countCollective(t, m.Selected)
+	}
+	if s.layout.Large {
+		ds.followCoverage(s, e, &m, converts)
+	}
+}
+
+func (g *group) countCollective(t *trace.Transfer, elements int64) {
+	const chunksWereIndependent = 1
+	g.CollectiveAsked++
+	g.Causes |= uint32(t.Causes)
+	// A rank with nothing selected touches no chunk, so it has no mode; it took part if nothing stood in the way.
+	if t.ActualMode > chunksWereIndependent || elements == 0 && t.Causes == 0 {
+		g.CollectiveDone++
+	}
+}
+
+// A write of some members leaves the others to the fill value. So does a read before any write, as += makes.
+func (ds *datasets) followCoverage(s *datasetState, e *trace.Event, m *geom.Measure, converts bool) {
+	p := ds.process
+	if e.Activity != Writing {
+		p.CoverageUnknown = p.CoverageUnknown || s.layout.Created && !s.written
+		return
+	}
+	sum, isKnown := s.selectionSum(&e.Transfer.File, m)
+	isPartial := s.layout.Members > 0 && (e.Transfer.MemoryType.Members < s.layout.Members || converts)
+	p.CoverageUnknown, p.WrittenSum, s.written = p.CoverageUnknown || !isKnown || isPartial, p.WrittenSum+sum, true
+}
+
+// vote keeps the shape that most selections have, by Boyer and Moore's majority vote.
+func (s *datasetState) vote(f *Flow, d *direction, t *trace.Transfer, m *geom.Measure) {
+	same := len(f.Selection) == m.Rank
+	for i := 0; same && i < m.Rank; i++ {
+		same = f.Selection[i] == float64(m.Length(i))
+	}
+	if d.votes > 0 && !same {
+		d.votes--
+		return
+	}
+	const keptStarts = 4
+	if !same {
+		f.Starts = nil
+	}
+	if len(f.Starts) < keptStarts {
+		f.Starts = append(f.Starts, floats(m.Start[:m.Rank]))
+	}
+	if d.votes++; d.votes > 1 {
+		return
+	}
+	f.Selection, f.PieceBytes = floats(m.Size()), 0
+	if piece := t.File.PieceElements(m, s.dims); piece < m.Selected {
+		f.PieceBytes = float64(piece) * float64(s.layout.ElementBytes)
+	}
+}
+
+func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, m *geom.Measure) {
+	t := e.Transfer
+	for i := range m.Rank {
+		w.Course = hashMore(w.Course, uint64(m.Start[i])^bits.RotateLeft64(uint64(m.End[i]), 32))
+	}
+	w.Course = hashMore(w.Course, uint64(s.identity))
+	sameDataset := d.lastOn != nil && d.lastOn.identity == s.identity
+	switch bounded := m.Elements(); {
+	case bounded > m.Selected:
+		w.Sparse.add(e)
+		w.SparsePieces += float64(m.Selected) / float64(max(1, t.File.PieceElements(m, s.dims)))
+		w.BoundsBytes = max(w.BoundsBytes, float64(bounded)*float64(s.layout.ElementBytes))
+	case sameDataset && m.Follows(&d.last):
+		w.Adjacent.add(e)
+	}
+	if len(t.Memory.Dims) != m.Rank && t.Memory.IsFlatFor(t.File.Shape(s.dims)) {
+		w.Flat.add(e)
+	}
+	if sameDataset && d.lastOn != s && s.layout.Chunk != nil {
+		chunks := m.Chunks(s.layout.Chunk)
+		w.ReopenedChunkBytes += s.chunkBytes * float64(chunks.Shared(&d.lastOn.lastChunks))
+	}
+	d.lastOn, d.last = s, m.Box
+}
+
+func (s *datasetState) countChunks(f *Flow, m *geom.Measure) {
+	if s.layout.Chunk == nil {
+		return
+	}
+	chunks := m.Chunks(s.layout.Chunk)
+	touched := s.chunkBytes * float64(chunks.Elements())
+	f.ChunkBytes += touched
+	f.RepeatedChunkBytes += s.chunkBytes * float64(chunks.Shared(&s.lastChunks))
+	f.MostChunkBytes = max(f.MostChunkBytes, touched)
+	s.lastChunks = chunks
+}

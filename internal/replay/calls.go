@@ -1,0 +1,127 @@
+package replay
+
+import (
+	"bufio"
+	"errors"
+	"math"
+	"os"
+
+	"hdf5lab/internal/profile"
+	"hdf5lab/internal/trace"
+)
+
+// writeCalls gives the replayer a plain trace: the records of each process in today's format, one process after
+// another, with no parts. All that can be decided beforehand is: which calls are made and by which library, which data
+// they write, and whom they wait for. offsets has the start of each process.
+func (p *Plan) writeCalls(path string, limits map[transferKind]int64) (offsets []int64, err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	out, size, turns := bufio.NewWriterSize(file, 1<<20), int64(0), p.turnsByCall()
+	for number, own := range p.processes {
+		offsets = append(offsets, size)
+		w := &callWriter{Plan: p, own: own, number: number, limits: limits, turns: turns, counts: map[transferKind]int64{}}
+		w.sampleFile = p.samples.fileNumber(own.Process)
+		w.encoder = trace.NewEncoder(own.StartNS, func(part []byte) {
+			_, _ = out.Write(part) // Flush reports it
+			size += int64(len(part))
+		})
+		_, readErr := own.Read(trace.Visitor{Detail: trace.Whole, Event: w.add})
+		w.encoder.Finish(true)
+		err = errors.Join(err, readErr)
+	}
+	// Its own way to storage must not fall into the time of the replay.
+	return offsets, errors.Join(err, out.Flush(), file.Sync(), file.Close())
+}
+
+type callWriter struct {
+	*Plan
+	own            *process
+	number         int
+	encoder        *trace.Encoder
+	turns          turnsByCall
+	limits, counts map[transferKind]int64
+	sampleFile     int64
+}
+
+func (w *callWriter) add(e *trace.Event) {
+	at := call{w.number, e.Index}
+	for _, awaited := range w.turns.awaits[at] {
+		w.addTurn(e, trace.Await, awaited)
+	}
+	if w.isReplayed(e) {
+		own := *e
+		own.Site, own.SelectingSite, own.Library = nil, nil, max(0, w.own.libraryPlaces[e.Library])
+		own.Thread %= trace.MostReplayedThreads
+		if e.Transfer != nil && e.Activity == trace.Writing {
+			own = own.WithTransfer(func(t *trace.Transfer) { t.Sample = w.samples.of(e, w.sampleFile) })
+		}
+		w.encoder.Add(&own)
+	}
+	if w.turns.signals[at] {
+		w.addTurn(e, trace.Signal, at)
+	}
+}
+
+func (w *callWriter) addTurn(beside *trace.Event, f *trace.Function, of call) {
+	turn := trace.Event{Function: f, Thread: beside.Thread % trace.MostReplayedThreads}
+	turn.Arguments = trace.Integers(int64(of.process), of.index)
+	w.encoder.Add(&turn)
+}
+
+func (w *callWriter) isReplayed(e *trace.Event) bool {
+	switch {
+	case e.Kind == trace.RenamesFile:
+		return true
+	case e.Kind == trace.Describes, e.Kind == trace.GivesName, w.own.libraryPlaces[e.Library] == noLibrary:
+		return false
+	case e.Failed():
+		// Only probes are made again. Another call might succeed, and change a file.
+		return e.Function.Activity == trace.Opening && !e.Has(trace.Closes)
+	case e.Transfer != nil && w.limits != nil:
+		w.counts[kindOf(e)]++
+		return w.counts[kindOf(e)] <= w.limits[kindOf(e)]
+	}
+	return true
+}
+
+// A transferKind is the reads or the writes of one family of datasets.
+type transferKind struct {
+	family   trace.Identity
+	activity trace.Activity
+}
+
+func kindOf(transfer *trace.Event) transferKind {
+	return transferKind{transfer.Dataset().Family, transfer.Activity}
+}
+
+// part keeps the first transfers of every kind, and all other calls. So each phase of the program is in it. The limits
+// are the same for all ranks, so that collective transfers still match. share is the part of the recorded time that is
+// left.
+func (p *Plan) part(seconds float64) (limits map[transferKind]int64, share float64) {
+	const leastTransfers = 10
+	slowest := p.Recorded.Slowest()
+	if seconds <= 0 || slowest.TotalS() <= 2*seconds {
+		return nil, 1
+	}
+	limits = map[transferKind]int64{}
+	for _, own := range p.processes {
+		for kind, t := range own.transfers {
+			limits[kind] = max(limits[kind], min(t.count, leastTransfers),
+				int64(math.Ceil(float64(t.count)*seconds/slowest.TotalS())))
+		}
+	}
+	var all, left float64
+	for _, own := range p.processes {
+		for kind, t := range own.transfers {
+			all += t.ns
+			left += t.ns * min(1, float64(limits[kind])/float64(t.count))
+		}
+	}
+	if all == 0 {
+		return nil, 1
+	}
+	transfersS := slowest.Seconds[profile.Writing] + slowest.Seconds[profile.Reading] + slowest.Seconds[profile.Selecting]
+	return limits, 1 - transfersS*(1-left/all)/slowest.TotalS()
+}

@@ -1,0 +1,241 @@
+package trace
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"hdf5lab/internal/geom"
+)
+
+// An Encoder turns the events of one process into records. It hands them to a sink in pieces of up to PartBytes.
+type Encoder struct {
+	sink    func(part []byte)
+	pending []byte
+	// values and changes are those of the newest call, and only spare memory.
+	values  []int64
+	changes []byte
+
+	functions map[*Function]int64
+	sites     map[*Site]int64
+	contexts  [Contexts]*context
+	// small has the numbers of recent definitions, for each library. A large one is written each time, since a reader
+	// keeps few.
+	small           [MostLibraries]map[string]int64
+	library         int
+	definitionCount int64
+
+	// No call starts before earliestNS, which is the end of the newest that was out of its recorded order.
+	previousEndNS, latestEndNS, earliestNS, newestIndex int64
+}
+
+// NewEncoder takes the time at which the process began.
+func NewEncoder(startNS int64, sink func(part []byte)) *Encoder {
+	return &Encoder{
+		sink: sink, functions: map[*Function]int64{}, sites: map[*Site]int64{nil: 0},
+		previousEndNS: startNS, latestEndNS: startNS, earliestNS: startNS,
+	}
+}
+
+// Finish hands over what is left. exited ends the records as those of a process that has.
+func (w *Encoder) Finish(exited bool) {
+	if exited {
+		w.numbers(uint64(TagEnd), 0)
+	}
+	w.writeParts(1)
+}
+
+func (w *Encoder) numbers(values ...uint64) {
+	for _, value := range values {
+		w.pending = binary.AppendUvarint(w.pending, value)
+	}
+}
+
+func (w *Encoder) text(text string) {
+	w.numbers(uint64(len(text)))
+	w.pending = append(w.pending, text...)
+}
+
+// note has the words with a space between each two.
+func (w *Encoder) note(key string, words ...any) {
+	value := fmt.Sprintln(words...)
+	w.numbers(uint64(TagNote))
+	w.text(key)
+	w.text(value[:len(value)-1])
+}
+
+func (w *Encoder) writeParts(leastBytes int) {
+	rest := w.pending
+	for len(rest) >= leastBytes {
+		size := min(len(rest), PartBytes)
+		w.sink(rest[:size])
+		rest = rest[size:]
+	}
+	if len(rest) < len(w.pending) {
+		w.pending = append(w.pending[:0], rest...)
+	}
+}
+
+// define gives each library its own definitions, since a replayer keeps what a library has made of one.
+func (w *Encoder) define(text string) int64 {
+	if number := w.small[w.library][text]; number > 0 {
+		return number
+	}
+	if w.definitionCount++; w.definitionCount%(KeptDefinitions/2) == 0 {
+		clear(w.small[:])
+	}
+	if w.small[w.library] == nil {
+		w.small[w.library] = map[string]int64{}
+	}
+	if len(text) <= LargeBytes {
+		w.small[w.library][text] = w.definitionCount
+	}
+	w.numbers(uint64(TagDefinition))
+	w.text(text)
+	return w.definitionCount
+}
+
+// defineAny returns 0 for an empty text.
+func (w *Encoder) defineAny(text string) int64 {
+	if text == "" {
+		return 0
+	}
+	return w.define(text)
+}
+
+func (w *Encoder) functionNumber(f *Function) int64 {
+	number, known := w.functions[f]
+	if !known {
+		number = int64(len(w.functions))
+		w.functions[f] = number
+		w.numbers(uint64(TagFunction))
+		w.text(f.Name)
+		w.text(f.Letters)
+		w.numbers(uint64(f.Activity), uint64(f.Traits))
+	}
+	return number
+}
+
+func (w *Encoder) siteNumber(site *Site) int64 {
+	if number, known := w.sites[site]; known {
+		return number
+	}
+	var n [SiteNumbers]uint64
+	if n[SiteCaller] = uint64(w.siteNumber(site.Caller)); len(w.sites) >= MostSites {
+		return 0
+	}
+	n[SiteIsPython], n[SitePosition] = uint64(numberOf(site.IsPython)), uint64(site.Position)
+	n[SiteFile], n[SiteFunction] = uint64(w.defineAny(site.File)), uint64(w.defineAny(site.Function))
+	n[SiteWrapper] = uint64(w.defineAny(site.Wrapper))
+	w.numbers(uint64(TagSite), SiteNumbers)
+	w.numbers(n[:]...)
+	w.sites[site] = int64(len(w.sites))
+	return w.sites[site]
+}
+
+func numberOf(is bool) int64 {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+// Add takes an event that has its Transfer, or else its Arguments.
+func (w *Encoder) Add(e *Event) {
+	w.library = e.Library
+	w.values = append(w.values[:0], w.functionNumber(e.Function), e.Result, w.siteNumber(e.Site),
+		w.siteNumber(e.SelectingSite), int64(e.Thread), int64(e.Library), e.Batch, numberOf(e.Async))
+	if e.isOnObject() {
+		w.values = append(w.values, e.Handle)
+	}
+	if e.Transfer != nil {
+		w.addTransfer(e.Transfer)
+	}
+	for _, a := range e.Arguments {
+		first := len(w.values)
+		w.values = append(w.values, a.Fields...)
+		for i, at := range a.definitions() {
+			if a.Fields[at] > 0 {
+				w.values[first+at] = w.define(a.Texts[i])
+			}
+		}
+	}
+	w.addCall(e)
+	w.writeParts(PartBytes)
+}
+
+func (w *Encoder) addTransfer(t *Transfer) {
+	w.values = append(w.values, w.defineAny(t.MemoryType.Encoded), t.MemoryType.Bytes, t.MemoryType.Members)
+	w.addSelection(&t.Memory)
+	w.addSelection(&t.File)
+	list := [ListFields]int64{
+		ListDefinition: w.defineAny(t.List), ListAskedMode: numberOf(t.AskedCollective),
+		ListUsedMode: numberOf(t.Collective), ListActualMode: t.ActualMode, ListCauses: t.Causes,
+	}
+	buffer := [BufferFields]int64{
+		BufferSampleFile: t.Sample.File, BufferSampleOffset: t.Sample.Offset, BufferSampleBytes: t.Sample.Bytes,
+		BufferMeanLength: t.MeanLength, BufferPages: int64(t.Pages), BufferStoredBytes: t.StoredBytes,
+		BufferSkippedFilters: t.SkippedFilters,
+	}
+	w.values = append(append(w.values, list[:]...), buffer[:]...)
+}
+
+func (w *Encoder) addSelection(s *geom.Selection) {
+	rank := int64(len(s.Dims))
+	if s.IsNull {
+		rank = NullRank
+	}
+	w.values = append(append(w.values, int64(s.Kind), rank), s.Dims...)
+	switch s.Kind {
+	case geom.Regular:
+		w.values = append(append(append(append(w.values, s.Start...), s.Stride...), s.Count...), s.Block...)
+	case geom.Operations, geom.Points:
+		w.values = append(w.values, w.defineAny(s.Listed))
+		fallthrough
+	case geom.NotFollowed:
+		w.values = slices.Concat(w.values, []int64{s.Elements}, s.First, s.Last)
+	}
+}
+
+func (w *Encoder) addCall(e *Event) {
+	number := Mix(uint64(w.values[FieldFunction]<<32|e.Handle)) % Contexts
+	if w.contexts[number] == nil {
+		w.contexts[number] = new(context)
+	}
+	c, values, head := w.contexts[number], w.values[:min(len(w.values), MostFields)], int64(0)
+	w.changes = w.changes[:0]
+	for i, value := range values {
+		if step := value - c.last[i]; step != c.step[i] {
+			c.step[i], head = step, head+1<<FlagBits
+			w.changes = binary.AppendVarint(binary.AppendUvarint(w.changes, uint64(i)), step)
+		}
+		c.last[i] = value
+	}
+	head |= FlagNewLength*numberOf(c.count != len(values)) | FlagTimed*numberOf(e.Timed) |
+		FlagSelects*numberOf(e.SelectingNS > 0) | FlagInWrapper*numberOf(e.InWrapper)
+	w.numbers(uint64(TagFirstContext)+number, uint64(head))
+	if c.count != len(values) {
+		c.count = len(values)
+		w.numbers(uint64(c.count))
+	}
+	if e.Timed {
+		w.addTimes(e)
+	}
+	if e.SelectingNS > 0 {
+		w.numbers(uint64(e.SelectingNS))
+	}
+	w.pending = append(w.pending, w.changes...)
+}
+
+// addTimes lets only calls overlap that are in their recorded order. One that was added or held back stands alone.
+func (w *Encoder) addTimes(e *Event) {
+	start, isInOrder := max(e.StartNS, w.earliestNS), e.Index > w.newestIndex
+	if !isInOrder {
+		start = max(start, w.latestEndNS)
+		w.earliestNS = start + e.NS
+	}
+	w.pending = binary.AppendVarint(w.pending, start-w.previousEndNS)
+	w.numbers(uint64(e.NS))
+	w.previousEndNS, w.latestEndNS = start+e.NS, max(w.latestEndNS, start+e.NS)
+	w.newestIndex = max(w.newestIndex, e.Index)
+}

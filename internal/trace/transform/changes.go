@@ -1,0 +1,100 @@
+package transform
+
+import (
+	"cmp"
+	"slices"
+
+	"hdf5lab/internal/trace"
+)
+
+// A ChangedSite is a place in the program whose calls a rewrite has changed, added or left out.
+type ChangedSite struct {
+	// Site is nil for calls whose place is not known. Activity is that of its first call.
+	Site     *trace.Site
+	Activity trace.Activity
+	// NS is the time that its calls took before.
+	NS int64
+}
+
+// A Comparer finds the sites at which two series of events differ. Its zero value is ready.
+type Comparer struct {
+	sites map[trace.Identity]*comparedSite
+	order []*comparedSite
+}
+
+type comparedSite struct {
+	ChangedSite
+	// signs hashes its calls in their order: before, and after.
+	signs [2]uint64
+}
+
+// Before and After return events that the comparer notes while they are visited. Each is to be visited once.
+func (c *Comparer) Before(events trace.Events) trace.Events { return c.noting(0, events) }
+
+// After is described at Before.
+func (c *Comparer) After(events trace.Events) trace.Events { return c.noting(1, events) }
+
+func (c *Comparer) noting(side int, events trace.Events) trace.Events {
+	return func(visit func(trace.Event)) {
+		known := map[*trace.Site]*comparedSite{}
+		events(func(e trace.Event) {
+			// A description only follows from the call before it.
+			if e.Kind != trace.Describes {
+				if known[e.Site] == nil {
+					known[e.Site] = c.siteOf(e)
+				}
+				site := known[e.Site]
+				if site.signs[side] = trace.Mix(site.signs[side]) + signOf(e); side == 0 {
+					site.NS += e.NS + e.SelectingNS
+				}
+			}
+			visit(e)
+		})
+	}
+}
+
+// siteOf goes by the frames, since each reading of a trace has its own Sites.
+func (c *Comparer) siteOf(e trace.Event) *comparedSite {
+	var id trace.Identity
+	for site := e.Site; site != nil; site = site.Caller {
+		id = (id + trace.Identity(site.Position)).More(site.File)
+	}
+	if c.sites == nil {
+		c.sites = map[trace.Identity]*comparedSite{}
+	}
+	if c.sites[id] == nil {
+		c.sites[id] = &comparedSite{ChangedSite: ChangedSite{Site: e.Site, Activity: e.Activity}}
+		c.order = append(c.order, c.sites[id])
+	}
+	return c.sites[id]
+}
+
+// signOf leaves the handles out, which a rewrite may number anew.
+func signOf(e trace.Event) uint64 {
+	sign := trace.Identity(0).More(e.Name)
+	add := func(lists ...[]int64) {
+		for _, value := range slices.Concat(lists...) {
+			sign = (sign + trace.Identity(value)).More("")
+		}
+	}
+	if t := e.Transfer; t != nil {
+		if sign = sign.More(t.MemoryType.Encoded); t.AskedCollective {
+			sign++
+		}
+		add(t.Memory.Dims, t.Memory.Start, t.File.Dims, t.File.Start, t.File.Count, t.File.Block)
+	} else if place := e.PlaceOf('e'); place >= 0 {
+		add(e.Arguments[place].Fields)
+	}
+	return uint64(sign)
+}
+
+// Changed returns the sites that differ, the costliest first. There is none if the rewrite found nothing to change.
+func (c *Comparer) Changed() (changed []ChangedSite) {
+	for _, site := range c.order {
+		if site.signs[0] != site.signs[1] {
+			changed = append(changed, site.ChangedSite)
+		}
+	}
+	slices.SortStableFunc(changed, func(a, b ChangedSite) int { return cmp.Compare(b.NS, a.NS) })
+	return changed
+}

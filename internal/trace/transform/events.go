@@ -1,0 +1,121 @@
+package transform
+
+import (
+	"hdf5lab/internal/geom"
+	"hdf5lab/internal/trace"
+)
+
+// datasetOf returns false for an event that is on no dataset with a name.
+func datasetOf(e trace.Event) (trace.Identity, bool) {
+	if d := e.Dataset(); d != nil && d.Path != "" {
+		return d.Identity, true
+	}
+	return 0, false
+}
+
+// targetOf is the identity of the object that an event names. The event must be on an object.
+func targetOf(e trace.Event) trace.Identity { return e.Object.File.More(e.Target()) }
+
+// isTransfer reports a read or a write of a dataset with a name. A direct one of a chunk cannot take another shape.
+func isTransfer(e trace.Event) bool {
+	_, named := datasetOf(e)
+	return named && movesData(e)
+}
+
+// movesData is isTransfer, also for a dataset that has no name yet.
+func movesData(e trace.Event) bool { return e.Transfer != nil && e.Kind == trace.Transfers }
+
+func isRead(e trace.Event) bool { return isTransfer(e) && e.Function == trace.Read }
+
+func isResize(e trace.Event) bool { return e.Kind == trace.Resizes && !e.Failed() }
+
+func isClose(e trace.Event) bool { return e.Has(trace.Closes) && !e.Failed() }
+
+func isFlush(e trace.Event) bool { return e.Flushes() && e.Object != nil }
+
+func createsDataset(e trace.Event) bool {
+	return e.Kind == trace.CreatesDataset && e.Result > 0 && e.Object != nil
+}
+
+// changesLinks reports an event after which a path may lead to another object.
+func changesLinks(e trace.Event) bool { return e.Kind == trace.Unlinks || e.Kind == trace.RenamesFile }
+
+// isAlike reports transfers that could be one, but for their selections.
+func isAlike(a, b trace.Event) bool {
+	return a.Function == b.Function && a.Transfer.MemoryType == b.Transfer.MemoryType && a.Transfer.List == b.Transfer.List
+}
+
+func withMode(e trace.Event, collective bool) trace.Event {
+	e.Batch = 0 // the ranks may not have the same batches
+	return e.WithTransfer(func(t *trace.Transfer) { t.AskedCollective, t.Collective = collective, collective })
+}
+
+// bytesOf is the size of some elements in the memory of a transfer.
+func bytesOf(e trace.Event, elements int64) int64 {
+	return geom.Product(elements, e.Transfer.MemoryType.Bytes)
+}
+
+// piecesOf counts the rows of a full box, and otherwise the selected elements.
+func piecesOf(m *geom.Measure) int64 {
+	if m.IsFull() {
+		return m.Rows()
+	}
+	return m.Selected
+}
+
+// ofBox returns a transfer of a box, from or to a buffer of that shape.
+func ofBox(e trace.Event, b *geom.Box, dims []int64) trace.Event {
+	e.Batch = 0
+	return e.WithTransfer(func(t *trace.Transfer) { t.Memory, t.File = geom.Dense(b.Size()...), b.In(dims) })
+}
+
+// intoNewMemory makes a read pay for the page faults of its buffer.
+func intoNewMemory(e trace.Event, bytes int64, with Options) trace.Event {
+	return e.WithTransfer(func(t *trace.Transfer) {
+		if t.Pages = trace.FreshPages; with.HugePages && bytes >= trace.HugePagesFromBytes {
+			t.Pages = trace.FreshHugePages
+		}
+	})
+}
+
+// copying is the program's own copying, for a transfer, of some pieces which lie evenly in a span of bytes.
+func copying(transfer trace.Event, bytes, pieces, span int64) trace.Event {
+	return transfer.Adding(trace.Copy, 0, 0, trace.Integers(int64(transfer.Activity), bytes, pieces, span)...)
+}
+
+// extents follows the current size of each dataset.
+type extents map[trace.Identity][]int64
+
+func (all extents) follow(e trace.Event) {
+	switch at, named := datasetOf(e); {
+	case named && e.Kind == trace.Describes:
+		all[at] = e.Dataset().Dims
+	case named && isResize(e):
+		all[at] = e.Dims
+	}
+}
+
+// of returns the size of the dataset that an event is on.
+func (all extents) of(e trace.Event) []int64 {
+	at, _ := datasetOf(e)
+	return all[at]
+}
+
+// measure returns nil for a transfer without dimensions or elements.
+func (all extents) measure(transfer trace.Event) *geom.Measure {
+	if m := transfer.Transfer.File.Measure(all.of(transfer)); m.Rank > 0 && m.Selected > 0 {
+		return &m
+	}
+	return nil
+}
+
+// selected counts the elements of a transfer.
+func (all extents) selected(transfer trace.Event) int64 {
+	return transfer.Transfer.File.Measure(all.of(transfer)).Selected
+}
+
+// lastHandle returns the largest handle of some events. Those above it are free.
+func lastHandle(in trace.Events) (last int64) {
+	in(func(e trace.Event) { last = max(last, e.Result) })
+	return last
+}
