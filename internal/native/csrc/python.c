@@ -16,7 +16,7 @@
   X(ssize_t, PyUnicode_GetLength, (const void *)) \
   X(uint32_t *, PyUnicode_AsUCS4, (const void *, uint32_t *, ssize_t, int))
 
-/* The offsets in a 64-bit CPython, which a test holds against the headers of the releases that are installed. */
+/* The offsets in a 64-bit CPython, from its headers. A test compares the lines with Python's own. */
 static const struct layout {
   const char *release;
   /* In the thread's state: the newest frame, or else the C frame that has it at frame_in_c_frame. */
@@ -42,9 +42,20 @@ static struct python {
   char release[16];
 } py;
 
+static const char *pointer_at(const char *object, int offset) { return *(const char *const *)(object + offset); }
+
+static int int_at(const char *object, int offset) { return *(const int *)(object + offset); }
+
+/* fits rules out a build for debugging, whose objects are larger. A type has the size of its objects after its own type,
+ * its length and its name. */
+static bool fits(const struct layout *l, const char *code_type) {
+  return pointer_at(code_type, l->type) == dlsym(RTLD_DEFAULT, "PyType_Type") &&
+         (!l->instructions || (intptr_t)pointer_at(code_type, l->type + 3 * sizeof code_type) == l->instructions);
+}
+
 static struct python look_for_python(void) {
   struct python found = {.code_type = dlsym(RTLD_DEFAULT, "PyCode_Type")};
-  bool whole = found.code_type && sizeof(void *) == 8 && !dlsym(RTLD_DEFAULT, "_Py_ForgetReference");
+  bool whole = found.code_type && sizeof(void *) == 8;
 #define LOAD_FUNCTION(result, name, parameters) \
   whole = whole && (found.name = (result(*) parameters)dlsym(RTLD_DEFAULT, #name));
   PYTHON_FUNCTIONS(LOAD_FUNCTION)
@@ -52,7 +63,7 @@ static struct python look_for_python(void) {
   if (whole && sscanf(found.Py_GetVersion(), "%2d.%2d", &major, &minor) == 2)
     sprintf(found.release, "%d.%d%s", major, minor, dlsym(RTLD_DEFAULT, "_Py_MergeZeroLocalRefcount") ? "t" : "");
   for (size_t i = 0; i < COUNT(layouts); i++)
-    if (!strcmp(layouts[i].release, found.release)) found.layout = &layouts[i];
+    if (!strcmp(layouts[i].release, found.release) && fits(&layouts[i], found.code_type)) found.layout = &layouts[i];
   dlerror(); /* a lookup that failed here is not the program's */
   return found;
 }
@@ -74,10 +85,6 @@ const char *python_release(void) { return has_python(), py.release; }
 
 const char *python_object(void) { return object_at((void *)py.Py_IsInitialized).name; }
 
-static const char *pointer_at(const char *object, int offset) { return *(const char *const *)(object + offset); }
-
-static int int_at(const char *object, int offset) { return *(const int *)(object + offset); }
-
 void read_python_stack(struct python_stack *stack) {
   enum { TAG_BITS = 3 }; /* from 3.14, a reference has flags in its lowest bits */
   const struct layout *l = py.layout;
@@ -91,21 +98,35 @@ void read_python_stack(struct python_stack *stack) {
     if (!code || pointer_at(code, l->type) != py.code_type) continue; /* it marks an entry from C */
     intptr_t instruction = l->instructions ? (intptr_t)pointer_at(frame, l->instruction) : int_at(frame, l->instruction);
     stack->frames[depth++] = (struct python_frame){frame, code, instruction};
-    /* The memory of a code object that has ended is used again, as for the cells of a notebook. */
-    uint64_t names = (uintptr_t)pointer_at(code, l->file) ^ (uintptr_t)pointer_at(code, l->file + sizeof code) << 16;
-    uint64_t lines = l->line_table ? (uintptr_t)pointer_at(code, l->line_table) + int_at(code, l->first_line) : 0;
-    hash = (hash ^ hash >> 31 ^ (((uintptr_t)code << 20) + instruction)) * 0x9e3779b97f4a7c15u + (names ^ lines << 8);
+    uint64_t first_line = l->first_line ? int_at(code, l->first_line) : 0;
+    uint64_t place = ((uintptr_t)code << 20) + instruction + (first_line << 48);
+    hash = (hash ^ hash >> 31 ^ place) * 0x9e3779b97f4a7c15u + (uintptr_t)pointer_at(code, l->file);
   }
   stack->depth = depth;
   stack->hash = mix(hash);
 }
 
+/* code_points returns their count, which is 0 for a text that is too long for a path. */
+enum { MOST_POINTS = PATH_MAX / 4 };
+static ssize_t code_points(const void *unicode, uint32_t *points) {
+  ssize_t length = py.PyUnicode_GetLength(unicode);
+  return length < MOST_POINTS && py.PyUnicode_AsUCS4(unicode, points, MOST_POINTS, 0) ? length : 0;
+}
+
+uint64_t hash_of_file(const struct python_frame *f) {
+  enum { LAST_POINTS = 24 };
+  uint32_t points[MOST_POINTS];
+  ssize_t length = code_points(pointer_at(f->code, py.layout->file), points);
+  uint64_t hash = length;
+  for (ssize_t i = length > LAST_POINTS ? length - LAST_POINTS : 0; i < length; i++) hash = hash * 31 + points[i];
+  return mix(hash);
+}
+
 /* A byte of a name that is no UTF-8 is kept by Python as a surrogate. */
 static void copy_as_utf8(const void *unicode, char *text) {
   enum { FIRST_ESCAPE = 0xdc80, LAST_ESCAPE = 0xdcff };
-  uint32_t points[PATH_MAX / 4];
-  ssize_t length = py.PyUnicode_GetLength(unicode);
-  if (length >= (ssize_t)COUNT(points) || !py.PyUnicode_AsUCS4(unicode, points, COUNT(points), 0)) length = 0;
+  uint32_t points[MOST_POINTS];
+  ssize_t length = code_points(unicode, points);
   for (const uint32_t *p = points; p < points + length; p++) {
     int more = *p < 0x80 || (FIRST_ESCAPE <= *p && *p <= LAST_ESCAPE) ? 0 : *p < 0x800 ? 1 : *p < 0x10000 ? 2 : 3;
     *text++ = more ? 0xff80 >> more | *p >> 6 * more : *p;

@@ -6,7 +6,7 @@
 
 #include "base.h"
 
-/* instruction grows as the frame moves forward in its code. identity is the same for one place in one function. */
+/* instruction grows as the frame moves forward in its code. */
 struct python_frame {
   const char *frame, *code;
   intptr_t instruction;
@@ -29,6 +29,8 @@ const char *python_release(void);
 const char *python_object(void);
 
 void read_python_stack(struct python_stack *stack);
+/* hash_of_file tells apart two code objects that have had one address, as the cells of a notebook may. */
+uint64_t hash_of_file(const struct python_frame *f);
 /* These are slow. The texts have room for PATH_MAX bytes. */
 void file_of_frame(const struct python_frame *f, char *text);
 void function_of_frame(const struct python_frame *f, char *text);

@@ -57,14 +57,16 @@ static __attribute__((noinline)) struct named name_stack(const struct python_sta
   return named;
 }
 
+static uint64_t top_of(uint64_t hash, const struct python_frame *users) { return (hash ^ hash_of_file(users)) >> 24 | 1; }
+
 static struct named recognise(const struct python_stack *stack) {
   static _Alignas(uint64_t) struct named known[1 << 14];
-  uint64_t hash = mix(stack->hash + trace_number), top = hash >> 24 | 1;
+  uint64_t hash = mix(stack->hash + trace_number);
   struct named named, *place = &known[hash % COUNT(known)];
   __atomic_load(place, &named, __ATOMIC_ACQUIRE);
-  if (named.hash == top) return named;
+  if (named.users_frame < stack->depth && named.hash == top_of(hash, &stack->frames[named.users_frame])) return named;
   named = name_stack(stack);
-  named.hash = top;
+  named.hash = top_of(hash, &stack->frames[named.users_frame]);
   __atomic_store(place, &named, __ATOMIC_RELEASE);
   return named;
 }

@@ -17,7 +17,7 @@ type testCase struct {
 	traits       map[string]string
 }
 
-var knownTraits = strings.Fields("quick hdf5 ranks after oracle wheel deepbind filter unreplayed")
+var knownTraits = strings.Fields("quick hdf5 ranks after oracle wheel deepbind")
 
 var declarations = map[string]*regexp.Regexp{
 	".c":   regexp.MustCompile(`(?m)^CASE\((?P<name>\w+), "(?P<traits>[^"]*)"\)`),
@@ -54,9 +54,6 @@ func casesOf(t *testing.T, source string) (cases []testCase) {
 				t.Fatalf("%s: %s has the unknown trait %q", source, c.name, word)
 			}
 			c.traits[trait] = value
-		}
-		if c.has("filter") != c.has("unreplayed") {
-			t.Fatalf("%s: %s needs both filter and unreplayed, or neither", source, c.name)
 		}
 		cases = append(cases, c)
 	}

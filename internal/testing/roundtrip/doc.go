@@ -11,8 +11,6 @@
 //	oracle         it prints the transfers that it expects of itself
 //	wheel          it imports a copy of h5py that is laid out as a wheel
 //	deepbind       it loads HDF5 with RTLD_DEEPBIND, which the sanitizers refuse
-//	filter=lzf     it registers this filter itself
-//	unreplayed=F   the one function that may be reported, if no plugin has that filter
 //
 // To run one case and keep its traces and files:
 //

@@ -115,17 +115,3 @@ func releaseUnderTest(t *testing.T) string {
 	}
 	return release
 }
-
-// hasPlugin says whether HDF5 could load a filter by itself.
-func hasPlugin(filter string) bool {
-	dirs := filepath.SplitList(os.Getenv("HDF5_PLUGIN_PATH"))
-	if prefix := os.Getenv("HDF5_DIR"); prefix != "" {
-		dirs = append(dirs, prefix+"/lib/hdf5/plugin")
-	} else {
-		dirs = append(dirs, "/usr/lib/*/hdf5/serial/plugins")
-	}
-	return slices.ContainsFunc(dirs, func(dir string) bool {
-		found, _ := filepath.Glob(filepath.Join(dir, "*"+filter+"*.so")) // a bad pattern finds nothing
-		return found != nil
-	})
-}

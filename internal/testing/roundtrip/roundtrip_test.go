@@ -135,8 +135,7 @@ func (r trip) run() {
 		r.digestFiles()
 	}
 	if len(unreplayed) > 0 {
-		r.checkOnlyItsFilterIsMissing(unreplayed)
-		return
+		r.t.Fatalf("calls were not replayed:\n  %s", strings.Join(unreplayed, "\n  "))
 	}
 	if difference := differenceOfCalls(recorded, r.calls("retrace")); difference != "" {
 		r.t.Error(difference)
@@ -194,13 +193,5 @@ func (r trip) replay() (unreplayed []string) {
 func (r trip) checkAllExited() {
 	if exit := r.start("hdf5lab", "diagnose", "--json", r.path("trace")); strings.Contains(exit.Stdout, "did not exit") {
 		r.t.Errorf("the diagnosis says that a process did not exit:\n%.2000s", exit.Stdout)
-	}
-}
-
-func (r trip) checkOnlyItsFilterIsMissing(unreplayed []string) {
-	isExpected := r.has("filter") && !hasPlugin(r.traits["filter"]) && len(unreplayed) == 1 &&
-		strings.HasPrefix(unreplayed[0], r.traits["unreplayed"]) && strings.Contains(unreplayed[0], "filter")
-	if !isExpected {
-		r.t.Errorf("calls were not replayed:\n  %s", strings.Join(unreplayed, "\n  "))
 	}
 }

@@ -171,7 +171,7 @@ def compressed_after_much_data() -> None:
         f.create_dataset("noise", data=noise(1 << 15), compression=1)
 
 
-@case("filter=lzf unreplayed=H5Dcreate2")
+@case("quick")
 def lzf() -> None:
     with h5py.File("a.h5", "w") as f:
         f.create_dataset("x", data=steps(200, 100), compression="lzf")

@@ -68,7 +68,7 @@ def zlib() -> None:
     compress_with("zlib")
 
 
-@case("filter=blosc unreplayed=H5Dcreate2")
+@case()
 def blosc() -> None:
     compress_with("blosc")
 
