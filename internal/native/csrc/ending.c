@@ -24,7 +24,8 @@ static int run_ending(const char *name, ending *function, word a, word b, word c
   if (!h) return function(a, b, c, d);
   struct fields f;
   start_fields(&f, h->index);
-  start_watch(NULL, name, NULL, FINISHING);
+  note_place(name, NULL, 0);
+  start_watch(NULL, FINISHING, 0);
   int status = function(a, b, c, d);
   struct timing timing = stop_watch();
   write_call(&close, 0, &f, &timing);

@@ -93,8 +93,9 @@ word make_call(struct record *r, const char *name) {
     if (*given) *given = (word)call_back;
   }
   if (!name) name = name_in(c);
-  start_watch(c->h, c->function->name, name || !r->subject ? name : r->subject->path, c->function->activity);
-  if (c->function->traits & NO_ID && name) inside.file_name = hash_last_part(name);
+  if (name || !r->subject) note_place(c->function->name, name, 0);
+  else note_place(c->function->name, r->subject->path, r->subject->identity);
+  start_watch(c->h, c->function->activity, c->function->traits & NO_ID && name ? hash_last_part(name) : 0);
   word result = untouched(c);
   r->timing = stop_watch();
   return result;
@@ -226,7 +227,7 @@ static bool select_in(struct call *c, word *result) {
     *result = untouched(c);
     return false;
   }
-  start_watch(c->h, c->function->name, NULL, SELECTING);
+  start_watch(c->h, SELECTING, 0);
   *result = untouched(c);
   uint64_t before_ns = selecting.ns;
   selecting.ns += stop_watch().ns;

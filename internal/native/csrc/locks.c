@@ -1,6 +1,21 @@
 #include "locks.h"
 
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 PER_THREAD int lock_depth;
+bool is_locked;
+
+/* A holder that is slow is writing, or has lost its processor. The system call is no point at which a thread can be
+ * cancelled. */
+void wait_for_lock(void) {
+  enum { SPINS = 1000, PAUSE_NS = 20000 };
+  int program_errno = errno;
+  for (int tries = 0; LOAD(is_locked) || __atomic_exchange_n(&is_locked, true, __ATOMIC_ACQUIRE); tries += tries < SPINS)
+    if (tries == SPINS) syscall(SYS_nanosleep, &(struct timespec){0, PAUSE_NS}, NULL);
+  errno = program_errno;
+}
 
 static pthread_rwlock_t walking = PTHREAD_RWLOCK_INITIALIZER;
 static PER_THREAD bool has_stopped_walks;

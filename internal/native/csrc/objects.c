@@ -10,7 +10,7 @@ enum { BUCKETS = 1 << 14 };
 static struct object *buckets[BUCKETS];
 static struct file *files;
 uint64_t structure_changes;
-static uint64_t serials;
+static uint64_t serials, removals;
 
 /* One bit for each handle that is in use. Handle 0 stands for none. */
 static uint64_t *handles;
@@ -56,6 +56,7 @@ static struct object **place_of(const struct hdf5 *h, hid id) {
 static void remove_at(struct object **place) {
   struct object *o = *place;
   *place = o->next;
+  STORE(removals, removals + 1);
   if (o->file && --o->file->users == 0) {
     struct file **link = &files;
     while (*link != o->file) link = &(*link)->next;
@@ -70,11 +71,19 @@ static void remove_at(struct object **place) {
   free(o);
 }
 
+/* The thread's last answer holds until an object is removed. */
 struct object *known_object(const struct hdf5 *h, hid id) {
+  static PER_THREAD struct answer {
+    const struct hdf5 *library;
+    hid id;
+    uint64_t removals;
+    struct object *object;
+  } last;
+  if (last.object && last.id == id && last.library == h && last.removals == LOAD(removals)) return last.object;
   take_lock();
-  struct object *o = *place_of(h, id);
+  last = (struct answer){h, id, removals, *place_of(h, id)};
   drop_lock();
-  return o;
+  return last.object;
 }
 
 /* join_path drops empty parts and dots. A name is known only if it starts at the root or at a known parent. */

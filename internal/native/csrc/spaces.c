@@ -21,16 +21,20 @@ static bool uses_offsets;
 
 static struct space *place_of(hid id) { return &spaces[(uint64_t)id % COUNT(spaces)]; }
 
-void follow_offset(void) { uses_offsets = true; }
+void follow_offset(void) { STORE(uses_offsets, true); }
 
-void forget_space(hid space) { __atomic_store_n(&place_of(space)->id, 0, __ATOMIC_RELEASE); }
+void forget_space(hid space) {
+  take_lock();
+  place_of(space)->id = 0;
+  drop_lock();
+}
 
 void forget_spaces(void) {
   for (size_t i = 0; i < COUNT(spaces); i++) forget_space(i);
 }
 
 static bool is_known(const struct space *s, const struct hdf5 *h, hid id) {
-  return s->id == id && s->library == h && !uses_offsets;
+  return s->id == id && s->library == h && !LOAD(uses_offsets);
 }
 
 static int ask_extent(const struct hdf5 *h, hid space, extent *dims, extent *most) {
@@ -155,7 +159,7 @@ static void ask_selection(const struct hdf5 *h, struct space *s) {
   else if (h->H5Sis_regular_hyperslab(s->id) <= 0) ask_blocks(h, s);
   else if (h->H5Sget_regular_hyperslab(s->id, slab, slab + rank, slab + 2 * rank, slab + 3 * rank) >= 0)
     s->kind = REGULAR;
-  if (!uses_offsets || s->kind < REGULAR) return;
+  if (!LOAD(uses_offsets) || s->kind < REGULAR) return;
   /* Only the bounds take in the offset. */
   if (s->kind != REGULAR || h->H5Sget_select_bounds(s->id, slab, last) < 0) s->kind = NOT_FOLLOWED;
 }

@@ -9,7 +9,6 @@
 #include "sanitizer.h"
 
 struct live *live = &(struct live){0};
-pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* It does not wait for a constructor, since those of the program's libraries run first and may write files. */
 const char *observe_directory(void) {

@@ -10,8 +10,6 @@
 
 /* live is in ordinary memory until the trace has begun. */
 extern struct live *live;
-/* lock guards the trace and the table of objects. */
-extern pthread_mutex_t lock;
 
 /* observe_directory is where the trace goes; NULL unless the program is observed. */
 const char *observe_directory(void);

@@ -29,7 +29,7 @@ enum { FILE_HEAD_BYTES = sizeof file_head };
 
 /* A child of fork starts all of this over. */
 static struct {
-  enum { NOT_BEGUN, RECORDING, EXITED, FAILED } state;
+  enum state { NOT_BEGUN, RECORDING, EXITED, FAILED } state;
   char stem[PATH_MAX - 16];
   uint64_t written_bytes, last_end_ns;
   size_t pending_bytes;
@@ -47,11 +47,16 @@ static struct {
   struct context {
     uint64_t subject;
     int count;
-    int64_t last[MOST_FIELDS], step[MOST_FIELDS];
+    uint64_t last[MOST_FIELDS], step[MOST_FIELDS];
   } contexts[CONTEXTS];
 } trace;
 
-bool is_recording(void) { return (trace.state == RECORDING || trace.state == EXITED) && !lock_depth; }
+bool is_writing;
+
+static void set_state(enum state state) {
+  STORE(trace.state, state);
+  __atomic_store_n(&is_writing, state == RECORDING || state == EXITED, __ATOMIC_RELEASE);
+}
 
 bool is_packed(void) { return trace.entry.rank > 0; }
 
@@ -86,7 +91,7 @@ static bool write_whole(int file, uint64_t offset, const char *data, size_t size
 
 static void fail(int cause) {
   if (trace.state == FAILED) return;
-  trace.state = FAILED;
+  set_state(FAILED);
   live->failed = true;
   dprintf(STDERR_FILENO,
           "hdf5lab: recording has stopped, since the trace in %s cannot be written: %s. The program goes on.\n",
@@ -127,15 +132,21 @@ static bool write_part(uint32_t size, uint32_t sum) {
   return write_to("calls", trace.written_bytes, (char *)&part + sizeof part.entry, PART_HEAD_BYTES + size);
 }
 
+/* It takes eight bytes at a time. tables[n] is for a byte with n more after it. */
 static uint32_t crc32_of(const uint8_t *data, size_t size) {
-  static uint32_t table[256];
-  for (uint32_t byte = 0; !table[255] && byte < 256; byte++) {
+  static uint32_t tables[8][256];
+  for (uint32_t byte = 0; !tables[7][255] && byte < 256; byte++) {
     uint32_t crc = byte;
-    for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
-    table[byte] = crc;
+    for (int bit = 0; bit < 64; bit++) tables[bit / 8][byte] = crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
   }
   uint32_t crc = ~0u;
-  for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ table[(crc ^ data[i]) & 0xff];
+  for (uint64_t word; size >= sizeof word; data += sizeof word, size -= sizeof word) {
+    memcpy(&word, data, sizeof word);
+    word ^= crc;
+    crc = 0;
+    for (int i = 0; i < 8; i++) crc ^= tables[7 - i][word >> 8 * i & 0xff];
+  }
+  for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ tables[0][(crc ^ data[i]) & 0xff];
   return ~crc;
 }
 
@@ -217,14 +228,15 @@ int64_t write_site(const uint64_t *numbers) {
 int64_t recent_definition(uint64_t hash) {
   __typeof__(trace.recent[0]) *entry = &trace.recent[hash % COUNT(trace.recent)];
   int64_t number = __atomic_load_n(&entry->number, __ATOMIC_ACQUIRE);
-  bool same = __atomic_load_n(&entry->hash, __ATOMIC_ACQUIRE) == hash && entry->number == number;
-  return same && trace.definitions - number < KEPT_DEFINITIONS / 2 ? number : 0;
+  bool same = __atomic_load_n(&entry->hash, __ATOMIC_ACQUIRE) == hash && LOAD(entry->number) == number;
+  return same && LOAD(trace.definitions) - number < KEPT_DEFINITIONS / 2 ? number : 0;
 }
 
 int64_t define_as(uint64_t hash, const void *data, size_t size) {
   if (size > MOST_DEFINITION_BYTES) return 0;
   take_lock();
-  int64_t number = ++trace.definitions;
+  int64_t number = trace.definitions + 1;
+  STORE(trace.definitions, number);
   put_number(TAG_DEFINITION);
   put_text(data, size);
   if (size <= LARGE_BYTES) {
@@ -303,14 +315,12 @@ void write_call(struct function *function, uint64_t subject, struct fields *f, c
   f->values[FIELD_FUNCTION] = function->number;
   f->values[FIELD_THREAD] = thread_number();
   struct context *c = context_of(mix(subject << 10 | function->number) | 1);
-  for (int i = 0; i < f->count; i++) {
-    uint64_t step = (uint64_t)f->values[i] - c->last[i];
-    if (step != (uint64_t)c->step[i]) {
-      change = number_at(number_at(change, i), zigzag(step));
-      c->step[i] = step;
-      count++;
-    }
+  for (int i = 0, end = f->count; i < end; i++) {
+    if (__builtin_expect((c->last[i] += c->step[i]) == (uint64_t)f->values[i], true)) continue;
+    c->step[i] += f->values[i] - c->last[i];
     c->last[i] = f->values[i];
+    change = number_at(number_at(change, i), zigzag(c->step[i]));
+    count++;
   }
   bool selects = timing && timing->selecting_ns;
   *at++ = TAG_FIRST_CONTEXT + (c - trace.contexts);
@@ -323,7 +333,7 @@ void write_call(struct function *function, uint64_t subject, struct fields *f, c
   }
   if (selects) at = number_at(at, timing->selecting_ns);
   put_bytes(head, at - head);
-  put_bytes(changes, change - changes);
+  if (count) put_bytes(changes, change - changes);
   commit();
 }
 
@@ -382,7 +392,7 @@ static void name_files(const char *host) {
 }
 
 void begin_trace(void) {
-  if (trace.state != NOT_BEGUN || !observe_directory() || lock_depth) return;
+  if (LOAD(trace.state) != NOT_BEGUN || !observe_directory() || lock_depth) return;
   int program_errno = errno;
   char host[65] = "", directory[PATH_MAX] = "";
   struct timespec today;
@@ -395,7 +405,7 @@ void begin_trace(void) {
     name_files(host);
     trace.written_bytes = FILE_HEAD_BYTES;
     map_live();
-    if (trace.state != FAILED) trace.state = RECORDING;
+    if (trace.state != FAILED) set_state(RECORDING);
   }
   drop_lock();
   if (begins) {
@@ -413,7 +423,7 @@ static void start_child(void) {
   if (trace.is_mapped) munmap(live, sizeof *live);
   live = memset(&of_child, 0, sizeof of_child);
   memset(&trace, 0, sizeof trace);
-  trace.state = failed ? FAILED : NOT_BEGUN;
+  set_state(failed ? FAILED : NOT_BEGUN);
   trace_number++;
 }
 
@@ -451,7 +461,7 @@ __attribute__((destructor)) static void end_trace(void) {
   take_lock();
   flush();
   if (trace.state == RECORDING) {
-    trace.state = EXITED;
+    set_state(EXITED);
     remove_live();
   }
   drop_lock();

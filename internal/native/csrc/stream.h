@@ -11,7 +11,8 @@ extern unsigned trace_number;
 
 /* begin_trace does nothing if it has begun. */
 void begin_trace(void);
-bool is_recording(void);
+extern __attribute__((visibility("hidden"))) bool is_writing;
+static inline bool is_recording(void) { return __atomic_load_n(&is_writing, __ATOMIC_ACQUIRE) && !lock_depth; }
 /* is_packed reports a process that shares its files with the others of its node. It takes no sample. */
 bool is_packed(void);
 /* write_to writes at an offset of one of the process's files, and reports whether all went well. */

@@ -25,8 +25,8 @@
 /* is_hdf5s reports a file that HDF5 opens itself, or that MPI-IO opens for it. */
 static bool is_hdf5s(const char *name, const void *caller) {
   if (!inside.in_call || !name) return false;
-  return (inside.start <= (uintptr_t)caller && (uintptr_t)caller < inside.end) ||
-         inside.file_name == hash_last_part(name);
+  const struct hdf5 *h = inside.library;
+  return (h && h->start <= (uintptr_t)caller && (uintptr_t)caller < h->end) || inside.file_name == hash_last_part(name);
 }
 
 #define OPEN(call) \

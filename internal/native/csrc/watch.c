@@ -13,21 +13,33 @@ NOT_SANITIZED static void copy_text(char *to, size_t room, const char *text) {
   for (volatile char *at = to, *last = to + room - 1; (*at = at < last ? *text : 0); at++) text++;
 }
 
-void resume_watch(struct inside paused) {
-  inside = paused;
+void note_place(const char *function, const char *object, uint64_t identity) {
+  static uint64_t noted;
+  uint64_t place = identity ? identity + (uintptr_t)function + trace_number : 0;
+  if (!is_recording() || (place && LOAD(noted) == place)) return;
+  STORE(noted, place);
+  copy_text(live->call, sizeof live->call, function);
+  copy_text(live->object, sizeof live->object, object ? object : "");
+}
+
+static void begin_timing(void) {
   inside.in_call = true;
   STORE(live->in_call, true);
   inside.copying_ns = copying_ns();
   if (is_recording()) inside.started_ns = now_ns();
 }
 
-void start_watch(const struct hdf5 *library, const char *function, const char *object, enum activity activity) {
-  if (is_recording() && activity != SELECTING) {
-    copy_text(live->call, sizeof live->call, function);
-    copy_text(live->object, sizeof live->object, object ? object : "");
-  }
-  resume_watch(
-      (struct inside){.activity = activity, .start = library ? library->start : 0, .end = library ? library->end : 0});
+void resume_watch(struct inside paused) {
+  inside = paused;
+  begin_timing();
+}
+
+void start_watch(const struct hdf5 *library, enum activity activity, uint64_t file_name) {
+  inside.activity = activity;
+  inside.library = library;
+  inside.file_name = file_name;
+  inside.earlier_ns = 0;
+  begin_timing();
 }
 
 struct timing stop_watch(void) {

@@ -9,15 +9,17 @@
 struct inside {
   bool in_call;
   enum activity activity;
-  /* The addresses of the library that was called, and the hashed last part of the file name that it was given. */
-  uintptr_t start, end;
+  /* The library that was called, or NULL, and the hashed last part of the file name that it was given, or 0. */
+  const struct hdf5 *library;
   uint64_t file_name;
   uint64_t started_ns, copying_ns, earlier_ns;
 };
 extern PER_THREAD struct inside inside;
 
-/* object is the name of what the call is on. library may be NULL. */
-void start_watch(const struct hdf5 *library, const char *function, const char *object, enum activity activity);
+/* note_place keeps where the process is, in case it is killed. object is the name of what the call is on, or NULL.
+ * identity stands for that name, or is 0. */
+void note_place(const char *function, const char *object, uint64_t identity);
+void start_watch(const struct hdf5 *library, enum activity activity, uint64_t file_name);
 /* pause_watch and resume_watch go around the program's callbacks. */
 struct timing stop_watch(void);
 struct inside pause_watch(void);
