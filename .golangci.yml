@@ -24,7 +24,7 @@ linters:
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: []
         layer-2:
-          files: ["${base-path}/*.go", "${base-path}/internal/geom/*.go", "${base-path}/internal/language/*.go", "${base-path}/internal/native/table/*.go", "${base-path}/internal/rewrites/*.go", "!$test"]
+          files: ["${base-path}/*.go", "${base-path}/internal/geom/*.go", "${base-path}/internal/language/*.go", "${base-path}/internal/rewrites/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab/internal/base/]
@@ -32,22 +32,22 @@ linters:
           files: ["${base-path}/config/*.go", "${base-path}/internal/cure/*.go", "${base-path}/internal/safety/compare/*.go", "${base-path}/internal/safety/privacy/*.go", "${base-path}/internal/safety/private/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
-          allow: [hdf5lab$, hdf5lab/internal/base/, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/native/table$, hdf5lab/internal/rewrites$]
+          allow: [hdf5lab$, hdf5lab/internal/base/, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/rewrites$]
         layer-4:
           files: ["${base-path}/internal/tools/*.go", "${base-path}/internal/tools/cpuprofile/*.go", "${base-path}/internal/tools/darshan/*.go", "${base-path}/internal/tools/result/*.go", "${base-path}/internal/trace/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
-          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/native/table$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/]
+          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/]
         layer-5:
           files: ["${base-path}/internal/trace/source/*.go", "${base-path}/internal/trace/transform/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
-          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/native/table$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$]
+          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$]
         layer-6:
           files: ["${base-path}/internal/native/*.go", "${base-path}/internal/native/generate/*.go", "${base-path}/internal/profile/*.go", "${base-path}/internal/trace/dump/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
-          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/native/table$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/source$, hdf5lab/internal/trace/transform$]
+          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/source$, hdf5lab/internal/trace/transform$]
         layer-7:
           files: ["${base-path}/internal/advice/*.go", "${base-path}/internal/diagnose/*.go", "!$test"]
           list-mode: lax
@@ -139,7 +139,7 @@ linters:
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/cmd/, hdf5lab/config$, hdf5lab/internal/advice$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/diagnose$, hdf5lab/internal/geom$, hdf5lab/internal/lab/, hdf5lab/internal/language$, hdf5lab/internal/logbook/, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/profile$, hdf5lab/internal/replay$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/stored$, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/, hdf5lab/iotest$, hdf5lab/iotest/, hdf5lab/phases$, hdf5lab/reports$, hdf5lab/templates$]
         layer-25:
-          files: ["${base-path}/internal/testing/applied/*.go", "${base-path}/internal/testing/roundtrip/*.go", "!$test"]
+          files: ["${base-path}/internal/testing/applied/*.go", "${base-path}/internal/testing/madeup/*.go", "${base-path}/internal/testing/roundtrip/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/bench/internal/, hdf5lab/cmd/, hdf5lab/config$, hdf5lab/internal/advice$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/diagnose$, hdf5lab/internal/geom$, hdf5lab/internal/lab/, hdf5lab/internal/language$, hdf5lab/internal/logbook/, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/profile$, hdf5lab/internal/replay$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/stored$, hdf5lab/internal/testing/fake$, hdf5lab/internal/testing/simulate$, hdf5lab/internal/testing/testbed$, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/, hdf5lab/iotest$, hdf5lab/iotest/, hdf5lab/phases$, hdf5lab/reports$, hdf5lab/templates$]

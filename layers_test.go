@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "rewrite the rules for the layers in "+l
 // tests may import any.
 var layers = []string{
 	"internal/base/host internal/base/stats internal/base/units internal/base/usertext internal/base/version",
-	". internal/geom internal/language internal/native/table internal/rewrites",
+	". internal/geom internal/language internal/rewrites",
 	"config internal/cure internal/safety/compare internal/safety/privacy internal/safety/private",
 	"internal/tools internal/tools/cpuprofile internal/tools/darshan internal/tools/result internal/trace",
 	"internal/trace/source internal/trace/transform",
@@ -41,7 +41,7 @@ var layers = []string{
 	"iotest phases reports",
 	"cmd/hdf5_iotest cmd/hdf5lab",
 	"bench/internal/drive internal/testing/fake internal/testing/simulate internal/testing/testbed",
-	"internal/testing/applied internal/testing/roundtrip",
+	"internal/testing/applied internal/testing/madeup internal/testing/roundtrip",
 	"bench/apps bench/growth bench/peer bench/preload bench/private bench/ranks bench/replay bench/scale bench/tuner",
 }
 

@@ -241,9 +241,30 @@ static bool select_in(struct call *c, word *result) {
   return (int)*result >= 0;
 }
 
+/* Moving a regular selection always takes about the same time, and less than reading the clock twice. So in a loop of
+ * such moves only some are timed. The others get the lesser of the last two times, in case one was interrupted. */
 word on_hyperslab(struct call *c) {
+  enum { TIMED_ONE_IN = 16, LONGEST_NS = 1000 };
+  static PER_THREAD struct {
+    unsigned count;
+    uint64_t last_ns, usual_ns;
+  } moves;
+  bool is_timed = moves.count < 2 || moves.count % TIMED_ONE_IN == 0 || moves.usual_ns > LONGEST_NS ||
+                  (int)c->arguments[1] != H_SET || !is_recording();
+  uint64_t before_ns = selecting.ns;
   word result;
-  if (select_in(c, &result)) follow_hyperslab(c->h, c->arguments);
+  if (is_timed) {
+    if (!select_in(c, &result)) return result;
+    uint64_t ns = selecting.ns - before_ns;
+    moves.usual_ns = ns < moves.last_ns ? ns : moves.last_ns;
+    moves.last_ns = ns;
+  } else if ((int)(result = untouched(c)) < 0) {
+    forget_space(c->arguments[0]);
+    return result;
+  } else {
+    selecting.ns += moves.usual_ns;
+  }
+  moves.count = follow_hyperslab(c->h, c->arguments) ? moves.count + 1 : 0;
   return result;
 }
 

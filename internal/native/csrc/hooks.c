@@ -115,6 +115,8 @@ static bool is_watched(struct hdf5 *h, enum row f) {
 static word dispatch(enum row f, void *return_address, PARAMETERS) {
   int entered = entered_library;
   entered_library = 0;
+  /* HDF5's macros call this before nearly every other function. */
+  if (entered && f == H5open_index) return ((word(*)(void))(void *)real_function(library_at(entered - 1), f))();
   struct call c = {NULL, &functions[f], NULL, return_address, {ARGUMENTS}, {a0, a1, a2}};
   if (c.function->traits & ASYNC)
     memmove(c.arguments, c.arguments + COUNT(c.source), sizeof c.arguments - sizeof c.source);

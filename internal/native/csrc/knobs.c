@@ -1,7 +1,7 @@
 /* The settings of files and transfers. */
 #include "settings.h"
 
-static bool is_set(enum knob k) { return setting_for(k, NULL)->set; }
+static bool is_set(enum knob k) { return set_knobs >> k & 1; }
 
 static long long value(enum knob k) { return setting_for(k, NULL)->value; }
 
@@ -81,6 +81,7 @@ hid tuned_file_access(const struct hdf5 *h, hid list, bool creating, bool shared
 }
 
 hid tuned_transfer(const struct hdf5 *h, hid list, bool shared) {
+  if (!(set_knobs & (1u << MPI_IO | 1u << CONVERSION_BUFFER))) return list;
   struct edit e = editing(h, list, "H5P_CLS_DATASET_XFER_ID_g");
   if (applies(MPI_IO, shared, not_shared)) h->H5Pset_dxpl_mpio(own(&e), value(MPI_IO));
   if (wanted(CONVERSION_BUFFER)) h->H5Pset_buffer(own(&e), value(CONVERSION_BUFFER), NULL, NULL);

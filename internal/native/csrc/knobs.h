@@ -42,7 +42,9 @@ enum knob { ALL_KNOBS(KNOB_NAME) KNOBS };
 
 /* read_settings takes "key=value key.PATTERN=value", and reports whether any is set. */
 bool read_settings(const char *text);
-bool is_on(enum knob k);
+/* set_knobs has a bit for each that is set for the whole program, and knobs_on for each of those that is not 0. */
+extern unsigned set_knobs, knobs_on;
+static inline bool is_on(enum knob k) { return knobs_on >> k & 1; }
 /* note_knobs tells the trace the order of the knobs in its totals. */
 void note_knobs(void);
 /* note_own tells the trace a value that the program gives a knob itself. */

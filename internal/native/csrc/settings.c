@@ -10,6 +10,9 @@ static struct setting settings[KNOBS] = {
 #define SETTING(name, its_key, its_words) {.key = its_key, .words = its_words, .knob = name},
     ALL_KNOBS(SETTING)};
 
+unsigned set_knobs, knobs_on;
+_Static_assert(KNOBS <= 32, "the knobs must fit a word");
+
 static struct setting *of_datasets;
 static size_t of_datasets_count;
 
@@ -51,6 +54,10 @@ bool read_settings(const char *text) {
       any = true;
     }
   }
+  for (enum knob k = 0; k < KNOBS; k++) {
+    set_knobs |= (unsigned)settings[k].set << k;
+    knobs_on |= (unsigned)(settings[k].set && settings[k].value) << k;
+  }
   return any;
 }
 
@@ -69,8 +76,6 @@ struct setting *next_setting(enum knob k, struct setting *previous) {
     if (of_datasets[i].knob == k && of_datasets[i].set) return &of_datasets[i];
   return NULL;
 }
-
-bool is_on(enum knob k) { return settings[k].set && settings[k].value; }
 
 struct edit editing(const struct hdf5 *h, hid list, const char *class_variable) {
   return (struct edit){h, list, list, class_variable};

@@ -72,6 +72,7 @@ static int64_t name_frames(struct unwound *u) {
   for (; at < u->count && count < KEPT_FRAMES; at++) {
     uintptr_t address = u->addresses[at] - 1; /* a return address lies after the call, perhaps on the next line */
     if (address < object.start || object.end <= address) object = object_at((void *)address);
+    if (strstr(object.name, "/libc.so")) break; /* it has started the program or the thread */
     if (object.start == object.end || is_io_library(object.name)) continue;
     kept[count].object = object;
     kept[count++].address = address;

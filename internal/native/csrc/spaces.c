@@ -98,17 +98,20 @@ void follow_select_none(const struct hdf5 *h, hid space) {
   drop_lock();
 }
 
-void follow_hyperslab(const struct hdf5 *h, const word *arguments) {
+bool follow_hyperslab(const struct hdf5 *h, const word *arguments) {
   int operator = arguments[1];
   struct space *s = take_place(h, arguments[0]);
-  if (!s) return;
+  if (!s) return false;
+  bool stays_regular = operator == H_SET && s->kind == REGULAR;
   if (operator != H_SET && s->kind != OPERATIONS) {
     s->log_count = 0;
     if (s->kind == REGULAR) log_slab(s, H_OR);
   }
   for (int part = 0; part < 4; part++) {
     const extent *given = (const extent *)arguments[2 + part];
-    for (int i = 0; i < s->rank; i++) s->slab[part * s->rank + i] = given ? given[i] : 1;
+    static const extent ones[MAX_DIMS] = {1, 1, 1, 1, 1, 1, 1, 1};
+    const extent *from = given ? given : ones;
+    for (int i = 0, rank = s->rank; i < rank; i++) s->slab[part * rank + i] = from[i];
   }
   if (operator == H_SET) {
     s->kind = REGULAR;
@@ -119,6 +122,7 @@ void follow_hyperslab(const struct hdf5 *h, const word *arguments) {
     s->kind = NOT_FOLLOWED;
   }
   drop_lock();
+  return stays_regular;
 }
 
 static void ask_blocks(const struct hdf5 *h, struct space *s) {
@@ -168,7 +172,10 @@ static void add_space(struct fields *f, const struct space *s) {
   add_field(f, s->kind);
   add_field(f, s->rank);
   add_fields(f, s->dims, s->rank);
-  if (s->kind == REGULAR) add_fields(f, s->slab, 4 * s->rank);
+  if (s->kind == REGULAR) {
+    memcpy(&f->values[f->count], s->slab, 4 * s->rank * sizeof *s->slab);
+    f->count += 4 * s->rank;
+  }
   if (s->kind == OPERATIONS || s->kind == POINTS) add_field(f, define(s->log, s->log_count * sizeof *s->log));
 }
 

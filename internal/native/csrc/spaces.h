@@ -9,8 +9,9 @@
 void add_extent(struct fields *f, const struct hdf5 *h, hid space);
 void add_selection(struct fields *f, const struct hdf5 *h, hid space);
 
-/* These follow a call that succeeded. The arguments are those of H5Sselect_hyperslab. */
-void follow_hyperslab(const struct hdf5 *h, const word *arguments);
+/* These follow a call that succeeded. follow_hyperslab takes the arguments of H5Sselect_hyperslab, and reports
+ * whether it has put one regular selection in place of another. */
+bool follow_hyperslab(const struct hdf5 *h, const word *arguments);
 void follow_select_none(const struct hdf5 *h, hid space);
 void follow_offset(void);
 void forget_space(hid space);

@@ -144,6 +144,7 @@ static uint32_t crc32_of(const uint8_t *data, size_t size) {
     memcpy(&word, data, sizeof word);
     word ^= crc;
     crc = 0;
+#pragma GCC unroll 8
     for (int i = 0; i < 8; i++) crc ^= tables[7 - i][word >> 8 * i & 0xff];
   }
   for (size_t i = 0; i < size; i++) crc = crc >> 8 ^ tables[0][(crc ^ data[i]) & 0xff];
@@ -306,22 +307,35 @@ static int thread_number(void) {
   return number;
 }
 
-/* Each field is expected to move on by the step that it made last. Only those that do not are written. */
+/* Each field is expected to move on by the step that it made last. move_on returns the end of the changes that it has
+ * written for those that do not, and counts them. Most do, so it looks at four at a time. */
+static uint8_t *move_on(struct context *c, const struct fields *f, uint8_t *change, uint64_t *count) {
+  typedef uint64_t two __attribute__((vector_size(16), aligned(8), may_alias));
+  for (int i = 0, end = f->count; i < end; i++) {
+    for (; i + 4 <= end; i += 4) {
+      two *last = (two *)&c->last[i], *step = (two *)&c->step[i], *now = (two *)&f->values[i];
+      two missed = ((last[0] + step[0]) ^ now[0]) | ((last[1] + step[1]) ^ now[1]);
+      if (missed[0] | missed[1]) break;
+      last[0] = now[0], last[1] = now[1];
+    }
+    if (i == end || (c->last[i] += c->step[i]) == (uint64_t)f->values[i]) continue;
+    c->step[i] += f->values[i] - c->last[i];
+    c->last[i] = f->values[i];
+    change = number_at(number_at(change, i), zigzag(c->step[i]));
+    ++*count;
+  }
+  return change;
+}
+
 void write_call(struct function *function, uint64_t subject, struct fields *f, const struct timing *timing) {
-  uint8_t changes[MOST_FIELDS * 12], *change = changes, head[64], *at = head;
+  uint8_t changes[MOST_FIELDS * 12], head[64], *at = head;
   uint64_t count = 0;
   take_lock();
   if (function->defined_in != trace_number) define_function(function);
   f->values[FIELD_FUNCTION] = function->number;
   f->values[FIELD_THREAD] = thread_number();
   struct context *c = context_of(mix(subject << 10 | function->number) | 1);
-  for (int i = 0, end = f->count; i < end; i++) {
-    if (__builtin_expect((c->last[i] += c->step[i]) == (uint64_t)f->values[i], true)) continue;
-    c->step[i] += f->values[i] - c->last[i];
-    c->last[i] = f->values[i];
-    change = number_at(number_at(change, i), zigzag(c->step[i]));
-    count++;
-  }
+  uint8_t *change = move_on(c, f, changes, &count);
   bool selects = timing && timing->selecting_ns;
   *at++ = TAG_FIRST_CONTEXT + (c - trace.contexts);
   at = number_at(at, count << FLAG_BITS | (f->count != c->count ? FLAG_NEW_LENGTH : 0) | (timing ? FLAG_TIMED : 0) |
