@@ -141,7 +141,7 @@ const payload = 2 * 8192 * 32 * 8
 func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 	program := testbed.CompileC(t, "testdata/program.c")
 	plain := observe(t, 2, "", program, "columns")
-	d := plain.Observation.Datasets[0]
+	d := plain.Datasets[0]
 	if d.Name != "/field" || d.Write.Bytes != payload || d.Write.Calls != 2 || d.Write.PieceBytes != 256 ||
 		!slices.Equal(d.Write.Selection, []float64{8192, 32}) {
 		t.Errorf("saw %+v", d)
@@ -243,7 +243,7 @@ func TestOtherLanguagesAndLibraries(t *testing.T) {
 	isField := func(d profile.Dataset) bool { return d.Name == "/field" && d.Write.Bytes == 240000 }
 	for _, argv := range [][]string{{filepath.Join(dir, "writer")}, {"ncgen", "-4", "-o", "out.h5", cdl}} {
 		o := observe(t, 0, "layout=chunked chunk=10x300", argv...)
-		if o.Observation == nil || !slices.ContainsFunc(o.Observation.Datasets, isField) {
+		if o.Observation == nil || !slices.ContainsFunc(o.Datasets, isField) {
 			t.Errorf("%s: %+v", argv[0], o.Observation)
 		}
 		testbed.Run(t, o.dir, "h5dump", "-pH", "out.h5").Expect(t, 0, "CHUNKED ( 10, 300 )")

@@ -27,7 +27,7 @@ func TestOneRankMayTransferUnderCollectiveMetadataReads(t *testing.T) {
 			continue
 		}
 		o := observe(t, 2, "", argv...).expect(t, 0, "done")
-		if o.SameTransfers || o.Calls[profile.Writing] == 0 || !strings.HasPrefix(o.Observation.Datasets[0].Name, "/") {
+		if o.SameTransfers || o.Calls[profile.Writing] == 0 || !strings.HasPrefix(o.Datasets[0].Name, "/") {
 			t.Errorf("%s: %+v", argv, o.Observation)
 		}
 	}
@@ -57,7 +57,7 @@ func TestAProcessThatDoesNotExitIsCounted(t *testing.T) {
 	program := testbed.CompileC(t, "testdata/hazards.c")
 	for _, ending := range []string{"_exit", "signal"} {
 		o := observeIn(t, t.TempDir(), 0, "", program, "ends_abruptly", ending)
-		if o.Observation == nil || o.Observation.Datasets[0].Write.Bytes != 8000 {
+		if o.Observation == nil || o.Datasets[0].Write.Bytes != 8000 {
 			t.Errorf("%s: %+v", ending, o.Observation)
 		}
 	}
@@ -67,7 +67,7 @@ func TestAProcessThatDoesNotExitIsCounted(t *testing.T) {
 func TestACallbackIsTheProgramsOwnTime(t *testing.T) {
 	t.Parallel()
 	o := observe(t, 0, "", testbed.CompileC(t, "testdata/hazards.c"), "iterates")
-	if d := o.Observation.Datasets[0]; d.Name != "/g/d" || d.Write.Bytes != 8000 ||
+	if d := o.Datasets[0]; d.Name != "/g/d" || d.Write.Bytes != 8000 ||
 		o.Slowest().Seconds[profile.Opening] >= 1 {
 		t.Errorf("%+v", o.Observation)
 	}

@@ -118,7 +118,9 @@ type habitCounter struct {
 }
 
 func newHabitCounter() habitCounter {
-	return habitCounter{opened: map[trace.Identity]bool{}, attributes: map[trace.Identity]float64{}, chunked: map[*trace.Object]bool{}}
+	return habitCounter{
+		opened: map[trace.Identity]bool{}, attributes: map[trace.Identity]float64{}, chunked: map[*trace.Object]bool{},
+	}
 }
 
 func (h *habitCounter) addCall(e *trace.Event) {

@@ -34,7 +34,9 @@ type communicator struct {
 }
 
 // eachCollective returns a visitor that finds a process's collective calls. Each is counted after it is visited.
-func eachCollective(communicators map[string]*communicator, visit func(*trace.Event, *communicator, arrival)) func(*trace.Event) {
+func eachCollective(communicators map[string]*communicator,
+	visit func(*trace.Event, *communicator, arrival),
+) func(*trace.Event) {
 	var newest *trace.File
 	var on *communicator
 	var outsideNS int64
@@ -72,14 +74,15 @@ func isCollective(e *trace.Event) bool {
 // readOwn may run for several processes at once, but not beside keepLater.
 func (all *arrivals) readOwn(p trace.Process) (map[string]*communicator, error) {
 	communicators := map[string]*communicator{}
-	_, err := p.Read(trace.Visitor{Detail: trace.Skim, Event: eachCollective(communicators, func(_ *trace.Event, on *communicator, own arrival) {
+	keep := func(_ *trace.Event, on *communicator, own arrival) {
 		if on.calls == 0 {
 			on.own = make([]arrival, 0, len(all.byMembers[on.members]))
 		}
 		if on.calls < maxArrivals/8 {
 			on.own = append(on.own, own)
 		}
-	})})
+	}
+	_, err := p.Read(trace.Visitor{Detail: trace.Skim, Event: eachCollective(communicators, keep)})
 	return communicators, err
 }
 

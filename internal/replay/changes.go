@@ -67,7 +67,7 @@ func (p *Plan) rewritten(scratch string, values map[string]string) (changed chan
 	if changed.Plan, err = Make(t.Dir); err != nil {
 		return changed, err
 	}
-	changed.samples, changed.recordingDir = p.samples, p.recordingDir
+	changed.samples, changed.software.recordingDir = p.samples, p.software.recordingDir
 	for path, f := range changed.files {
 		if known := p.files[path]; known != nil {
 			f.source, f.isEarlierCopy = known.source, known.isEarlierCopy

@@ -25,12 +25,13 @@ func (p *Plan) Check() error {
 		add("it has no HDF5 call: %s", native.WhyUnseen)
 		return problems.Err()
 	}
-	if p.Ranks > trace.MostRanks || p.Ranks < 0 || len(p.libraries) > trace.MostLibraries {
+	libraries := p.software.libraries
+	if p.Ranks > trace.MostRanks || p.Ranks < 0 || len(libraries) > trace.MostLibraries {
 		add("it has %d ranks and %d HDF5 libraries, and a replay can have up to %d and %d; "+
-			"record its programs one at a time", p.Ranks, len(p.libraries), trace.MostRanks, trace.MostLibraries)
+			"record its programs one at a time", p.Ranks, len(libraries), trace.MostRanks, trace.MostLibraries)
 	}
-	for _, l := range p.libraries {
-		if !p.mayLoad(l.path, "hdf5") {
+	for _, l := range libraries {
+		if !p.software.mayLoad(l.path, "hdf5") {
 			add("it names %s as its HDF5, which hdf5lab will not load", usertext.Quote(l.path))
 		}
 	}

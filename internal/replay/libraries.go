@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"hdf5lab/internal/trace"
 )
 
 // A library is an HDF5 that has opened a file. Each replays its own calls, since an encoded access list does not decode
@@ -21,87 +23,101 @@ type filter struct {
 	path string
 }
 
+// software is what a replay has to load.
+type software struct {
+	libraries []*library
+	// filters are by the paths of their libraries.
+	filters map[string][]filter
+	// needsOtherFilters: a dataset has a filter, and it is not deflate.
+	needsOtherFilters bool
+	mpi               string
+	python            trace.Library
+	// recordingDir is that of the trace before any rewrite.
+	recordingDir string
+}
+
 // noLibrary is the place of one that has opened no file. Its calls are not replayed.
 const noLibrary = -1
 
-// addLibraries gives the process the place of each of its own among those of the plan.
-func (p *Plan) addLibraries(own *process) {
+// add gives the process the place of each of its libraries among all.
+func (s *software) add(own *process) {
+	s.mpi, s.python = cmp.Or(s.mpi, own.MPILibrary), cmp.Or(s.python, own.Python)
 	for number := range own.libraryPlaces {
 		own.libraryPlaces[number] = noLibrary
 	}
 	for _, l := range own.Libraries {
 		// A parent may have registered the filters for its workers, and opened no file itself.
 		for _, f := range own.Filters {
-			if f.Library == l.Number && !slices.Contains(p.filters[l.Path], filter{f.ID, f.Path}) {
-				p.filters[l.Path] = append(p.filters[l.Path], filter{f.ID, f.Path})
+			if f.Library == l.Number && !slices.Contains(s.filters[l.Path], filter{f.ID, f.Path}) {
+				s.filters[l.Path] = append(s.filters[l.Path], filter{f.ID, f.Path})
 			}
 		}
 		if !l.HasOpenedFile {
 			continue
 		}
 		isIt := func(known *library) bool { return known.path == l.Path && known.version == l.Version }
-		if !slices.ContainsFunc(p.libraries, isIt) {
-			p.libraries = append(p.libraries, &library{path: l.Path, version: l.Version})
+		if !slices.ContainsFunc(s.libraries, isIt) {
+			s.libraries = append(s.libraries, &library{path: l.Path, version: l.Version})
 		}
-		own.libraryPlaces[l.Number] = slices.IndexFunc(p.libraries, isIt)
+		own.libraryPlaces[l.Number] = slices.IndexFunc(s.libraries, isIt)
 	}
 }
 
 // libraryOf takes the process's own number, and may return nil.
-func (p *Plan) libraryOf(own *process, number int) *library {
+func (s *software) libraryOf(own *process, number int) *library {
 	if own.libraryPlaces[number] == noLibrary {
 		return nil
 	}
-	return p.libraries[own.libraryPlaces[number]]
+	return s.libraries[own.libraryPlaces[number]]
 }
 
 // mainLibrary is the path of the first that needs MPI, or else of the first.
-func (p *Plan) mainLibrary() string {
-	if len(p.libraries) == 0 {
+func (s *software) mainLibrary() string {
+	if len(s.libraries) == 0 {
 		return ""
 	}
-	return p.libraries[max(0, slices.IndexFunc(p.libraries, func(l *library) bool { return l.needsMPI }))].path
+	return s.libraries[max(0, slices.IndexFunc(s.libraries, func(l *library) bool { return l.needsMPI }))].path
 }
 
 // mpiLibrary is the path of the MPI that the program had loaded, or "". A serial HDF5 does not bring it along.
-func (p *Plan) mpiLibrary() (path string) {
-	for _, own := range p.processes {
-		path = cmp.Or(path, own.MPILibrary)
-	}
-	if !p.mayLoad(path, "libmpi") {
+func (s *software) mpiLibrary() string {
+	if !s.mayLoad(s.mpi, "libmpi") {
 		return ""
 	}
-	return path
-}
-
-// hasMPI reports that every process is a rank of an MPI that a replay can start.
-func (p *Plan) hasMPI() bool {
-	return int64(len(p.processes)) == p.Ranks &&
-		!slices.ContainsFunc(p.processes, func(own *process) bool { return own.MPI == "" && own.MPILibrary == "" })
+	return s.mpi
 }
 
 // pythonLibrary is the shared twin of the program's Python, or "". The filters of h5py and PyTables lie in extension
 // modules, which cannot be loaded without it.
-func (p *Plan) pythonLibrary() string {
-	for _, own := range p.processes {
-		if own.Python.Version == "" {
-			continue
+func (s *software) pythonLibrary() string {
+	if s.python.Version == "" {
+		return ""
+	}
+	name := "libpython" + filepath.Base(s.python.Version) + ".so.1.0"
+	for _, path := range []string{s.python.Path, filepath.Join(filepath.Dir(s.python.Path), "../lib", name)} {
+		if s.mayLoad(path, "libpython") && isRegular(path) {
+			return path
 		}
-		name := "libpython" + filepath.Base(own.Python.Version) + ".so.1.0"
-		for _, path := range []string{own.Python.Path, filepath.Join(filepath.Dir(own.Python.Path), "../lib", name)} {
-			if p.mayLoad(path, "libpython") && isRegular(path) {
-				return path
+	}
+	return name
+}
+
+func (s *software) listIn(plan *planText) {
+	for _, l := range s.libraries {
+		plan.add("library", l.path, l.version, l.needsMPI)
+		for _, f := range s.filters[l.path] {
+			if s.needsOtherFilters && s.mayLoad(f.path, "") {
+				plan.add("filter", f.id, f.path)
 			}
 		}
-		return name
 	}
-	return ""
+	plan.add("python", s.pythonLibrary(), "mpi", s.mpiLibrary())
 }
 
 // mayLoad reports a shared library with a word in its name. A trace may come from anyone, and must not bring one along.
-func (p *Plan) mayLoad(path, word string) bool {
+func (s *software) mayLoad(path, word string) bool {
 	name := filepath.Base(path)
-	return strings.Contains(name, word) && strings.Contains(name, ".so") && !isUnder(path, p.recordingDir)
+	return strings.Contains(name, word) && strings.Contains(name, ".so") && !isUnder(path, s.recordingDir)
 }
 
 func isUnder(path, dir string) bool {

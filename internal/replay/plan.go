@@ -25,15 +25,9 @@ type Plan struct {
 	processes []*process
 	files     map[string]*file
 	turns     []turn
-	libraries []*library
-	// filters are by the paths of their libraries.
-	filters map[string][]filter
-	samples *samples
-	// recordingDir is that of the trace before any rewrite.
-	recordingDir string
-	// needsOtherFilters: a dataset has a filter, and it is not deflate.
-	needsOtherFilters bool
-	gaps              profile.Gaps
+	software  software
+	samples   *samples
+	gaps      profile.Gaps
 	// doubts are the reasons why no replay of the trace can be faithful.
 	doubts []Reason
 }
@@ -89,7 +83,7 @@ func Make(dir string) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Trace: t, Recorded: summary.Observation(), gaps: summary.Gaps, files: map[string]*file{}}
-	p.samples, p.recordingDir, p.filters = newSamples(t.Processes), dir, map[string][]filter{}
+	p.samples, p.software = newSamples(t.Processes), software{recordingDir: dir, filters: map[string][]filter{}}
 	for i, own := range t.Processes {
 		p.processes = append(p.processes, &process{Process: own, Facts: summary.Facts[i]})
 		p.Ranks = max(p.Ranks, int64(own.Rank+1), int64(summary.Facts[i].WorldSize))
@@ -115,6 +109,12 @@ func Make(dir string) (*Plan, error) {
 	return p, nil
 }
 
+// hasMPI reports that every process is a rank of an MPI that a replay can start.
+func (p *Plan) hasMPI() bool {
+	return int64(len(p.processes)) == p.Ranks &&
+		!slices.ContainsFunc(p.processes, func(own *process) bool { return own.MPI == "" && own.MPILibrary == "" })
+}
+
 func (p *Plan) fileAt(path string) *file {
 	if p.files[path] == nil {
 		p.files[path] = &file{bytes: -1, datasets: map[string][]int64{}}
@@ -126,7 +126,7 @@ func (p *Plan) fileAt(path string) *file {
 func (p *Plan) follow(number int) error {
 	own, open := p.processes[number], map[*trace.File]use{}
 	own.transfers = map[transferKind]*transfers{}
-	p.addLibraries(own)
+	p.software.add(own)
 	var now use
 	sampleFile := p.samples.fileNumber(own.Process)
 	_, err := own.Read(trace.Visitor{Event: func(e *trace.Event) {
@@ -151,7 +151,7 @@ func (p *Plan) follow(number int) error {
 			p.fileAt(e.Object.File.Path).changes = true
 		}
 		if d := e.Dataset(); d != nil && d.Filtered && d.Gzip == 0 {
-			p.needsOtherFilters = true
+			p.software.needsOtherFilters = true
 		}
 		if e.Transfer != nil {
 			p.addTransfer(own, e, sampleFile)
@@ -165,7 +165,7 @@ func (p *Plan) follow(number int) error {
 
 func (p *Plan) addOpening(own *process, f *trace.File) {
 	p.fileAt(f.Path) // a probe needs a place too, where it finds nothing
-	if l := p.libraryOf(own, f.Library); l != nil && f.IsShared() {
+	if l := p.software.libraryOf(own, f.Library); l != nil && f.IsShared() {
 		l.needsMPI, own.usesMPI = true, true
 		own.sharesFile = own.sharesFile || f.Ranks() != 1 && p.Ranks > 1
 	}

@@ -53,7 +53,7 @@ func TestOnlyLibrariesThatOpenAFileAreLoadedAndEachKeepsItsCalls(t *testing.T) {
 	}
 	plan := planOf(t, p)
 	var text planText
-	plan.listLibraries(&text)
+	plan.software.listIn(&text)
 	const want = "library /first/libhdf5.so 2.2.0 false library /second/libhdf5.so 2.2.0 false "
 	if got := strings.ReplaceAll(string(text), "\x00", " "); !strings.HasPrefix(got, want+"python") {
 		t.Errorf("got %q, want %q", got, want)
@@ -121,9 +121,9 @@ func TestRanksThatHaveNoMPICannotBroadcast(t *testing.T) {
 		}
 		changed, err := planOf(t, ranks...).rewritten(t.TempDir(), map[string]string{"broadcast": "true"})
 		testbed.Check(t, err)
-		if isIdle := len(changed.idle) > 0; isIdle != wantIdle || changed.libraries[0].needsMPI ||
-			changed.mpiLibrary() != library || !isIdle && !slices.Equal(changed.places, []string{"job.py:7"}) {
-			t.Errorf("with %q: %+v, and the library %+v", library, changed, changed.libraries[0])
+		if isIdle := len(changed.idle) > 0; isIdle != wantIdle || changed.software.libraries[0].needsMPI ||
+			changed.software.mpiLibrary() != library || !isIdle && !slices.Equal(changed.places, []string{"job.py:7"}) {
+			t.Errorf("with %q: %+v, and the library %+v", library, changed, changed.software.libraries[0])
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 	if heldBack != nil {
 		repacking = giveUp(heldBack.Error()) + "\n"
 	} else if len(copies.all) > 0 {
-		repacking = copies.script(changes.Digest, p.mainLibrary(), limitsFor(scratch, expected.RunS))
+		repacking = copies.script(changes.Digest, p.software.mainLibrary(), limitsFor(scratch, expected.RunS))
 	}
 	return changed.write(scratch, repacking, copies.places(), expected, changes.PartS)
 }
@@ -77,7 +77,7 @@ func (p *Plan) write(scratch, repacking string, copies map[string]string, expect
 		return err
 	}
 	var plan planText
-	p.listLibraries(&plan)
+	p.software.listIn(&plan)
 	for i, beside := range p.besideEach() {
 		own := p.processes[i]
 		plan.add("process", own.Rank, own.usesMPI, own.hasThreads, beside, offsets[i])
@@ -99,18 +99,6 @@ func (text *planText) add(words ...any) {
 	for _, word := range words {
 		*text = append(*text, strings.ReplaceAll(fmt.Sprint(word), "\x00", "")+"\x00"...)
 	}
-}
-
-func (p *Plan) listLibraries(plan *planText) {
-	for _, l := range p.libraries {
-		plan.add("library", l.path, l.version, l.needsMPI)
-		for _, f := range p.filters[l.path] {
-			if p.needsOtherFilters && p.mayLoad(f.path, "") {
-				plan.add("filter", f.id, f.path)
-			}
-		}
-	}
-	plan.add("python", p.pythonLibrary(), "mpi", p.mpiLibrary())
 }
 
 // placeFiles makes the directories of the outputs, and returns the commands that copy the inputs which are written to.

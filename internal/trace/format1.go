@@ -99,7 +99,8 @@ func (old *format1) readCall(context int) {
 	if old.converted[context] == nil {
 		old.converted[context] = make([]int64, 0, 2*MostFields) // it never moves, since selections point into it
 	}
-	all := append(old.converted[context], zeros[:FieldFirstArgument]...)
+	all := old.converted[context][:FieldFirstArgument]
+	clear(all)
 	all[FieldFunction], all[FieldResult], all[FieldSite] = function, c.last[1], old.newestSites[alike]
 	if old.event.Timed {
 		old.event.InWrapper = old.wrapperGaps[[2]int64{old.previousFunction, function}]
@@ -169,7 +170,8 @@ func (old *format1) siteOf(text string) int64 {
 	var site *Site
 	for end := 1 + (len(words)-1)/3*3; end > 1; end -= 3 {
 		position, _ := strconv.ParseInt(words[end-2], 10, 64) // one that cannot be read lies in no function
-		site = &Site{Frame{IsPython: words[0] == "python", File: words[end-3], Function: words[end-1], Position: position}, site}
+		frame := Frame{IsPython: words[0] == "python", File: words[end-3], Function: words[end-1], Position: position}
+		site = &Site{frame, site}
 	}
 	if site != nil && site.IsPython && len(words) > 4 {
 		site.Wrapper = words[4]

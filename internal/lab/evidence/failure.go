@@ -24,8 +24,14 @@ func (r *Run) failureCause() string {
 	if r.Status == store.Timeout {
 		return strings.TrimSuffix(r.Message+"; "+whereRanksStood(stderr+r.Excerpt(PlacesFile, 1<<20)), "; ")
 	}
+	// Its status is not that of the user's program, which has not run.
+	if fault := replayerFault.FindStringSubmatch(stderr); fault != nil {
+		return fault[1]
+	}
 	return strings.TrimSuffix(r.Message+": "+Cause(stdout, stderr), ": ")
 }
+
+var replayerFault = regexp.MustCompile(`(?m)^hdf5lab-replay: (.+)`)
 
 // FailedCommand names the command whose failure was the run's, or returns "".
 func (r *Run) FailedCommand() string {

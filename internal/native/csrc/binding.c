@@ -88,8 +88,8 @@ static void add_imports(struct imports *found, const struct dynamic *d, const El
     if (!(found->all = realloc(found->all, (found->count + 1) * sizeof *found->all))) give_up("out of memory");
     uintptr_t slot = d->base + r->r_offset;
     bool read_only = d->read_only_start <= slot && slot < d->read_only_end;
-    found->all[found->count++] = (struct import){
-        binding, name, d->name, version_of(d, symbol), (any_function **)slot, read_only, first == d->calls, NULL, false};
+    found->all[found->count++] = (struct import){binding, name, d->name, version_of(d, symbol), (any_function **)slot,
+                                                 read_only, first == d->calls, NULL, false};
   }
 }
 

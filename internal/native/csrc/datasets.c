@@ -107,7 +107,8 @@ void describe_opened(struct object *o, bool just_opened, hid creation) {
   if (asks && r.creation >= 0) h->H5Pclose(r.creation);
 }
 
-/* Recent answers. The key has all that one depends on: the file's opening, the path, the access list and the changes. */
+/* Recent answers. The key has all that one depends on: the file's opening, the path, the access list and the
+ * changes. */
 static struct answer {
   uint64_t key;
   bool is_dataset;

@@ -11,7 +11,8 @@
 word untouched(struct call *c) {
   const word *a = c->arguments;
   const word *s = c->source;
-  if (c->function->traits & ASYNC) return c->real(s[0], s[1], s[2], a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]);
+  if (c->function->traits & ASYNC)
+    return c->real(s[0], s[1], s[2], a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]);
   return c->real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11]);
 }
 

@@ -12,7 +12,8 @@
 /* The places of a transfer's arguments. Those of a call on several datasets come one later, after their count. */
 enum { DATASET, TYPE, MEMORY_SPACE, FILE_SPACE_ID, LIST, BUFFER };
 
-/* HDF5 keeps the selection that a list is given to itself, so it is made a second time in a dataspace without limits. */
+/* HDF5 keeps the selection that a list is given to itself, so it is made a second time in a dataspace without
+ * limits. */
 word on_selection_in_list(struct call *c) {
   const struct hdf5 *h = c->h;
   const word *a = c->arguments;
@@ -52,9 +53,10 @@ static void begin_transfer(struct record *r, struct call *c, struct object *data
     if (a[FILE_SPACE_ID] > 0) h->H5Sselect_copy(a[FILE_SPACE_ID], list->selection);
   }
   if (memory == H_BLOCK && is_recording()) {
-    extent count = a[FILE_SPACE_ID] == H_ALL ? current_facts(dataset)->elements
-                   : h->H5Iget_type(a[FILE_SPACE_ID]) == H_DATASPACE ? (extent)h->H5Sget_select_npoints(a[FILE_SPACE_ID])
-                                                                     : 0;
+    hid selected = a[FILE_SPACE_ID];
+    extent count = 0;
+    if (selected == H_ALL) count = current_facts(dataset)->elements;
+    else if (h->H5Iget_type(selected) == H_DATASPACE) count = h->H5Sget_select_npoints(selected);
     a[MEMORY_SPACE] = h->H5Screate_simple(1, &count, NULL);
   }
   begin_call(r, c, dataset);

@@ -16,7 +16,8 @@ enum row {
 };
 
 static struct function functions[FUNCTIONS] = {
-#define CALL(name, recorded_name, letters, kind, activity, traits) {recorded_name, letters, kind, activity, traits, 0, 0},
+#define CALL(name, recorded_name, letters, kind, activity, traits) \
+  {recorded_name, letters, kind, activity, traits, 0, 0},
 #include "calls.h"
 #undef CALL
 };

@@ -6,8 +6,8 @@
 
 enum { FINGERPRINT_BYTES = 8 << 10 };
 
-/* Each figure lies between 0 and about 1: the entropy of all bytes, that of each byte of an element by itself as after a
- * shuffle, and the share of the data that repeats nothing earlier, plainly and on a logarithmic scale. */
+/* Each figure lies between 0 and about 1: the entropy of all bytes, that of each byte of an element by itself as after
+ * a shuffle, and the share of the data that repeats nothing earlier, plainly and on a logarithmic scale. */
 struct fingerprint {
   float figures[4];
   size_t element_bytes;

@@ -12,8 +12,8 @@ bool is_locked;
 void wait_for_lock(void) {
   enum { SPINS = 1000, PAUSE_NS = 20000 };
   int program_errno = errno;
-  for (int tries = 0; LOAD(is_locked) || __atomic_exchange_n(&is_locked, true, __ATOMIC_ACQUIRE); tries += tries < SPINS)
-    if (tries == SPINS) syscall(SYS_nanosleep, &(struct timespec){0, PAUSE_NS}, NULL);
+  for (long tries = 0; LOAD(is_locked) || __atomic_exchange_n(&is_locked, true, __ATOMIC_ACQUIRE); tries++)
+    if (tries >= SPINS) syscall(SYS_nanosleep, &(struct timespec){0, PAUSE_NS}, NULL);
   errno = program_errno;
 }
 

@@ -1,5 +1,5 @@
-/* Gives a program that looks HDF5's functions up in a library's handle the entries of the hooks, as Julia and ctypes do.
- * The loader would give it HDF5's own. */
+/* Gives a program that looks HDF5's functions up in a library's handle the entries of the hooks, as Julia and ctypes
+ * do. The loader would give it HDF5's own. */
 #include "binding.h"
 
 #include <dlfcn.h>

@@ -60,8 +60,8 @@ struct object {
   bool is_changed;
   uint64_t list_hash;
   hid selection;
-  /* Of a dataset: the trace that has its description, and the count of changes when its size was asked. An attribute has
-   * only its elements. */
+  /* Of a dataset: the trace that has its description, and the count of changes when its size was asked. An attribute
+   * has only its elements. */
   unsigned described_in;
   uint64_t sized_at;
   struct dataset_facts facts;

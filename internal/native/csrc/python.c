@@ -28,11 +28,16 @@ static const struct layout {
   /* A free-threaded build has a copy of the instructions for each thread: the frame's index, and the code's array. */
   int copy_index, copies;
 } layouts[] = {
-    {"3.7", 24, -1, 24, 32, 104, 8, 96, 0, 0, 0, 0, 0},      {"3.8", 24, -1, 24, 32, 104, 8, 104, 0, 0, 0, 0, 0},
-    {"3.9", 24, -1, 24, 32, 104, 8, 104, 0, 0, 0, 0, 0},     {"3.10", 24, -1, 24, 32, 96, 8, 104, 0, 0, 0, 0, 0},
-    {"3.11", 56, 8, 48, 32, 56, 8, 112, 72, 136, 184, 0, 0}, {"3.12", 56, 0, 8, 0, 56, 8, 112, 68, 136, 192, 0, 0},
-    {"3.13", 72, -1, 8, 0, 56, 8, 112, 68, 136, 200, 0, 0},  {"3.14", 72, -1, 8, 0, 56, 8, 112, 68, 136, 208, 0, 0},
-    {"3.15", 72, -1, 8, 0, 56, 8, 112, 68, 136, 208, 0, 0},  {"3.14t", 72, -1, 8, 0, 56, 24, 128, 84, 152, 232, 72, 224},
+    {"3.7", 24, -1, 24, 32, 104, 8, 96, 0, 0, 0, 0, 0},
+    {"3.8", 24, -1, 24, 32, 104, 8, 104, 0, 0, 0, 0, 0},
+    {"3.9", 24, -1, 24, 32, 104, 8, 104, 0, 0, 0, 0, 0},
+    {"3.10", 24, -1, 24, 32, 96, 8, 104, 0, 0, 0, 0, 0},
+    {"3.11", 56, 8, 48, 32, 56, 8, 112, 72, 136, 184, 0, 0},
+    {"3.12", 56, 0, 8, 0, 56, 8, 112, 68, 136, 192, 0, 0},
+    {"3.13", 72, -1, 8, 0, 56, 8, 112, 68, 136, 200, 0, 0},
+    {"3.14", 72, -1, 8, 0, 56, 8, 112, 68, 136, 208, 0, 0},
+    {"3.15", 72, -1, 8, 0, 56, 8, 112, 68, 136, 208, 0, 0},
+    {"3.14t", 72, -1, 8, 0, 56, 24, 128, 84, 152, 232, 72, 224},
 };
 
 static struct python {
@@ -46,8 +51,8 @@ static const char *pointer_at(const char *object, int offset) { return *(const c
 
 static int int_at(const char *object, int offset) { return *(const int *)(object + offset); }
 
-/* fits rules out a build for debugging, whose objects are larger. A type has the size of its objects after its own type,
- * its length and its name. */
+/* fits rules out a build for debugging, whose objects are larger. A type has the size of its objects after its own
+ * type, its length and its name. */
 static bool fits(const struct layout *l, const char *code_type) {
   return pointer_at(code_type, l->type) == dlsym(RTLD_DEFAULT, "PyType_Type") &&
          (!l->instructions || (intptr_t)pointer_at(code_type, l->type + 3 * sizeof code_type) == l->instructions);
@@ -96,7 +101,8 @@ void read_python_stack(struct python_stack *stack) {
   for (; frame && depth < MOST_PYTHON_FRAMES; frame = pointer_at(frame, l->caller)) {
     const char *code = (const char *)((uintptr_t)pointer_at(frame, l->code) & ~(uintptr_t)TAG_BITS);
     if (!code || pointer_at(code, l->type) != py.code_type) continue; /* it marks an entry from C */
-    intptr_t instruction = l->instructions ? (intptr_t)pointer_at(frame, l->instruction) : int_at(frame, l->instruction);
+    intptr_t instruction =
+        l->instructions ? (intptr_t)pointer_at(frame, l->instruction) : int_at(frame, l->instruction);
     stack->frames[depth++] = (struct python_frame){frame, code, instruction};
     uint64_t first_line = l->first_line ? int_at(code, l->first_line) : 0;
     uint64_t place = ((uintptr_t)code << 20) + instruction + (first_line << 48);
@@ -135,7 +141,9 @@ static void copy_as_utf8(const void *unicode, char *text) {
   *text = 0;
 }
 
-void file_of_frame(const struct python_frame *f, char *text) { copy_as_utf8(pointer_at(f->code, py.layout->file), text); }
+void file_of_frame(const struct python_frame *f, char *text) {
+  copy_as_utf8(pointer_at(f->code, py.layout->file), text);
+}
 
 void function_of_frame(const struct python_frame *f, char *text) {
   copy_as_utf8(pointer_at(f->code, py.layout->file + sizeof f->code), text);
@@ -159,7 +167,8 @@ int line_of_frame(const struct python_frame *f) {
   if (!l->instructions)
     return py.PyCode_Addr2Line(f->code, f->instruction * (strcmp(l->release, "3.10") ? 1 : INSTRUCTION_BYTES));
   const char *first = f->code + l->instructions, *table = pointer_at(f->code, l->line_table);
-  if (l->copies) first = pointer_at(pointer_at(f->code, l->copies), (1 + int_at(f->frame, l->copy_index)) * sizeof first);
+  if (l->copies)
+    first = pointer_at(pointer_at(f->code, l->copies), (1 + int_at(f->frame, l->copy_index)) * sizeof first);
   intptr_t left = f->instruction - (intptr_t)first, size = (intptr_t)pointer_at(table, l->type + sizeof table);
   int line = int_at(f->code, l->first_line);
   for (const uint8_t *at = py.PyBytes_AsString(table), *end = at + size; at < end && left >= 0; at++) {

@@ -1,6 +1,6 @@
 /* Reads the calling thread's Python stack. A wrapper such as h5py releases the global interpreter lock (GIL) around
- * HDF5, and taking it again could hang the program. But only a thread itself changes its frames, and they keep their code
- * alive. So they are read from memory, by a table of each release's layout. */
+ * HDF5, and taking it again could hang the program. But only a thread itself changes its frames, and they keep their
+ * code alive. So they are read from memory, by a table of each release's layout. */
 #ifndef HDF5LAB_PYTHON_H
 #define HDF5LAB_PYTHON_H
 

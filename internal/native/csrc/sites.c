@@ -39,9 +39,10 @@ int64_t define_site(int64_t caller, struct frame f) {
   take_lock();
   struct known *place = place_of(hash);
   if (place->hash != hash) {
-    uint64_t numbers[SITE_NUMBERS] = {[SITE_CALLER] = caller, [SITE_IS_PYTHON] = f.is_python,
-                                      [SITE_FILE] = define_text(f.file), [SITE_POSITION] = f.position,
-                                      [SITE_FUNCTION] = define_text(f.function), [SITE_WRAPPER] = define_text(f.wrapper)};
+    uint64_t numbers[SITE_NUMBERS] = {
+        [SITE_CALLER] = caller, [SITE_IS_PYTHON] = f.is_python, [SITE_FILE] = define_text(f.file),
+        [SITE_POSITION] = f.position, [SITE_FUNCTION] = define_text(f.function),
+        [SITE_WRAPPER] = define_text(f.wrapper)};
     *place = (struct known){hash, write_site(numbers)};
   }
   int64_t number = place->number;

@@ -6,15 +6,15 @@
 
 #include "stream.h"
 
-/* number is that of a site in the trace, or 0. in_wrapper: since its last call, the thread has stayed inside one call of
- * a Python package. */
+/* number is that of a site in the trace, or 0. in_wrapper: since its last call, the thread has stayed inside one call
+ * of a Python package. */
 struct site {
   int64_t number;
   bool in_wrapper;
 };
 
-/* The caller passes the address of one of its variables, and the address that its hook returns to. With follows_wrapper,
- * this is the thread's last call from now on. */
+/* The caller passes the address of one of its variables, and the address that its hook returns to. With
+ * follows_wrapper, this is the thread's last call from now on. */
 struct site find_site(const void *stack, const void *return_address, bool follows_wrapper);
 
 /* This is above 0 in a callback of the program's. A thread-safe HDF5 holds its lock meanwhile, so nothing may wait for

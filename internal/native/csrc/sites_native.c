@@ -27,7 +27,9 @@ static struct step *step_with(struct steps *steps, uint64_t key) {
   return &steps->all[at % STEPS];
 }
 
-static uint64_t next_key(uint64_t key, uintptr_t value) { return ((key ^ key >> 29) + value) * 0x9e3779b97f4a7c15u | 1; }
+static uint64_t next_key(uint64_t key, uintptr_t value) {
+  return ((key ^ key >> 29) + value) * 0x9e3779b97f4a7c15u | 1;
+}
 
 /* The words of other frames are read, which a sanitizer would take for faults. */
 NOT_SANITIZED static uintptr_t word_at(uintptr_t place) {
@@ -83,7 +85,8 @@ static int64_t name_frames(struct unwound *u) {
   int64_t site = 0;
   while (count-- > 0) {
     object = kept[count].object;
-    struct frame frame = {.file = object.name[0] ? object.name : program, .position = kept[count].address - object.bias};
+    struct frame frame = {.file = object.name[0] ? object.name : program,
+                          .position = kept[count].address - object.bias};
     int64_t known = known_site(site, frame);
     Dl_info symbol;
     if (!known && !callback_depth && dladdr((void *)kept[count].address, &symbol)) frame.function = symbol.dli_sname;

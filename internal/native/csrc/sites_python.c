@@ -57,7 +57,9 @@ static __attribute__((noinline)) struct named name_stack(const struct python_sta
   return named;
 }
 
-static uint64_t top_of(uint64_t hash, const struct python_frame *users) { return (hash ^ hash_of_file(users)) >> 24 | 1; }
+static uint64_t top_of(uint64_t hash, const struct python_frame *users) {
+  return (hash ^ hash_of_file(users)) >> 24 | 1;
+}
 
 static struct named recognise(const struct python_stack *stack) {
   static _Alignas(uint64_t) struct named known[1 << 14];

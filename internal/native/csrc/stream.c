@@ -156,7 +156,8 @@ static void flush(void) {
   trace.pending_bytes = 0;
   if (trace.state == FAILED || size == 0 || !write_part(size, crc32_of((const uint8_t *)live->pending, size))) return;
   trace.written_bytes += PART_HEAD_BYTES + size;
-  if (trace.state == RECORDING) __atomic_store_n(&live->committed, trace.written_bytes << PENDING_BITS, __ATOMIC_RELEASE);
+  if (trace.state == RECORDING)
+    __atomic_store_n(&live->committed, trace.written_bytes << PENDING_BITS, __ATOMIC_RELEASE);
 }
 
 static void put_bytes(const void *data, size_t size) {

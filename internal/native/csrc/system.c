@@ -19,7 +19,9 @@ static const uint64_t bin_edges[SIZE_BINS - 1] = {100,     1 << 10,  10 << 10,  
 enum owner { UNKNOWN, OF_HELPER, OF_HDF5, OF_HDF5_WRITTEN };
 static char owners[1 << 16];
 
-static enum owner owner_of(int descriptor) { return (unsigned)descriptor < sizeof owners ? owners[descriptor] : UNKNOWN; }
+static enum owner owner_of(int descriptor) {
+  return (unsigned)descriptor < sizeof owners ? owners[descriptor] : UNKNOWN;
+}
 
 static void set_owner(int descriptor, enum owner owner) {
   if ((unsigned)descriptor < sizeof owners) owners[descriptor] = owner;

@@ -73,7 +73,9 @@ func declarations(path string) (all []types.Object, err error) {
 var wordStart = regexp.MustCompile(`([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])`)
 
 // snake turns POSIXDriver into posix_driver.
-func snake(name string) string { return strings.ToLower(wordStart.ReplaceAllString(name, "${1}${3}_${2}${4}")) }
+func snake(name string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}${3}_${2}${4}"))
+}
 
 func constantName(c types.Object) string { return strings.ToUpper(snake(c.Name())) }
 
@@ -137,7 +139,8 @@ func declaration(t types.Type, name, indent string) string {
 func callsHeader(declared []types.Object) string {
 	nameOf := func(typeName string, value int) string {
 		all := constantsOf(declared, typeName)
-		return constantName(all[slices.IndexFunc(all, func(c *types.Const) bool { return c.Val().String() == fmt.Sprint(value) })])
+		hasValue := func(c *types.Const) bool { return c.Val().String() == fmt.Sprint(value) }
+		return constantName(all[slices.IndexFunc(all, hasValue)])
 	}
 	row := func(macro, symbol string, f trace.Function) string {
 		traits := []string{}
@@ -150,7 +153,8 @@ func callsHeader(declared []types.Object) string {
 			nameOf("Activity", int(f.Activity)), strings.Join(append(traits, "0")[:max(1, len(traits))], "|"))
 	}
 	text := fmt.Sprintf(notice, "internal/trace/functions_table.go, which explains the letters") +
-		"/* A row has the symbol, the name in the trace, the letters, the kind, the activity and the traits. */\n#ifdef CALL\n"
+		"/* A row has the symbol, the name in the trace, the letters, the kind, the activity and the traits. */\n" +
+		"#ifdef CALL\n"
 	for _, f := range trace.Hooked() {
 		text += row("CALL", f.Name, f)
 	}

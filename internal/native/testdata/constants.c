@@ -65,6 +65,17 @@ SAME(H5F_FSPACE_STRATEGY_NONE, 3);
 SAME(H5F_LIBVER_V110, 2);
 #ifdef H5S_PLIST
 SAME(H_SPACE_IN_LIST, H5S_PLIST);
+SAME(H_BLOCK, H5S_BLOCK);
+#endif
+SAME(H_REGION_REFERENCE, H5R_DATASET_REGION);
+SAME(H_CACHE_CONFIG_BYTES, sizeof(H5AC_cache_config_t));
+SAME(H_MEMORY_KINDS, H5FD_MEM_NTYPES);
+SAME(sizeof(struct filter_class), sizeof(H5Z_class2_t));
+SAME(offsetof(struct filter_class, filter), offsetof(H5Z_class2_t, filter));
+#if H5_VERSION_GE(1, 12, 0)
+SAME(sizeof(struct reference), sizeof(H5R_ref_t));
 #endif
 
-int main(void) { return H_READ_WRITE != H5F_ACC_RDWR || H_TRUNCATE != H5F_ACC_TRUNC; }
+int main(void) {
+  return H_READ_WRITE != H5F_ACC_RDWR || H_TRUNCATE != H5F_ACC_TRUNC || H_SWMR_READ != H5F_ACC_SWMR_READ;
+}

@@ -82,7 +82,8 @@ var Doubles = trace.Argument{Letter: 'T', Fields: []int64{0, 1, 8, 0}, Texts: []
 func (p *Process) Dataset(file int64, d trace.Dataset) int64 {
 	p.handles++
 	if name, list := trace.Name(d.Path), trace.DefaultList; d.Created {
-		p.Call("H5Dcreate2", file, p.handles, name, Doubles, trace.Extent(d.Dims, d.Dims), list, trace.DefaultCreationList, list)
+		p.Call("H5Dcreate2", file, p.handles, name, Doubles, trace.Extent(d.Dims, d.Dims), list,
+			trace.DefaultCreationList, list)
 	} else {
 		p.Call("H5Dopen2", file, p.handles, name, list)
 	}

@@ -53,7 +53,8 @@ func (j *joiner) take(e trace.Event) {
 	case isFlush(e), e.Kind == trace.ClosesLibrary, changesLinks(e), e.Kind == trace.CopiesObject, e.Opening != nil,
 		isClose(e) && e.Object != nil && e.Object.IsFile:
 		j.release(func(*backlog) bool { return true })
-	case onDataset && (isClose(e) || e.Kind == trace.AsksForChunks || e.Activity != trace.Opening && !e.Has(trace.OnAttribute)):
+	case onDataset && (isClose(e) || e.Kind == trace.AsksForChunks ||
+		e.Activity != trace.Opening && !e.Has(trace.OnAttribute)):
 		j.release(isOwn)
 	case e.Result > 0 && e.Object != nil && !e.Has(trace.OnAttribute):
 		// A dataset that is opened again must show its size.

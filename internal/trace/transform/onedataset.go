@@ -188,7 +188,8 @@ func (st *stack) take(e trace.Event, path, recipe string) {
 	case e.Has(trace.OnAttribute):
 		st.isRuledOut = st.isRuledOut || e.Object.Dataset == nil // it reaches the dataset by its name
 	case isClose(e), e.Failed(), e.Has(trace.Local):
-	case !slices.Contains([]trace.Kind{trace.GetsCreationList, trace.AsksForLink, trace.LinksObject, trace.GivesName}, e.Kind):
+	case e.Kind != trace.GetsCreationList && e.Kind != trace.AsksForLink && e.Kind != trace.LinksObject &&
+		e.Kind != trace.GivesName:
 		st.isRuledOut = true
 	}
 }

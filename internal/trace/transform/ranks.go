@@ -138,7 +138,8 @@ func broadcast(all []trace.Events, with Options) []trace.Events {
 // dataset in a file that is open for writing has none.
 func hashTransfers(in trace.Events, counts func(trace.Identity) bool) (each map[trace.Identity]trace.Identity,
 	together trace.Identity) {
-	each, files, writable := map[trace.Identity]trace.Identity{}, map[trace.Identity]trace.Identity{}, map[trace.Identity]bool{}
+	each, files := map[trace.Identity]trace.Identity{}, map[trace.Identity]trace.Identity{}
+	writable := map[trace.Identity]bool{}
 	in(func(e trace.Event) {
 		if at, _ := datasetOf(e); isTransfer(e) && counts(at) {
 			own, file := fmt.Sprint(at, e.Transfer.File, e.Transfer.MemoryType.Bytes), e.Object.File

@@ -32,7 +32,9 @@ static word take_object(struct call *c, struct arguments *a) {
   return o->id;
 }
 
-hid decode_type(const char *bytes, size_t size) { return h.H5Tdecode2 ? h.H5Tdecode2(bytes, size) : h.H5Tdecode(bytes); }
+hid decode_type(const char *bytes, size_t size) {
+  return h.H5Tdecode2 ? h.H5Tdecode2(bytes, size) : h.H5Tdecode(bytes);
+}
 
 /* A transfer's type without a definition is the dataset's own. */
 static word take_type(struct call *c, struct arguments *a) {

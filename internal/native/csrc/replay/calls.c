@@ -46,7 +46,8 @@ static void prepare_chunk(const struct call *c, struct arguments *a) {
   } else {
     h.H5Dget_chunk_storage_size(a->subject.id, a->dims, bytes);
     buffer = buffer_to_read(&(struct layout){.size = 1}, *bytes, USED_PAGES);
-    set_values(a, (word[]){a->subject.id, H_DEFAULT, (word)a->dims, (word)&skipped_filters, (word)buffer, (word)bytes}, 6);
+    set_values(a, (word[]){a->subject.id, H_DEFAULT, (word)a->dims, (word)&skipped_filters, (word)buffer,
+                           (word)bytes}, 6);
   }
   if (!buffer) a->obstacle = "its buffer does not fit into memory";
 }
@@ -143,7 +144,8 @@ static void keep_result(const struct attempt *t, struct arguments *a) {
   if (arrow && arrow[1] == 'p') UNHOOKED(H5Idec_ref)(t->result);
   else if (handle > 0) *object_at(handle) = (struct object){f->kind == COMMITS_TYPE ? a->type : t->result, current,
                                                              a->subject.file};
-  else if (arrow && arrow[1] == 'o') ((int (*)(hid))find_hooked("H5Idec_ref"))(t->result); /* it failed in the program */
+  else if (arrow && arrow[1] == 'o')
+    ((int (*)(hid))find_hooked("H5Idec_ref"))(t->result); /* it failed in the program */
   if (f->kind == MAKES_OLD_REFERENCE || f->kind == MAKES_REFERENCE) keep_reference(&a->reference);
   if (a->pointers && h.H5Dvlen_reclaim) h.H5Dvlen_reclaim(a->type, a->memory, H_DEFAULT, a->pointers);
 }

@@ -1,5 +1,6 @@
 /* Gives HDF5 the conversions that it lacks, and that h5py registers for itself: from integers to enums, and between bit
- * fields and numbers of one size. A transfer that has failed in the program is not replayed, so they change no other. */
+ * fields and numbers of one size. A transfer that has failed in the program is not replayed, so they change no
+ * other. */
 #include "replay.h"
 
 __thread const struct functions *calling;

@@ -64,8 +64,8 @@ void *find_hooked(const char *name) {
   return (find ? find : dlsym)(library, name);
 }
 
-/* The filters that lie in extension modules of h5py and PyTables have a function each that registers them. It may return
- * two texts through its arguments. */
+/* The filters that lie in extension modules of h5py and PyTables have a function each that registers them. It may
+ * return two texts through its arguments. */
 static const struct registration {
   int id;
   const char *function;

@@ -84,7 +84,8 @@ const struct mapping *mapping_of(const char *recorded);
   X(int, H5Pset_fapl_multi, (hid, const int *, const hid *, const char **, const uint64_t *, bool)) \
   X(int, H5Pset_fapl_core, (hid, size_t, bool)) \
   X(int, H5Pset_fapl_stdio, (hid))
-/* UNHOOKED and HOOKED look a function of the current library up: the first one of the list above, the second one of h. */
+/* UNHOOKED and HOOKED look a function of the current library up: the first one of the list above, the second one of
+ * h. */
 struct replay_functions {
   REPLAY_FUNCTIONS(DECLARE_FUNCTION)
 };
@@ -121,7 +122,8 @@ struct definition {
   bool is_type;
   struct layout layout;
 };
-/* symbols has those of the function's forms in each library, by whether they are asynchronous and on several datasets. */
+/* symbols has those of the function's forms in each library, by whether they are asynchronous and on several
+ * datasets. */
 struct function {
   char *name, *letters;
   enum kind kind;
@@ -132,7 +134,8 @@ struct function {
 };
 struct call {
   struct function *function;
-  /* number counts the calls of the process. age grows with the definitions before the call, and more with large ones. */
+  /* number counts the calls of the process. age grows with the definitions before the call, and more with large
+   * ones. */
   uint64_t number, age;
   bool is_timed, selects;
   int64_t start_ns, end_ns;
@@ -156,8 +159,8 @@ void *chunk_to_write(const int64_t *fields);
 /* point_at_filler gives each string and sequence of an element a length. References stay null. */
 void point_at_filler(const struct layout *l, char *element, uint64_t length);
 
-/* spaces.c. which is 0 for memory and 1 for the file. The space is negative for one that was not followed. It lasts until
- * the thread's next call. start is that of a regular selection, or NULL. */
+/* spaces.c. which is 0 for memory and 1 for the file. The space is negative for one that was not followed. It lasts
+ * until the thread's next call. start is that of a regular selection, or NULL. */
 struct selection {
   hid space;
   uint64_t elements, selected;
