@@ -201,11 +201,11 @@ func (t Terminal) Diagnosis(d model.Diagnosis) {
 		t.Line("\nSymptoms of these: %s.", strings.Join(symptoms, ", "))
 	}
 	if len(d.Lines) > 0 {
-		samples := "samples"
+		scope := ""
 		if d.NProcs > 1 {
-			samples = "samples of all ranks (a finding counts the rank that it slows most)"
+			scope = ", over all ranks (a finding counts the rank that it slows most)"
 		}
-		t.Line("\nWhere the time in HDF5 goes, estimated from %s:", samples)
+		t.Line("\nWhere the time in HDF5 goes%s:", scope)
 	}
 	for _, line := range d.Lines {
 		t.Line("  %8s  %8s  %s", units.Seconds(line.Seconds), units.Percent(line.Share), line.Where)

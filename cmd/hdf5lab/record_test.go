@@ -20,9 +20,9 @@ func storedLab(t *testing.T, format string) lab {
 }
 
 // The first release made format-1, and the second, which has traces and replays, made format-1-traced.
-func TestLabOfFormat1OpensWhole(t *testing.T) {
+func TestStoredLabsOpenWhole(t *testing.T) {
 	t.Parallel()
-	for _, archive := range []string{"format-1", "format-1-traced"} {
+	for _, archive := range []string{"format-1", "format-1-traced", "format-2"} {
 		t.Run(archive, func(t *testing.T) { expectWhole(t, storedLab(t, archive)) })
 	}
 }

@@ -79,8 +79,8 @@ func TestALongTraceIsScreenedOnAPart(t *testing.T) {
 
 func TestTuneFallsBackOnTheProgram(t *testing.T) {
 	t.Parallel()
-	l := programLab(t, "--", hazardsInC(t), "writes_chunks")
-	l.hdf5lab("tune", "--max-runs", "5").Expect(t, 1, "H5Dwrite_chunk (1 call)",
+	l := programLab(t, "--", hazardsInC(t), "logs_its_io")
+	l.hdf5lab("tune", "--max-runs", "5").Expect(t, 1, "H5Fcreate (1 call): its file is an image in memory, or has a",
 		"at least 25 runs, and --max-runs allows 5")
 	l.edit("lab.ini", "[search]", "[search]\nmetadata-cache = 4MiB")
 	halted := decode[model.Tuned](t, l.ok("tune", "--json"))

@@ -213,9 +213,9 @@ func TestTheTraceOfFormatOneOpens(t *testing.T) {
 		d.Findings[0].Where[0] != "simulation.c:33" {
 		t.Errorf("%+v", d)
 	}
-	l.edit(traceDir+"/trace.json", `"format": 1`, `"format": 2`)
-	l.hdf5lab("diagnose", traceDir).Expect(t, 2, "it is in format 2", "upgrade")
-	l.edit(traceDir+"/trace.json", `"format": 2`, `"format": 1`)
+	l.edit(traceDir+"/trace.json", `"format": 1`, `"format": 99`)
+	l.hdf5lab("diagnose", traceDir).Expect(t, 2, "it is in format 99", "upgrade")
+	l.edit(traceDir+"/trace.json", `"format": 99`, `"format": 1`)
 	l.shell("for f in " + traceDir + "/1-*.calls; do printf x | dd of=$f bs=1 seek=500 conv=notrunc; done")
 	for _, command := range []string{"diagnose", "replay"} {
 		l.hdf5lab(command, traceDir).Expect(t, 2, ".calls: it is damaged", "checksum")
@@ -231,6 +231,32 @@ func TestTheTraceOfFormatOneOpensWithItsPackAndItsSource(t *testing.T) {
 	}
 	l.ok("diagnose", traceDir, "--html", "page.html")
 	testbed.Contains(t, l.read("page.html"), "simulation.c:33", "H5Dwrite(dataset")
+}
+
+func TestTheTraceOfFormatTwoOpensWithItsPackAndItsLines(t *testing.T) {
+	t.Parallel()
+	l := lab{t, testbed.Unpack(t, "internal/trace/testdata/format-2.tar.gz")}
+	if d := l.diagnosis(); d.NProcs != 10 || d.Totals["HDF5_BYTES_WRITTEN"] != 10*10*50*8*8 {
+		t.Errorf("%+v", d)
+	}
+	const write = "\tH5Dwrite\t/srv/run/simulation.h5\t/step9\tfile=[0:50,72:80] memory=all(50x8) type-bytes=8\tok\t"
+	l.hdf5lab("dump", traceDir).Expect(t, 0, write+"/srv/run/simulation.c:33\n")
+}
+
+// The filter ends any process but the program's, so the replayer meets a signal inside a call.
+func TestACrashOfTheReplayerIsCalledOurs(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	l.run("mkdir", "plugins")
+	l.run("cc", "-shared", "-fPIC", "-o", "plugins/libcrash.so", fixture("native/testdata/crashing_filter.c"))
+	plugins := "HDF5_PLUGIN_PATH=" + filepath.Join(l.dir, "plugins")
+	const script = "import h5py; h5py.File('out.h5', 'w').create_dataset('d', data=range(99), compression=300)"
+	l.run("env", plugins, "IS_PROGRAM=1", "hdf5lab", "record", "--", testbed.H5py(t), "-c", script)
+	exit := testbed.Run(t, l.dir, "env", plugins, "hdf5lab", "replay", traceDir)
+	exit.Expect(t, 1, "the replayer has crashed with signal 11 (Segmentation fault) in H5", "a fault of hdf5lab")
+	if strings.Contains(exit.Stderr, "exited with status") {
+		t.Error(exit.Stderr)
+	}
 }
 
 func TestAnotherHDF5IsNamed(t *testing.T) {

@@ -22,6 +22,7 @@ var listedName = regexp.MustCompile(`\b(CALL|X)\((?:[\w ]+, )??(H5\w+)`)
 
 // A weak reference draws nothing out of an archive; --undefined does, but then fails for a name that is missing. So the
 // names that some release or a serial build lacks are drawn out by neighbours, which the wrapper does not refer to.
+// These are rare functions, and go unrecorded in such a program.
 var (
 	mayBeMissing = regexp.MustCompile(`_async|_multi|mpi|_coll_|_token|_settings|file_space|^H5FD_|^H5Pencode|` +
 		`^H5Tdecode|^H5D.*chunk|^H5[LO](get_info|iterate|visit)|^H5S(combine|modify|select_copy|select_adjust)|` +
@@ -38,7 +39,7 @@ func linkerOptions() (options string) {
 	for _, file := range []string{"calls.h", "api.h", "wrap/wrap.h"} {
 		text, _ := fs.ReadFile(csrc, file) // it is embedded
 		for _, match := range listedName.FindAllStringSubmatch(string(text), -1) {
-			if match[1] == "CALL" {
+			if match[1] == "CALL" && !slices.Contains(neighbours, match[2]) {
 				options += "--wrap=" + match[2] + "\n"
 			}
 			if !mayBeMissing.MatchString(match[2]) {

@@ -29,8 +29,8 @@ func callsOf(t *testing.T, p trace.Process) (names []string, exited bool) {
 // short loses only the calls from there on.
 func TestAPackReadsLikeSeparateFiles(t *testing.T) {
 	const ranks = 5
-	all, dir := records(t), t.TempDir()
-	want, _ := callsOf(t, write(t, t.TempDir(), inParts(all, 100)))
+	all, dir := records(t, trace.Format), t.TempDir()
+	want, _ := callsOf(t, write(t, t.TempDir(), inParts(all, trace.Format, 100)))
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var entries [][]byte

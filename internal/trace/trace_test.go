@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"math/rand/v2"
@@ -24,9 +25,18 @@ import (
 
 const headBytes = 20
 
+// formats has all that a release has written.
+var formats = []uint32{1, 2}
+
+func inEachFormat(t *testing.T, test func(t *testing.T, format uint32)) {
+	for _, format := range formats {
+		t.Run(fmt.Sprint("format ", format), func(t *testing.T) { test(t, format) })
+	}
+}
+
 // records returns those of one rank of the stored trace, without the heads of its file and its part.
-func records(t testing.TB) []byte {
-	file, err := os.Open("testdata/format-1.tar.gz")
+func records(t testing.TB, format uint32) []byte {
+	file, err := os.Open(fmt.Sprintf("testdata/format-%d.tar.gz", format))
 	testbed.Check(t, err)
 	defer file.Close()
 	unpacked, err := gzip.NewReader(file)
@@ -43,8 +53,8 @@ func records(t testing.TB) []byte {
 }
 
 // inParts returns a file of calls with good checksums, so that the reader gets to the records.
-func inParts(records []byte, size int) []byte {
-	file := []byte("H5LTRACE\x01\x00\x00\x00")
+func inParts(records []byte, format uint32, size int) []byte {
+	file := binary.LittleEndian.AppendUint32([]byte(trace.Magic), format)
 	for part := range slices.Chunk(records, size) {
 		file = binary.LittleEndian.AppendUint32(file, uint32(len(part)))
 		file = append(binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(part)), part...)
@@ -60,8 +70,8 @@ func write(t testing.TB, dir string, file []byte) trace.Process {
 
 // useFully does all that hdf5lab does with a trace short of replaying it. It may refuse, but must not panic, and no
 // file of the replay may lie outside its scratch directory.
-func useFully(t testing.TB, dir string, records []byte) (accepted bool) {
-	write(t, dir, inParts(records, 32<<10))
+func useFully(t testing.TB, dir string, records []byte, format uint32) (accepted bool) {
+	write(t, dir, inParts(records, format, 32<<10))
 	plan, err := replay.Make(dir)
 	if err != nil || plan.Check() != nil {
 		return false
@@ -81,21 +91,25 @@ func useFully(t testing.TB, dir string, records []byte) (accepted bool) {
 }
 
 func FuzzRecords(f *testing.F) {
-	f.Add(records(f))
-	f.Add(bytes.Replace(records(f), []byte("/srv/run/simulation"), []byte("/srv/run/../../../x"), 1))
+	for _, format := range formats {
+		f.Add(records(f, format), format)
+		f.Add(bytes.Replace(records(f, format), []byte("/srv/run/simulation"), []byte("/srv/run/../../../x"), 1), format)
+	}
 	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, data []byte) { useFully(t, dir, data) })
+	f.Fuzz(func(t *testing.T, data []byte, format uint32) { useFully(t, dir, data, 1+(format-1)%trace.Format) })
 }
 
-func TestDamagedRecordsAreRefusedOrRead(t *testing.T) {
-	good, dir, accepted := records(t), t.TempDir(), 0
-	const trials = 1500
+func TestDamagedRecordsAreRefusedOrRead(t *testing.T) { inEachFormat(t, damageRecords) }
+
+func damageRecords(t *testing.T, format uint32) {
+	good, dir, accepted := records(t, format), t.TempDir(), 0
+	const trials = 750
 	for seed := range uint64(trials) {
 		random, data := rand.New(rand.NewPCG(seed, 0)), slices.Clone(good)
 		for range 1 + random.IntN(4) {
 			data[len(data)-1-random.IntN(len(data)/(1+random.IntN(8)))] = byte(random.Uint32())
 		}
-		if useFully(t, dir, data) {
+		if useFully(t, dir, data, format) {
 			accepted++
 		}
 	}
@@ -104,8 +118,10 @@ func TestDamagedRecordsAreRefusedOrRead(t *testing.T) {
 	}
 }
 
-func TestATraceThatIsCutAnywhereIsReadUpToItsLastWholePart(t *testing.T) {
-	file, dir, calls := inParts(records(t), 100), t.TempDir(), 0
+func TestATraceThatIsCutAnywhereIsReadUpToItsLastWholePart(t *testing.T) { inEachFormat(t, cutAnywhere) }
+
+func cutAnywhere(t *testing.T, format uint32) {
+	file, dir, calls := inParts(records(t, format), format, 100), t.TempDir(), 0
 	for size := 0; size <= len(file); size += min(7, max(1, len(file)-size)) {
 		now := 0
 		facts, err := write(t, dir, file[:size]).Read(trace.Visitor{Event: func(*trace.Event) { now++ }})
@@ -121,8 +137,7 @@ func TestATraceThatIsCutAnywhereIsReadUpToItsLastWholePart(t *testing.T) {
 }
 
 func TestANewerFileOfCallsIsRefused(t *testing.T) {
-	file := inParts(records(t), 100)
-	file[8]++
+	file := inParts(records(t, trace.Format), trace.Format+1, 100)
 	if _, err := write(t, t.TempDir(), file).Read(trace.Visitor{}); err == nil ||
 		!strings.Contains(err.Error(), "upgrade") {
 		t.Error(err)

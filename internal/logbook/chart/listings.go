@@ -49,7 +49,7 @@ func Listings(p *profile.Profile, cureAt func(place string) *advice.Code) (parts
 	if parts == nil {
 		return nil
 	}
-	reading := "The seconds and the calls of HDF5 on each line are estimated from samples."
+	reading := "Beside a line stand its seconds in HDF5, and its calls."
 	if p.Replayed {
 		reading += " The shares are those of the program, and the seconds those of the replay."
 	}

@@ -83,15 +83,17 @@ static void note_sample(struct description *d, struct sample sample) {
   d->fields.values[d->buffer_at + BUFFER_SAMPLE_BYTES] = sample.bytes;
 }
 
-/* complete adds what is known only after a transfer that has succeeded, with the list that it used. */
+/* complete adds what is known only after a transfer that has succeeded, with the list that it used. It returns with the
+ * lock held, which then serves the record too. */
 static void complete(struct record *r, hid list, const void *buffer) {
   struct description *d = &r->description;
   int64_t *fields = d->fields.values;
   if (r->subject->file->shared) note_mode(r->call->h, list, &fields[d->transfer_at]);
-  if (r->call->function->activity != WRITING || d->has_pointers || is_on(NO_SAMPLE)) return;
+  bool is_sampled = r->call->function->activity == WRITING && !d->has_pointers && !is_on(NO_SAMPLE);
   struct written data = {buffer, fields[d->type_at + TYPE_BYTES], &fields[d->selection_at],
-                         elements_in_memory(d, r->subject)};
-  note_sample(d, sample_write(r->subject, data));
+                         is_sampled ? elements_in_memory(d, r->subject) : 0};
+  take_lock();
+  if (is_sampled) note_sample(d, sample_write(r->subject, data));
 }
 
 static word on_single_transfer(struct call *c) {
@@ -103,8 +105,10 @@ static word on_single_transfer(struct call *c) {
   hid given = a[LIST];
   a[LIST] = tuned_transfer(c->h, given, o->file->shared);
   word status = make_call(&r, NULL);
-  if (r.described && (int)status >= 0) complete(&r, a[LIST], (const void *)a[BUFFER]);
+  bool completes = r.described && (int)status >= 0;
+  if (completes) complete(&r, a[LIST], (const void *)a[BUFFER]);
   end_call(&r, (int)status >= 0, NULL);
+  if (completes) drop_lock();
   release(c->h, a[LIST], given, (int)status < 0);
   return status;
 }
@@ -127,6 +131,7 @@ static void record_members(const struct record *whole, hid given_list) {
     begin_transfer(r, &one, o);
     if (!r->described) continue;
     complete(r, a[LIST], (const void *)one.arguments[BUFFER]);
+    drop_lock();
     elements += r->timing.ns = 1 + elements_in_memory(&r->description, o);
     described++;
   }

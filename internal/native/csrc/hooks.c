@@ -116,8 +116,6 @@ static bool is_watched(struct hdf5 *h, enum row f) {
 static word dispatch(enum row f, void *return_address, PARAMETERS) {
   int entered = entered_library;
   entered_library = 0;
-  /* HDF5's macros call this before nearly every other function. */
-  if (entered && f == H5open_index) return ((word(*)(void))(void *)real_function(library_at(entered - 1), f))();
   struct call c = {NULL, &functions[f], NULL, return_address, {ARGUMENTS}, {a0, a1, a2}};
   if (c.function->traits & ASYNC)
     memmove(c.arguments, c.arguments + COUNT(c.source), sizeof c.arguments - sizeof c.source);
@@ -132,8 +130,14 @@ static word dispatch(enum row f, void *return_address, PARAMETERS) {
 
 EXPORT void hdf5lab_attach(const struct linked_symbol *symbols) { bind_linked(symbols); }
 
+/* HDF5's macros call H5open before nearly every other function. */
+static word open_library(int library) {
+  return ((word(*)(void))(void *)real_function(library_at(library), H5open_index))();
+}
+
 #define ENTRY(name, library) \
   static word name##_entry##library(PARAMETERS) { \
+    if (name##_index == H5open_index) return open_library(library); \
     entered_library = library + 1; \
     return name##_hook(ARGUMENTS); \
   }

@@ -24,6 +24,9 @@ static struct {
     struct sample sample;
     uint64_t room;
     struct fingerprint fingerprint;
+    /* After some small writes, the others go through a mapping of its room. */
+    int appends;
+    char *mapped;
   } kept[MOST_SAMPLES];
   /* A source is a dataset that is written. fills: the sample is its own, and has room for more. */
   struct source {
@@ -92,13 +95,17 @@ static struct source *source_of(uint64_t identity) {
 /* reserve returns NULL unless a sample fits into so many quarters of the budget. */
 static struct kept *reserve(uint64_t room, int quarters) {
   if (all.used_bytes + room > BUDGET_BYTES / 4ull * quarters || all.count >= MOST_SAMPLES / 4 * quarters) return NULL;
-  all.kept[all.count] = (struct kept){{all.used_bytes, 0}, room, {{0}, 0}};
+  all.kept[all.count] = (struct kept){.sample.offset = all.used_bytes, .room = room};
   all.used_bytes += room;
   return &all.kept[all.count++];
 }
 
 static void append(struct kept *k, const void *data, uint64_t size) {
-  if (write_to("sample", k->sample.offset + k->sample.bytes, data, size)) k->sample.bytes += size;
+  enum { WRITTEN_SINGLY = 4, LEAST_MAPPED_WRITES = 32 };
+  if (k->appends++ == WRITTEN_SINGLY && (k->room - k->sample.bytes) / LEAST_MAPPED_WRITES > size)
+    k->mapped = map_end_of("sample", k->sample.offset, k->sample.bytes, k->room);
+  if (k->mapped) memcpy(k->mapped + k->sample.bytes, data, size);
+  if (k->mapped || write_to("sample", k->sample.offset + k->sample.bytes, data, size)) k->sample.bytes += size;
 }
 
 /* nearest takes the bytes that a sample should have, since a shorter one would be repeated. */

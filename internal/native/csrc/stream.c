@@ -46,8 +46,10 @@ static struct {
   uint8_t by_subject[1024], next_context;
   struct context {
     uint64_t subject;
-    int count;
-    uint64_t last[MOST_FIELDS], step[MOST_FIELDS];
+    /* moving lists the fields whose step is not 0. */
+    int count, moving_count;
+    uint8_t moving[MOST_FIELDS];
+    uint64_t expected[MOST_FIELDS], step[MOST_FIELDS];
   } contexts[CONTEXTS];
 } trace;
 
@@ -105,6 +107,19 @@ bool write_to(const char *ending, uint64_t offset, const void *data, size_t size
   if (file >= 0) syscall(SYS_close, file);
   errno = program_errno;
   return written;
+}
+
+/* The zeros are written first: a store to a hole would end the program with SIGBUS on a full disk. */
+char *map_end_of(const char *ending, uint64_t offset, size_t used, size_t size) {
+  int program_errno = errno;
+  void *zeros = allocate(size - used);
+  int file = write_to(ending, offset + used, zeros, size - used) ? open_file(ending, 0) : -1;
+  free(zeros);
+  size_t before = offset % sysconf(_SC_PAGESIZE);
+  char *mapped = mmap(NULL, before + size, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset - before);
+  if (file >= 0) syscall(SYS_close, file);
+  errno = program_errno;
+  return mapped == MAP_FAILED ? NULL : mapped + before;
 }
 
 /* append_to returns where the data has landed, or -1. One write with O_APPEND is not mixed with another of the same
@@ -309,22 +324,24 @@ static int thread_number(void) {
 }
 
 /* Each field is expected to move on by the step that it made last. move_on returns the end of the changes that it has
- * written for those that do not, and counts them. Most do, so it looks at four at a time. */
+ * written for those that do not, and counts them. */
 static uint8_t *move_on(struct context *c, const struct fields *f, uint8_t *change, uint64_t *count) {
-  typedef uint64_t two __attribute__((vector_size(16), aligned(8), may_alias));
-  for (int i = 0, end = f->count; i < end; i++) {
-    for (; i + 4 <= end; i += 4) {
-      two *last = (two *)&c->last[i], *step = (two *)&c->step[i], *now = (two *)&f->values[i];
-      two missed = ((last[0] + step[0]) ^ now[0]) | ((last[1] + step[1]) ^ now[1]);
-      if (missed[0] | missed[1]) break;
-      last[0] = now[0], last[1] = now[1];
-    }
-    if (i == end || (c->last[i] += c->step[i]) == (uint64_t)f->values[i]) continue;
-    c->step[i] += f->values[i] - c->last[i];
-    c->last[i] = f->values[i];
-    change = number_at(number_at(change, i), zigzag(c->step[i]));
-    ++*count;
+  if (f->count == c->count && !memcmp(c->expected, f->values, f->count * sizeof *f->values)) {
+    for (int i = 0; i < c->moving_count; i++) c->expected[c->moving[i]] += c->step[c->moving[i]];
+    return change;
   }
+  int moving_count = 0;
+  for (int i = 0, end = f->count; i < end; i++) {
+    uint64_t missed_by = f->values[i] - c->expected[i];
+    if (!(missed_by | c->step[i])) continue;
+    if (missed_by) {
+      change = number_at(number_at(change, i), zigzag(c->step[i] += missed_by));
+      ++*count;
+    }
+    c->expected[i] = f->values[i] + c->step[i];
+    if (c->step[i]) c->moving[moving_count++] = i;
+  }
+  c->moving_count = moving_count;
   return change;
 }
 

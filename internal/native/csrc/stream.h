@@ -17,6 +17,8 @@ static inline bool is_recording(void) { return __atomic_load_n(&is_writing, __AT
 bool is_packed(void);
 /* write_to writes at an offset of one of the process's files, and reports whether all went well. */
 bool write_to(const char *ending, uint64_t offset, const void *data, size_t size);
+/* map_end_of maps a part of such a file for good, and sets it to 0 after the bytes in use. It may return NULL. */
+char *map_end_of(const char *ending, uint64_t offset, size_t used, size_t size);
 
 __attribute__((format(printf, 2, 3))) void write_note(const char *key, const char *format, ...);
 /* write_site takes SITE_NUMBERS of them, and returns the site's own number; 0 if there are too many. */

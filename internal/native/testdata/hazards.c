@@ -194,6 +194,13 @@ static void writes_chunks(void) {
   MUST(H5Dwrite_chunk(add(file, "d", 100, 100, creation), H5P_DEFAULT, 0, SIZES(0, 0), 80000, values));
 }
 
+/* The log driver is not replayed. */
+static void logs_its_io(void) {
+  hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  MUST(H5Pset_fapl_log(access, "io.log", 0, 0));
+  write_all(add(create("out.h5", access), "d", 100, 100, H5P_DEFAULT));
+}
+
 /* Rank 0 makes the file alone. The ranks then take turns at it, and at last each half of them shares another. */
 static void takes_turns(void) {
   hid_t access = start_mpi();
@@ -253,6 +260,7 @@ int main(int argc, char **argv) {
   PROGRAM(iterates);
   PROGRAM(small);
   PROGRAM(writes_chunks);
+  PROGRAM(logs_its_io);
   PROGRAM(takes_turns);
   PROGRAM(loops);
   PROGRAM(reads_input);

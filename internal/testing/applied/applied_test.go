@@ -110,7 +110,7 @@ func expectExamplesToWork(t *testing.T, in language.Interface) {
 			recorded, seen := observe(t, dir+"/trace")
 			_, byHand := observe(t, changedDir+"/trace")
 			_, _, err := replay.Rewrite(recorded, dir+"/rewritten", r,
-				transform.Options{Amount: 1 << 20, NetCDF: seen.UsesNetCDF()})
+				transform.Options{Amount: 1 << 20, NetCDF: seen.UsesNetCDF(), HasMPI: applied.Ranks(r.Name) > 1})
 			testbed.Check(t, err)
 			_, rewritten := observe(t, dir+"/rewritten")
 			fault := faults[r.Name]
