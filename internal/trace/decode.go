@@ -47,6 +47,9 @@ func (f *fields) name() string {
 	return nameOf(pattern, number)
 }
 
+// path is the name of a file, which is whole in a Skim too.
+func (f *fields) path() string { return nameOf(f.definition(f.next()), f.next()) }
+
 func (f *fields) selection(s *geom.Selection) {
 	*s = geom.Selection{Kind: geom.SelectionKind(f.next())}
 	s.IsNull = len(f.rest) > 0 && f.rest[0] == NullRank
@@ -118,7 +121,7 @@ func (r *reader) decode(e *Event, f fields) {
 			e.Activity = Opening
 		}
 	case Adopts:
-		e.Opening = r.objects.fileToAdopt(f.name(), e.Library)
+		e.Opening = r.objects.fileToAdopt(f.path(), e.Library)
 	case Describes:
 		f.describe(e.Object)
 	case GivesName:
@@ -127,7 +130,7 @@ func (r *reader) decode(e *Event, f fields) {
 			e.Object.setDatasetPath(name)
 		}
 	case RenamesFile:
-		e.From, e.To = f.name(), f.name()
+		e.From, e.To = f.path(), f.path()
 	default:
 		if e.Has(Named) && r.Detail != Skim {
 			e.ObjectName = f.name()
@@ -169,7 +172,7 @@ func (r *reader) openedBy(e *Event, f fields) *Object {
 
 func (f *fields) file(e *Event) *File {
 	const readWrite, swmrWrite = 1, 0x20
-	file := &File{Path: f.name(), Bytes: f.next(), Created: e.Kind == CreatesFile, Library: e.Library}
+	file := &File{Path: f.path(), Bytes: f.next(), Created: e.Kind == CreatesFile, Library: e.Library}
 	flags := f.next()
 	file.Writable, file.SWMR = flags&readWrite != 0 || file.Created, flags&swmrWrite != 0
 	if file.Created {

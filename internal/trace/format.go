@@ -261,7 +261,7 @@ const (
 	// These change what later calls record.
 	SetsCommunicator
 	CopiesList
-	ChangesTransferList
+	ChangesList
 	SelectsInList
 	AsksForChunkShape
 	RegistersFilter

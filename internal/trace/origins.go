@@ -24,7 +24,7 @@ func (t *Trace) Origins() []string {
 	}
 	for _, p := range t.Processes {
 		if p.Packed == nil {
-			_, _ = p.Read(Visitor{Event: note}) // one that is cut short has named its files up to there
+			_, _ = p.Read(Visitor{Detail: Skim, Event: note}) // one that is cut short has named its files up to there
 		}
 	}
 	origins := append(privacy.NamedBy(t.Directory, t.Command...), SourcesOf(t.Directory, t.Excerpts())...)

@@ -25,7 +25,8 @@ type Detail int
 const (
 	// Usual leaves out the Arguments.
 	Usual Detail = iota
-	// Skim also leaves out the names, how datasets are stored, and all of a transfer but its selections and its mode.
+	// Skim also leaves out the names of objects, how datasets are stored, and all of a transfer but its selections and
+	// its mode.
 	Skim
 	Whole
 )

@@ -141,7 +141,7 @@ func (r Recording) finish(dir string, header trace.Header, site store.Site) {
 			ns[places[site]] += own
 		}
 		// An error is no news: another rank may still be writing.
-		_, _ = t.Processes[i].Read(trace.Visitor{Event: func(e *trace.Event) {
+		_, _ = t.Processes[i].Read(trace.Visitor{Detail: trace.Skim, Event: func(e *trace.Event) {
 			if header.FileSystem == "" && e.Opening != nil && !e.Failed() {
 				header.FileSystem = cmp.Or(host.MountOf(filepath.Dir(e.Opening.Path)).Type, "unknown")
 			}

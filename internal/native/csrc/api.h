@@ -168,6 +168,7 @@ typedef int attribute_visitor(hid object, const char *name, const void *info, vo
   X(int, H5Pset_elink_cb, (hid, void *, void *)) \
   X(hid, H5Pget_elink_fapl, (hid)) \
   X(int, H5Pset_elink_fapl, (hid, hid)) \
+  X(int, H5Pexist, (hid, const char *)) \
   X(int, H5Pisa_class, (hid, hid)) \
   X(int, H5Pencode, (hid, void *, size_t *)) \
   X(int, H5Pencode2, (hid, void *, size_t *, hid)) \

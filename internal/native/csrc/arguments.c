@@ -48,8 +48,34 @@ static int64_t define_encoded(const struct hdf5 *h, hid id, encoder *encode, uin
   return number;
 }
 
+/* h5py gives one list of access to every lookup, and encoding it takes longer than the lookup. So the lists of links
+ * and of access to objects are remembered: every function that changes one is hooked. */
+static PER_THREAD struct known_list {
+  const struct hdf5 *library;
+  hid id;
+  uint64_t hash, changes;
+} lists[4];
+static uint64_t list_changes;
+
+void forget_lists(void) { ADD(list_changes, 1); }
+
+/* These are known by a property, since looking a class up would wait for the loader. */
+static bool is_followed(const struct hdf5 *h, hid list) {
+  return h->H5Pexist(list, "max soft links") > 0 || h->H5Pexist(list, "intermediate_group") > 0;
+}
+
+static int64_t define_list(const struct hdf5 *h, hid list) {
+  struct known_list *known = &lists[(uint64_t)list % COUNT(lists)], now = {h, list, 0, LOAD(list_changes)};
+  bool is_same = known->id == list && known->library == h && known->changes == now.changes;
+  int64_t number = is_same ? recent_definition(known->hash) : 0;
+  if (number) return number;
+  if (h->H5Iget_type(list) < 0) return -1;
+  if ((number = define_encoded(h, list, encode_list, &now.hash)) > 0 && is_followed(h, list)) *known = now;
+  return number;
+}
+
 static void add_list_field(struct fields *f, const struct hdf5 *h, hid list) {
-  add_field(f, list == H_DEFAULT ? 0 : h->H5Iget_type(list) < 0 ? -1 : define_encoded(h, list, encode_list, NULL));
+  add_field(f, list == H_DEFAULT ? 0 : define_list(h, list));
 }
 
 static int64_t define_creation_list(const struct hdf5 *h, hid list) {
@@ -82,7 +108,7 @@ static PER_THREAD struct known_type {
 } types[4];
 static uint32_t epoch;
 
-void forget_types(void) { epoch++; }
+void forget_types(void) { ADD(epoch, 1); }
 
 static bool has_pointers(const struct hdf5 *h, hid type, int class) {
   bool found = class == H_VLEN || class == H_REFERENCE || (class == H_STRING && h->H5Tis_variable_str(type) > 0);
@@ -98,14 +124,15 @@ static bool has_pointers(const struct hdf5 *h, hid type, int class) {
 static const struct known_type *add_type(struct fields *f, const struct hdf5 *h, hid type) {
   struct known_type *t = &types[(uint64_t)type % COUNT(types)];
   bool is_number = t->class == H_INTEGER || t->class == H_FLOAT;
+  uint32_t now = LOAD(epoch);
   bool same =
-      t->id == type && t->library == h->index && t->epoch == epoch && (is_number || h->H5Tget_size(type) == t->size);
+      t->id == type && t->library == h->index && t->epoch == now && (is_number || h->H5Tget_size(type) == t->size);
   int64_t number = same ? recent_definition(t->hash) : 0;
   if (!number && h->H5Iget_type(type) != H_DATATYPE) {
     *t = (struct known_type){0};
   } else if (!number) {
     int class = h->H5Tget_class(type);
-    *t = (struct known_type){type, 0, h->H5Tget_size(type), epoch, class == H_COMPOUND ? h->H5Tget_nmembers(type) : 0,
+    *t = (struct known_type){type, 0, h->H5Tget_size(type), now, class == H_COMPOUND ? h->H5Tget_nmembers(type) : 0,
                              h->index, class, has_pointers(h, type, class)};
     number = define_encoded(h, type, encode_type, &t->hash);
   }
@@ -124,7 +151,7 @@ static uint8_t opened_files[4096];
 
 bool was_opened(const char *path) {
   uint64_t bit = hash_text(0, path) % (8 * sizeof opened_files);
-  return opened_files[bit / 8] & 1 << bit % 8;
+  return LOAD(opened_files[bit / 8]) & 1 << bit % 8;
 }
 
 static void add_file_name(struct fields *f, const char *name, bool shared) {
@@ -132,7 +159,7 @@ static void add_file_name(struct fields *f, const char *name, bool shared) {
   struct stat status;
   const char *found = name && locate(AT_FDCWD, path_of_file(name, shared), true, path) ? path : name;
   uint64_t bit = hash_text(0, found) % (8 * sizeof opened_files);
-  opened_files[bit / 8] |= 1 << bit % 8;
+  __atomic_fetch_or(&opened_files[bit / 8], 1 << bit % 8, __ATOMIC_RELAXED);
   add_name(f, found);
   add_field(f, found && stat(found, &status) == 0 ? status.st_size : -1);
 }

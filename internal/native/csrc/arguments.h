@@ -23,6 +23,7 @@ uint64_t elements_in_memory(const struct description *d, struct object *dataset)
 /* handle_of first tells the trace of an object that it has not seen opened. */
 int handle_of(struct object *o);
 void forget_types(void);
+void forget_lists(void);
 
 /* path_of_file drops a prefix such as ufs:, with which a name tells MPI-IO its file system. */
 const char *path_of_file(const char *name, bool shared);

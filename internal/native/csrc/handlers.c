@@ -33,6 +33,7 @@ void forget_identifiers(const struct hdf5 *h) {
   forget_objects(h);
   forget_spaces();
   forget_types();
+  forget_lists();
 }
 
 typedef int callback(word, word, word, word, word);

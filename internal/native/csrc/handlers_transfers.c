@@ -28,9 +28,10 @@ word on_selection_in_list(struct call *c) {
   return status;
 }
 
-word on_transfer_list_change(struct call *c) {
+word on_list_change(struct call *c) {
   const struct hdf5 *h = c->h;
   word result = untouched(c);
+  forget_lists();
   bool makes_list = c->function->traits & NO_ID;
   hid list = makes_list ? result : c->arguments[0];
   if ((makes_list ? result : (int)result) < 0 || !is_recording()) return result;

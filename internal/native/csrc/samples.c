@@ -24,6 +24,8 @@ static struct {
     struct sample sample;
     uint64_t room;
     struct fingerprint fingerprint;
+    /* family is the key of the dataset that it was taken from. */
+    uint32_t family;
     /* After some small writes, the others go through a mapping of its room. */
     int appends;
     char *mapped;
@@ -108,36 +110,44 @@ static void append(struct kept *k, const void *data, uint64_t size) {
   if (k->mapped || write_to("sample", k->sample.offset + k->sample.bytes, data, size)) k->sample.bytes += size;
 }
 
-/* nearest takes the bytes that a sample should have, since a shorter one would be repeated. */
-static struct kept *nearest(struct fingerprint wanted, uint64_t bytes, float *least) {
+/* nearest takes the bytes that a sample should have, since a shorter one would be repeated, and a family or NULL. */
+static struct kept *nearest(struct fingerprint wanted, uint64_t bytes, const uint32_t *family, float *least) {
   struct kept *best = NULL;
   for (struct kept *k = all.kept; k < all.kept + all.count; k++) {
+    if (family && k->family != *family) continue;
     float own = distance(wanted, k->fingerprint) + (k->sample.bytes < bytes / 2 ? 1 : 0);
     if (k->fingerprint.element_bytes && k->sample.bytes && (!best || own < *least)) best = k, *least = own;
   }
   return best;
 }
 
-static void choose_sample(struct source *s, const struct dataset_facts *d, struct written w) {
+static void choose_sample(struct source *s, const struct object *dataset, struct written w) {
+  const struct dataset_facts *d = &dataset->facts;
   uint64_t write_bytes = w.elements * w.element_bytes, room = SAMPLE_BYTES, size;
   if (write_bytes < SAMPLE_BYTES / MOST_SMALL_WRITES) room = write_bytes * MOST_SMALL_WRITES;
   if (!(d->storage & STORAGE_GROWS) && w.elements <= d->elements && d->elements < room / w.element_bytes)
     room = d->elements * w.element_bytes;
   s->next_at = GROWTH * (s->written_bytes + room);
   bool is_compressed = d->storage & STORAGE_FILTERED;
-  struct kept *own = reserve(room, is_compressed ? 2 : 1);
-  if (!own && !is_compressed) return;
   char *taken = take(w, FINGERPRINT_BYTES, &size);
   struct fingerprint fingerprint = fingerprint_of(taken, size, w.element_bytes);
   free(taken);
+  float least = 0;
+  struct kept *of_family = s->kept ? NULL : nearest(fingerprint, room, &dataset->key, &least);
+  if (of_family && (!is_compressed || (least < NEAR_DISTANCE && size > FINGERPRINT_BYTES / 2))) {
+    s->kept = of_family;
+    return;
+  }
+  struct kept *own = reserve(room, is_compressed ? 2 : 1);
+  if (!own && !is_compressed) return;
   if (!own) {
-    float least = 0;
     if (room > SHORT_SAMPLE_BYTES) room = SHORT_SAMPLE_BYTES;
-    s->kept = nearest(fingerprint, room < write_bytes ? room : write_bytes, &least);
+    s->kept = nearest(fingerprint, room < write_bytes ? room : write_bytes, NULL, &least);
     if (s->kept && least < NEAR_DISTANCE) return;
     if (!(own = reserve(room, 4))) return;
   }
   own->fingerprint = fingerprint;
+  own->family = dataset->key;
   s->kept = own;
   s->fills = true;
 }
@@ -157,7 +167,7 @@ struct sample sample_write(const struct object *dataset, struct written w) {
   struct source *s = source_of(dataset->identity);
   s->written_bytes += w.elements * w.element_bytes;
   if ((s->fills || s->written_bytes >= s->next_at) && (w.selection[0] != REGULAR || lies_inside(w.selection))) {
-    if (!s->fills) choose_sample(s, &dataset->facts, w);
+    if (!s->fills) choose_sample(s, dataset, w);
     if (s->fills) fill_sample(s, w);
   }
   struct sample sample = s->kept ? s->kept->sample : (struct sample){0};

@@ -20,11 +20,11 @@ enum owner { UNKNOWN, OF_HELPER, OF_HDF5, OF_HDF5_WRITTEN };
 static char owners[1 << 16];
 
 static enum owner owner_of(int descriptor) {
-  return (unsigned)descriptor < sizeof owners ? owners[descriptor] : UNKNOWN;
+  return (unsigned)descriptor < sizeof owners ? LOAD(owners[descriptor]) : UNKNOWN;
 }
 
 static void set_owner(int descriptor, enum owner owner) {
-  if ((unsigned)descriptor < sizeof owners) owners[descriptor] = owner;
+  if ((unsigned)descriptor < sizeof owners) STORE(owners[descriptor], owner);
 }
 
 static bool in_observed_call(void) { return inside.in_call && observe_directory(); }
