@@ -15,7 +15,10 @@ var CopiedFiles = []string{"*" + SampleEnding, ExcerptsFile}
 
 // Origins returns the user's files that the trace tells of: those that the command names, the source of its excerpts,
 // and the HDF5 files of the processes that can take samples.
-func (t *Trace) Origins() []string {
+func (t *Trace) Origins() []string { return t.originsWith(t.OpenedFiles()) }
+
+// OpenedFiles has those of the processes that can take samples, and whether each was created.
+func (t *Trace) OpenedFiles() map[string]bool {
 	files := map[string]bool{}
 	note := func(e *Event) {
 		if e.Opening != nil && !e.Failed() {
@@ -27,6 +30,10 @@ func (t *Trace) Origins() []string {
 			_, _ = p.Read(Visitor{Detail: Skim, Event: note}) // one that is cut short has named its files up to there
 		}
 	}
+	return files
+}
+
+func (t *Trace) originsWith(files map[string]bool) []string {
 	origins := append(privacy.NamedBy(t.Directory, t.Command...), SourcesOf(t.Directory, t.Excerpts())...)
 	for path, isCreated := range files {
 		// An output that is gone is judged by its directory. An input that is gone stays in the list, and has no readers.
@@ -51,12 +58,12 @@ func SourcesOf(dir string, excerpts map[string]Excerpt) (files []string) {
 
 // LimitReaders lets those read the trace who can read all its origins, and nobody else. Until then, the samples and
 // the excerpts are for the user alone.
-func (t *Trace) LimitReaders() error {
+func (t *Trace) LimitReaders(openedFiles map[string]bool) error {
 	header, err := os.Stat(filepath.Join(t.Dir, HeaderFile))
 	if err != nil {
 		return err
 	}
-	readers := privacy.ReadersOf(t.Dir, t.Origins()...)
+	readers := privacy.ReadersOf(t.Dir, t.originsWith(openedFiles)...)
 	entries, err := os.ReadDir(t.Dir)
 	for _, entry := range entries {
 		name := entry.Name()

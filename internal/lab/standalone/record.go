@@ -128,17 +128,22 @@ func (r Recording) finish(dir string, header trace.Header, site store.Site) {
 		r.Note("no HDF5 call was seen: " + site.Program.WhyUnseen() + ".")
 		return
 	}
+	openedFiles := make(chan map[string]bool, 1)
+	go func() { openedFiles <- t.OpenedFiles() }()
 	// The ranks of a large job make the same calls, and the job is waiting.
 	const mostProcesses = 16
-	lines, ns := source.LinesOf(t), map[string]int64{}
+	lines, ns := source.LinesOf(t), map[string]*int64{}
 	for i := 0; i < len(t.Processes); i += max(1, len(t.Processes)/mostProcesses) {
-		places := map[*trace.Site]string{}
+		placeNS := map[*trace.Site]*int64{}
 		add := func(site *trace.Site, activity trace.Activity, own int64) {
-			if _, known := places[site]; !known {
-				places[site] = lines.Place(site, activity)
+			sum := placeNS[site]
+			if sum == nil {
+				place := lines.Place(site, activity)
 				lines.Callers(site)
+				sum = cmp.Or(ns[place], new(int64))
+				ns[place], placeNS[site] = sum, sum
 			}
-			ns[places[site]] += own
+			*sum += own
 		}
 		// An error is no news: another rank may still be writing.
 		_, _ = t.Processes[i].Read(trace.Visitor{Detail: trace.Skim, Event: func(e *trace.Event) {
@@ -152,10 +157,10 @@ func (r Recording) finish(dir string, header trace.Header, site store.Site) {
 	}
 	_, _ = lines.Store(), header.Write(dir) // diagnose looks the lines up again
 	if !r.NoSample {
-		places := slices.SortedFunc(maps.Keys(ns), func(a, b string) int { return cmp.Compare(ns[b], ns[a]) })
+		places := slices.SortedFunc(maps.Keys(ns), func(a, b string) int { return cmp.Compare(*ns[b], *ns[a]) })
 		_, _ = t.KeepExcerpts(places) // the lines are shown without their text
 	}
-	if err := t.LimitReaders(); err != nil {
+	if err := t.LimitReaders(<-openedFiles); err != nil {
 		r.Note(fmt.Sprintf("cannot set who may read the trace: %v.", err))
 	}
 	r.Note(strings.TrimSpace("the trace is in " + r.Dir + "; hdf5lab diagnose explains it. " + t.SharingNote()))

@@ -66,8 +66,11 @@ static const char *version_of(const struct dynamic *d, size_t symbol) {
 }
 
 const struct binding *binding_named(const char *name) {
-  for (const struct binding *b = hooks.all; name[0] == 'H' && name[1] == '5' && b < hooks.all + hooks.count; b++)
-    if (b->name[2] == name[2] && !strcmp(b->name, name)) return b;
+  /* Most imports of HDF5 itself are its private functions, such as H5D__read and H5SL_insert. */
+  if (name[0] != 'H' || name[1] != '5' || !name[2] || name[strspn(name + 2, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") + 2] == '_')
+    return NULL;
+  for (const struct binding *b = hooks.all; b < hooks.all + hooks.count; b++)
+    if (b->name[2] == name[2] && b->name[3] == name[3] && !strcmp(b->name, name)) return b;
   return NULL;
 }
 
@@ -82,8 +85,9 @@ static void add_imports(struct imports *found, const struct dynamic *d, const El
   bool takes_libc = found->past_loader && strstr(d->name, "libhdf5") && !strstr(d->name, "libhdf5lab");
   for (const ElfW(Rela) *r = first; first && r < first + bytes / sizeof *r; r++) {
     size_t symbol = ELF64_R_SYM(r->r_info);
+    if (!symbol) continue;
     const char *name = d->strings + d->symbols[symbol].st_name;
-    const struct binding *binding = symbol ? binding_named(name) : NULL;
+    const struct binding *binding = binding_named(name);
     if (!binding && !(takes_libc && is_counted(name))) continue;
     if (!(found->all = realloc(found->all, (found->count + 1) * sizeof *found->all))) give_up("out of memory");
     uintptr_t slot = d->base + r->r_offset;
