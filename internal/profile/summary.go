@@ -37,7 +37,7 @@ func Summarise(t *trace.Trace) (s Summary, err error) {
 	}
 	if len(t.Processes) > mostListed {
 		// Little is kept from one process to the next, so the collector would run all the time. This is never touched.
-		ballast := make([]byte, 24<<20)
+		ballast := make([]byte, 48<<20)
 		defer runtime.KeepAlive(ballast)
 	}
 	last := &arrivals{byMembers: map[string][]arrival{}}

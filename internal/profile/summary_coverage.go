@@ -7,8 +7,8 @@ import "hdf5lab/internal/geom"
 // worth of boxes that tile a dataset adds up to the worth of the whole; a gap or an overlap spoils the sum, but for a
 // chance near 2^-50. So the answer is "written exactly once", and any doubt counts as no.
 func (s *datasetState) intervalSum(dimension int, start, end int64) uint64 {
-	seed := hashMore(uint64(s.identity), uint64(dimension))
-	return mix(hashMore(seed, uint64(end))) - mix(hashMore(seed, uint64(start)))
+	seed := uint64(s.identity) + uint64(dimension)*0x9e3779b97f4a7c15 // an identity is mixed already
+	return mix(seed^uint64(end)) - mix(seed^uint64(start))
 }
 
 func (s *datasetState) boxSum(b geom.Box) uint64 {

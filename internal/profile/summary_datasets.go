@@ -19,6 +19,8 @@ type datasets struct {
 	// These spare the map while a loop works on one dataset.
 	newest      *trace.Object
 	newestState *datasetState
+	// newestOfSeries spares the next of its series the search for a group.
+	newestOfSeries *datasetState
 	// layouts remembers those of recent datasets, for when one is opened again and HDF5 could not be asked.
 	layouts map[trace.Identity]trace.Dataset
 	// distinct has one bit for each dataset. It undercounts as it fills up: by 1% at 20,000.
@@ -31,6 +33,7 @@ type datasets struct {
 type datasetState struct {
 	*sharedState
 	identity   trace.Identity
+	file       *trace.File
 	layout     trace.Dataset
 	chunkBytes float64
 	group      *group
@@ -118,7 +121,7 @@ func (ds *datasets) describe(o *trace.Object, wasUnnamed bool) {
 		ds.process.CoverageUnknown = ds.process.CoverageUnknown || earlier.written && d.Large
 	}
 	ds.close(o)
-	s := &datasetState{identity: d.Identity, layout: ds.recall(d)}
+	s := &datasetState{identity: d.Identity, file: o.File, layout: ds.recall(d)}
 	s.chunkBytes = float64(geom.Product(s.layout.Chunk...)) * float64(s.layout.ElementBytes)
 	s.sharedState = ds.shared[s.identity]
 	if s.sharedState == nil || d.Path == "" || d.Created {
@@ -171,12 +174,21 @@ func floats(values []int64) (all []float64) {
 }
 
 func (ds *datasets) groupOf(s *datasetState, o *trace.Object) *group {
-	if s.group != nil {
-		s.group = s.group.current()
-		return s.group
+	if s.group == nil {
+		ds.findGroup(s, o)
+	} else if s.group.series != nil {
+		s.group = s.group.series
 	}
+	return s.group
+}
+
+func (ds *datasets) findGroup(s *datasetState, o *trace.Object) {
 	ds.countDistinct(uint64(s.identity))
-	l := s.layout
+	l := &s.layout
+	if before := ds.newestOfSeries; before != nil && before.file == o.File && isStoredAlike(&before.layout, l) {
+		s.group = before.group
+		return
+	}
 	d := Dataset{
 		Name: cmp.Or(o.Dataset.Path, "(opened without a name)"), Dims: floats(s.dims), Chunk: floats(l.Chunk),
 		TypeClass: int(l.TypeClass), ElementBytes: float64(l.ElementBytes), CacheBytes: float64(l.CacheBytes),
@@ -200,7 +212,16 @@ func (ds *datasets) groupOf(s *datasetState, o *trace.Object) *group {
 	s.group.Shared = s.group.Shared || o.File.IsShared()
 	s.group.Fills = s.group.Fills || l.Fills && l.Large
 	s.group.Lossy = s.group.Lossy || l.Filtered && !l.Lossless
-	return s.group
+	if ds.families[d.Key].isSeries {
+		ds.newestOfSeries = s
+	}
+}
+
+// isStoredAlike reports two datasets that have one key, if they are in one file.
+func isStoredAlike(a, b *trace.Dataset) bool {
+	return a.Family == b.Family && a.ElementBytes == b.ElementBytes && len(a.Dims) == len(b.Dims) &&
+		slices.Equal(a.Chunk, b.Chunk) && a.Known == b.Known && a.Filtered == b.Filtered && a.Lossless == b.Lossless &&
+		a.Fills == b.Fills && a.Large == b.Large
 }
 
 func (ds *datasets) countDistinct(identity uint64) {

@@ -25,7 +25,12 @@ type group struct {
 }
 
 // current is the group that counts the calls now.
-func (g *group) current() *group { return cmp.Or(g.series, g) }
+func (g *group) current() *group {
+	if g.series != nil {
+		return g.series
+	}
+	return g
+}
 
 // A family has one group if it is a series.
 type family struct {

@@ -43,7 +43,7 @@ type siteCosts struct {
 func (s *siteCosts) add(key siteKey, ns, calls int64) {
 	const maxSites = 100_000
 	cost := s.newest[key.activity]
-	if cost == nil || cost.siteKey != key {
+	if cost == nil || cost.site != key.site || cost.group != key.group {
 		if cost = s.byKey[key]; cost == nil {
 			if key.site == nil || len(s.all) == maxSites {
 				return
@@ -60,7 +60,11 @@ func (s *siteCosts) add(key siteKey, ns, calls int64) {
 func (s *siteCosts) addEvent(e *trace.Event, on *group) {
 	s.add(siteKey{e.Site, e.Activity, on}, e.NS, 1)
 	if e.SelectingNS > 0 {
-		s.add(siteKey{cmp.Or(e.SelectingSite, e.Site), Selecting, on}, e.SelectingNS, 0)
+		site := e.SelectingSite
+		if site == nil {
+			site = e.Site
+		}
+		s.add(siteKey{site, Selecting, on}, e.SelectingNS, 0)
 	}
 }
 

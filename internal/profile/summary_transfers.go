@@ -141,10 +141,11 @@ func (s *datasetState) vote(f *Flow, d *direction, t *trace.Transfer, m *geom.Me
 
 func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, m *geom.Measure) {
 	t := e.Transfer
+	selection := uint64(s.identity)
 	for i := range m.Rank {
-		w.Course = hashMore(w.Course, uint64(m.Start[i])^bits.RotateLeft64(uint64(m.End[i]), 32))
+		selection = selection*0x100000001b3 + uint64(m.Start[i]) + bits.RotateLeft64(uint64(m.End[i]), 32)
 	}
-	w.Course = hashMore(w.Course, uint64(s.identity))
+	w.Course = hashMore(w.Course, selection)
 	sameDataset := d.lastOn != nil && d.lastOn.identity == s.identity
 	switch bounded := m.Elements(); {
 	case bounded > m.Selected:

@@ -221,7 +221,8 @@ func (r *reader) decodeTransfer(e *Event, f fields, t *knownTransfer) {
 	const memoryAt, lastFields = 1 + TypeFields, ListFields + BufferFields
 	all := f.rest
 	if fileAt := t.shape[0]; fileAt == 0 || t.Memory.IsIrregular() || t.File.IsIrregular() ||
-		t.shape != [5]int64{fileAt, all[memoryAt], all[memoryAt+1], all[fileAt], all[fileAt+1]} {
+		t.shape[1] != all[memoryAt] || t.shape[2] != all[memoryAt+1] ||
+		t.shape[3] != all[fileAt] || t.shape[4] != all[fileAt+1] {
 		f.take(memoryAt)
 		f.selection(&t.Memory)
 		fileAt = int64(len(all) - len(f.rest))

@@ -87,7 +87,7 @@ func (old *format1) readCall(context int) {
 	}
 	// The end of the records may come while looking for the call's site.
 	alike := [2]int64{function, int64(context)}
-	for old.hasMore() && (Tag(old.rest[0]) == TagDefinition || Tag(old.rest[0]) == TagSite) {
+	for old.hasMore() && (Tag(old.part[old.at]) == TagDefinition || Tag(old.part[old.at]) == TagSite) {
 		if Tag(old.nextByte()) == TagDefinition {
 			old.define(old.text())
 		} else {

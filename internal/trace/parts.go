@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math/bits"
 
 	"hdf5lab/internal/base/usertext"
 )
@@ -37,8 +38,10 @@ type source struct {
 	live   *Live
 	format uint32
 	// offset is that of the next part in the file.
-	offset       uint64
-	buffer, rest []byte
+	offset uint64
+	// part is being read, from the byte at on.
+	buffer, part []byte
+	at           int
 	// err is io.EOF after the last whole part.
 	err error
 }
@@ -66,7 +69,7 @@ func (s *source) fail(format string, args ...any) {
 	if s.err == nil {
 		s.err = fmt.Errorf(format, args...)
 	}
-	s.rest = nil
+	s.part, s.at = nil, 0
 }
 
 func (s *source) readPart() {
@@ -90,7 +93,7 @@ func (s *source) readPart() {
 	case crc32.ChecksumIEEE(part) != sum:
 		s.fail("the part at byte %d does not match its checksum", s.offset)
 	default:
-		s.rest = part
+		s.part, s.at = part, 0
 		s.offset += uint64(PartHeadBytes + size)
 	}
 }
@@ -102,30 +105,33 @@ func (s *source) readPending() {
 		s.err = io.EOF
 		return
 	}
-	s.rest = live.Pending[:min(live.Committed&(1<<PendingBits-1), PartBytes)]
+	s.part, s.at = live.Pending[:min(live.Committed&(1<<PendingBits-1), PartBytes)], 0
 }
 
 func (s *source) hasMore() bool {
-	for len(s.rest) == 0 && s.err == nil {
+	for s.at == len(s.part) && s.err == nil {
 		s.readPart()
 	}
-	return len(s.rest) > 0
+	return s.at < len(s.part)
 }
 
 func (s *source) nextByte() byte {
-	if len(s.rest) == 0 && !s.hasMore() {
+	if s.at == len(s.part) && !s.hasMore() {
 		return 0
 	}
-	b := s.rest[0]
-	s.rest = s.rest[1:]
-	return b
+	s.at++
+	return s.part[s.at-1]
 }
 
 func (s *source) number() (value uint64) {
-	if b := s.rest; len(b) >= 2 && b[0]&b[1] < 0x80 { // most have one byte or two
-		more := b[0] >> 7
-		s.rest = b[1+more:]
-		return uint64(b[0]&0x7f) | uint64(b[1]*more)<<7
+	// Most have up to four bytes, whose count a processor cannot guess. So those are taken without a branch for each.
+	if s.at+4 <= len(s.part) {
+		word := binary.LittleEndian.Uint32(s.part[s.at:])
+		if ends := ^word & 0x80808080; ends != 0 {
+			s.at += bits.TrailingZeros32(ends)/8 + 1
+			word &= ends ^ (ends - 1)
+			return uint64(word&0x7f | word>>1&0x3f80 | word>>2&0x1fc000 | word>>3&0xfe00000)
+		}
 	}
 	for shift := 0; shift < 64; shift += 7 {
 		b := s.nextByte()
@@ -149,8 +155,8 @@ func (s *source) text() string {
 	}
 	var text []byte
 	for uint64(len(text)) < size && s.hasMore() {
-		taken := min(size-uint64(len(text)), uint64(len(s.rest)))
-		text, s.rest = append(text, s.rest[:taken]...), s.rest[taken:]
+		taken := min(int(size)-len(text), len(s.part)-s.at)
+		text, s.at = append(text, s.part[s.at:s.at+taken]...), s.at+taken
 	}
 	return string(text)
 }

@@ -60,7 +60,8 @@ type reader struct {
 	// old is nil unless the records are of format 1.
 	old *format1
 
-	definitions     [KeptDefinitions]definition
+	// definitions grows up to KeptDefinitions.
+	definitions     []definition
 	definitionCount int64
 	large           []int64
 	functions       []*Function
@@ -122,7 +123,7 @@ func (p Process) Events(fail func(error)) Events {
 }
 
 func read(file io.Reader, live *Live, v Visitor) (Facts, error) {
-	r := &reader{source: newSource(file, live), Visitor: v, sites: []*Site{nil}}
+	r := &reader{source: newSource(file, live), Visitor: v, sites: []*Site{nil}, definitions: make([]definition, 1)}
 	r.objects.byHandle = map[int64]*Object{}
 	if live != nil {
 		r.facts.Totals, r.facts.Failed = live.Totals, live.Failed != 0
@@ -196,7 +197,9 @@ func (r *reader) addSite(n []uint64) {
 }
 
 func (r *reader) define(text string) {
-	r.definitionCount++
+	if r.definitionCount++; r.definitionCount < KeptDefinitions {
+		r.definitions = append(r.definitions, definition{})
+	}
 	r.definitions[r.definitionCount%KeptDefinitions] = definition{r.definitionCount, text}
 	if len(text) <= LargeBytes {
 		return
@@ -211,8 +214,8 @@ func (r *reader) define(text string) {
 
 // definition returns "" for a number that stands for none.
 func (r *reader) definition(number int64) string {
-	if d := &r.definitions[uint64(number)%KeptDefinitions]; d.number == number {
-		return d.text
+	if at := uint64(number) % KeptDefinitions; at < uint64(len(r.definitions)) && r.definitions[at].number == number {
+		return r.definitions[at].text
 	}
 	return ""
 }
@@ -230,7 +233,11 @@ func (r *reader) readFields(number int, flagBits uint) *context {
 	if flags&FlagNewLength != 0 {
 		c.count, c.transfer.shape = int(min(r.number(), MostFields)), [5]int64{}
 	}
-	*e = Event{}
+	if e.Transfer == nil {
+		*e = Event{}
+	} else { // that has set less, and clearing all would take much of the time
+		e.Transfer, e.Object, e.Handle, e.GapNS, e.NS, e.SelectingNS = nil, nil, 0, 0, 0, 0
+	}
 	if e.Timed, e.InWrapper = flags&FlagTimed != 0, flags&FlagInWrapper != 0; e.Timed {
 		e.GapNS = max(-mostNS, min(r.signed(), mostNS))
 		e.NS = int64(r.number() & mostNS)

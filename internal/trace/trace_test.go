@@ -118,7 +118,9 @@ func damageRecords(t *testing.T, format uint32) {
 	}
 }
 
-func TestATraceThatIsCutAnywhereIsReadUpToItsLastWholePart(t *testing.T) { inEachFormat(t, cutAnywhere) }
+func TestATraceThatIsCutAnywhereIsReadUpToItsLastWholePart(t *testing.T) {
+	inEachFormat(t, cutAnywhere)
+}
 
 func cutAnywhere(t *testing.T, format uint32) {
 	file, dir, calls := inParts(records(t, format), format, 100), t.TempDir(), 0

@@ -2,6 +2,7 @@ package roundtrip
 
 import (
 	"flag"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,7 +44,9 @@ func sanitizerFlags() string { return "-g -fno-omit-frame-pointer " + sanitizers
 func sanitizerPreload(t *testing.T) string {
 	runtime := testbed.Run(t, ".", "cc", "-print-file-name="+sanitizers[*sanitizerName].runtime).Expect(t, 0).Stdout
 	starter := testbed.CompilePlainC(t, testdata("sanitizers/start_first.c"), "-shared", "-fPIC", "-Wl,-z,initfirst")
-	return "LD_PRELOAD=" + strings.TrimSpace(runtime) + ":" + starter
+	// UBSan would bring in the system's C++ library, which is too old for those of conda.
+	newer, _ := filepath.Glob(filepath.Join(os.Getenv("HDF5_DIR"), "lib/libstdc++.so.6")) // the pattern is valid
+	return "LD_PRELOAD=" + strings.Join(append([]string{strings.TrimSpace(runtime), starter}, newer...), ":")
 }
 
 // sanitizerOptions returns the variables that configure each sanitizer.

@@ -28,12 +28,19 @@ type Lines struct {
 	known   map[string]string
 	added   bool
 	objects map[string]*object
+	// frames spares the ranks of a large job the same lookups.
+	frames map[trace.Frame]namedFrame
+}
+
+type namedFrame struct {
+	name              string
+	isLinked, isUsers bool
 }
 
 // LinesOf reads the names that a trace has.
 func LinesOf(t *trace.Trace) *Lines {
 	const limit = 64 << 20
-	l := &Lines{trace: t, objects: map[string]*object{}}
+	l := &Lines{trace: t, objects: map[string]*object{}, frames: map[trace.Frame]namedFrame{}}
 	text, _ := usertext.Read(filepath.Join(t.Dir, trace.LinesFile), limit) // without it, all are looked up anew
 	if json.Unmarshal([]byte(text), &l.known) != nil || l.known == nil {
 		l.known = map[string]string{}
@@ -61,14 +68,18 @@ func (l *Lines) Callers(site *trace.Site) (places []string) {
 	_, site = l.next(site, trace.Activities)
 	for site != nil {
 		var place string
-		if place, site = l.next(site, trace.Activities); hasLine.MatchString(place) {
+		if place, site = l.next(site, trace.Activities); HasLine(place) {
 			places = append(places, place)
 		}
 	}
 	return places
 }
 
-var hasLine = regexp.MustCompile(`:\d+$`)
+// HasLine tells "file:line" from the other kinds of place.
+func HasLine(place string) bool {
+	file := strings.TrimRight(place, "0123456789")
+	return file != place && strings.HasSuffix(file, ":")
+}
 
 // next returns the place of the first frame that is the user's, and that frame's caller. A function of an installed
 // library is the last resort.
@@ -77,12 +88,18 @@ func (l *Lines) next(site *trace.Site, activity trace.Activity) (place string, c
 		if site.IsPython {
 			return fmt.Sprintf("%s:%d", l.short(site.File), site.Position), site.Caller
 		}
-		switch name := l.ofFrame(site.Frame, activity); {
-		case linkedLibrary.MatchString(name):
-		case !isInstalled(site.File) && name != "":
-			return l.short(name), site.Caller
+		f, isKnown := l.frames[site.Frame]
+		if !isKnown {
+			name := l.ofFrame(site.Frame, activity)
+			f = namedFrame{name, linkedLibrary.MatchString(name), !isInstalled(site.File) && name != ""}
+			l.frames[site.Frame] = f
+		}
+		switch {
+		case f.isLinked:
+		case f.isUsers:
+			return l.short(f.name), site.Caller
 		case place == "":
-			place = name
+			place = f.name
 		}
 	}
 	return place, nil

@@ -25,6 +25,8 @@ const (
 type FlushSorter struct {
 	// These are by the identities of the files. The first two are since a file's last flush.
 	written, defined, swmr map[trace.Identity]bool
+	// lastWritten spares the map in a loop of writes.
+	lastWritten trace.Identity
 }
 
 // Follow takes every call that succeeded on an object of a file. Its result has a meaning only for a flush.
@@ -43,8 +45,8 @@ func (s *FlushSorter) Follow(function *trace.Function, file *trace.File) FlushKi
 	case trace.FlushesFile:
 		return s.flush(file)
 	default:
-		if function.Activity == trace.Writing {
-			s.written[file.Identity] = true
+		if function.Activity == trace.Writing && s.lastWritten != file.Identity {
+			s.written[file.Identity], s.lastWritten = true, file.Identity
 		}
 	}
 	return AfterWrites
@@ -52,6 +54,7 @@ func (s *FlushSorter) Follow(function *trace.Function, file *trace.File) FlushKi
 
 func (s *FlushSorter) flush(file *trace.File) FlushKind {
 	onlyWritten := s.written[file.Identity] && !s.defined[file.Identity]
+	s.lastWritten = 0
 	delete(s.written, file.Identity)
 	delete(s.defined, file.Identity)
 	switch {
