@@ -26,7 +26,7 @@ type FlushSorter struct {
 	// These are by the identities of the files. The first two are since a file's last flush.
 	written, defined, swmr map[trace.Identity]bool
 	// lastWritten spares the map in a loop of writes.
-	lastWritten trace.Identity
+	lastWritten *trace.File
 }
 
 // Follow takes every call that succeeded on an object of a file. Its result has a meaning only for a flush.
@@ -45,8 +45,8 @@ func (s *FlushSorter) Follow(function *trace.Function, file *trace.File) FlushKi
 	case trace.FlushesFile:
 		return s.flush(file)
 	default:
-		if function.Activity == trace.Writing && s.lastWritten != file.Identity {
-			s.written[file.Identity], s.lastWritten = true, file.Identity
+		if function.Activity == trace.Writing && s.lastWritten != file {
+			s.written[file.Identity], s.lastWritten = true, file
 		}
 	}
 	return AfterWrites
@@ -54,7 +54,7 @@ func (s *FlushSorter) Follow(function *trace.Function, file *trace.File) FlushKi
 
 func (s *FlushSorter) flush(file *trace.File) FlushKind {
 	onlyWritten := s.written[file.Identity] && !s.defined[file.Identity]
-	s.lastWritten = 0
+	s.lastWritten = nil
 	delete(s.written, file.Identity)
 	delete(s.defined, file.Identity)
 	switch {
