@@ -80,7 +80,7 @@ func TestALongTraceIsScreenedOnAPart(t *testing.T) {
 func TestTuneFallsBackOnTheProgram(t *testing.T) {
 	t.Parallel()
 	l := programLab(t, "--", hazardsInC(t), "logs_its_io")
-	l.hdf5lab("tune", "--max-runs", "5").Expect(t, 1, "H5Fcreate (1 call): its file is an image in memory, or has a",
+	l.hdf5lab("tune", "--max-runs", "5").Expect(t, 1, "a driver of its own",
 		"at least 25 runs, and --max-runs allows 5")
 	l.edit("lab.ini", "[search]", "[search]\nmetadata-cache = 4MiB")
 	halted := decode[model.Tuned](t, l.ok("tune", "--json"))

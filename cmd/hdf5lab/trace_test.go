@@ -259,6 +259,26 @@ func TestACrashOfTheReplayerIsCalledOurs(t *testing.T) {
 	}
 }
 
+func TestBroadcastOnASerialHDF5IsReplayedOnThatLibrary(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	python := testbed.H5py(t)
+	l.run(python, "-c", "import h5py; h5py.File('in.h5', 'w')['x'] = range(1000)")
+	// Debian's h5py takes its serial build unless it is told otherwise, or sees a launcher.
+	l.record("-n", "2", "--", "env", "H5PY_NEVER_USE_MPI=1", python, "-c",
+		"from mpi4py import MPI; import h5py; h5py.File('in.h5')['x'][:]")
+	l.expectSameCalls(l.replay("rewrite.broadcast=true", "--record", "changed"))
+	libraries := func(dir string) string {
+		return l.shell("grep -aoh 'libhdf5[a-z_]*\\.so' " + dir + "/*.calls | sort -u")
+	}
+	if own, replayed := libraries(traceDir), libraries("changed"); own != replayed || own == "" {
+		t.Errorf("the program has %q, and the replay %q", own, replayed)
+	}
+	if reads := strings.Count(l.ok("dump", "changed").Stdout, "H5Dread"); reads != 1 {
+		t.Errorf("%d ranks read", reads)
+	}
+}
+
 func TestAnotherHDF5IsNamed(t *testing.T) {
 	t.Parallel()
 	l := recorded(t, hazardsInC(t), "small")

@@ -55,6 +55,21 @@ func TestEveryFunctionOfHDF5IsRecordedOrListedAsIgnored(t *testing.T) {
 	}
 }
 
+// A hook passes integers and pointers on, and may overwrite the registers that hold floating-point numbers.
+func TestNoHookedFunctionTakesAFloatingPointNumber(t *testing.T) {
+	t.Parallel()
+	headers := testbed.Run(t, ".", "sh", "-c", "echo '#include <hdf5.h>' | cc -E -P $HDF5_CFLAGS -").Expect(t, 0).Stdout
+	found := regexp.MustCompile(`(H5\w+)\s*\([^()]*\b(double|float)\s+\w+\s*[,)]`).FindAllStringSubmatch(headers, -1)
+	if len(found) == 0 {
+		t.Error("H5Pset_chunk_cache was not found in the headers")
+	}
+	for _, declaration := range found {
+		if trace.FunctionNamed(declaration[1]) != nil {
+			t.Errorf("%s is hooked", declaration[1])
+		}
+	}
+}
+
 // The library reads Python's frames by a table of each release's layout. PYTHONS may name more releases to check.
 func TestEveryPythonCallHasTheLineThatPythonGivesIt(t *testing.T) {
 	t.Parallel()

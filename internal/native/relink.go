@@ -25,7 +25,7 @@ var listedName = regexp.MustCompile(`\b(CALL|X)\((?:[\w ]+, )??(H5\w+)`)
 // These are rare functions, and go unrecorded in such a program.
 var (
 	mayBeMissing = regexp.MustCompile(`_async|_multi|mpi|_coll_|_token|_settings|file_space|^H5FD_|^H5Pencode|` +
-		`^H5Tdecode|spatial_tree|^H5D.*chunk|^H5[LO](get_info|iterate|visit)|^H5S(combine|modify|select_copy|select_adjust)|` +
+		`^H5Tdecode|^H5D.*chunk|^H5[LO](get_info|iterate|visit)|^H5S(combine|modify|select_copy|select_adjust)|` +
 		`^H5R(create_|open_|get_attr)|^H5ES|native_info|_selection|modify_write_buf|no_attrs_hint|^H5Fset_libver|filesize`)
 	neighbours = []string{
 		"H5Lget_info_by_idx1", "H5Oget_info_by_idx1", "H5Pencode1", "H5Fget_mpi_atomicity", "H5Pget_fapl_mpio",

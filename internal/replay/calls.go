@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"slices"
 
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
@@ -56,6 +57,12 @@ func (w *callWriter) add(e *trace.Event) {
 		own.Thread %= trace.MostReplayedThreads
 		if e.Transfer != nil && e.Activity == trace.Writing {
 			own = own.WithTransfer(func(t *trace.Transfer) { t.Sample = w.samples.of(e, w.sampleFile) })
+		}
+		if f := e.Opening; f != nil && !e.Failed() && e.Timed && !w.files[f.Path].isInReach(f) {
+			access := e.Argument('a')
+			access.Fields = slices.Clone(access.Fields)
+			access.Fields[trace.AccessDriver] = int64(trace.ImageDriver)
+			own = own.With(access)
 		}
 		w.encoder.Add(&own)
 	}

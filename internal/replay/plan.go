@@ -58,8 +58,18 @@ type file struct {
 	isSpread bool
 	// changes: a call changes it, and does not only open it for writing.
 	changes bool
+	// wasOpened: a replay has one of its openings.
+	wasOpened bool
 	// datasets has the dimensions of those that are read, by their paths.
 	datasets map[string][]int64
+}
+
+// isInReach is false for an opening whose content is neither on disk nor made by the replay. Its file need not exist.
+func (f *file) isInReach(opening *trace.File) bool {
+	if opening.Driver == trace.OtherDriver {
+		return opening.Created || opening.Bytes >= 0 || f.wasOpened
+	}
+	return opening.Driver != trace.ImageDriver
 }
 
 // A use of a file by one process begins and ends with a call.
@@ -134,8 +144,10 @@ func (p *Plan) follow(number int) error {
 		own.usesMPI, own.hasThreads = own.usesMPI || e.Kind == trace.Broadcasts, own.hasThreads || e.Thread > 0
 		if f := e.Opening; f != nil {
 			p.addOpening(own, f)
-			// A file with another driver is not opened in a replay, and need not exist.
-			if _, known := open[f]; !e.Failed() && !known && f.Driver != trace.OtherDriver {
+			if _, known := open[f]; !e.Failed() && !known && p.fileAt(f.Path).isInReach(f) {
+				if p.fileAt(f.Path).wasOpened = true; f.Driver == trace.OtherDriver {
+					p.doubtOnce(OtherDriver)
+				}
 				now.opened, now.writes, now.makes = f, f.Writable, f.Created
 				open[f] = now
 			}

@@ -75,6 +75,18 @@ func TestAProcessWaitsForTheOneThatWroteItsFile(t *testing.T) {
 	}
 }
 
+func TestAFileIsRemovedOnlyAfterItsReaderHasEnded(t *testing.T) {
+	writer, reader := madeup.NewProcess(0), madeup.NewProcess(1)
+	writer.Call("H5Fclose", writer.Create("/out"), 0)
+	reader.NowNS = writer.NowNS + 1
+	reader.Call("H5Fclose", reader.Open("/out", 0), 0)
+	writer.Call("rename", 0, 0, trace.Name("/out"), trace.Name("")).StartNS = reader.Events[1].EndNS() + 1
+	want := []turn{{call{1, 1}, call{0, 2}}, {call{0, 3}, call{1, 2}}}
+	if turns := planOf(t, writer, reader).turns; !slices.Equal(turns, want) {
+		t.Errorf("the turns are %v", turns)
+	}
+}
+
 func TestAWriteGetsItsOwnSampleOrTheNearestRelatives(t *testing.T) {
 	write := func(p *madeup.Process, file int64, name string, samples ...trace.Sample) {
 		d := p.Dataset(file, trace.Dataset{Path: name, Dims: []int64{1000}, Chunk: []int64{1000}, Filtered: true})

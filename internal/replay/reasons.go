@@ -18,6 +18,7 @@ const (
 	OtherTransfers Code = "other-transfers"
 	TraceCutShort  Code = "trace-cut-short"
 	NoSample       Code = "no-sample"
+	OtherDriver    Code = "other-driver"
 	// InputResized has a Path and its bytes. OtherFileSystem has a Path, and the type of its file system as Detail.
 	InputResized    Code = "input-resized"
 	OtherFileSystem Code = "other-file-system"
@@ -80,6 +81,8 @@ func (r Reason) String() string {
 		return "the trace could not be written to its end"
 	case NoSample:
 		return "the trace has no sample of the data that is compressed"
+	case OtherDriver:
+		return "the program reached a file through a driver of its own, or a file object, and the replay uses a plain file"
 	case InputResized:
 		return fmt.Sprintf("the input %s had %s when it was recorded, and has %s now", r.Path, units.Bytes(r.Recorded),
 			units.Bytes(r.Replayed))

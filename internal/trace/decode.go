@@ -130,7 +130,8 @@ func (r *reader) decode(e *Event, f fields) {
 			e.Object.setDatasetPath(name)
 		}
 	case RenamesFile:
-		e.From, e.To = f.path(), f.path()
+		// It has a time of day, which orders it among the calls of other processes, but is no call of HDF5.
+		e.From, e.To, e.Timed = f.path(), f.path(), false
 	default:
 		if e.Has(Named) && r.Detail != Skim {
 			e.ObjectName = f.name()

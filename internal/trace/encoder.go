@@ -211,14 +211,15 @@ func (w *Encoder) addCall(e *Event) {
 		}
 		c.last[i] = value
 	}
-	head |= FlagNewLength*numberOf(c.count != len(values)) | FlagTimed*numberOf(e.Timed) |
+	hasTimes := e.Timed || e.Kind == RenamesFile
+	head |= FlagNewLength*numberOf(c.count != len(values)) | FlagTimed*numberOf(hasTimes) |
 		FlagSelects*numberOf(e.SelectingNS > 0) | FlagInWrapper*numberOf(e.InWrapper)
 	w.numbers(uint64(TagFirstContext)+number, uint64(head))
 	if c.count != len(values) {
 		c.count = len(values)
 		w.numbers(uint64(c.count))
 	}
-	if e.Timed {
+	if hasTimes {
 		w.addTimes(e)
 	}
 	if e.SelectingNS > 0 {

@@ -284,7 +284,7 @@ const (
 // A Driver is how HDF5 reaches a file.
 type Driver int
 
-// The drivers. An OtherDriver is not replayed.
+// The drivers. An OtherDriver, such as that for a file object of Python, is replayed as the POSIXDriver.
 const (
 	POSIXDriver Driver = iota
 	MPIDriver
@@ -294,6 +294,8 @@ const (
 	// These two spread a file over several. The split driver is a MultiDriver.
 	FamilyDriver
 	MultiDriver
+	// ImageDriver: the file starts as an image in memory, or its content is otherwise out of a replay's reach.
+	ImageDriver
 )
 
 // Pages says what a large read has met in its buffer. It pays for the page faults of fresh memory.

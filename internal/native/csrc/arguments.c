@@ -49,7 +49,8 @@ static int64_t define_encoded(const struct hdf5 *h, hid id, encoder *encode, uin
 }
 
 /* h5py gives one list of access to every lookup, and encoding it takes longer than the lookup. So the lists of links
- * and of access to objects are remembered: every function that changes one is hooked. */
+ * are remembered: every function that changes one is hooked. That cannot be done for those of datasets, since
+ * H5Pset_chunk_cache takes a floating-point number. */
 static PER_THREAD struct known_list {
   const struct hdf5 *library;
   hid id;
@@ -61,7 +62,8 @@ void forget_lists(void) { ADD(list_changes, 1); }
 
 /* These are known by a property, since looking a class up would wait for the loader. */
 static bool is_followed(const struct hdf5 *h, hid list) {
-  return h->H5Pexist(list, "max soft links") > 0 || h->H5Pexist(list, "intermediate_group") > 0;
+  return h->H5Pexist(list, "intermediate_group") > 0 ||
+         (h->H5Pexist(list, "max soft links") > 0 && h->H5Pexist(list, "rdcc_nbytes") == 0);
 }
 
 static int64_t define_list(const struct hdf5 *h, hid list) {
@@ -154,8 +156,18 @@ bool was_opened(const char *path) {
   return LOAD(opened_files[bit / 8]) & 1 << bit % 8;
 }
 
-static void add_file_name(struct fields *f, const char *name, bool shared) {
-  char path[PATH_MAX];
+/* h5py names a file object by its repr, as in <_io.BufferedReader name='data.h5'>. */
+static const char *name_in_file_object(const char *name, char *room) {
+  const char *start = strstr(name, " name='"), *end = strrchr(name, '\'');
+  if (name[0] != '<' || !start || end <= (start += strlen(" name='"))) return name;
+  snprintf(room, PATH_MAX, "%.*s", (int)(end - start), start);
+  return room;
+}
+
+static void add_file_name(struct fields *f, const char *name, enum driver driver) {
+  char path[PATH_MAX], unwrapped[PATH_MAX];
+  bool shared = driver == MPI_DRIVER;
+  if (name && driver == OTHER_DRIVER) name = name_in_file_object(name, unwrapped);
   struct stat status;
   const char *found = name && locate(AT_FDCWD, path_of_file(name, shared), true, path) ? path : name;
   uint64_t bit = hash_text(0, found) % (8 * sizeof opened_files);
@@ -169,7 +181,7 @@ void record_renaming(const char *from, const char *to) {
   start_fields(&f, 0);
   add_name(&f, from);
   add_name(&f, to);
-  write_call(&own_rename, 0, &f, NULL);
+  write_call(&own_rename, 0, &f, &(struct timing){.end_ns = now_ns()});
 }
 
 /* define_members has a line for each kind of content: the kind whose file it is in, its first address, and its name. */
@@ -296,7 +308,7 @@ void describe_call(struct description *d, const struct hdf5 *h, const struct fun
     switch (*letter) {
     case 'o': add_field(f, handle_of(letter == letters && subject ? subject : *a ? find_object(h, *a) : NULL)); break;
     case 's': add_name(f, (const char *)*a); break;
-    case 'f': add_file_name(f, (const char *)*a, driver_of(h, a[strchr(letter, 'a') - letter]) == MPI_DRIVER); break;
+    case 'f': add_file_name(f, (const char *)*a, driver_of(h, a[strchr(letter, 'a') - letter])); break;
     case 'T': add_field(f, handle_of(find_committed(h, *a, subject))); /* and then as any type */
       __attribute__((fallthrough));
     case 't':

@@ -227,6 +227,7 @@ enum driver {
   STDIO_DRIVER = 4,
   FAMILY_DRIVER = 5,
   MULTI_DRIVER = 6,
+  IMAGE_DRIVER = 7,
 };
 
 enum pages {

@@ -166,7 +166,7 @@ enum driver driver_of(const struct hdf5 *h, hid file_access) {
   if (driver == driver_id(h, h->H5FD_sec2_init, "H5FD_SEC2_id_g")) return POSIX_DRIVER;
   if (h->H5Pset_dxpl_mpio && driver == driver_id(h, h->H5FD_mpio_init, "H5FD_MPIO_id_g")) return MPI_DRIVER;
   if (driver == driver_id(h, h->H5FD_core_init, "H5FD_CORE_id_g"))
-    return has_image(h, file_access) ? OTHER_DRIVER : CORE_DRIVER;
+    return has_image(h, file_access) ? IMAGE_DRIVER : CORE_DRIVER;
   if (driver == driver_id(h, h->H5FD_family_init, "H5FD_FAMILY_id_g")) return FAMILY_DRIVER;
   if (driver == driver_id(h, h->H5FD_multi_init, "H5FD_MULTI_id_g")) return MULTI_DRIVER;
   return driver == driver_id(h, h->H5FD_stdio_init, "H5FD_STDIO_id_g") ? STDIO_DRIVER : OTHER_DRIVER;

@@ -194,7 +194,7 @@ static void writes_chunks(void) {
   MUST(H5Dwrite_chunk(add(file, "d", 100, 100, creation), H5P_DEFAULT, 0, SIZES(0, 0), 80000, values));
 }
 
-/* The log driver is not replayed. */
+/* A replay does not have the log driver. */
 static void logs_its_io(void) {
   hid_t access = H5Pcreate(H5P_FILE_ACCESS);
   MUST(H5Pset_fapl_log(access, "io.log", 0, 0));

@@ -100,6 +100,8 @@ static word take_buffer(struct call *c, struct arguments *a, char letter) {
   void *buffer = writes ? buffer_to_write(a->layout, memory.elements, memory.selected, fields)
                         : buffer_to_read(a->layout, memory.elements, fields[BUFFER_PAGES]);
   size_t bytes = memory.elements * a->layout->size;
+  if (buffer && writes && a->layout->kind == REFERENCE && a->layout->size == sizeof(uint64_t))
+    fill_with_references(a->subject.file, buffer, memory.elements);
   if (buffer && c->fields[FIELD_BATCH]) buffer = a->own_buffer = memcpy(allocate(bytes + 1), buffer, bytes);
   if (!buffer) a->obstacle = "its buffer does not fit into memory";
   if (!writes && a->layout->has_pointers) a->pointers = buffer;

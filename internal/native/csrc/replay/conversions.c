@@ -1,7 +1,9 @@
-/* Gives HDF5 the conversions that it lacks, and that h5py registers for itself: from integers to enums, and between bit
- * fields and numbers of one size. A transfer that has failed in the program is not replayed, so they change no
- * other. */
+/* Gives HDF5 the conversions that it lacks, and that h5py registers for itself: from integers to enums, between bit
+ * fields and numbers of one size, and between strings of fixed and of variable length. A transfer that has failed in
+ * the program is not replayed, so they change no other. */
 #include "replay.h"
+
+#include <stdlib.h>
 
 __thread const struct functions *calling;
 
@@ -25,6 +27,28 @@ static int keep_bits(hid from, hid to, const enum step *step) {
   return *step == BEGIN && calling->H5Tget_size(from) != calling->H5Tget_size(to) ? -1 : 0;
 }
 
+/* The buffer is converted in place, so elements that grow are taken from its end. */
+static int between_strings(hid from, hid to, const enum step *step, size_t count, size_t stride,
+                           size_t background_stride, char *buffer) {
+  (void)background_stride;
+  if (*step > CONVERT) return 0;
+  size_t from_bytes = calling->H5Tget_size(from), to_bytes = calling->H5Tget_size(to);
+  bool to_variable = calling->H5Tis_variable_str(to) > 0, from_variable = calling->H5Tis_variable_str(from) > 0;
+  if (to_variable == from_variable || (to_variable ? to_bytes : from_bytes) != sizeof(char *)) return -1;
+  for (size_t n = 0; *step == CONVERT && n < count; n++) {
+    size_t i = to_bytes > from_bytes ? count - 1 - n : n;
+    char *given = buffer + i * (stride ? stride : from_bytes), *made = buffer + i * (stride ? stride : to_bytes), *text;
+    if (to_variable) {
+      text = strndup(given, from_bytes);
+      memcpy(made, &text, sizeof text);
+    } else {
+      memcpy(&text, given, sizeof text);
+      strncpy(made, text ? text : "", to_bytes);
+    }
+  }
+  return 0;
+}
+
 void register_conversions(void) {
   enum { FOR_WHOLE_CLASSES = 1 };
   hid integer = library_id("H5T_STD_U8LE_g"), bits = library_id("H5T_STD_B8LE_g");
@@ -35,4 +59,9 @@ void register_conversions(void) {
     UNHOOKED(H5Tregister)(FOR_WHOLE_CLASSES, "from bits", bits, numbers[i], (void *)keep_bits);
   }
   h.H5Tclose(enumeration);
+  hid fixed = library_id("H5T_C_S1_g"), variable = UNHOOKED(H5Tcopy)(fixed);
+  UNHOOKED(H5Tset_size)(variable, SIZE_MAX);
+  UNHOOKED(H5Tregister)(FOR_WHOLE_CLASSES, "to variable", fixed, variable, (void *)between_strings);
+  UNHOOKED(H5Tregister)(FOR_WHOLE_CLASSES, "to fixed", variable, fixed, (void *)between_strings);
+  h.H5Tclose(variable);
 }

@@ -75,7 +75,7 @@ hid take_file_access(struct call *c, const char **obstacle) {
   const int64_t *fields = take(c, ACCESS_FIELDS);
   const struct definition *encoded = definition(fields[ACCESS_DEFINITION]);
   enum driver driver = fields[ACCESS_DRIVER];
-  if (driver == OTHER_DRIVER) *obstacle = "its file is an image in memory, or has a driver that is not replayed";
+  if (driver == IMAGE_DRIVER) *obstacle = "its file is in memory or on a server, and the trace lacks its content";
   if (driver == MPI_DRIVER && !has_started_mpi()) *obstacle = "its file needs an MPI that has not been started";
   if (*obstacle || fields[ACCESS_DEFINITION] == 0) return H_DEFAULT;
   hid list = encoded ? h.H5Pdecode(encoded->bytes) : -1;

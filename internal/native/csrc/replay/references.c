@@ -7,7 +7,16 @@ static void *made_references;
 
 static int by_recorded(const void *a, const void *b) { return memcmp(a, b, offsetof(struct reference_use, replayed)); }
 
+static struct reference_use newest;
+
+void fill_with_references(const struct mapping *file, void *buffer, uint64_t count) {
+  bool is_to_object = !newest.recorded[1] && !newest.replayed.file;
+  for (uint64_t i = 0; file == newest.file && is_to_object && i < count; i++)
+    ((uint64_t *)buffer)[i] = newest.replayed.address;
+}
+
 void keep_reference(const struct reference_use *made) {
+  newest = *made;
   struct reference_use **known = tfind(made, &made_references, by_recorded);
   if (known) **known = *made;
   else tsearch(memcpy(allocate(sizeof *made), made, sizeof *made), &made_references, by_recorded);

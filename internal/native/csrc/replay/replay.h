@@ -79,6 +79,8 @@ const struct mapping *mapping_of(const char *recorded);
   X(int, H5Rcreate_attr, (hid, const char *, const char *, hid, void *)) \
   X(int, H5Rdestroy, (void *)) \
   X(int, H5Zregister, (const void *)) \
+  X(hid, H5Tcopy, (hid)) \
+  X(int, H5Tset_size, (hid, size_t)) \
   X(hid, H5Tenum_create, (hid)) \
   X(int, H5Tregister, (int, const char *, hid, hid, void *)) \
   X(int, H5Pset_fapl_multi, (hid, const int *, const hid *, const char **, const uint64_t *, bool)) \
@@ -199,6 +201,9 @@ struct reference_use {
   struct reference replayed;
 };
 void keep_reference(const struct reference_use *made);
+/* A program writes the references that it has just made. The newest stands for them, if it is an old one to an object
+ * of that file. */
+void fill_with_references(const struct mapping *file, void *buffer, uint64_t count);
 /* find_reference sets the first bytes of replayed. location is an object of the file. */
 void find_reference(struct reference_use *wanted, hid location);
 

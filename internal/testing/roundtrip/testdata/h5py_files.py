@@ -250,6 +250,24 @@ def swmr() -> None:
 
 
 @case()
+def copy_with_references() -> None:
+    with h5py.File("a.h5", "w") as f:
+        f["x"], f["y"] = noise(10), noise(10)
+        f["x"].attrs["partner"] = f["y"].ref
+        f.copy("x", "z", expand_refs=True)
+        f[f["z"].attrs["partner"]][:]
+
+
+@case()
+def fixed_strings_from_variable_ones() -> None:
+    with h5py.File("a.h5", "w") as f:
+        names = f.create_dataset("names", (2,), "S8")
+        converts = h5py.version.version_tuple >= (3, 14)
+        names[0] = np.asarray("oslo", "T" if converts else "S")
+        names.astype("T" if converts else "S4")[:]
+
+
+@case()
 def core_driver_and_caches() -> None:
     with h5py.File("a.h5", "w", driver="core") as f:
         f.create_dataset("x", data=noise(100, 100), chunks=(10, 10))
