@@ -264,8 +264,8 @@ func TestBroadcastOnASerialHDF5IsReplayedOnThatLibrary(t *testing.T) {
 	l := lab{t, t.TempDir()}
 	python := testbed.H5py(t)
 	l.run(python, "-c", "import h5py; h5py.File('in.h5', 'w')['x'] = range(1000)")
-	// Debian's h5py takes its serial build unless it is told otherwise, or sees a launcher.
-	l.record("-n", "2", "--", "env", "H5PY_NEVER_USE_MPI=1", python, "-c",
+	// Debian's h5py takes its serial build unless it sees a launcher.
+	l.record("-n", "2", "--", "env", "-u", "OMPI_COMM_WORLD_SIZE", "-u", "MPI_LOCALNRANKS", python, "-c",
 		"from mpi4py import MPI; import h5py; h5py.File('in.h5')['x'][:]")
 	l.expectSameCalls(l.replay("rewrite.broadcast=true", "--record", "changed"))
 	libraries := func(dir string) string {
