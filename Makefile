@@ -31,7 +31,7 @@ install: build
 dist: build
 	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
 
-TESTS_SEARCHES = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnAPart|TestAStaticProgramIsRelinkedAndTuned|TestOneCommandFindsTheChunkCache|TestWorkersAreTuned|TestProgramsThatMustNotBeTunedCarelessly|TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent
+TESTS_SEARCHES = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnASlice|TestAStaticProgramIsRelinkedAndTuned|TestOneCommandFindsTheChunkCache|TestWorkersAreTuned|TestProgramsThatMustNotBeTunedCarelessly|TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent
 TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrintsGigabytes
 
 test:

@@ -31,6 +31,7 @@ type Case struct {
 	Trace      string
 	SearchOn   string
 	ScreenTime time.Duration
+	Rules      bool
 	// RanksPerNode of 0 spreads the ranks over the available nodes.
 	RanksPerNode int64
 
@@ -40,7 +41,7 @@ type Case struct {
 	FillValues                             bool
 	AllocationTime                         string
 	Gzip                                   int64
-	Szip, Compression                      string
+	Szip, Compression, GzipLibrary         string
 	MPIIO, CollectiveMetadataRead          string
 	CollectiveMetadataWrite                bool
 	AlignmentIncrement, AlignmentThreshold int64

@@ -167,6 +167,12 @@ var table = []Setting{
 			"One that may be lossy is left as it is.",
 	},
 	{
+		Key: "gzip-library", Role: Knob, scope: programOnly, Effort: PropertyCall, Default: "zlib",
+		value: choice(func(c *Case) *string { return &c.GzipLibrary }, "zlib", "libdeflate"),
+		Help: "What HDF5's deflate filter calls. libdeflate is faster, and any HDF5 reads its files. " +
+			"Only hdf5lab exec can apply it.",
+	},
+	{
 		Key: "szip", Role: Knob, scope: benchmarkOnly, Effort: NewLayout, Default: "off",
 		value: szipOptions(func(c *Case) *string { return &c.Szip }),
 		Help:  "Szip compression of chunked datasets (H5Pset_szip). The comma is part of the value.",
@@ -406,14 +412,20 @@ var table = []Setting{
 		Help:  "What the search measures. auto is a replay of one run where that is faithful, and otherwise the program.",
 	},
 	{
+		Key: "rules", Role: Procedure, scope: programOnly, Default: "true", bookkeeping: true,
+		value: truth(func(c *Case) *bool { return &c.Rules }),
+		Help:  "Whether the findings lead the search on a replay. Without them, it still tries all that applies.",
+	},
+	{
 		Key: "screen-time", Role: Procedure, scope: programOnly, Default: "10s", bookkeeping: true,
 		value: duration(time.Millisecond, func(c *Case) *time.Duration { return &c.ScreenTime }),
-		Help:  "If a replay takes over twice this, candidates are screened on a part of about this length.",
+		Help:  "The longest slice of a trace that the search aims at. A slice has 0.3 s, or 3% of the recorded I/O.",
 	},
 	{
 		Key: "budget", Role: Procedure, Default: "auto", bookkeeping: true,
 		value: runsOrTime(func(c *Case) *budget { return &c.Budget }),
-		Help: "The runs or the time after which the search takes no new candidate; auto is 20 candidates. " +
+		Help: "The runs or the time after which the search takes no new candidate; auto is 20 candidates, or " +
+			"some seconds on a replay. " +
 			"The razor and the confirmation come on top.",
 	},
 	{

@@ -25,7 +25,7 @@ type announcer struct {
 	// started counts the starts so far, and allowed those that were announced or agreed to.
 	started, allowed int
 	// Each of these is set once its note has been given.
-	counted, timed, replaysTimed, repeatsAgreed bool
+	counted, timed, repeatsAgreed bool
 	// withheld is set once the rest of the starts are not to be made.
 	withheld *withholding
 }
@@ -204,19 +204,6 @@ func timeOf(least, most int, like *evidence.Run) string {
 	return between(least, most, func(starts int) string {
 		return time.Duration(float64(starts) * like.ElapsedS() * float64(time.Second)).Round(time.Second).String()
 	})
-}
-
-// timeReplays tells, once, how long a search on replays will take, if that is worth knowing.
-func (a *announcer) timeReplays(r *evidence.Run) {
-	const worthSayingS = 120
-	least, most := search.LeastRuns, search.MostRuns+search.MostCureRuns
-	if a.replaysTimed || !a.entries.Searches() || r.Replay == nil || !r.Replay.TimesCompare() {
-		return
-	}
-	if a.replaysTimed = true; float64(most)*r.ElapsedS() > worthSayingS {
-		a.Progress.Note(fmt.Sprintf("One replay takes %s, and %d to %d are needed, so expect %s. Ctrl-C stops; the same "+
-			"command goes on.", units.Seconds(r.ElapsedS()), least, most, timeOf(least, most, r)))
-	}
 }
 
 func costly(plan []store.Trial) (count int) {

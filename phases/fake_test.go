@@ -4,6 +4,7 @@ import (
 	"io"
 	"testing"
 
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/testing/fake"
 	"hdf5lab/internal/testing/testbed"
@@ -14,6 +15,7 @@ type silent struct{}
 func (silent) Starting(string, int)          {}
 func (silent) Finished(string, string, bool) {}
 func (silent) Note(string)                   {}
+func (silent) Lines([]diagnose.Line, string) {}
 func (silent) Attending(bool) io.Writer      { return io.Discard }
 
 // The product has no line about this subject, and still takes it through the real run loop.

@@ -88,6 +88,7 @@ func (m *measurement) run(ctx context.Context) error {
 
 func (m *measurement) loop(ctx context.Context, announcer *announcer) error {
 	v := announcer.view
+	news := &news{view: v, progress: m.Progress, searches: m.entries.Searches()}
 	return runner.Runner{
 		Store: m.lab.store, Site: v.Site, Attending: m.Progress.Attending, Recover: m.Recover,
 		Note: func(text string) {
@@ -105,7 +106,7 @@ func (m *measurement) loop(ctx context.Context, announcer *announcer) error {
 		Finished: func(recorded *store.Run) {
 			run := m.lab.record.Add(recorded)
 			m.Progress.Finished(run.ID, run.Summary(), run.OK())
-			announcer.timeReplays(run)
+			news.after(run)
 		},
 	}.Loop(ctx)
 }

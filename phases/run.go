@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
 )
@@ -17,6 +18,8 @@ type Progress interface {
 	Starting(what string, left int)
 	Finished(id, summary string, ok bool)
 	Note(text string)
+	// Lines gets the slow ones as soon as the program's first run has ended.
+	Lines(lines []diagnose.Line, outside string)
 	// Attending is told when a real run of the user's program begins and ends. It returns where what that prints is shown.
 	Attending(bool) io.Writer
 }

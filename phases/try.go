@@ -83,7 +83,7 @@ func (l *Lab) Tune(ctx context.Context, options RunOptions) (*model.Logbook, *mo
 	case m.withheld != nil && !m.isCapped():
 		tuned.Warnings = append(tuned.Warnings, m.withheld.why)
 	}
-	tuned.ProgramRuns = m.programRuns
+	tuned.ProgramRuns, tuned.Lines = m.programRuns, m.book.Lines
 	if l.store.NextNumber() == firstNew {
 		tuned.Warnings = append(tuned.Warnings,
 			"This is from earlier runs. If you changed a module or an input since, type hdf5lab tune --again.")

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 
+	"hdf5lab/internal/diagnose"
+
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -58,4 +60,16 @@ func (p *Progress) Close() {
 func (p *Progress) Note(text string) {
 	p.Close()
 	fmt.Fprintln(p.out, printable(text))
+}
+
+// Lines prints the slow lines between launches.
+func (p *Progress) Lines(lines []diagnose.Line, outside string) {
+	p.Close()
+	t := NewTerminal(p.out)
+	if outside != "" {
+		t.Line("%s", outside)
+	}
+	if t.Lines(lines); len(lines) > 0 {
+		t.Line("")
+	}
 }

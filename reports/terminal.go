@@ -117,7 +117,11 @@ func (t Terminal) Overview(o model.Overview) {
 	for _, lead := range o.Leads {
 		t.Line("%s", lead)
 	}
+	if o.Outside != "" {
+		t.Line("%s", o.Outside)
+	}
 	t.warnings(o.Caveats)
+	t.Lines(o.Lines)
 	t.Advice(o.Advice)
 	if o.FindingsLead != "" {
 		t.Line("\n%s", o.FindingsLead)
@@ -128,6 +132,29 @@ func (t Terminal) Overview(o model.Overview) {
 		phases = append(phases, fmt.Sprintf("phase%d %s", phase.Number, t.state(phase.State)))
 	}
 	fmt.Fprintf(t.out, "\n%s\n", strings.Join(phases, "   "))
+}
+
+// Lines prints where the time of each slow line goes.
+func (t Terminal) Lines(lines []diagnose.Line) {
+	if len(lines) > 0 {
+		t.Line("\nThe slow lines:")
+	}
+	for _, l := range lines {
+		head := fmt.Sprintf("%9s %4s  %s", units.Seconds(l.Seconds), units.Percent(l.Share), l.Where)
+		fmt.Fprintln(t.out, strings.TrimRight(t.paint(bold, head)+"   "+printable(string(l.Text)), " "))
+		details := []string{l.Account(), strings.Join(l.Measures, " "), l.Verdict()}
+		if l.Command != "" {
+			details = append(details, "It has no source line. Its process is: "+l.Command)
+		}
+		if len(l.Callers) > 0 {
+			details = append(details, "Called from "+strings.Join(l.Callers[:min(3, len(l.Callers))], ", from ")+".")
+		}
+		for _, detail := range details {
+			if detail != "" {
+				t.Line("%16s%s", "", detail)
+			}
+		}
+	}
 }
 
 // Advice prints each change that the user has to make, with its code and its price.
@@ -187,6 +214,7 @@ func (t Terminal) Findings(findings []diagnose.Finding, full bool) {
 func (t Terminal) Diagnosis(d model.Diagnosis) {
 	fmt.Fprintf(t.out, "%s\n", t.paint(bold, d.File+": "+d.Summary))
 	t.warnings(d.Notes)
+	t.Lines(d.Lines)
 	var cheap, symptoms []string
 	for _, part := range d.Block.Parts {
 		t.Findings(part.Findings, true)
@@ -199,16 +227,6 @@ func (t Terminal) Diagnosis(d model.Diagnosis) {
 	}
 	if symptoms != nil {
 		t.Line("\nSymptoms of these: %s.", strings.Join(symptoms, ", "))
-	}
-	if len(d.Lines) > 0 {
-		scope := ""
-		if d.NProcs > 1 {
-			scope = ", over all ranks (a finding counts the rank that it slows most)"
-		}
-		t.Line("\nWhere the time in HDF5 goes%s:", scope)
-	}
-	for _, line := range d.Lines {
-		t.Line("  %8s  %8s  %s", units.Seconds(line.Seconds), units.Percent(line.Share), line.Where)
 	}
 	if cheap != nil {
 		t.Line("\nToo cheap to matter: %s.", strings.Join(cheap, ", "))

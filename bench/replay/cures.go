@@ -7,15 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"hdf5lab/bench/internal/drive"
 	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/cure"
-	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/language"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/applied"
-	"hdf5lab/internal/trace/transform"
 )
 
 // recordOnce returns the diagnosis of a new recording in the working directory.
@@ -23,13 +22,6 @@ func recordOnce(lab drive.Lab, dir string, args ...string) model.Diagnosis {
 	drive.Check(os.RemoveAll(dir))
 	lab.Run(append([]string{"record", "-o", dir}, args...)...)
 	return drive.Ask[model.Diagnosis](lab, "diagnose", dir)
-}
-
-func rulesOf(d model.Diagnosis) (rules []string) {
-	for _, f := range diagnose.Leading(d.Findings) {
-		rules = append(rules, f.Rule)
-	}
-	return rules
 }
 
 // bestOf returns the fix or the advice with the largest speed-up.
@@ -43,32 +35,61 @@ func bestOf(tuned model.Tuned) (settings map[string]string, speedup float64) {
 	return settings, speedup
 }
 
+// tuneAfresh returns the result of a new lab, and the seconds that its user waits.
+func (p program) tuneAfresh(withRules bool) (model.Tuned, float64) {
+	for _, name := range []string{"lab.ini", "doit.md", "runs"} {
+		drive.Check(os.RemoveAll(name))
+	}
+	p.Run(append([]string{"init"}, p.args...)...)
+	text, err := os.ReadFile("lab.ini")
+	drive.Check(err)
+	changed := strings.Replace(string(text), "[DEFAULT]\n", fmt.Sprintf("[DEFAULT]\nrules = %t\n", withRules), 1)
+	drive.Check(os.WriteFile("lab.ini", []byte(changed), 0o666))
+	start := time.Now()
+	tuned := drive.Ask[model.Tuned](p.Lab, "tune")
+	return tuned, time.Since(start).Seconds()
+}
+
+func (p program) plainSeconds() float64 {
+	argv := p.args[slices.Index(p.args, "--")+1:]
+	if p.args[0] == "-n" {
+		argv = slices.Concat([]string{"mpiexec"}, p.args[:2], argv)
+	}
+	start := time.Now()
+	drive.Run(nil, argv...)
+	return time.Since(start).Seconds()
+}
+
 // cures sets what one tune gains against the cure of a person, which a program applies under --fixed. The share is that
 // of the time in HDF5 which the person saves.
 func cures(dirs []string) {
-	fmt.Println("\n| Program | Top finding | Its line | Cure | Candidates | Gains | --fixed gains | Share | " +
-		"Findings of --fixed |\n|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("\n| Program | First line | Cure | Gains | --fixed gains | Share | Share without rules | Plain run | " +
+		"tune |\n|---|---|---|---|---|---|---|---|---|")
 	each(dirs, func(p program) {
 		if !strings.Contains(p.source, "--fixed") {
 			return
 		}
-		var slow, fixed model.Diagnosis
 		var ratios []float64
-		for range 3 {
-			slow, fixed = recordOnce(p.Lab, "trace", p.args...), recordOnce(p.Lab, "trace", append(p.args, "--fixed")...)
+		for range min(3, *rounds) {
+			slow, fixed := recordOnce(p.Lab, "trace", p.args...), recordOnce(p.Lab, "trace", append(p.args, "--fixed")...)
 			ratios = append(ratios, slow.Totals["HDF5_SECONDS"]/fixed.Totals["HDF5_SECONDS"])
 		}
-		p.Run(append([]string{"init"}, p.args...)...)
-		tuned, top, line := drive.Ask[model.Tuned](p.Lab, "tune"), "none", ""
-		if findings := drive.Ask[model.Logbook](p.Lab, "status").Findings; len(findings) > 0 && findings[0].Where != nil {
-			_, digits, _ := strings.Cut(findings[0].Where[0], ":")
-			number, _ := strconv.Atoi(digits) // a function has none
-			top, line = findings[0].Rule, strings.TrimSpace(strings.Split("\n"+p.source, "\n")[number])
+		plainS, byHand := p.plainSeconds(), stats.Median(ratios)
+		share := func(tuned model.Tuned) float64 {
+			_, speedup := bestOf(tuned)
+			return 100 * (1 - 1/speedup) / (1 - 1/byHand)
 		}
+		tuned, waitS := p.tuneAfresh(true)
+		line := ""
+		if lines := drive.Ask[model.Logbook](p.Lab, "status").Lines; len(lines) > 0 {
+			_, digits, _ := strings.Cut(lines[0].Where, ":")
+			number, _ := strconv.Atoi(digits) // a function has none
+			line = strings.TrimSpace(strings.Split("\n"+p.source, "\n")[number])
+		}
+		blind, _ := p.tuneAfresh(false)
 		settings, speedup := bestOf(tuned)
-		byHand := stats.Median(ratios)
-		fmt.Printf("| %s | %s | `%s` | %s | %d | %.1f× | %.1f× | %.0f%% | %s |\n", p.name, top, line, changesOf(settings),
-			tuned.Candidates, speedup, byHand, 100*(1-1/speedup)/(1-1/byHand), rulesOf(fixed))
+		fmt.Printf("| %s | `%s` | %s | %.1f× | %.1f× | %.0f%% | %.0f%% | %.1f s | %.1f s |\n", p.name, line,
+			changesOf(settings), speedup, byHand, share(tuned), share(blind), plainS, waitS)
 	})
 }
 
@@ -76,7 +97,8 @@ func cures(dirs []string) {
 var sizes = map[string]int{
 	"keep-open": 2000, "flush-less": 10_000, "final-size": 20_000, "join": 20_000, "read-block": 200_000,
 	"same-shape": 200_000, "file-type": 1_000_000, "one-dataset": 10_000, "one-table": 2000, "match-calls": 4000,
-	"broadcast": 1_000_000, "write-block": 40_000, "by-slices": 300,
+	"broadcast": 1_000_000, "write-block": 40_000, "by-slices": 300, "flush-file": 2000, "iterate": 4000,
+	"copy-chunks": 50_000, "read-once": 20_000, "read-runs": 50_001, "one-selection": 5000,
 }
 
 // examples sets the gain that a replay predicts for each rewrite against that of its example, in C.
@@ -92,7 +114,7 @@ func examples() {
 		drive.CompileC(name, name+".c")
 	}
 	var misses []float64
-	for _, r := range transform.All {
+	for _, r := range applied.Rewrites(language.C) {
 		predicted, measured := gainsOf(drive.Lab{Program: *hdf5lab, Dir: work}, r.Name)
 		misses = append(misses, offBy(predicted/measured))
 		fmt.Printf("| %s | %.2f× | %.2f× |\n", r.Name, predicted, measured)

@@ -1,6 +1,6 @@
 // Command replay measures how well a replay stands for its program: its time, and the speed-up that it predicts. Its
-// arguments are directories of programs in C, Fortran and Python. One that names MPI runs on two ranks, and one that
-// names an option --make... is first run with it.
+// arguments are directories of programs in C, C++, Fortran and Python. One that names MPI runs on two ranks, and one
+// that names an option --make... is first run with it.
 package main
 
 import (
@@ -24,7 +24,7 @@ var (
 	hdf5lab = flag.String("hdf5lab", "bin/hdf5lab", "the program")
 	python  = flag.String("python", "/usr/bin/python3", "a Python with h5py")
 	rounds  = flag.Int("rounds", 7, "recordings and replays of each program")
-	parts   = flag.String("parts", "launches,time,prediction,cures,reports,examples", "what to measure")
+	parts   = flag.String("parts", "launches,time,prediction,cures,reports,unseen,examples", "what to measure")
 )
 
 // A program has been built in a directory of its own, with its input. args follow the name of a command of hdf5lab.
@@ -47,7 +47,14 @@ func prepare(work, source string) (program, bool) {
 	case ".py":
 		argv = []string{*python, p.name}
 	case ".c":
-		drive.CompileC("program", p.name)
+		if strings.Contains(p.source, "nc_create") {
+			drive.Run(nil, "cc", "-g", "-o", "program", p.name, "-lnetcdf")
+		} else {
+			drive.CompileC("program", p.name)
+		}
+	case ".cpp":
+		flags := strings.Fields(os.Getenv("HDF5_CFLAGS") + " " + os.Getenv("HDF5_LDFLAGS"))
+		drive.Run(nil, append([]string{"mpicxx", "-g", "-o", "program", p.name}, flags...)...)
 	case ".f90":
 		drive.Run(nil, "h5pfc", "-shlib", "-g", "-o", "program", p.name)
 	default:
@@ -204,8 +211,10 @@ func main() {
 	if strings.Contains(*parts, "cures") {
 		cures(dirs)
 	}
-	if strings.Contains(*parts, "reports") {
-		cures([]string{filepath.Join(own, "reports")})
+	for _, part := range []string{"reports", "unseen"} {
+		if strings.Contains(*parts, part) {
+			cures([]string{filepath.Join(own, part)})
+		}
 	}
 	if strings.Contains(*parts, "examples") {
 		examples()

@@ -82,7 +82,7 @@ func TestFewerFlushesAreProposedOnlyForTheUsersOwn(t *testing.T) {
 	t.Parallel()
 	const fewer = "rewrite.flush-less=100"
 	for habit, want := range map[string]string{
-		"asks": fewer, "syncs": fewer, "defines": "nc_enddef once", "flushes_datasets": "one H5Fflush (in h5py",
+		"asks": fewer, "syncs": fewer, "defines": "rewrite.define-once", "flushes_datasets": "rewrite.flush-file",
 		"writes_for_swmr": "one H5Fflush a cycle", "has_a_reader": "one H5Fflush a cycle",
 		"uses_a_library": "not seen to ask", "opens_for_swmr": "one H5Fflush a cycle",
 	} {
@@ -91,7 +91,8 @@ func TestFewerFlushesAreProposedOnlyForTheUsersOwn(t *testing.T) {
 		findings := decode[model.Diagnosis](t, l.ok("diagnose", traceDir, "--json")).Findings
 		i := slices.Index(rulesOf(findings), "flushing")
 		if i < 0 || !strings.Contains(findings[i].Evidence+findings[i].Advice+cure.Words(findings[i].Cures, ""), want) ||
-			len(findings[i].Cures) > 0 != (want == fewer) {
+			len(findings[i].Cures) > 0 != strings.HasPrefix(want, "rewrite.") ||
+			strings.Contains(cure.Words(findings[i].Cures, ""), fewer) != (want == fewer) {
 			t.Errorf("%s: %+v", habit, findings)
 		}
 	}

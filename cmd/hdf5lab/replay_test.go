@@ -57,7 +57,7 @@ func TestAllPhasesWorkOnATrace(t *testing.T) {
 	l.hdf5lab("submit", "--dry-run", "all").Expect(t, 0, "#SBATCH")
 }
 
-func TestALongTraceIsScreenedOnAPart(t *testing.T) {
+func TestALongTraceIsScreenedOnASlice(t *testing.T) {
 	t.Parallel()
 	l := recorded(t, hazardsInC(t), "loops", "30000")
 	l.ok("init", "--trace", traceDir)
@@ -66,9 +66,12 @@ func TestALongTraceIsScreenedOnAPart(t *testing.T) {
 	l.ok("tune")
 	screened := 0
 	for _, r := range l.runs() {
-		if isPart := r.Metrics["payload_bytes"] < 30000/3*28*8; r.Kind == "replay" && isPart != (r.Stage == "screening") {
-			t.Errorf("%s, in stage %q, wrote %v bytes", r.ID, r.Stage, r.Metrics["payload_bytes"])
-		} else if r.Stage == "screening" {
+		isSlice := r.Metrics["replayed_share"] < 1
+		switch {
+		case r.Kind != "replay":
+		case isSlice != (r.Metrics["payload_bytes"] < 30000/3*28*8) || !isSlice && r.Stage == "":
+			t.Errorf("%s, in stage %q, has %v", r.ID, r.Stage, r.Metrics)
+		case isSlice:
 			screened++
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
-	"hdf5lab/internal/profile"
 	"hdf5lab/internal/testing/testbed"
 )
 
@@ -73,7 +73,9 @@ func TestRelinkingDrawsInEveryFunctionAndNamesFortransLines(t *testing.T) {
 		}
 	}
 	l.record("-n", "1", "--", "./program")
-	isElsewhere := func(line profile.SourceLine) bool { return !strings.HasPrefix(line.Where, "program.f90:") }
+	isElsewhere := func(line diagnose.Line) bool {
+		return !strings.HasPrefix(line.Where, "program.f90:") && line.Call != "H5close" // that is made at the exit
+	}
 	if lines := l.diagnosis().Lines; len(lines) == 0 || slices.ContainsFunc(lines, isElsewhere) {
 		t.Errorf("%+v", lines)
 	}

@@ -240,7 +240,7 @@ func TestTheTraceOfFormatTwoOpensWithItsPackAndItsLines(t *testing.T) {
 		t.Errorf("%+v", d)
 	}
 	const write = "\tH5Dwrite\t/srv/run/simulation.h5\t/step9\tfile=[0:50,72:80] memory=all(50x8) type-bytes=8\tok\t"
-	l.hdf5lab("dump", traceDir).Expect(t, 0, write+"/srv/run/simulation.c:33\n")
+	l.hdf5lab("dump", traceDir).Expect(t, 0, write+"simulation.c:33\n")
 }
 
 // The filter ends any process but the program's, so the replayer meets a signal inside a call.

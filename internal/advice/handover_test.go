@@ -126,7 +126,7 @@ func TestEveryKnobIsHandedOver(t *testing.T) {
 		"layout": "chunked", "libver-bound-low": "v18", "libver-bound-high": "v110",
 		"single-process": "core", "file-groups": "2", "stripe-count": "4", "fill-values": "false",
 		"compression": "shuffle+lz4", "layout.NAME": "contiguous", "chunk.NAME": "7", "compression.NAME": "gzip-1",
-		"fill-values.NAME": "false",
+		"fill-values.NAME": "false", "gzip-library": "libdeflate",
 	}
 	for _, s := range config.Settings() {
 		value, listed := others[s.Key]

@@ -92,6 +92,11 @@ var knobs = map[string]knob{
 	}, func(c config.Case) string {
 		return onlyIf(c.Gzip >= 0, "The gain depends on how well the data compresses, and yours is not the benchmark's.")
 	}},
+	"gzip-library": {func(c config.Case) []call {
+		return byHand("Start the program with hdf5lab exec, which lets HDF5 call %s.", c.GzipLibrary)
+	}, func(c config.Case) string {
+		return onlyIf(c.GzipLibrary != "zlib", "The files hold the same values in other bytes, and any HDF5 reads them.")
+	}},
 	"szip": {
 		func(c config.Case) []call { return byHand("Set H5Pset_szip to %s.", c.Szip) },
 		func(c config.Case) string { return onlyIf(c.Szip != "off", "Readers need the szip filter.") },

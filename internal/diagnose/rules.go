@@ -81,7 +81,7 @@ func Findings(p *profile.Profile) []Finding {
 	findings := []Finding{}
 	for _, r := range rules {
 		if f := r.check(p); f != nil {
-			f.Rule, f.Title, f.Source = r.name, r.title, p.Source
+			f.Rule, f.Title, f.Source = r.name, cmp.Or(f.Title, r.title), p.Source
 			if f.Where == nil {
 				f.Where = whereOf(p, f, r.in)
 			}
@@ -152,6 +152,14 @@ func causesFirst(p *profile.Profile, findings []Finding) (ranked []Finding) {
 	}
 	add("")
 	return append([]Finding{}, ranked...)
+}
+
+// forUsersOf returns a text only for a program that uses a package.
+func forUsersOf(p *profile.Profile, wrapper, text string) string {
+	if p.Wrapper != wrapper {
+		return ""
+	}
+	return text
 }
 
 func requestBasis(p *profile.Profile) string {

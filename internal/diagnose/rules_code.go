@@ -73,28 +73,29 @@ func scatteredCalls(p *profile.Profile) *Finding {
 }
 
 func virtualSlab(p *profile.Profile) *Finding {
-	const manyElements, plainRate = 1e6, 256 << 20
 	return together(p.Datasets, func(d profile.Dataset) *Finding {
-		seconds := d.Seconds() - d.Read.Bytes/float64(p.Ranks)/plainRate
-		if !d.Virtual || len(d.Selection()) < 2 || d.Selection()[0] < 2 || d.Read.Bytes < manyElements*d.ElementBytes ||
-			seconds <= 0 {
+		if !d.Virtual || len(d.Selection()) < 2 || d.Selection()[0] < 2 {
+			return nil
+		}
+		seconds := p.WorkOn(d.Name).NS[profile.Selections] / 1e9
+		if seconds < d.Seconds()/2 {
 			return nil
 		}
 		return &Finding{
-			Evidence: fmt.Sprintf("Reads of %s span the sources of the virtual dataset %s, at %s.", units.Shape(d.Selection()),
-				d.Name,
-				units.Rate(d.Read.Bytes/d.Seconds())),
-			CostS: seconds, Basis: "at most: the measured time, less that of the bytes at 256 MiB/s", Dataset: d.Name,
+			Evidence: fmt.Sprintf("Reads of %s from the virtual dataset %s spend %s in mapping the selection to its sources.",
+				units.Shape(d.Selection()), d.Name, units.Seconds(seconds)),
+			CostS: seconds, Basis: "the measured time, less that of storage and filters", Dataset: d.Name,
 			Advice: "Read one slice at a time, or the sources themselves.", Cures: []cure.Cure{cure.Rewriting("by-slices")},
 		}
 	})
 }
 
 func readingBack(p *profile.Profile) *Finding {
-	const leastBytes, often = 16 << 20, 10
 	return together(p.Datasets, func(d profile.Dataset) *Finding {
-		if d.Created == 0 || d.Write.Bytes == 0 || d.Read.Bytes < max(leastBytes, 3*d.Write.Bytes) ||
-			p.Habits.Flushes.Calls < often {
+		// Reading an output once more is a check, or the next step's input.
+		const leastTimes = 3
+		if d.Created == 0 || d.Write.Calls < leastTimes || d.Read.Bytes < leastTimes*d.Write.Bytes ||
+			p.Habits.Flushes.Calls < d.Write.Calls/2 {
 			return nil
 		}
 		return &Finding{
@@ -102,8 +103,8 @@ func readingBack(p *profile.Profile) *Finding {
 				units.Bytes(d.Read.Bytes), d.Name, units.Bytes(d.Write.Bytes), units.Count(p.Habits.Flushes.Calls)),
 			CostS: max(0, d.Seconds()-d.WriteS()) + p.Habits.Flushes.NS/1e9,
 			Basis: "at most: the time in those reads and flushes",
-			Advice: "Something, such as an index, is built anew after each append. Build it once at the end " +
-				"(in pandas, append with index=False, then call create_table_index).",
+			Advice: "If something is built anew after each append, build it once at the end." +
+				forUsersOf(p, "pandas", " Append with index=False, then call create_table_index."),
 		}
 	})
 }
@@ -156,18 +157,17 @@ func flatMemory(p *profile.Profile) *Finding {
 }
 
 func typeConversion(p *profile.Profile) *Finding {
-	const manyElements, elementS, plainRate = 1e6, 1e-9, 1 << 30
 	return together(p.Datasets, func(d profile.Dataset) *Finding {
 		elements := (d.Write.Bytes + d.Read.Bytes) / max(1, d.ElementBytes) * d.Converted / max(1, d.Calls())
-		if !d.HoldsNumbers() || elements < manyElements {
+		// In a small transfer, converting is not what takes the time.
+		if !d.HoldsNumbers() || d.Converted == 0 || elements < smallSize*d.Converted {
 			return nil
 		}
-		ranks := float64(p.Ranks)
-		cost, basis := min(d.Seconds()/2, elements/ranks*elementS), "a nanosecond for each number"
-		if rest := d.Seconds() - (d.Write.Bytes+d.Read.Bytes)/ranks/plainRate; !d.Filtered && rest > cost &&
-			d.Calls()*smallSize < elements {
-			cost, basis = rest*d.Converted/d.Calls(), "at most: the measured time, less that of the bytes at 1 GiB/s"
+		cost := p.WorkOn(d.Name).NS[profile.Converting] / 1e9
+		if cost == 0 {
+			return nil
 		}
+		const basis = "at most: the measured time of those transfers, less that of storage and filters"
 		return &Finding{
 			Evidence: fmt.Sprintf("%s numbers of %s have another type in memory than in the file.", units.Count(elements),
 				d.Name),
@@ -185,7 +185,8 @@ func reopening(p *profile.Profile) *Finding {
 	}
 	f := &Finding{
 		Evidence: fmt.Sprintf("A file or dataset is opened again %s times.", units.Count(again.Calls)),
-		CostS:    again.NS / 1e9, Basis: callsBasis, Advice: "Keep it open (in h5py, take f[name] out of the loop too).",
+		CostS:    again.NS / 1e9, Basis: callsBasis,
+		Advice: "Keep it open." + forUsersOf(p, "h5py", " Take f[name] out of the loop too."),
 	}
 	var largerCache cure.Cure
 	mostS := f.CostS

@@ -30,8 +30,9 @@ func flushing(p *profile.Profile) *Finding {
 	case isMost(transform.OfObject):
 		f.Evidence += fmt.Sprintf(" %s of them are of one dataset or group, which is done for a reader that follows the "+
 			"file. Each searches the whole metadata cache.", units.Count(kinds[transform.OfObject].Calls))
-		f.Advice = "Write all datasets of a cycle, then make one H5Fflush (in h5py, file.flush()) in their place. " +
+		f.Advice = "Write all datasets of a cycle, then flush the file once in their place. " +
 			"Keep one in every cycle: a reader sees only what was flushed."
+		f.Cures = []cure.Cure{cure.Rewriting("flush-file")}
 	case kinds[transform.OfObject].Calls+kinds[transform.UnderSWMR].Calls > 0 || p.Habits.HasLiveReader():
 		f.Evidence += " There are signs that the file is read while it is written."
 		f.Advice = "Make one H5Fflush a cycle, after all of its writes, and no fewer than the reader needs: " +
@@ -41,6 +42,7 @@ func flushing(p *profile.Profile) *Finding {
 			units.Count(kinds[transform.AfterDefinitions].Calls))
 		f.Advice = "Define all dimensions, variables and attributes first, then call nc_enddef once, and only then " +
 			"write. Each nc_redef needs its nc_enddef, so take out both or neither."
+		f.Cures = []cure.Cure{cure.Rewriting("define-once")}
 	case !areAskedFor || p.NetCDF && kinds[transform.AfterWrites].Calls == 0:
 		f.Evidence += " The program was not seen to ask for them, so a library may make them inside its own calls."
 		f.Advice = "Give that library more data in each call, or look for its option that turns flushing off. " +

@@ -122,20 +122,20 @@ func libraryFault(p *profile.Profile) *Finding {
 }
 
 func metadataCache(p *profile.Profile) *Finding {
-	const leastBytes = 128 << 20
-	extra := p.POSIX.Read.Bytes
-	for _, d := range p.Datasets {
-		extra -= max(d.Read.Bytes, d.Read.ChunkBytes, d.Main().ChunkBytes)
+	var bytes, calls float64
+	for _, site := range p.SitesIn(profile.Creating, profile.Opening) {
+		bytes, calls = bytes+site.Work.StorageBytes, calls+site.Calls
 	}
-	if !p.Traced || extra < leastBytes || p.HDF5.MetaS < p.IOSeconds/2 {
+	// An object's own header has a few hundred bytes.
+	if calls < loopCalls || bytes < smallSize*calls || bytes > p.POSIX.Bytes() || p.HDF5.MetaS < p.IOSeconds/2 {
 		return nil
 	}
 	return &Finding{
-		Evidence: fmt.Sprintf("%s are read besides the data, while %s calls open and create objects.", units.Bytes(extra),
-			units.Count(p.ObjectCalls)),
+		Evidence: fmt.Sprintf("%s calls that open and create objects move %s each.", units.Count(calls),
+			units.Bytes(bytes/calls)),
 		CostS: p.HDF5.MetaS, Basis: "at most: " + callsBasis,
-		Advice: "The names of a large group do not fit into the metadata cache. Enlarge that, or write the file in a " +
-			"newer format, which reads only a part of them.",
+		Advice: "What they search, such as the names of a large group, does not stay in the metadata cache. Enlarge that, " +
+			"or write the file in a newer format, which reads only a part of it.",
 		Try: []cure.Cure{cure.Set("metadata-cache", "128MiB"), cure.Set("libver-bound-low", "latest")},
 	}
 }

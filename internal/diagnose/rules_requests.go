@@ -46,8 +46,11 @@ func smallRequests(p *profile.Profile) *Finding {
 	}
 	f := &Finding{
 		Evidence: evidence + ".", CostS: smallCost(p), Basis: requestBasis(p), LowerBound: p.POSIX.Incomplete,
-		Advice:   "Join the requests: transfer collectively, or store together what one call moves.",
+		Advice:   "Join the requests: store together what one call moves.",
 		Overlaps: "collective-not-done",
+	}
+	if p.Shared || !p.Traced && p.Ranks > 1 {
+		f.Advice = "Join the requests: transfer collectively, or store together what one call moves."
 	}
 	ownCallsSmall := p.HDF5.Bytes() > 0 && p.HDF5.Bytes()/p.HDF5.Calls() <= smallSize
 	f.Try = []cure.Cure{
@@ -91,14 +94,19 @@ func interleavedSelections(p *profile.Profile) *Finding {
 		if pieces < manyCalls(p) {
 			return nil
 		}
+		title, advice := "", "Split the arrays along their slowest dimension, or give each rank's part a chunk."
+		if p.Traced && !d.Shared || p.Ranks == 1 {
+			title = "A selection is scattered over the file"
+			advice = "Select along the slowest dimension, or give the selections chunks of their shape."
+		}
 		return &Finding{
+			Title: title, Advice: advice,
 			Evidence: fmt.Sprintf("A selection of %s in %s falls into %s pieces of %s, with other data between them.",
 				units.Shape(d.Selection()), d.Name, units.Count(d.BytesOf(d.Selection())/d.RowBytes()), units.Bytes(d.RowBytes())),
 			CostS: overheadOfPieces(p, pieces), Basis: requestBasis(p), LowerBound: p.HDF5.Incomplete,
 			Overlaps: "small-requests", Dataset: d.Name,
-			Advice: "Split the arrays along their slowest dimension, or give each rank's part a chunk.",
-			Try:    []cure.Cure{tileChunks(p), cure.Set("mpi-io", "collective").If(p.Shared && p.Collective.Asked == 0)},
-			Cures:  []cure.Cure{cure.Rewriting("read-block").If(d.Input && d.BytesOf(d.Dims) <= blockBytes), repackingOf(p, d)},
+			Try:   []cure.Cure{tileChunks(p), cure.Set("mpi-io", "collective").If(p.Shared && p.Collective.Asked == 0)},
+			Cures: []cure.Cure{cure.Rewriting("read-block").If(d.Input && d.BytesOf(d.Dims) <= blockBytes), repackingOf(p, d)},
 		}
 	})
 }

@@ -100,26 +100,31 @@ func chunkRewrites(p *profile.Profile) *Finding {
 var Compressions = []string{"shuffle+gzip-1", "gzip-1", "shuffle+gzip-4", "shuffle+lzf", "shuffle+lz4", "shuffle+zstd"}
 
 func heavyCompression(p *profile.Profile) *Finding {
-	const highLevel, longS = 7, 1.0
 	var seconds, bytes, level float64
 	var name string
 	for _, d := range p.Datasets {
 		// Chunks that are encoded again and again are another fault.
 		if d.Gzip > 1 && d.Write.Bytes > 0 && !d.Lossy && (d.WorkingBytes() <= d.CacheBytes ||
 			d.Main().ChunkBytes < 2*d.Write.Bytes) {
-			seconds, bytes = seconds+d.WriteS(), bytes+d.Write.Bytes
+			// A summary without kinds of work has the time of the writes and the closes.
+			work := p.WorkOn(d.Name)
+			if work == (profile.Work{}) {
+				work.NS[profile.Compressing] = d.WriteS() * 1e9
+			}
+			seconds, bytes = seconds+work.NS[profile.Compressing]/1e9, bytes+d.Write.Bytes
 			if d.Gzip > level {
 				level, name = d.Gzip, d.Name
 			}
 		}
 	}
-	if level < highLevel && (seconds < longS || seconds < p.IOSeconds/2) {
+	const highLevel, longS = 7, 1.0
+	if seconds == 0 || level < highLevel && (seconds < longS || seconds < p.IOSeconds/2) {
 		return nil
 	}
 	f := &Finding{
 		Evidence: fmt.Sprintf("%s are compressed at %s, with gzip level %.0f in %s.", units.Bytes(bytes),
 			units.Rate(bytes/float64(p.Ranks)/max(seconds, 1e-9)), level, name),
-		CostS: seconds, Basis: "at most: the measured time in writing and closing those datasets",
+		CostS: seconds, Basis: "the measured time in compressing those datasets",
 		Advice: "A low level is several times as fast, and behind a shuffle it often gives a smaller file too.",
 	}
 	for _, compression := range Compressions {

@@ -41,6 +41,13 @@ func healthy() *profile.Profile {
 	}
 }
 
+// spend gives the dataset a line with all of its time, of which some seconds are of one kind.
+func spend(p *profile.Profile, kind profile.WorkKind, seconds float64) {
+	site := profile.Site{Place: "job.py:1", Dataset: "d", Activity: profile.Reading, NS: 1e10, Calls: 1024}
+	site.Work.NS[profile.Storage], site.Work.NS[kind] = 1e10-seconds*1e9, seconds*1e9
+	p.Sites = []profile.Site{site}
+}
+
 func inLab(p *profile.Profile, durable bool) {
 	phase := result.Phase{Seconds: 5}
 	p.Case = new(config.Default())
@@ -113,13 +120,14 @@ var faults = map[string]struct {
 	}},
 	"virtual-slab": {2, 1, func(p *profile.Profile, x float64) {
 		p.Datasets[0].Virtual, p.Datasets[0].Write.Selection[0] = true, x
+		spend(p, profile.Selections, 8)
 	}},
 	"reading-back": {3, 2, func(p *profile.Profile, x float64) {
-		p.Datasets[0].Created, p.Datasets[0].Read.Bytes, p.Habits.Flushes.Calls = 1, x*2*gib, 10
+		p.Datasets[0].Created, p.Datasets[0].Read.Bytes, p.Habits.Flushes.Calls = 1, x*2*gib, 256
 	}},
 	"metadata-cache": {6, 4, func(p *profile.Profile, x float64) {
-		p.Traced, p.HDF5.MetaS, p.POSIX.Read.Bytes = true, x,
-			3*gib
+		p.Traced, p.HDF5.MetaS, p.POSIX.Read.Bytes = true, x, 3*gib
+		p.Sites = []profile.Site{{Activity: profile.Opening, Calls: 2000, Work: profile.Work{StorageBytes: gib}}}
 	}},
 	"attribute-rewrites": {1000, 999, func(p *profile.Profile, x float64) {
 		p.Habits.DeletedAttributes, p.Habits.Attributes.NS = x, 1e9
@@ -128,7 +136,10 @@ var faults = map[string]struct {
 		p.Datasets[0].Resizes = profile.Cost{Calls: x,
 			NS: 1e9}
 	}},
-	"type-conversion": {4, 3, func(p *profile.Profile, x float64) { p.Datasets[0].Converted = x / 2 }},
+	"type-conversion": {4, 0, func(p *profile.Profile, x float64) {
+		p.Datasets[0].Converted = 1024
+		spend(p, profile.Converting, x)
+	}},
 	"small-calls": {4, 5, func(p *profile.Profile, x float64) {
 		p.Datasets[0].Write.Selection[0], p.Datasets[0].Write.Adjacent = x, profile.Cost{Calls: 1000, NS: 1e9}
 	}},

@@ -14,10 +14,11 @@ func FromObservation(o *Observation, wallS float64) *Profile {
 	slowest := o.Slowest()
 	s := slowest.Seconds
 	p := &Profile{
-		Source: "the preload library", Sites: o.Sites, WrapperS: o.WrapperS, Ranks: len(o.Ranks), RunS: wallS,
+		Source: "the preload library", Sites: o.Sites, WrapperS: o.WrapperS, Wrapper: o.Wrapper,
+		Ranks: len(o.Ranks), RunS: wallS,
 		IOSeconds: slowest.TotalS(), Library: o.Library,
 		Shared: o.SharingRanks > 1, DatasetCount: o.DatasetCount, SeesNoMPIIO: true, NeverFills: true, CountsLow: true,
-		Timeline: o.Timeline, Excerpts: o.Excerpts,
+		Timeline: o.Timeline, Excerpts: o.Excerpts, SitesS: slowest.TotalS(), Rates: o.Rates,
 		OwnFilesOnly: o.OwnFilesOnly, ObjectCalls: o.Calls[Creating] + o.Calls[Opening],
 	}
 	for _, d := range o.Datasets {
@@ -70,18 +71,7 @@ func FromObservation(o *Observation, wallS float64) *Profile {
 	p.Nodes = len(hosts)
 	p.Balance = balanceOf(p.Ranks, seconds, bytes)
 	const worthSaying = 0.05
-	if o.WrapperS > worthSaying*p.IOSeconds {
-		p.Notes = append(p.Notes, fmt.Sprintf("At least %s more of the I/O is spent in %s, between its calls to HDF5.",
-			units.Seconds(o.WrapperS), o.Wrapper))
-	}
-	const littleIO = 0.2
-	if ioS := p.IOSeconds + o.WrapperS; ioS < littleIO*wallS && o.SpanS > 0 && o.SpanS <= wallS {
-		p.Notes = append(p.Notes, fmt.Sprintf("Most of the run is outside HDF5: %s before its first call and after its "+
-			"last, "+
-			"as in starting and importing, and %s between its calls, in the program or in a library.",
-			units.Seconds(wallS-o.SpanS),
-			units.Seconds(max(0, o.SpanS-ioS))))
-	}
+	p.SpanS = o.SpanS
 	if slices.ContainsFunc(p.Datasets, p.HasLongValues) {
 		p.Notes = append(p.Notes, "The bytes of a dataset of strings or sequences count only their pointers.")
 	}
@@ -91,7 +81,7 @@ func FromObservation(o *Observation, wallS float64) *Profile {
 	}
 	if o.UnseenTransfers > 0 {
 		p.HDF5.Incomplete = true
-		p.Notes = append(p.Notes, "The program uses direct chunk, multi-dataset or asynchronous calls. "+
+		p.Notes = append(p.Notes, "The program moves data in calls that are not followed, such as H5Ocopy. "+
 			"They are timed, but their bytes are not counted and no setting is applied to them.")
 	}
 	return p

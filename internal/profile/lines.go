@@ -2,7 +2,6 @@ package profile
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -11,31 +10,53 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// A SourceLine is a place in a program's source, with its share of the time in HDF5.
+// A SourceLine is a place in a program's source, with its share of the time in I/O.
 type SourceLine struct {
 	Where string  `json:"where"`
 	Share float64 `json:"share"`
-	// Seconds is that share of the time in HDF5. Calls are those of all ranks, or 0 if they are not known.
+	// Seconds is that share of the slowest rank's time in HDF5 and in the packages above it. Calls are those of all ranks,
+	// or 0 if they are not known.
 	Seconds float64 `json:"seconds"`
 	Calls   float64 `json:"calls,omitempty"`
+	// Main is its site with the most time in HDF5, and Work the sum of all, with the times as Seconds is.
+	Main Site `json:"-"`
+	Work Work `json:"-"`
 }
 
-// linesOf ranks the places of some sites, and gives each its share of a time.
+// SecondsOf is 0 for all kinds in a summary that has none.
+func (l *SourceLine) SecondsOf(kind WorkKind) float64 { return max(0, l.Work.NS[kind]/1e9) }
+
+// linesOf ranks the places of some sites, whose calls of HDF5 take a time together.
 func linesOf(sites []Site, seconds float64) (lines []SourceLine) {
-	ns, calls, total := map[string]float64{}, map[string]float64{}, 0.0
+	places, inHDF5, total := map[[2]string]int{}, 0.0, 0.0
 	for _, site := range sites {
-		ns[site.Place] += site.NS
-		calls[site.Place] += site.Calls
-		total += site.NS
+		i, isKnown := places[[2]string{site.Place, site.Command}]
+		if !isKnown {
+			i, lines = len(lines), append(lines, SourceLine{Where: site.Place, Main: site})
+			places[[2]string{site.Place, site.Command}] = i
+		}
+		line := &lines[i]
+		// Making a selection is no call, so the transfer stands for it.
+		if site.Call != "" && (site.NS > line.Main.NS || line.Main.Call == "") {
+			line.Main = site
+		}
+		line.Share, line.Calls = line.Share+site.totalNS(), line.Calls+site.Calls
+		line.Work.add(&site.Work)
+		inHDF5, total = inHDF5+site.NS, total+site.totalNS()
 	}
-	for _, place := range slices.Sorted(maps.Keys(ns)) {
-		if share := ns[place] / total; share > 0 {
-			line := SourceLine{Where: place, Share: share, Seconds: share * seconds, Calls: math.Round(calls[place])}
-			lines = append(lines, line)
+	scale := seconds * 1e9 / max(1, inHDF5)
+	for i := range lines {
+		line := &lines[i]
+		line.Seconds, line.Share, line.Calls = line.Share*scale/1e9, line.Share/max(1, total), math.Round(line.Calls)
+		for kind := range line.Work.NS {
+			line.Work.NS[kind] *= scale
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b SourceLine) int { return cmp.Compare(b.Share, a.Share) })
-	return lines
+	slices.SortFunc(lines, func(a, b SourceLine) int {
+		return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.Where, b.Where),
+			cmp.Compare(a.Main.Command, b.Main.Command))
+	})
+	return slices.DeleteFunc(lines, func(line SourceLine) bool { return line.Share <= 0 })
 }
 
 // CostliestLines ranks the places of some sites that together take a time, and leaves out those with little of it.
@@ -46,10 +67,39 @@ func CostliestLines(sites []Site, seconds float64) []SourceLine {
 }
 
 // AllLines returns the places in the program's source that call HDF5, costliest first.
-func (p *Profile) AllLines() []SourceLine { return linesOf(p.Sites, p.IOSeconds) }
+func (p *Profile) AllLines() []SourceLine { return linesOf(p.Sites, p.SitesS) }
 
-// Lines returns those with the most time.
-func (p *Profile) Lines() []SourceLine { return CostliestLines(p.Sites, p.IOSeconds) }
+// Lines returns those with the most time: enough for nearly all of it, within a limit.
+func (p *Profile) Lines() []SourceLine {
+	const most, enough, leastShare = 10, 0.95, 0.01
+	lines, covered := p.AllLines(), 0.0
+	for i, line := range lines {
+		if i == most || covered >= enough || line.Share < leastShare {
+			return lines[:i]
+		}
+		covered += line.Share
+	}
+	return lines
+}
+
+// WorkOn sums the work of the sites on a dataset, or of all for "". Its times are those of the slowest rank, in this
+// profile.
+func (p *Profile) WorkOn(dataset string) (sum Work) {
+	inHDF5, sites := 0.0, p.Sites
+	for _, site := range sites {
+		inHDF5 += site.NS
+	}
+	if dataset != "" {
+		sites = SitesOn(dataset, sites)
+	}
+	for _, site := range sites {
+		sum.add(&site.Work)
+	}
+	for kind := range sum.NS {
+		sum.NS[kind] *= p.IOSeconds * 1e9 / max(1, inHDF5)
+	}
+	return sum
+}
 
 // TextAt returns the line of the source at a place, or "".
 func (p *Profile) TextAt(place string) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/tools/result"
 	"hdf5lab/internal/trace"
 )
@@ -252,10 +253,11 @@ type Observation struct {
 	MetadataCollective       bool
 }
 
-// Pictures are what a summary keeps only to be shown. Either may be nil.
+// Pictures are what a summary keeps only to be shown. Each may be missing.
 type Pictures struct {
 	Timeline *Timeline                `json:"timeline,omitempty"`
 	Excerpts map[string]trace.Excerpt `json:"excerpts,omitempty"`
+	Rates    host.Rates               `json:"rates,omitzero"`
 }
 
 // Placement counts the nodes, and the ranks of the fullest.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/tools/darshan"
 	"hdf5lab/internal/tools/result"
@@ -22,6 +23,8 @@ type Profile struct {
 	Ranks, Nodes int
 	// RunS is the whole job, and IOSeconds its time in I/O at the highest layer seen.
 	RunS, IOSeconds float64
+	// SpanS is the time from the first HDF5 call to the last, or 0.
+	SpanS float64
 	// Replayed: the times are a replay's, but RunS, Sites and Timeline are the program's.
 	Replayed bool
 	// Notes say what limits the profile.
@@ -66,6 +69,10 @@ type Profile struct {
 	// Sites are places in the program's source. WrapperS is the least time in a Python package between HDF5 calls.
 	Sites    []Site
 	WrapperS float64
+	Wrapper  string
+	// SitesS is the program's own time in HDF5, also in the profile of a replay. Rates are those of a plain file there.
+	SitesS float64
+	Rates  host.Rates
 	// These are known only from a trace. Unasked has the datasets whose layout is not known. OldFormat: files are created
 	// in the oldest one. UnlikeTransfers: the ranks of a shared file do not all make the same.
 	Traced, InPython, OldFormat, UnlikeTransfers bool

@@ -79,7 +79,7 @@ func Summarise(t *trace.Trace) (s Summary, err error) {
 	_ = lines.Store() // a trace that is read-only has its lines looked up each time
 	if len(sum.ranks) > 0 {
 		s.seen = sum.finish()
-		s.seen.Pictures = Pictures{timeline.finish(t.Seconds), t.Excerpts()}
+		s.seen.Pictures = Pictures{timeline.finish(t.Seconds), t.Excerpts(), t.Rates}
 	}
 	return s, nil
 }

@@ -26,6 +26,7 @@ type datasets struct {
 	// distinct has one bit for each dataset. It undercounts as it fills up: by 1% at 20,000.
 	distinct []uint8
 	unnamed  int
+	moved    moved
 	// changed has the paths of files that the process has opened to write, or has given their names.
 	changed map[string]bool
 }

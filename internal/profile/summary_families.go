@@ -32,6 +32,14 @@ func (g *group) current() *group {
 	return g
 }
 
+// writeCount is 0 for a nil group.
+func (g *group) writeCount() float64 {
+	if g == nil {
+		return 0
+	}
+	return g.Write.Calls
+}
+
 // A family has one group if it is a series.
 type family struct {
 	groups   []*group

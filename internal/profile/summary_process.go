@@ -23,6 +23,7 @@ type summariser struct {
 	strip    strip
 	originNS int64
 	busy     busyTime
+	wrapper  wrapperTime
 	habits   habitCounter
 	// These spare each call some lookups.
 	newestFile     *trace.File
@@ -41,6 +42,10 @@ func newSummariser(rank int) *summariser {
 }
 
 func (s *summariser) add(e *trace.Event) {
+	waitedNS := e.NS
+	if e.Kind == trace.WorksInWrapper {
+		s.wrapper.addOwnCall(e, &s.sites)
+	}
 	if e.Timed {
 		s.addTime(e)
 		s.addToSequence(e)
@@ -54,17 +59,16 @@ func (s *summariser) add(e *trace.Event) {
 	s.renames = s.renames || e.From != ""
 	s.habits.addCall(e)
 	if on := s.datasets.add(e); e.Timed {
-		s.sites.addEvent(e, on)
+		s.sites.addEvent(e, on, &s.datasets.moved, waitedNS-e.NS)
 	}
 }
 
 func (s *summariser) addTime(e *trace.Event) {
-	// A long gap holds something else than the wrapper's work, such as an import or the collection of garbage.
-	const longestWrapperNS = 1_000_000
-	if e.InWrapper {
-		s.WrapperNS += float64(max(0, min(e.GapNS-e.SelectingNS, longestWrapperNS)))
-	}
+	whole := interval{e.StartNS - e.SelectingNS, e.EndNS()}
 	s.busy.takeOutOverlap(e)
+	if e.Site != nil && e.Site.Wrapper != "" {
+		s.wrapper.addCall(e, whole, &s.sites)
+	}
 	s.NS[e.Activity] += float64(e.NS)
 	s.Calls[e.Activity]++
 	s.strip.add(inHDF5, e.StartNS-e.SelectingNS-s.originNS, e.NS+e.SelectingNS)
@@ -165,7 +169,8 @@ func (s *summariser) finish(lines *source.Lines) process {
 		p.Sequences = append(p.Sequences, *s.sequences[ranks])
 	}
 	s.datasets.finish(&p)
-	p.Sites, p.Wrapper = s.sites.finish(lines)
+	p.Sites, p.Wrapper = s.sites.finish(lines, f.Command)
+	p.WrapperNS = float64(s.wrapper.ns)
 	return p
 }
 

@@ -2,8 +2,10 @@ package profile
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/trace/source"
 )
@@ -19,10 +21,19 @@ type Site struct {
 	Calls   float64 `json:"calls,omitempty"`
 	// Callers are the lines above it, the nearest first, in the stack that has the most time.
 	Callers []string `json:"callers,omitempty"`
+	// Call is the function with the most time. Command is that of its process, for a place that has no line.
+	Call    string `json:"call,omitempty"`
+	Command string `json:"command,omitempty"`
+	Work    Work   `json:"work,omitzero"`
+	// Growth is the time of a late call over that of an early one, where the calls get slower; otherwise 0.
+	Growth float64 `json:"growth,omitempty"`
+	// Threads counts those of one process that have made its calls, if they are several.
+	Threads int `json:"threads,omitempty"`
 }
 
 type siteKey struct {
 	site     *trace.Site
+	function *trace.Function
 	activity Activity
 	group    *group
 }
@@ -30,6 +41,10 @@ type siteKey struct {
 type siteCost struct {
 	siteKey
 	ns, calls int64
+	work      Work
+	growth    growth
+	// threads has a bit for each.
+	threads uint64
 }
 
 // siteCosts has those of one process.
@@ -38,54 +53,126 @@ type siteCosts struct {
 	all   []*siteCost
 	// newest spares the map while a loop makes one call, for each activity.
 	newest [activities]*siteCost
+	// last has the newest call, and lastRest is the kind of work that has got most of it.
+	last     *siteCost
+	lastRest WorkKind
+	needs    needs
+	backlog  compressionBacklog
 }
 
-func (s *siteCosts) add(key siteKey, ns, calls int64) {
+func (s *siteCosts) at(key siteKey) *siteCost {
 	const maxSites = 100_000
 	cost := s.newest[key.activity]
-	if cost == nil || cost.site != key.site || cost.group != key.group {
-		if cost = s.byKey[key]; cost == nil {
-			if key.site == nil || len(s.all) == maxSites {
-				return
-			}
-			cost = &siteCost{siteKey: key}
-			s.byKey[key], s.all = cost, append(s.all, cost)
-		}
-		s.newest[key.activity] = cost
+	if cost != nil && cost.site == key.site && cost.group == key.group && cost.function == key.function {
+		return cost
 	}
-	cost.ns, cost.calls = cost.ns+ns, cost.calls+calls
+	if cost = s.byKey[key]; cost == nil && len(s.all) >= maxSites {
+		key.site, key.group = nil, nil
+		cost = s.byKey[key]
+	}
+	if cost == nil {
+		cost = &siteCost{siteKey: key}
+		s.byKey[key], s.all = cost, append(s.all, cost)
+	}
+	s.newest[key.activity] = cost
+	return cost
 }
 
-// addEvent takes the group of the dataset whose data it moves, or nil.
-func (s *siteCosts) addEvent(e *trace.Event, on *group) {
-	s.add(siteKey{e.Site, e.Activity, on}, e.NS, 1)
+// addEvent takes the group of the dataset that it counts for or nil, what a transfer has moved, and the time that it
+// has waited for a lock.
+func (s *siteCosts) addEvent(e *trace.Event, on *group, m *moved, waitedNS int64) {
+	cost := s.at(siteKey{e.Site, e.Function, e.Activity, on})
+	cost.ns, cost.calls, cost.threads = cost.ns+e.NS, cost.calls+1, cost.threads|1<<(e.Thread&63)
+	cost.growth.add(cost.calls, e.NS)
+	compressingNS, gzipBytes := cost.work.NS[Compressing], cost.work.GzipBytes
+	s.last, s.lastRest = cost, cost.work.addCall(e, e.Transfer != nil && m.converts)
+	cost.work.NS[Waiting] += float64(waitedNS)
+	if e.Transfer != nil {
+		s.addTransfer(cost, e, m)
+	} else if ns := cost.work.NS[Compressing] - compressingNS; ns > 0 && e.File() != nil {
+		s.backlog.chargeToWrites(e.File(), cost, ns, cost.work.GzipBytes-gzipBytes)
+	}
 	if e.SelectingNS > 0 {
 		site := e.SelectingSite
 		if site == nil {
 			site = e.Site
 		}
-		s.add(siteKey{site, Selecting, on}, e.SelectingNS, 0)
+		selecting := s.at(siteKey{site, nil, Selecting, on})
+		selecting.ns += e.SelectingNS
+		selecting.work.NS[Selections] += float64(e.SelectingNS)
+	}
+}
+
+func (s *siteCosts) addTransfer(cost *siteCost, e *trace.Event, m *moved) {
+	cost.work.Bytes += m.bytes
+	if e.Activity != Writing {
+		datasetBytes := float64(geom.Product(m.state.dims...)) * float64(m.state.layout.ElementBytes)
+		s.needs.addRead(&cost.work, e, &m.measure, uint64(cost.group.writeCount()), m.bytes, max(m.bytes, datasetBytes))
+		return
+	}
+	if cost.work.NeededBytes += m.bytes; e.Transfer.Pages == trace.EchoedPages {
+		cost.work.EchoedBytes += m.bytes
+	}
+	if m.state.layout.Filtered {
+		s.backlog.add(e.File(), cost, m.bytes-float64(e.Work.CompressedBytes))
+	}
+}
+
+// addOutside takes time that a line has spent in a package of Python. It may take some back.
+func (s *siteCosts) addOutside(site *trace.Site, kind WorkKind, ns int64) {
+	s.at(siteKey{site, nil, Opening, nil}).work.NS[kind] += float64(ns)
+}
+
+// excuse makes some of the newest call's time a wait for another rank.
+func (s *siteCosts) excuse(ns float64) {
+	work := &s.last.work.NS
+	s.last.ns -= int64(ns)
+	work[Waiting] += ns
+	for _, kind := range []WorkKind{s.lastRest, Storage} {
+		taken := min(ns, work[kind])
+		work[kind], ns = work[kind]-taken, ns-taken
 	}
 }
 
 // finish names the places, and the Python package that they have called, if any.
-func (s *siteCosts) finish(lines *source.Lines) (sites []Site, wrapper string) {
+func (s *siteCosts) finish(lines *source.Lines, command string) (sites []Site, wrapper string) {
 	slices.SortStableFunc(s.all, func(a, b *siteCost) int { return cmp.Compare(b.ns, a.ns) })
 	var sum siteSum
 	for _, cost := range s.all {
-		site := Site{Place: lines.Place(cost.site, cost.activity), Activity: cost.activity}
-		if site.Place == "" {
-			continue
+		site := Site{Place: lines.Place(cost.site, cost.activity), Activity: cost.activity, Work: cost.work}
+		if !source.HasLine(site.Place) {
+			site.Place, site.Command = cmp.Or(site.Place, Nowhere), command
 		}
 		if site.NS, site.Calls = float64(cost.ns), float64(cost.calls); cost.group != nil {
 			site.Dataset = cost.group.current().Name
 		}
+		if site.Growth = cost.growth.ratio(cost.calls); cost.function != nil {
+			site.Call = cost.function.Name
+		}
+		if threads := bits.OnesCount64(cost.threads); threads > 1 {
+			site.Threads = threads
+		}
 		if sum.add(site) && len(sum.sites) <= keptSites {
 			sum.sites[len(sum.sites)-1].Callers = lines.Callers(cost.site)
 		}
-		wrapper = cmp.Or(wrapper, cost.site.Wrapper)
+		if cost.site != nil {
+			wrapper = cmp.Or(wrapper, cost.site.Wrapper)
+		}
 	}
 	return sum.costliest(), wrapper
+}
+
+// Nowhere is the place of the calls whose caller has no name, as in code that was compiled on the fly.
+const Nowhere = "(no line)"
+
+// totalNS includes the time in a package of Python.
+func (s *Site) totalNS() (ns float64) {
+	for kind, own := range s.Work.NS {
+		if WorkKind(kind) != Waiting {
+			ns += max(0, own)
+		}
+	}
+	return cmp.Or(ns, s.NS)
 }
 
 // keptSites bounds those of a summary.
@@ -98,16 +185,17 @@ type siteSum struct {
 }
 
 type siteName struct {
-	place, dataset string
-	activity       Activity
+	place, dataset, command string
+	activity                Activity
 }
 
 // add reports whether the site is the first of its kind.
 func (sum *siteSum) add(s Site) (isNew bool) {
-	name := siteName{s.Place, s.Dataset, s.Activity}
+	name := siteName{s.Place, s.Dataset, s.Command, s.Activity}
 	if i, known := sum.places[name]; known {
 		sum.sites[i].NS += s.NS
 		sum.sites[i].Calls += s.Calls
+		sum.sites[i].Work.add(&s.Work)
 		return false
 	}
 	if sum.places == nil {
@@ -119,7 +207,8 @@ func (sum *siteSum) add(s Site) (isNew bool) {
 
 func (sum *siteSum) costliest() []Site {
 	sites := slices.SortedStableFunc(slices.Values(sum.sites), func(a, b Site) int {
-		return cmp.Or(cmp.Compare(b.NS, a.NS), cmp.Compare(a.Place, b.Place), cmp.Compare(a.Activity, b.Activity))
+		return cmp.Or(cmp.Compare(b.totalNS(), a.totalNS()), cmp.Compare(a.Place, b.Place),
+			cmp.Compare(a.Activity, b.Activity))
 	})
 	return sites[:min(len(sites), keptSites)]
 }

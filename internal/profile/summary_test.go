@@ -81,8 +81,10 @@ func TestEachLineHasItsExactCallsAndItsCallers(t *testing.T) {
 		{Place: "job.py:5", Activity: trace.Reading, Dataset: "/x", NS: 900_000, Calls: 9000, Callers: callers},
 		{Place: "job.py:6", Activity: trace.Reading, Dataset: "/x", NS: 7000, Calls: 1, Callers: callers},
 		{Place: "job.py:4", Activity: trace.Selecting, Dataset: "/x", NS: 3000, Callers: callers},
+		{Place: profile.Nowhere, Activity: trace.Opening, NS: 2000, Calls: 2},
 	}
-	if difference := gocmp.Diff(want, summarise(t, p).Observation().Sites); difference != "" {
+	if difference := gocmp.Diff(want, summarise(t, p).Observation().Sites,
+		cmpopts.IgnoreFields(profile.Site{}, "Call", "Work")); difference != "" {
 		t.Error(difference)
 	}
 }
@@ -155,5 +157,19 @@ func TestOnlyAWorkerThatWasAtWorkIsUnended(t *testing.T) {
 		if got := summarise(t, c.processes...).Unended(); got != c.want {
 			t.Errorf("case %d: %d, want %d", i, got, c.want)
 		}
+	}
+}
+
+func TestALineHasItsTimeByKindAndTheBytesThatItNeeds(t *testing.T) {
+	p := madeup.NewProcess(0)
+	dataset := p.Dataset(p.Open("/in", 0), trace.Dataset{Path: "/x", Dims: []int64{10}})
+	p.Site, p.NS = madeup.Line(5, nil), 64_000
+	for range 10 {
+		p.Transfer("H5Dread", dataset, whole)
+	}
+	line := profile.FromObservation(summarise(t, p).Observation(), 1).Lines()[0]
+	if w := line.Work; line.Where != "job.py:5" || line.Main.Call != "H5Dread" || line.Calls != 10 || w.Bytes != 800 ||
+		w.AgainBytes != 720 || w.NeededBytes != 80 || math.Round(w.NS[profile.Selections]) != 640_000 {
+		t.Errorf("%+v", line)
 	}
 }

@@ -36,6 +36,10 @@ func (b *busyTime) add(own interval) (newNS int64) {
 	if newNS = own.endNS - own.startNS; newNS <= 0 {
 		return 0
 	}
+	if last := len(b.intervals) - 1; last >= 0 && last < 2*mostKept && b.intervals[last].endNS < own.startNS {
+		b.intervals = append(b.intervals, own)
+		return newNS
+	}
 	first, _ := slices.BinarySearchFunc(b.intervals, own.startNS, func(i interval, ns int64) int {
 		return int(min(max(i.endNS-ns, -1), 1))
 	})

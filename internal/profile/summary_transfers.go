@@ -52,6 +52,14 @@ type direction struct {
 	lastOn *datasetState
 }
 
+// moved is what the newest transfer has moved.
+type moved struct {
+	state    *datasetState
+	measure  geom.Measure
+	bytes    float64
+	converts bool
+}
+
 func (ds *datasets) addTransfer(s *datasetState, e *trace.Event) {
 	t, g, writes := e.Transfer, ds.groupOf(s, e.Object), e.Activity == Writing
 	flow, d := &g.Read, &g.reads
@@ -61,18 +69,21 @@ func (ds *datasets) addTransfer(s *datasetState, e *trace.Event) {
 	if s.layout.Virtual && len(t.File.Dims) > 0 {
 		s.dims = slices.Clone(t.File.Dims) // asking for them would have opened its sources
 	}
-	m := t.File.Measure(s.dims)
+	m := &ds.moved.measure
+	*m = t.File.Measure(s.dims)
 	g.CacheBytes = float64(s.layout.CacheBytes) // netCDF opens a dataset again to give it another
 	flow.Calls++
 	flow.All.add(e)
 	flow.NS += float64(e.NS)
-	flow.Bytes += float64(m.Selected) * float64(s.layout.ElementBytes)
+	bytes := float64(m.Selected) * float64(s.layout.ElementBytes)
+	flow.Bytes += bytes
+	ds.moved.state, ds.moved.bytes = s, bytes
 	if m.Selected > 0 && m.Rank == len(s.dims) {
-		s.vote(flow, d, t, &m)
+		s.vote(flow, d, t, m)
 		// A direct transfer goes past the chunk cache and the filters, and has no other shape than its chunk's.
 		if e.Kind != trace.TransfersChunk {
-			s.countWays(&flow.Ways, d, e, &m)
-			s.countChunks(flow, &m)
+			s.countWays(&flow.Ways, d, e, m)
+			s.countChunks(flow, m)
 		}
 	}
 	if e.Kind == trace.TransfersChunk {
@@ -80,14 +91,14 @@ func (ds *datasets) addTransfer(s *datasetState, e *trace.Event) {
 		ds.process.DirectChunks++
 	}
 	converts := s.layout.Converts(t.MemoryType)
-	if converts {
+	if ds.moved.converts = converts; converts {
 		g.Converted++
 	}
 	if t.Collective {
 		g.countCollective(t, m.Selected)
 	}
 	if s.layout.Large {
-		ds.followCoverage(s, e, &m, converts)
+		ds.followCoverage(s, e, m, converts)
 	}
 }
 

@@ -3,18 +3,16 @@ package replay
 import (
 	"bufio"
 	"errors"
-	"math"
 	"os"
 	"slices"
 
-	"hdf5lab/internal/profile"
 	"hdf5lab/internal/trace"
 )
 
 // writeCalls gives the replayer a plain trace: the records of each process in today's format, one process after
 // another, with no parts. All that can be decided beforehand is: which calls are made and by which library, which data
 // they write, and whom they wait for. offsets has the start of each process.
-func (p *Plan) writeCalls(path string, limits map[transferKind]int64) (offsets []int64, err error) {
+func (p *Plan) writeCalls(path string) (offsets []int64, err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, err
@@ -22,7 +20,7 @@ func (p *Plan) writeCalls(path string, limits map[transferKind]int64) (offsets [
 	out, size, turns := bufio.NewWriterSize(file, 1<<20), int64(0), p.turnsByCall()
 	for number, own := range p.processes {
 		offsets = append(offsets, size)
-		w := &callWriter{Plan: p, own: own, number: number, limits: limits, turns: turns, counts: map[transferKind]int64{}}
+		w := &callWriter{Plan: p, own: own, number: number, turns: turns}
 		w.sampleFile = p.samples.fileNumber(own.Process)
 		w.encoder = trace.NewEncoder(own.StartNS, func(part []byte) {
 			_, _ = out.Write(part) // Flush reports it
@@ -38,12 +36,11 @@ func (p *Plan) writeCalls(path string, limits map[transferKind]int64) (offsets [
 
 type callWriter struct {
 	*Plan
-	own            *process
-	number         int
-	encoder        *trace.Encoder
-	turns          turnsByCall
-	limits, counts map[transferKind]int64
-	sampleFile     int64
+	own        *process
+	number     int
+	encoder    *trace.Encoder
+	turns      turnsByCall
+	sampleFile int64
 }
 
 func (w *callWriter) add(e *trace.Event) {
@@ -54,6 +51,7 @@ func (w *callWriter) add(e *trace.Event) {
 	if w.isReplayed(e) {
 		own := *e
 		own.Site, own.SelectingSite, own.Library = nil, nil, max(0, w.own.libraryPlaces[e.Library])
+		own.Work = trace.Work{}
 		own.Thread %= trace.MostReplayedThreads
 		if e.Transfer != nil && e.Activity == trace.Writing {
 			own = own.WithTransfer(func(t *trace.Transfer) { t.Sample = w.samples.of(e, w.sampleFile) })
@@ -81,54 +79,12 @@ func (w *callWriter) isReplayed(e *trace.Event) bool {
 	switch {
 	case e.Kind == trace.RenamesFile:
 		return true
-	case e.Kind == trace.Describes, e.Kind == trace.GivesName, w.own.libraryPlaces[e.Library] == noLibrary:
+	case e.Kind == trace.Describes, e.Kind == trace.GivesName, e.Kind == trace.WorksInWrapper,
+		w.own.libraryPlaces[e.Library] == noLibrary:
 		return false
 	case e.Failed():
 		// Only probes are made again. Another call might succeed, and change a file.
 		return e.Function.Activity == trace.Opening && !e.Has(trace.Closes)
-	case e.Transfer != nil && w.limits != nil:
-		w.counts[kindOf(e)]++
-		return w.counts[kindOf(e)] <= w.limits[kindOf(e)]
 	}
 	return true
-}
-
-// A transferKind is the reads or the writes of one family of datasets.
-type transferKind struct {
-	family   trace.Identity
-	activity trace.Activity
-}
-
-func kindOf(transfer *trace.Event) transferKind {
-	return transferKind{transfer.Dataset().Family, transfer.Activity}
-}
-
-// part keeps the first transfers of every kind, and all other calls. So each phase of the program is in it. The limits
-// are the same for all ranks, so that collective transfers still match. share is the part of the recorded time that is
-// left.
-func (p *Plan) part(seconds float64) (limits map[transferKind]int64, share float64) {
-	const leastTransfers = 10
-	slowest := p.Recorded.Slowest()
-	if seconds <= 0 || slowest.TotalS() <= 2*seconds {
-		return nil, 1
-	}
-	limits = map[transferKind]int64{}
-	for _, own := range p.processes {
-		for kind, t := range own.transfers {
-			limits[kind] = max(limits[kind], min(t.count, leastTransfers),
-				int64(math.Ceil(float64(t.count)*seconds/slowest.TotalS())))
-		}
-	}
-	var all, left float64
-	for _, own := range p.processes {
-		for kind, t := range own.transfers {
-			all += t.ns
-			left += t.ns * min(1, float64(limits[kind])/float64(t.count))
-		}
-	}
-	if all == 0 {
-		return nil, 1
-	}
-	transfersS := slowest.Seconds[profile.Writing] + slowest.Seconds[profile.Reading] + slowest.Seconds[profile.Selecting]
-	return limits, 1 - transfersS*(1-left/all)/slowest.TotalS()
 }

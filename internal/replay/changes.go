@@ -26,8 +26,8 @@ type Changes struct {
 	// Examine reads the structure of an input or of its copy. Digest is the program that hashes their values.
 	Examine func(path string) (stored.File, error)
 	Digest  string
-	// PartS, if above 0, cuts a trace that takes much longer down to about that.
-	PartS float64
+	// Slice, if it is set, cuts a trace that is much longer down to about that.
+	Slice transform.SliceSize
 }
 
 func (c Changes) examine(path string) (stored.File, error) {
@@ -46,8 +46,7 @@ type changedPlan struct {
 
 // rewritten writes the trace of the changed program below a directory.
 func (p *Plan) rewritten(scratch string, values map[string]string) (changed changedPlan, err error) {
-	t, with := p.Trace, transform.Options{HugePages: p.Recorded.Wrapper != "", HasMPI: p.hasMPI()}
-	with.NetCDF = p.Recorded.UsesNetCDF()
+	t, with := p.Trace, p.options()
 	var sites []transform.ChangedSite
 	for _, r := range transform.All {
 		if values[r.Name] == "" {
@@ -64,16 +63,27 @@ func (p *Plan) rewritten(scratch string, values map[string]string) (changed chan
 	if changed.Plan, changed.places = p, placesOf(sites, source.LinesOf(p.Trace)); t == p.Trace {
 		return changed, nil
 	}
-	if changed.Plan, err = Make(t.Dir); err != nil {
-		return changed, err
+	changed.Plan, err = p.derive(t)
+	return changed, err
+}
+
+// derive returns the plan of a trace that was made from this one's, with the same samples and inputs.
+func (p *Plan) derive(t *trace.Trace) (*Plan, error) {
+	derived, err := Make(t.Dir)
+	if err != nil {
+		return nil, err
 	}
-	changed.samples, changed.software.recordingDir = p.samples, p.software.recordingDir
-	for path, f := range changed.files {
+	derived.samples, derived.software.recordingDir = p.samples, p.software.recordingDir
+	for path, f := range derived.files {
 		if known := p.files[path]; known != nil {
 			f.source, f.isEarlierCopy = known.source, known.isEarlierCopy
 		}
 	}
-	return changed, nil
+	return derived, nil
+}
+
+func (p *Plan) options() transform.Options {
+	return transform.Options{HugePages: p.Recorded.Wrapper != "", HasMPI: p.hasMPI(), NetCDF: p.Recorded.UsesNetCDF()}
 }
 
 // placesOf returns the costliest first, and leaves out those whose change cannot matter.
@@ -99,22 +109,36 @@ func Rewrite(t *trace.Trace, dir string, r transform.Rewrite, with transform.Opt
 			err = fmt.Errorf("rewrite.%s cannot follow the calls of %s (%v); record it again", r.Name, t.Dir, fault)
 		}
 	}()
-	if err := errors.Join(os.Mkdir(dir, 0o777), t.Write(dir)); err != nil {
-		return nil, nil, err
-	}
+	var comparer transform.Comparer
+	changed, err := transformed(t, dir, func(all []trace.Events) (after []trace.Events) {
+		for i, events := range r.Apply(all, with) {
+			comparer.Before(all[i])(func(trace.Event) {})
+			after = append(after, comparer.After(events))
+		}
+		return after
+	})
+	return changed, comparer.Changed(), err
+}
+
+// transformed writes a new trace into a directory. It is the old one if change returns nil.
+func transformed(t *trace.Trace, dir string, change func([]trace.Events) []trace.Events) (_ *trace.Trace, err error) {
 	var all []trace.Events
 	for _, p := range t.Processes {
 		all = append(all, p.Events(func(failure error) { err = cmp.Or(err, failure) }))
 	}
-	var comparer transform.Comparer
-	for i, events := range r.Apply(all, with) {
+	if all = change(all); all == nil {
+		return t, err
+	}
+	if err := errors.Join(os.MkdirAll(dir, 0o777), t.Write(dir)); err != nil {
+		return nil, err
+	}
+	for i, events := range all {
 		old := t.Processes[i]
 		facts, readErr := old.Read(trace.Visitor{Detail: trace.Skim})
-		comparer.Before(all[i])(func(trace.Event) {})
 		own := trace.Process{Stem: filepath.Join(dir, filepath.Base(old.Stem)), Rank: old.Rank, Packed: old.Packed}
-		writeErr := own.Write(facts, comparer.After(events))
+		writeErr := own.Write(facts, events)
 		err = errors.Join(err, readErr, writeErr)
 	}
 	changed, openErr := trace.Open(dir)
-	return changed, comparer.Changed(), cmp.Or(err, openErr)
+	return changed, cmp.Or(err, openErr)
 }

@@ -30,7 +30,7 @@ func copiesIn(lasting string, all []Repacking) copies {
 	for _, r := range all {
 		fmt.Fprintln(hash, r.Command.Line(r.Input, ""))
 	}
-	return copies{all, filepath.Join(lasting, fmt.Sprintf("%.8x", hash.Sum(nil)))}
+	return copies{all, filepath.Join(lasting, "copies", fmt.Sprintf("%.8x", hash.Sum(nil)))}
 }
 
 func (c copies) placeOf(i int) string {
@@ -72,8 +72,8 @@ func (c copies) makeRoom() error {
 	if len(c.all) == 0 || isRegular(filepath.Join(c.dir, tookFile)) {
 		return nil
 	}
-	lasting, needed := filepath.Dir(c.dir), 0.0
-	os.RemoveAll(lasting)
+	lasting, needed := filepath.Dir(filepath.Dir(c.dir)), 0.0
+	os.RemoveAll(filepath.Dir(c.dir))
 	for _, r := range c.all {
 		needed += r.MostBytes
 	}

@@ -23,9 +23,13 @@ type Expected struct {
 	Nodes int64 `json:"nodes,omitempty"`
 	// SameSettings: the replay has those of the recording, so that their times compare.
 	SameSettings bool `json:"same_settings"`
-	// Share is the part of TotalS that is replayed.
-	Share float64 `json:"share"`
-	Work  Work    `json:"work"`
+	// Share is the part of the recorded time that is replayed. TotalS is that of this part if it IsSlice, and otherwise
+	// that of the whole.
+	Share   float64 `json:"share"`
+	IsSlice bool    `json:"is_slice,omitempty"`
+	// Applicable is set where the replay is one of a search, and has no rewrite.
+	Applicable []Applicable `json:"applicable,omitempty"`
+	Work       Work         `json:"work"`
 	// Doubts are what is known to differ from the recording before the replay has run.
 	Doubts []Reason       `json:"doubts,omitempty"`
 	Sites  []profile.Site `json:"sites,omitempty"`
@@ -39,6 +43,14 @@ type Expected struct {
 	// Idle has the keys of the changes that found nothing to work on.
 	Idle       []string    `json:"idle,omitempty"`
 	Repackings []Repacking `json:"repackings,omitempty"`
+}
+
+// WholeS is the recorded time in HDF5 of the whole trace.
+func (e Expected) WholeS() float64 {
+	if e.IsSlice {
+		return e.TotalS / e.Share
+	}
+	return e.TotalS
 }
 
 // Work is the transfers of a run.
@@ -56,13 +68,17 @@ func workOf(o *profile.Observation) Work {
 	}
 }
 
-func (p *Plan) expected(scratch, settings string) Expected {
+// expected takes what was recorded of the calls that are replayed: all, or those of a slice.
+func (p *Plan) expected(scratch, settings string, part *profile.Observation) Expected {
 	e := Expected{
-		TotalS: p.Recorded.Slowest().TotalS(), RunS: max(p.Trace.Seconds, p.Recorded.SpanS), Work: workOf(p.Recorded),
+		TotalS: part.Slowest().TotalS(), RunS: max(p.Trace.Seconds, p.Recorded.SpanS), Work: workOf(p.Recorded),
 		SameSettings: settings == p.Trace.Settings, Doubts: slices.Clone(p.doubts), Sites: p.Recorded.Sites,
 		Program: p.Recorded.Interface(p.Trace.Command), Caller: p.Recorded.Caller, Wrapper: p.Recorded.Wrapper,
 	}
-	slowest := p.Recorded.Slowest()
+	slowest := part.Slowest()
+	if e.Share, e.IsSlice = 1, part != p.Recorded; e.IsSlice {
+		e.Share = min(1, max(e.TotalS, 1e-9)/max(p.Recorded.Slowest().TotalS(), 1e-9))
+	}
 	e.Seconds, e.Pictures = slowest.Seconds[:], p.Recorded.Pictures
 	e.Nodes, _ = p.Recorded.Placement()
 	if slices.ContainsFunc(p.processes, func(own *process) bool { return own.Failed }) {

@@ -27,8 +27,8 @@ const Tolerance = 0.25
 const (
 	// noiseS is what starting the library, or losing the processor once, can add to a run.
 	noiseS = 0.01
-	// Fewer than leastReplays show a difference only if it is beyond noiseFactor.
-	leastReplays, noiseFactor = 3, 2
+	// Fewer than LeastReplays show a difference only if it is beyond noiseFactor.
+	LeastReplays, noiseFactor = 3, 2
 	// A busy machine can slow a recording several times, or stall it. A time is grossly off only beyond both of these.
 	grossFactor, grossS = 4, 0.25
 )
@@ -42,7 +42,7 @@ type Outcome struct {
 	RecordedS, ReplayedS float64
 }
 
-// TimesCompare reports a replay of the whole trace, with the settings of the recording.
+// TimesCompare reports a replay with the settings of the recording.
 func (o Outcome) TimesCompare() bool { return len(o.Changes) == 0 }
 
 // Outcome takes what a replay has left. replayed is nil if it made no call, and heldBack is the text of HeldBackFile.
@@ -63,7 +63,7 @@ func (e Expected) Outcome(replayed *profile.Observation, unreplayed []string, he
 			differs(Reason{Code: OtherNodes, Recorded: float64(e.Nodes), Replayed: float64(nodes)})
 		}
 	}
-	if e.Share < 1 {
+	if e.Share < 1 && !e.IsSlice {
 		o.Changes = append(o.Changes, Reason{Code: PartOnly})
 	} else if work != e.Work {
 		differs(Reason{Code: OtherTransfers, RecordedWork: e.Work, ReplayedWork: work})
@@ -123,9 +123,9 @@ func judgeTimes(recordedS float64, replayedS []float64) Verdict {
 		return because(NotChecked, TooShort)
 	case !isOff(nearestS) || gapS <= noiseS:
 		return because(NotChecked, TimesScatter)
-	case len(replayedS) < leastReplays && factor <= noiseFactor:
+	case len(replayedS) < LeastReplays && factor <= noiseFactor:
 		return because(NotChecked, TooFewRuns)
-	case len(replayedS) >= leastReplays && factor > grossFactor && gapS > grossS:
+	case len(replayedS) >= LeastReplays && factor > grossFactor && gapS > grossS:
 		return because(NotFaithful, TimeGrosslyOff)
 	}
 	return because(NotFaithful, TimeOff)

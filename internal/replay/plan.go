@@ -30,6 +30,8 @@ type Plan struct {
 	gaps      profile.Gaps
 	// doubts are the reasons why no replay of the trace can be faithful.
 	doubts []Reason
+	// variants has what has been prepared for its replays, by their directories.
+	variants map[string]*variant
 }
 
 type process struct {
@@ -38,12 +40,6 @@ type process struct {
 	usesMPI, sharesFile, hasThreads bool
 	// libraryPlaces has the place among the plan's libraries of each of its own.
 	libraryPlaces [trace.MostLibraries]int
-	transfers     map[transferKind]*transfers
-}
-
-type transfers struct {
-	count int64
-	ns    float64
 }
 
 type file struct {
@@ -132,10 +128,9 @@ func (p *Plan) fileAt(path string) *file {
 	return p.files[path]
 }
 
-// follow finds the libraries and the files that a process uses, and counts its transfers.
+// follow finds the libraries and the files that a process uses.
 func (p *Plan) follow(number int) error {
 	own, open := p.processes[number], map[*trace.File]use{}
-	own.transfers = map[transferKind]*transfers{}
 	p.software.add(own)
 	var now use
 	sampleFile := p.samples.fileNumber(own.Process)
@@ -166,7 +161,7 @@ func (p *Plan) follow(number int) error {
 			p.software.needsOtherFilters = true
 		}
 		if e.Transfer != nil {
-			p.addTransfer(own, e, sampleFile)
+			p.addTransfer(e, sampleFile)
 		}
 	}})
 	for _, u := range open {
@@ -183,14 +178,9 @@ func (p *Plan) addOpening(own *process, f *trace.File) {
 	}
 }
 
-func (p *Plan) addTransfer(own *process, e *trace.Event, sampleFile int64) {
+func (p *Plan) addTransfer(e *trace.Event, sampleFile int64) {
 	const mostDatasets = 10_000
-	kind, d := kindOf(e), e.Dataset()
-	if own.transfers[kind] == nil {
-		own.transfers[kind] = new(transfers)
-	}
-	own.transfers[kind].count++
-	own.transfers[kind].ns += float64(e.NS + e.SelectingNS)
+	d := e.Dataset()
 	if e.Activity == trace.Writing {
 		p.samples.note(e, sampleFile)
 	} else if f := p.fileAt(e.Object.File.Path); d.Path != "" && len(f.datasets) < mostDatasets {

@@ -44,13 +44,14 @@ func (p *Plan) placeOf(path string) string {
 	return filepath.Join(FilesDir, "elsewhere", path)
 }
 
-// Write prepares a scratch directory. Copies of inputs that serve many runs go into the directory lasting.
+// Write prepares a scratch directory. What serves many runs goes into the directory lasting.
 func (p *Plan) Write(scratch, lasting string, changes Changes) error {
-	expected := p.expected(scratch, changes.Settings)
-	changed, err := p.rewritten(scratch, changes.Rewrites)
+	changed, err := p.variantOf(lasting, changes.Slice, changes.Rewrites)
 	if err != nil {
 		return err
 	}
+	expected := p.expected(scratch, changes.Settings, changed.unchanged.Recorded)
+	expected.Applicable = changed.applicable
 	var heldBack error
 	expected.Repackings, expected.Idle, heldBack = p.repackings(changes)
 	expected.Idle, expected.Work = append(expected.Idle, changed.idle...), workOf(changed.Recorded)
@@ -65,29 +66,24 @@ func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 	} else if len(copies.all) > 0 {
 		repacking = copies.script(changes.Digest, p.software.mainLibrary(), limitsFor(scratch, expected.RunS))
 	}
-	return changed.write(scratch, repacking, copies.places(), expected, changes.PartS)
+	return changed.write(scratch, repacking, copies.places(), expected)
 }
 
 // write starts the script with the lines that repack the inputs. copies has the copy of each.
-func (p *Plan) write(scratch, repacking string, copies map[string]string, expected Expected, partS float64) error {
-	var limits map[transferKind]int64
-	limits, expected.Share = p.part(partS)
-	offsets, err := p.writeCalls(filepath.Join(scratch, CallsFile), limits)
-	if err != nil {
-		return err
-	}
+func (v *variant) write(scratch, repacking string, copies map[string]string, expected Expected) error {
 	var plan planText
-	p.software.listIn(&plan)
-	for i, beside := range p.besideEach() {
-		own := p.processes[i]
-		plan.add("process", own.Rank, own.usesMPI, own.hasThreads, beside, offsets[i])
+	v.software.listIn(&plan)
+	for i, beside := range v.besideEach() {
+		own := v.processes[i]
+		plan.add("process", own.Rank, own.usesMPI, own.hasThreads, beside, v.offsets[i])
 	}
-	for _, path := range p.samples.files {
+	for _, path := range v.samples.files {
 		plan.add("samples", path)
 	}
-	copying, err := p.placeFiles(scratch, copies, &plan)
+	copying, err := v.placeFiles(scratch, copies, &plan)
 	data, _ := json.Marshal(expected) // its numbers are finite
-	return errors.Join(err, os.WriteFile(filepath.Join(scratch, PlanFile), plan, 0o666),
+	return errors.Join(err, os.Symlink(v.calls, filepath.Join(scratch, CallsFile)),
+		os.WriteFile(filepath.Join(scratch, PlanFile), plan, 0o666),
 		os.WriteFile(filepath.Join(scratch, CopyScript), []byte(repacking+copying), 0o666),
 		os.WriteFile(filepath.Join(scratch, ExpectedFile), data, 0o666))
 }

@@ -2,7 +2,11 @@
 // and wording. Package transform applies them to a trace.
 package rewrites
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // A Rewrite is one change to a program.
 type Rewrite struct {
@@ -39,6 +43,20 @@ var All = []Rewrite{
 			"A reader that follows the file sees new data later.",
 	},
 	{
+		Name: "flush-file", Usual: "true",
+		Change: "flush the file once in each cycle, in place of each of its datasets",
+		Price:  "A reader that follows the file sees all datasets of a cycle at its end.",
+	},
+	{
+		Name: "define-once", Usual: "true",
+		Change: "define all variables and attributes first, and leave netCDF's define mode once",
+		Price:  "After a crash in between, the file lacks all definitions.",
+	},
+	{
+		Name: "iterate", Usual: "true",
+		Change: "list the group in one iteration, in place of asking for each position", Price: "None.",
+	},
+	{
 		Name: "final-size", Usual: "true",
 		Change: "create each dataset at its final size, and never resize it",
 		Price:  "The size must be known at the start. After a crash, fill values stand for what was not reached.",
@@ -49,9 +67,28 @@ var All = []Rewrite{
 		Price:  "Up to %s of memory for each dataset. What is still in a buffer is lost in a crash.",
 	},
 	{
+		Name: "copy-chunks", Usual: "true",
+		Change: "copy the chunks as they are stored, in place of decompressing and compressing them",
+		Price:  "It is right only while the values stay unchanged, and both datasets have the same type, chunks and filters.",
+	},
+	{
+		Name: "read-once", Amount: BufferBytes, Usual: "256MiB",
+		Change: "keep what is read again in memory, in a cache that is made before the outermost loop",
+		Price:  "Up to %s of memory in each process.",
+	},
+	{
+		Name: "read-runs", Amount: BufferBytes, Usual: "64MiB",
+		Change: "sort the wanted rows, read each run of neighbours as one slice, and restore the order in memory",
+		Price:  "The rows must be known before they are read, up to %s of them at a time.",
+	},
+	{
 		Name: "read-block", Amount: BufferBytes, Usual: "256MiB",
-		Change: "read the block that holds all wanted elements once, and select in memory",
+		Change: "read the block that holds all wanted elements once, before the outermost loop, and select in memory",
 		Price:  "Memory for the block: up to %s for each dataset, in each process.",
+	},
+	{
+		Name: "one-selection", Usual: "true",
+		Change: "select all points in one call, in place of adding them one by one", Price: "Memory for the list of points.",
 	},
 	{
 		Name: "write-block", Amount: BufferBytes, Usual: "256MiB",
@@ -94,6 +131,16 @@ var All = []Rewrite{
 		Change: "read what all ranks need on rank 0 alone, and broadcast it",
 		Price:  "All ranks must reach the broadcast together.",
 	},
+}
+
+// UsualAmount is Usual as a number, or 0 for a Switch.
+func (r Rewrite) UsualAmount() int64 {
+	digits, isSize := strings.CutSuffix(r.Usual, "MiB")
+	amount, _ := strconv.ParseInt(digits, 10, 64) // a switch has none
+	if isSize {
+		return amount << 20
+	}
+	return amount
 }
 
 // Named finds a rewrite.

@@ -149,8 +149,8 @@ func hugeChunks(o Object) *fault {
 	}
 	evidence := fmt.Sprintf("%s has filtered chunks of %s, or %s each.", o.Name, units.Shape(o.Chunk),
 		units.Bytes(o.BytesOf(o.Chunk)))
-	return &fault{evidence, "A read of one element decodes a whole chunk, and the default cache cannot keep it.",
-		o.rechunking()}
+	return &fault{evidence, "A read of one element decodes a whole chunk, and a smaller chunk cache cannot keep it. " +
+		"The default is 1 MiB before HDF5 2, and 8 MiB from then on.", o.rechunking()}
 }
 
 // crossingReads is for filtered chunks, of which no part can be read alone.
@@ -249,7 +249,13 @@ func oldFormat(f File) *fault {
 	if f.Superblock > 1 || len(f.Objects) == 0 {
 		return nil
 	}
-	most := slices.MaxFunc(f.Objects, func(a, b Object) int { return len(a.Attributes) - len(b.Attributes) })
+	var most Object
+	for _, o := range f.Objects {
+		// One that tracks their order has the newer header, with an index, in a file of any format.
+		if !o.OrdersAttributes && len(o.Attributes) > len(most.Attributes) {
+			most = o
+		}
+	}
 	var evidence string
 	switch {
 	case len(most.Attributes) >= manyAttributes:

@@ -94,11 +94,11 @@ func Integers(values ...int64) (all []Argument) {
 }
 
 // storageFlags pairs each flag of a description with the field that it stands for.
-func (d *Dataset) storageFlags() [9]storageFlag {
+func (d *Dataset) storageFlags() [10]storageFlag {
 	return [...]storageFlag{
 		{StorageKnown, &d.Known}, {StorageFiltered, &d.Filtered}, {StorageLossless, &d.Lossless},
 		{StorageFills, &d.Fills}, {StorageLarge, &d.Large}, {StorageCreated, &d.Created}, {StorageGrows, &d.Grows},
-		{StorageVirtual, &d.Virtual}, {StorageBigEndian, &d.BigEndian},
+		{StorageVirtual, &d.Virtual}, {StorageBigEndian, &d.BigEndian}, {StorageOtherFilters, &d.HasOtherFilters},
 	}
 }
 

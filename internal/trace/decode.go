@@ -129,6 +129,8 @@ func (r *reader) decode(e *Event, f fields) {
 			e.Object.Path = name
 			e.Object.setDatasetPath(name)
 		}
+	case WorksInWrapper:
+		e.Timed, e.WrapperWork = false, f.next()
 	case RenamesFile:
 		// It has a time of day, which orders it among the calls of other processes, but is no call of HDF5.
 		e.From, e.To, e.Timed = f.path(), f.path(), false

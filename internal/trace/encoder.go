@@ -211,7 +211,8 @@ func (w *Encoder) addCall(e *Event) {
 		}
 		c.last[i] = value
 	}
-	hasTimes := e.Timed || e.Kind == RenamesFile
+	w.addWork(e.Work)
+	hasTimes := e.Timed || e.Kind == RenamesFile || e.Kind == WorksInWrapper
 	head |= FlagNewLength*numberOf(c.count != len(values)) | FlagTimed*numberOf(hasTimes) |
 		FlagSelects*numberOf(e.SelectingNS > 0) | FlagInWrapper*numberOf(e.InWrapper)
 	w.numbers(uint64(TagFirstContext)+number, uint64(head))
@@ -226,6 +227,17 @@ func (w *Encoder) addCall(e *Event) {
 		w.numbers(uint64(e.SelectingNS))
 	}
 	w.pending = append(w.pending, w.changes...)
+}
+
+func (w *Encoder) addWork(work Work) {
+	if work.StorageNS > 0 {
+		w.numbers(uint64(TagStorage), uint64(work.StorageNS/StorageTickNS)<<1|1, uint64(work.Requests),
+			uint64(work.StorageBytes))
+	}
+	if work.CompressingNS+work.DecompressingNS > 0 {
+		w.numbers(uint64(TagGzip), uint64(work.CompressingNS), uint64(work.CompressedBytes), uint64(work.DecompressingNS),
+			uint64(work.DecompressedBytes))
+	}
 }
 
 // addTimes lets only calls overlap that are in their recorded order. One that was added or held back stands alone.

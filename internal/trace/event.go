@@ -32,6 +32,9 @@ type Event struct {
 	// since the thread's last call.
 	StartNS, GapNS, NS, SelectingNS int64
 
+	// Work has the parts of NS that were timed by themselves.
+	Work Work
+
 	// Handle is that of its first argument, and Object what it stands for; 0 and nil if that is no open object.
 	// Result is -1 for a failure, or the handle of the object that it opened, or 0.
 	Handle, Result int64
@@ -44,10 +47,20 @@ type Event struct {
 	// Transfer is set if it has moved a dataset's data. Dims are those of a resize.
 	Transfer *Transfer
 	Dims     []int64
+	// WrapperWork is the argument of the function "wrapper".
+	WrapperWork int64
 	// From and To are the paths of a file that is renamed. To is "" for one that is removed.
 	From, To string
 	// Arguments has those after the Handle, of an event that was read Whole and has no Transfer.
 	Arguments []Argument
+}
+
+// Work is what HDF5 has done inside a call.
+type Work struct {
+	// StorageNS is the time in system calls on files. Requests counts their reads and writes.
+	StorageNS, Requests, StorageBytes int64
+	// These are of HDF5's deflate filter, with the bytes of the plain data.
+	CompressingNS, CompressedBytes, DecompressingNS, DecompressedBytes int64
 }
 
 // Events gives those of one process to a visitor, in order. It can be called again.

@@ -71,8 +71,14 @@ const (
 	TagTotals
 	TagEnd
 	TagSite
+	// These two say where the time of the next call has gone: see Work.
+	TagStorage
+	TagGzip
 	TagFirstContext Tag = 8
 )
+
+// StorageTickNS is the unit of the time in a record of storage.
+const StorageTickNS = 64
 
 // The flags in the head of a call. The count of its changed fields lies above them.
 const (
@@ -269,6 +275,7 @@ const (
 	SelectsNone
 	OffsetsSelection
 	ChangesSpace
+	ConvertsValues
 	// The kinds of the trace's own functions, which functions.go describes.
 	Adopts
 	Describes
@@ -278,6 +285,7 @@ const (
 	Broadcasts
 	Awaits
 	Signals
+	WorksInWrapper
 	Kinds
 )
 
@@ -306,6 +314,17 @@ const (
 	UsedPages Pages = iota
 	FreshPages
 	FreshHugePages
+	// EchoedPages is for a write, whose buffer has exactly what the thread has read last.
+	EchoedPages
+)
+
+// The arguments of the function "wrapper".
+const (
+	WrapperWaits = iota
+	WrapperConverts
+	// WrapperSurrounds is the sum of many short times before the first recorded call in a package, and after the last.
+	// It is no interval.
+	WrapperSurrounds
 )
 
 // HugePagesFromBytes is the size from which NumPy asks for huge pages.
@@ -324,4 +343,6 @@ const (
 	StorageGzipShift = 8
 	StorageVirtual   = 1 << 12
 	StorageBigEndian = 1 << 13
+	// StorageOtherFilters: it has one that is not deflate.
+	StorageOtherFilters = 1 << 14
 )

@@ -15,7 +15,7 @@ type Function struct {
 	Traits   Trait
 }
 
-// own has the trace's own functions. Only the library's first four are in a recording.
+// own has the trace's own functions. Only the first five are in a recording.
 var own = []Function{
 	// The process has an object that it was not seen to open, as a child of fork has: its file, and its path.
 	{"adopt", "ss>o", Adopts, Opening, 0},
@@ -25,6 +25,8 @@ var own = []Function{
 	{"named", "os", GivesName, Opening, 0},
 	// A file has got another name, or none.
 	{"rename", "ss", RenamesFile, Opening, 0},
+	// A thread of Python has waited for others, or has had HDF5 convert values in memory. A replay has neither.
+	{"wrapper", "i", WorksInWrapper, Opening, 0},
 	// A changed program copies memory: for which activity, the bytes, their pieces, and the span that they are in.
 	{"copy", "illl", Copies, Opening, 0},
 	// Rank 0 of a changed program sends so many bytes to all.

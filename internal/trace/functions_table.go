@@ -69,6 +69,7 @@ var hooked = []Function{
 	{"H5Pset_elink_fapl", "!", ChangesList, Opening, 0},
 	{"H5Pset_elink_prefix", "!", ChangesList, Opening, 0},
 	{"H5Pset_nlinks", "!", ChangesList, Opening, 0},
+	{"H5Tconvert", "!", ConvertsValues, Opening, NoID},
 	{"H5Pcopy_prop", "!", ChangesList, Opening, 0},
 	{"H5Pset", "!", ChangesList, Opening, 0},
 	{"H5Pdecode", "!", ChangesList, Opening, NoID},

@@ -101,6 +101,8 @@ type Dataset struct {
 	Grows              bool
 	Virtual, BigEndian bool
 	Gzip               int64
+	// HasOtherFilters: one of its filters is not deflate.
+	HasOtherFilters bool
 }
 
 // WithoutDigits returns what the paths of one family have in common.

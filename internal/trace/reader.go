@@ -71,6 +71,9 @@ type reader struct {
 	objects                                 openObjects
 	event                                   Event
 	eventCount, unnamedCount, previousEndNS int64
+	// work is that of the next event. The other two are of the last record of storage.
+	work                   Work
+	requests, storageBytes int64
 }
 
 type definition struct {
@@ -152,6 +155,19 @@ func (r *reader) readRecord(tag Tag) {
 	case tag >= TagFirstContext && tag < TagFirstContext+Contexts:
 		if c := r.readFields(int(tag-TagFirstContext), FlagBits); r.err == nil {
 			r.visit(c.last[:c.count], &c.transfer)
+		}
+	case tag == TagStorage:
+		head := r.number()
+		if head&1 != 0 {
+			r.requests, r.storageBytes = int64(r.number()&mostNS), int64(r.number()&mostNS)
+		}
+		r.work.StorageNS = int64((head >> 1 * StorageTickNS) & mostNS)
+		r.work.Requests, r.work.StorageBytes = r.requests, r.storageBytes
+	case tag == TagGzip:
+		for _, part := range [...]*int64{
+			&r.work.CompressingNS, &r.work.CompressedBytes, &r.work.DecompressingNS, &r.work.DecompressedBytes,
+		} {
+			*part = int64(r.number() & mostNS)
 		}
 	case tag == TagDefinition:
 		r.define(r.text())
@@ -267,6 +283,7 @@ func (r *reader) visit(all []int64, newest *knownTransfer) {
 		return
 	}
 	r.eventCount++
+	e.Work, r.work = r.work, Work{}
 	e.Function, e.Index, e.Result = r.functions[all[FieldFunction]], r.eventCount, all[FieldResult]
 	e.Activity, e.StartNS = e.Function.Activity, r.previousEndNS+e.GapNS
 	r.previousEndNS, r.facts.EndNS = e.EndNS(), max(r.facts.EndNS, e.EndNS())

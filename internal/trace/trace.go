@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/usertext"
 )
 
@@ -25,10 +26,12 @@ const HeaderFile, LinesFile = "trace.json", "lines.json"
 
 // A Header says what was recorded.
 type Header struct {
-	Format    int       `json:"format"`
-	Command   []string  `json:"command"`
-	Directory string    `json:"directory"`
-	Started   time.Time `json:"started"`
+	Format    int      `json:"format"`
+	Command   []string `json:"command"`
+	Directory string   `json:"directory"`
+	// Rates are those of a plain file where the trace was written, if they were measured.
+	Rates   host.Rates `json:"rates,omitzero"`
+	Started time.Time  `json:"started"`
 	// Seconds is the time of the whole run; 0 if its end was not seen.
 	Seconds float64 `json:"seconds,omitempty"`
 	// Settings are the knobs that the program ran under, if any.

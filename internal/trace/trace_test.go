@@ -80,11 +80,14 @@ func useFully(t testing.TB, dir string, records []byte, format uint32) (accepted
 	around := filepath.Join(dir, "around")
 	testbed.Check(t, os.MkdirAll(filepath.Join(around, "scratch"), 0o777))
 	defer os.RemoveAll(around)
-	changes := replay.Changes{PartS: 1e-9, Inputs: map[string]string{"/*": "2x2"}, Rewrites: map[string]string{}}
+	changes := replay.Changes{Inputs: map[string]string{"/*": "2x2"}, Rewrites: map[string]string{}}
+	changes.Slice = transform.SliceSize{NS: 1, Calls: 1}
 	r := transform.All[uint64(plan.Recorded.Slowest().TotalS()*1e9)%uint64(len(transform.All))]
 	changes.Rewrites[r.Name] = "1000"
 	_ = plan.Write(filepath.Join(around, "scratch"), filepath.Join(around, "lasting"), changes) // a name may be impossible
-	if entries, _ := os.ReadDir(around); len(entries) != 1 {
+	if entries, _ := os.ReadDir(around); slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return e.Name() != "scratch" && e.Name() != "lasting"
+	}) {
 		t.Fatalf("the plan made %v", entries)
 	}
 	return true

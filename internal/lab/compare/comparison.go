@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
@@ -78,11 +79,15 @@ func (c *Comparison) Change() string {
 // Schedule is the order of its runs.
 func (c *Comparison) Schedule() Schedule { return ScheduleOf(c.Series, c.Traits) }
 
-// Left is the number of runs that a comparison of fixed size lacks, or that the current pair of an open one lacks.
+// Left is the number of runs that a comparison of fixed size lacks, or that the current pair of any other lacks.
 func (c *Comparison) Left() int {
 	switch {
 	case c.Fault != nil:
 		return 0
+	case c.StopsEarly && len(c.Runs) < c.Schedule().Size():
+		if _, isClear := stats.Sequential(c.Times(c.Side())); isClear && len(c.Runs)%2 == 0 {
+			return 0
+		}
 	case c.Fixed():
 		return max(0, c.Schedule().Size()-len(c.Runs))
 	}
@@ -125,12 +130,18 @@ func (c *Comparison) Sides() (sides []evidence.Side) {
 	return sides
 }
 
-// Times scales the candidate's times to the reference's bytes, where it moves others.
+// Share is 1, unless the runs are replays of a slice of a trace.
+func (c *Comparison) Share() float64 { return c.Runs.ReplayedShare() }
+
+// Times scales those of a slice to the whole, and the candidate's to the reference's bytes, where it moves others.
 func (c *Comparison) Times(side evidence.Side) (before, after []float64) {
 	before, after = c.Before().Times(side), c.After().Times(side)
-	ratio := c.PayloadRatio(side)
+	ratio, share := c.PayloadRatio(side), c.Share()
+	for i := range before {
+		before[i] /= share
+	}
 	for i := range after {
-		after[i] /= ratio
+		after[i] /= ratio * share
 	}
 	return before, after
 }

@@ -23,7 +23,7 @@ type Schedule struct {
 // ScheduleOf returns the schedule of a series on a subject.
 func ScheduleOf(series store.Series, traits subject.Traits) Schedule {
 	switch {
-	case series.Pairs == 0:
+	case series.Pairs == 0, series.StopsEarly:
 		return Schedule{series: series}
 	case traits.RunsProgram:
 		// Two runs show whether the output is the same each time.

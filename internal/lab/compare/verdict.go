@@ -21,6 +21,10 @@ func (c *Comparison) Family() (size int) {
 // SpeedupOn compares the two cases on one side, with an interval that allows for the family.
 func (c *Comparison) SpeedupOn(side evidence.Side) stats.Comparison {
 	before, after := c.Times(side)
+	if c.StopsEarly {
+		compared, _ := stats.Sequential(before, after)
+		return compared
+	}
 	return stats.Compare(before, after, c.Family())
 }
 
@@ -30,6 +34,9 @@ func (c *Comparison) Speedup() stats.Comparison { return c.SpeedupOn(c.Side()) }
 // Alone is the speed-up with an interval that allows for no other comparison. For a step that stopped as soon as it
 // looked decided, it is too hopeful.
 func (c *Comparison) Alone() stats.Comparison {
+	if c.StopsEarly {
+		return c.Speedup()
+	}
 	before, after := c.Times(c.Side())
 	return stats.Compare(before, after, 1)
 }

@@ -55,6 +55,8 @@ type Adoption struct {
 	Commands  []string
 	// ChangedLines are those of the program that its rewrites have changed, the costliest first.
 	ChangedLines []string
+	// Applicable are the rewrites that would change it, where a replay has looked for them.
+	Applicable []replay.Applicable
 }
 
 // A Condition is one choice of the libraries. Its Value is "" where it was not seen, or does not apply.
@@ -172,4 +174,14 @@ func (runs Runs) Fidelity() replay.Verdict {
 		}
 	}
 	return replay.Judge(outcomes...)
+}
+
+// ReplayedShare is 1, unless the runs are replays of a slice of a trace.
+func (runs Runs) ReplayedShare() float64 {
+	for _, r := range runs {
+		if share := r.Metrics[ReplayedShare]; share > 0 {
+			return share
+		}
+	}
+	return 1
 }

@@ -58,6 +58,16 @@ func (d Diagnosis) Findings() (all []diagnose.Finding) {
 	return all
 }
 
+// Lines explains the slow ones of the baseline's program, and says whether most of its run is outside I/O.
+func (d Diagnosis) Lines() (lines []diagnose.Line, outside string) {
+	if len(d.Profiled) > 0 {
+		if p, err := d.Profiled[0].Profile(); err == nil {
+			return diagnose.Lines(p, d.Findings()), diagnose.Outside(p)
+		}
+	}
+	return []diagnose.Line{}, ""
+}
+
 // worthShowing reports an idea that applies to the subject, is safe for it, and has something to work on.
 func (d Diagnosis) worthShowing(idea cure.Cure) bool {
 	v := d.view

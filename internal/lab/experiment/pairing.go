@@ -19,6 +19,13 @@ type Pairing struct {
 	view                 *View
 	reference, candidate config.Case
 	comparison           *compare.Comparison
+	isWhole              bool
+}
+
+// Whole makes the replays those of the whole trace, also where the view has a slice.
+func (p Pairing) Whole(isWhole bool) Pairing {
+	p.isWhole = isWhole
+	return p
 }
 
 // PairsOf is the size of a comparison that gives a verdict on a case.
@@ -44,14 +51,15 @@ func (p Pairing) Trials() (trials []store.Trial) {
 	}
 	label := cmp.Or(candidate.Change(v.Baseline), "control")
 	candidate.Timeout = min(candidate.Timeout, p.patience())
-	with := subject.Instrument{Screening: !c.Fixed(), UnrecordedLike: p.unrecordedLike()}
+	isSlice := v.Slices && !p.isWhole
+	with := subject.Instrument{Screening: isSlice, UnrecordedLike: p.unrecordedLike()}
 	ofReference := v.Subject.Trial(cmp.Or(p.reference.Change(v.Baseline), "baseline"), p.reference, v.Place, with)
 	ofCandidate := v.Subject.Trial(label, candidate, v.Place, with)
 	for position := len(c.Runs); len(trials) < c.Left(); position++ {
 		t := ofReference
 		arm, warmUp := c.Schedule().At(position, v.Baseline.Seed)
 		if arm == compare.CandidateArm && warmUp {
-			t = v.Subject.Trial(label, candidate, v.Place, subject.Instrument{Verify: true})
+			t = v.Subject.Trial(label, candidate, v.Place, subject.Instrument{Verify: true, Screening: isSlice})
 		} else if arm == compare.CandidateArm {
 			t = ofCandidate
 		}
@@ -86,7 +94,7 @@ func (p Pairing) patience() time.Duration {
 	}
 	var longestS float64
 	for _, r := range append(p.comparison.Arm(compare.ReferenceArm), p.view.BaselineSample().Runs...) {
-		longestS = max(longestS, r.ElapsedS())
+		longestS = max(longestS, r.ElapsedS()/evidence.Runs{r}.ReplayedShare())
 	}
 	if longestS == 0 {
 		return p.view.Baseline.Timeout

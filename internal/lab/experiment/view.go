@@ -13,6 +13,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/subject"
+	"hdf5lab/internal/replay"
 )
 
 // A Command is what the user has asked of the command that is measuring.
@@ -44,6 +45,9 @@ type View struct {
 	// replay is the view of the replay of the run replayOf.
 	replay   *View
 	replayOf *evidence.Run
+	// Slices: its runs are replays of a slice. searching has the views that ForSearch has made, by that.
+	Slices    bool
+	searching map[bool]*View
 }
 
 // NewView returns the view of a command that adds no runs.
@@ -76,6 +80,26 @@ func (v *View) Replay() *View {
 		}
 	}
 	return nil
+}
+
+// ForSearch returns the view of a search on replays, whose candidates share two runs of the baseline.
+func (v *View) ForSearch(slices bool) *View {
+	if v.searching[slices] == nil {
+		own := *v
+		own.Slices, own.searching = slices, nil
+		own.BaselineWant = own.Screened("baseline", v.Baseline, replay.LeastReplays)
+		if v.searching == nil {
+			v.searching = map[bool]*View{}
+		}
+		v.searching[slices] = &own
+	}
+	v.searching[slices].Command = v.Command
+	return v.searching[slices]
+}
+
+// Screened wants a case run so often by itself, on a slice if the view has one.
+func (v *View) Screened(label string, c config.Case, count int) evidence.Want {
+	return evidence.NewWant(v.Subject.Trial(label, c, v.Place, subject.Instrument{Screening: v.Slices}), count)
 }
 
 // Sample gathers what there is of a want.

@@ -94,7 +94,7 @@ func lastingBeside(lab, scratch string) string {
 func removeLasting(store *store.Store) {
 	removed := map[string]bool{}
 	for _, run := range store.Runs {
-		if parent := filepath.Dir(run.Scratch); len(run.Case.Family("input.")) > 0 && !removed[parent] {
+		if parent := filepath.Dir(run.Scratch); run.Case.Trace != "" && !removed[parent] {
 			removed[parent] = true
 			_ = os.RemoveAll(lastingBeside(store.Lab, run.Scratch)) // tried again at the next start
 		}

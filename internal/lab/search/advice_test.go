@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"math"
 	"testing"
 
 	"hdf5lab/internal/lab/search"
@@ -20,7 +21,8 @@ func TestAdviceIsMeasuredOnTheReplayAndIsNoFix(t *testing.T) {
 		l.KillAfter = killAfter
 		tune(l, false)
 		tuned := tune(l, false)
-		if tuned.Confirmed || len(tuned.Advice) != 1 || *tuned.Advice[0].Low < 1.9 || *tuned.Advice[0].High > 2.1 {
+		if tuned.Confirmed || len(tuned.Advice) != 1 || *tuned.Advice[0].Low <= 1 ||
+			math.Abs(*tuned.Advice[0].Speedup.Speedup-2) > 0.1 {
 			t.Fatalf("killed after %d runs: %+v", killAfter, tuned)
 		}
 		expectFix(l, "")
@@ -33,9 +35,10 @@ func TestAdviceIsMeasuredOnTheReplayAndIsNoFix(t *testing.T) {
 func TestACureThatDoesNotGainIsGivenUpEarlyAndIsNoAdvice(t *testing.T) {
 	for _, gain := range []float64{0.5, 1} {
 		l := flushingLab(t, gain)
-		tuned, cure := tune(l, false), search.Of(l.View()).Cures().All[0]
-		if len(tuned.Advice) > 0 || cure.Ended() || !cure.IsGivenUp() {
-			t.Errorf("with a gain of %g, after %d runs: %+v", gain, len(cure.Runs), tuned)
+		tuned, s := tune(l, false), search.Of(l.View())
+		if first := s.Screening().Candidates[0]; len(tuned.Advice) > 0 || s.Cures().All != nil || !first.IsAdvice() ||
+			len(first.Runs) != 1 {
+			t.Errorf("with a gain of %g, after %d runs: %+v", gain, len(first.Runs), tuned)
 		}
 		testbed.Contains(t, tuned.Summary, "What is left")
 	}

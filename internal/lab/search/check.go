@@ -138,8 +138,8 @@ func (c *Check) object() Objection {
 	return c.objectToTime()
 }
 
-// objectToTime sets the run against the lowest speed-up that the replay has predicted. One run can be far off, so it
-// only has to show half of that, on a scale of logarithms, less the noise.
+// objectToTime sets the run against the speed-up that the replay has predicted. One run can be far off, so it only has
+// to show half of that, on a scale of logarithms, less the noise.
 func (c *Check) objectToTime() Objection {
 	const noise = 1.1 // one run can be off by this factor
 	side := c.Side()
@@ -149,7 +149,9 @@ func (c *Check) objectToTime() Objection {
 		}
 		return NoSureGainUnderExec
 	}
-	if c.Gain(side) < max(1, math.Sqrt(c.Proof.Speedup().Low)/noise) {
+	// The interval of a few pairs is so wide that its lower end predicts nothing.
+	predicted := c.Proof.Speedup()
+	if c.Gain(side) < max(1, math.Sqrt(max(predicted.Low, predicted.Speedup/noise/noise))/noise) {
 		return GainFallsShort
 	}
 	// The whole run may vary by more than the fix saves, but must not lose more than that.

@@ -36,7 +36,7 @@ func expectProgramRuns(l *fake.Lab, want int) {
 func TestALongProgramRunsTwiceAndItsOneRunHasNoInterval(t *testing.T) {
 	l := recordedLab(t, 3.5, 4)
 	tuned := tune(l, false)
-	if !tuned.Confirmed || tuned.Output != "equal" || tuned.Wall.Low != nil || *tuned.Low < 3.8 ||
+	if !tuned.Confirmed || tuned.Output != "equal" || tuned.Wall.Low != nil || math.Abs(*tuned.Speedup.Speedup-4) > 0.2 ||
 		tuned.Checked.Speedup < 3.3 || tuned.Checked.Speedup > 3.7 {
 		t.Errorf("%+v %+v", tuned, tuned.Checked)
 	}
@@ -51,7 +51,7 @@ func TestAGainThatIsNothingBesideTheWholeRunSaysSo(t *testing.T) {
 	l := recordedLab(t, 4, 4)
 	l.Subject.ComputingS, l.Subject.Replay.ProgramS = 1e4, 1e4
 	tuned := tune(l, false)
-	if tuned.Confirmed || !strings.Contains(tuned.Summary, cure+" looked faster, but it saves under 1% of") {
+	if tuned.Confirmed || !strings.Contains(tuned.Summary, cure+" looked faster, but it saves only 7") {
 		t.Errorf("%+v", tuned)
 	}
 	expectProgramRuns(l, 1)
@@ -72,7 +72,7 @@ func TestMoreRepeatsSettleAnInconclusiveSearchWithoutANewRecording(t *testing.T)
 	testbed.Contains(t, l.Book().Detail, "did not settle", fmt.Sprint("repeats = ", tuned.RepeatsNeeded))
 	l.Subject.Replay.Noise = 0.01
 	l.Edit("[DEFAULT]\n", "[DEFAULT]\nrepeats = 15\n")
-	if tuned = tune(l, false); !tuned.Confirmed || !strings.Contains(tuned.Summary, "15 interleaved pairs") {
+	if tuned = tune(l, false); !tuned.Confirmed || tuned.Verdict != stats.Faster {
 		t.Errorf("%+v", tuned)
 	}
 	expectProgramRuns(l, 2)

@@ -5,82 +5,93 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/stats"
-	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/compare"
-	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
-	"hdf5lab/internal/lab/subject"
 )
 
-// A Cure is a change to the source or to an input that a finding proposes. Its Comparison is nil until it has begun.
+// A Cure is a change to the source or to an input that is worth a confirmation. Its Comparison is nil until that has
+// begun. Its Finding is the zero value if no rule has proposed it.
 type Cure struct {
 	Finding diagnose.Finding
 	Case    config.Case
 	*compare.Comparison
 }
 
-// Cures is the second stage.
+// Cures is the third stage: the confirmations of advice.
 type Cures struct {
-	// All are in the order of the findings. Where several causes have a change to the source, the last is all of those
-	// together, since one may clear the way for another.
 	All []Cure
 
-	view *experiment.View
+	view      *experiment.View
+	screening *Screening
 }
 
-// mostCures bounds those that one search measures.
-const mostCures = 4
-
-// MostCureRuns is about what they take, with the one that joins them, at the usual pairs and one of warm-ups.
-const MostCureRuns = (mostCures + 1) * 2 * (stats.MinPairs + 1)
-
-// Cures has none unless the search runs on a subject that can measure them.
+// Cures has the best change of the code, or the next best if that does not hold. A change of a file's structure comes
+// beside it if it saves more.
 func (s Search) Cures() Cures {
-	v, baseline := s.On, s.On.BaselineSample()
-	cures := Cures{view: v}
-	if !v.Traits.TakesAdvice || !baseline.Measured() || !slices.Contains([]string{"auto", "layout"}, v.Baseline.Effort) {
+	v, screening := s.On, s.Screening()
+	cures := Cures{view: v, screening: screening}
+	if screening == nil {
+		cures.addBegun()
 		return cures
 	}
-	typical := baseline.Typical()
-	var together []cure.Cure
-	var places []string
-	for _, f := range typical.Findings() {
-		for i, idea := range f.Cures {
-			if f.Minor || len(cures.All) >= mostCures {
+	if screening.next != nil {
+		return cures
+	}
+	// Advice has to save about as much as a setting does.
+	var savedS float64
+	if best := screening.best(false); best != nil {
+		savedS = 0.8 * best.SavedS
+	}
+	for _, changesStructure := range []bool{false, true} {
+		ranked := screening.ranking(func(c *Candidate) bool {
+			return c.IsAdvice() && restructures(c.Case) == changesStructure && c.SavedS >= savedS
+		})
+		for _, c := range ranked[:min(len(ranked), mostConfirmations)] {
+			own := Cure{c.Finding, c.Case, cures.begun(c.Case)}
+			if cures.All = append(cures.All, own); own.Comparison == nil || !own.Ended() || own.Verdict() == stats.Faster {
+				savedS = max(savedS, c.SavedS+screening.leastSavedS(true))
 				break
 			}
-			if i == 0 && idea.Has(cure.Rewrite) && !idea.Restructures() {
-				together, places = append(together, idea), usertext.AppendNew(places, f.Where[:min(1, len(f.Where))]...)
-			}
-			if f.Cause == "" || i == 0 {
-				cures.add(f, idea, typical)
-			}
 		}
-	}
-	if len(together) > 1 {
-		first := cures.All[0].Finding
-		first.Where = places
-		cures.add(first, slices.Concat(together...), typical)
 	}
 	return cures
 }
 
-// add leaves out an idea that is there already, or that a run of the baseline shows to be unsafe.
-func (cs *Cures) add(f diagnose.Finding, idea cure.Cure, baseline *evidence.Run) {
-	v := cs.view
-	to, err := v.Baseline.WithAll(idea.Settings())
+// mostConfirmations bounds the candidates of one kind that get one.
+const mostConfirmations = 2
+
+func (cs *Cures) begun(to config.Case) *compare.Comparison {
 	id := to.Identity()
-	isKnown := slices.ContainsFunc(cs.All, func(c Cure) bool { return c.Case.Identity() == id })
-	if err != nil || isKnown || baseline.Observation.Hazard(to) != nil {
-		return
-	}
-	begun := v.Live().Where(func(c *compare.Comparison) bool {
-		return isCure(c) && c.CandidateID == id && c.On == v.Baseline.GoalOn && (!v.Again || v.AddedTo(c))
+	return cs.comparisons().Where(func(c *compare.Comparison) bool { return c.CandidateID == id }).Newest()
+}
+
+func (cs *Cures) comparisons() compare.Comparisons {
+	v := cs.view
+	return v.Live().Where(func(c *compare.Comparison) bool {
+		return isCure(c) && c.On == v.Baseline.GoalOn && (!v.Again || v.AddedTo(c))
 	})
-	cs.All = append(cs.All, Cure{f, to, begun.Newest()})
+}
+
+// addBegun takes those of a search that had no screening.
+func (cs *Cures) addBegun() {
+	for _, c := range cs.comparisons() {
+		own := Cure{Case: c.Candidate, Comparison: c}
+		proposes := func(idea cure.Cure) bool {
+			to, err := c.Reference.WithAll(idea.Settings())
+			return err == nil && to.Identity() == c.CandidateID
+		}
+		for _, f := range slices.Backward(cs.view.BaselineSample().Typical().Findings()) {
+			if slices.ContainsFunc(f.Cures, proposes) {
+				own.Finding = f
+			}
+		}
+		if c.Ended() {
+			cs.All = append(cs.All, own)
+		}
+	}
 }
 
 func isCure(c *compare.Comparison) bool { return c.Role == compare.CureRole }
@@ -88,27 +99,23 @@ func isCure(c *compare.Comparison) bool { return c.Role == compare.CureRole }
 func (cs Cures) plan() []store.Trial {
 	v := cs.view
 	for _, c := range cs.All {
+		isWhole := cs.screening.confirmsOnWhole(c.Case)
 		if c.Comparison == nil {
-			attempt := 1 + len(v.Record.Comparisons.Where(isCure))
-			series := store.Series{Role: compare.CureRole, Attempt: attempt, Pairs: experiment.PairsOf(v.Baseline)}
-			return experiment.Begin(v, series, v.Baseline, c.Case).Trials()
+			series := store.Series{Role: compare.CureRole, Attempt: 1 + len(v.Record.Comparisons.Where(isCure))}
+			series.Pairs, series.StopsEarly = experiment.PairsOf(v.Baseline), true
+			return experiment.Begin(v, series, v.Baseline, c.Case).Whole(isWhole).Trials()
 		}
-		if !c.Ended() && !c.IsGivenUp() {
-			return experiment.Resume(v, c.Comparison, v.Baseline, c.Case).Trials()
+		if !c.Ended() {
+			return experiment.Resume(v, c.Comparison, v.Baseline, c.Case).Whole(isWhole).Trials()
 		}
 	}
 	return nil
 }
 
-// Advised returns the cures that were faster, the best first. One is left out unless it is surely better than each
-// that is a part of it.
+// Advised returns the cures that were faster, the best first.
 func (cs Cures) Advised() (advised []Cure) {
 	for _, c := range cs.All {
-		if c.Comparison == nil || !c.Ended() || c.Verdict() != stats.Faster {
-			continue
-		}
-		isAsGood := func(part Cure) bool { return c.includes(part) && part.Speedup().High >= c.Speedup().Low }
-		if !slices.ContainsFunc(advised, isAsGood) {
+		if c.Comparison != nil && c.Ended() && c.Verdict() == stats.Faster {
 			advised = append(advised, c)
 		}
 	}
@@ -122,35 +129,6 @@ func (cs Cures) Best() *compare.Comparison {
 		return advised[0].Comparison
 	}
 	return nil
-}
-
-func (c Cure) includes(part Cure) bool {
-	for key, value := range part.To {
-		if c.To[key] != value {
-			return false
-		}
-	}
-	return true
-}
-
-// IsGivenUp reports a cure that is dropped before its last run. That can only lose a gain, never invent one.
-func (c Cure) IsGivenUp() bool {
-	const leastPairs = 3
-	before, after := c.Times(c.Side())
-	if pairs := min(len(before), len(after)); pairs >= leastPairs && !c.Ended() {
-		speedup, _ := stats.Lead(before[:leastPairs], after[:leastPairs])
-		return speedup < stats.Band
-	}
-	return false
-}
-
-// HeldBack is what the cure's run has recorded of why a repacked copy was not made, or is not advised. It is "" for any
-// other cure.
-func (c Cure) HeldBack() string {
-	if c.Comparison == nil || c.Fault == nil || c.Fault.Run == nil {
-		return ""
-	}
-	return subject.RepackHeldBack(c.Fault.Run)
 }
 
 // ChangedLines are those whose calls the cure has changed, the costliest first.

@@ -59,14 +59,14 @@ func (s Search) Trimming(fix *compare.Comparison, key string) *compare.Compariso
 	}).Newest()
 }
 
-// IsCured reports a finding of the baseline that loses at least half of its cost under a fix.
+// IsCured reports a finding of the baseline that is gone under a fix, or has lost nearly all of its cost.
 func IsCured(f diagnose.Finding, fix *compare.Comparison) bool {
-	costUnder := func(runs evidence.Runs) float64 {
-		findings := runs.Typical().Findings()
-		if i := slices.IndexFunc(findings, func(own diagnose.Finding) bool { return own.Rule == f.Rule }); i >= 0 {
-			return findings[i].CostS
-		}
-		return 0
-	}
-	return costUnder(fix.After()) < costUnder(fix.Before())/2
+	isIt := func(own diagnose.Finding) bool { return own.Rule == f.Rule && !own.Minor }
+	before, after := fix.Before().Typical().Findings(), fix.After().Typical().Findings()
+	i := slices.IndexFunc(before, isIt)
+	// What is left may be much of a short time.
+	const leastShareLeft = 0.1
+	return i >= 0 && !slices.ContainsFunc(after, func(own diagnose.Finding) bool {
+		return isIt(own) && own.CostS > leastShareLeft*before[i].CostS
+	})
 }

@@ -94,6 +94,13 @@ func (s Search) InVain() compare.Comparisons {
 
 // Refuted reports an idea of a finding that was tried in vain: alone, or on top of other settings.
 func (s Search) Refuted(idea cure.Cure) bool {
+	if screening := s.Screening(); screening != nil {
+		to, _ := screening.limits.Move(s.On.Baseline, idea.Settings())
+		hasLost := func(c *Candidate) bool { return !c.Wins && c.Case.Identity() == to.Identity() }
+		if slices.ContainsFunc(screening.Candidates, hasLost) {
+			return true
+		}
+	}
 	return slices.ContainsFunc(s.InVain(), func(c *compare.Comparison) bool {
 		to, err := c.Reference.WithAll(idea.Settings())
 		return err == nil && len(to.Differences(c.Candidate)) == 0

@@ -46,6 +46,7 @@ const (
 func recordingOf(v *experiment.View) Recording {
 	r := Recording{view: v, replay: v.Replay()}
 	if r.replay != nil {
+		r.replay = forScreening(r.replay)
 		if replays := r.replay.BaselineSample(); replays.Failed != nil {
 			r.ReplayFault = &NoReplay{Kind: ReplayFailed, Replays: replays}
 		} else if replays.Fidelity().IsUnusable() {

@@ -26,7 +26,7 @@ func (s Search) Ended() (Tuning, bool) {
 		return Tuning{}, false
 	}
 	t := s.Tuning()
-	return t, t.Next == nil && len(s.Cures().plan()) == 0
+	return t, t.Next == nil && len(s.candidatesPlan(t)) == 0
 }
 
 // Found is the result of a tuning that has ended, unless newer runs of the same settings say otherwise.
@@ -55,6 +55,12 @@ func (s Search) Best(t Tuning) Result {
 func (s Search) result(t Tuning, deciding *compare.Comparison) Result {
 	cures := s.Cures().All
 	r := Result{Tuning: t, Deciding: deciding, Candidates: t.Candidates + len(cures)}
+	if screening := s.Screening(); screening != nil {
+		r.Candidates = len(screening.Candidates)
+		for _, c := range screening.Candidates {
+			r.Runs += len(c.Runs)
+		}
+	}
 	for _, c := range t.Steps {
 		r.Runs += len(c.Runs)
 	}

@@ -1,9 +1,10 @@
-// Package search looks for the fastest settings, and says which change is the lab's fix. It has four stages:
+// Package search looks for the fastest settings, and says which change is the lab's fix. Its stages are:
 //
 //  1. Recording: the subject runs once, and its replay stands in for it if that is faithful.
-//  2. Cures: the changes to the source that the findings propose are measured.
-//  3. Tuning: package tuner screens settings, trims the winner, and has it confirmed on fresh runs.
-//  4. Check: a fix from a replay is run in the program itself.
+//  2. Screening: on a slice of the replay, every change that applies is tried once.
+//  3. Cures: the best changes to the source are confirmed on fresh runs.
+//  4. Tuning: so are the best settings. Without a replay, package tuner screens and trims them first, in pairs of runs.
+//  5. Check: a fix from a replay is run in the program itself.
 //
 // Each stage is a pure function of the record, so a search resumes wherever it was cut off. Results are values: this
 // package words none of them.
@@ -11,10 +12,14 @@ package search
 
 import (
 	"cmp"
+	"slices"
+	"sync"
 
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/replay"
 )
 
 // LeastRuns is what a search on the subject itself takes, with a few short steps and a confirmation.
@@ -26,6 +31,7 @@ type Search struct {
 	// Lab is the view of the lab's own subject. On is where candidates are measured: the replay's view, or Lab.
 	Lab, On   *experiment.View
 	Recording Recording
+	screening func() *Screening
 }
 
 // Of finds where the search of a lab runs.
@@ -33,33 +39,84 @@ func Of(v *experiment.View) Search {
 	s := Search{Lab: v, On: v, Recording: recordingOf(v)}
 	if s.Recording.Serves && s.Recording.replay != nil {
 		s.On = s.Recording.replay
+	} else {
+		s.On = forScreening(v)
 	}
+	s.screening = sync.OnceValue(func() *Screening {
+		if !screens(s.On) || s.Flaw() != nil || len(s.baselinePlan()) > 0 {
+			return nil
+		}
+		return screen(s.On, v.BaselineSample().Typical())
+	})
 	return s
 }
 
+// screens is false for a subject that is no replay, and for a search that was begun in pairs of runs.
+func screens(v *experiment.View) bool {
+	isInPairs := func(c *compare.Comparison) bool { return !c.IsHypothesis() && !c.StopsEarly }
+	return v.Traits.TakesAdvice && !slices.ContainsFunc(v.Live(), isInPairs)
+}
+
+// forScreening returns the view of a slice, or of the whole trace if the slice has gone wrong.
+func forScreening(v *experiment.View) *experiment.View {
+	if !screens(v) {
+		return v
+	}
+	sliced := v.ForSearch(true)
+	if own := sliced.BaselineSample(); own.Failed != nil || own.Fidelity().IsUnusable() && own.ReplayedShare() < 1 {
+		return v.ForSearch(false)
+	}
+	return sliced
+}
+
+// Screening is nil where the search has none, or cannot begin it yet.
+func (s Search) Screening() *Screening { return s.screening() }
+
 // IsOnReplay reports that candidates are measured on a replay of the lab's subject.
-func (s Search) IsOnReplay() bool { return s.On != s.Lab }
+func (s Search) IsOnReplay() bool { return s.Recording.Serves && s.Recording.replay != nil }
+
+// baselinePlan leaves a slow replay at one run.
+func (s Search) baselinePlan() []store.Trial {
+	const slowS = 0.7
+	want := s.On.BaselineWant
+	// Only a replay that seems far off needs all its runs, to tell whether it is.
+	if screens(s.On) && s.On.BaselineSample().Fidelity().State != replay.NotFaithful {
+		want.Count = 2
+		if runs := s.On.KeptBaseline(); len(runs) == 0 || runs[0].Seconds(evidence.Total) > slowS {
+			want.Count = 1
+		}
+	}
+	return s.On.Missing(want)
+}
 
 // Plan returns the next runs of the first stage that has not ended.
 func (s Search) Plan() []store.Trial {
 	if s.NoFallback() != nil {
 		return nil
 	}
-	if s.Recording.Serves {
+	if s.Recording.Serves || s.On != s.Lab {
 		if trials := s.Recording.plan(); len(trials) > 0 || FlawOf(s.Lab) != nil {
 			return trials
 		}
 	}
-	trials := s.On.Missing(s.On.BaselineWant)
+	trials := s.baselinePlan()
 	if len(trials) == 0 && FlawOf(s.On) == nil {
-		if trials = s.Cures().plan(); len(trials) == 0 {
-			trials = s.Tuning().plan()
-		}
+		trials = s.candidatesPlan(s.Tuning())
 	}
 	if len(trials) == 0 {
 		trials = s.Check().plan()
 	}
 	return trials
+}
+
+func (s Search) candidatesPlan(t Tuning) []store.Trial {
+	if screening := s.Screening(); screening != nil && screening.next != nil {
+		return screening.next
+	}
+	if trials := s.Cures().plan(); len(trials) > 0 {
+		return trials
+	}
+	return t.plan()
 }
 
 // Flaw is that of the lab's baseline, or else that of its replay. It is nil if the search can start.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hdf5lab/config"
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/compare"
@@ -18,7 +19,15 @@ type Step struct{ *compare.Comparison }
 func (s Step) Stage() tuner.Stage { return tuner.Stage(s.Role) }
 
 // Result is how the candidate did.
-func (s Step) Result() tuner.Result { return s.forTuner().Result() }
+func (s Step) Result() tuner.Result {
+	step := s.forTuner()
+	if s.StopsEarly && s.Ended() {
+		step.Pairs = len(step.ToS)
+	}
+	return step.Result()
+}
+
+func (s Step) hasEnded() bool { return s.Result() != tuner.Open }
 
 // IsVoid reports a step that failed for a reason that says nothing about a candidate.
 func (s Step) IsVoid() bool {
@@ -31,27 +40,11 @@ const LeastShare = 0.01
 // IsNegligible reports a step that looks faster, and was lost since it saves less than LeastShare.
 func (s Step) IsNegligible() bool { return s.forTuner().IsNegligible() }
 
-// ReplayedShare is 1, unless the runs are replays of a part of a trace.
-func (s Step) ReplayedShare() float64 {
-	for _, r := range s.Runs {
-		if share := r.Metrics[evidence.ReplayedShare]; share > 0 {
-			return share
-		}
-	}
-	return 1
-}
-
 func (s Step) forTuner() tuner.Step {
 	step := tuner.Step{Stage: s.Stage(), From: s.Reference, To: s.Candidate, Pairs: s.Pairs, Runs: len(s.Runs)}
 	step.FromS, step.ToS = s.Times(s.Side())
 	if before := s.Before(); s.Traits.RunsProgram || len(before) > 0 && before[0].Metrics[evidence.ProgramS] > 0 {
 		step.LeastS = LeastShare * before.WholeRunS()
-	}
-	// The tuner sets these times against those of the whole.
-	for _, times := range [][]float64{step.FromS, step.ToS} {
-		for i := range times {
-			times[i] /= s.ReplayedShare()
-		}
 	}
 	step.ToBroken = s.Stage() == tuner.Screening && (s.Unproven() != nil || s.Drawback() != nil)
 	if s.Fault != nil {
@@ -63,9 +56,9 @@ func (s Step) forTuner() tuner.Step {
 	return step
 }
 
-// Compresses reports a candidate that has other filters.
-func (s Step) Compresses() bool {
-	return slices.ContainsFunc(s.Candidate.Differences(s.Reference), isFilter)
+// ChangesFilters reports a case that compresses in another way.
+func ChangesFilters(from, to config.Case) bool {
+	return slices.ContainsFunc(to.Differences(from), isFilter)
 }
 
 func isFilter(key string) bool { return strings.HasPrefix(key, "compression") }
@@ -79,16 +72,22 @@ type Drawback struct {
 
 // Drawback waits for two pairs, so that the candidate has a time to show. It is nil if there is none.
 func (s Step) Drawback() *Drawback {
+	if min(len(s.Before()), len(s.After())) < 2 {
+		return nil
+	}
+	return drawbackOf(s.Reference, s.Candidate, s.Before(), s.After())
+}
+
+func drawbackOf(from, to config.Case, before, after evidence.Runs) *Drawback {
 	const mostGrowth = 1.1
-	before, after := s.Before(), s.After()
-	if !s.Compresses() || min(len(before), len(after)) < 2 {
+	if !ChangesFilters(from, to) {
 		return nil
 	}
 	if growth := after.FileBytes() / before.FileBytes(); growth > mostGrowth {
 		return &Drawback{Growth: growth}
 	}
-	for _, key := range s.Candidate.Differences(s.Reference) {
-		if plugin := advice.PluginOf(s.Candidate.Text(key)); plugin != "" && isFilter(key) {
+	for _, key := range to.Differences(from) {
+		if plugin := advice.PluginOf(to.Text(key)); plugin != "" && isFilter(key) {
 			return &Drawback{Plugin: plugin}
 		}
 	}

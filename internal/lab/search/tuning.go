@@ -14,14 +14,16 @@ import (
 	"hdf5lab/internal/lab/tuner"
 )
 
-// A Tuning is the third stage: one attempt of the tuner, as far as it has come.
+// A Tuning is the fourth stage: one attempt of the tuner, as far as it has come.
 type Tuning struct {
 	tuner.State
 	// Steps has its comparisons in order. counted leaves out those that have to be made again.
 	Steps, counted compare.Comparisons
 
-	attempt int
-	view    *experiment.View
+	attempt    int
+	isScreened bool
+	screening  *Screening
+	view       *experiment.View
 }
 
 // currentAttempt returns the newest tuning, or the number of a new one if that no longer answers the lab's question.
@@ -45,18 +47,63 @@ func currentAttempt(v *experiment.View) (number int, steps compare.Comparisons) 
 
 // Tuning returns the current attempt. The search must have no Flaw.
 func (s Search) Tuning() Tuning {
-	t := Tuning{view: s.On}
+	t := Tuning{view: s.On, screening: s.Screening()}
 	t.attempt, t.Steps = currentAttempt(s.On)
 	t.counted = t.Steps.Where(func(c *compare.Comparison) bool { return !Step{c}.IsVoid() && !t.isOutgrown(Step{c}) })
-	t.State = t.tuner(s.Cures().Advised()).State()
+	if t.isScreened = screens(s.On); t.isScreened {
+		t.State = t.afterScreening(t.screening)
+	} else {
+		t.State = t.tuner(s.Cures().Advised()).State()
+	}
 	return t
+}
+
+// afterScreening has the best settings confirmed, or the next best if those do not hold.
+func (t Tuning) afterScreening(screening *Screening) tuner.State {
+	baseline := t.view.Baseline
+	state := tuner.State{Best: baseline}
+	if screening == nil || screening.next != nil {
+		state.Next = &tuner.Step{Stage: tuner.Screening}
+	}
+	if screening == nil {
+		return state
+	}
+	if state.Candidates, state.Stopped = len(screening.Candidates), screening.Stopped; state.Next != nil {
+		return state
+	}
+	ranked := screening.ranking(func(c *Candidate) bool { return !c.IsAdvice() })
+	for _, c := range ranked[:min(len(ranked), mostConfirmations)] {
+		id := c.Case.Identity()
+		made := t.counted.Where(func(step *compare.Comparison) bool { return step.CandidateID == id }).Newest()
+		if state.Best = c.Case; made == nil || !made.Ended() {
+			state.Next = &tuner.Step{Stage: tuner.Confirmation, From: baseline, To: c.Case}
+			if made != nil {
+				state.Next.Runs = len(made.Runs)
+			}
+			return state
+		}
+		if made.Verdict() == stats.Faster {
+			break
+		}
+	}
+	return state
+}
+
+// limitsOf is a tuner that knows the site, the subject and the goal, and no step.
+func limitsOf(v *experiment.View) tuner.Search {
+	baseline := v.BaselineSample()
+	known := v.Limits()
+	known.Library, known.IOComponents = v.Site.Library, v.Site.IOComponents
+	known.FileSystem = baseline.Typical().Mount.Type
+	known.Style, known.GoalS = v.Traits.Search, experiment.GoalOf(v).Seconds(baseline.Runs)
+	return known
 }
 
 // isOutgrown reports an inconclusive confirmation that has fewer pairs than lab.ini now asks for. It is made again, on
 // fresh runs.
 func (t Tuning) isOutgrown(s Step) bool {
 	return s.Stage() == tuner.Confirmation && s.Ended() && s.Pairs < experiment.PairsOf(t.view.Baseline) &&
-		s.Verdict() == stats.Inconclusive
+		s.Verdict() == stats.Inconclusive && len(s.Runs) >= 2*s.Pairs
 }
 
 // tuner gathers all that the choice of the next step depends on.
@@ -64,10 +111,8 @@ func (t Tuning) tuner(advised []Cure) tuner.Search {
 	v := t.view
 	baseline, side := v.BaselineSample(), v.GoalSide()
 	typical := baseline.Typical()
-	known := v.Limits()
-	known.Library, known.IOComponents, known.FileSystem = v.Site.Library, v.Site.IOComponents, typical.Mount.Type
-	known.Style = v.Traits.Search
-	known.BaselineS, known.GoalS = baseline.Time(side).Median, experiment.GoalOf(v).Seconds(baseline.Runs)
+	known := limitsOf(v)
+	known.BaselineS = baseline.Time(side).Median
 	known.ComputingS = baseline.WholeRunS() - known.BaselineS
 	if ceiling := experiment.StorageOf(v).CeilingOf(side, typical); ceiling.Holds() {
 		known.CeilingS = ceiling.Low // a noisy ceiling should not end the search early
@@ -77,7 +122,7 @@ func (t Tuning) tuner(advised []Cure) tuner.Search {
 	}
 	known.Veto = experiment.VetoOf(v).Forbids
 	known.Leads = func(best config.Case) []map[string]string {
-		return append(t.heldHypotheses(), t.ideasFor(best, advised)...)
+		return append(heldHypotheses(v), t.ideasFor(best, advised)...)
 	}
 	for _, c := range t.counted {
 		step := Step{c}.forTuner()
@@ -89,8 +134,8 @@ func (t Tuning) tuner(advised []Cure) tuner.Search {
 }
 
 // heldHypotheses returns the settings of those that were faster, best first.
-func (t Tuning) heldHypotheses() (ideas []map[string]string) {
-	held := t.view.Current().Where(func(c *compare.Comparison) bool {
+func heldHypotheses(v *experiment.View) (ideas []map[string]string) {
+	held := v.Current().Where(func(c *compare.Comparison) bool {
 		return c.IsHypothesis() && c.Ended() && c.Verdict() == stats.Faster
 	})
 	slices.SortStableFunc(held, bySpeedup)
@@ -136,17 +181,19 @@ func (t Tuning) findingsOf(best config.Case) []diagnose.Finding {
 
 func (t Tuning) plan() []store.Trial {
 	v, last := t.view, Step{t.Steps.Newest()}
-	if t.Next == nil || last.Comparison != nil && last.IsVoid() && v.AddedTo(last.Comparison) {
+	if t.Next == nil || t.isScreened && t.Next.Stage == tuner.Screening ||
+		last.Comparison != nil && last.IsVoid() && v.AddedTo(last.Comparison) {
 		return nil
 	}
-	if t.Next.Runs > 0 && !last.IsVoid() && last.Result() == tuner.Open {
-		return experiment.Resume(v, last.Comparison, t.Next.From, t.Next.To).Trials()
+	isWhole := t.screening.confirmsOnWhole(t.Next.To)
+	if t.Next.Runs > 0 && !last.IsVoid() && !last.hasEnded() {
+		return experiment.Resume(v, last.Comparison, t.Next.From, t.Next.To).Whole(isWhole).Trials()
 	}
 	series := store.Series{Role: string(t.Next.Stage), Attempt: t.attempt, Step: len(t.Steps) + 1}
 	if t.Next.Stage == tuner.Confirmation {
-		series.Pairs = experiment.PairsOf(v.Baseline)
+		series.Pairs, series.StopsEarly = experiment.PairsOf(v.Baseline), t.isScreened
 	}
-	return experiment.Begin(v, series, t.Next.From, t.Next.To).Trials()
+	return experiment.Begin(v, series, t.Next.From, t.Next.To).Whole(isWhole).Trials()
 }
 
 // NegligibleGain returns the last step that looked faster and saves too little of the whole run, or nil.
@@ -157,10 +204,13 @@ func (t Tuning) NegligibleGain() *compare.Comparison {
 // Untried returns the ideas of the findings that were left out, since they can change data and the output cannot be
 // compared.
 func (t Tuning) Untried() (ideas []string) {
-	v, veto := t.view, experiment.VetoOf(t.view)
+	v, isUnprovable := t.view, experiment.VetoOf(t.view).IsUnprovable
+	if t.isScreened {
+		isUnprovable = func(to config.Case) bool { return isUnchecked(v, to) }
+	}
 	for _, f := range v.BaselineSample().Typical().Findings() {
 		for _, idea := range f.Try {
-			if to, err := v.Baseline.WithAll(idea.Settings()); err == nil && !f.Minor && veto.IsUnprovable(to) {
+			if to, err := v.Baseline.WithAll(idea.Settings()); err == nil && !f.Minor && isUnprovable(to) {
 				ideas = usertext.AppendNew(ideas, idea.String())
 			}
 		}

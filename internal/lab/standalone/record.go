@@ -119,6 +119,7 @@ func checkFree(dir string, rank int) error {
 
 // finish names the lines of the source while the program's files are at hand.
 func (r Recording) finish(dir string, header trace.Header, site store.Site) {
+	header.Rates = host.MeasureRates(dir)
 	_ = header.Write(dir) // the first one is good enough
 	t, err := trace.Open(dir)
 	if err != nil {

@@ -62,6 +62,8 @@ type Series struct {
 	On string `json:"on"`
 	// Pairs is the size that was fixed beforehand; 0 where the search decides as it goes.
 	Pairs int `json:"pairs,omitempty"`
+	// StopsEarly: it is a sequential test, which ends before Pairs once its answer is clear.
+	StopsEarly bool `json:"stops_early,omitempty"`
 	// Baseline has the settings that differ from the defaults; From and To, those that differ from Baseline.
 	Baseline map[string]string `json:"baseline"`
 	From     map[string]string `json:"from,omitempty"`

@@ -66,7 +66,14 @@ func hasThatTransferMode(seen *profile.Observation, value string) bool {
 }
 
 func sharesNoScatteredData(seen *profile.Observation, _ string) bool {
-	return seen.SharingRanks < 2 || !has(seen, func(d profile.Dataset) bool { return d.Shared && isScattered(d) })
+	// Pieces in memory become small requests too.
+	var small float64
+	for bin := range 3 {
+		small += seen.WriteSizes[bin] + seen.ReadSizes[bin]
+	}
+	hasSmallRequests := small > manyCalls*(seen.Calls[profile.Creating]+seen.Calls[profile.Opening])
+	return seen.SharingRanks < 2 ||
+		!has(seen, func(d profile.Dataset) bool { return d.Shared && (isScattered(d) || hasSmallRequests) })
 }
 
 func sharesFewObjects(seen *profile.Observation, _ string) bool {
@@ -87,4 +94,8 @@ func convertsNothing(seen *profile.Observation, _ string) bool {
 
 func compressesNothing(seen *profile.Observation, _ string) bool {
 	return !has(seen, func(d profile.Dataset) bool { return d.Created > 0 && d.Filtered && !d.Lossy })
+}
+
+func usesNoGzip(seen *profile.Observation, _ string) bool {
+	return !has(seen, func(d profile.Dataset) bool { return d.Gzip > 0 || d.StorageUnknown || d.Virtual })
 }

@@ -16,6 +16,7 @@ import (
 	"hdf5lab"
 	"hdf5lab/config"
 	"hdf5lab/internal/advice"
+	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/runner"
@@ -168,10 +169,14 @@ func addObserved(t *store.Trial, launch native.Launch, stdin string) {
 	t.Observed = programCommand
 	t.Collect = func(scratch string, started time.Time, exit store.Exit) error {
 		directory, _ := filepath.EvalSymlinks(launch.Directory) // without it, no path is shortened
-		return collect(scratch, trace.Header{
+		header := trace.Header{
 			Command: launch.Argv, Directory: directory, Started: started.UTC(), Seconds: exit.Seconds - exit.CopyingS,
 			Settings: settingsOf(c),
-		}, launch.NoSample)
+		}
+		if c.Trace == "" {
+			header.Rates = host.MeasureRates(scratch)
+		}
+		return collect(scratch, header, launch.NoSample)
 	}
 }
 

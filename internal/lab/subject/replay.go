@@ -25,6 +25,7 @@ import (
 	"hdf5lab/internal/stored"
 	"hdf5lab/internal/tools/result"
 	"hdf5lab/internal/trace"
+	"hdf5lab/internal/trace/transform"
 )
 
 // replayed is the replay of a trace. It is a program too: the replayer runs under the preload library as the user's
@@ -118,8 +119,8 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 	})
 	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
 	changes.HasNccopy, changes.Examine, changes.Digest = runner.IsOnPath("nccopy"), examine, launch.Kit.Digest()
-	if with.Screening && len(c.Advised()) == 0 {
-		changes.PartS = c.ScreenTime.Seconds()
+	if with.Screening {
+		t.Params = map[string]string{sliceParam: c.ScreenTime.String()}
 	}
 	t.EstimateDisk = sync.OnceValues(func() (float64, bool) {
 		if plan, err := PlanOf(runner.InLab(at.LabDir, c.Trace)); err == nil {
@@ -134,6 +135,9 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		if err != nil {
 			return err
 		}
+		if with.Screening {
+			changes.Slice = sliceOf(plan, c.ScreenTime)
+		}
 		return plan.Write(scratch, lasting, changes)
 	}
 	collect := t.Collect
@@ -141,6 +145,16 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		return errors.Join(collect(scratch, started, exit), replay.CompareCopies(scratch, copiesDir, changes))
 	}
 	return t
+}
+
+// sliceParam marks the replays of a search.
+const sliceParam = "slice"
+
+// sliceOf is long enough to be timed. It grows with a long program, so that a cure's fixed costs stay in proportion.
+func sliceOf(plan *replay.Plan, most time.Duration) transform.SliceSize {
+	const leastS, leastShare, calls = 0.3, 0.03, 30_000
+	seconds := min(max(leastS, leastShare*plan.Recorded.Slowest().TotalS()), most.Seconds())
+	return transform.SliceSize{NS: int64(seconds * 1e9), Calls: int64(calls * max(1, seconds/leastS))}
 }
 
 // examined keeps the structure of each input, which every replay of a repacked copy asks for.
@@ -189,7 +203,8 @@ func (r replayed) Read(run *evidence.Run) error {
 		seen.Sites, seen.Pictures = expected.Sites, expected.Pictures
 		seen.Caller, seen.Wrapper = expected.Caller, expected.Wrapper
 		p := profile.FromObservation(seen, expected.RunS)
-		p.Source, p.Replayed = "the replay", true
+		p.Source, p.Replayed, p.SitesS, p.SpanS = "the replay", true, expected.WholeS(), 0
+		p.WrapperS = 0
 		return p, nil
 	}
 	return nil
@@ -249,6 +264,7 @@ func (o replayObservation) Adoption() (a evidence.Adoption) {
 	for _, r := range o.expected.Repackings {
 		a.Commands = append(a.Commands, r.Line())
 	}
+	a.Applicable = o.expected.Applicable
 	a.Interface, a.ChangedLines = o.expected.Program, o.expected.ChangedPlaces
 	return a
 }

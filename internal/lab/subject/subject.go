@@ -137,7 +137,7 @@ type Instrument struct {
 	Inspect *store.Command
 	// Verify has the data checked, where the subject can do that by itself.
 	Verify bool
-	// Screening allows a part of the work to stand for the whole.
+	// Screening allows a slice of the work to stand for the whole.
 	Screening bool
 	// UnrecordedLike asks for a run as the user would make it, of which only the whole time is known. It is a recorded
 	// run of the same program.

@@ -46,9 +46,9 @@ func (s Search) romio() string {
 
 func (s Search) isRemote() bool { return host.Mount{Type: s.FileSystem}.IsRemote() }
 
-// withPartners follows each move by its pairs. On a remote file system, collective transfers seldom pay without their
+// WithPartners follows each move by its pairs. On a remote file system, collective transfers seldom pay without their
 // partner, so there the pairs go first; the trimming then shows whether it is needed.
-func (s Search) withPartners(moves []map[string]string) (all []map[string]string) {
+func (s Search) WithPartners(moves []map[string]string) (all []map[string]string) {
 	for _, move := range moves {
 		first := len(all)
 		for _, pair := range s.partners() {
@@ -75,7 +75,7 @@ func (s Search) suggested(best config.Case, content bool) (moves []map[string]st
 			ideas = append(ideas, pair[1])
 		}
 	}
-	moves = append(parseAll(ideas), s.withPartners(s.Leads(best))...)
+	moves = append(parseAll(ideas), s.WithPartners(s.Leads(best))...)
 	for _, pair := range s.partners() {
 		if pair[0] == "" && s.isRemote() { // there, the choice of MPI-IO needs no finding
 			moves = append(moves, Parse(pair[1]))
@@ -91,6 +91,11 @@ func (s Search) suggested(best config.Case, content bool) (moves []map[string]st
 			return content && s.GoalS == 0 && EffortOf(move) == config.NewLayout && move["compression"] == ""
 		})
 	}
+	return append(moves, s.Listed()...)
+}
+
+// Listed returns the moves of the user's lists.
+func (s Search) Listed() (moves []map[string]string) {
 	for _, key := range s.Choices.OwnKeys() {
 		for _, value := range s.Choices.Values(key) {
 			moves = append(moves, map[string]string{key: value})
@@ -104,8 +109,8 @@ func (s Search) suggested(best config.Case, content bool) (moves []map[string]st
 
 func (s Search) layoutLast() bool { return s.Style.LayoutLast && s.Baseline.Effort == "auto" }
 
-// blind returns the settings table's candidates. Each knob's first comes before any knob's second.
-func (s Search) blind() []map[string]string {
+// Blind returns the settings table's candidates. Each knob's first comes before any knob's second.
+func (s Search) Blind() []map[string]string {
 	var ideas []string
 	for round, more := 0, true; more; round++ {
 		more = false
@@ -124,7 +129,7 @@ func (s Search) blind() []map[string]string {
 			}
 		}
 	}
-	return slices.DeleteFunc(s.withPartners(parseAll(ideas)), func(move map[string]string) bool {
+	return slices.DeleteFunc(s.WithPartners(parseAll(ideas)), func(move map[string]string) bool {
 		return s.layoutLast() && EffortOf(move) == config.NewLayout
 	})
 }
@@ -167,6 +172,14 @@ func (s Search) untried(best config.Case, moves []map[string]string, screened []
 		}
 	}
 	return next, found
+}
+
+// Move returns the case after a move, without the settings that have no effect on it. It is false for one that the user
+// does not allow, or the library cannot do. Changes to the source or to an input are let through.
+func (s Search) Move(from config.Case, move map[string]string) (to config.Case, isPossible bool) {
+	to, err := from.WithAll(move)
+	to = s.tidy(to)
+	return to, err == nil && s.Allows(to.Like(s.Baseline, to.Advised()...)) && len(to.Refusals(s.Library)) == 0
 }
 
 // tidy puts back the settings that have no effect on a case.

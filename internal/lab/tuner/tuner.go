@@ -132,7 +132,7 @@ func (s Search) choose(best config.Case, screened []Step) (next config.Case, sto
 	}
 	content := s.Style.StopsAtAGain && gained && s.GoalS == 0
 	if !found && losses < s.Style.Patience && !content {
-		next, found = s.untried(best, s.blind(), screened)
+		next, found = s.untried(best, s.Blind(), screened)
 	}
 	switch {
 	case !found:

@@ -74,8 +74,9 @@ func confirmedAnswer(s search.Search, fix *compare.Comparison, o *model.Overview
 	o.Headline = fmt.Sprintf("The %s is %s faster with %s.",
 		side.Activity(), units.Factor(speedup.Speedup), strings.Join(lines, ", "))
 	o.Detail = fmt.Sprintf("The median goes from %s to %s, in %d fresh %s of each that took turns. The 95%% interval of "+
-		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), fix.Pairs, wording.Runs(fix),
+		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), len(after), wording.Runs(fix),
 		chart.Span(speedup.Low, speedup.High, units.Factor))
+	o.Detail = usertext.Sentences(o.Detail, wording.Scaled(fix))
 	if whole, differs := fix.WholeRun(); differs {
 		doubt := ""
 		if whole.Verdict != stats.Faster {

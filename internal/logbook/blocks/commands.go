@@ -53,12 +53,12 @@ type tryingOnReplay struct {
 
 // onReplay returns the view of the program's replay with the case there, or nil if no faithful replay can show it.
 func onReplay(v *experiment.View, c config.Case) (*experiment.View, config.Case) {
-	r, keys := search.Of(v).On, c.Differences(v.Baseline)
+	s, keys := search.Of(v), c.Differences(v.Baseline)
 	isVariable := func(key string) bool { return strings.HasPrefix(key, "env.") }
-	if r == v || !evidence.OnlyKnobs(keys...) || slices.ContainsFunc(keys, isVariable) {
+	if !s.IsOnReplay() || !evidence.OnlyKnobs(keys...) || slices.ContainsFunc(keys, isVariable) {
 		return nil, c
 	}
-	return r, r.Baseline.Like(c, keys...)
+	return s.On, s.On.Baseline.Like(c, keys...)
 }
 
 func (t tryingOnReplay) plan(v *experiment.View) []store.Trial {
@@ -89,11 +89,11 @@ func TriedOnReplay(v *experiment.View, c config.Case) (model.Tested, bool) {
 }
 
 // Tune returns the search, after the entries that it builds on. A search that may use a replay measures no more of the
-// baseline than it needs.
+// baseline than it needs, and has its floors without fio.
 func (n *Notebook) Tune() Entries {
 	entry := n.ensureSearch()
 	if n.recordable {
-		return append(n.Entries.ofKind(environmentKind, fioKind), entry)
+		return append(n.Entries.ofKind(environmentKind), entry)
 	}
 	return append(n.Entries.ofKind(environmentKind, baselineKind, fioKind), entry)
 }

@@ -36,6 +36,7 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 		o.Caveats = append(o.Caveats, "The program can have no private run, since "+wording.NoPrivateRun(why)+".")
 	}
 	o.Advice = wording.Advice(s)
+	o.Lines, o.Outside = experiment.DiagnosisOf(v).Lines()
 	answer(s, fix, blocks, &o)
 	o.Findings = diagnose.Leading(experiment.DiagnosisOf(v).Findings())
 	for i := range o.Findings {
@@ -113,8 +114,11 @@ func nextCommand(s search.Search, phases []model.Phase, fix *compare.Comparison)
 		return "hdf5lab tune" // with more repeats
 	}
 	// Whoever could afford only a replay is not sent on to the repeats of phase 1.
-	if s.IsOnReplay() && s.Cures().Best() != nil {
-		return "hdf5lab tune --again" // once the program has changed: it is a real run
+	if advice := wording.Advice(s); s.IsOnReplay() && advice != nil {
+		if first := advice[0]; first.Kind == model.CodeAdvice && len(first.Where) > 0 {
+			return "change " + first.Where[0] + " as advised, and measure it with hdf5lab tune --again"
+		}
+		return "do as advised, and measure it with hdf5lab tune --again"
 	}
 	if s.IsOnReplay() && ended {
 		return tryAnIdea

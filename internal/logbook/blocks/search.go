@@ -57,7 +57,7 @@ func summariseSearch(s search.Search, tuning search.Tuning, b *model.Block) {
 	switch last := tuning.Steps.Newest(); {
 	case last != nil && (search.Step{Comparison: last}).IsVoid():
 		b.State, b.Summary = model.Failed, "The search cannot go on: "+last.Fault.Reason+"."
-	case tuning.Next == nil && (last != nil || b.Left == 0):
+	case tuning.Next == nil && (last != nil && len(s.Cures().All) == 0 || s.Check() != nil || b.Left == 0):
 		found := wording.Tuned(s, s.Found(tuning))
 		b.State, b.Summary = progress(b.Left, true), fmt.Sprintf("Stopped after %s and %s (%s); %s",
 			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
@@ -67,7 +67,7 @@ func summariseSearch(s search.Search, tuning search.Tuning, b *model.Block) {
 		if first := experiment.StartsOf(s.Lab).First; first != nil && first.Guard.KeepsState() {
 			b.State = model.Partial
 		}
-	case last != nil && tuning.Next != nil:
+	case (last != nil || tuning.Candidates > 0) && tuning.Next != nil:
 		b.State, b.Summary = model.Partial, fmt.Sprintf("%s so far; it goes on with the %s.",
 			units.Plural(tuning.Candidates, "candidate"), stageName(tuning.Next.Stage))
 	}
@@ -80,15 +80,16 @@ func showStages(s search.Search, steps compare.Comparisons, b *model.Block) {
 		b.Add(model.Part{Text: "The search runs on a replay of the baseline's first run. " + replays.Summary})
 		b.Add(replays.Parts...)
 	}
-	if len(steps) > 0 {
-		if share := (search.Step{Comparison: steps[0]}).ReplayedShare(); share < 1 {
-			b.Add(model.Part{Text: fmt.Sprintf("Candidates are screened on %s of the trace, and confirmed on all of it.",
-				units.Percent(share))})
-		}
+	if share := s.On.BaselineSample().ReplayedShare(); share < 1 {
+		b.Add(model.Part{Text: fmt.Sprintf("The replays are of a slice with %s of the recorded time. The times of the "+
+			"tables are scaled to the whole.", units.Percent(share))})
+	}
+	if screening := s.Screening(); screening != nil && len(screening.Candidates) > 0 {
+		showCandidates(screening, s.On.Baseline, b)
 	}
 	showCures(s.Cures(), b)
 	showSteps(s.On, steps, b)
-	showCompression(steps, b)
+	showCompression(filterTrials(s, steps), s.On.GoalSide(), b)
 	earlier := s.Lab.Record.Comparisons.Where(func(c *compare.Comparison) bool {
 		return stageOf(c) == tuner.Confirmation && c != steps.Newest()
 	})

@@ -49,9 +49,9 @@ func Listings(p *profile.Profile, cureAt func(place string) *advice.Code) (parts
 	if parts == nil {
 		return nil
 	}
-	reading := "Beside a line stand its seconds in HDF5, and its calls."
+	reading := "Beside a line stand its seconds of I/O, and its calls."
 	if p.Replayed {
-		reading += " The shares are those of the program, and the seconds those of the replay."
+		reading += " They are those of the program, and not of its replay."
 	}
 	if p.Ranks > 1 {
 		reading += " Each line gets its share over all ranks of the slowest rank's time, and the calls of all ranks. " +

@@ -58,6 +58,8 @@ func explainProfile(p *profile.Profile, s Source, d *model.Diagnosis, cureAt fun
 	for _, dataset := range slices.Concat(p.Datasets, p.Unasked) {
 		d.Block.Datasets = append(d.Block.Datasets, dataset.Name)
 	}
+	d.Lines = diagnose.Lines(p, d.Findings)
+	d.Block.Add(chart.SlowLines(d.Lines, s.runs)...)
 	found := d.Block.AddFindings(d.Findings)
 	d.Summary = summaryOf(p, units.Bytes(p.POSIX.Bytes()+p.STDIO.Bytes())+" to or from files", p.IOSeconds, found)
 	systemS := p.POSIX.Seconds() + p.STDIO.Seconds()

@@ -9,6 +9,7 @@ import (
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
@@ -47,10 +48,11 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 	d.Block.Add(model.Part{Facts: []model.Fact{
 		{Name: "Command", Value: d.Block.Command}, {Name: "HDF5", Value: seen.Library.HDF5},
 	}})
-	d.Lines, d.Notes = p.Lines(), notesOn(t, summary)
+	d.Notes = notesOn(t, summary)
 	explainProfile(p, s, d, func(place string) *advice.Code { return likelyCure(d.Findings, place, seen, t.Command) })
-	found := new(model.Block).AddFindings(d.Findings)
+	found := new(model.Block).AddFindings(d.Findings, d.Lines...)
 	d.Summary = summaryOf(p, units.Bytes(p.HDF5.Bytes())+" through HDF5", p.IOSeconds+p.WrapperS, found)
+	d.Summary = usertext.Sentences(diagnose.Outside(p), d.Summary)
 	if gaps != "" {
 		d.Summary = "This is only a part of the run, since " + gaps + ". " + d.Summary
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 
 	"hdf5lab/internal/base/units"
@@ -8,7 +9,8 @@ import (
 )
 
 // AddFindings appends ranked findings, with the minor ones folded away, and returns a sentence that sums them up.
-func (b *Block) AddFindings(findings []diagnose.Finding) (summary string) {
+// Where there is none, the lines of the source speak, if there are any.
+func (b *Block) AddFindings(findings []diagnose.Finding, lines ...diagnose.Line) (summary string) {
 	var part Part
 	for _, f := range findings {
 		switch {
@@ -22,7 +24,7 @@ func (b *Block) AddFindings(findings []diagnose.Finding) (summary string) {
 	}
 	b.Add(part)
 	if len(part.Findings) == 0 {
-		return "No rule finds a fault worth fixing."
+		return cmp.Or(diagnose.Lead(lines), "No rule finds a fault worth fixing.")
 	}
 	first := part.Findings[0]
 	return fmt.Sprintf("%s; the costliest is %s, at about %s.",

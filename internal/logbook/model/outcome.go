@@ -7,7 +7,6 @@ import (
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/notebook"
-	"hdf5lab/internal/profile"
 )
 
 // A State is how far a block or a phase has come.
@@ -77,9 +76,9 @@ type Diagnosis struct {
 	Findings []diagnose.Finding `json:"findings"`
 	Summary  string             `json:"summary"`
 	Notes    []string           `json:"notes"`
-	// Lines are the places in the program's source with the most time in HDF5.
-	Lines []profile.SourceLine `json:"lines,omitempty"`
-	Block Block                `json:"-"`
+	// Lines are the places in the program's source with the most time in I/O.
+	Lines []diagnose.Line `json:"lines,omitempty"`
+	Block Block           `json:"-"`
 	// Sharing says what the file itself gives away. It is one of the Notes, but no reason to distrust a page.
 	Sharing string `json:"-"`
 }
@@ -119,6 +118,9 @@ type Overview struct {
 	Fix     []Fact   `json:"-"`
 	Caveats []string `json:"caveats"`
 	Chart   *Chart   `json:"-"`
+	// Lines are the slow ones of the first run. Outside says that most of it is not I/O.
+	Lines   []diagnose.Line `json:"lines"`
+	Outside string          `json:"outside,omitempty"`
 	// FindingsLead introduces the findings, where the headline has times from other runs.
 	FindingsLead string `json:"-"`
 	// Findings are the costliest, with none that counts another's seconds again.

@@ -5,6 +5,7 @@ import (
 
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/diagnose"
 )
 
 // A Speedup is the reference's median time over the candidate's, with its interval. One that was not measured is null.
@@ -79,6 +80,8 @@ type Tuned struct {
 	Confirmed  bool   `json:"confirmed"`
 	Candidates int    `json:"candidates"`
 	Stopped    string `json:"stopped"`
+	// Lines are the slow ones of the first run.
+	Lines []diagnose.Line `json:"lines"`
 	// Advice is the best first.
 	Advice []Advice `json:"advice"`
 }

@@ -45,7 +45,8 @@ func adviceOf(v *experiment.View, cure search.Cure) model.Advice {
 		Rule:  cure.Finding.Rule, Settings: cure.To, Speedup: Figures(speedup), SavedS: speedup.BeforeS - speedup.AfterS,
 	}
 	a.Summary = fmt.Sprintf("On the replay, the %s gains %s, in %d pairs of runs.",
-		cure.Side().Activity(), chart.SpeedupText(speedup), cure.Pairs)
+		cure.Side().Activity(), chart.SpeedupText(speedup), len(after))
+	a.Summary = usertext.Sentences(a.Summary, Scaled(cure.Comparison))
 	if len(changed) > 1 {
 		a.Summary += fmt.Sprintf(" That needs the change at each of %s; the first takes the most time.",
 			strings.Join(changed, ", "))

@@ -101,15 +101,21 @@ func Dropped(step search.Step) string {
 	if unproven := step.Unproven(); unproven != nil {
 		return unproven.String()
 	}
-	switch drawback := step.Drawback(); {
-	case drawback != nil && drawback.Plugin != "":
-		return "readers would need " + drawback.Plugin
-	case drawback != nil:
-		return "the files grow by " + units.Percent(drawback.Growth-1)
-	case step.IsNegligible():
+	if drawback := step.Drawback(); drawback != nil {
+		return Drawback(drawback)
+	}
+	if step.IsNegligible() {
 		return savesTooLittle(step.Comparison)
 	}
 	return ""
+}
+
+// Drawback is a clause about what a candidate would cost the user.
+func Drawback(drawback *search.Drawback) string {
+	if drawback.Plugin != "" {
+		return "readers would need " + drawback.Plugin
+	}
+	return "the files grow by " + units.Percent(drawback.Growth-1)
 }
 
 func savesTooLittle(c *compare.Comparison) string {

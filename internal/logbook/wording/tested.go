@@ -80,11 +80,19 @@ func speedupSentence(c *compare.Comparison, compared stats.Comparison) string {
 		what = "the time of the whole run"
 	}
 	text := fmt.Sprintf("a speed-up of %s in %s, from %d interleaved pairs of %s",
-		chart.SpeedupText(compared), what, c.Pairs, Runs(c))
+		chart.SpeedupText(compared), what, len(c.After()), Runs(c))
 	if family := c.Family(); family > 1 {
 		text += fmt.Sprintf(", corrected for %d comparisons", family)
 	}
 	return text + "."
+}
+
+// Scaled says so if the times of a comparison were not measured as they are given.
+func Scaled(c *compare.Comparison) string {
+	if c.Share() >= 1 {
+		return ""
+	}
+	return "The times are scaled up from a slice with " + units.Percent(c.Share()) + " of the time in HDF5."
 }
 
 // Runs is what those of a comparison are called, so that a reader knows what a figure was measured on.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/base/stats"
+	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/evidence"
@@ -58,13 +59,18 @@ func noGain(s search.Search, r search.Result, hasAdvice bool) string {
 	if negligible := r.Tuning.NegligibleGain(); negligible != nil {
 		return "no confirmed gain: " + NegligibleGain(negligible) + "."
 	}
+	if c := s.Screening().Negligible(); c != nil {
+		return fmt.Sprintf("no confirmed gain: %s looked faster, but it saves only %s of the program's whole run of %s.",
+			c.Case.Change(s.On.Baseline), units.Seconds(c.SavedS), units.Seconds(c.Runs.WholeRunS()))
+	}
 	if leading := diagnose.Leading(experiment.DiagnosisOf(s.Lab).Findings()); len(leading) > 0 {
 		return noCandidate + " " + leftToDo(leading[0])
 	}
+	lines, _ := experiment.DiagnosisOf(s.Lab).Lines()
 	if r.Candidates == 0 {
-		return "no confirmed gain: there was nothing to try."
+		return usertext.Sentences("no confirmed gain: no change applies that could save enough.", diagnose.Lead(lines))
 	}
-	return noCandidate
+	return usertext.Sentences(noCandidate, diagnose.Lead(lines))
 }
 
 // leftToDo is for a finding on which no change that was measured has gained.
@@ -86,9 +92,11 @@ func searchWarnings(s search.Search, r search.Result) (warnings []string) {
 	} else if verdict := s.On.BaselineSample().Fidelity(); len(verdict.Reasons) > 0 {
 		warnings = append(warnings, verdict.Sentence())
 	}
-	for _, cure := range s.Cures().All {
-		if why := cure.HeldBack(); why != "" {
-			warnings = usertext.AppendNew(warnings, "No copy is advised: "+why+".")
+	if screening := s.Screening(); screening != nil {
+		for _, c := range screening.Candidates {
+			if why := c.HeldBack(); why != "" {
+				warnings = usertext.AppendNew(warnings, "No copy is advised: "+why+".")
+			}
 		}
 	}
 	if r.IsFromHypothesis {

@@ -11,9 +11,10 @@
  *   knobs                      what is known of the open objects, and the settings
  *   python, sites              where in the program a call is made
  *   spaces, likeness, samples,
- *   arguments, datasets        what is recorded of a call
- *   watch, system, handlers,
- *   ending, hooks              the functions that stand in for those of libc and HDF5
+ *   echoes, arguments, datasets what is recorded of a call
+ *   watch, system, gzip,
+ *   wrapper, handlers,
+ *   ending, hooks              the functions that stand in for those of libc, zlib and HDF5
  *
  * Three rules keep it out of the program's way. It calls HDF5 only before a call or after one that succeeded, since any
  * call clears the error stack. It asks HDF5 nothing that could communicate or reach the file. And it never calls HDF5

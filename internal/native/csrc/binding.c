@@ -23,6 +23,9 @@ struct import {
 struct imports {
   /* With past_loader, those of an HDF5 that reach libc past the hooks of system.c are added, without a binding. */
   bool past_loader;
+  /* With a name, there are only the imports of that, by the library of_library. */
+  const char *name;
+  const struct hdf5 *of_library;
   struct import *all;
   size_t count;
 };
@@ -87,8 +90,8 @@ static void add_imports(struct imports *found, const struct dynamic *d, const El
     size_t symbol = ELF64_R_SYM(r->r_info);
     if (!symbol) continue;
     const char *name = d->strings + d->symbols[symbol].st_name;
-    const struct binding *binding = binding_named(name);
-    if (!binding && !(takes_libc && is_counted(name))) continue;
+    const struct binding *binding = found->name ? NULL : binding_named(name);
+    if (found->name ? strcmp(name, found->name) != 0 : !binding && !(takes_libc && is_counted(name))) continue;
     if (!(found->all = realloc(found->all, (found->count + 1) * sizeof *found->all))) give_up("out of memory");
     uintptr_t slot = d->base + r->r_offset;
     bool read_only = d->read_only_start <= slot && slot < d->read_only_end;
@@ -110,6 +113,8 @@ static int scan_object(struct dl_phdr_info *object, size_t size, void *found) {
       for (const ElfW(Dyn) *entry = (const void *)start; entry->d_tag != DT_NULL; entry++) read_entry(&d, entry);
     }
   }
+  const struct hdf5 *h = ((struct imports *)found)->of_library;
+  if (h && ((uintptr_t)d.symbols < h->start || h->end <= (uintptr_t)d.symbols)) return 0;
   add_imports(found, &d, d.calls, d.calls_bytes);
   add_imports(found, &d, d.data, d.data_bytes);
   return 0;
@@ -150,6 +155,23 @@ static void point_at(const struct import *i, any_function *function) {
     give_up("the calls of %s cannot be led to the HDF5 that they are meant for", i->importer);
   STORE(*i->slot, function);
   if (i->read_only) mprotect(page, page_bytes, PROT_READ);
+}
+
+void *bound_import(const struct hdf5 *h, const char *name) {
+  struct imports found = {.name = name, .of_library = h};
+  walk_objects(scan_object, &found);
+  uintptr_t target = found.count ? (uintptr_t)LOAD(*found.all->slot) : 0;
+  free(found.all);
+  return h->start <= target && target < h->end ? NULL : (void *)target;
+}
+
+void bind_import(const struct hdf5 *h, const char *name, void *function) {
+  struct imports found = {.name = name, .of_library = h};
+  walk_objects(scan_object, &found);
+  take_lock();
+  for (struct import *i = found.all; i < found.all + found.count; i++) point_at(i, (any_function *)function);
+  drop_lock();
+  free(found.all);
 }
 
 static struct hdf5 *in_use[MOST_LIBRARIES];

@@ -1,6 +1,7 @@
 #include "datasets.h"
 
 #include "arguments.h"
+#include "echoes.h"
 #include "knobs.h"
 
 static bool must_be_filled(const struct hdf5 *h, hid type) {
@@ -30,9 +31,10 @@ static int storage_of(const struct object *o, hid creation, extent *chunk) {
   int storage = STORAGE_KNOWN, layout = h->H5Pget_layout(creation), fill_time = H_FILL_NEVER, fill_value = 0;
   if (layout == H_CHUNKED && h->H5Pget_chunk(creation, MAX_DIMS, chunk) > 0) storage |= STORAGE_CHUNKED;
   if (layout == H_VIRTUAL) storage |= STORAGE_VIRTUAL;
-  if (h->H5Pget_nfilters(creation) > 0)
-    storage |= STORAGE_FILTERED | (keeps_values(h, creation) ? STORAGE_LOSSLESS : 0) |
-               (pipeline_of(h, creation).gzip & 0xf) << STORAGE_GZIP_SHIFT;
+  int filters = h->H5Pget_nfilters(creation), gzip = filters > 0 ? pipeline_of(h, creation).gzip & 0xf : 0;
+  if (filters > 0)
+    storage |= STORAGE_FILTERED | (keeps_values(h, creation) ? STORAGE_LOSSLESS : 0) | gzip << STORAGE_GZIP_SHIFT |
+               (filters > (gzip > 0) ? STORAGE_OTHER_FILTERS : 0);
   h->H5Pget_fill_time(creation, &fill_time);
   h->H5Pfill_value_defined(creation, &fill_value);
   /* In a shared file HDF5 fills chunks even if no fill value is set. */
@@ -90,6 +92,7 @@ static void write_description(struct object *o) {
 
 void describe_created(struct object *o, struct recipe recipe, bool large) {
   o->facts = facts_of(o, recipe, STORAGE_CREATED | (large ? STORAGE_LARGE : 0));
+  if (o->facts.storage & STORAGE_FILTERED) expect_echoes();
   write_description(o);
 }
 

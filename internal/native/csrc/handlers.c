@@ -7,6 +7,7 @@
 #include "sites.h"
 #include "spaces.h"
 #include "watch.h"
+#include "wrapper.h"
 
 word untouched(struct call *c) {
   const word *a = c->arguments;
@@ -76,6 +77,7 @@ bool begin_record(struct record *r, struct call *c, struct object *subject) {
   if (!r->described) return false;
   struct site site = find_site(c, c->return_address, true);
   r->in_wrapper = site.in_wrapper;
+  begin_gap(site);
   d->callbacks_at = 0;
   start_fields(&d->fields, c->h->index);
   d->fields.values[FIELD_SITE] = site.number;
@@ -127,6 +129,7 @@ void end_call(struct record *r, bool succeeded, struct object *opened) {
   r->timing.in_wrapper = r->in_wrapper;
   selecting = (struct selecting){0};
   write_call(r->call->function, r->context, f, &r->timing);
+  start_gap_clock();
 }
 
 /* Most functions return an int. Those that return a size or an identifier are never negative in their low bits alone,
@@ -216,6 +219,7 @@ word on_close(struct call *c) {
 word on_release(struct call *c) {
   struct object *o = known_object(c->h, c->arguments[0]);
   if (o && o->file) return close_object(c, o);
+  step_in_gap();
   word status = untouched(c);
   if (!o || (int)status < 0 || c->h->H5Iis_valid(o->id) > 0) return status;
   if (o->selection > 0) c->h->H5Sclose(o->selection);

@@ -22,7 +22,8 @@ handler untouched, on_file_create, on_file_open, on_same_file, on_close, on_rele
     on_list_copy, on_filter, on_dataset_create, on_dataset_open, on_object_open, on_creation_list, on_link,
     on_structure_change, on_resize, on_chunks_question, on_transfer, on_chunk_transfer, on_list_change,
     on_selection_in_list, on_new_object, on_attribute_create, on_attribute_open, on_commit, on_reference,
-    on_reference_open, on_metadata, on_hyperslab, on_select_none, on_offset, on_space_change, on_chunk_question;
+    on_reference_open, on_metadata, on_hyperslab, on_select_none, on_offset, on_space_change, on_chunk_question,
+    on_conversion;
 
 /* argument_of returns the first with a letter, or NULL. */
 word *argument_of(struct call *c, char letter);

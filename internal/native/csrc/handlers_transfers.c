@@ -6,6 +6,7 @@
 
 #include "datasets.h"
 #include "direct_chunks.h"
+#include "echoes.h"
 #include "knobs.h"
 #include "samples.h"
 
@@ -84,12 +85,23 @@ static void note_sample(struct description *d, struct sample sample) {
   d->fields.values[d->buffer_at + BUFFER_SAMPLE_BYTES] = sample.bytes;
 }
 
+static void follow_echoes(struct record *r, const void *buffer) {
+  int64_t *fields = r->description.fields.values, *memory = &fields[r->description.selection_at];
+  uint64_t elements = elements_in_memory(&r->description, r->subject), room = 1;
+  for (int i = 0; i < memory[1]; i++) room *= memory[2 + i];
+  bool is_dense = memory[0] == WHOLE_DATASET || room == elements;
+  size_t bytes = is_dense ? elements * fields[r->description.type_at + TYPE_BYTES] : 0;
+  if (r->call->function->activity == READING) note_read(buffer, r->timing.work.decompressed_bytes ? bytes : 0);
+  else if (is_echo(buffer, bytes)) fields[r->description.buffer_at + BUFFER_PAGES] = ECHOED_PAGES;
+}
+
 /* complete adds what is known only after a transfer that has succeeded, with the list that it used. It returns with the
  * lock held, which then serves the record too. */
 static void complete(struct record *r, hid list, const void *buffer) {
   struct description *d = &r->description;
   int64_t *fields = d->fields.values;
   if (r->subject->file->shared) note_mode(r->call->h, list, &fields[d->transfer_at]);
+  if (r->subject->facts.storage & STORAGE_FILTERED && buffer && !d->has_pointers) follow_echoes(r, buffer);
   bool is_sampled = r->call->function->activity == WRITING && !d->has_pointers && !is_on(NO_SAMPLE);
   struct written data = {buffer, fields[d->type_at + TYPE_BYTES], &fields[d->selection_at],
                          is_sampled ? elements_in_memory(d, r->subject) : 0};
@@ -139,8 +151,13 @@ static void record_members(const struct record *whole, hid given_list) {
   uint64_t batch = ADD(batches, 1) + 1, end_ns = whole->timing.end_ns - whole->timing.ns;
   take_lock();
   for (struct record *r = members; r < members + described; r++) {
-    uint64_t ns = whole->timing.ns * (r->timing.ns / elements);
+    const struct work *w = &whole->timing.work;
+    double share = r->timing.ns / elements;
+    uint64_t ns = whole->timing.ns * share;
     r->timing = (struct timing){.end_ns = end_ns += ns, .ns = ns};
+    r->timing.work = (struct work){w->storage_ns * share, w->requests * share, w->storage_bytes * share,
+                                   w->compressing_ns * share, w->compressed_bytes * share,
+                                   w->decompressing_ns * share, w->decompressed_bytes * share};
     r->description.fields.values[FIELD_BATCH] = batch;
     end_call(r, true, NULL);
   }

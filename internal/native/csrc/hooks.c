@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "binding.h"
+#include "gzip.h"
 #include "knobs.h"
 #include "watch.h"
 
@@ -60,6 +61,7 @@ static handler *const handlers[KINDS] = {
     [SELECTS_NONE] = on_select_none,
     [OFFSETS_SELECTION] = on_offset,
     [CHANGES_SPACE] = on_space_change,
+    [CONVERTS_VALUES] = on_conversion,
 };
 
 static const struct binding bindings[FUNCTIONS];
@@ -99,6 +101,7 @@ static bool introduce(struct hdf5 *h) {
   __atomic_store_n(&h->introduced_in, trace_number, __ATOMIC_RELEASE);
   drop_lock();
   if (needs_knobs) note_knobs();
+  if (is_first) follow_gzip(h);
   if (is_first) write_note("hdf5", "%d %u.%u.%u %s", h->index, v[0], v[1], v[2], h->path);
   return true;
 }

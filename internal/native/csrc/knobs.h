@@ -17,6 +17,7 @@
   X(CHUNK, "chunk", NULL) \
   X(CHUNK_CACHE, "chunk-cache", NULL) \
   X(COMPRESSION, "compression", COMPRESSIONS) \
+  X(GZIP_LIBRARY, "gzip-library", "zlib libdeflate") \
   X(FILL_VALUES, "fill-values", "true false") \
   X(ALLOCATION_TIME, "allocation-time", "default early late incremental") \
   X(MPI_IO, "mpi-io", "independent collective") \

@@ -74,8 +74,11 @@ static struct python look_for_python(void) {
 }
 
 /* Threads may look at the same time, and find the same. One that waited for another could hold the loader's lock. */
+static bool looked;
+
+bool is_known_to_have_python(void) { return __atomic_load_n(&looked, __ATOMIC_ACQUIRE) && py.layout; }
+
 bool has_python(void) {
-  static bool looked;
   if (!__atomic_load_n(&looked, __ATOMIC_ACQUIRE)) {
     struct python found = look_for_python();
     take_lock();

@@ -23,6 +23,8 @@ struct python_stack {
 
 /* has_python is false for a release whose layout is not known. */
 bool has_python(void);
+/* is_known_to_have_python is false until has_python has asked the loader. */
+bool is_known_to_have_python(void);
 /* python_release is "3.12", or "3.14t" for a free-threaded build; "" without Python. python_object is the path of its
  * library, or "" if the program itself holds it. */
 const char *python_release(void);

@@ -37,5 +37,10 @@ void *thread_memory(void **slot, size_t bytes);
 
 int64_t native_site(const void *stack, const void *return_address);
 struct site python_site(bool follows_wrapper);
+/* step_in_wrapper compares the stack with that of its own last call. The number is 0 outside a package of I/O. */
+struct site step_in_wrapper(void);
+/* begin_waiting returns the site of a thread of Python that waits inside a package, if it is the user's. Threads that
+ * have none of their own work for that site from now on. */
+struct site begin_waiting(void);
 
 #endif

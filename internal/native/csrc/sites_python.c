@@ -26,9 +26,10 @@ static enum owner owner_of(const char *file) {
   return !is_package && ending && !strcmp(ending, ".py") ? USER : INSTALLED;
 }
 
-/* A named stack has its site, and the place of the user's frame in it. It fits one word, with the top of its hash. */
+/* A named stack has its site, and the place of the user's frame in it. is_users is false where an installed package has
+ * to stand for the user, and has_wrapper says that one of I/O is called. It fits one word, with the top of its hash. */
 struct named {
-  uint64_t site : 17, users_frame : 7, hash : 40;
+  uint64_t site : 17, users_frame : 7, is_users : 1, has_wrapper : 1, hash : 38;
 };
 _Static_assert(MOST_SITES <= 1 << 17 && MOST_PYTHON_FRAMES < 1 << 7, "a named stack must fit a word");
 
@@ -46,7 +47,7 @@ static __attribute__((noinline)) struct named name_stack(const struct python_sta
   int kept[KEPT_FRAMES], count = 0;
   for (int i = 0; best != LIBRARY && i < stack->depth && count < KEPT_FRAMES; i++)
     if (owners[i] == best) kept[count++] = i;
-  struct named named = {0, count ? kept[0] : 0, 0};
+  struct named named = {0, count ? kept[0] : 0, best == USER, count && wrappers[kept[0]], 0};
   while (count-- > 0) {
     const struct python_frame *f = &stack->frames[kept[count]];
     file_of_frame(f, file);
@@ -58,7 +59,7 @@ static __attribute__((noinline)) struct named name_stack(const struct python_sta
 }
 
 static uint64_t top_of(uint64_t hash, const struct python_frame *users) {
-  return (hash ^ hash_of_file(users)) >> 24 | 1;
+  return (hash ^ hash_of_file(users)) >> 26 | 1;
 }
 
 static struct named recognise(const struct python_stack *stack) {
@@ -91,8 +92,46 @@ static bool goes_on(const struct stacks *own) {
   return false;
 }
 
-struct site python_site(bool follows_wrapper) {
+/* is_returning reports a stack that is what remains of the last, as frames of the wrapper end. */
+static bool is_returning(const struct stacks *own) {
+  int i = own->users_frames[own->last], j = own->users_frames[!own->last];
+  if (j >= i) return false;
+  for (; j >= 0; i--, j--) {
+    const struct python_frame *before = &own->stacks[own->last].frames[i], *now = &own->stacks[!own->last].frames[j];
+    if (before->code != now->code || before->instruction != now->instruction) return false;
+  }
+  return true;
+}
+
+struct site step_in_wrapper(void) {
   static PER_THREAD void *memory;
+  struct stacks *own = thread_memory(&memory, sizeof *own);
+  struct python_stack *stack = &own->stacks[!own->last];
+  read_python_stack(stack);
+  if (stack->depth == 0) return (struct site){0};
+  struct named named = recognise(stack);
+  own->users_frames[!own->last] = named.users_frame;
+  bool in_wrapper = named.is_users && (goes_on(own) || is_returning(own));
+  own->last ^= 1;
+  return (struct site){named.is_users && named.has_wrapper ? named.site : 0, in_wrapper};
+}
+
+static PER_THREAD void *memory;
+
+/* This has the number of the trace above that of the site. */
+static uint64_t waiting_site;
+
+struct site begin_waiting(void) {
+  struct stacks *own = thread_memory(&memory, sizeof *own);
+  struct python_stack *stack = &own->stacks[!own->last];
+  read_python_stack(stack);
+  struct named named = stack->depth ? recognise(stack) : (struct named){0};
+  if (!named.is_users || !named.has_wrapper) return (struct site){0};
+  STORE(waiting_site, (uint64_t)trace_number << 32 | named.site);
+  return (struct site){named.site, false};
+}
+
+struct site python_site(bool follows_wrapper) {
   if (!has_python()) return (struct site){0};
   struct stacks *own = thread_memory(&memory, sizeof *own);
   struct python_stack *stack = &own->stacks[!own->last];
@@ -102,5 +141,6 @@ struct site python_site(bool follows_wrapper) {
   own->users_frames[!own->last] = named.users_frame;
   bool in_wrapper = follows_wrapper && goes_on(own);
   own->last ^= follows_wrapper;
-  return (struct site){named.site, in_wrapper};
+  uint64_t waiting = named.is_users ? 0 : LOAD(waiting_site);
+  return (struct site){waiting >> 32 == trace_number ? (uint32_t)waiting : named.site, in_wrapper};
 }

@@ -32,6 +32,8 @@ static struct {
   enum state { NOT_BEGUN, RECORDING, EXITED, FAILED } state;
   char stem[PATH_MAX - 16];
   uint64_t written_bytes, last_end_ns;
+  /* These are of the last record of storage. */
+  uint64_t requests, storage_bytes;
   size_t pending_bytes;
   bool is_mapped;
   /* entry has a rank only for a process in a pack. */
@@ -345,8 +347,20 @@ static uint8_t *move_on(struct context *c, const struct fields *f, uint8_t *chan
   return change;
 }
 
+/* work_at needs the lock. */
+static uint8_t *work_at(uint8_t *at, const struct work *w) {
+  if (w->storage_ns) {
+    bool differs = w->requests != trace.requests || w->storage_bytes != trace.storage_bytes;
+    at = number_at(number_at(at, TAG_STORAGE), (w->storage_ns + STORAGE_TICK_NS / 2) / STORAGE_TICK_NS << 1 | differs);
+    if (differs) at = number_at(number_at(at, trace.requests = w->requests), trace.storage_bytes = w->storage_bytes);
+  }
+  if (!(w->compressing_ns | w->decompressing_ns)) return at;
+  at = number_at(number_at(number_at(at, TAG_GZIP), w->compressing_ns), w->compressed_bytes);
+  return number_at(number_at(at, w->decompressing_ns), w->decompressed_bytes);
+}
+
 void write_call(struct function *function, uint64_t subject, struct fields *f, const struct timing *timing) {
-  uint8_t changes[MOST_FIELDS * 12], head[64], *at = head;
+  uint8_t changes[MOST_FIELDS * 12], head[160], *at = head;
   uint64_t count = 0;
   take_lock();
   if (function->defined_in != trace_number) define_function(function);
@@ -355,6 +369,7 @@ void write_call(struct function *function, uint64_t subject, struct fields *f, c
   struct context *c = context_of(mix(subject << 10 | function->number) | 1);
   uint8_t *change = move_on(c, f, changes, &count);
   bool selects = timing && timing->selecting_ns;
+  if (timing) at = work_at(at, &timing->work);
   *at++ = TAG_FIRST_CONTEXT + (c - trace.contexts);
   at = number_at(at, count << FLAG_BITS | (f->count != c->count ? FLAG_NEW_LENGTH : 0) | (timing ? FLAG_TIMED : 0) |
                          (selects ? FLAG_SELECTS : 0) | (timing && timing->in_wrapper ? FLAG_IN_WRAPPER : 0));
@@ -423,6 +438,15 @@ static void name_files(const char *host) {
   else snprintf(trace.stem, sizeof trace.stem, "%.3900s/%d-%012llx", observe_directory(), rank, id);
 }
 
+static void note_command(void) {
+  char words[512];
+  int file = syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  long size = file < 0 ? 0 : syscall(SYS_read, file, words, sizeof words);
+  if (file >= 0) syscall(SYS_close, file);
+  for (long i = 0; i < size; i++) words[i] = words[i] ? words[i] : ' ';
+  if (size > 0) write_note("command", "%.*s", (int)size - 1, words);
+}
+
 void begin_trace(void) {
   if (LOAD(trace.state) != NOT_BEGUN || !observe_directory() || lock_depth) return;
   int program_errno = errno;
@@ -444,6 +468,7 @@ void begin_trace(void) {
     write_note("process", "%d %d %d %lld %s", launcher_rank(), getpid(), getppid(),
                today.tv_sec * 1000000000ll + today.tv_nsec, host);
     write_note("directory", "%s", getcwd(directory, sizeof directory) ? directory : "");
+    note_command();
   }
   errno = program_errno;
 }

@@ -67,8 +67,13 @@ static inline void add_fields(struct fields *f, const extent *values, int count)
 
 void add_name(struct fields *f, const char *name);
 
+struct work {
+  uint64_t storage_ns, requests, storage_bytes, compressing_ns, compressed_bytes, decompressing_ns, decompressed_bytes;
+};
+
 struct timing {
   uint64_t end_ns, ns, selecting_ns;
+  struct work work;
   bool in_wrapper;
 };
 

@@ -42,8 +42,11 @@ static bool holds_data(int descriptor) {
   return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static void count(enum direction direction, int descriptor, ssize_t bytes) {
+static void count(enum direction direction, int descriptor, ssize_t bytes, uint64_t began_ns) {
   if (!in_observed_call() || bytes <= 0 || !holds_data(descriptor)) return;
+  end_part(&inside.work.storage_ns, began_ns);
+  inside.work.requests++;
+  inside.work.storage_bytes += bytes;
   /* The opening is not seen in a library that was loaded with RTLD_DEEPBIND. */
   if (direction == WRITE) set_owner(descriptor, OF_HDF5_WRITTEN);
   int bin = 0;
@@ -64,8 +67,25 @@ static bool is_due_for_sync(int descriptor) {
 EXPORT int close(int descriptor) {
   REAL(close);
   if (is_due_for_sync(descriptor)) fsync(descriptor);
-  return real(descriptor);
+  uint64_t began_ns = begin_part();
+  int result = real(descriptor);
+  end_part(&inside.work.storage_ns, began_ns);
+  return result;
 }
+
+#define TIMED(name, parameters, arguments) \
+  EXPORT int name parameters { \
+    REAL(name); \
+    uint64_t began_ns = begin_part(); \
+    int result = real arguments; \
+    end_part(&inside.work.storage_ns, began_ns); \
+    return result; \
+  }
+
+TIMED(fsync, (int d), (d))
+TIMED(fdatasync, (int d), (d))
+TIMED(ftruncate, (int d, off_t size), (d, size))
+TIMED(ftruncate64, (int d, off64_t size), (d, size))
 
 EXPORT int fclose(FILE *stream) {
   REAL(fclose);
@@ -76,8 +96,9 @@ EXPORT int fclose(FILE *stream) {
 #define COUNTED(type, name, direction, parameters, arguments, descriptor, bytes) \
   EXPORT type name parameters { \
     REAL(name); \
+    uint64_t began_ns = begin_part(); \
     type result = real arguments; \
-    count(direction, descriptor, bytes); \
+    count(direction, descriptor, bytes, began_ns); \
     return result; \
   }
 

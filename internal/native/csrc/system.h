@@ -1,4 +1,5 @@
-/* Follows the descriptors that HDF5 uses: counts their system calls, and syncs them before they are closed. */
+/* Follows the descriptors that HDF5 uses: counts and times their system calls, and syncs them before they are
+ * closed. */
 #ifndef HDF5LAB_SYSTEM_H
 #define HDF5LAB_SYSTEM_H
 

@@ -30,7 +30,9 @@ static bool is_hdf5s(const char *name, const void *caller) {
 }
 
 #define OPEN(call) \
+  uint64_t began_ns = begin_part(); \
   int descriptor = FOR_CALLER(call); \
+  end_part(&inside.work.storage_ns, began_ns); \
   note_descriptor(descriptor, is_hdf5s(name, __builtin_return_address(0)), false); \
   return descriptor
 

@@ -39,6 +39,7 @@ void start_watch(const struct hdf5 *library, enum activity activity, uint64_t fi
   inside.library = library;
   inside.file_name = file_name;
   inside.earlier_ns = 0;
+  inside.work = (struct work){0};
   begin_timing();
 }
 
@@ -47,7 +48,7 @@ struct timing stop_watch(void) {
   inside.in_call = false;
   STORE(live->in_call, false);
   uint64_t ns = inside.earlier_ns + now - inside.started_ns - (copying_ns() - inside.copying_ns);
-  return (struct timing){.end_ns = now, .ns = ns};
+  return (struct timing){.end_ns = now, .ns = ns, .work = inside.work};
 }
 
 struct inside pause_watch(void) {

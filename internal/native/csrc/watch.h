@@ -13,6 +13,7 @@ struct inside {
   const struct hdf5 *library;
   uint64_t file_name;
   uint64_t started_ns, copying_ns, earlier_ns;
+  struct work work;
 };
 extern PER_THREAD struct inside inside;
 
@@ -24,6 +25,12 @@ void start_watch(const struct hdf5 *library, enum activity activity, uint64_t fi
 struct timing stop_watch(void);
 struct inside pause_watch(void);
 void resume_watch(struct inside paused);
+
+/* begin_part and end_part time a part of the call that the thread is in, if that is recorded. */
+static inline uint64_t begin_part(void) { return inside.in_call && is_recording() ? now_ns() : 0; }
+static inline void end_part(uint64_t *sum, uint64_t began_ns) {
+  if (began_ns) *sum += now_ns() - began_ns;
+}
 
 uint64_t hash_last_part(const char *path);
 

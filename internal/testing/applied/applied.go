@@ -43,7 +43,10 @@ func Ranks(name string) int {
 
 // Reads reports an example that needs an input, which make writes.
 func Reads(name string) bool {
-	return slices.Contains([]string{"keep-open", "read-block", "same-shape", "by-slices", "broadcast"}, name)
+	return slices.Contains([]string{
+		"keep-open", "read-block", "same-shape", "by-slices", "broadcast", "iterate", "copy-chunks", "read-once",
+		"read-runs", "one-selection",
+	}, name)
 }
 
 var mark = regexp.MustCompile(`(?m)^( *)(?://|!|pass  #) EXAMPLE ([\w-]+)$`)

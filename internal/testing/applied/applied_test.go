@@ -10,7 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"hdf5lab/internal/advice"
 	"hdf5lab/internal/cure"
+	"hdf5lab/internal/geom"
 	"hdf5lab/internal/language"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
@@ -27,6 +29,10 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 var faults = map[string]func(*profile.Observation) float64{
 	"keep-open":   func(o *profile.Observation) float64 { return o.Reopenings.Calls },
 	"flush-less":  func(o *profile.Observation) float64 { return o.Flushes.Calls },
+	"flush-file":  func(o *profile.Observation) float64 { return o.Flushes.Calls },
+	"define-once": func(o *profile.Observation) float64 { return o.Flushes.Calls },
+	"read-once":   sumOf(func(d profile.Dataset) float64 { return d.Read.Calls }),
+	"read-runs":   sumOf(func(d profile.Dataset) float64 { return d.Read.Calls }),
 	"one-dataset": func(o *profile.Observation) float64 { return o.DatasetCount },
 	"one-table":   func(o *profile.Observation) float64 { return o.MostAttributes },
 	"final-size":  sumOf(func(d profile.Dataset) float64 { return d.Resizes.Calls }),
@@ -38,6 +44,26 @@ var faults = map[string]func(*profile.Observation) float64{
 	"file-type":   sumOf(func(d profile.Dataset) float64 { return d.Converted }),
 	"match-calls": sumOf(func(d profile.Dataset) float64 { return d.Write.Calls - d.CollectiveAsked }),
 	"broadcast":   sumOf(func(d profile.Dataset) float64 { return d.Read.Calls - 1 }),
+}
+
+// faultyCalls tell the calls that the other rewrites are meant to replace.
+var faultyCalls = map[string]func(trace.Event) bool{
+	"iterate":       func(e trace.Event) bool { return strings.Contains(e.Name, "by_idx") },
+	"copy-chunks":   func(e trace.Event) bool { return e.Function == trace.Read || e.Function == trace.Write },
+	"one-selection": func(e trace.Event) bool { return e.Transfer != nil && e.Transfer.File.Kind == geom.Operations },
+}
+
+func faultOf(t *testing.T, name, dir string) (amount float64) {
+	recorded, seen := observe(t, dir)
+	if faults[name] != nil {
+		return faults[name](seen)
+	}
+	recorded.Processes[0].Events(func(err error) { t.Fatal(err) })(func(e trace.Event) {
+		if faultyCalls[name](e) {
+			amount++
+		}
+	})
+	return amount
 }
 
 func sumOf(each func(profile.Dataset) float64) func(*profile.Observation) float64 {
@@ -108,16 +134,15 @@ func expectExamplesToWork(t *testing.T, in language.Interface) {
 				t.Errorf("the data sums to %q, and after the change to %q", data, changedData)
 			}
 			recorded, seen := observe(t, dir+"/trace")
-			_, byHand := observe(t, changedDir+"/trace")
 			_, _, err := replay.Rewrite(recorded, dir+"/rewritten", r,
 				transform.Options{Amount: 1 << 20, NetCDF: seen.UsesNetCDF(), HasMPI: applied.Ranks(r.Name) > 1})
 			testbed.Check(t, err)
-			_, rewritten := observe(t, dir+"/rewritten")
-			fault := faults[r.Name]
+			had, byHand := faultOf(t, r.Name, dir+"/trace"), faultOf(t, r.Name, changedDir+"/trace")
+			rewritten := faultOf(t, r.Name, dir+"/rewritten")
 			// netCDF refers to each variable from its dimensions, and pandas flushes after each append.
 			isOutOfReach := in == language.NetCDFPython && r.Name == "one-dataset" || in == language.Pandas && r.Name == "join"
-			if had := fault(seen); had == 0 || fault(byHand) > had/4 || fault(rewritten) > had/4 && !isOutOfReach {
-				t.Errorf("the fault is %v, by hand %v, and rewritten %v", had, fault(byHand), fault(rewritten))
+			if had == 0 || byHand > had/4 || rewritten > had/4 && !isOutOfReach {
+				t.Errorf("the fault is %v, by hand %v, and rewritten %v", had, byHand, rewritten)
 			}
 			if own := seen.Interface(recorded.Command); own != in {
 				t.Errorf("it is taken for %q", own)
@@ -149,8 +174,10 @@ func expectReplay(t *testing.T, dir string, r transform.Rewrite) {
 }
 
 func TestTheExamplesInC(t *testing.T) {
-	if len(applied.Rewrites(language.C)) != len(transform.All) {
-		t.Error("a rewrite has no example")
+	for _, r := range transform.All {
+		if advice.OwnExample(r.Name, language.C)+advice.OwnExample(r.Name, language.NetCDF) == "" {
+			t.Errorf("%s has no example", r.Name)
+		}
 	}
 	expectExamplesToWork(t, language.C)
 }

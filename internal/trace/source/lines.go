@@ -187,7 +187,10 @@ func (o *object) lineAt(pc uint64, activity trace.Activity) string {
 		return ""
 	}
 	if file := filepath.Clean(line.File.Name); !isInstalled(file) {
-		return fmt.Sprintf("%s:%d", file, fortranLine(file, line.Line, next.Line, activity))
+		if number := fortranLine(file, line.Line, next.Line, activity); number > 0 {
+			return fmt.Sprintf("%s:%d", file, number)
+		}
+		return ""
 	}
 	return o.inlinedAt(pc, entries, lines.Files())
 }

@@ -25,3 +25,24 @@ func TestAFortranCallWithoutALineIsFoundInTheSource(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOptimisedFortranCallIsNotLeftOnALaterLine(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "writer.f90")
+	source := "program w\n call h5dcreate_f(a)\n call h5dwrite_f(a)\n call h5dclose_f(a); call h5sclose_f(b)\n" +
+		" call save(a)\n call h5fclose_f(f)\nend program\n"
+	if err := os.WriteFile(file, []byte(source), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		line     int
+		activity trace.Activity
+		want     int
+	}{
+		{4, trace.Writing, 3}, {4, trace.Creating, 2}, {4, trace.Opening, 4}, {5, trace.Writing, 5},
+		{7, trace.Finishing, 6}, {1, trace.Activities, 0}, {5, trace.Activities, 5},
+	} {
+		if got := fortranLine(file, c.line, c.line+1, c.activity); got != c.want {
+			t.Errorf("%+v gives %d", c, got)
+		}
+	}
+}

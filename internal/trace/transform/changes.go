@@ -39,7 +39,7 @@ func (c *Comparer) noting(side int, events trace.Events) trace.Events {
 		known := map[*trace.Site]*comparedSite{}
 		events(func(e trace.Event) {
 			// A description only follows from the call before it.
-			if e.Kind != trace.Describes {
+			if e.Kind != trace.Describes && e.Kind != trace.WorksInWrapper {
 				if known[e.Site] == nil {
 					known[e.Site] = c.siteOf(e)
 				}
@@ -53,12 +53,16 @@ func (c *Comparer) noting(side int, events trace.Events) trace.Events {
 	}
 }
 
-// siteOf goes by the frames, since each reading of a trace has its own Sites.
-func (c *Comparer) siteOf(e trace.Event) *comparedSite {
-	var id trace.Identity
-	for site := e.Site; site != nil; site = site.Caller {
+// identityOf goes by the frames, since each reading of a trace has its own Sites.
+func identityOf(site *trace.Site) (id trace.Identity) {
+	for ; site != nil; site = site.Caller {
 		id = (id + trace.Identity(site.Position)).More(site.File)
 	}
+	return id
+}
+
+func (c *Comparer) siteOf(e trace.Event) *comparedSite {
+	id := identityOf(e.Site)
 	if c.sites == nil {
 		c.sites = map[trace.Identity]*comparedSite{}
 	}
@@ -73,14 +77,17 @@ func (c *Comparer) siteOf(e trace.Event) *comparedSite {
 func signOf(e trace.Event) uint64 {
 	sign := trace.Identity(0).More(e.Name)
 	add := func(lists ...[]int64) {
-		for _, value := range slices.Concat(lists...) {
-			sign = (sign + trace.Identity(value)).More("")
+		for _, list := range lists {
+			for _, value := range list {
+				sign = (sign + trace.Identity(value)).More("")
+			}
 		}
 	}
 	if t := e.Transfer; t != nil {
 		if sign = sign.More(t.MemoryType.Encoded); t.AskedCollective {
 			sign++
 		}
+		sign += trace.Identity(t.File.Kind)
 		add(t.Memory.Dims, t.Memory.Start, t.File.Dims, t.File.Start, t.File.Count, t.File.Block)
 	} else if place := e.PlaceOf('e'); place >= 0 {
 		add(e.Arguments[place].Fields)

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"hdf5lab/internal/trace"
 )
 
@@ -89,5 +91,68 @@ func flushLess(in trace.Events, with Options, out func(trace.Event)) {
 			}
 		}
 		out(e)
+	})
+}
+
+// A cycle has the objects of one file whose flushes are held back, and the last of those.
+type cycle struct {
+	flushed map[int64]bool
+	last    trace.Event
+}
+
+// flushFile makes one flush of the file for those of its objects in a cycle. That ends when one of them is used again.
+func flushFile(in trace.Events, _ Options, out func(trace.Event)) {
+	const localScope = 0
+	var cycles []*cycle
+	end := func(which func(*cycle) bool) {
+		cycles = slices.DeleteFunc(cycles, func(c *cycle) bool {
+			if !which(c) {
+				return false
+			}
+			if len(c.flushed) > 1 {
+				c.last = c.last.Adding(trace.FunctionNamed("H5Fflush"), c.last.Handle, 0, trace.Integers(localScope)...)
+			}
+			out(c.last)
+			return true
+		})
+	}
+	in(func(e trace.Event) {
+		end(func(c *cycle) bool {
+			return c.flushed[e.Handle] || e.Kind == trace.ClosesLibrary || e.Kind == trace.RenamesFile ||
+				e.File() == c.last.File() && (e.Kind == trace.FlushesFile || isClose(e) && e.Object.IsFile)
+		})
+		if e.Kind != trace.FlushesObject || e.Object == nil || e.Failed() || e.File().IsShared() {
+			out(e)
+			return
+		}
+		i := slices.IndexFunc(cycles, func(c *cycle) bool { return c.last.File() == e.File() })
+		if i < 0 {
+			i, cycles = len(cycles), append(cycles, &cycle{flushed: map[int64]bool{}})
+		}
+		cycles[i].flushed[e.Handle], cycles[i].last = true, e
+	})
+	end(func(*cycle) bool { return true })
+}
+
+// defineOnce keeps, of the flushes with which netCDF leaves define mode, those that data follows before the next one.
+// The ranks of a shared file could not agree on those.
+func defineOnce(in trace.Events, with Options, out func(trace.Event)) {
+	var sorter FlushSorter
+	newest, needless := map[*trace.File]int64{}, map[int64]bool{}
+	in(func(e trace.Event) {
+		if !with.NetCDF || e.Object == nil || e.Failed() || e.File().IsShared() {
+			return
+		}
+		switch kind := sorter.Follow(e.Function, e.File()); {
+		case e.Kind == trace.FlushesFile && kind == AfterDefinitions:
+			needless[newest[e.File()]], newest[e.File()] = true, e.Index
+		case e.Kind == trace.FlushesFile, e.Transfer != nil, e.Closed != nil:
+			delete(newest, e.File())
+		}
+	})
+	in(func(e trace.Event) {
+		if e.Index == 0 || !needless[e.Index] {
+			out(e)
+		}
 	})
 }

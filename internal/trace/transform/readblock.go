@@ -47,12 +47,9 @@ func readBlock(in trace.Events, with Options, out func(trace.Event)) {
 }
 
 func blocksOf(in trace.Events) map[trace.Identity]*block {
-	blocks, sizes, changing := map[trace.Identity]*block{}, extents{}, map[trace.Identity]bool{}
+	blocks, sizes, changing := map[trace.Identity]*block{}, extents{}, changingFiles(in)
 	in(func(e trace.Event) {
 		sizes.follow(e)
-		if e.Opening != nil && e.Opening.Writable || e.Kind == trace.Refreshes && e.Object != nil {
-			changing[e.File().Identity] = true
-		}
 		if !isRead(e) {
 			return
 		}

@@ -1,6 +1,6 @@
-// Package transform changes the calls of a trace as a change to the program's source would. Each rewrite is a pure
-// function from the events of all processes to new ones, and leaves alone what it cannot change safely. The work that
-// moves into the program becomes an event too, so that a replay times it.
+// Package transform changes the calls of a trace as a change to the program's source would, or cuts a slice of them.
+// Each rewrite is a pure function from the events of all processes to new ones, and leaves alone what it cannot change
+// safely. The work that moves into the program becomes an event too, so that a replay times it.
 package transform
 
 import (
@@ -26,19 +26,26 @@ type Options struct {
 }
 
 var functions = map[string]func([]trace.Events, Options) []trace.Events{
-	"keep-open":   keepOpen,
-	"flush-less":  eachProcess(flushLess),
-	"final-size":  eachProcess(finalSize),
-	"join":        eachProcess(join),
-	"read-block":  eachProcess(readBlock),
-	"write-block": eachProcess(writeBlock),
-	"by-slices":   eachProcess(bySlices),
-	"same-shape":  eachProcess(sameShape),
-	"file-type":   eachProcess(fileType),
-	"one-dataset": oneDataset,
-	"one-table":   oneTable,
-	"match-calls": matchCalls,
-	"broadcast":   broadcast,
+	"keep-open":     keepOpen,
+	"flush-less":    eachProcess(flushLess),
+	"flush-file":    eachProcess(flushFile),
+	"define-once":   eachProcess(defineOnce),
+	"iterate":       eachProcess(iterate),
+	"copy-chunks":   eachProcess(copyChunks),
+	"read-once":     eachProcess(readOnce),
+	"read-runs":     eachProcess(readRuns),
+	"one-selection": eachProcess(oneSelection),
+	"final-size":    eachProcess(finalSize),
+	"join":          eachProcess(join),
+	"read-block":    eachProcess(readBlock),
+	"write-block":   eachProcess(writeBlock),
+	"by-slices":     eachProcess(bySlices),
+	"same-shape":    eachProcess(sameShape),
+	"file-type":     eachProcess(fileType),
+	"one-dataset":   oneDataset,
+	"one-table":     oneTable,
+	"match-calls":   matchCalls,
+	"broadcast":     broadcast,
 }
 
 // All has the rewrites in the order in which they are applied.

@@ -308,6 +308,10 @@ var changesOnly = map[string]string{
 	"keep-open": "open H5Fclose H5Dclose",
 }
 
+// needOtherPrograms are the rewrites for calls that no generated program makes. Package applied tests them on real
+// ones.
+var needOtherPrograms = []string{"flush-file", "define-once", "iterate", "copy-chunks", "one-selection"}
+
 func TestEachRewriteKeepsTheDataOfGeneratedPrograms(t *testing.T) {
 	const programs = 48
 	changed := map[string]int{}
@@ -315,7 +319,7 @@ func TestEachRewriteKeepsTheDataOfGeneratedPrograms(t *testing.T) {
 		before := madeup.Store(t, generate(seed)...)
 		for _, r := range transform.All {
 			t.Run(fmt.Sprint(r.Name, seed), func(t *testing.T) {
-				with := transform.Options{Amount: []int64{3, 100, 1 << 20}[seed%3], HasMPI: true}
+				with := transform.Options{Amount: []int64{3, 100, 1 << 20}[seed%3], HasMPI: true, NetCDF: r.Name == "define-once"}
 				after, sites, err := replay.Rewrite(before, filepath.Join(before.Dir, r.Name), r, with)
 				testbed.Check(t, err)
 				if expectSameData(t, r, before, after); len(sites) > 0 {
@@ -330,7 +334,7 @@ func TestEachRewriteKeepsTheDataOfGeneratedPrograms(t *testing.T) {
 		}
 	}
 	for _, r := range transform.All {
-		if changed[r.Name] < programs/12 {
+		if changed[r.Name] < programs/12 && !slices.Contains(needOtherPrograms, r.Name) {
 			t.Errorf("%s changed only %d programs, which shows little", r.Name, changed[r.Name])
 		}
 	}

@@ -31,7 +31,8 @@ static void set_values(struct arguments *a, const word *values, int count) {
   memcpy(a->values, values, (a->count = count) * sizeof *values);
 }
 
-/* A direct call is recorded as a transfer. Its last argument is only for H5Dread_chunk2. */
+/* A direct call is recorded as a transfer. Its last argument is only for H5Dread_chunk2. An echo writes the chunk that
+ * the thread has just read. */
 static void prepare_chunk(const struct call *c, struct arguments *a) {
   static __thread uint32_t skipped_filters;
   const int64_t *fields = (const int64_t *)a->values[BUFFER];
@@ -39,13 +40,20 @@ static void prepare_chunk(const struct call *c, struct arguments *a) {
   if (start) memcpy(a->dims, start, h.H5Sget_simple_extent_dims(a->selections[1].space, NULL, NULL) * sizeof *start);
   extent *bytes = &a->dims[H_MAX_RANK - 1];
   void *buffer;
-  if (c->function->activity == WRITING) {
+  static __thread struct {
+    void *buffer;
+    extent bytes;
+  } last_read;
+  if (c->function->activity == WRITING && fields[BUFFER_PAGES] == ECHOED_PAGES) {
+    buffer = last_read.buffer;
+    set_values(a, (word[]){a->subject.id, H_DEFAULT, skipped_filters, (word)a->dims, last_read.bytes, (word)buffer}, 6);
+  } else if (c->function->activity == WRITING) {
     buffer = chunk_to_write(fields);
     set_values(a, (word[]){a->subject.id, H_DEFAULT, fields[BUFFER_SKIPPED_FILTERS], (word)a->dims,
                            fields[BUFFER_STORED_BYTES], (word)buffer}, 6);
   } else {
     h.H5Dget_chunk_storage_size(a->subject.id, a->dims, bytes);
-    buffer = buffer_to_read(&(struct layout){.size = 1}, *bytes, USED_PAGES);
+    buffer = last_read.buffer = buffer_to_read(&(struct layout){.size = 1}, last_read.bytes = *bytes, USED_PAGES);
     set_values(a, (word[]){a->subject.id, H_DEFAULT, (word)a->dims, (word)&skipped_filters, (word)buffer,
                            (word)bytes}, 6);
   }

@@ -105,6 +105,20 @@ static void make_virtual(void) {
   H5Dcreate2(file, name, type, whole, H5P_DEFAULT, mapping, H5P_DEFAULT);
 }
 
+static herr_t use_link(hid_t group, const char *link, const H5L_info_t *info, void *unused) {
+  (void)group, (void)info, (void)unused;
+  row[0] = atoi(link + strlen("part")), use(row, 1);
+  return 0;
+}
+
+enum { CHUNK_ROWS = 10 };
+
+static hid_t create_compressed(hid_t file) {
+  hid_t creation = H5Pcreate(H5P_DATASET_CREATE), space = H5Screate_simple(2, (hsize_t[]){n, columns}, NULL);
+  H5Pset_chunk(creation, 2, (hsize_t[]){CHUNK_ROWS, columns}), H5Pset_deflate(creation, 4);
+  return H5Dcreate2(file, name, H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+}
+
 #define IS(text) (!strcmp(rewrite, text))
 
 static void read_input(const char *rewrite) {
@@ -119,6 +133,20 @@ static void read_input(const char *rewrite) {
     values = calloc(n * slice_elements, sizeof *values);
     // EXAMPLE by-slices
     use(values, n * slice_elements);
+  } else if (IS("read-once")) {
+    int passes = 5;
+    // EXAMPLE read-once
+  } else if (IS("read-runs")) {
+    hsize_t *wanted = malloc(n * sizeof *wanted), *order = malloc(n * sizeof *order);
+    for (hsize_t i = 0; i < n; i++) wanted[i] = i * 7 % n, order[wanted[i]] = i;
+    wanted[order[n / 2]]++; /* a gap, and a row that comes twice */
+    // EXAMPLE read-runs
+    use(values, n * columns);
+  } else if (IS("one-selection")) {
+    hsize_t(*points)[2] = malloc(n * sizeof *points);
+    for (hsize_t i = 0; i < n; i++) points[i][0] = i, points[i][1] = i * i % 13;
+    // EXAMPLE one-selection
+    use(values, n);
   } else if (IS("same-shape")) {
     hsize_t count[2] = {n, columns};
     // EXAMPLE same-shape
@@ -158,6 +186,17 @@ static void write_output(const char *rewrite) {
   if (IS("one-dataset")) {
     hid_t memory = H5Screate_simple(1, &columns, NULL);
     // EXAMPLE one-dataset
+  } else if (IS("flush-file")) {
+    hid_t datasets[8];
+    hsize_t count = 8;
+    for (hsize_t s = 0; s < count; s++) name = name_of(s), datasets[s] = create(file, H5T_NATIVE_DOUBLE, 2, n, 0);
+    for (hsize_t i = 0; i < n; i++) {
+      // EXAMPLE flush-file
+    }
+  } else if (IS("copy-chunks")) {
+    hid_t source = H5Dopen2(H5Fopen("source.h5", H5F_ACC_RDONLY, fapl), name, dapl), target = create_compressed(file);
+    hsize_t chunk_rows = CHUNK_ROWS;
+    // EXAMPLE copy-chunks
   } else if (IS("one-table")) {
     hid_t group = file, scalar = H5Screate(H5S_SCALAR);
     struct entry *entries = calloc(n, sizeof *entries);
@@ -174,7 +213,8 @@ int main(int argc, char **argv) {
   n = atoi(argv[argc - 1]);
   values = malloc(n * columns * sizeof *values);
   for (hsize_t i = 0; i < n; i++) compute(values + i * columns, i);
-  int reads = IS("keep-open") || IS("read-block") || IS("same-shape") || IS("by-slices") || IS("broadcast");
+  int reads = IS("keep-open") || IS("read-block") || IS("same-shape") || IS("by-slices") || IS("broadcast") ||
+              IS("read-once") || IS("read-runs") || IS("one-selection");
   int uses_mpi = !strcmp(mode, "run") && (IS("match-calls") || IS("broadcast"));
   if (uses_mpi) {
     MPI_Init(NULL, NULL), MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -182,6 +222,12 @@ int main(int argc, char **argv) {
   }
   if (!strcmp(mode, "make") && IS("by-slices")) {
     make_virtual();
+  } else if (!strcmp(mode, "make") && IS("iterate")) {
+    hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
+    for (hsize_t i = 0; i < n; i++) H5Gclose(H5Gcreate2(file, name_of(i), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  } else if (!strcmp(mode, "make") && IS("copy-chunks")) {
+    hid_t file = H5Fcreate("source.h5", H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
+    H5Dwrite(create_compressed(file), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
   } else if (!strcmp(mode, "make")) {
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, fapl), type = H5T_NATIVE_DOUBLE;
     hid_t dataset = IS("read-block") ? create(file, type, 1, n * columns, 0) : create(file, type, 2, n, 1);
@@ -192,6 +238,9 @@ int main(int argc, char **argv) {
     H5Literate(file, H5_INDEX_NAME, H5_ITER_INC, NULL, show_dataset, NULL);
   } else if (IS("keep-open")) {
     // EXAMPLE keep-open
+  } else if (IS("iterate")) {
+    hid_t group = H5Fopen(path, H5F_ACC_RDONLY, fapl);
+    // EXAMPLE iterate
   } else if (reads) {
     memset(values, 1, n * columns * sizeof *values);
     read_input(rewrite);

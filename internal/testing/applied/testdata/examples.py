@@ -1,5 +1,5 @@
 """The examples of advice for Python. Each goes in at its mark, so without them some names are unused."""
-# ruff: noqa: F401, F841
+# ruff: noqa: B007, F401, F841
 import sys
 import zlib
 from typing import Any
@@ -9,7 +9,7 @@ import numpy
 interface, (rewrite, mode, size) = "INTERFACE", sys.argv[1:]
 path, name, n, crc = "data.h5", "values", int(size), 0
 file_options: dict[str, Any] = {}
-reads = rewrite in ("keep-open", "read-block", "by-slices", "broadcast")
+reads = rewrite in ("keep-open", "read-block", "by-slices", "broadcast", "read-once", "read-runs")
 if mode == "run" and rewrite in ("match-calls", "broadcast"):
     from mpi4py import MPI
 
@@ -80,6 +80,12 @@ def read() -> None:
         dataset = variable = array = file.get_node("/" + name) if interface == "PyTables" else file[name]
         if rewrite == "read-block":
             pass  # EXAMPLE read-block
+        elif rewrite == "read-once":
+            epochs = 5
+            pass  # EXAMPLE read-once
+        elif rewrite == "read-runs":
+            wanted = numpy.array([i * 7 % n for i in range(n) if i * 7 % n % 50 > 2] + [9])
+            pass  # EXAMPLE read-runs
         elif rewrite == "by-slices":
             pass  # EXAMPLE by-slices
         else:
@@ -110,6 +116,15 @@ def write() -> None:
             dataset[:] = values
         elif rewrite == "flush-less":
             pass  # EXAMPLE flush-less
+        elif rewrite == "flush-file":
+            datasets = [file.create_dataset(f"signal{s}", (n, 16), "f8") for s in range(8)]
+            for i in range(n):
+                pass  # EXAMPLE flush-file
+        elif rewrite == "copy-chunks":
+            target = file.create_dataset("copy", values.shape, "f8", chunks=(10, 16), compression="gzip")
+            with h5py.File("source.h5") as other:
+                source = other[name]
+                pass  # EXAMPLE copy-chunks
         elif rewrite == "final-size":
             pass  # EXAMPLE final-size
         elif rewrite == "write-block":
@@ -130,6 +145,9 @@ def write() -> None:
 
 if mode == "show":
     show()
+elif mode == "make" and rewrite == "copy-chunks":
+    with h5py.File("source.h5", "w") as made:
+        made.create_dataset(name, data=numpy.arange(16.0 * n).reshape(n, 16), chunks=(10, 16), compression="gzip")
 elif mode == "run" and rewrite == "keep-open":
     pass  # EXAMPLE keep-open
 elif mode == "run" and reads:

@@ -29,6 +29,12 @@ static void write_part(int file, size_t i) {
   nc_put_vara_double(file, variable, (size_t[]){i, 0}, (size_t[]){1, columns}, row);
 }
 
+static void define_part(int file, size_t i) {
+  char name[32];
+  snprintf(name, sizeof name, "note%zu", i);
+  nc_put_att_text(file, variable, name, strlen(name), name);
+}
+
 #define IS(text) (!strcmp(rewrite, text))
 
 int main(int argc, char **argv) {
@@ -56,6 +62,10 @@ int main(int argc, char **argv) {
     nc_def_dim(file, "column", columns, &dims[1]);
     nc_def_var(file, "values", NC_DOUBLE, 2 - is_line, dims, &variable);
     if (mode[0] == 'm') {
+      nc_put_var_double(file, variable, values);
+    } else if (IS("define-once")) {
+      nc_enddef(file);
+      // EXAMPLE define-once
       nc_put_var_double(file, variable, values);
     } else if (IS("join")) {
       // EXAMPLE join

@@ -1,0 +1,188 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hdf5lab/internal/base/units"
+	"hdf5lab/internal/profile"
+)
+
+// A Line is a slow place in the program, with all that is known of its time. No rule decides whether it is shown.
+type Line struct {
+	profile.SourceLine
+	// Call is its costliest function of HDF5, and Dataset what that is on. Command is that of a place without a line.
+	Call    string   `json:"call,omitempty"`
+	Dataset string   `json:"dataset,omitempty"`
+	Command string   `json:"command,omitempty"`
+	Callers []string `json:"callers,omitempty"`
+	// Kinds has the seconds by kind of work. They add up to Seconds, but for waiting.
+	Kinds map[string]float64 `json:"kinds"`
+	// Bytes are those that its transfers select, and NeededBytes the distinct ones. FloorS is what moving those once
+	// would take, or nil where that was not measured.
+	Bytes       float64  `json:"bytes"`
+	NeededBytes float64  `json:"needed_bytes"`
+	FloorS      *float64 `json:"floor_s"`
+	NearFloor   bool     `json:"near_floor"`
+	// Measures say why it takes longer than that, as do the findings of these Rules. UnexplainedS is the rest.
+	Measures     []string `json:"measures"`
+	Rules        []string `json:"rules"`
+	UnexplainedS float64  `json:"unexplained_s"`
+	Text         Private  `json:"-"`
+}
+
+// Lines explains those with the most time, given the profile's findings.
+func Lines(p *profile.Profile, findings []Finding) []Line {
+	lines := []Line{}
+	for _, source := range p.Lines() {
+		main := source.Main
+		line := Line{
+			SourceLine: source, Call: main.Call, Dataset: main.Dataset, Command: main.Command, Callers: main.Callers,
+			Kinds: map[string]float64{}, Bytes: source.Work.Bytes, NeededBytes: source.Work.NeededBytes,
+			Measures: []string{}, Rules: []string{}, Text: Private(p.TextAt(source.Where)),
+		}
+		for kind := range profile.WorkKinds {
+			if seconds := source.SecondsOf(kind); seconds > 0 {
+				line.Kinds[kind.String()] = seconds
+			}
+		}
+		line.findFloor(p)
+		line.explain(p, findings)
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// From this size on, a request to the file system costs what its bytes do.
+const largeRequest = 256 << 10
+
+func (l *Line) findFloor(p *profile.Profile) {
+	// A plain file may be written a few times as fast as a new one, and no line is quicker than starting HDF5.
+	const nearFactor, nearS = 3, 0.005
+	rate, w := p.Rates.Read, &l.Work
+	if l.Main.Activity != profile.Reading {
+		rate = p.Rates.Write
+	}
+	if rate <= 0 || len(l.Kinds) == 0 {
+		return
+	}
+	floorS := w.NeededBytes / float64(p.Ranks) / rate
+	// Its own large requests have measured the storage, where the rates are those of a cache.
+	if w.Requests > 0 && w.StorageBytes >= largeRequest*w.Requests {
+		floorS = max(floorS, l.SecondsOf(profile.Storage)*min(1, w.NeededBytes/w.StorageBytes))
+	}
+	floorS = min(floorS, l.Seconds)
+	l.FloorS, l.NearFloor = &floorS, l.Seconds <= nearFactor*floorS+nearS
+}
+
+// explain takes the largest part that one measure or one finding accounts for, since they overlap, and adds the work
+// that is named by its kind.
+func (l *Line) explain(p *profile.Profile, findings []Finding) {
+	if l.NearFloor {
+		return
+	}
+	var explainedS float64
+	for _, measure := range measures {
+		if text, seconds := measure(p, l); text != "" && seconds >= leastOfLine*l.Seconds {
+			l.Measures, explainedS = append(l.Measures, text), max(explainedS, seconds)
+		}
+	}
+	for _, f := range findings {
+		if !f.Minor && slices.Contains(f.Where, l.Where) {
+			l.Rules, explainedS = append(l.Rules, f.Rule), max(explainedS, f.CostS/float64(len(f.Where)))
+		}
+	}
+	var namedS float64
+	for _, kind := range []profile.WorkKind{profile.Compressing, profile.Decompressing, profile.Converting} {
+		namedS += l.SecondsOf(kind)
+	}
+	if l.FloorS != nil {
+		namedS += *l.FloorS
+	}
+	if rest := l.Seconds - max(explainedS, namedS); rest >= leastOfLine*l.Seconds {
+		l.UnexplainedS = rest
+	}
+}
+
+// leastOfLine is the share of a line's time that is worth a sentence.
+const leastOfLine = 0.2
+
+// Account words where the line's time goes, in one sentence.
+func (l *Line) Account() string {
+	var parts []string
+	kinds := []profile.WorkKind{}
+	for kind := range profile.WorkKinds {
+		if kind != profile.Waiting && l.SecondsOf(kind) >= 0.03*l.Seconds {
+			kinds = append(kinds, kind)
+		}
+	}
+	slices.SortStableFunc(kinds, func(a, b profile.WorkKind) int { return cmp.Compare(l.SecondsOf(b), l.SecondsOf(a)) })
+	for _, kind := range kinds {
+		parts = append(parts, kind.String()+" "+units.Seconds(l.SecondsOf(kind)))
+	}
+	what := units.Plural(int(l.Calls), "call")
+	if l.Call != "" {
+		what += ", mostly " + l.Call
+		if l.Main.Calls >= l.Calls {
+			what = units.Plural(int(l.Calls), "call") + " of " + l.Call
+		}
+	}
+	if l.Dataset != "" {
+		what += " on " + l.Dataset
+	}
+	if parts == nil {
+		return what + "."
+	}
+	return what + ": " + strings.Join(parts, ", ") + "."
+}
+
+// Verdict sets the line against its floor. It is "" if there is nothing to say.
+func (l *Line) Verdict() string {
+	var sentences []string
+	switch {
+	case l.NearFloor && *l.FloorS < l.Seconds/10:
+		return "It is too short to gain much."
+	case l.NearFloor:
+		return "It is near its floor of " + units.Seconds(*l.FloorS) + ", so there is little to gain."
+	case l.FloorS != nil && l.NeededBytes > 0:
+		sentences = append(sentences, fmt.Sprintf("Moving its %s once would take %s.", units.Bytes(l.NeededBytes),
+			units.Seconds(*l.FloorS)))
+	case l.FloorS != nil && l.Bytes == 0:
+		sentences = append(sentences, "It moves no data.")
+	}
+	if l.UnexplainedS > 0 {
+		sentences = append(sentences, units.Seconds(l.UnexplainedS)+" is unexplained.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// Outside says that most of a run is not I/O, or returns "".
+func Outside(p *profile.Profile) string {
+	const littleIO = 0.2
+	ioS := p.SitesS + p.WrapperS
+	if !p.Traced || ioS >= littleIO*p.RunS || p.SpanS <= 0 || p.SpanS > p.RunS {
+		return ""
+	}
+	return fmt.Sprintf("Most of the run is outside I/O: %s before the first HDF5 call and after the last, as in starting "+
+		"and importing, and %s between the calls, in the program or in a library.", units.Seconds(p.RunS-p.SpanS),
+		units.Seconds(max(0, p.SpanS-ioS)))
+}
+
+// Lead sums the lines up where no finding does. It is "" without lines.
+func Lead(lines []Line) string {
+	i := slices.IndexFunc(lines, func(l Line) bool { return !l.NearFloor })
+	switch {
+	case len(lines) == 0:
+		return ""
+	case i < 0:
+		return "Its lines are near their floors, so there is little to gain."
+	}
+	l := lines[i]
+	lead := fmt.Sprintf("No rule knows a fault, but %s takes %s", l.Where, units.Seconds(l.Seconds))
+	if l.UnexplainedS > 0 {
+		return lead + ", of which " + units.Seconds(l.UnexplainedS) + " is unexplained."
+	}
+	return lead + "."
+}
