@@ -94,8 +94,8 @@ lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)
 	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir .tools/mypy examples
 	scripts/with-hdf5 go vet ./...
 	scripts/with-hdf5 $(GOLANGCI_LINT) run
-	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS -I/usr/lib/$$($(CC) -print-multiarch)/netcdf/mpi/include $$(git ls-files "*.c")'
-	! git grep -nE '.{121}' -- internal/native/csrc ':!internal/native/csrc/calls.h'
+	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS -I/usr/lib/$$($(CC) -print-multiarch)/netcdf/mpi/include $$(git ls-files -co --exclude-standard "*.c")'
+	! git grep --untracked -nE '.{121}' -- internal/native/csrc ':!internal/native/csrc/calls.h'
 
 $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

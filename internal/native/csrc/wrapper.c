@@ -1,6 +1,6 @@
 /* Records what a package of Python does for the user's line outside the calls that are replayed: it prepares them and
- * cleans up, it waits for its own threads, as dask does, or it has HDF5 convert values in memory, as h5py does for those
- * of variable length. */
+ * cleans up, it waits for its own threads, as dask does, or it has HDF5 convert values in memory, as h5py does for
+ * those of variable length. */
 #include "wrapper.h"
 
 #include <errno.h>
@@ -25,8 +25,8 @@ static void record_work(struct site site, int kind, uint64_t began_ns) {
 }
 
 /* A gap lies between two recorded calls. Every identifier that a package releases in it shows where Python is, and so
- * which parts of it belong to the package. Reading the stack for each would cost too much, so most gaps are skipped once
- * there have been many, and the others count for them. */
+ * which parts of it belong to the package. Reading the stack for each would cost too much, so most gaps are skipped
+ * once there have been many, and the others count for them. */
 static PER_THREAD struct gap {
   uint64_t count, weight, since_ns;
   /* parts has the time of the line that the gap began on, and that of the last one. */
