@@ -135,5 +135,6 @@ func repackingOf(p *profile.Profile, d profile.Dataset) cure.Cure {
 	if d.Filtered || d.Grows || !isInOnePiece(d) {
 		layout = units.Shape(chunkForReads(d))
 	}
-	return cure.Repacking(patternOf(p, d), layout).If(d.Input && patternOf(p, d) != "" && layout != "")
+	return cure.Repacking(patternOf(p, d), layout).
+		If(d.Input && patternOf(p, d) != "" && layout != "" && layout != units.Shape(d.Chunk))
 }

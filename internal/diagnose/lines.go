@@ -162,7 +162,7 @@ func (l *Line) Verdict() string {
 func Outside(p *profile.Profile) string {
 	const littleIO = 0.2
 	ioS := p.SitesS + p.WrapperS
-	if !p.Traced || ioS >= littleIO*p.RunS || p.SpanS <= 0 || p.SpanS > p.RunS {
+	if !p.Traced || p.SitesS+p.LikelyWrapperS() >= littleIO*p.RunS || p.SpanS <= 0 || p.SpanS > p.RunS {
 		return ""
 	}
 	return fmt.Sprintf("Most of the run is outside I/O: %s before the first HDF5 call and after the last, as in starting "+

@@ -28,6 +28,10 @@ const (
 	Nccopy        Interface = "nccopy"
 )
 
+// CompiledWrapperCallS is about what netCDF4 takes around each call of HDF5. It is compiled, so that time has no frame
+// of Python's, and cannot be told from the program's own.
+const CompiledWrapperCallS = 20e-6
+
 var ncoOperators = strings.Fields("ncap2 ncbo ncdiff ncea ncecat nces ncflint ncks ncpdq ncra ncrcat ncwa")
 
 // Signs are what a run shows of its program's interface. Any of them may be unknown, and is then "".

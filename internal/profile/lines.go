@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hdf5lab/internal/language"
 	"hdf5lab/internal/trace"
 )
 
@@ -80,6 +81,19 @@ func (p *Profile) Lines() []SourceLine {
 		covered += line.Share
 	}
 	return lines
+}
+
+// LikelyWrapperS is WrapperS, or more where a compiled package may have taken the time between many calls. It decides
+// what is worth trying, and is never shown.
+func (p *Profile) LikelyWrapperS() float64 {
+	var calls float64
+	for _, site := range p.Sites {
+		calls += site.Calls
+	}
+	if !p.InPython {
+		return p.WrapperS
+	}
+	return max(p.WrapperS, min(p.SpanS-p.SitesS, calls/float64(max(1, p.Ranks))*language.CompiledWrapperCallS))
 }
 
 // WorkOn sums the work of the sites on a dataset, or of all for "". Its times are those of the slowest rank, in this

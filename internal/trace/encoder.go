@@ -127,6 +127,7 @@ func (w *Encoder) siteNumber(site *Site) int64 {
 	n[SiteIsPython], n[SitePosition] = uint64(numberOf(site.IsPython)), uint64(site.Position)
 	n[SiteFile], n[SiteFunction] = uint64(w.defineAny(site.File)), uint64(w.defineAny(site.Function))
 	n[SiteWrapper] = uint64(w.defineAny(site.Wrapper))
+	n[SiteMoreLines], n[SiteColumn], n[SiteEndColumn] = uint64(site.MoreLines), uint64(site.Column), uint64(site.EndColumn)
 	w.numbers(uint64(TagSite), SiteNumbers)
 	w.numbers(n[:]...)
 	w.sites[site] = int64(len(w.sites))

@@ -190,4 +190,9 @@ type Frame struct {
 	Position       int64
 	// Wrapper is the Python package through which the frame has reached HDF5, if any.
 	Wrapper string
+	Span
 }
+
+// A Span says where an expression of Python starts and ends, in bytes from the start of its first and last line. It
+// is the zero value before Python 3.11.
+type Span struct{ MoreLines, Column, EndColumn int }

@@ -10,7 +10,7 @@ type Facts struct {
 	PID, ParentPID  int
 	Host, Directory string
 	// Command is its own command line, or the start of that.
-	Command string
+	Command, Executable string
 	// StartNS and EndNS are the times of its first and last call, since 1970 by its host's clock.
 	StartNS, EndNS int64
 	// Libraries has the HDF5s that have opened a file, in that order. If none has, it has the first that was called.
@@ -102,6 +102,8 @@ func (r *reader) takeNote(key, value string) {
 		f.EndNS, f.Host, r.previousEndNS = f.StartNS, value, f.StartNS
 	case "command":
 		f.Command = value
+	case "executable":
+		f.Executable = value
 	case "directory":
 		f.Directory = value
 	case "hdf5":

@@ -153,6 +153,9 @@ const (
 	SitePosition
 	SiteFunction
 	SiteWrapper
+	SiteMoreLines
+	SiteColumn
+	SiteEndColumn
 	SiteNumbers
 )
 

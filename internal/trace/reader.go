@@ -208,7 +208,10 @@ func (r *reader) addSite(n []uint64) {
 		return
 	}
 	text := func(place int) string { return r.definition(int64(n[place])) }
-	frame := Frame{n[SiteIsPython] != 0, text(SiteFile), text(SiteFunction), int64(n[SitePosition]), text(SiteWrapper)}
+	frame := Frame{
+		n[SiteIsPython] != 0, text(SiteFile), text(SiteFunction), int64(n[SitePosition]), text(SiteWrapper),
+		Span{int(n[SiteMoreLines]), int(n[SiteColumn]), int(n[SiteEndColumn])},
+	}
 	r.sites = append(r.sites, &Site{frame, r.sites[n[SiteCaller]]})
 }
 

@@ -152,32 +152,49 @@ void function_of_frame(const struct python_frame *f, char *text) {
   copy_as_utf8(pointer_at(f->code, py.layout->file + sizeof f->code), text);
 }
 
-/* line_change reads an entry of the table of locations, which InternalDocs/code_objects.md of CPython describes. */
-static int line_change(const uint8_t *entry) {
-  enum { ONE_LINE = 10, NO_COLUMNS = 13, NO_LOCATION = 15, GOES_ON = 64 };
-  int form = *entry >> 3 & 15;
-  if (form < ONE_LINE || form == NO_LOCATION) return 0;
-  if (form < NO_COLUMNS) return form - ONE_LINE;
+static unsigned next_number(const uint8_t **at) {
+  enum { GOES_ON = 64 };
   unsigned value = 0;
-  for (int shift = 0; shift < 30 && (value |= (*++entry % GOES_ON) << shift, *entry & GOES_ON);) shift += 6;
-  return value & 1 ? -(int)(value >> 1) : (int)(value >> 1);
+  for (int shift = 0; shift < 30 && (value |= (*++*at % GOES_ON) << shift, **at & GOES_ON);) shift += 6;
+  return value;
+}
+
+/* take_entry reads one of the table of locations, which InternalDocs/code_objects.md of CPython describes. */
+static void take_entry(const uint8_t *entry, struct python_place *p) {
+  enum { ONE_LINE = 10, NO_COLUMNS = 13, NO_LOCATION = 15 };
+  int form = *entry >> 3 & 15;
+  *p = (struct python_place){.line = p->line};
+  if (form < ONE_LINE) {
+    p->column = form * 8 + (entry[1] >> 4 & 7);
+    p->end_column = p->column + (entry[1] & 15);
+  } else if (form < NO_COLUMNS) {
+    *p = (struct python_place){p->line + form - ONE_LINE, 0, entry[1], entry[2]};
+  } else if (form != NO_LOCATION) {
+    unsigned change = next_number(&entry);
+    p->line += change & 1 ? -(int)(change >> 1) : (int)(change >> 1);
+    if (form == NO_COLUMNS) return;
+    unsigned more_lines = next_number(&entry), column = next_number(&entry), end_column = next_number(&entry);
+    if (column && end_column) *p = (struct python_place){p->line, more_lines, column - 1, end_column - 1};
+  }
 }
 
 /* From 3.11 the table is read here, since Python's own function needs the GIL in some releases. */
-int line_of_frame(const struct python_frame *f) {
+struct python_place place_of_frame(const struct python_frame *f) {
   enum { STARTS_ENTRY = 0x80, INSTRUCTION_BYTES = 2 };
   const struct layout *l = py.layout;
-  if (!l->instructions)
-    return py.PyCode_Addr2Line(f->code, f->instruction * (strcmp(l->release, "3.10") ? 1 : INSTRUCTION_BYTES));
+  if (!l->instructions) {
+    int offset = f->instruction * (strcmp(l->release, "3.10") ? 1 : INSTRUCTION_BYTES);
+    return (struct python_place){.line = py.PyCode_Addr2Line(f->code, offset)};
+  }
   const char *first = f->code + l->instructions, *table = pointer_at(f->code, l->line_table);
   if (l->copies)
     first = pointer_at(pointer_at(f->code, l->copies), (1 + int_at(f->frame, l->copy_index)) * sizeof first);
   intptr_t left = f->instruction - (intptr_t)first, size = (intptr_t)pointer_at(table, l->type + sizeof table);
-  int line = int_at(f->code, l->first_line);
+  struct python_place place = {.line = int_at(f->code, l->first_line)};
   for (const uint8_t *at = py.PyBytes_AsString(table), *end = at + size; at < end && left >= 0; at++) {
     if (!(*at & STARTS_ENTRY)) continue;
-    line += line_change(at);
+    take_entry(at, &place);
     left -= ((*at & 7) + 1) * INSTRUCTION_BYTES;
   }
-  return line;
+  return place;
 }

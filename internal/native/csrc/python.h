@@ -12,6 +12,11 @@ struct python_frame {
   intptr_t instruction;
 };
 
+/* A place is that of an expression. It has only a line before Python 3.11. */
+struct python_place {
+  int line, more_lines, column, end_column;
+};
+
 enum { MOST_PYTHON_FRAMES = 127 };
 
 /* A stack has the innermost frame first. hash is the same whenever all frames are at the same places. */
@@ -36,6 +41,6 @@ uint64_t hash_of_file(const struct python_frame *f);
 /* These are slow. The texts have room for PATH_MAX bytes. */
 void file_of_frame(const struct python_frame *f, char *text);
 void function_of_frame(const struct python_frame *f, char *text);
-int line_of_frame(const struct python_frame *f);
+struct python_place place_of_frame(const struct python_frame *f);
 
 #endif

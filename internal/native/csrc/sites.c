@@ -12,7 +12,9 @@ static struct known {
 } sites[1 << 16];
 
 static uint64_t hash_of(int64_t caller, struct frame f) {
-  return hash_text(hash_text(hash_more(hash_more(trace_number, caller), f.position), f.file), f.wrapper) | 1;
+  uint64_t extent = (uint64_t)f.more_lines << 48 ^ (uint64_t)f.column << 24 ^ f.end_column;
+  uint64_t hash = hash_more(hash_more(hash_more(trace_number, caller), f.position), extent);
+  return hash_text(hash_text(hash, f.file), f.wrapper) | 1;
 }
 
 /* place_of needs the lock. */
@@ -42,7 +44,8 @@ int64_t define_site(int64_t caller, struct frame f) {
     uint64_t numbers[SITE_NUMBERS] = {
         [SITE_CALLER] = caller, [SITE_IS_PYTHON] = f.is_python, [SITE_FILE] = define_text(f.file),
         [SITE_POSITION] = f.position, [SITE_FUNCTION] = define_text(f.function),
-        [SITE_WRAPPER] = define_text(f.wrapper)};
+        [SITE_WRAPPER] = define_text(f.wrapper), [SITE_MORE_LINES] = f.more_lines,
+        [SITE_COLUMN] = f.column, [SITE_END_COLUMN] = f.end_column};
     *place = (struct known){hash, write_site(numbers)};
   }
   int64_t number = place->number;

@@ -27,6 +27,7 @@ struct frame {
   bool is_python;
   const char *file, *function, *wrapper;
   uint64_t position;
+  int more_lines, column, end_column;
 };
 /* known_site returns the site of a frame below a caller, or 0. It does not look at the function. */
 int64_t known_site(int64_t caller, struct frame frame);

@@ -53,7 +53,9 @@ static __attribute__((noinline)) struct named name_stack(const struct python_sta
     file_of_frame(f, file);
     function_of_frame(f, function);
     wrapper = count == 0 ? wrappers[kept[0]] : NULL;
-    named.site = define_site(named.site, (struct frame){true, file, function, wrapper, line_of_frame(f)});
+    struct python_place p = place_of_frame(f);
+    struct frame frame = {true, file, function, wrapper, p.line, p.more_lines, p.column, p.end_column};
+    named.site = define_site(named.site, frame);
   }
   return named;
 }

@@ -445,6 +445,8 @@ static void note_command(void) {
   if (file >= 0) syscall(SYS_close, file);
   for (long i = 0; i < size; i++) words[i] = words[i] ? words[i] : ' ';
   if (size > 0) write_note("command", "%.*s", (int)size - 1, words);
+  size = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", words, sizeof words);
+  if (size > 0 && size < (long)sizeof words) write_note("executable", "%.*s", (int)size, words);
 }
 
 void begin_trace(void) {

@@ -13,9 +13,10 @@ var (
 	// A line with one of these may lead to any call of HDF5: a procedure that is not HDF5's, or netCDF.
 	otherFortranCall = regexp.MustCompile(`(?i)^[^!]*(\bcall\s+([^h\s]|h[^5]|h5(lt|tb|ds|im))|\bnf(90)?_)`)
 	fortranProgram   = regexp.MustCompile(`(?i)^\s*(end\s*)?program\b`)
+	fortranGoesOn    = regexp.MustCompile(`^[^!]*&\s*(!.*)?$`)
 	// plainFortran ends a construct, or makes a call of HDF5 that does nothing else.
 	plainFortran = regexp.MustCompile(`(?i)^\s*(end\s*(program|subroutine|do|if)|` +
-		`([^!]*\W)?call\s+h5\w(close|select|create_simple))`)
+		`([^!]*\W)?call\s+h5\w(close|select|create_simple|flush))`)
 	fortranCalls = map[trace.Activity]*regexp.Regexp{
 		trace.Writing:   regexp.MustCompile(`(?i)^[^!]*\bcall\s+h5dwrite`),
 		trace.Reading:   regexp.MustCompile(`(?i)^[^!]*\bcall\s+h5dread`),
@@ -36,6 +37,9 @@ func fortranLine(file string, line, nextLine int, activity trace.Activity) int {
 	}
 	text, _ := usertext.Read(file, limit) // without the source, the line stays
 	lines := strings.Split("\n"+text, "\n")
+	for line > 1 && line < len(lines) && fortranGoesOn.MatchString(lines[line-1]) {
+		line-- // a statement has the number of its last line
+	}
 	switch {
 	case line < 1 || line >= len(lines):
 		return line

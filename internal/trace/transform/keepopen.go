@@ -13,7 +13,8 @@ import (
 func keepOpen(all []trace.Events, _ Options) []trace.Events {
 	contested := sync.OnceValue(func() map[string]bool { return contestedFiles(all) })
 	return mapProcesses(all, func(_ int, in trace.Events, out func(trace.Event)) {
-		k := &keeper{out: out, openings: map[string]int{}, handles: map[int64]*kept{}, open: map[string]*kept{}}
+		k := &keeper{out: out, openings: map[string]int{}, handles: map[int64]*kept{}, open: map[string]*kept{},
+			skipped: map[int64]bool{}}
 		counting := newIdentities(contested())
 		in(func(e trace.Event) { k.openings[counting.of(e)]++ })
 		naming := newIdentities(contested())
@@ -99,12 +100,38 @@ type keeper struct {
 	files   int
 	// reused: the newest event was an opening that has been left out.
 	reused bool
+	// surveying is the site of the opening of a file that has been left out, as long as that only looks around. skipped
+	// has the attributes that it has opened.
+	surveying *trace.Site
+	skipped   map[int64]bool
+}
+
+// isSurvey reports a call that goes with a file's opening. netCDF, for one, reads all metadata of a file as it opens
+// it.
+func (k *keeper) isSurvey(e trace.Event) bool {
+	switch {
+	case k.skipped[e.Handle]:
+		k.skipped[e.Handle] = !isClose(e)
+		return true
+	case k.surveying == nil || isClose(e) || e.Kind == trace.Describes || !e.Timed:
+	case e.Site != k.surveying || e.Activity != trace.Opening:
+		k.surveying = nil
+	case e.Result > 0 && e.Has(trace.OnAttribute):
+		k.skipped[e.Result] = true
+		return true
+	default:
+		return e.Result == 0
+	}
+	return false
 }
 
 // A program can hold only so much open.
 const mostKeptFiles, mostKeptObjects = 256, 10_000
 
 func (k *keeper) take(e trace.Event, identity string) {
+	if k.isSurvey(e) {
+		return
+	}
 	closed, handle := k.handles[e.Handle], e.Handle
 	reused := k.reused
 	k.reused = false
@@ -112,6 +139,9 @@ func (k *keeper) take(e trace.Event, identity string) {
 	switch {
 	case e.Result > 0 && k.open[identity] != nil:
 		k.handles[e.Result], k.reused = k.open[identity], true
+		if e.Opening != nil {
+			k.surveying = e.Site
+		}
 		return
 	case e.Kind == trace.Describes && reused:
 		return

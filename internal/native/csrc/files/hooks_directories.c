@@ -103,7 +103,7 @@ static __attribute__((noinline)) bool is_in_lab(word stream, const char *name) {
 
 static bool is_hidden(word stream, const char *name) {
   static const char *const starts[] = {"hdf5lab-scratch-", "hdf5lab-inputs-", ".hdf5lab-earlier-", ".hdf5lab-running"};
-  static const char *const names[] = {"lab.ini", "doit.md", "runs", "logbook.html"};
+  static const char *const names[] = {"lab.ini", "doit.md", "runs", "logbook.html", "fix.patch", "untested.patch"};
   if (kind_of_run() == UNGUARDED) return false;
   for (size_t i = 0; i < COUNT(starts); i++)
     if (!strncmp(name, starts[i], strlen(starts[i]))) return true;
