@@ -23,7 +23,7 @@ var layers = []string{
 	"internal/tools internal/tools/cpuprofile internal/tools/darshan internal/tools/result internal/trace",
 	"internal/trace/source internal/trace/transform",
 	"internal/native internal/native/generate internal/profile internal/trace/dump",
-	"internal/advice internal/diagnose",
+	"internal/advice internal/diagnose internal/patch",
 	"internal/stored",
 	"internal/replay",
 	"internal/lab/store internal/lab/tuner",

@@ -58,6 +58,21 @@ func Read(path string, limit int64) (string, error) {
 	return text, nil
 }
 
+// ReadBytes returns a plain file as it is, for a caller that has to keep its encoding. It refuses more than limit
+// bytes.
+func ReadBytes(path string, limit int64) ([]byte, error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	}
+	return content, err
+}
+
 // ReadFile is Read for a file that is open. It holds the text in memory only once.
 func ReadFile(file *os.File, limit int64) (string, error) {
 	tooLarge := fmt.Errorf("it is larger than the limit of %d MiB; is it the right file?", limit>>20)

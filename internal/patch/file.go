@@ -1,0 +1,34 @@
+package patch
+
+import (
+	"strings"
+
+	"hdf5lab/internal/base/usertext"
+)
+
+// The names of a patch in a lab. Only one that has run, gave equal output and was faster has the first.
+const FixName, UntestedName = "fix.patch", "untested.patch"
+
+// FileNames has both.
+var FileNames = []string{FixName, UntestedName}
+
+const lastWords = "# Written by hdf5lab. Check: "
+
+// FileText puts some sentences above a diff, where patch and git apply pass over them. The check tells a file that
+// nobody has edited.
+func FileText(diff string, sentences ...string) string {
+	var head strings.Builder
+	for _, sentence := range sentences {
+		head.WriteString("# " + strings.Join(strings.Fields(sentence), " ") + "\n")
+	}
+	return head.String() + lastWords + digestOf([]byte(head.String()+diff)) + "\n" + diff
+}
+
+// IsOwnFile reports a file that is as FileText has made it, so that nothing of the user's is lost with it.
+func IsOwnFile(path string) bool {
+	const mostBytes = 64 << 20
+	content, err := usertext.ReadBytes(path, mostBytes)
+	head, rest, _ := strings.Cut(string(content), lastWords)
+	check, diff, _ := strings.Cut(rest, "\n")
+	return err == nil && check == digestOf([]byte(head+diff))
+}

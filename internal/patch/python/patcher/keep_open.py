@@ -1,0 +1,197 @@
+"""Edits that open a file or a dataset once."""
+
+from __future__ import annotations
+
+import ast
+
+from .edit import Edit, Scope, brief, lookup_as_call, quoted, replaced, wrapped
+from .handles import OPENERS
+from .loops import check_alone, in_safe_loops, is_steady, reaches_outside
+from .program import Refused
+from .sites import Recorded, Site
+from .source import argument, constant, hides_arguments, identifier, index_of, is_range, method_call, parent
+
+FILE_KINDS = {"h5py.File": "", "netCDF4.Dataset": ":h5py.File=netCDF4.Dataset,h5py=netCDF4"}
+# These write a file that they are given by its name, or read one.
+WRITERS, READERS = ("to_netcdf", "to_hdf", "write_h5ad"), ("read_hdf", "load_dataset", "load_dataarray", "read_h5ad")
+LEAST_REPEATS = 8
+OPEN_FOR_WRITING = "the file stays open during the loop, so a crash can leave it unreadable"
+
+
+def path_of(call: ast.Call) -> ast.expr | None:
+    return call.args[0] if call.args else None
+
+
+def may_be_same_file(call: ast.Call, site: Site, recorded: Recorded) -> bool:
+    """A call that the trace has seen on other files alone names another file in the source too."""
+    assert isinstance(site.node, ast.Call)
+    other, names = recorded.sites.get(call), [constant(path_of(call)), constant(path_of(site.node))]
+    if other and other.files:
+        return bool(other.files & site.files)
+    return None in names or names[0] == names[1]
+
+
+def uses_of_paths(nodes: list[ast.AST], recorded: Recorded) -> list[ast.Call]:
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    return [call for call in calls if call in recorded.handles.openers or identifier(call.func) in WRITERS + READERS]
+
+
+def cost_of_reopening(site: Site, recorded: Recorded) -> float:
+    """An opening also empties the caches, so all time on its files is at stake."""
+    return sum(other.seconds for other in recorded.sites.values() if other.files & site.files)
+
+
+def keep_file(site: Site, recorded: Recorded) -> Edit | None:
+    call, seconds = site.node, cost_of_reopening(site, recorded)
+    if not isinstance(call, ast.Call) or sum(use.reopened_files for use in site.uses) < LEAST_REPEATS or not call.args:
+        return None
+    name = recorded.program.dotted(call.func)
+    if seconds < recorded.facts.least_s or name not in (
+        *FILE_KINDS,
+        "xarray.open_dataset",
+        "xarray.open_dataarray",
+        "pandas.read_hdf",
+    ):
+        return None
+    if name.startswith("netCDF4") and recorded.program.has_word("set_auto", "set_always"):
+        raise Refused("an open file would remember how the program has set its masks")
+    mode = recorded.handles.mode(call) if name in OPENERS else "r"
+    edit = Edit(call, f"open {brief(call.args[0])} once", "", seconds)
+    if mode == "r":
+        check_unchanging(site, recorded)
+        helper = "kept_file" + FILE_KINDS[name] if name in FILE_KINDS else "kept_copy"
+        edit.price = "files that are read stay open until the program ends"
+        edit.changes = replaced(
+            call.func, "$kept_file" if name in FILE_KINDS else f"$kept_copy({quoted(call.func)})", helper
+        )
+    elif mode in ("a", "r+") and name in FILE_KINDS:
+        helper = "reused_file" + FILE_KINDS[name]
+        loops = in_safe_loops(site, recorded, lambda loop: check_sole_opener(loop, site, recorded))
+        edit.price = OPEN_FOR_WRITING
+        edit.changes = replaced(call.func, "$reused_file", helper)
+        edit.scopes = [Scope(loop, helper, "keeping_file_open", call, 0) for loop in loops]
+    return edit if edit.changes else None
+
+
+def keep_xarray_output(site: Site, recorded: Recorded) -> Edit | None:
+    call, data = site.node, method_call(site.node, "to_netcdf")
+    if not isinstance(call, ast.Call) or data is None or len(call.args) != 1 or constant(argument(call, "mode")) != "a":
+        return None
+    options = [keyword for keyword in call.keywords if keyword.arg != "mode"]
+    if sum(use.reopened_files for use in site.uses) < LEAST_REPEATS or any(
+        keyword.arg not in ("group", "encoding") for keyword in options
+    ):
+        return None
+    loops = in_safe_loops(site, recorded, lambda loop: check_sole_opener(loop, site, recorded))
+    arguments = [quoted(data), quoted(call.args[0]), *(f"{keyword.arg}={quoted(keyword.value)}" for keyword in options)]
+    edit = Edit(call, f"open {brief(call.args[0])} once", OPEN_FOR_WRITING, site.seconds)
+    edit.changes = replaced(call, f"$append_to_netcdf({', '.join(arguments)})", "reused_xarray")
+    edit.scopes = [Scope(loop, "reused_xarray", "keeping_file_open", call, 0) for loop in loops]
+    return edit
+
+
+def keep_pandas_output(site: Site, recorded: Recorded) -> Edit | None:
+    call = site.node
+    if not isinstance(call, ast.Call) or not method_call(call, "to_hdf") or not call.args or hides_arguments(call):
+        return None
+    mode, compression = argument(call, "mode"), [each for each in call.keywords if each.arg in ("complevel", "complib")]
+    if (
+        len(call.args) > 2
+        or mode
+        and constant(mode) != "a"
+        or any(constant(each.value) is None for each in compression)
+    ):
+        return None
+    if sum(use.reopened_files for use in site.uses) < LEAST_REPEATS:
+        return None
+    loops = in_safe_loops(site, recorded, lambda loop: check_sole_opener(loop, site, recorded))
+    edit = Edit(call, f"open {brief(call.args[0])} once", OPEN_FOR_WRITING, site.seconds)
+    options = "".join(f", {each.arg}={quoted(each.value)}" for each in compression)
+    edit.changes = wrapped(call.args[0], "reused_store", "reused_store", options)
+    edit.scopes = [Scope(loop, "reused_store", "keeping_file_open", call, 0) for loop in loops]
+    return edit
+
+
+def check_unchanging(site: Site, recorded: Recorded) -> None:
+    """Nothing may want to change a file once it is open for good."""
+    program = recorded.program
+    if program.has_word("swmr", "refresh"):
+        raise Refused("the program follows a file that is being written")
+    for call in program.calls:
+        writes = (
+            identifier(call.func) in WRITERS or call in recorded.handles.openers and recorded.handles.mode(call) != "r"
+        )
+        waits_or_moves = program.dotted(call.func).startswith(("subprocess.", "shutil.", "os.system", "os.re")) or (
+            identifier(call.func) in ("sleep", "input", "unlink", "rename") and reaches_outside(call, program)
+        )
+        if (writes and may_be_same_file(call, site, recorded) or waits_or_moves) and program.can_follow(
+            site.node, call
+        ):
+            raise Refused(f"the file may change after it was opened, at {program.place(call)}")
+
+
+def check_sole_opener(loop: ast.stmt, site: Site, recorded: Recorded) -> None:
+    assert isinstance(site.node, ast.Call)
+    during = recorded.program.during(loop)
+    if not is_steady(site.node.args[0], during, recorded):
+        raise Refused("the name of the file may change during the loop")
+    for call in uses_of_paths(during, recorded):
+        if call is not site.node and may_be_same_file(call, site, recorded):
+            raise Refused(f"the file may be opened again during the loop, at {recorded.program.place(call)}")
+
+
+def check_no_other_opening(during: list[ast.AST], site: Site, recorded: Recorded, allowed: list[ast.AST]) -> None:
+    for call in uses_of_paths(during, recorded):
+        other = recorded.sites.get(call)
+        if call not in allowed and call is not site.node and (not other or not other.files or other.files & site.files):
+            raise Refused(f"the file may be opened during the loop, at {recorded.program.place(call)}")
+
+
+def keep_member(site: Site, recorded: Recorded) -> Edit | None:
+    node = site.node
+    if (
+        not isinstance(node, ast.Subscript)
+        or not isinstance(node.ctx, ast.Load)
+        or site.wrapper != "h5py"
+        or site.reads
+    ):
+        return None
+    seconds, index = cost_of_reopening(site, recorded), index_of(node)
+    if sum(use.reopened_objects for use in site.uses) < LEAST_REPEATS or seconds < recorded.facts.least_s:
+        return None
+    if is_range(index) or isinstance(index, ast.Tuple):
+        return None
+    if any(use.writes_file for use in site.uses):
+        check_alone(recorded)
+    check_names_last(node, recorded)
+    edit = Edit(node, f"look {brief(node)} up once", "", site.seconds)
+    edit.changes = lookup_as_call(node, "kept_member", "kept_member")
+    return edit
+
+
+def check_names_last(lookup: ast.Subscript, recorded: Recorded) -> None:
+    """A name leads to another object only after it was removed."""
+    program, origins = recorded.program, recorded.handles.origins(lookup.value)
+    if program.has_word("swmr", "refresh"):
+        raise Refused("the program follows a file that is being written")
+    if origins and all(recorded.handles.mode(opener) == "r" for opener in origins):
+        return
+    for node in program.nodes:
+        deletes = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Del)
+        moves = isinstance(node, ast.Attribute) and node.attr in (
+            "move",
+            "pop",
+            "popitem",
+            "clear",
+            "unlink",
+            "__delitem__",
+        )
+        site = recorded.sites.get(node)
+        was_seen = site and site.count("H5Ldelete", "H5Lmove", "H5Gunlink")
+        if (was_seen or (deletes or moves) and recorded.handles.origins(vars(node)["value"])) and program.can_follow(
+            lookup, node
+        ):
+            raise Refused(f"a member of the file may be removed at {program.place(node)}")
+    call = parent(lookup)
+    if isinstance(call, ast.Attribute) and call.attr == "id" or any(argument(opener, "driver") for opener in origins):
+        raise Refused("the program handles the file at a lower level")
