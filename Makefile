@@ -6,15 +6,18 @@
 PREFIX ?= /usr/local
 BIN ?= bin
 LAB ?= lab
+FORMS ?= plain
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -X hdf5lab/internal/base/version.Version=$(VERSION)
 GOLANGCI_LINT = .tools/golangci-lint
 GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
+# The helpers of a patch take whatever the user's code passes.
+TAKES_ANY_OBJECT = internal/patch/python/helpers/*:ANN401
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private generate docs charts clean
+.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-patches bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private generate docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
@@ -32,7 +35,7 @@ dist: build
 	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
 
 TESTS_SEARCHES = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnASlice|TestAStaticProgramIsRelinkedAndTuned|TestOneCommandFindsTheChunkCache|TestWorkersAreTuned|TestProgramsThatMustNotBeTunedCarelessly|TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent
-TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrintsGigabytes
+TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrints|TestInstalledFiles
 
 test:
 	scripts/install-packages test
@@ -90,8 +93,8 @@ test-install:
 	scripts/test-install
 
 lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)
-	$(PYTHON_LINTERS)/bin/ruff check --no-cache --line-length 140 --select E,F,W,I,B,ANN .
-	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir .tools/mypy examples
+	$(PYTHON_LINTERS)/bin/ruff check --no-cache --line-length 140 --select E,F,W,I,B,ANN --per-file-ignores '$(TAKES_ANY_OBJECT)' .
+	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir .tools/mypy examples internal/patch/python/helpers internal/patch/python/patcher
 	scripts/with-hdf5 go vet ./...
 	scripts/with-hdf5 $(GOLANGCI_LINT) run
 	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS -I/usr/lib/$$($(CC) -print-multiarch)/netcdf/mpi/include $$(git ls-files -co --exclude-standard "*.c")'
@@ -110,6 +113,10 @@ bench: bench-replay bench-preload bench-private $(if $(PEER),bench-peer)
 bench-replay: build
 	scripts/install-packages libraries
 	scripts/with-hdf5 go run ./bench/replay -hdf5lab $(BIN)/hdf5lab examples $(PROGRAMS)
+
+bench-patches: build
+	scripts/install-packages roundtrip
+	go run ./bench/replay -hdf5lab $(BIN)/hdf5lab -parts patches -forms $(FORMS) bench/replay/testdata/*/ $(PROGRAMS)
 
 # APPS names more directories with an apps.json.
 bench-apps: build

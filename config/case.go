@@ -62,9 +62,9 @@ type Case struct {
 	Restart                 bool
 	version                 int64
 
-	Prepare, Cleanup, Check, Compare string
-	Goal, GoalOn, Effort             string
-	Budget                           budget
+	Build, Prepare, Cleanup, Check, Compare string
+	Goal, GoalOn, Effort                    string
+	Budget                                  budget
 
 	// These are what a batch job asks for. Nodes of 0 means as many as the baseline needs.
 	Account, Partition, Sbatch string

@@ -369,6 +369,12 @@ var table = []Setting{
 			"It may also use {nodes} and {ranks-per-node}.",
 	},
 	{
+		Key: "build", Role: Procedure, scope: programOnly,
+		value: shellLine(func(c *Case) *string { return &c.Build }),
+		Help: "Builds a program in C, C++ or Fortran, in its directory. With it, tune can patch the source. It runs only " +
+			"in private, before the run of a patch and that of verify.",
+	},
+	{
 		Key: "prepare", Role: Procedure, scope: programOnly,
 		value: shellLine(func(c *Case) *string { return &c.Prepare }),
 		Help:  "Runs before each run of the program, untimed, in its directory.",

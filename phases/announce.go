@@ -11,6 +11,7 @@ import (
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/blocks"
 	"hdf5lab/internal/logbook/wording"
 )
@@ -69,7 +70,7 @@ func (a *announcer) announce(plan []store.Trial) {
 
 func (a *announcer) goesBeyondReplay(plan []store.Trial) bool {
 	compares := func(t store.Trial) bool { return t.Costly && t.Series.Role != "" }
-	return a.fallsBack() || a.replays() && slices.ContainsFunc(plan, compares)
+	return a.fallsBack() && search.Of(a.view).Patching().HasEnded() || a.replays() && slices.ContainsFunc(plan, compares)
 }
 
 func (a *announcer) fallsBack() bool {
@@ -173,7 +174,10 @@ func (a *announcer) cost(least, most int) string {
 		sentences = append(sentences, "Each run is private, and changes none of your files.")
 	}
 	if a.replays() {
-		sentences = append(sentences, "The search uses a replay, and the program checks the fix, if there is one.")
+		sentences = append(
+			sentences,
+			"The search uses a replay, and the program checks the fix or the patch, if there is one.",
+		)
 	}
 	if long := a.howLong(least, most); long != "" {
 		sentences, a.timed = append(sentences, long), true
@@ -221,6 +225,8 @@ func (a *announcer) starts(plan []store.Trial) (least, most int) {
 	most = least
 	switch {
 	case !a.view.Traits.RunsProgram || len(plan) == 0 || !a.entries.Searches():
+	case !a.replays() && !search.Of(a.view).Patching().HasEnded():
+		most += search.MostPatchRuns
 	case !a.replays():
 		least, most = least+search.LeastRuns, most+search.MostRuns
 	case !a.view.Tunes:
@@ -233,6 +239,9 @@ func (a *announcer) starts(plan []store.Trial) (least, most int) {
 	}
 	if a.view.Traits.RunsProgram && len(plan) > 0 {
 		most += a.entries.MostProposedRuns(a.view)
+	}
+	if a.replays() && len(plan) > 0 && subject.MayHavePatch(a.view.Baseline, a.view.Place) {
+		most += search.MostPatchRuns
 	}
 	if limit := a.MaxRuns - a.started; a.MaxRuns > 0 {
 		return min(least, limit), min(most, limit)

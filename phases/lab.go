@@ -181,7 +181,7 @@ func (l *Lab) view() *experiment.View {
 		site.Program = store.Program{} // no run was made with today's files
 	}
 	v := l.viewFrom(site)
-	v.Changed = changed
+	v.Changed, v.Verified = changed, l.verifiedRun()
 	return v
 }
 

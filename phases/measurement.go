@@ -116,7 +116,7 @@ func (m *measurement) assess(planned *experiment.View) (err error) {
 	m.view = m.lab.viewFrom(planned.Site)
 	m.view.MaxRuns = m.MaxRuns
 	m.book, err = m.lab.logbook(m.view)
-	if m.book != nil && m.onlyTunes && m.withheld != nil && m.withheld.neededRuns > 0 {
+	if m.book != nil && m.onlyTunes && m.withheld != nil && m.withheld.neededRuns > 0 && m.book.Patch == nil {
 		m.book.Next = fmt.Sprint("hdf5lab tune --max-runs ", m.withheld.neededRuns)
 	}
 	m.view.FirstNew = planned.FirstNew // the answer, unlike the logbook, is about this command

@@ -82,8 +82,23 @@ func (s Sharing) known() redact.Known {
 // removes it there however short it is.
 func freeText(c config.Case) []string {
 	texts := []string{
-		c.Command, usertext.ShellLine(c.Program().Argv()...), c.Program().Stdin(), c.Directory, c.Trace, c.Scratch,
-		c.Launcher, c.Prepare, c.Cleanup, c.Check, c.Compare, c.Account, c.Partition, c.Sbatch, c.HDF5File, c.CSVFile,
+		c.Command,
+		usertext.ShellLine(c.Program().Argv()...),
+		c.Program().Stdin(),
+		c.Directory,
+		c.Trace,
+		c.Scratch,
+		c.Launcher,
+		c.Build,
+		c.Prepare,
+		c.Cleanup,
+		c.Check,
+		c.Compare,
+		c.Account,
+		c.Partition,
+		c.Sbatch,
+		c.HDF5File,
+		c.CSVFile,
 	}
 	for name, value := range c.Family("env.") {
 		texts = append(texts, value)

@@ -2,6 +2,7 @@ package phases
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/blocks"
 	"hdf5lab/internal/profile"
 	"hdf5lab/internal/safety/privacy"
@@ -64,7 +66,7 @@ func (s Sharing) readersOf(c config.Case) *privacy.Readers {
 		if r.Case.Command != c.Command || r.Case.Directory != c.Directory || r.Case.Trace != "" {
 			continue
 		}
-		origins = append(origins, s.namedBy(r.Case)...)
+		origins = slices.Concat(origins, s.namedBy(r.Case), s.patchedBy(r))
 		mayUseHDF5 = mayUseHDF5 || r.Status == store.Interrupted || len(r.Files(profile.ObservedFile+"*")) > 0
 		if t, err := trace.Open(r.Dir); err == nil {
 			origins, isTraced = append(origins, t.Origins()...), true
@@ -91,9 +93,22 @@ func (s Sharing) Quoted() []string {
 		files = append(files, filepath.Join(s.store.Lab, store.DirName, r.ID))
 		if r.Case.Command != "" {
 			files = append(append(files, s.namedBy(r.Case)...), sourcesOf(r)...)
+			files = append(files, s.patchedBy(r)...)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(files)))
+}
+
+// patchedBy returns the files of which a run keeps a patched copy.
+func (s Sharing) patchedBy(r *evidence.Run) (files []string) {
+	if r.Kind != evidence.ProposalKind {
+		return nil
+	}
+	proposals, _ := subject.ProposalsOf(r) // without them it keeps none
+	for _, proposal := range proposals.All {
+		files = append(files, slices.Collect(maps.Keys(proposal.Contents()))...)
+	}
+	return privacy.Existing(runner.InLab(s.store.Lab, r.Case.Directory), files...)
 }
 
 func sourcesOf(r *evidence.Run) []string {

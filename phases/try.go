@@ -78,12 +78,14 @@ func (l *Lab) Tune(ctx context.Context, options RunOptions) (*model.Logbook, *mo
 	switch {
 	case err != nil && m.withheld != nil:
 		tuned = blocks.Halted(m.view, m.withheld.why)
+	case err != nil && m.book.Patch != nil:
+		tuned = blocks.Halted(m.view, err.Error())
 	case err != nil:
 		return m.book, nil, err
 	case m.withheld != nil && !m.isCapped():
 		tuned.Warnings = append(tuned.Warnings, m.withheld.why)
 	}
-	tuned.ProgramRuns, tuned.Lines = m.programRuns, m.book.Lines
+	tuned.ProgramRuns, tuned.Lines, tuned.Patches = m.programRuns, m.book.Lines, m.book.Patches
 	if l.store.NextNumber() == firstNew {
 		tuned.Warnings = append(tuned.Warnings,
 			"This is from earlier runs. If you changed a module or an input since, type hdf5lab tune --again.")

@@ -138,7 +138,9 @@ type diffLine struct{ Kind, Text string }
 func diffLines(diff string) (lines []diffLine) {
 	for line := range strings.Lines(printable(diff)) {
 		own := diffLine{"kept", strings.TrimPrefix(line, " ")}
-		if text, added := strings.CutPrefix(line, "+"); added {
+		if strings.HasPrefix(line, "+++ b/") || strings.HasPrefix(line, "--- a/") {
+			own.Kind = "file"
+		} else if text, added := strings.CutPrefix(line, "+"); added {
 			own = diffLine{"added", text}
 		} else if text, removed := strings.CutPrefix(line, "-"); removed {
 			own = diffLine{"removed", text}

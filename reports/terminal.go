@@ -121,7 +121,9 @@ func (t Terminal) Overview(o model.Overview) {
 		t.Line("%s", o.Outside)
 	}
 	t.warnings(o.Caveats)
+	t.verified(o.Verified)
 	t.Lines(o.Lines)
+	t.patches(o.Patches)
 	t.Advice(o.Advice)
 	if o.FindingsLead != "" {
 		t.Line("\n%s", o.FindingsLead)
@@ -160,6 +162,9 @@ func (t Terminal) Lines(lines []diagnose.Line) {
 // Advice prints each change that the user has to make, with its code and its price.
 func (t Terminal) Advice(all []model.Advice) {
 	for _, a := range all {
+		if a.IsPatched {
+			continue
+		}
 		place := ""
 		if len(a.Where) > 0 {
 			place = " for " + strings.Join(a.Where, ", ")

@@ -48,12 +48,12 @@
     target.scrollIntoView();
   }
 
-  // Of a diff, the new lines are copied without their signs.
+  // Of an example, the new lines are copied without their signs. A patch is copied whole.
   function equipCode(figure) {
     const button = element("button", { type: "button", textContent: "Copy", ariaLive: "polite" });
     button.onclick = async () => {
       const code = figure.querySelector("pre");
-      const text = [...code.childNodes].filter((line) => !line.matches?.(".removed")).map((line) => line.textContent).join("");
+      const text = code.dataset.patch ?? [...code.childNodes].filter((line) => !line.matches?.(".removed")).map((line) => line.textContent).join("");
       try {
         await navigator.clipboard.writeText(text);
         button.textContent = "Copied";

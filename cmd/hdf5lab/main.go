@@ -76,7 +76,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
 		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
-		a.tuneCommand(), a.recordCommand(), a.replayCommand(), a.dumpCommand(), a.linkFlagsCommand(),
+		a.tuneCommand(), a.verifyCommand(), a.recordCommand(), a.replayCommand(), a.dumpCommand(), a.linkFlagsCommand(),
 		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(), a.recoverCommand(),
 	)
 	root.SetHelpCommand(a.helpCommand())
@@ -93,7 +93,10 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	note := func(text string) { a.out.warn("%s", text) }
 	err := runner.Recover(cmd.Context(), a.out.dir, note)
 	// The others may be started once for each rank, or have no lab.
-	if slices.Contains([]string{"init", "check", "run", "try", "tune", "status", "report", "submit"}, cmd.Name()) {
+	if slices.Contains(
+		[]string{"init", "check", "run", "try", "tune", "verify", "status", "report", "submit"},
+		cmd.Name(),
+	) {
 		for _, text := range phases.CopiesNotes(a.out.dir) {
 			note(text)
 		}

@@ -88,10 +88,13 @@ func (p pages) writeLogbook(lab *phases.Lab, book *model.Logbook) error {
 	return err
 }
 
-// storeLogbook returns the path of the page, or "" with an error.
-func (p pages) storeLogbook(lab *phases.Lab, book *model.Logbook) (string, error) {
+// storeLogbook writes the patch too. It returns the path of the page, or "" if that could not be written.
+func (p pages) storeLogbook(lab *phases.Lab, book *model.Logbook) (path string, err error) {
 	p.unseal(lab)
-	path, err := p.logbookPath()
+	if book.Verified == nil {
+		defer func() { err = errors.Join(err, p.storePatch(lab, book)) }()
+	}
+	path, err = p.logbookPath()
 	if err == nil {
 		err = p.writePage(path, book, lab.Evidence(), lab.Sharing().Quoted())
 	}
@@ -123,9 +126,13 @@ func (p pages) publish(lab *phases.Lab, book *model.Logbook, details func(report
 	}))
 }
 
-// writePage replaces a file only once all of the new one is written. Only those can read the page who can read all the
-// files that it quotes.
-func (p pages) writePage(path string, book *model.Logbook, runs []model.Evidence, quoted []string) (err error) {
+func (p pages) writePage(path string, book *model.Logbook, runs []model.Evidence, quoted []string) error {
+	return p.writeFile(path, quoted, func(w *bufio.Writer) error { return reports.HTML(w, book, runs) })
+}
+
+// writeFile replaces a file only once all of the new one is written. Only those can read it who can read all the files
+// that it quotes.
+func (p pages) writeFile(path string, quoted []string, write func(*bufio.Writer) error) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot write %s: %w", path, err)
@@ -146,7 +153,7 @@ func (p pages) writePage(path string, book *model.Logbook, runs []model.Evidence
 		return err
 	}
 	buffered := bufio.NewWriter(file)
-	if err := errors.Join(reports.HTML(buffered, book, runs), buffered.Flush()); err != nil {
+	if err := errors.Join(write(buffered), buffered.Flush()); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()

@@ -69,7 +69,7 @@ func TestALongTraceIsScreenedOnASlice(t *testing.T) {
 		isSlice := r.Metrics["replayed_share"] < 1
 		switch {
 		case r.Kind != "replay":
-		case isSlice != (r.Metrics["payload_bytes"] < 30000/3*28*8) || !isSlice && r.Stage == "":
+		case isSlice != (r.Metrics["payload_bytes"] < 30000/3*28*8) || !isSlice && r.Block == "search" && r.Stage == "":
 			t.Errorf("%s, in stage %q, has %v", r.ID, r.Stage, r.Metrics)
 		case isSlice:
 			screened++

@@ -53,7 +53,7 @@ func (a *app) tuneCommand() *cobra.Command {
 	var options phases.RunOptions
 	var starter phases.Starter
 	command := &cobra.Command{
-		Use: "tune [-- CMD...]", Short: "Record, search for the best settings on a replay, and check them",
+		Use: "tune [-- CMD...]", Short: "Find the slow lines, try their cures, and hand over a patch that has been run",
 		Example: "  hdf5lab tune -n 4 -- ./my_simulation input.nml\n  hdf5lab tune -- python3 analyse.py",
 	}
 	workload := workloadFlags(command, &starter, 0)
@@ -84,6 +84,9 @@ func (a *app) tuneCommand() *cobra.Command {
 			return errors.Join(err, a.pages().writeLogbook(lab, book))
 		}
 		return a.pages().publish(lab, book, func(t reports.Terminal) {
+			if book.Patch != nil {
+				return // the headline has the answer
+			}
 			title := "The search stopped after " + units.Plural(tuned.Candidates, "candidate") + " (" + tuned.Stopped + ")"
 			t.Tested(title, withoutCaveats(tuned.Tested, book))
 		}, tuned)

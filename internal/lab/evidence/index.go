@@ -48,9 +48,13 @@ func (x *Index) Timings() []Runs { return slices.Clone(x.timings) }
 // HasMeasured reports whether a block has ever made a good run, under any settings.
 func (x *Index) HasMeasured(block string) bool { return x.measuredBy[block] }
 
-// Measured leaves out the imports, which say nothing of the machine that they were imported on.
+// PatchParam names the proposal that a run of the program was patched with. VerifyParam marks a run of the user's own
+// edit. Neither run is one of the program as the lab knows it.
+const PatchParam, VerifyParam = "patch", "verify"
+
+// Measured leaves out the imports, which say nothing of the machine that they were imported on, and the runs of verify.
 func (x *Index) Measured() Runs {
-	return x.Runs.Where(func(r *Run) bool { return r.Kind != ImportKind })
+	return x.Runs.Where(func(r *Run) bool { return r.Kind != ImportKind && r.Params[VerifyParam] == "" })
 }
 
 // NewestSite is the site that reports use, so that they read the same on any machine.

@@ -96,6 +96,8 @@ type OutputComparison struct {
 	Reason string
 	// FilesEqual: the HDF5 files are equal, and what else was not compared shows no sign of another result.
 	FilesEqual bool
+	// LooksDifferent: only chance could make it equal, and one reference cannot rule that out.
+	LooksDifferent bool
 	// Attribute is the path of the one that differs, if that is the difference.
 	Attribute string
 }

@@ -16,6 +16,8 @@ const (
 	DarshanKind     = "darshan"
 	RecorderKind    = "recorder"
 	ImportKind      = "import"
+	// ProposalKind reads the user's source, and keeps the patches that it proposes.
+	ProposalKind = "proposal"
 )
 
 // ReadTool reads the run of an outside tool. A kind that has no metrics is left as it is.

@@ -70,7 +70,8 @@ func (s Starts) NoPrivateRun() *NoPrivateRun {
 	}
 	plain := v.Record.Runs.Where(func(r *evidence.Run) bool {
 		return r.From == s.First.ID && r.Guard == store.Private && r.Kind == v.Subject.Kind() &&
-			r.Site.Comparable(v.Site) && r.Case.Identity() == v.BaselineID && r.Status != store.Interrupted
+			r.Site.Comparable(v.Site) && r.Case.Identity() == v.BaselineID && r.Status != store.Interrupted &&
+			r.Params[evidence.PatchParam]+r.Params[evidence.VerifyParam] == ""
 	})
 	failed := plain.Newest()
 	if failed == nil || failed.Status != store.Failed || slices.ContainsFunc(plain, (*evidence.Run).OK) {

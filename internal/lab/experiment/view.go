@@ -36,6 +36,8 @@ type View struct {
 	Record *compare.Record
 	// Changed names the files of the subject that were edited after its newest run. No run counts then.
 	Changed []string
+	// Verified is the newest run, if verify has made that of the program as it is now.
+	Verified *evidence.Run
 
 	// BaselineID is the identity of the baseline, and BaselineWant wants it timed.
 	BaselineID   string
@@ -185,6 +187,9 @@ func (v *View) Live() compare.Comparisons {
 
 // AddedTo reports whether the command has made a run of a comparison.
 func (c Command) AddedTo(to *compare.Comparison) bool { return to.Runs.Newest().Number >= c.FirstNew }
+
+// Measures is false for a command that only reads the record.
+func (c Command) Measures() bool { return c.FirstNew != math.MaxInt }
 
 // Allows reports whether --max-runs allows the command so many starts of the program in all.
 func (c Command) Allows(starts int) bool { return c.MaxRuns == 0 || starts <= c.MaxRuns }

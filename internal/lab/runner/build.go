@@ -32,6 +32,7 @@ func inspectProgram(argv []string, stdin, dir string) (program store.Program) {
 		return program
 	}
 	program = store.Program{Linking: linking(InLab(dir, executable)), Files: map[string]string{}}
+	program.IsScript = isScript(InLab(dir, executable))
 	all := sha256.New()
 	program.Files[executable] = digestOf(InLab(dir, executable), all)
 	for _, argument := range argv[1:] {
@@ -44,6 +45,16 @@ func inspectProgram(argv []string, stdin, dir string) (program store.Program) {
 	}
 	program.Digest = shortSum(all)
 	return program
+}
+
+func isScript(path string) bool {
+	file, err := usertext.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 2)) // one that cannot be read cannot be interpreted
+	return string(start) == "#!"
 }
 
 func shortSum(h hash.Hash) string { return fmt.Sprintf("%x", h.Sum(nil)[:8]) }

@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/native"
+	"hdf5lab/internal/patch"
 	"hdf5lab/internal/safety/private"
 )
 
@@ -76,21 +78,46 @@ func (p *protection) begin(run *store.Run) (err error) {
 	if p.Kind.IsReal() {
 		err = p.beginReal(lab, scratch, run)
 	} else {
-		keepOwnDescriptors()
-		p.private, err = private.BeginPrivate(scratch, p.from, first.Confinement(p.runner.Site.Landlock, p.Launches))
-		p.watcher = p.private
+		err = p.beginPrivate(scratch, first)
 	}
 	if err != nil {
 		return err
 	}
 	names := []string{"lab.ini", "doit.md", "logbook.html"}
+	for _, name := range patch.FileNames {
+		if patch.IsOwnFile(filepath.Join(lab, name)) {
+			names = append(names, name)
+		}
+	}
 	if p.runner.Store.HoldsOnlyRuns() {
 		names = append(names, store.DirName)
 	}
 	return p.watcher.HideLab(lab, names...)
 }
 
+func (p *protection) beginPrivate(scratch string, first private.Report) (err error) {
+	keepOwnDescriptors()
+	p.private, err = private.BeginPrivate(scratch, p.from, first.Confinement(p.runner.Site.Landlock, p.Launches))
+	if p.watcher = p.private; err != nil {
+		return err
+	}
+	for i, name := range slices.Sorted(maps.Keys(p.Replaced)) {
+		path, standIn := filepath.Join(p.report.Directory, name), filepath.Join(scratch, fmt.Sprint("patched-", i+1))
+		info, err := os.Stat(path)
+		if err == nil {
+			err = errors.Join(os.WriteFile(standIn, p.Replaced[name], info.Mode()), p.private.Replace(path, standIn))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *protection) beginReal(lab, scratch string, run *store.Run) error {
+	if p.Replaced != nil {
+		return errors.New("a patch can only be run in private")
+	}
 	runDir, err := filepath.EvalSymlinks(run.Dir)
 	if err != nil {
 		return err

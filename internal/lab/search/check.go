@@ -97,6 +97,14 @@ func (c *Check) findRuns() evidence.Sample {
 	want := func(like *evidence.Run) (withFix, plain evidence.Sample) {
 		c.want = c.wantOf("check of "+c.Proof.Change(), c.Candidate, like)
 		c.plainWant = c.wantOf("plain run", v.Baseline, like)
+		if ofPatch := plainWant(
+			v,
+			recorded,
+		); v.Sample(ofPatch).Measured() &&
+			(like != nil || !v.RecordingMatters(recorded)) &&
+			!v.Sample(c.plainWant).Measured() {
+			c.plainWant = ofPatch
+		}
 		return v.Sample(c.want), v.Sample(c.plainWant)
 	}
 	_, unrecordedPlain := want(recorded)
@@ -108,7 +116,11 @@ func (c *Check) findRuns() evidence.Sample {
 		withFix, plain = want(recorded)
 	}
 	// A plain run beside that of the fix has met the same machine, as the first run may not have.
-	if c.References = slices.Concat(c.Before, plain.Runs); c.Unrecorded || plain.Measured() {
+	if c.References = slices.Concat(
+		c.Before,
+		plain.Runs,
+	); c.Unrecorded ||
+		plain.Measured() && !plain.Newest().Policy.WholeRun {
 		c.Before = plain.Runs
 	}
 	c.Run = withFix.Newest()
@@ -199,7 +211,8 @@ func (c *Check) Verdict() stats.Verdict {
 // Stands reports that the fix counts as the lab's.
 func (c *Check) Stands() bool { return c != nil && c.Objection == NoObjection && c.Own == nil }
 
-func (c *Check) plan() []store.Trial {
+// plan goes on to a whole comparison on the program only if mayCompare.
+func (c *Check) plan(mayCompare bool) []store.Trial {
 	if c == nil {
 		return nil
 	}
@@ -224,12 +237,12 @@ func (c *Check) plan() []store.Trial {
 	if trials := v.Missing(c.want); len(trials) > 0 || c.Run == nil {
 		return trials
 	}
-	return c.planAgainstDoubt(plain)
+	return c.planAgainstDoubt(plain, mayCompare)
 }
 
 // planAgainstDoubt returns the runs that would settle what the one run has left open. plain is the plain run, if that
 // is still missing.
-func (c *Check) planAgainstDoubt(plain []store.Trial) []store.Trial {
+func (c *Check) planAgainstDoubt(plain []store.Trial, mayCompare bool) []store.Trial {
 	// A cheap program, whose whole comparison takes under a minute, gets more runs where they decide something.
 	const cheapS, smallGain = 2, 1.3
 	v, objects := c.view, c.Objection != NoObjection
@@ -240,7 +253,7 @@ func (c *Check) planAgainstDoubt(plain []store.Trial) []store.Trial {
 	}
 	// A small gain, or one that the run did not bear out, needs a comparison of its own.
 	isUnsure := c.Objection.isAboutTime() || !objects && !c.Unrecorded && c.Gain(c.Side()) < smallGain
-	if isUnsure && isCheap && v.Allows(v.TestRuns()) {
+	if mayCompare && isUnsure && isCheap && v.Allows(v.TestRuns()) {
 		return experiment.TestsOf(v, experiment.Hypothesis{Case: c.Candidate}).Plan(false)
 	}
 	return nil

@@ -61,7 +61,7 @@ func screen(v *experiment.View, recorded *evidence.Run) *Screening {
 	s := &Screening{view: v, Baseline: baseline, limits: limitsOf(v)}
 	s.BaselineS = slices.Min(baseline.Times(v.GoalSide())) / baseline.ReplayedShare()
 	if p, err := recorded.Profile(); err == nil {
-		s.wrapperS = p.WrapperS
+		s.wrapperS = p.LikelyWrapperS()
 	}
 	ideas := s.ideas()
 	for _, own := range ideas {

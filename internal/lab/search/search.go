@@ -4,7 +4,8 @@
 //  2. Screening: on a slice of the replay, every change that applies is tried once.
 //  3. Cures: the best changes to the source are confirmed on fresh runs.
 //  4. Tuning: so are the best settings. Without a replay, package tuner screens and trims them first, in pairs of runs.
-//  5. Check: a fix from a replay is run in the program itself.
+//  5. Patching: a copy of the source is changed, and run.
+//  6. Check: a fix from a replay is run in the program itself.
 //
 // Each stage is a pure function of the record, so a search resumes wherever it was cut off. Results are values: this
 // package words none of them.
@@ -32,6 +33,7 @@ type Search struct {
 	Lab, On   *experiment.View
 	Recording Recording
 	screening func() *Screening
+	patching  func() *Patching
 }
 
 // Of finds where the search of a lab runs.
@@ -48,6 +50,7 @@ func Of(v *experiment.View) Search {
 		}
 		return screen(s.On, v.BaselineSample().Typical())
 	})
+	s.patching = sync.OnceValue(s.findPatching)
 	return s
 }
 
@@ -91,6 +94,10 @@ func (s Search) baselinePlan() []store.Trial {
 
 // Plan returns the next runs of the first stage that has not ended.
 func (s Search) Plan() []store.Trial {
+	// A patch needs no replay, and far fewer runs than a search on the program.
+	if !s.IsOnReplay() && s.Recording.NoReplay != nil && !s.Patching().HasEnded() {
+		return s.Patching().plan()
+	}
 	if s.NoFallback() != nil {
 		return nil
 	}
@@ -104,9 +111,23 @@ func (s Search) Plan() []store.Trial {
 		trials = s.candidatesPlan(s.Tuning())
 	}
 	if len(trials) == 0 {
-		trials = s.Check().plan()
+		trials = s.programPlan()
 	}
 	return trials
+}
+
+// programPlan has the larger gain run first, since the user may allow only one more start.
+func (s Search) programPlan() []store.Trial {
+	check, patching := s.Check(), s.Patching()
+	if check != nil && check.Run == nil && len(s.Cures().Advised()) == 0 {
+		if trials := check.plan(false); len(trials) > 0 {
+			return trials
+		}
+	}
+	if !patching.HasEnded() {
+		return patching.plan()
+	}
+	return check.plan(!patching.HasProof())
 }
 
 func (s Search) candidatesPlan(t Tuning) []store.Trial {

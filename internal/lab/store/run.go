@@ -111,6 +111,8 @@ type Guard struct {
 	Launches           bool
 	// From is the first run, for a later one that has been planned after it.
 	From *Run
+	// Replaced has the files that a private run sees in place of the user's, by their paths from Directory.
+	Replaced map[string][]byte
 }
 
 // A GuardKind is stored in runs.

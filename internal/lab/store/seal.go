@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"hdf5lab/internal/patch"
 	"hdf5lab/internal/safety/privacy"
 	"hdf5lab/internal/trace"
 )
@@ -56,6 +57,6 @@ func (r *Run) Unseal(readers privacy.Readers) error {
 // KeepOutOfGit lists the copies of the user's data and source, and the files of a runner at work, in the .gitignore of
 // the runs. A lab does without that file.
 func (s *Store) KeepOutOfGit() {
-	patterns := []string{lockPrefix + "*", ".starting/", ".earlier-*", sealFile}
+	patterns := []string{lockPrefix + "*", ".starting/", ".earlier-*", sealFile, patch.ProposalsFile}
 	_ = privacy.Ignore(filepath.Join(s.Lab, DirName), append(patterns, trace.CopiedFiles...)...)
 }

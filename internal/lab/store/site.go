@@ -53,6 +53,8 @@ type Program struct {
 	Digest string `json:"digest"`
 	// Linking is set where a preloaded library cannot reach its HDF5.
 	Linking string `json:"linking,omitempty"`
+	// IsScript: its executable names an interpreter.
+	IsScript bool `json:"is_script,omitempty"`
 	// Files has a digest of each file that is in Digest, by its path from the program's directory.
 	Files map[string]string `json:"files,omitempty"`
 }

@@ -122,6 +122,12 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) s
 			t.Commands = append(t.Commands, store.Command{Name: name, Argv: argv, Always: always})
 		}
 	}
+	if with.Patch != nil {
+		t.Guard.Replaced = with.Patch.Contents()
+	}
+	if with.Builds {
+		addShell("build", c.Build, false)
+	}
 	addShell("prepare", c.Prepare, false)
 	launch.Unrecorded = with.UnrecordedLike != nil
 	addObserved(&t, launch, stdinOf(c))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/safety/compare"
@@ -75,13 +76,15 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 	case checked:
 		return outputIs(evidence.Equal, "")
 	case mismatch.Kind != compare.None:
-		return outputIs(evidence.NotCompared, mismatch.String())
+		reason := mismatch.String() + strings.Repeat(", and "+besides.difference, min(1, len(besides.difference)))
+		return evidence.OutputComparison{Reason: reason, LooksDifferent: besides.difference != ""}
 	case besides.difference != "":
-		return outputIs(evidence.NotCompared, besides.difference+", which one plain run cannot tell from chance")
+		reason := besides.difference + ", which one plain run cannot tell from chance"
+		return evidence.OutputComparison{Reason: reason, LooksDifferent: true}
 	case besides.doubt != "" && reference.HasData() && references[0].Report().Removed == 0:
 		return onlyFilesAreEqual(besides.doubt)
 	case besides.doubt != "":
-		return outputIs(evidence.NotCompared, besides.doubt)
+		return evidence.OutputComparison{Reason: besides.doubt, LooksDifferent: besides.printsOtherNumbers}
 	case reference.HasData() || besides.hasResults:
 		return outputIs(evidence.Equal, "")
 	}
@@ -98,6 +101,8 @@ func onlyFilesAreEqual(doubt string) evidence.OutputComparison {
 type rest struct {
 	difference, doubt string
 	hasResults        bool
+	// printsOtherNumbers: each number that it prints may be a time, and differs.
+	printsOtherNumbers bool
 }
 
 func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool) rest {
@@ -112,7 +117,7 @@ func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool
 	first := references[0].Report()
 	files := compareOtherFiles(o.run.Report(), references, first.Removed == 0 && (hasFiles || prints.HasResults))
 	return rest{cmp.Or(prints.Difference, files.difference), cmp.Or(files.doubt, prints.Doubt),
-		prints.HasResults || files.hasResults}
+		prints.HasResults || files.hasResults, prints.Doubt != "" && !prints.HasResults && !files.hasResults}
 }
 
 // compareOtherFiles leaves out a file that differs between the references, if mayVary.

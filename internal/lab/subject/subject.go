@@ -11,6 +11,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
 	"hdf5lab/internal/lab/tuner"
+	"hdf5lab/internal/patch"
 )
 
 // A Subject is one thing to measure. Its methods take the case, since a lab runs it under many settings.
@@ -142,6 +143,9 @@ type Instrument struct {
 	// UnrecordedLike asks for a run as the user would make it, of which only the whole time is known. It is a recorded
 	// run of the same program.
 	UnrecordedLike *evidence.Run
+	// Builds has the user's line of build run first. Patch is applied before that, in a private run.
+	Builds bool
+	Patch  *patch.Proposal
 	// Describe replaces the work by the least that shows which libraries do it.
 	Describe bool
 }

@@ -33,6 +33,10 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 	switch {
 	case fix != nil:
 		confirmedAnswer(s, fix, o)
+		if adviceLeads(s, fix) {
+			o.Leads = append(o.Leads, usertext.Sentences("Without an edit: "+o.Headline, o.Detail))
+			adviceAnswer(s, o, "")
+		}
 		caveats = baseline.Caveats().Texts(evidence.FewRepeats) // a comparison has its own size
 	case len(baseline.Times(v.GoalSide())) > 0:
 		baselineAnswer(s, baseline, o)
@@ -133,18 +137,32 @@ func baselineAnswer(s search.Search, baseline evidence.Sample, o *model.Overview
 		}
 	}
 	if len(o.Advice) > 0 {
-		best := o.Advice[0]
-		o.Headline = fmt.Sprintf("On a replay, the %s is %s faster if you %s.", side.Activity(),
-			units.Factor(*best.Speedup.Speedup), best.Change)
-		o.Detail = fmt.Sprintf("The median goes from %s to %s. The program has not run with this change, and no setting "+
-			"was confirmed to gain.", units.Seconds(best.BeforeS), units.Seconds(best.AfterS))
-		cure := s.Cures().Best()
-		o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{
-			chart.TimeRow("replay as it is", cure.Before(), side), chart.TimeRow("with the change", cure.After(), side)})
+		adviceAnswer(s, o, ", and no setting was confirmed to gain")
 		return
 	}
 	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time,
 		[]chart.Row{chart.TimeRow("baseline", baseline.Runs, side)})
+}
+
+// adviceLeads reports a change of the code that saves clearly more than the fix does.
+func adviceLeads(s search.Search, fix *compare.Comparison) bool {
+	advice := wording.Advice(s)
+	return len(advice) > 0 && advice[0].Kind == model.CodeAdvice &&
+		1 - 1 / *advice[0].Speedup.Speedup > clearlyMore*(1-1/fix.Speedup().Speedup)
+}
+
+// clearlyMore is how many times as much one cure has to save, to lead before an easier one.
+const clearlyMore = 1.25
+
+func adviceAnswer(s search.Search, o *model.Overview, besides string) {
+	best, cure := o.Advice[0], s.Cures().Best()
+	side := cure.Side()
+	o.Headline = fmt.Sprintf("On a replay, the %s is %s faster if you %s.", side.Activity(),
+		units.Factor(*best.Speedup.Speedup), best.Change)
+	o.Detail = fmt.Sprintf("The median goes from %s to %s. The program has not run with this change%s.",
+		units.Seconds(best.BeforeS), units.Seconds(best.AfterS), besides)
+	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{
+		chart.TimeRow("replay as it is", cure.Before(), side), chart.TimeRow("with the change", cure.After(), side)})
 }
 
 // markCeiling also gives the chart its reading.

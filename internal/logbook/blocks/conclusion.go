@@ -33,6 +33,9 @@ func showConclusion(v *experiment.View, b *model.Block) (model.State, string) {
 		showChangedAccess(s, b)
 		addTable(b, inVain(s, false))
 		found := wording.Tuned(s, s.Found(tuning))
+		if p := wording.Patches(s).Patch; p != nil {
+			return model.Done, usertext.Sentences(wording.PatchHeadline(s, p), "Apply it with "+p.Apply+".")
+		}
 		return model.Done, usertext.Sentences("Keep the baseline; there is "+found.Summary, wording.GoalStatus(goal, nil))
 	}
 	b.Add(model.Part{Table: beforeAndAfter(v, fix)}, model.Part{Table: contributions(s, fix)})

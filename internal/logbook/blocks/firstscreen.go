@@ -48,6 +48,8 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 		o.FindingsLead = fmt.Sprintf("Why it was slow, in an earlier run whose I/O took %s:",
 			units.Seconds(v.BaselineSample().Typical().Seconds(evidence.Total)))
 	}
+	addPatch(s, fix, &o)
+	addVerified(v, &o)
 	return o
 }
 
@@ -106,7 +108,7 @@ func runCommand(v *experiment.View, target string) string {
 func nextCommand(s search.Search, phases []model.Phase, fix *compare.Comparison) string {
 	const tryAnIdea = "hdf5lab try KEY=VALUE"
 	v := s.Lab
-	if fix != nil && v.Traits.ExecLine != "" {
+	if fix != nil && v.Traits.ExecLine != "" && !adviceLeads(s, fix) {
 		return v.Traits.ExecLine
 	}
 	tuning, ended := s.Ended()
@@ -116,9 +118,9 @@ func nextCommand(s search.Search, phases []model.Phase, fix *compare.Comparison)
 	// Whoever could afford only a replay is not sent on to the repeats of phase 1.
 	if advice := wording.Advice(s); s.IsOnReplay() && advice != nil {
 		if first := advice[0]; first.Kind == model.CodeAdvice && len(first.Where) > 0 {
-			return "change " + first.Where[0] + " as advised, and measure it with hdf5lab tune --again"
+			return "change " + first.Where[0] + " as advised, and check it with " + verifyCommand
 		}
-		return "do as advised, and measure it with hdf5lab tune --again"
+		return "do as advised, and check it with " + verifyCommand
 	}
 	if s.IsOnReplay() && ended {
 		return tryAnIdea

@@ -127,7 +127,10 @@ type Overview struct {
 	Findings []diagnose.Finding `json:"findings"`
 	// Advice is the best first.
 	Advice []Advice `json:"advice,omitempty"`
-	Phases []Phase  `json:"phases"`
+	Patches
+	// Verified is set as long as the newest run is that of the user's own edit.
+	Verified *Verified `json:"verified,omitempty"`
+	Phases   []Phase   `json:"phases"`
 	// Next is the command to type next.
 	Next string `json:"next"`
 }

@@ -84,6 +84,7 @@ type Tuned struct {
 	Lines []diagnose.Line `json:"lines"`
 	// Advice is the best first.
 	Advice []Advice `json:"advice"`
+	Patches
 }
 
 // The kinds of advice.
@@ -108,6 +109,8 @@ type Advice struct {
 	RepackS     float64 `json:"repack_s,omitempty"`
 	RepaidAfter int     `json:"repaid_after,omitempty"`
 	Summary     string  `json:"summary"`
+	// IsPatched: the patch makes this change, or saves as much.
+	IsPatched bool `json:"-"`
 }
 
 // Code returns the advice as something to copy.

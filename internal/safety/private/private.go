@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"hdf5lab/internal/base/host"
 )
 
 // These names are those of the library's view.c, which describes the tree.
@@ -97,6 +99,11 @@ func (p *Private) setBelow(path, below string) error {
 		return err
 	}
 	return os.Symlink(below, link)
+}
+
+// Replace lets the run see another file at a path, before it starts. Neither path may have a link in it.
+func (p *Private) Replace(path, by string) error {
+	return errors.Join(host.IgnoreMissing(os.Remove(p.nameLink(path))), p.setBelow(path, by))
 }
 
 // Content returns the file that the run sees at a path with no link in it, or "" for one that it has removed.
