@@ -24,7 +24,8 @@ var (
 	hdf5lab = flag.String("hdf5lab", "bin/hdf5lab", "the program")
 	python  = flag.String("python", "/usr/bin/python3", "a Python with h5py")
 	rounds  = flag.Int("rounds", 7, "recordings and replays of each program")
-	parts   = flag.String("parts", "launches,time,prediction,cures,reports,unseen,examples", "what to measure")
+	parts   = flag.String("parts", "launches,time,prediction,cures,reports,unseen,patches,examples", "what to measure")
+	forms   = flag.String("forms", "plain", "the rewordings of reword.py that are patched, with commas between them")
 )
 
 // A program has been built in a directory of its own, with its input. args follow the name of a command of hdf5lab.
@@ -214,6 +215,11 @@ func main() {
 	for _, part := range []string{"reports", "unseen"} {
 		if strings.Contains(*parts, part) {
 			cures([]string{filepath.Join(own, part)})
+		}
+	}
+	for form := range strings.SplitSeq(*forms, ",") {
+		if strings.Contains(*parts, "patches") {
+			patches(dirs, form)
 		}
 	}
 	if strings.Contains(*parts, "examples") {
