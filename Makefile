@@ -116,7 +116,7 @@ bench-replay: build
 
 bench-patches: build
 	scripts/install-packages roundtrip
-	go run ./bench/replay -hdf5lab $(BIN)/hdf5lab -parts patches -forms $(FORMS) bench/replay/testdata/*/ $(PROGRAMS)
+	scripts/with-hdf5 go run ./bench/replay -hdf5lab $(BIN)/hdf5lab -parts patches -forms $(FORMS) bench/replay/testdata/*/ $(PROGRAMS)
 
 # APPS names more directories with an apps.json.
 bench-apps: build

@@ -122,6 +122,14 @@ func (s Search) settingsThatGain() (settings map[string]string, savedS float64) 
 		maps.Copy(settings, proof.To)
 		savedS = s.Lab.KeptBaseline()[0].Seconds(evidence.Total) * (1 - 1/proof.Speedup().Speedup)
 	}
+	// No source can ask for libdeflate, so a patch takes the filters that have gained without it.
+	if screening := s.Screening(); screening != nil && settings["gzip-library"] != "" {
+		for _, c := range slices.Backward(screening.ranking(func(c *Candidate) bool { return !c.IsAdvice() })) {
+			if own := c.Case.Over(s.On.Baseline); own["gzip-library"] == "" && own["compression"] != "" {
+				settings["compression"] = own["compression"]
+			}
+		}
+	}
 	// No change of the source can set these.
 	maps.DeleteFunc(
 		settings,

@@ -21,8 +21,8 @@ from .source import (
     text_of,
 )
 
-# One call for a larger row is no waste.
-MOST_ROW_BYTES = 64 << 10
+# One call for more is no waste.
+MOST_WRITE_BYTES = 64 << 10
 # These neither read a dataset's values or length, nor close its file.
 HARMLESS = (
     "attrs",
@@ -71,7 +71,7 @@ def write_in_blocks(site: Site, recorded: Recorded, others: list[Edit]) -> Edit 
         return None
     if not all(dataset.has_fixed_size_type and dataset.dims for dataset in site.datasets):
         raise Refused("the size of its values in memory is not known")
-    if any(dataset.bytes / max(1, dataset.dims[0]) > MOST_ROW_BYTES for dataset in site.datasets):
+    if any(dataset.bytes / max(1, min(dataset.dims[0], site.writes)) > MOST_WRITE_BYTES for dataset in site.datasets):
         return None
     helper = "in_blocks_" + library.lower()
     loops = in_safe_loops(
