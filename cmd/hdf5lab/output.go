@@ -30,6 +30,9 @@ func (o *output) inLab(command string) string {
 	if rest, ours := strings.CutPrefix(command, "hdf5lab "); ours && o.dir != "." {
 		return "hdf5lab -C " + usertext.ShellLine(o.dir) + " " + rest
 	}
+	if strings.HasPrefix(command, "patch ") && o.dir != "." {
+		return "(cd " + usertext.ShellLine(o.dir) + " && " + command + ")"
+	}
 	return command
 }
 

@@ -125,6 +125,10 @@ func nextCommand(s search.Search, phases []model.Phase, fix *compare.Comparison)
 	if s.IsOnReplay() && ended {
 		return tryAnIdea
 	}
+	first := experiment.StartsOf(v).First
+	if first != nil && first.Block == searchKind && s.IsOnReplay() && s.Flaw() == nil {
+		return "hdf5lab tune" // it was cut off
+	}
 	for _, phase := range phases {
 		if phase.State != model.Done && phase.State != model.Skipped {
 			return runCommand(v, fmt.Sprint("phase", phase.Number))

@@ -23,7 +23,9 @@ static enum owner owner_of(const char *file) {
   bool is_standard = !is_package && (strstr(file, "/lib/python3") || strstr(file, "/lib64/python3"));
   if (is_standard || wrapper_of(file) || !strncmp(file, "<frozen", 7) || !strncmp(file, "<interpreter", 12))
     return LIBRARY;
-  return !is_package && ending && !strcmp(ending, ".py") ? USER : INSTALLED;
+  /* A script with no ending is the user's, unless it is the command that a package has installed. */
+  bool is_script = (!ending || strchr(ending, '/')) && file[0] != '<' && !strstr(file, "/bin/");
+  return !is_package && (is_script || (ending && !strcmp(ending, ".py"))) ? USER : INSTALLED;
 }
 
 /* A named stack has its site, and the place of the user's frame in it. is_users is false where an installed package has
