@@ -34,7 +34,7 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 	case fix != nil:
 		confirmedAnswer(s, fix, o)
 		if adviceLeads(s, fix) {
-			o.Leads = append(o.Leads, usertext.Sentences("Without an edit: "+o.Headline, o.Detail))
+			o.Leads = append(o.Leads, "Without an edit: "+o.Headline)
 			adviceAnswer(s, o, "")
 		}
 		caveats = baseline.Caveats().Texts(evidence.FewRepeats) // a comparison has its own size

@@ -35,9 +35,10 @@ type PatchEdit struct {
 // Shown is the diff as text for a reader. It is "" on a page that is shared.
 func (p Patch) Shown() string { return usertext.Text([]byte(p.Diff)) }
 
-// Abridged is Shown with one line in place of each long run of new ones, which are helper functions.
+// Abridged has only the lines that change, and one line in place of each long run of new ones, which are helper
+// functions.
 func (p Patch) Abridged() string {
-	return longAddition.ReplaceAllStringFunc(p.Shown(), func(lines string) string {
+	short := longAddition.ReplaceAllStringFunc(p.Shown(), func(lines string) string {
 		var names []string
 		for _, definition := range helperName.FindAllStringSubmatch(lines, -1) {
 			names = append(names, definition[1])
@@ -47,9 +48,11 @@ func (p Patch) Abridged() string {
 		}
 		return fmt.Sprintf("+[%d lines define %s]\n", strings.Count(lines, "\n"), strings.Join(names, ", "))
 	})
+	return unchanged.ReplaceAllString(short, "")
 }
 
 var (
+	unchanged    = regexp.MustCompile(`(?m)^[ @\\].*\n`)
 	longAddition = regexp.MustCompile(`(?m)(^\+.*\n){15,}`)
 	helperName   = regexp.MustCompile(`(?m)^\+(?:def|class|static \w+) (\w+)`)
 )
