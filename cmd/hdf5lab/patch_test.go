@@ -27,13 +27,14 @@ def log(path, rows):
             table[-1] = row
 `
 
-// The file is opened for each row, so the gain is far beyond this machine's noise.
+// A patch has to be faster. So the program is slow on purpose, has a user's lab with no time limit, and does not run
+// beside the other tests.
 func TestAPatchIsRunAndAnEditIsVerified(t *testing.T) {
-	t.Parallel()
-	l := programLab(t, "--", testbed.H5py(t), "my job.py")
+	l := lab{t, t.TempDir()}
+	l.ok("init", "--", testbed.H5py(t), "my job.py")
 	l.write("my job.py", "from logger import log\nlog('out.h5', [(i, 1) for i in range(2500)])\nprint('wrote', 2500)\n")
 	l.write("logger.py", logger)
-	l.edit("lab.ini", "budget = 8 ", "budget = 1 ")
+	l.edit("lab.ini", "# budget = 30m", "budget = 1")
 	l.hdf5lab("verify").Expect(t, 2, "needs a first run")
 	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	if p := tuned.Patch; p == nil || p.File != "fix.patch" || p.AfterS >= p.BeforeS || l.read("logger.py") != logger {
