@@ -1,7 +1,9 @@
 package main
 
 import (
+	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,8 +32,16 @@ func TestTuneStartsTheProgramTwice(t *testing.T) {
 	tuned = decode[model.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.Settings["chunk-cache"] == "" || tuned.ConfirmedOn != "replay" ||
 		tuned.Output != "equal" ||
-		tuned.Checked == nil || tuned.Wall.Low != nil || l.read("starts") != "x" || l.privateRuns() != 1 {
-		t.Errorf("%+v after %s", tuned, l.read("starts"))
+		tuned.Checked == nil || tuned.Wall.Low != nil || l.read("starts") != "x" {
+		t.Fatalf("%+v after %s", tuned, l.read("starts"))
+	}
+	// A machine that slows down after the first run hides the gain. Only then may a plain run follow the check.
+	starts := slices.DeleteFunc(l.runs(), func(r model.Run) bool { return r.Kind != "program" })
+	fellShort := starts[0].Metrics["total_s"]/starts[1].Metrics["total_s"] < math.Sqrt(*tuned.Speedup.Speedup) ||
+		starts[1].Metrics["wall_s"] > starts[0].Metrics["wall_s"]
+	if more := starts[2:]; l.privateRuns() != 1+len(more) || len(more) > 1 ||
+		len(more) == 1 && (!fellShort || more[0].Label != "plain run") {
+		t.Errorf("it has started %+v", starts)
 	}
 	status := l.status()
 	testbed.Contains(t, status.Detail, "fresh replays", "has no interval")
