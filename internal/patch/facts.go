@@ -171,7 +171,7 @@ func (g *gatherer) stackOf(e *trace.Event) (stack []Frame) {
 		}
 		stack = append(stack, frame)
 	}
-	if place := g.lines.Place(e.Site, e.Activity); stack == nil && source.HasLine(place) {
+	if place := g.lines.Place(e.Site, source.CallOf(e)); stack == nil && source.HasLine(place) {
 		for _, place := range append([]string{place}, g.lines.Callers(e.Site)...) {
 			colon := strings.LastIndex(place, ":")
 			line, _ := strconv.Atoi(place[colon+1:]) // it has one

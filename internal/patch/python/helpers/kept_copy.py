@@ -14,7 +14,16 @@ def kept_copy(read: Any) -> Any:
     def read_once(*args: Any, **options: Any) -> Any:
         call = (os.getpid(), os.getcwd(), read, args, options)
         if _kept_last.get("call") != call:
-            _kept_last.update(result=read(*args, **options), call=call)
+            _kept_last.update(result=read(*args, **options), call=call, path=os.path.realpath(str(args[0])))
         return _kept_last["result"].copy(deep=True)
 
     return read_once
+
+
+def released(path: Any) -> Any:
+    """Forgets the result if it is from the file of that name."""
+    if _kept_last.get("path") == os.path.realpath(str(path)):
+        if hasattr(type(_kept_last["result"]), "close"):
+            _kept_last["result"].close()
+        _kept_last.clear()
+    return path

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from typing import Any
 
@@ -14,11 +13,22 @@ class KeptFile(h5py.File):  # type: ignore[misc]
         """It stays open for its next use."""
 
 
-@functools.lru_cache(maxsize=32)
-def _open_once(process: int, directory: str, *args: Any, **options: Any) -> KeptFile:
-    return KeptFile(*args, **options)
+_kept_files: dict[Any, KeptFile] = {}
 
 
-def kept_file(*args: Any, **options: Any) -> KeptFile:
-    """Opens a file for reading once in each process."""
-    return _open_once(os.getpid(), os.getcwd(), *args, **options)
+def kept_file(path: Any, *args: Any, **options: Any) -> KeptFile:
+    """Opens a file for reading once in each process, and keeps the newest 32."""
+    key = (path, os.getpid(), os.getcwd(), args, *options.items())
+    file = _kept_files.pop(key, None)
+    file = _kept_files[key] = KeptFile(path, *args, **options) if file is None else file
+    for old in list(_kept_files)[:-32]:
+        _kept_files.pop(old, None)
+    return file
+
+
+def released(path: Any) -> Any:
+    """Closes the kept file of that name, if there is one."""
+    for key in list(_kept_files):
+        if os.path.realpath(os.path.join(key[2], str(key[0]))) == os.path.realpath(str(path)):
+            h5py.File.close(_kept_files.pop(key))
+    return path

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,3 +37,11 @@ def keeping_file_open() -> Iterator[None]:
         files, _reused_files = _reused_files, outer
         for file in files.values():
             h5py.File.close(file)
+
+
+def released(path: Any) -> Any:
+    """Closes the open file of that name, if there is one."""
+    for kept in list(_reused_files or []):
+        if os.path.realpath(str(kept)) == os.path.realpath(str(path)):
+            h5py.File.close(_reused_files.pop(kept))
+    return path

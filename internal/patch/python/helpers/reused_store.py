@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,3 +31,11 @@ def keeping_file_open() -> Iterator[None]:
         stores, _reused_stores = _reused_stores, outer
         for store in stores.values():
             store.close()
+
+
+def released(path: Any) -> Any:
+    """Closes the open file of that name, if there is one."""
+    for kept in list(_reused_stores or []):
+        if os.path.realpath(str(kept)) == os.path.realpath(str(path)):
+            _reused_stores.pop(kept).close()
+    return path

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,3 +37,13 @@ def keeping_file_open() -> Iterator[None]:
         files, _reused_files = _reused_files, outer
         for file in filter(None, files.values()):
             file.close()
+
+
+def released(path: Any) -> Any:
+    """Closes the open file of that name, if there is one."""
+    for kept in list(_reused_files or []):
+        if os.path.realpath(str(kept)) == os.path.realpath(str(path)):
+            file = _reused_files.pop(kept)
+            if file:
+                file.close()
+    return path

@@ -63,15 +63,19 @@ def place_above(statement: ast.stmt) -> int:
 
 def insert_helpers(changes: list[Change], scopes: list[Scope]) -> tuple[dict[tuple[Source, str], Helper], list[Change]]:
     users: dict[Source, list[tuple[str, ast.AST]]] = defaultdict(list)
+    wanted: dict[tuple[Source, str], set[str]] = defaultdict(set)
     for change in (change for change in changes if change.helper):
         users[source_of(change.node)].append((change.helper, change.node))
+        wanted[source_of(change.node), change.helper].update(re.findall(r"\$\{?(\w+)", change.text))
+    for scope in scopes:
+        wanted[source_of(scope.owner), scope.helper].add(scope.name)
     for scope in (scope for scope in scopes if source_of(scope.statement) is source_of(scope.owner)):
         users[source_of(scope.owner)].append((scope.helper, scope.statement))
     helpers, added = {}, []
     for source, used in users.items():
         top = min((top_statement(node) for _, node in used), key=first_line)
         line, taken = place_above(top), set(re.findall(r"\w+", " ".join(words_of(source))))
-        own = {name: Helper(name, source, line, taken) for name in dict.fromkeys(name for name, _ in used)}
+        own = {name: Helper(name, wanted[source, name], source, line, taken) for name in dict(used)}
         helpers.update({(source, name): helper for name, helper in own.items()})
         imports = sorted({statement for helper in own.values() for statement in helper.imports})
         earlier = [

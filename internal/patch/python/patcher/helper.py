@@ -12,14 +12,15 @@ DIRECTORY = os.path.join(os.path.dirname(os.path.dirname(__file__)), "helpers")
 
 
 class Helper:
-    def __init__(self, name: str, into: Source, before: int, taken: set[str]) -> None:
-        """name is a file's, and may add ":OLD=NEW" for a word of its text. The names that it gets are added to taken."""
+    def __init__(self, name: str, wanted: set[str], into: Source, before: int, taken: set[str]) -> None:
+        """name is a file's, and may add ":OLD=NEW" for a word of its text. It keeps what the wanted names need. The
+        names that it gets are added to taken."""
         file, _, swap = name.partition(":")
         with open(os.path.join(DIRECTORY, file + ".py"), encoding="ascii") as module:
             text = module.read()
         for old, new in (pair.split("=") for pair in swap.split(",") if pair):
             text = text.replace(old, new)
-        own = Source(file, text.encode())
+        own = Source(file, needed_part(Source(file, text.encode()), wanted).encode())
         self.into, self.imports = into, []
         self.names: dict[str, str] = {}
         has = imported_modules(into, before)
@@ -42,6 +43,27 @@ class Helper:
         text = re.sub(r"(?m)^(?:    )+", lambda spaces: self.into.indent_step * (len(spaces.group()) // 4), text)
         text = re.sub(r'(?<!")"(?!")', self.into.quote, text)
         return text.replace("\n", self.into.newline)
+
+
+def needed_part(module: Source, wanted: set[str]) -> str:
+    """The text without the definitions and imports that the wanted names can do without."""
+
+    def name_of(statement: ast.stmt) -> str:
+        is_import = isinstance(statement, ast.Import)
+        return (
+            vars(statement)["names"][0].asname or vars(statement)["names"][0].name
+            if is_import
+            else defined_name(statement)
+        )
+
+    needed, left = set(wanted), [statement for statement in module.tree.body if name_of(statement)]
+    while reached := [statement for statement in left if name_of(statement) in needed]:
+        left = [statement for statement in left if statement not in reached]
+        needed |= {node.id for statement in reached for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    text = module.text
+    for statement in reversed(left):
+        text = text[: module.starts[first_line(statement) - 1]].rstrip("\n") + text[end(statement) :]
+    return text
 
 
 def first_line(statement: ast.stmt) -> int:

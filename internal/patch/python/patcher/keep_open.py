@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import ast
+import os
 
-from .edit import Edit, Scope, brief, lookup_as_call, quoted, replaced, wrapped
+from .edit import Change, Edit, Scope, brief, lookup_as_call, quoted, replaced, wrapped
 from .handles import OPENERS
-from .loops import check_alone, in_safe_loops, is_steady, reaches_outside
+from .loops import check_alone, check_not_following, in_safe_loops, is_steady, reaches_outside
 from .program import Refused
 from .sites import Recorded, Site
-from .source import argument, constant, hides_arguments, identifier, index_of, is_range, method_call, parent
+from .source import argument, constant, hides_arguments, identifier, index_of, is_range, method_call, parent, source_of
 
 FILE_KINDS = {"h5py.File": "", "netCDF4.Dataset": ":h5py.File=netCDF4.Dataset,h5py=netCDF4"}
 # These write a file that they are given by its name, or read one.
 WRITERS, READERS = ("to_netcdf", "to_hdf", "write_h5ad"), ("read_hdf", "load_dataset", "load_dataarray", "read_h5ad")
 LEAST_REPEATS = 8
+OPEN_FOR_READING = "files that are read stay open until the program ends"
 OPEN_FOR_WRITING = "the file stays open during the loop, so a crash can leave it unreadable"
 
 
@@ -23,12 +25,35 @@ def path_of(call: ast.Call) -> ast.expr | None:
 
 
 def may_be_same_file(call: ast.Call, site: Site, recorded: Recorded) -> bool:
-    """A call that the trace has seen on other files alone names another file in the source too."""
+    """Whether the trace has seen two calls on one file, or has not seen one whose name may be the other's."""
+    other = recorded.sites.get(call)
+    return bool(other.files & site.files) if other and other.files else not has_other_name(call, site)
+
+
+def has_other_name(call: ast.Call, site: Site) -> bool:
     assert isinstance(site.node, ast.Call)
-    other, names = recorded.sites.get(call), [constant(path_of(call)), constant(path_of(site.node))]
-    if other and other.files:
-        return bool(other.files & site.files)
-    return None in names or names[0] == names[1]
+    names = [constant(path_of(call)), constant(path_of(site.node))]
+    return None not in names and os.path.normpath(str(names[0])) != os.path.normpath(str(names[1]))
+
+
+def releasing(others: list[ast.Call], site: Site, recorded: Recorded, helper: str) -> list[Change]:
+    """On another input, a call that has opened another file may name the kept one. That is closed first."""
+    changes = []
+    for call in (call for call in others if not has_other_name(call, site)):
+        if not call.args or isinstance(call.args[0], ast.Starred) or source_of(call) is not source_of(site.node):
+            raise Refused(f"on another input, the same file may be opened at {recorded.program.place(call)}")
+        changes += wrapped(call.args[0], "released", helper)
+    return changes
+
+
+def keep_during_loops(site: Site, recorded: Recorded, helper: str, changes: list[Change], seconds: float) -> Edit:
+    """changes make a call take its file from the helper."""
+    assert isinstance(site.node, ast.Call)
+    loops = in_safe_loops(site, recorded, lambda loop: check_sole_opener(loop, site, recorded, helper))
+    edit = Edit(site.node, f"open {brief(site.node.args[0])} once", OPEN_FOR_WRITING, seconds)
+    edit.changes = changes + [change for releases in loops.values() for change in releases]
+    edit.scopes = [Scope(loop, helper, "keeping_file_open", site.node, 0) for loop in loops]
+    return edit
 
 
 def uses_of_paths(nodes: list[ast.AST], recorded: Recorded) -> list[ast.Call]:
@@ -56,21 +81,15 @@ def keep_file(site: Site, recorded: Recorded) -> Edit | None:
     if name.startswith("netCDF4") and recorded.program.has_word("set_auto", "set_always"):
         raise Refused("an open file would remember how the program has set its masks")
     mode = recorded.handles.mode(call) if name in OPENERS else "r"
-    edit = Edit(call, f"open {brief(call.args[0])} once", "", seconds)
     if mode == "r":
-        check_unchanging(site, recorded)
         helper = "kept_file" + FILE_KINDS[name] if name in FILE_KINDS else "kept_copy"
-        edit.price = "files that are read stay open until the program ends"
-        edit.changes = replaced(
-            call.func, "$kept_file" if name in FILE_KINDS else f"$kept_copy({quoted(call.func)})", helper
-        )
-    elif mode in ("a", "r+") and name in FILE_KINDS:
+        opener = "$kept_file" if name in FILE_KINDS else f"$kept_copy({quoted(call.func)})"
+        changes = replaced(call.func, opener, helper) + releasing(later_writers(site, recorded), site, recorded, helper)
+        return Edit(call, f"open {brief(call.args[0])} once", OPEN_FOR_READING, seconds, changes)
+    if mode in ("a", "r+") and name in FILE_KINDS:
         helper = "reused_file" + FILE_KINDS[name]
-        loops = in_safe_loops(site, recorded, lambda loop: check_sole_opener(loop, site, recorded))
-        edit.price = OPEN_FOR_WRITING
-        edit.changes = replaced(call.func, "$reused_file", helper)
-        edit.scopes = [Scope(loop, helper, "keeping_file_open", call, 0) for loop in loops]
-    return edit if edit.changes else None
+        return keep_during_loops(site, recorded, helper, replaced(call.func, "$reused_file", helper), seconds)
+    return None
 
 
 def keep_xarray_output(site: Site, recorded: Recorded) -> Edit | None:
@@ -82,12 +101,9 @@ def keep_xarray_output(site: Site, recorded: Recorded) -> Edit | None:
         keyword.arg not in ("group", "encoding") for keyword in options
     ):
         return None
-    loops = in_safe_loops(site, recorded, lambda loop: check_sole_opener(loop, site, recorded))
     arguments = [quoted(data), quoted(call.args[0]), *(f"{keyword.arg}={quoted(keyword.value)}" for keyword in options)]
-    edit = Edit(call, f"open {brief(call.args[0])} once", OPEN_FOR_WRITING, site.seconds)
-    edit.changes = replaced(call, f"$append_to_netcdf({', '.join(arguments)})", "reused_xarray")
-    edit.scopes = [Scope(loop, "reused_xarray", "keeping_file_open", call, 0) for loop in loops]
-    return edit
+    changes = replaced(call, f"$append_to_netcdf({', '.join(arguments)})", "reused_xarray")
+    return keep_during_loops(site, recorded, "reused_xarray", changes, site.seconds)
 
 
 def keep_pandas_output(site: Site, recorded: Recorded) -> Edit | None:
@@ -104,19 +120,15 @@ def keep_pandas_output(site: Site, recorded: Recorded) -> Edit | None:
         return None
     if sum(use.reopened_files for use in site.uses) < LEAST_REPEATS:
         return None
-    loops = in_safe_loops(site, recorded, lambda loop: check_sole_opener(loop, site, recorded))
-    edit = Edit(call, f"open {brief(call.args[0])} once", OPEN_FOR_WRITING, site.seconds)
     options = "".join(f", {each.arg}={quoted(each.value)}" for each in compression)
-    edit.changes = wrapped(call.args[0], "reused_store", "reused_store", options)
-    edit.scopes = [Scope(loop, "reused_store", "keeping_file_open", call, 0) for loop in loops]
-    return edit
+    changes = wrapped(call.args[0], "reused_store", "reused_store", options)
+    return keep_during_loops(site, recorded, "reused_store", changes, site.seconds)
 
 
-def check_unchanging(site: Site, recorded: Recorded) -> None:
-    """Nothing may want to change a file once it is open for good."""
-    program = recorded.program
-    if program.has_word("swmr", "refresh"):
-        raise Refused("the program follows a file that is being written")
+def later_writers(site: Site, recorded: Recorded) -> list[ast.Call]:
+    """Nothing may want to change a file once it is open for good. Returns the calls that write other files then."""
+    program, writers = recorded.program, []
+    check_not_following(recorded)
     for call in program.calls:
         writes = (
             identifier(call.func) in WRITERS or call in recorded.handles.openers and recorded.handles.mode(call) != "r"
@@ -124,20 +136,23 @@ def check_unchanging(site: Site, recorded: Recorded) -> None:
         waits_or_moves = program.dotted(call.func).startswith(("subprocess.", "shutil.", "os.system", "os.re")) or (
             identifier(call.func) in ("sleep", "input", "unlink", "rename") and reaches_outside(call, program)
         )
-        if (writes and may_be_same_file(call, site, recorded) or waits_or_moves) and program.can_follow(
-            site.node, call
-        ):
-            raise Refused(f"the file may change after it was opened, at {program.place(call)}")
+        if (writes or waits_or_moves) and program.can_follow(site.node, call):
+            if waits_or_moves or may_be_same_file(call, site, recorded):
+                raise Refused(f"the file may change after it was opened, at {program.place(call)}")
+            writers.append(call)
+    return writers
 
 
-def check_sole_opener(loop: ast.stmt, site: Site, recorded: Recorded) -> None:
+def check_sole_opener(loop: ast.stmt, site: Site, recorded: Recorded, helper: str) -> list[Change]:
     assert isinstance(site.node, ast.Call)
     during = recorded.program.during(loop)
     if not is_steady(site.node.args[0], during, recorded):
         raise Refused("the name of the file may change during the loop")
-    for call in uses_of_paths(during, recorded):
-        if call is not site.node and may_be_same_file(call, site, recorded):
+    others = [call for call in uses_of_paths(during, recorded) if call is not site.node]
+    for call in others:
+        if may_be_same_file(call, site, recorded):
             raise Refused(f"the file may be opened again during the loop, at {recorded.program.place(call)}")
+    return releasing(others, site, recorded, helper)
 
 
 def check_no_other_opening(during: list[ast.AST], site: Site, recorded: Recorded, allowed: list[ast.AST]) -> None:
@@ -172,8 +187,7 @@ def keep_member(site: Site, recorded: Recorded) -> Edit | None:
 def check_names_last(lookup: ast.Subscript, recorded: Recorded) -> None:
     """A name leads to another object only after it was removed."""
     program, origins = recorded.program, recorded.handles.origins(lookup.value)
-    if program.has_word("swmr", "refresh"):
-        raise Refused("the program follows a file that is being written")
+    check_not_following(recorded)
     if origins and all(recorded.handles.mode(opener) == "r" for opener in origins):
         return
     for node in program.nodes:

@@ -93,6 +93,11 @@ def check_alone(recorded: Recorded) -> None:
             raise Refused(f"the program uses {word}, so others may use the file meanwhile")
 
 
+def check_not_following(recorded: Recorded, *more_signs: str) -> None:
+    if recorded.program.has_word("swmr", "refresh", *more_signs):
+        raise Refused("the program follows a file that is being written")
+
+
 def loops_around(stack: list[ast.AST]) -> list[ast.stmt]:
     """The statements that repeat the first node of a stack, the outermost first."""
     loops = []

@@ -76,7 +76,8 @@ class Proposer:
         edits += self.attempt(untouched(), lambda site, recorded: read_once(site, recorded, kept))
         edits += self.attempt(untouched(), read_one_field)
         held = kept + self.attempt(slow, flush_less)
-        writes = [site for site in every if site in untouched() or site not in slow]
+        left = untouched()
+        writes = [site for site in every if site in left or site not in slow]
         edits += self.attempt(writes, lambda site, recorded: write_in_blocks(site, recorded, held))
         return edits + [edit for edit in held if not is_inside_replacement(edit, edits)]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from .edit import Edit, around, brief, wrapped
+from .loops import check_not_following
 from .program import Refused
 from .sites import Recorded, Site, iterated
 from .source import end, function_of, identifier, index_parts, is_range, is_text, method_call, parent, start
@@ -81,8 +82,7 @@ def check_readable(site: Site, handle: ast.AST, library: str, recorded: Recorded
     # A file of h5py or PyTables tells its mode, so their helpers check it in every run.
     if any(use.writes_file for use in site.uses) or library == "netCDF4" and modes != {"r"}:
         raise Refused("its file is open for writing, so the values may change between two reads")
-    if recorded.program.has_word("swmr", "refresh") or library == "netCDF4" and recorded.program.has_word("sync"):
-        raise Refused("the program follows a file that is being written")
+    check_not_following(recorded, *["sync"] * (library == "netCDF4"))
     if any(dataset.bytes > MOST_BYTES for dataset in site.datasets):
         raise Refused(f"the dataset has over {MOST_BYTES >> 20} MiB, which is too much to keep in memory")
     if not all(dataset.has_fixed_size_type for dataset in site.datasets):
