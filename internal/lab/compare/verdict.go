@@ -95,3 +95,6 @@ func (c *Comparison) Consequences() (all []Consequence) {
 	}
 	return all
 }
+
+// SavedShare is the part of the compared time that the candidate saves.
+func (c *Comparison) SavedShare() float64 { return 1 - 1/c.Speedup().Speedup }

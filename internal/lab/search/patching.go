@@ -59,6 +59,10 @@ const (
 	OutputUnknown
 )
 
+func (a *Attempt) isRejected() bool {
+	return a.Outcome == PatchFailed || a.Outcome == OutputDiffers || a.Outcome == NotFaster
+}
+
 // Patching is nil for a program whose source cannot be patched or has nothing to gain, and until the replay has ended.
 func (s Search) Patching() *Patching { return s.patching() }
 
@@ -87,7 +91,7 @@ func (s Search) findPatching() *Patching {
 	proposals, _ := subject.ProposalsOf(p.Proposing) // a run that has failed says why itself
 	p.Refusals, p.NoPrivateRun = proposals.Refusals, experiment.StartsOf(v).NoPrivateRun()
 	for i := range proposals.All[:min(len(proposals.All), MostPatchRuns)] {
-		if a := p.attempt(&proposals.All[i], i+1); a.Outcome == NotRun || a.Outcome == Proven || a.Outcome == OutputUnknown {
+		if !p.attempt(&proposals.All[i], i+1).isRejected() {
 			return p
 		}
 	}
@@ -120,7 +124,7 @@ func (s Search) settingsThatGain() (settings map[string]string, savedS float64) 
 	}
 	if proof := proofsOf(s.On).best(); proof != nil {
 		maps.Copy(settings, proof.To)
-		savedS = s.Lab.KeptBaseline()[0].Seconds(evidence.Total) * (1 - 1/proof.Speedup().Speedup)
+		savedS = s.Lab.KeptBaseline()[0].Seconds(evidence.Total) * proof.SavedShare()
 	}
 	// No source can ask for libdeflate, so a patch takes the filters that have gained without it.
 	if screening := s.Screening(); screening != nil && settings["gzip-library"] != "" {
@@ -192,8 +196,9 @@ const leastPatchGain = 1.1
 
 func (p *Patching) judge(a *Attempt) {
 	references := p.Before()
-	if a.Output = a.Run.Observation.Compare(references); references.OutputDoubt() != nil {
-		a.Output = evidence.OutputComparison{Reason: references.OutputDoubt().String()}
+	a.Output = a.Run.Observation.Compare(references)
+	if doubt := references.OutputDoubt(); doubt != nil {
+		a.Output = evidence.OutputComparison{Reason: doubt.String()}
 	}
 	afterS := a.Run.Seconds(evidence.Wall)
 	switch {
@@ -227,8 +232,7 @@ func (p *Patching) Handed() *Attempt {
 	if p == nil || len(p.Attempts) == 0 || p.Edited != nil {
 		return nil
 	}
-	if last := p.Attempts[len(p.Attempts)-1]; last.Outcome == NotRun || last.Outcome == Proven ||
-		last.Outcome == OutputUnknown {
+	if last := p.Attempts[len(p.Attempts)-1]; !last.isRejected() {
 		return last
 	}
 	return nil

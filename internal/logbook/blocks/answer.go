@@ -148,7 +148,7 @@ func baselineAnswer(s search.Search, baseline evidence.Sample, o *model.Overview
 func adviceLeads(s search.Search, fix *compare.Comparison) bool {
 	advice := wording.Advice(s)
 	return len(advice) > 0 && advice[0].Kind == model.CodeAdvice &&
-		1 - 1 / *advice[0].Speedup.Speedup > clearlyMore*(1-1/fix.Speedup().Speedup)
+		1 - 1 / *advice[0].Speedup.Speedup > clearlyMore*fix.SavedShare()
 }
 
 // clearlyMore is how many times as much one cure has to save, to lead before an easier one.

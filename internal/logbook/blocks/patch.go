@@ -18,8 +18,7 @@ import (
 const verifyCommand = "hdf5lab verify"
 
 // addPatch lets a patch lead the first screen, unless the fix saves clearly more. What the replay has shown then
-// follows
-// it.
+// follows it.
 func addPatch(s search.Search, fix *compare.Comparison, o *model.Overview) {
 	o.Patches = wording.Patches(s)
 	handed := o.Handed()
@@ -59,7 +58,7 @@ func addPatch(s search.Search, fix *compare.Comparison, o *model.Overview) {
 
 // savedBy is the time that a fix saves in one run of the program.
 func savedBy(fix *compare.Comparison, v *experiment.View) float64 {
-	return v.BaselineSample().Time(fix.Side()).Median * (1 - 1/fix.Speedup().Speedup)
+	return v.BaselineSample().Time(fix.Side()).Median * fix.SavedShare()
 }
 
 // addVerified lets the newest run lead, if that is of the user's own edit. After any other edit it points to verify.
