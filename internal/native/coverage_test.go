@@ -82,7 +82,7 @@ func TestEveryPythonCallHasTheLineThatPythonGivesIt(t *testing.T) {
 		lines, got := source.LinesOf(&trace.Trace{Dir: o.scratch, Header: trace.Header{Directory: o.dir}}), ""
 		_, err = processes[0].Read(trace.Visitor{Event: func(e *trace.Event) {
 			if e.Kind == trace.AsksForLink {
-				got += lines.Place(e.Site, e.Activity) + "\n"
+				got += lines.Place(e.Site, source.CallOf(e)) + "\n"
 			}
 		}})
 		testbed.Check(t, err)

@@ -139,15 +139,16 @@ func (s *siteCosts) finish(lines *source.Lines, command string) (sites []Site, w
 	slices.SortStableFunc(s.all, func(a, b *siteCost) int { return cmp.Compare(b.ns, a.ns) })
 	var sum siteSum
 	for _, cost := range s.all {
-		site := Site{Place: lines.Place(cost.site, cost.activity), Activity: cost.activity, Work: cost.work}
+		site := Site{Activity: cost.activity, Work: cost.work, Growth: cost.growth.ratio(cost.calls)}
+		if cost.function != nil {
+			site.Call = cost.function.Name
+		}
+		site.Place = lines.Place(cost.site, source.Call{Activity: cost.activity, Function: site.Call})
 		if !source.HasLine(site.Place) {
 			site.Place, site.Command = cmp.Or(site.Place, Nowhere), command
 		}
 		if site.NS, site.Calls = float64(cost.ns), float64(cost.calls); cost.group != nil {
 			site.Dataset = cost.group.current().Name
-		}
-		if site.Growth = cost.growth.ratio(cost.calls); cost.function != nil {
-			site.Call = cost.function.Name
 		}
 		if threads := bits.OnesCount64(cost.threads); threads > 1 {
 			site.Threads = threads

@@ -91,7 +91,7 @@ func placesOf(sites []transform.ChangedSite, lines *source.Lines) []string {
 	const leastShare = 0.05
 	ns, total := map[string]float64{}, 0.0
 	for _, site := range sites {
-		ns[lines.Place(site.Site, site.Activity)] += float64(site.NS)
+		ns[lines.Place(site.Site, source.Call{Activity: site.Activity})] += float64(site.NS)
 		total += float64(site.NS)
 	}
 	maps.DeleteFunc(ns, func(place string, own float64) bool { return place == "" || own < leastShare*total })

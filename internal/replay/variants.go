@@ -118,7 +118,7 @@ func applicableTo(t *trace.Trace, whole *Plan) (found []Applicable) {
 func shareOf(changed []transform.ChangedSite, lines *source.Lines, sites []profile.Site) float64 {
 	var places []string
 	for _, site := range changed {
-		places = append(places, cmp.Or(lines.Place(site.Site, site.Activity), profile.Nowhere))
+		places = append(places, cmp.Or(lines.Place(site.Site, source.Call{Activity: site.Activity}), profile.Nowhere))
 	}
 	var ns, total float64
 	for _, site := range sites {

@@ -136,10 +136,10 @@ func (r Recording) finish(dir string, header trace.Header, site store.Site) {
 	lines, ns := source.LinesOf(t), map[string]*int64{}
 	for i := 0; i < len(t.Processes); i += max(1, len(t.Processes)/mostProcesses) {
 		placeNS := map[*trace.Site]*int64{}
-		add := func(site *trace.Site, activity trace.Activity, own int64) {
+		add := func(site *trace.Site, call source.Call, own int64) {
 			sum := placeNS[site]
 			if sum == nil {
-				place := lines.Place(site, activity)
+				place := lines.Place(site, call)
 				lines.Callers(site)
 				sum = cmp.Or(ns[place], new(int64))
 				ns[place], placeNS[site] = sum, sum
@@ -151,8 +151,8 @@ func (r Recording) finish(dir string, header trace.Header, site store.Site) {
 			if header.FileSystem == "" && e.Opening != nil && !e.Failed() {
 				header.FileSystem = cmp.Or(host.MountOf(filepath.Dir(e.Opening.Path)).Type, "unknown")
 			}
-			if add(e.Site, e.Activity, e.NS); e.SelectingSite != nil {
-				add(e.SelectingSite, trace.Selecting, e.SelectingNS)
+			if add(e.Site, source.CallOf(e), e.NS); e.SelectingSite != nil {
+				add(e.SelectingSite, source.Call{Activity: trace.Selecting}, e.SelectingNS)
 			}
 		}})
 	}

@@ -34,7 +34,7 @@ func Text(to io.Writer, t *trace.Trace) error {
 				return
 			}
 			if _, known := places[e.Site]; !known {
-				places[e.Site] = cell(lines.Place(e.Site, e.Activity))
+				places[e.Site] = cell(lines.Place(e.Site, source.CallOf(e)))
 			}
 			var file, object string
 			if e.File() != nil {

@@ -57,18 +57,30 @@ func (l *Lines) Store() error {
 	return renameio.WriteFile(filepath.Join(l.trace.Dir, trace.LinesFile), data, 0o666, renameio.WithTempDir(l.trace.Dir))
 }
 
+// A Call is what a site has called. It tells the line where a compiler's table does not. Function may be "".
+type Call struct {
+	Activity trace.Activity
+	Function string
+}
+
+// CallOf returns that of an event.
+func CallOf(e *trace.Event) Call { return Call{e.Activity, e.Name} }
+
+// anyCall is for a caller of the user's own function.
+var anyCall = Call{Activity: trace.Activities}
+
 // Place returns "file:line", or failing that "function in object", or "". site may be nil.
-func (l *Lines) Place(site *trace.Site, activity trace.Activity) string {
-	place, _ := l.next(site, activity)
+func (l *Lines) Place(site *trace.Site, call Call) string {
+	place, _ := l.next(site, call)
 	return place
 }
 
 // Callers returns the lines above the place of a site, the nearest first.
 func (l *Lines) Callers(site *trace.Site) (places []string) {
-	_, site = l.next(site, trace.Activities)
+	_, site = l.next(site, anyCall)
 	for site != nil {
 		var place string
-		if place, site = l.next(site, trace.Activities); HasLine(place) {
+		if place, site = l.next(site, anyCall); HasLine(place) {
 			places = append(places, place)
 		}
 	}
@@ -83,14 +95,14 @@ func HasLine(place string) bool {
 
 // next returns the place of the first frame that is the user's, and that frame's caller. A function of an installed
 // library is the last resort.
-func (l *Lines) next(site *trace.Site, activity trace.Activity) (place string, caller *trace.Site) {
+func (l *Lines) next(site *trace.Site, call Call) (place string, caller *trace.Site) {
 	for ; site != nil; site = site.Caller {
 		if site.IsPython {
 			return fmt.Sprintf("%s:%d", l.short(site.File), site.Position), site.Caller
 		}
 		f, isKnown := l.frames[site.Frame]
 		if !isKnown {
-			name := l.ofFrame(site.Frame, activity)
+			name := l.ofFrame(site.Frame, call)
 			f = namedFrame{name, linkedLibrary.MatchString(name), !isInstalled(site.File) && name != ""}
 			l.frames[site.Frame] = f
 		}
@@ -119,7 +131,7 @@ func isInstalled(path string) bool {
 	})
 }
 
-func (l *Lines) ofFrame(frame trace.Frame, activity trace.Activity) string {
+func (l *Lines) ofFrame(frame trace.Frame, call Call) string {
 	path, pc := frame.File, uint64(frame.Position)
 	key := fmt.Sprint(path, " ", pc)
 	if name, known := l.known[key]; known {
@@ -129,7 +141,7 @@ func (l *Lines) ofFrame(frame trace.Frame, activity trace.Activity) string {
 		l.objects[path] = openObject(path, l.trace.Started.Add(time.Duration(l.trace.Seconds+1)*time.Second))
 	}
 	o := l.objects[path]
-	name := o.lineAt(pc, activity)
+	name := o.lineAt(pc, call)
 	if function := cmp.Or(o.functionAt(pc), frame.Function); name == "" && function != "" {
 		name = function + " in " + filepath.Base(path)
 	}
@@ -172,7 +184,7 @@ func (o *object) functionAt(pc uint64) string {
 }
 
 // lineAt passes over the code of installed headers, such as a C++ wrapper's, to the line that it was inlined at.
-func (o *object) lineAt(pc uint64, activity trace.Activity) string {
+func (o *object) lineAt(pc uint64, call Call) string {
 	if o.debug == nil {
 		return ""
 	}
@@ -187,7 +199,7 @@ func (o *object) lineAt(pc uint64, activity trace.Activity) string {
 		return ""
 	}
 	if file := filepath.Clean(line.File.Name); !isInstalled(file) {
-		if number := fortranLine(file, line.Line, next.Line, activity); number > 0 {
+		if number := fortranLine(file, line.Line, next.Line, call); number > 0 {
 			return fmt.Sprintf("%s:%d", file, number)
 		}
 		return ""

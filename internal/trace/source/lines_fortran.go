@@ -12,8 +12,11 @@ import (
 var (
 	// A line with one of these may lead to any call of HDF5: a procedure that is not HDF5's, or netCDF.
 	otherFortranCall = regexp.MustCompile(`(?i)^[^!]*(\bcall\s+([^h\s]|h[^5]|h5(lt|tb|ds|im))|\bnf(90)?_)`)
-	fortranProgram   = regexp.MustCompile(`(?i)^\s*(end\s*)?program\b`)
-	fortranGoesOn    = regexp.MustCompile(`^[^!]*&\s*(!.*)?$`)
+	// The code that starts a program has one of these lines.
+	fortranProgram      = regexp.MustCompile(`(?i)^\s*(end\s*program|program|use|implicit)\b`)
+	fortranGoesOn       = regexp.MustCompile(`^[^!]*&\s*(!.*)?$`)
+	fortranEnd          = regexp.MustCompile(`(?i)^\s*end\s*(program|subroutine|function|do|if|$)`)
+	fortranProcedureEnd = regexp.MustCompile(`(?i)^\s*(end\s*(program|subroutine|function|$)|contains\b)`)
 	// plainFortran ends a construct, or makes a call of HDF5 that does nothing else.
 	plainFortran = regexp.MustCompile(`(?i)^\s*(end\s*(program|subroutine|do|if)|` +
 		`([^!]*\W)?call\s+h5\w(close|select|create_simple|flush))`)
@@ -28,10 +31,10 @@ var (
 
 // fortranLine mends a line that holds no call of the kind. gfortran gives a call of a generic procedure the line of the
 // construct around it: the call is then the last of its kind up to the line that the code goes on with. With
-// optimisation it gives several calls the line of the last. The result is 0 for the code that starts a program.
-func fortranLine(file string, line, nextLine int, activity trace.Activity) int {
+// optimisation it gives several calls the line of the last, or that of the procedure's end. The result is 0 where the
+// line is plainly not the call's, and no other can be told.
+func fortranLine(file string, line, nextLine int, call Call) int {
 	const limit, mostLinesBack = 16 << 20, 8
-	kind := fortranCalls[activity]
 	if !strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".f") {
 		return line
 	}
@@ -40,6 +43,7 @@ func fortranLine(file string, line, nextLine int, activity trace.Activity) int {
 	for line > 1 && line < len(lines) && fortranGoesOn.MatchString(lines[line-1]) {
 		line-- // a statement has the number of its last line
 	}
+	kind := fortranCalls[call.Activity]
 	switch {
 	case line < 1 || line >= len(lines):
 		return line
@@ -48,7 +52,11 @@ func fortranLine(file string, line, nextLine int, activity trace.Activity) int {
 	case kind == nil || kind.MatchString(lines[line]) || otherFortranCall.MatchString(lines[line]):
 		return line
 	}
-	for at := line - 1; at >= max(1, line-mostLinesBack) && plainFortran.MatchString(lines[line]); at-- {
+	if only := onlyCallOf(call.Function, lines, line); only > 0 {
+		return only
+	}
+	isPlain := plainFortran.MatchString(lines[line])
+	for at := line - 1; at >= max(1, line-mostLinesBack) && isPlain; at-- {
 		if kind.MatchString(lines[at]) {
 			return at
 		}
@@ -58,5 +66,29 @@ func fortranLine(file string, line, nextLine int, activity trace.Activity) int {
 			return at
 		}
 	}
+	if fortranEnd.MatchString(lines[line]) {
+		return 0
+	}
 	return line
+}
+
+// onlyCallOf returns the one line that calls a function of HDF5 in the procedure around a line, or 0.
+func onlyCallOf(function string, lines []string, line int) (found int) {
+	if function == "" {
+		return 0
+	}
+	name := regexp.QuoteMeta(strings.TrimRight(function, "123"))
+	calls := regexp.MustCompile(`(?i)^[^!]*\bcall\s+` + name + `_f\b`)
+	first := line
+	for first > 1 && !fortranProcedureEnd.MatchString(lines[first-1]) {
+		first--
+	}
+	for at := first; at < len(lines) && !fortranProcedureEnd.MatchString(lines[at]); at++ {
+		if calls.MatchString(lines[at]) && found > 0 {
+			return 0
+		} else if calls.MatchString(lines[at]) {
+			found = at
+		}
+	}
+	return found
 }
