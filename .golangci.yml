@@ -44,15 +44,15 @@ linters:
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$]
         layer-6:
-          files: ["${base-path}/internal/native/*.go", "${base-path}/internal/native/generate/*.go", "${base-path}/internal/profile/*.go", "${base-path}/internal/trace/dump/*.go", "!$test"]
+          files: ["${base-path}/internal/native/*.go", "${base-path}/internal/native/generate/*.go", "${base-path}/internal/profile/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/source$, hdf5lab/internal/trace/transform$]
         layer-7:
-          files: ["${base-path}/internal/advice/*.go", "${base-path}/internal/diagnose/*.go", "${base-path}/internal/patch/*.go", "!$test"]
+          files: ["${base-path}/internal/advice/*.go", "${base-path}/internal/diagnose/*.go", "${base-path}/internal/patch/*.go", "${base-path}/internal/trace/dump/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
-          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/profile$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/]
+          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/geom$, hdf5lab/internal/language$, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/profile$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/source$, hdf5lab/internal/trace/transform$]
         layer-8:
           files: ["${base-path}/internal/stored/*.go", "!$test"]
           list-mode: lax
@@ -114,7 +114,7 @@ linters:
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/advice$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/diagnose$, hdf5lab/internal/geom$, hdf5lab/internal/lab/, hdf5lab/internal/language$, hdf5lab/internal/logbook/chart$, hdf5lab/internal/logbook/model$, hdf5lab/internal/logbook/notebook$, hdf5lab/internal/logbook/redact$, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/patch$, hdf5lab/internal/profile$, hdf5lab/internal/replay$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/stored$, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/]
         layer-20:
-          files: ["${base-path}/internal/logbook/explain/*.go", "!$test"]
+          files: ["${base-path}/internal/logbook/explain/*.go", "${base-path}/internal/logbook/regression/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/advice$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/diagnose$, hdf5lab/internal/geom$, hdf5lab/internal/lab/, hdf5lab/internal/language$, hdf5lab/internal/logbook/chart$, hdf5lab/internal/logbook/factors$, hdf5lab/internal/logbook/model$, hdf5lab/internal/logbook/notebook$, hdf5lab/internal/logbook/redact$, hdf5lab/internal/logbook/timings$, hdf5lab/internal/logbook/wording$, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/patch$, hdf5lab/internal/profile$, hdf5lab/internal/replay$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/stored$, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/]
@@ -122,7 +122,7 @@ linters:
           files: ["${base-path}/internal/logbook/blocks/*.go", "${base-path}/iotest/internal/h5/*.go", "${base-path}/templates/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
-          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/advice$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/diagnose$, hdf5lab/internal/geom$, hdf5lab/internal/lab/, hdf5lab/internal/language$, hdf5lab/internal/logbook/chart$, hdf5lab/internal/logbook/explain$, hdf5lab/internal/logbook/factors$, hdf5lab/internal/logbook/model$, hdf5lab/internal/logbook/notebook$, hdf5lab/internal/logbook/redact$, hdf5lab/internal/logbook/timings$, hdf5lab/internal/logbook/wording$, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/patch$, hdf5lab/internal/profile$, hdf5lab/internal/replay$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/stored$, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/]
+          allow: [hdf5lab$, hdf5lab/config$, hdf5lab/internal/advice$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/diagnose$, hdf5lab/internal/geom$, hdf5lab/internal/lab/, hdf5lab/internal/language$, hdf5lab/internal/logbook/chart$, hdf5lab/internal/logbook/explain$, hdf5lab/internal/logbook/factors$, hdf5lab/internal/logbook/model$, hdf5lab/internal/logbook/notebook$, hdf5lab/internal/logbook/redact$, hdf5lab/internal/logbook/regression$, hdf5lab/internal/logbook/timings$, hdf5lab/internal/logbook/wording$, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/patch$, hdf5lab/internal/profile$, hdf5lab/internal/replay$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/stored$, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/]
         layer-22:
           files: ["${base-path}/iotest/*.go", "${base-path}/phases/*.go", "${base-path}/reports/*.go", "!$test"]
           list-mode: lax
@@ -144,7 +144,7 @@ linters:
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/bench/internal/, hdf5lab/cmd/, hdf5lab/config$, hdf5lab/internal/advice$, hdf5lab/internal/base/, hdf5lab/internal/cure$, hdf5lab/internal/diagnose$, hdf5lab/internal/geom$, hdf5lab/internal/lab/, hdf5lab/internal/language$, hdf5lab/internal/logbook/, hdf5lab/internal/native$, hdf5lab/internal/native/, hdf5lab/internal/patch$, hdf5lab/internal/profile$, hdf5lab/internal/replay$, hdf5lab/internal/rewrites$, hdf5lab/internal/safety/, hdf5lab/internal/stored$, hdf5lab/internal/testing/fake$, hdf5lab/internal/testing/simulate$, hdf5lab/internal/testing/testbed$, hdf5lab/internal/tools$, hdf5lab/internal/tools/, hdf5lab/internal/trace$, hdf5lab/internal/trace/, hdf5lab/iotest$, hdf5lab/iotest/, hdf5lab/phases$, hdf5lab/reports$, hdf5lab/templates$]
         layer-26:
-          files: ["${base-path}/bench/apps/*.go", "${base-path}/bench/growth/*.go", "${base-path}/bench/peer/*.go", "${base-path}/bench/preload/*.go", "${base-path}/bench/private/*.go", "${base-path}/bench/ranks/*.go", "${base-path}/bench/replay/*.go", "${base-path}/bench/scale/*.go", "${base-path}/bench/tuner/*.go", "!$test"]
+          files: ["${base-path}/bench/apps/*.go", "${base-path}/bench/growth/*.go", "${base-path}/bench/logs/*.go", "${base-path}/bench/peer/*.go", "${base-path}/bench/preload/*.go", "${base-path}/bench/private/*.go", "${base-path}/bench/ranks/*.go", "${base-path}/bench/replay/*.go", "${base-path}/bench/scale/*.go", "${base-path}/bench/tuner/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: hdf5lab, desc: it is not in an earlier row of layers_test.go}]
           allow: [hdf5lab$, hdf5lab/bench/internal/, hdf5lab/cmd/, hdf5lab/config$, hdf5lab/internal/, hdf5lab/iotest$, hdf5lab/iotest/, hdf5lab/phases$, hdf5lab/reports$, hdf5lab/templates$]

@@ -1,27 +1,30 @@
 # make logbook   install what is missing, build, and run the starter lab
 # make test      install what the tests need, and run them
-# make build     bin/hdf5lab and bin/hdf5_iotest, with the HDF5 and MPI at hand
+# make build     bin/hdf5lab and bin/hdf5_iotest, with the HDF5 and MPI at hand; with BENCHMARK=no, only the first
 # make install   both programs and their manuals, under PREFIX
+# make wheel     a wheel in dist/, and make conda a channel in dist/conda; they need micromamba, mamba or conda
 # make dist      tarballs and a Debian package, in dist/
 PREFIX ?= /usr/local
 BIN ?= bin
 LAB ?= lab
 FORMS ?= plain
+CONDA ?= $(firstword $(shell command -v micromamba || command -v mamba) conda)
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -X hdf5lab/internal/base/version.Version=$(VERSION)
 GOLANGCI_LINT = .tools/golangci-lint
 GOLANGCI_LINT_VERSION = v2.15.0
 PYTHON_LINTERS = .tools/python
+PACKAGING_TOOLS = .tools/packaging
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
 # The helpers of a patch take whatever the user's code passes.
-TAKES_ANY_OBJECT = internal/patch/python/helpers/*:ANN401
+TAKES_ANY_OBJECT = internal/patch/python/helpers/*:ANN401,packaging/spack/*:ANN401
 C_WARNINGS = -Wall -Wextra -Werror
 
-.PHONY: build logbook install dist test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-patches bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private generate docs charts clean
+.PHONY: build logbook install dist wheel conda test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-patches bench-gate bench-logs bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private generate docs charts clean
 
 build: charts
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5lab
-	scripts/with-hdf5 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5_iotest
+	[ '$(BENCHMARK)' = no ] || scripts/with-hdf5 go build -trimpath -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/hdf5_iotest
 
 logbook:
 	scripts/install-packages run
@@ -33,6 +36,13 @@ install: build
 
 dist: build
 	LDFLAGS='$(LDFLAGS)' scripts/dist '$(BIN)' '$(VERSION)'
+
+wheel conda: charts $(PACKAGING_TOOLS)
+	LDFLAGS='$(LDFLAGS)' scripts/python-packages $@ $(PACKAGING_TOOLS)
+
+$(PACKAGING_TOOLS): CONDA_PLATFORM = linux-$(shell uname -m | sed s/x86_64/64/)
+$(PACKAGING_TOOLS):
+	$(CONDA) create -q -y -p '$(CURDIR)/$@' -c conda-forge gcc_impl_$(CONDA_PLATFORM)=14 sysroot_$(CONDA_PLATFORM)=2.17 rattler-build wheel || { rm -rf $@; exit 1; }
 
 TESTS_SEARCHES = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnASlice|TestAStaticProgramIsRelinkedAndTuned|TestOneCommandFindsTheChunkCache|TestWorkersAreTuned|TestProgramsThatMustNotBeTunedCarelessly|TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent
 TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrints|TestInstalledFiles
@@ -94,7 +104,7 @@ test-install:
 
 lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)
 	$(PYTHON_LINTERS)/bin/ruff check --no-cache --line-length 140 --select E,F,W,I,B,ANN --per-file-ignores '$(TAKES_ANY_OBJECT)' .
-	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir .tools/mypy examples internal/patch/python/helpers internal/patch/python/patcher
+	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir .tools/mypy examples internal/patch/python/helpers internal/patch/python/patcher python/hdf5lab internal/lab/standalone/python.py
 	scripts/with-hdf5 go vet ./...
 	scripts/with-hdf5 $(GOLANGCI_LINT) run
 	scripts/with-hdf5 sh -c '$(CC) -fsyntax-only $(C_WARNINGS) $$HDF5_CFLAGS -I/usr/lib/$$($(CC) -print-multiarch)/netcdf/mpi/include $$(git ls-files -co --exclude-standard "*.c")'
@@ -117,6 +127,14 @@ bench-replay: build
 bench-patches: build
 	scripts/install-packages roundtrip
 	scripts/with-hdf5 go run ./bench/replay -hdf5lab $(BIN)/hdf5lab -parts patches -forms $(FORMS) bench/replay/testdata/*/ $(PROGRAMS)
+
+bench-gate: build
+	scripts/install-packages roundtrip
+	scripts/with-hdf5 go run ./bench/replay -hdf5lab $(BIN)/hdf5lab -parts gate -rounds 5 bench/replay/testdata/*/ $(PROGRAMS)
+
+# LOGS names more Darshan logs.
+bench-logs: build
+	go run ./bench/logs -hdf5lab $(BIN)/hdf5lab internal/tools/darshan/testdata/*.darshan $(LOGS)
 
 # APPS names more directories with an apps.json.
 bench-apps: build

@@ -22,8 +22,8 @@ var layers = []string{
 	"config internal/cure internal/safety/compare internal/safety/privacy internal/safety/private",
 	"internal/tools internal/tools/cpuprofile internal/tools/darshan internal/tools/result internal/trace",
 	"internal/trace/source internal/trace/transform",
-	"internal/native internal/native/generate internal/profile internal/trace/dump",
-	"internal/advice internal/diagnose internal/patch",
+	"internal/native internal/native/generate internal/profile",
+	"internal/advice internal/diagnose internal/patch internal/trace/dump",
 	"internal/stored",
 	"internal/replay",
 	"internal/lab/store internal/lab/tuner",
@@ -36,13 +36,14 @@ var layers = []string{
 	"internal/logbook/model",
 	"internal/lab/standalone internal/logbook/chart internal/logbook/redact",
 	"internal/logbook/factors internal/logbook/timings internal/logbook/wording",
-	"internal/logbook/explain",
+	"internal/logbook/explain internal/logbook/regression",
 	"internal/logbook/blocks iotest/internal/h5 templates",
 	"iotest phases reports",
 	"cmd/hdf5_iotest cmd/hdf5lab",
 	"bench/internal/drive internal/testing/fake internal/testing/simulate internal/testing/testbed",
 	"internal/testing/applied internal/testing/madeup internal/testing/roundtrip",
-	"bench/apps bench/growth bench/peer bench/preload bench/private bench/ranks bench/replay bench/scale bench/tuner",
+	"bench/apps bench/growth bench/logs bench/peer bench/preload bench/private bench/ranks bench/replay bench/scale " +
+		"bench/tuner",
 }
 
 func packagesOf(rows []string) []string { return strings.Fields(strings.Join(rows, " ")) }

@@ -28,10 +28,11 @@ type Case struct {
 	Command, Directory string
 	ProgramRanks       int64
 	// Trace, if set, is replayed in place of either.
-	Trace      string
-	SearchOn   string
-	ScreenTime time.Duration
-	Rules      bool
+	Trace       string
+	HDF5Library string
+	SearchOn    string
+	ScreenTime  time.Duration
+	Rules       bool
 	// RanksPerNode of 0 spreads the ranks over the available nodes.
 	RanksPerNode int64
 

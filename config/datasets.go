@@ -131,8 +131,15 @@ var rewriteAmounts = value{
 
 // Advised returns the keys of the changes that only the user can make.
 func (c Case) Advised() []string {
-	return slices.DeleteFunc(c.openKeys(), func(key string) bool { return rowOf(key).Role != Advice })
+	keys := slices.DeleteFunc(c.openKeys(), func(key string) bool { return rowOf(key).Role != Advice })
+	if c.HDF5Library != "" {
+		keys = append(keys, HDF5Key)
+	}
+	return keys
 }
+
+// HDF5Key is the setting that names another HDF5.
+const HDF5Key = "hdf5-library"
 
 // WithKnobOfDatasets returns the case in which the canonical value of a key with a pattern holds for all datasets. A
 // shape may then have more or fewer extents than chunk takes.

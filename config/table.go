@@ -340,6 +340,12 @@ var table = []Setting{
 		Help: "Reads from a copy of the input, in which the datasets that match a pattern have another layout, " +
 			"as in input./tas = 365x10x10.",
 	},
+	{
+		Key: HDF5Key, Role: Advice, scope: programOnly,
+		value: path(func(c *Case) *string { return &c.HDF5Library }),
+		Help: "Replays on another installed HDF5: its prefix, such as a conda environment, or its libhdf5.so. " +
+			"What the program has left at a default gets that release's default.",
+	},
 
 	{
 		Key: "sync", Role: Procedure, Default: "false",
@@ -463,7 +469,7 @@ var table = []Setting{
 		Key: "tool.NAME", Role: Procedure, bookkeeping: true,
 		value: toolPaths,
 		Help: "Where an outside tool is, if not on PATH, such as tool.fio = /opt/fio/bin/fio. " +
-			"hdf5lab doctor lists the names.",
+			"hdf5lab doctor benchmark lists the names.",
 	},
 	{
 		Key: "repeats", Role: Procedure, Default: "6", bookkeeping: true,

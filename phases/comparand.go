@@ -3,10 +3,11 @@ package phases
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
+	"path/filepath"
+	"regexp"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/store"
@@ -49,8 +50,22 @@ func loadComparand(dir string) (comparand, error) {
 	return c, nil
 }
 
+// interpreter matches the name of one in any release.
+var interpreter = regexp.MustCompile(`^(python|pypy|julia|Rscript)[\d.]*t?$`)
+
+// placelessKey also leaves out where the program and its interpreter are installed.
 func placelessKey(s evidence.Sample) string {
-	return store.Key(s.Purpose, s.Case.Like(config.Default(), placeKeys...))
+	c := s.Case.Like(config.Default(), placeKeys...)
+	if argv := c.Program().Argv(); len(argv) > 0 {
+		argv[0] = filepath.Base(argv[0])
+		for i, word := range argv {
+			if name := interpreter.FindStringSubmatch(filepath.Base(word)); name != nil {
+				argv[i] = name[1]
+			}
+		}
+		c, _ = c.With("command", usertext.ShellLine(append(argv, c.Program().Stdin())...)) // such a line always parses
+	}
+	return store.Key(s.Purpose, c)
 }
 
 // samplesOf returns the timings of the subject, of fio and of IOR that are no part of a comparison.
@@ -106,13 +121,11 @@ func siteFacts(r *compare.Record) []model.Fact {
 	if site.Job.Nodes > 0 {
 		facts = append(facts, model.Fact{Name: "Node count", Value: fmt.Sprint(site.Job.Nodes)})
 	}
-	for _, key := range placeKeys {
+	facts = append(facts, model.FactsOf(subject.Software(timed))...)
+	for _, key := range append([]string{"command"}, placeKeys...) {
 		facts = append(facts, model.Fact{Name: key, Value: timed.Case.Text(key)})
 	}
-	for _, name := range slices.Sorted(maps.Keys(site.Variables)) {
-		facts = append(facts, model.Fact{Name: name, Value: site.Variables[name]})
-	}
-	return facts
+	return append(facts, model.FactsOf(site.Variables)...)
 }
 
 // labels names the cases that are left.

@@ -12,18 +12,32 @@ import (
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/regression"
 	"hdf5lab/internal/logbook/wording"
 )
 
-// Compare matches the cases of two labs by their settings. With a limit of zero or more, as a share, it marks the
-// regressions. It reads only the runs, and starts no process.
-func Compare(dirA, dirB string, limit float64) (model.Comparison, error) {
+// Compare takes two labs, or two of: a trace, the JSON of its diagnosis, and a lab, which then stands for its first run.
+// With a limit of zero or more, as a share, it marks the regressions. It starts no process.
+func Compare(pathA, pathB string, limit float64) (model.Comparison, error) {
+	if !isRecording(pathA) && !isRecording(pathB) {
+		return compareLabs(pathA, pathB, limit)
+	}
+	a, errA := diagnosisAt(pathA)
+	b, errB := diagnosisAt(pathB)
+	if err := usertext.Join(errA, errB); err != nil {
+		return model.Comparison{}, err
+	}
+	return regression.Between(a, b, limit)
+}
+
+// compareLabs matches their cases by the settings.
+func compareLabs(dirA, dirB string, limit float64) (model.Comparison, error) {
 	a, errA := loadComparand(dirA)
 	b, errB := loadComparand(dirB)
 	if err := usertext.Join(errA, errB); err != nil {
 		return model.Comparison{}, err
 	}
-	c := model.Comparison{Environment: differences(a.facts, b.facts), Warnings: []string{}}
+	c := model.Comparison{Environment: model.Differences(a.facts, b.facts), Warnings: []string{}}
 	c.Warnings = append(append(c.Warnings, a.damaged...), b.damaged...)
 	shared := slices.DeleteFunc(slices.Clone(a.keys), func(key string) bool {
 		_, inB := b.samples[key]
@@ -48,21 +62,6 @@ func Compare(dirA, dirB string, limit float64) (model.Comparison, error) {
 		"The two labs were not measured in turns, so whatever else changed in between is in the ratios too.")
 	c.Summary = summarise(c, limit)
 	return c, nil
-}
-
-func differences(a, b []model.Fact) []model.Difference {
-	all := []model.Difference{}
-	for _, fact := range a {
-		all = append(all, model.Difference{Name: fact.Name, A: fact.Value})
-	}
-	for _, fact := range b {
-		if i := slices.IndexFunc(all, func(d model.Difference) bool { return d.Name == fact.Name }); i >= 0 {
-			all[i].B = fact.Value
-		} else {
-			all = append(all, model.Difference{Name: fact.Name, B: fact.Value})
-		}
-	}
-	return slices.DeleteFunc(all, func(d model.Difference) bool { return d.A == d.B })
 }
 
 // compareCase shows each ratio with an interval of its own. The verdict allows for the number of cases, so that a gate

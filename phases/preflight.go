@@ -80,7 +80,7 @@ func checkToolNames(baseline config.Section) error {
 	var errs []error
 	for name := range baseline.First().Family("tool.") {
 		if !slices.Contains(known, name) {
-			remedy := usertext.Suggest(name, known, "`hdf5lab doctor` lists the tools")
+			remedy := usertext.Suggest(name, known, "`hdf5lab doctor benchmark` lists the tools")
 			errs = append(errs, baseline.Blame(refusal("tool."+name, "unknown tool `%s`; %s", name, remedy)))
 		}
 	}

@@ -87,6 +87,7 @@ func freeText(c config.Case) []string {
 		c.Program().Stdin(),
 		c.Directory,
 		c.Trace,
+		c.HDF5Library,
 		c.Scratch,
 		c.Launcher,
 		c.Build,

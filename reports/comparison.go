@@ -11,6 +11,10 @@ import (
 
 // Comparison prints the cases of two labs side by side, then what differs in their environments.
 func (t Terminal) Comparison(c model.Comparison) {
+	if c.TraceChanges != nil {
+		t.traceChanges(c)
+		return
+	}
 	rows := [][]string{{"case", "A", "B", "B/A (95% interval)", "write", "read", ""}}
 	for _, one := range c.Cases {
 		after := ""
@@ -45,6 +49,27 @@ func (t Terminal) Comparison(c model.Comparison) {
 	}
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, c.Summary))
 	t.warnings(c.Warnings)
+}
+
+func (t Terminal) traceChanges(c model.Comparison) {
+	fmt.Fprintln(t.out, t.paint(bold, c.Headline))
+	t.Line("%s", c.Detail)
+	t.warnings(c.Warnings)
+	for _, change := range c.Counts {
+		if change.Regression {
+			fmt.Fprintln(t.out, t.paint(red, "  Regression: "+change.Sentence))
+		}
+	}
+	for _, table := range c.Tables {
+		t.Table(table)
+	}
+	if len(c.NewFindings) > 0 {
+		t.Line("\nNew findings in B:")
+		t.Findings(c.NewFindings, false)
+	}
+	for _, f := range c.GoneFindings {
+		t.Line("\nGone in B: %s (%s).", f.Title, f.Rule)
+	}
 }
 
 func ratioText(r model.Ratio) string {

@@ -66,6 +66,21 @@ func CSV(w io.Writer, runs []model.Run) error {
 	return out.Error()
 }
 
+// RankingCSV writes a row for each executable.
+func RankingCSV(w io.Writer, r *model.Ranking) error {
+	rows := [][]string{{
+		"executable", "saved_node_hours", "io_node_hours", "node_hours", "jobs", "rule", "finding", "evidence", "advice", "log",
+	}}
+	hours := func(value float64) string { return strconv.FormatFloat(value, 'f', 6, 64) }
+	for _, e := range r.Executables {
+		rows = append(rows, []string{
+			inert(e.Name), hours(e.SavedNodeHours), hours(e.IONodeHours), hours(e.NodeHours), strconv.Itoa(e.Jobs), e.Rule,
+			e.Finding, inert(e.Evidence), inert(e.Advice), inert(e.Log),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
 // inert keeps a spreadsheet from taking a cell as a formula.
 func inert(cell string) string {
 	cell = printable(cell)

@@ -35,6 +35,11 @@ type page struct {
 	Notice  string
 }
 
+var textFuncs = template.FuncMap{
+	"join": strings.Join, "plural": units.Plural[int], "seconds": units.Seconds, "percent": units.Percent, "text": printable,
+	"source": func(text diagnose.Private) string { return printable(string(text)) },
+}
+
 // HTML writes the logbook as one file that needs no network.
 func HTML(w io.Writer, book *model.Logbook, runs []model.Evidence) error {
 	return writePage(w, templates.Files, book, runs)
@@ -65,12 +70,13 @@ func writePage(w io.Writer, files fs.FS, book *model.Logbook, runs []model.Evide
 			p.Title = heading.Title
 		}
 	}
-	layout, err := template.New("logbook.html").Funcs(template.FuncMap{
+	if book.Subject != "" {
+		p.Title = book.Subject + " · hdf5lab"
+	}
+	layout, err := template.New("logbook.html").Funcs(textFuncs).Funcs(template.FuncMap{
 		"chartData": chartData, "hasPoints": hasPoints, "runsBeyond": runsBeyond, "chartHeight": chartHeight,
-		"join": strings.Join, "plural": units.Plural[int],
-		"seconds": units.Seconds, "text": printable, "hasCharts": func() bool { return p.ECharts != "" },
-		"hasRuns": hasRuns, "columnsOf": columnsOf, "countRuns": countRuns(runs), "diffLines": diffLines,
-		"source": func(text diagnose.Private) string { return printable(string(text)) },
+		"hasCharts": func() bool { return p.ECharts != "" },
+		"hasRuns":   hasRuns, "columnsOf": columnsOf, "countRuns": countRuns(runs), "diffLines": diffLines,
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -93,6 +94,23 @@ func cells(texts ...string) []string {
 		texts[i] = strings.Join(strings.Fields(printable(text)), " ")
 	}
 	return texts
+}
+
+// Table prints one that has rows.
+func (t Terminal) Table(table *model.Table) {
+	if len(table.Rows) == 0 {
+		return
+	}
+	rows := [][]string{table.Columns}
+	for _, row := range table.Rows {
+		var texts []string
+		for _, cell := range row.Cells {
+			texts = append(texts, cell.Text)
+		}
+		rows = append(rows, cells(texts...))
+	}
+	t.Line("\n%s:", table.Title)
+	t.columns(rows)
 }
 
 // Blocks prints each block's state and summary.
@@ -219,7 +237,9 @@ func (t Terminal) Findings(findings []diagnose.Finding, full bool) {
 func (t Terminal) Diagnosis(d model.Diagnosis) {
 	fmt.Fprintf(t.out, "%s\n", t.paint(bold, d.File+": "+d.Summary))
 	t.warnings(d.Notes)
-	t.Lines(d.Lines)
+	if t.Lines(d.Lines); d.Ranking != nil {
+		t.Table(d.Ranking.Table)
+	}
 	var cheap, symptoms []string
 	for _, part := range d.Block.Parts {
 		t.Findings(part.Findings, true)
@@ -291,9 +311,21 @@ func (t Terminal) Checkup(c model.Checkup) {
 		tools = append(tools, row)
 	}
 	t.columns(facts)
+	if tools != nil {
+		t.Line("\nThe tools of the benchmark's logbook:")
+		t.columns(tools)
+	}
 	t.Line("")
-	t.columns(tools)
-	for _, problem := range c.Problems {
+	others := slices.Clone(c.Problems)
+	for _, use := range c.Uses {
+		state := t.paint(green, "ready")
+		if !use.Ready {
+			state = t.paint(red, "not ready")
+		}
+		fmt.Fprintf(t.out, "%s: %s; %s.\n", t.paint(bold, use.Title), state, strings.TrimSuffix(printable(use.Detail), "."))
+		others = slices.DeleteFunc(others, func(problem string) bool { return problem == use.Detail })
+	}
+	for _, problem := range others {
 		fmt.Fprintln(t.out, t.paint(red, problem))
 	}
 }

@@ -5,5 +5,5 @@ import "embed"
 
 // Files has the templates, and under vendor/ the copy of ECharts that make fetches, if it did.
 //
-//go:embed *.html *.css *.js vendor
+//go:embed *.html *.tmpl *.css *.js vendor
 var Files embed.FS

@@ -115,15 +115,19 @@ func printErrors(what string, misses []float64) {
 	fmt.Printf("%s: %.1f%% at the median, %.1f%% at worst.\n", what, 100*stats.Median(misses), 100*slices.Max(misses))
 }
 
-// startAfresh removes all but some names, and uses some memory. A hypervisor takes back memory that has been free for
-// seconds, and a write to the page cache then takes five times as long.
-func startAfresh(kept []string) {
-	names, _ := filepath.Glob("*")
+func removeAllBut(kept []string) {
+	names, _ := filepath.Glob("*") // the pattern is sound
 	for _, name := range names {
 		if !slices.Contains(kept, name) {
 			drive.Check(os.RemoveAll(name))
 		}
 	}
+}
+
+// startAfresh removes all but some names, and uses some memory. A hypervisor takes back memory that has been free for
+// seconds, and a write to the page cache then takes five times as long.
+func startAfresh(kept []string) {
+	removeAllBut(kept)
 	drive.Run(nil, "dd", "if=/dev/zero", "of=filler", "bs=1M", "count=600")
 	drive.Check(os.Remove("filler"))
 }
@@ -221,6 +225,9 @@ func main() {
 		if strings.Contains(*parts, "patches") {
 			patches(dirs, form)
 		}
+	}
+	if strings.Contains(*parts, "gate") {
+		gate(dirs)
 	}
 	if strings.Contains(*parts, "examples") {
 		examples()

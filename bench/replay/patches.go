@@ -29,12 +29,7 @@ type variant struct {
 // run starts from the inputs alone, and returns the seconds and what it has printed.
 func (v variant) run() (float64, string) {
 	drive.Check(os.Chdir(v.dir))
-	names, _ := filepath.Glob("*") // the pattern is sound
-	for _, name := range names {
-		if !slices.Contains(v.inputs, name) {
-			drive.Check(os.RemoveAll(name))
-		}
-	}
+	removeAllBut(v.inputs)
 	start := time.Now()
 	printed, err := exec.CommandContext(context.Background(), v.argv[0], v.argv[1:]...).Output()
 	drive.Check(err)

@@ -66,8 +66,8 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hdf5lab",
 		Short: "Find out why HDF5 I/O is slow, and prove a fix",
-		Long: "hdf5lab measures an HDF5 workload, diagnoses it, tests fixes, and writes one HTML logbook.\n" +
-			"Start with `hdf5lab run phase1` in an empty directory on the file system that you want to measure.",
+		Long: "hdf5lab finds the lines that make a program's HDF5 or netCDF-4 I/O slow, and hands over a patch that has " +
+			"been run.\nStart with `hdf5lab tune -- python3 script.py`, where the program runs.",
 		Version: version.Version, SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRunE: a.prepare,
 	}
@@ -78,6 +78,7 @@ func (a *app) root() *cobra.Command {
 		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
 		a.tuneCommand(), a.verifyCommand(), a.recordCommand(), a.replayCommand(), a.dumpCommand(), a.linkFlagsCommand(),
 		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(), a.recoverCommand(),
+		a.attachedCommand(),
 	)
 	root.SetHelpCommand(a.helpCommand())
 	root.SetOut(a.out.stdout)

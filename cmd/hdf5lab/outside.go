@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,54 +19,92 @@ import (
 const outsideFormats = "a Darshan log, the text of recorder2text (its files or their directory), " +
 	"JSON from IOR or fio, or a CSV of hdf5-iotest"
 
+type diagnoseFlags struct {
+	page, format string
+	redact       bool
+	ranksPerNode int
+}
+
+func (f diagnoseFlags) isCSV() bool { return strings.EqualFold(f.format, "csv") }
+
+func (f diagnoseFlags) check(paths []string, asJSON bool) error {
+	switch {
+	case f.redact && f.page == "":
+		return usertext.Errorf("--redact is for a page; add --html FILE.html")
+	case f.ranksPerNode < 1:
+		return usertext.Errorf("--ranks-per-node %d: give at least 1", f.ranksPerNode)
+	case !strings.EqualFold(f.format, "text") && (!f.isCSV() || asJSON):
+		return usertext.Errorf("--format %s: give text or csv, and csv without --json", f.format)
+	case f.isCSV() && len(paths) > 1:
+		return usertext.Errorf("--format csv takes one directory of Darshan logs")
+	case f.page != "":
+		return checkPage("--html", f.page)
+	}
+	return nil
+}
+
 func (a *app) diagnoseCommand() *cobra.Command {
-	var page string
-	var redact bool
+	var flags diagnoseFlags
 	command := &cobra.Command{
 		Use:   "diagnose FILE...",
-		Short: "Explain a trace, an HDF5 file, a Darshan log or another tool's output, with no lab",
+		Short: "Explain a trace, an HDF5 file, Darshan logs or another tool's output, with no lab",
 		Args:  cobra.MinimumNArgs(1),
 		Long: "Explain a trace of hdf5lab record, an HDF5 or netCDF-4 file, " + outsideFormats +
-			".\nWith --json, one file gives an object and several give an array.",
+			".\nThe Darshan logs under a directory are ranked by the node-hours that could be saved." +
+			"\nWith --json, one file gives an object and several give an array.",
 		RunE: func(_ *cobra.Command, args []string) error {
-			if redact && page == "" {
-				return usertext.Errorf("--redact is for a page; add --html FILE.html")
+			if err := flags.check(args, a.out.json); err != nil {
+				return err
 			}
-			if page != "" {
-				if err := checkPage("--html", page); err != nil {
-					return err
-				}
-			}
-			diagnoses, book, badFiles := phases.Diagnose(args)
+			diagnoses, book, badFiles := phases.Diagnose(args, flags.ranksPerNode)
 			if book == nil {
 				return badFiles
 			}
-			var value any = diagnoses
-			if len(diagnoses) == 1 && badFiles == nil {
-				value = diagnoses[0]
-			}
-			printed := a.out.answer(value, func(t reports.Terminal) {
-				for _, d := range diagnoses {
-					t.Diagnosis(d)
-					t.Line("")
-				}
-			})
-			next, format := book.Next, diagnoses[0].Format
-			if page == "" && (next == "" || format != explain.TraceFormat && format != explain.FileFormat) {
+			printed := a.out.answerDiagnoses(diagnoses, flags.isCSV(), badFiles == nil)
+			next, first := book.Next, diagnoses[0]
+			leadsOn := slices.Contains([]string{explain.TraceFormat, explain.FileFormat, explain.LogsFormat}, first.Format)
+			if flags.page == "" && (next == "" || !leadsOn) {
 				next = "hdf5lab diagnose --html diagnosis.html " + usertext.ShellLine(args...)
 			}
-			return errors.Join(badFiles, printed, a.pages().finishDiagnosis(book, args, page, redact, next))
+			return errors.Join(badFiles, printed, a.pages().finishDiagnosis(book, args, flags, next))
 		},
 	}
-	command.Flags().StringVar(&page, "html", "", "also write a page with charts to this `file`")
-	command.Flags().BoolVar(&redact, "redact", false, redactHelp)
+	command.Flags().StringVar(&flags.page, "html", "", "also write a page with charts to this `file`")
+	command.Flags().BoolVar(&flags.redact, "redact", false, redactHelp)
+	command.Flags().StringVar(&flags.format, "format", "text", "text, or csv for a directory of Darshan logs")
+	command.Flags().IntVar(&flags.ranksPerNode, "ranks-per-node", explain.UsualRanksPerNode,
+		"the `number` from which a ranking of Darshan logs counts nodes")
 	return command
 }
 
+// answerDiagnoses gives JSON an object only if that stands for all that was asked.
+func (o *output) answerDiagnoses(all []model.Diagnosis, asCSV, areAllRead bool) error {
+	switch first := all[0]; {
+	case asCSV && first.Ranking == nil:
+		return usertext.Errorf("--format csv is for a directory of Darshan logs, and %s is none; use --json", first.File)
+	case asCSV:
+		for _, note := range first.Notes {
+			o.warn("%s", note)
+		}
+		return reports.RankingCSV(o.stdout, first.Ranking)
+	}
+	var value any = all
+	if len(all) == 1 && areAllRead {
+		value = all[0]
+	}
+	return o.answer(value, func(t reports.Terminal) {
+		for _, d := range all {
+			t.Diagnosis(d)
+			t.Line("")
+		}
+	})
+}
+
 // finishDiagnosis writes the page, if it has a name, and names the next command, if there is one.
-func (p pages) finishDiagnosis(book *model.Logbook, files []string, page string, redact bool, next string) error {
+func (p pages) finishDiagnosis(book *model.Logbook, files []string, flags diagnoseFlags, next string) error {
+	page, redact := flags.page, flags.redact
 	t := reports.NewTerminal(p.out.stdout)
-	if p.out.json {
+	if p.out.json || flags.isCSV() {
 		t = reports.NewTerminal(io.Discard)
 	}
 	var quoted []string

@@ -33,7 +33,10 @@ func (a *app) generateCommand() *cobra.Command {
 			}
 			root := cmd.Root()
 			root.DisableAutoGenTag = true
-			_, err = native.Build(lib, runner.Compiler(cmd.Context()))
+			kit, err := native.Build(lib, runner.Compiler(cmd.Context()))
+			if err == nil {
+				_, err = kit.Attachable(runner.Compiler(cmd.Context()))
+			}
 			return errors.Join(err,
 				doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "hdf5lab " + version.Version, Manual: "hdf5lab"}, man),
 				root.GenBashCompletionFileV2(filepath.Join(bash, "hdf5lab"), true),

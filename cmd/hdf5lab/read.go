@@ -117,14 +117,20 @@ func (a *app) exportCommand() *cobra.Command {
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Show what is installed, and try a launch on each node", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use: "doctor [script|mpi|benchmark]", Short: "Describe the environment, and check that it serves what you want to do",
+		Long: "Describe the Python, the HDF5 and the MPI on PATH, and check a script, an MPI job or the benchmark.\n" +
+			"The status is 1 if that is not ready. By default it is what the lab measures, or else a script.",
+		Args: cobra.MaximumNArgs(1), ValidArgs: phases.Uses(),
+		RunE: func(cmd *cobra.Command, args []string) error {
 			a.watchdog.inRun.Store(true) // the launch has files to remove
-			checkup := phases.Doctor(cmd.Context(), a.out.dir)
-			err := a.out.answer(checkup, func(t reports.Terminal) {
+			checkup, err := phases.Doctor(cmd.Context(), a.out.dir, strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			err = a.out.answer(checkup, func(t reports.Terminal) {
 				t.Checkup(checkup)
 				if len(checkup.Problems) == 0 {
-					t.Next(a.out.inLab("hdf5lab run phase1"))
+					t.Next(a.out.inLab(checkup.Next))
 				}
 			})
 			if err == nil && len(checkup.Problems) > 0 {

@@ -10,8 +10,6 @@ import (
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/standalone"
 	"hdf5lab/internal/native"
-	"hdf5lab/internal/trace"
-	"hdf5lab/internal/trace/dump"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -62,20 +60,6 @@ func (a *app) replayCommand() *cobra.Command {
 	command.Flags().StringVar(&replaying.Keep, "keep", "", "leave the replay's files in this `directory`")
 	command.Flags().StringVar(&replaying.Record, "record", "", "leave the trace of the replay in this `directory`")
 	return command
-}
-
-func (a *app) dumpCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "dump TRACE", Short: "Print the calls of a trace, one on each line",
-		Example: "  hdf5lab dump hdf5lab-trace | grep H5Dwrite", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			t, err := trace.Open(args[0])
-			if err != nil {
-				return err
-			}
-			return dump.Text(a.out.stdout, t)
-		},
-	}
 }
 
 func (a *app) linkFlagsCommand() *cobra.Command {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -47,8 +46,10 @@ func (k Kit) Starter() string { return filepath.Join(string(k), "hdf5lab-start")
 // Relay is the path of the program that passes a piped input on to a first run.
 func (k Kit) Relay() string { return filepath.Join(string(k), "hdf5lab-relay") }
 
-func (k Kit) exists() bool {
-	_, err := os.Stat(k.Library())
+func (k Kit) exists() bool { return exists(k.Library()) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
 	return err == nil
 }
 
@@ -115,68 +116,100 @@ func Find(run func(argv ...string) error) (Kit, error) {
 	if err != nil {
 		return "", err
 	}
-	return Build(cache, run)
-}
-
-// Build makes the kit under a directory, unless it is there already.
-// The finished kit is renamed into place, since many ranks may build it at once.
-func Build(parent string, run func(argv ...string) error) (Kit, error) {
-	kit := Kit(filepath.Join(parent, kitName()))
-	if kit.exists() {
-		return kit, nil
-	}
-	work, err := os.MkdirTemp(parent, "building-")
+	kit, err := Build(cache, run)
 	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(work)
-	csrc, names := sources()
-	built := Kit(filepath.Join(work, "kit"))
-	if err := errors.Join(os.CopyFS(work, csrc), os.Mkdir(string(built), 0o777)); err != nil {
-		return "", err
-	}
-	if err := compileAll(work, built, names, run); err != nil {
-		return "", fmt.Errorf("the preload library cannot be built; it needs a C compiler as cc, and nothing else: %w", err)
-	}
-	if err := os.Rename(string(built), string(kit)); err != nil && !kit.exists() {
 		return "", err
 	}
 	return kit, nil
 }
 
-// compileAll builds each part from the sources in its own directory below work, side by side.
-func compileAll(work string, built Kit, names []string, run func(argv ...string) error) error {
-	compile := func(dirs string, flags ...string) error {
-		// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
-		argv := append([]string{"cc", "-std=gnu11", "-O2"}, strings.Fields(os.Getenv(flagsVariable))...)
-		for _, name := range names {
-			if slices.Contains(strings.Fields(dirs), path.Dir(name)) && path.Ext(name) == ".c" {
-				argv = append(argv, filepath.Join(work, name))
-			}
+// Build makes the kit under a directory, unless it is there already.
+func Build(parent string, run func(argv ...string) error) (Kit, error) {
+	kit := Kit(filepath.Join(parent, kitName()))
+	return kit, buildOnce(string(kit), run, compiler.kit)
+}
+
+// Attachable returns the path of the library for a Python that is already running. Few users need it, so it is built
+// on its first use.
+func (k Kit) Attachable(run func(argv ...string) error) (string, error) {
+	path := filepath.Join(string(k), "libhdf5lab-attach.so")
+	return path, buildOnce(path, run, func(c compiler, built string) error {
+		return c.link(". attach", built, append([]string{"-DIS_ATTACHED"}, libraryFlags...)...)
+	})
+}
+
+// buildOnce renames the finished product into place, since many ranks may build it at once.
+func buildOnce(path string, run func(argv ...string) error, build func(c compiler, built string) error) error {
+	if exists(path) {
+		return nil
+	}
+	work, err := os.MkdirTemp(filepath.Dir(path), "building-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	csrc, names := sources()
+	if err := os.CopyFS(work, csrc); err != nil {
+		return err
+	}
+	built := filepath.Join(work, "built")
+	if err := build(compiler{work, names, run}, built); err != nil {
+		return fmt.Errorf("the recording library cannot be built; it needs a C compiler as cc, and nothing else. "+
+			"The wheel and the conda package of hdf5lab bring it ready built: %w", err)
+	}
+	if err := os.Rename(built, path); err != nil && !exists(path) {
+		return err
+	}
+	return nil
+}
+
+// A compiler builds from a copy of the sources in work.
+type compiler struct {
+	work  string
+	names []string
+	run   func(argv ...string) error
+}
+
+// compile takes the sources of some directories.
+func (c compiler) compile(dirs string, flags ...string) error {
+	// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
+	// Before 2.25, glibc makes macros of the functions of strings.
+	argv := append([]string{"cc", "-std=gnu11", "-O2", "-D__NO_STRING_INLINES"}, strings.Fields(os.Getenv(flagsVariable))...)
+	for _, name := range c.names {
+		if slices.Contains(strings.Fields(dirs), path.Dir(name)) && path.Ext(name) == ".c" {
+			argv = append(argv, filepath.Join(c.work, name))
 		}
-		return run(append(argv, flags...)...)
 	}
-	link := func(dirs, output string, flags ...string) error {
-		return compile(dirs, append(flags, "-o", output, "-ldl", "-lpthread")...)
+	return c.run(append(argv, flags...)...)
+}
+
+func (c compiler) link(dirs, output string, flags ...string) error {
+	return c.compile(dirs, slices.Concat(flags, []string{"-o", output, "-ldl", "-lpthread"})...)
+}
+
+// The unwinder is linked in, so that no call has to load it.
+var libraryFlags = []string{"-shared", "-fPIC", "-fvisibility=hidden", "-static-libgcc"}
+
+// kit builds the parts side by side.
+func (c compiler) kit(dir string) error {
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
 	}
-	hooks := filepath.Join(work, "files.o")
+	built, hooks := Kit(dir), filepath.Join(c.work, "files.o")
 	var parts errgroup.Group
 	parts.SetLimit(min(runtime.NumCPU(), 4))
+	parts.Go(func() error { return c.link(".", built.Library(), libraryFlags...) })
 	parts.Go(func() error {
-		// The unwinder is linked in, so that no call has to load it.
-		return link(".", built.Library(), "-shared", "-fPIC", "-fvisibility=hidden", "-static-libgcc")
-	})
-	parts.Go(func() error {
-		if err := compile("files", "-r", "-nostdlib", "-fPIC", "-fvisibility=hidden", "-o", hooks); err != nil {
+		if err := c.compile("files", "-r", "-nostdlib", "-fPIC", "-fvisibility=hidden", "-o", hooks); err != nil {
 			return err
 		}
-		return cmp.Or(link("", filepath.Join(string(built), "libhdf5lab-files.so"), "-shared", hooks),
-			link("start", built.Starter(), hooks))
+		return cmp.Or(c.link("", filepath.Join(dir, "libhdf5lab-files.so"), "-shared", hooks),
+			c.link("start", built.Starter(), hooks))
 	})
-	parts.Go(func() error { return link("replay tools", built.Replayer()) })
-	parts.Go(func() error { return link("digest tools", built.Digest()) })
-	parts.Go(func() error { return link("describe tools", built.Describer()) })
-	parts.Go(func() error { return link("relay", built.Relay()) })
-	parts.Go(func() error { return compile("wrap", "-c", "-fPIC", "-o", filepath.Join(string(built), wrapName)) })
+	parts.Go(func() error { return c.link("replay tools", built.Replayer()) })
+	parts.Go(func() error { return c.link("digest tools", built.Digest()) })
+	parts.Go(func() error { return c.link("describe tools", built.Describer()) })
+	parts.Go(func() error { return c.link("relay", built.Relay()) })
+	parts.Go(func() error { return c.compile("wrap", "-c", "-fPIC", "-o", filepath.Join(dir, wrapName)) })
 	return parts.Wait()
 }

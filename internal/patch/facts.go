@@ -27,6 +27,8 @@ type Facts struct {
 	Settings      map[string]string `json:"settings"`
 	SettingsSaveS float64           `json:"settings_save_s"`
 	Uses          []*Use            `json:"uses"`
+	// Texts has the sources that are not on disk, by their paths.
+	Texts map[string]string `json:"texts,omitempty"`
 	// Interpreter is the program that has run the costliest Python code, or "".
 	Interpreter string `json:"-"`
 }

@@ -68,26 +68,27 @@ func Parse(data []byte) (p Proposals, err error) {
 
 // Store adds the diffs against the files in the program's directory, and writes the proposals to a path.
 func (p Proposals) Store(directory, path string) error {
-	const contextLines = 3
-	for _, proposal := range p.All {
-		for i := range proposal.Files {
-			f := &proposal.Files[i]
-			before, err := os.ReadFile(filepath.Join(directory, f.Path))
-			if err != nil {
-				return err
-			}
-			// patch needs a tab to find the end of a name with a space.
-			name := f.Path + strings.Repeat("\t", min(1, strings.Count(f.Path, " ")))
-			edits := udiff.Lines(string(before), string(f.After))
-			diff, err := udiff.ToUnified("a/"+name, "b/"+name, string(before), edits, contextLines)
-			if err != nil {
-				return err
-			}
-			f.BeforeDigest, f.Diff = digestOf(before), []byte(diff)
+	for i := range p.All {
+		if err := p.All[i].addDiffs(directory); err != nil {
+			return err
 		}
 	}
 	data, _ := json.Marshal(p) // it has only texts
 	return os.WriteFile(path, data, 0o666)
+}
+
+func (p *Proposal) addDiffs(directory string) error {
+	for i := range p.Files {
+		f := &p.Files[i]
+		before, err := os.ReadFile(filepath.Join(directory, f.Path))
+		if err != nil {
+			return err
+		}
+		// patch needs a tab to find the end of a name with a space.
+		name := f.Path + strings.Repeat("\t", min(1, strings.Count(f.Path, " ")))
+		f.BeforeDigest, f.Diff = digestOf(before), []byte(udiff.Unified("a/"+name, "b/"+name, string(before), string(f.After)))
+	}
+	return nil
 }
 
 func digestOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content))[:16] }

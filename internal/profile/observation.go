@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"hdf5lab/config"
@@ -178,7 +179,8 @@ type process struct {
 	Caller             string
 	MemoryBytes        float64 `json:"memory_bytes"`
 	// LeavesOpen: it had chunked datasets open after its last call, and its end was not seen.
-	LeavesOpen bool `json:"leaves_open,omitempty"`
+	LeavesOpen bool              `json:"leaves_open,omitempty"`
+	Software   map[string]string `json:"software,omitempty"`
 }
 
 // A Rank stands for the processes that the launcher gave one number, such as the steps of a script or a pool of
@@ -206,6 +208,8 @@ func (r Rank) TotalS() (seconds float64) {
 // run, so its fields keep their names.
 type Observation struct {
 	Library config.Library
+	// Software has the releases of the packages and libraries on the way to HDF5, as far as they were seen.
+	Software map[string]string `json:",omitempty"`
 	// Layer is the MPI-IO implementation, and WorldSize the size of MPI_COMM_WORLD, where they could be told.
 	Layer     string
 	WorldSize int
@@ -258,6 +262,14 @@ type Pictures struct {
 	Timeline *Timeline                `json:"timeline,omitempty"`
 	Excerpts map[string]trace.Excerpt `json:"excerpts,omitempty"`
 	Rates    host.Rates               `json:"rates,omitzero"`
+}
+
+// Releases has those of HDF5, of MPI and of the Software, by their names.
+func (o *Observation) Releases() map[string]string {
+	all := map[string]string{"HDF5": o.Library.HDF5, "MPI": o.Library.MPI}
+	maps.Copy(all, o.Software)
+	maps.DeleteFunc(all, func(_, release string) bool { return release == "" })
+	return all
 }
 
 // Placement counts the nodes, and the ranks of the fullest.

@@ -108,6 +108,10 @@ func (t *tally) finish() *Observation {
 func (o *Observation) add(p *process, rank *Rank) {
 	o.Library.HDF5 = cmp.Or(o.Library.HDF5, p.HDF5)
 	o.Library.MPI = cmp.Or(o.Library.MPI, p.MPI)
+	if o.Software == nil && p.Software != nil {
+		o.Software = map[string]string{}
+	}
+	maps.Copy(o.Software, p.Software)
 	o.Layer = cmp.Or(o.Layer, p.Layer)
 	o.WorldSize = max(o.WorldSize, p.WorldSize)
 	o.DatasetCount = max(o.DatasetCount, p.DatasetCount)

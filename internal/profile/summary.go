@@ -23,13 +23,22 @@ type Summary struct {
 	// Facts are in the order of the trace's processes.
 	Facts []trace.Facts
 	Gaps  Gaps
+	// AllS is the time in HDF5 of all processes together, and AllWaitingS what they have waited there besides.
+	AllS, AllWaitingS float64
+
+	counted     countedLines
+	isScheduled bool
 }
 
 // mostListed bounds the processes that a stored summary has one by one. Of more, it has only their sum.
 const mostListed = 64
 
 // Summarise reads a whole trace, and holds only a few of its processes at a time.
-func Summarise(t *trace.Trace) (s Summary, err error) {
+func Summarise(t *trace.Trace) (Summary, error) { return Walk(t, trace.Window{}, func(Stack) {}) }
+
+// Walk summarises the calls inside a window, and gives each stack to a visitor.
+func Walk(t *trace.Trace, window trace.Window, visit func(Stack)) (s Summary, err error) {
+	s.counted = countedLines{}
 	gaps := newGapFinder()
 	if len(t.Processes) == 0 {
 		s.Gaps = gaps.finish(t.Header)
@@ -53,13 +62,19 @@ func Summarise(t *trace.Trace) (s Summary, err error) {
 		one.originNS = t.Started.UnixNano()
 		countWait := last.waitCounter(one)
 		one.facts, err = p.Read(trace.Visitor{Note: one.addNote, Event: func(e *trace.Event) {
+			one.isLeftOut = !window.HasTime(t, e)
 			one.add(e)
 			countWait(e)
 		}})
 		return one, err
 	}
-	err = sideBySide(t.Processes, read, func(one *summariser) {
-		p := one.finish(lines)
+	err = sideBySide(window.ProcessesOf(t), read, func(one *summariser) {
+		p := one.finish(lines, func(own Stack) {
+			own.Rank = one.Rank
+			s.count(&own)
+			visit(own)
+		})
+		s.isScheduled = s.isScheduled || one.busy.hasThreads || one.isWorkerBeside(s.ranks, s.Facts)
 		s.Facts, s.ranks = append(s.Facts, one.facts), append(s.ranks, p.Rank)
 		gaps.add(one)
 		// A process that is cut short before its first record has no time of day.
@@ -82,6 +97,12 @@ func Summarise(t *trace.Trace) (s Summary, err error) {
 		s.seen.Pictures = Pictures{timeline.finish(t.Seconds), t.Excerpts(), t.Rates}
 	}
 	return s, nil
+}
+
+func (s *Summary) count(own *Stack) {
+	s.AllS, s.AllWaitingS = s.AllS+own.NS/1e9, s.AllWaitingS+own.Work.NS[Waiting]/1e9
+	s.counted.add(CountedLine{Where: own.Place, Dataset: own.Dataset, Call: own.Call, Counts: own.Counts,
+		Seconds: (own.NS + own.WrapperNS()) / 1e9, callCount: own.Counts[CallCount]})
 }
 
 // sideBySide reads some processes on each core, and hands the results over in order.
@@ -133,7 +154,7 @@ func (s Summary) KeepExcerpts(t *trace.Trace) (err error) {
 	for _, site := range s.seen.Sites {
 		places = append(places, site.Place)
 	}
-	s.seen.Excerpts, err = t.KeepExcerpts(places)
+	s.seen.Excerpts, err = t.KeepExcerpts(places, source.LinesOf(t).CellTexts())
 	return err
 }
 

@@ -31,6 +31,8 @@ type summariser struct {
 	newestFunction *trace.Function
 	functionHash   trace.Identity
 	renames        bool
+	// isLeftOut: the newest event is only followed, and goes to no site.
+	isLeftOut bool
 }
 
 func newSummariser(rank int) *summariser {
@@ -43,7 +45,7 @@ func newSummariser(rank int) *summariser {
 
 func (s *summariser) add(e *trace.Event) {
 	waitedNS := e.NS
-	if e.Kind == trace.WorksInWrapper {
+	if e.Kind == trace.WorksInWrapper && !s.isLeftOut {
 		s.wrapper.addOwnCall(e, &s.sites)
 	}
 	if e.Timed {
@@ -58,7 +60,7 @@ func (s *summariser) add(e *trace.Event) {
 	}
 	s.renames = s.renames || e.From != ""
 	s.habits.addCall(e)
-	if on := s.datasets.add(e); e.Timed {
+	if on := s.datasets.add(e); e.Timed && !s.isLeftOut {
 		s.sites.addEvent(e, on, &s.datasets.moved, waitedNS-e.NS)
 	}
 }
@@ -66,7 +68,7 @@ func (s *summariser) add(e *trace.Event) {
 func (s *summariser) addTime(e *trace.Event) {
 	whole := interval{e.StartNS - e.SelectingNS, e.EndNS()}
 	s.busy.takeOutOverlap(e)
-	if e.Site != nil && e.Site.Wrapper != "" {
+	if e.Site != nil && e.Site.Wrapper != "" && !s.isLeftOut {
 		s.wrapper.addCall(e, whole, &s.sites)
 	}
 	s.NS[e.Activity] += float64(e.NS)
@@ -117,6 +119,17 @@ func (s *summariser) addToSequence(e *trace.Event) {
 	}
 }
 
+// isWorkerBeside reports that one of the processes before it has run on its rank at the same time.
+func (s *summariser) isWorkerBeside(ranks []int, earlier []trace.Facts) bool {
+	const mostLookedAt = 256
+	for i := len(ranks) - 1; i >= max(0, len(ranks)-mostLookedAt) && ranks[i] == s.Rank; i-- {
+		if other := &earlier[i]; other.StartNS < s.facts.EndNS && s.facts.StartNS < other.EndNS {
+			return true
+		}
+	}
+	return false
+}
+
 // onlyRenames reports a helper of the program, such as mv.
 func (s *summariser) onlyRenames() bool { return s.renames && len(s.facts.Libraries) == 0 }
 
@@ -148,10 +161,11 @@ func (s *summariser) addNote(key, value string) {
 	}
 }
 
-func (s *summariser) finish(lines *source.Lines) process {
+func (s *summariser) finish(lines *source.Lines, visit func(Stack)) process {
 	p, f := s.process, s.facts
 	p.Habits = s.habits.finish()
 	p.HDF5, p.Host, p.MPI, p.Layer, p.WorldSize = f.HDF5().Version, f.Host, f.MPI, f.Layer, f.WorldSize
+	p.Software = f.Software
 	p.PID, p.ParentPID, p.FirstNS, p.LastNS = f.PID, f.ParentPID, float64(f.StartNS), float64(f.EndNS)
 	p.ProtectingNS, p.CutShort = float64(f.Totals.ProtectingNS), f.Failed
 	p.LeavesOpen = !f.Exited && len(s.habits.chunked) > 0
@@ -169,7 +183,7 @@ func (s *summariser) finish(lines *source.Lines) process {
 		p.Sequences = append(p.Sequences, *s.sequences[ranks])
 	}
 	s.datasets.finish(&p)
-	p.Sites, p.Wrapper = s.sites.finish(lines, f.Command)
+	p.Sites, p.Wrapper = s.sites.finish(lines, f.Command, visit)
 	p.WrapperNS = float64(s.wrapper.ns)
 	return p
 }

@@ -42,6 +42,7 @@ type siteCost struct {
 	siteKey
 	ns, calls int64
 	work      Work
+	counts    Counts
 	growth    growth
 	// threads has a bit for each.
 	threads uint64
@@ -84,6 +85,7 @@ func (s *siteCosts) addEvent(e *trace.Event, on *group, m *moved, waitedNS int64
 	cost := s.at(siteKey{e.Site, e.Function, e.Activity, on})
 	cost.ns, cost.calls, cost.threads = cost.ns+e.NS, cost.calls+1, cost.threads|1<<(e.Thread&63)
 	cost.growth.add(cost.calls, e.NS)
+	cost.counts.addEvent(e, m)
 	compressingNS, gzipBytes := cost.work.NS[Compressing], cost.work.GzipBytes
 	s.last, s.lastRest = cost, cost.work.addCall(e, e.Transfer != nil && m.converts)
 	cost.work.NS[Waiting] += float64(waitedNS)
@@ -134,8 +136,17 @@ func (s *siteCosts) excuse(ns float64) {
 	}
 }
 
-// finish names the places, and the Python package that they have called, if any.
-func (s *siteCosts) finish(lines *source.Lines, command string) (sites []Site, wrapper string) {
+// A Stack is the calls of one function that one process has made from one stack, on one dataset. Its Site has no Call
+// for time that is spent on selections, or in a package of Python.
+type Stack struct {
+	Site
+	Rank   int
+	Frames *trace.Site
+	Counts Counts
+}
+
+// finish names the places, and the Python package that they have called, if any. visit gets every stack.
+func (s *siteCosts) finish(lines *source.Lines, command string, visit func(Stack)) (sites []Site, wrapper string) {
 	slices.SortStableFunc(s.all, func(a, b *siteCost) int { return cmp.Compare(b.ns, a.ns) })
 	var sum siteSum
 	for _, cost := range s.all {
@@ -153,6 +164,7 @@ func (s *siteCosts) finish(lines *source.Lines, command string) (sites []Site, w
 		if threads := bits.OnesCount64(cost.threads); threads > 1 {
 			site.Threads = threads
 		}
+		visit(Stack{Site: site, Frames: cost.site, Counts: cost.counts})
 		if sum.add(site) && len(sum.sites) <= keptSites {
 			sum.sites[len(sum.sites)-1].Callers = lines.Callers(cost.site)
 		}
@@ -165,6 +177,14 @@ func (s *siteCosts) finish(lines *source.Lines, command string) (sites []Site, w
 
 // Nowhere is the place of the calls whose caller has no name, as in code that was compiled on the fly.
 const Nowhere = "(no line)"
+
+// WrapperNS is the time in a package of Python, with what that has had HDF5 convert.
+func (s *Site) WrapperNS() float64 {
+	if s.Call != "" {
+		return 0
+	}
+	return max(0, s.Work.NS[Wrapper]) + s.Work.NS[Converting]
+}
 
 // totalNS includes the time in a package of Python.
 func (s *Site) totalNS() (ns float64) {

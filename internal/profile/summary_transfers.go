@@ -58,6 +58,8 @@ type moved struct {
 	measure  geom.Measure
 	bytes    float64
 	converts bool
+	// isFlat: it has another shape in memory than in the file.
+	isFlat bool
 }
 
 func (ds *datasets) addTransfer(s *datasetState, e *trace.Event) {
@@ -77,12 +79,13 @@ func (ds *datasets) addTransfer(s *datasetState, e *trace.Event) {
 	flow.NS += float64(e.NS)
 	bytes := float64(m.Selected) * float64(s.layout.ElementBytes)
 	flow.Bytes += bytes
-	ds.moved.state, ds.moved.bytes = s, bytes
+	ds.moved.state, ds.moved.bytes, ds.moved.isFlat = s, bytes, false
 	if m.Selected > 0 && m.Rank == len(s.dims) {
 		s.vote(flow, d, t, m)
 		// A direct transfer goes past the chunk cache and the filters, and has no other shape than its chunk's.
 		if e.Kind != trace.TransfersChunk {
-			s.countWays(&flow.Ways, d, e, m)
+			ds.moved.isFlat = len(t.Memory.Dims) != m.Rank && t.Memory.IsFlatFor(t.File.Shape(s.dims))
+			s.countWays(&flow.Ways, d, e, &ds.moved)
 			s.countChunks(flow, m)
 		}
 	}
@@ -150,8 +153,8 @@ func (s *datasetState) vote(f *Flow, d *direction, t *trace.Transfer, m *geom.Me
 	}
 }
 
-func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, m *geom.Measure) {
-	t := e.Transfer
+func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, own *moved) {
+	t, m := e.Transfer, &own.measure
 	selection := uint64(s.identity)
 	for i := range m.Rank {
 		selection = selection*0x100000001b3 + uint64(m.Start[i]) + bits.RotateLeft64(uint64(m.End[i]), 32)
@@ -166,7 +169,7 @@ func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, m *geom.
 	case sameDataset && m.Follows(&d.last):
 		w.Adjacent.add(e)
 	}
-	if len(t.Memory.Dims) != m.Rank && t.Memory.IsFlatFor(t.File.Shape(s.dims)) {
+	if own.isFlat {
 		w.Flat.add(e)
 	}
 	if sameDataset && d.lastOn != s && s.layout.Chunk != nil {

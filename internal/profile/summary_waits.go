@@ -118,7 +118,7 @@ func (all *arrivals) waitCounter(p *summariser) func(*trace.Event) {
 		waited := float64(max(0, min(last.startNS-e.StartNS, on.aheadNS)))
 		on.aheadNS = 0
 		p.NS[e.Activity] -= waited
-		if p.WaitingNS += waited; waited > 0 {
+		if p.WaitingNS += waited; waited > 0 && !p.isLeftOut {
 			p.sites.excuse(waited)
 		}
 		p.strip.add(waiting, e.StartNS-p.originNS, int64(waited))

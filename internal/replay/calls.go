@@ -12,7 +12,7 @@ import (
 // writeCalls gives the replayer a plain trace: the records of each process in today's format, one process after
 // another, with no parts. All that can be decided beforehand is: which calls are made and by which library, which data
 // they write, and whom they wait for. offsets has the start of each process.
-func (p *Plan) writeCalls(path string) (offsets []int64, err error) {
+func (p *Plan) writeCalls(path string, other *translation) (offsets []int64, err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func (p *Plan) writeCalls(path string) (offsets []int64, err error) {
 	out, size, turns := bufio.NewWriterSize(file, 1<<20), int64(0), p.turnsByCall()
 	for number, own := range p.processes {
 		offsets = append(offsets, size)
-		w := &callWriter{Plan: p, own: own, number: number, turns: turns}
+		w := &callWriter{Plan: p, own: own, number: number, turns: turns, other: other}
 		w.sampleFile = p.samples.fileNumber(own.Process)
 		w.encoder = trace.NewEncoder(own.StartNS, func(part []byte) {
 			_, _ = out.Write(part) // Flush reports it
@@ -41,6 +41,8 @@ type callWriter struct {
 	encoder    *trace.Encoder
 	turns      turnsByCall
 	sampleFile int64
+	// other is nil for a replay on the recorded HDF5.
+	other *translation
 }
 
 func (w *callWriter) add(e *trace.Event) {
@@ -61,6 +63,9 @@ func (w *callWriter) add(e *trace.Event) {
 			access.Fields = slices.Clone(access.Fields)
 			access.Fields[trace.AccessDriver] = int64(trace.ImageDriver)
 			own = own.With(access)
+		}
+		if w.other != nil {
+			own = w.other.apply(own)
 		}
 		w.encoder.Add(&own)
 	}

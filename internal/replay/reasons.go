@@ -22,6 +22,8 @@ const (
 	// InputResized has a Path and its bytes. OtherFileSystem has a Path, and the type of its file system as Detail.
 	InputResized    Code = "input-resized"
 	OtherFileSystem Code = "other-file-system"
+	// PropertyLost has the name of one as Detail.
+	PropertyLost Code = "property-lost"
 	// OtherNodes counts them.
 	OtherNodes Code = "other-nodes"
 	// CopyHeldBack and Noted were worded when the run was made, and have that text as Detail.
@@ -92,6 +94,8 @@ func (r Reason) String() string {
 	case OtherNodes:
 		return fmt.Sprintf("it ran on %s and the program on %.0f, which changes the caches, the locks and the bandwidth; %s",
 			units.Plural(int(r.Replayed), "node"), r.Recorded, AtFullSize)
+	case PropertyLost:
+		return "the program sets the property " + r.Detail + ", which this HDF5 does not have"
 	case NoTime:
 		return "it spent no time in HDF5, and the program took " + units.Seconds(r.Recorded)
 	case TimeOff, TimeGrosslyOff:

@@ -24,6 +24,9 @@ type variant struct {
 	offsets   []int64
 	// applicable is set for a slice without rewrites.
 	applicable []Applicable
+	// onOthers has the variant for other HDF5s, by their settings. lostProperties are of such a one.
+	onOthers       map[string]*variant
+	lostProperties []Reason
 }
 
 // Applicable is a rewrite that would change some of a program's lines, with their share of the time in HDF5.
@@ -51,7 +54,7 @@ func (p *Plan) variantOf(lasting string, size transform.SliceSize, rewrites map[
 	if err != nil {
 		return nil, err
 	}
-	if v.offsets, err = v.writeCalls(v.calls); err != nil {
+	if v.offsets, err = v.writeCalls(v.calls, nil); err != nil {
 		return nil, err
 	}
 	if p.variants == nil {
@@ -59,6 +62,30 @@ func (p *Plan) variantOf(lasting string, size transform.SliceSize, rewrites map[
 	}
 	p.variants[dir] = v
 	return v, nil
+}
+
+// on returns the variant for the Library of the changes.
+func (v *variant) on(changes Changes) (*variant, error) {
+	if known := v.onOthers[changes.Library]; known != nil {
+		return known, nil
+	}
+	t, err := v.translationTo(changes.Library, changes.DescribeLists)
+	if err != nil {
+		return nil, err
+	}
+	other, plan := *v, *v.Plan
+	other.Plan, other.calls, plan.software = &plan, fmt.Sprint(v.calls, "-", len(v.onOthers)), t.softwareOf(v.software)
+	if other.offsets, err = v.writeCalls(other.calls, t); err != nil {
+		return nil, err
+	}
+	for _, name := range t.lost {
+		other.lostProperties = append(other.lostProperties, Reason{Code: PropertyLost, Detail: name})
+	}
+	if v.onOthers == nil {
+		v.onOthers = map[string]*variant{}
+	}
+	v.onOthers[changes.Library] = &other
+	return &other, nil
 }
 
 // cut makes the variant a slice of its plan, and finds the rewrites that apply.

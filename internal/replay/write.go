@@ -51,7 +51,12 @@ func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 		return err
 	}
 	expected := p.expected(scratch, changes.Settings, changed.unchanged.Recorded)
-	expected.Applicable = changed.applicable
+	if changes.Library != "" {
+		if changed, err = changed.on(changes); err != nil {
+			return err
+		}
+	}
+	expected.Applicable, expected.Doubts = changed.applicable, append(expected.Doubts, changed.lostProperties...)
 	var heldBack error
 	expected.Repackings, expected.Idle, heldBack = p.repackings(changes)
 	expected.Idle, expected.Work = append(expected.Idle, changed.idle...), workOf(changed.Recorded)

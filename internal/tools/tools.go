@@ -25,7 +25,8 @@ type Tool struct {
 // All lists the tools.
 var All = []Tool{
 	{Name: Benchmark, Purpose: "the benchmark", Essential: true,
-		Remedy: "run `make build` with a parallel HDF5 loaded, and keep hdf5_iotest beside hdf5lab"},
+		Remedy: "the wheel and the conda package come without it, since it is linked with your MPI. Load a parallel HDF5, " +
+			"run `make build` in hdf5lab's repository, and put bin/hdf5_iotest on PATH"},
 	{Name: "mpiexec", Purpose: "starts the ranks", Essential: true,
 		Remedy: "install openmpi-bin, or load your MPI module"},
 	{Name: "fio", Purpose: "measures the ceiling of the storage", Remedy: "install the package fio"},

@@ -33,9 +33,9 @@ func (t *Trace) Excerpts() (all map[string]Excerpt) {
 }
 
 // KeepExcerpts reads the files that some places name. Only the command that has recorded the trace may call it, since
-// a trace from elsewhere could name any file.
-func (t *Trace) KeepExcerpts(places []string) (map[string]Excerpt, error) {
-	const around, mostPlaces, mostFileBytes, longestLine = 3, 40, 16 << 20, 200
+// a trace from elsewhere could name any file. cells has the texts of a notebook's, by their names.
+func (t *Trace) KeepExcerpts(places []string, cells map[string]string) (map[string]Excerpt, error) {
+	const around, mostPlaces, longestLine = 3, 40, 200
 	all, files := map[string]Excerpt{}, map[string][]string{}
 	for _, place := range places {
 		path, digits, _ := strings.Cut(place, ":")
@@ -43,13 +43,15 @@ func (t *Trace) KeepExcerpts(places []string) (map[string]Excerpt, error) {
 		if err != nil || len(all) == mostPlaces {
 			continue
 		}
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(t.Directory, path)
-		}
-		// A file that was edited since the program began may have other lines.
-		if info, err := os.Stat(path); files[path] == nil && err == nil && info.ModTime().Before(t.Started.Add(time.Second)) {
-			text, _ := usertext.Read(path, mostFileBytes) // one that cannot be read has no line
-			files[path] = strings.Split(strings.TrimRight(text, "\r\n"), "\n")
+		if files[path] == nil {
+			text, isCell := cells[path]
+			if !isCell {
+				text = t.sourceAt(path)
+			}
+			files[path] = []string{}
+			if text != "" {
+				files[path] = strings.Split(strings.TrimRight(text, "\r\n"), "\n")
+			}
 		}
 		if lines := files[path]; number >= 1 && number <= len(lines) {
 			e := Excerpt{First: max(1, number-around)}
@@ -64,6 +66,19 @@ func (t *Trace) KeepExcerpts(places []string) (map[string]Excerpt, error) {
 	}
 	data, _ := json.MarshalIndent(all, "", " ")                               // strings always marshal
 	return all, os.WriteFile(filepath.Join(t.Dir, ExcerptsFile), data, 0o600) // until LimitReaders
+}
+
+// sourceAt returns "" for a file that cannot be read, or that was edited since the program began.
+func (t *Trace) sourceAt(path string) string {
+	const mostBytes = 16 << 20
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(t.Directory, path)
+	}
+	if info, err := os.Stat(path); err != nil || !info.ModTime().Before(t.Started.Add(time.Second)) {
+		return ""
+	}
+	text, _ := usertext.Read(path, mostBytes) // as above
+	return text
 }
 
 // SharingNote says what of the user's the trace holds, or returns "".

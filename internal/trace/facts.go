@@ -19,6 +19,8 @@ type Facts struct {
 	Filters []Filter
 	// Python is the one that such a filter may need. Its Path is that of its library, or of the program.
 	Python Library
+	// Software has the releases of the other libraries and packages on the way to HDF5, by their names. It may be nil.
+	Software map[string]string
 	// MPILibrary is the path of the one that the process had loaded, or "".
 	MPI, MPILibrary, Layer string
 	WorldSize              int
@@ -119,6 +121,13 @@ func (r *reader) takeNote(key, value string) {
 	case "python":
 		f.Python.Version = word()
 		f.Python.Path = value
+	case "software":
+		if f.Software == nil {
+			f.Software = map[string]string{}
+		}
+		if name := word(); len(f.Software) < mostListed {
+			f.Software[name] = value
+		}
 	case "mpi":
 		f.WorldSize = int(number())
 		f.MPI = value

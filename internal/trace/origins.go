@@ -51,6 +51,9 @@ func (t *Trace) originsWith(files map[string]bool) []string {
 func SourcesOf(dir string, excerpts map[string]Excerpt) (files []string) {
 	for place := range excerpts {
 		path, _, _ := strings.Cut(place, ":")
+		if notebook, _, isCell := strings.Cut(path, ".ipynb cell "); isCell {
+			path = notebook + ".ipynb"
+		}
 		files = append(files, privacy.Existing(dir, path)...)
 	}
 	return files

@@ -27,9 +27,3 @@ func Describe(ctx context.Context, path string) (string, error) {
 	}
 	return text, err
 }
-
-// IsOnPath reports whether a program can be started by its name.
-func IsOnPath(name string) bool {
-	_, err := exec.LookPath(name)
-	return err == nil
-}

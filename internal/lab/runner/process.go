@@ -146,11 +146,16 @@ func describeFailure(err error) string {
 }
 
 // Output runs a short query, such as for a version. It measures nothing and records no run.
-func Output(ctx context.Context, argv ...string) (string, error) {
+func Output(ctx context.Context, argv ...string) (string, error) { return OutputIn(ctx, "", argv...) }
+
+// OutputIn is Output in another directory.
+func OutputIn(ctx context.Context, dir string, argv ...string) (string, error) {
 	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return output(exec.CommandContext(ctx, argv[0], argv[1:]...))
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir = dir
+	return output(cmd)
 }
 
 func output(cmd *exec.Cmd) (string, error) {

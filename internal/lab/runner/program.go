@@ -37,6 +37,11 @@ func SurveyReplay(ctx context.Context, paths map[string]string, header string) (
 	return surveyFor(ctx, paths, store.Program{Digest: digestOf(header, io.Discard)})
 }
 
+// SurveyEnvironment is SurveyProgram for any program. With an error, the site lacks only the preload library.
+func SurveyEnvironment(ctx context.Context, paths map[string]string) (store.Site, error) {
+	return surveyFor(ctx, paths, store.Program{})
+}
+
 // SurveyRecording finds no more than one start of a program needs, since every rank of a job may ask.
 func SurveyRecording(ctx context.Context, argv []string, launches bool) (site store.Site, err error) {
 	path, err := exec.LookPath(argv[0])

@@ -69,13 +69,13 @@ func find(tool tools.Tool, setting string) string {
 	if setting != "" {
 		candidates = []string{setting}
 	}
-	return firstProgram(candidates...)
+	return FirstProgram(candidates...)
 }
 
 // findLibrary looks beside the tool's programs, then where the loader would.
 func findLibrary(tool tools.Tool, setting string) string {
 	var dirs []string
-	if program := firstProgram(tool.Companion); program != "" {
+	if program := FirstProgram(tool.Companion); program != "" {
 		prefix := filepath.Dir(filepath.Dir(program))
 		dirs = []string{filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64")}
 	}
@@ -96,7 +96,8 @@ func findLibrary(tool tools.Tool, setting string) string {
 	return ""
 }
 
-func firstProgram(candidates ...string) string {
+// FirstProgram returns the path of the first name or path that can be started, or "".
+func FirstProgram(candidates ...string) string {
 	for _, candidate := range candidates {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
@@ -108,11 +109,11 @@ func firstProgram(candidates ...string) string {
 // ownMpiexec finds the launcher of the linked MPI. Another MPI's would start one-rank jobs and report success.
 func ownMpiexec(linked result.Description) string {
 	if dir := filepath.Dir(linked.MPILibrary); !strings.HasPrefix(dir, "/usr/lib") && !strings.HasPrefix(dir, "/lib") {
-		return firstProgram(filepath.Join(dir, "..", "bin", "mpiexec"))
+		return FirstProgram(filepath.Join(dir, "..", "bin", "mpiexec"))
 	}
 	// Debian installs both MPIs side by side, and its plain mpiexec may be either.
 	if linked.IsOpenMPI() {
-		return firstProgram("mpiexec.openmpi")
+		return FirstProgram("mpiexec.openmpi")
 	}
-	return firstProgram("mpiexec.mpich")
+	return FirstProgram("mpiexec.mpich")
 }

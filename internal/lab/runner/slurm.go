@@ -24,7 +24,7 @@ const overlapVariable = "SLURM_OVERLAP"
 func surveyJob(ctx context.Context, site *store.Site, ownMpiexec bool) {
 	nodes, cpus := tools.ParseCPUsPerNode(os.Getenv("SLURM_JOB_CPUS_PER_NODE"))
 	// A container inside a job inherits the variables, and has no Slurm.
-	if os.Getenv("SLURM_JOB_ID") == "" || nodes == 0 || firstProgram("srun") == "" {
+	if os.Getenv("SLURM_JOB_ID") == "" || nodes == 0 || FirstProgram("srun") == "" {
 		return
 	}
 	site.Host = cmp.Or(os.Getenv("SLURM_CLUSTER_NAME"), "slurm") + "/" + os.Getenv("SLURM_JOB_PARTITION")
@@ -92,7 +92,7 @@ func beforeTimeLimit(ctx context.Context, site store.Site) (context.Context, con
 
 // Submit hands a batch script to Slurm, to start in a directory, and returns the job's number.
 func Submit(ctx context.Context, dir, script string) (job string, err error) {
-	if firstProgram("sbatch") == "" {
+	if FirstProgram("sbatch") == "" {
 		return "", errors.New("sbatch was not found; " +
 			"submit from a login node of a Slurm cluster, or see the script with --dry-run")
 	}

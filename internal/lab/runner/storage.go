@@ -20,7 +20,7 @@ func SurveyStorage(ctx context.Context, site *store.Site, c config.Case, labDir 
 	if !site.Library.IsOpenMPI() || c.Ranks() < 2 {
 		return
 	}
-	if info := firstProgram(filepath.Join(filepath.Dir(site.Tools["mpiexec"]), "ompi_info")); info != "" {
+	if info := FirstProgram(filepath.Join(filepath.Dir(site.Tools["mpiexec"]), "ompi_info")); info != "" {
 		text, _ := Output(ctx, info, "--parsable") // if this fails, the components stay unknown
 		site.IOComponents = tools.ParseIOComponents(text)
 	}

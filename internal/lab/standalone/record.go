@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/base/host"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/store"
@@ -23,7 +21,6 @@ import (
 	"hdf5lab/internal/safety/privacy"
 	"hdf5lab/internal/tools"
 	"hdf5lab/internal/trace"
-	"hdf5lab/internal/trace/source"
 )
 
 // A Recording says what Record does.
@@ -117,52 +114,16 @@ func checkFree(dir string, rank int) error {
 	return nil
 }
 
-// finish names the lines of the source while the program's files are at hand.
 func (r Recording) finish(dir string, header trace.Header, site store.Site) {
-	header.Rates = host.MeasureRates(dir)
-	_ = header.Write(dir) // the first one is good enough
-	t, err := trace.Open(dir)
-	if err != nil {
-		return // the library has said why
-	}
-	if len(t.Processes) == 0 {
+	t, err := finishTrace(dir, header, nil, !r.NoSample)
+	switch {
+	case t == nil: // the library has said why
+	case len(t.Processes) == 0:
 		r.Note("no HDF5 call was seen: " + site.Program.WhyUnseen() + ".")
-		return
-	}
-	openedFiles := make(chan map[string]bool, 1)
-	go func() { openedFiles <- t.OpenedFiles() }()
-	// The ranks of a large job make the same calls, and the job is waiting.
-	const mostProcesses = 16
-	lines, ns := source.LinesOf(t), map[string]*int64{}
-	for i := 0; i < len(t.Processes); i += max(1, len(t.Processes)/mostProcesses) {
-		placeNS := map[*trace.Site]*int64{}
-		add := func(site *trace.Site, call source.Call, own int64) {
-			sum := placeNS[site]
-			if sum == nil {
-				place := lines.Place(site, call)
-				lines.Callers(site)
-				sum = cmp.Or(ns[place], new(int64))
-				ns[place], placeNS[site] = sum, sum
-			}
-			*sum += own
+	default:
+		if err != nil {
+			r.Note(fmt.Sprintf("cannot set who may read the trace: %v.", err))
 		}
-		// An error is no news: another rank may still be writing.
-		_, _ = t.Processes[i].Read(trace.Visitor{Detail: trace.Skim, Event: func(e *trace.Event) {
-			if header.FileSystem == "" && e.Opening != nil && !e.Failed() {
-				header.FileSystem = cmp.Or(host.MountOf(filepath.Dir(e.Opening.Path)).Type, "unknown")
-			}
-			if add(e.Site, source.CallOf(e), e.NS); e.SelectingSite != nil {
-				add(e.SelectingSite, source.Call{Activity: trace.Selecting}, e.SelectingNS)
-			}
-		}})
+		r.Note(strings.TrimSpace("the trace is in " + r.Dir + "; hdf5lab diagnose explains it. " + t.SharingNote()))
 	}
-	_, _ = lines.Store(), header.Write(dir) // diagnose looks the lines up again
-	if !r.NoSample {
-		places := slices.SortedFunc(maps.Keys(ns), func(a, b string) int { return cmp.Compare(*ns[b], *ns[a]) })
-		_, _ = t.KeepExcerpts(places) // the lines are shown without their text
-	}
-	if err := t.LimitReaders(<-openedFiles); err != nil {
-		r.Note(fmt.Sprintf("cannot set who may read the trace: %v.", err))
-	}
-	r.Note(strings.TrimSpace("the trace is in " + r.Dir + "; hdf5lab diagnose explains it. " + t.SharingNote()))
 }

@@ -106,7 +106,7 @@ func (r Replaying) caseToRun() (config.Case, error) {
 		if !isPair {
 			return c, usertext.Errorf("cannot read %s; write KEY=VALUE, as in chunk-cache=64MiB", usertext.Quote(change))
 		}
-		if key = strings.TrimSpace(key); strings.EqualFold(key, "scratch") {
+		if key = strings.TrimSpace(key); strings.EqualFold(key, "scratch") || strings.EqualFold(key, config.HDF5Key) {
 			value, _ = filepath.Abs(value) // CaseOf has found the working directory
 		}
 		if c, err = c.With(key, value); err == nil && c.Idle(key) != "" {

@@ -20,3 +20,11 @@ func Names(r *evidence.Run) (hosts, datasets []string) {
 func InputsOf(r *evidence.Run) []string {
 	return append([]string{caseFile, programScript}, r.OtherInputs...)
 }
+
+// Software has the releases of the packages that a recorded run has used, by their names. It may be nil.
+func Software(r *evidence.Run) map[string]string {
+	if seen, _ := Seen(r); seen != nil { // a report that cannot be read names none
+		return seen.Software
+	}
+	return nil
+}

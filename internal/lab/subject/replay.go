@@ -72,6 +72,9 @@ func (replayed) Obstacles(c config.Case, at Place) []config.Refusal {
 	if err != nil {
 		return []config.Refusal{{Keys: []string{"trace"}, Reason: err.Error()}}
 	}
+	if _, err := replay.FindLibrary(runner.InLab(at.LabDir, c.HDF5Library)); c.HDF5Library != "" && err != nil {
+		return []config.Refusal{{Keys: []string{config.HDF5Key}, Reason: err.Error()}}
+	}
 	if ranks := max(1, plan.Ranks); c.Ranks() != ranks {
 		return []config.Refusal{{Keys: []string{"ranks", "trace"}, Reason: fmt.Sprintf(
 			"the trace has %s, and a replay on another number would not be faithful; set ranks = %d",
@@ -118,7 +121,13 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		Name: sizesCommand, Argv: []string{"find", replay.FilesDir, "-type", "f", "-printf", `%s\n`},
 	})
 	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
-	changes.HasNccopy, changes.Examine, changes.Digest = runner.IsOnPath("nccopy"), examine, launch.Kit.Digest()
+	changes.HasNccopy, changes.Examine, changes.Digest = runner.FirstProgram("nccopy") != "", examine, launch.Kit.Digest()
+	if c.HDF5Library != "" {
+		changes.Library = runner.InLab(at.LabDir, c.HDF5Library)
+		changes.DescribeLists = func(library string) (string, error) {
+			return runner.Output(context.Background(), launch.Kit.Describer(), "--lists", library)
+		}
+	}
 	if with.Screening {
 		t.Params = map[string]string{sliceParam: c.ScreenTime.String()}
 	}

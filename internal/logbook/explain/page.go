@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +33,12 @@ func Page(all []model.Diagnosis) *model.Logbook {
 		book.Detail = fmt.Sprintf("%s is the first of %d files.", worst.File, len(all))
 	default:
 		book.Detail = fmt.Sprintf("%s has the costliest finding of these %d files.", worst.File, len(all))
+	}
+	if worst.Ranking != nil {
+		book.Subject, book.Tables = "Darshan logs", []*model.Table{worst.Ranking.Table}
+		if log := worst.Ranking.Executables[0].Log; log != "" {
+			book.Next = "hdf5lab diagnose " + usertext.ShellLine(filepath.Join(worst.File, log))
+		}
 	}
 	isTestable := func(f diagnose.Finding) bool { return len(f.Try)+len(f.Cures) > 0 }
 	switch {

@@ -27,7 +27,9 @@ type Source struct {
 	Files        []string
 	// Describer lists the objects of an HDF5 file. Without it, such a file cannot be explained.
 	Describer func(path string) (string, error)
-	open      evidence.Opener
+	// RanksPerNode is for a directory of logs, and may be 0.
+	RanksPerNode int
+	open         evidence.Opener
 	// runs names the import that holds it, if it is in a lab.
 	runs []string
 }
@@ -65,6 +67,7 @@ var formats = []format{
 	{"hdf5-iotest", asText(tools.IsIotestCSV), explainCSV},
 	{TraceFormat, func([]byte) bool { return false }, explainTrace},
 	{FileFormat, func([]byte) bool { return false }, explainFile},
+	{LogsFormat, func([]byte) bool { return false }, explainLogs},
 }
 
 // Identify sorts the user's files into sources, and reports those that it cannot. Recorder's files of one directory
@@ -123,6 +126,9 @@ func formatOf(path string) (string, error) {
 	const enough = 16 << 10
 	if processes, _ := trace.Processes(path); trace.Is(path) || len(processes) > 0 {
 		return TraceFormat, nil
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return LogsFormat, nil
 	}
 	file, err := usertext.Open(path)
 	if err != nil {

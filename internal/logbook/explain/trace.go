@@ -3,6 +3,7 @@ package explain
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"hdf5lab/internal/advice"
@@ -18,6 +19,11 @@ import (
 
 // TraceFormat is the format of a source that hdf5lab has recorded itself. Its one file is its directory.
 const TraceFormat = "trace"
+
+// Trace explains the one in a directory.
+func Trace(dir string) (model.Diagnosis, error) {
+	return Source{Format: TraceFormat, Name: dir, Files: []string{dir}}.Explain()
+}
 
 func explainTrace(s Source, d *model.Diagnosis) error {
 	t, err := trace.Open(s.Files[0])
@@ -44,6 +50,11 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 		"POSIX_WRITES": p.POSIX.Write.Calls, "POSIX_BYTES_WRITTEN": p.POSIX.Write.Bytes,
 		"POSIX_READS": p.POSIX.Read.Calls, "POSIX_BYTES_READ": p.POSIX.Read.Bytes,
 	}
+	d.Software, d.Counts = seen.Releases(), summary.Census(p, t.Format)
+	maps.Copy(d.Totals, map[string]float64{
+		"HDF5_CALLS": float64(d.Counts.Total[profile.CallCount]), "ALL_HDF5_SECONDS": summary.AllS,
+		"ALL_WAITING_SECONDS": summary.AllWaitingS,
+	})
 	d.Sharing, d.Block.Command = t.SharingNote(), usertext.ShellLine(t.Command...)
 	d.Block.Add(model.Part{Facts: []model.Fact{
 		{Name: "Command", Value: d.Block.Command}, {Name: "HDF5", Value: seen.Library.HDF5},
@@ -53,6 +64,7 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 	found := new(model.Block).AddFindings(d.Findings, d.Lines...)
 	d.Summary = summaryOf(p, units.Bytes(p.HDF5.Bytes())+" through HDF5", p.IOSeconds+p.WrapperS, found)
 	d.Summary = usertext.Sentences(diagnose.Outside(p), d.Summary)
+	d.Renames = renamesOf(d, t.Directory)
 	if gaps != "" {
 		d.Summary = "This is only a part of the run, since " + gaps + ". " + d.Summary
 	}

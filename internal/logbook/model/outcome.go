@@ -3,10 +3,15 @@
 package model
 
 import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/notebook"
+	"hdf5lab/internal/profile"
 )
 
 // A State is how far a block or a phase has come.
@@ -78,9 +83,31 @@ type Diagnosis struct {
 	Notes    []string           `json:"notes"`
 	// Lines are the places in the program's source with the most time in I/O.
 	Lines []diagnose.Line `json:"lines,omitempty"`
-	Block Block           `json:"-"`
+	// Software has the releases that a trace ran on. Counts are what compare needs of it.
+	Software map[string]string `json:"software,omitempty"`
+	Counts   *profile.Census   `json:"counts,omitempty"`
+	// Ranking is set for a directory of Darshan logs.
+	Ranking *Ranking `json:"ranking,omitempty"`
+	// Renames has pairs of a path that tells where the user's files lie, and what the JSON has in its place.
+	// PublicFile, if set, does that for File.
+	Renames    []string `json:"-"`
+	PublicFile string   `json:"-"`
+	Block      Block    `json:"-"`
 	// Sharing says what the file itself gives away. It is one of the Notes, but no reason to distrust a page.
 	Sharing string `json:"-"`
+}
+
+// MarshalJSON applies the Renames wherever a path stands, so that the result can be committed.
+func (d Diagnosis) MarshalJSON() ([]byte, error) {
+	type fields Diagnosis
+	d.File = cmp.Or(d.PublicFile, d.File)
+	data, err := json.Marshal(fields(d))
+	var pairs []string
+	for _, text := range d.Renames {
+		quoted, _ := json.Marshal(text) // a string always marshals
+		pairs = append(pairs, string(quoted[1:len(quoted)-1]))
+	}
+	return []byte(strings.NewReplacer(pairs...).Replace(string(data))), err
 }
 
 // A Fact is a named value.
@@ -106,7 +133,9 @@ type Phase struct {
 
 // Overview is the first screen, and the terminal's answer.
 type Overview struct {
-	Where []Fact `json:"where"`
+	// Subject names what the page is about, such as a program. It is "" for the benchmark.
+	Subject string `json:"-"`
+	Where   []Fact `json:"where"`
 	// Headline is the one answer; Detail backs it.
 	Headline string `json:"headline"`
 	Detail   string `json:"detail,omitempty"`
@@ -118,6 +147,7 @@ type Overview struct {
 	Fix     []Fact   `json:"-"`
 	Caveats []string `json:"caveats"`
 	Chart   *Chart   `json:"-"`
+	Tables  []*Table `json:"-"`
 	// Lines are the slow ones of the first run. Outside says that most of it is not I/O.
 	Lines   []diagnose.Line `json:"lines"`
 	Outside string          `json:"outside,omitempty"`
@@ -214,9 +244,20 @@ type Tool struct {
 
 // Checkup is the doctor's report.
 type Checkup struct {
-	Facts    []Fact   `json:"facts"`
-	Tools    []Tool   `json:"tools"`
+	Facts []Fact `json:"facts"`
+	Tools []Tool `json:"tools"`
+	Uses  []Use  `json:"uses"`
+	// Problems stand in the way of the use that is wanted.
 	Problems []string `json:"problems"`
+	Next     string   `json:"-"`
+}
+
+// A Use is one that doctor has checked. Detail says what it has seen, or else what is missing.
+type Use struct {
+	Name   string `json:"name"`
+	Title  string `json:"title"`
+	Ready  bool   `json:"ready"`
+	Detail string `json:"detail"`
 }
 
 // A Submission is a batch script and, once Slurm has it, the job's number and the file in the lab that gets its output.

@@ -96,7 +96,6 @@ func basisOf(p *search.Patching, a *search.Attempt) string {
 }
 
 func whyNoPatch(p *search.Patching) (sentences []string) {
-	const mostRefusals = 3
 	if !p.Proposing.OK() {
 		return []string{"No patch, since hdf5lab has failed to read the source, in " + p.Proposing.Failure() + "."}
 	}
@@ -116,9 +115,18 @@ func whyNoPatch(p *search.Patching) (sentences []string) {
 			sentences = append(sentences, "A patch for "+a.Edits[0].Where+" was dropped: "+why()+".")
 		}
 	}
-	for _, r := range p.Refusals[:min(mostRefusals, len(p.Refusals))] {
-		isEdited := func(e patch.Edit) bool { return e.Where == r.Where }
-		if handed := p.Handed(); handed == nil || !slices.ContainsFunc(handed.Edits, isEdited) {
+	var edits []patch.Edit
+	if handed := p.Handed(); handed != nil {
+		edits = handed.Edits
+	}
+	return append(sentences, Refusals(p.Refusals, edits)...)
+}
+
+// Refusals words the first few that are about lines without an edit.
+func Refusals(all []patch.Refusal, edits []patch.Edit) (sentences []string) {
+	const most = 3
+	for _, r := range all[:min(most, len(all))] {
+		if !slices.ContainsFunc(edits, func(e patch.Edit) bool { return e.Where == r.Where }) {
 			sentences = append(sentences, "No patch for "+cmp.Or(r.Where, "the program")+": "+r.Why+".")
 		}
 	}
@@ -127,12 +135,8 @@ func whyNoPatch(p *search.Patching) (sentences []string) {
 
 // Verified words the run of the user's own edit.
 func Verified(v *search.Verification) *model.Verified {
-	name, result := ProgramName(
-		v.Run.Case,
-	), &model.Verified{
-		Output: v.Output.State.String(),
-		Lines:  []model.VerifiedLine{},
-	}
+	name := ProgramName(v.Run.Case)
+	result := &model.Verified{Output: v.Output.State.String(), Lines: []model.VerifiedLine{}}
 	if !v.Run.OK() {
 		result.Failed, result.Summary = true, name+" has failed with your edit."
 		result.Detail = usertext.Sentence("in " + v.Run.Failure())
@@ -157,10 +161,8 @@ func Verified(v *search.Verification) *model.Verified {
 			line.Where, line.BeforeS, line.BeforeCalls = before.Where, before.Seconds, before.Calls
 		}
 		for _, after := range change.After {
-			line.Now, line.AfterS, line.AfterCalls = append(
-				line.Now,
-				after.Where,
-			), line.AfterS+after.Seconds, line.AfterCalls+after.Calls
+			line.Now = append(line.Now, after.Where)
+			line.AfterS, line.AfterCalls = line.AfterS+after.Seconds, line.AfterCalls+after.Calls
 		}
 		result.Lines = append(result.Lines, line)
 	}

@@ -1,15 +1,16 @@
 /* The library that is preloaded into a program. It records HDF5 calls if HDF5LAB_OBSERVE names a directory, and
  * applies the settings in HDF5LAB_KNOBS to copies of the program's property lists.
  *
- * A program with a static HDF5 reaches it through wrap/wrap.c.
+ * A program with a static HDF5 reaches it through wrap/wrap.c. With IS_ATTACHED and attach/attach.c, it is
+ * built for a Python that is already running.
  *
  * Its layers, of which each uses only those above it:
- *   state, stream              the trace's files, and its records
+ *   state, trace_files, stream the trace's files, and its records
  *   library, binding           which HDF5 a call is meant for
  *   paths, guard               the names of files, and the library that guards them
  *   objects, mpi, settings,
  *   knobs                      what is known of the open objects, and the settings
- *   python, sites              where in the program a call is made
+ *   python, software, sites    what the program runs on, and where in it a call is made
  *   spaces, likeness, samples,
  *   echoes, arguments, datasets what is recorded of a call
  *   watch, system, gzip,
@@ -31,7 +32,14 @@
 #include "hash.h"
 
 #define EXPORT __attribute__((visibility("default")))
+#ifdef IS_ATTACHED
+/* A process has little room for the quick kind of variable in libraries that come late, and its own may need that. */
+#define PER_THREAD __thread
+#define BEHIND_HOOKS RTLD_DEFAULT
+#else
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+#define BEHIND_HOOKS RTLD_NEXT
+#endif
 #define NOT_SANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)

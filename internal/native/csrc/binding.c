@@ -23,9 +23,9 @@ struct import {
 struct imports {
   /* With past_loader, those of an HDF5 that reach libc past the hooks of system.c are added, without a binding. */
   bool past_loader;
-  /* With a name, there are only the imports of that, by the library of_library. */
+  /* With a name, there are only the imports of that, by the object that holds the address inside. */
   const char *name;
-  const struct hdf5 *of_library;
+  uintptr_t inside;
   struct import *all;
   size_t count;
 };
@@ -103,18 +103,21 @@ static void add_imports(struct imports *found, const struct dynamic *d, const El
 static int scan_object(struct dl_phdr_info *object, size_t size, void *found) {
   struct dynamic d = {.base = object->dlpi_addr, .name = object->dlpi_name};
   uintptr_t page_mask = -(uintptr_t)sysconf(_SC_PAGESIZE);
+  uintptr_t inside = ((struct imports *)found)->inside;
+  bool is_wanted = !inside;
   (void)size;
   for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++) {
     uintptr_t start = d.base + part->p_vaddr;
-    if (part->p_type == PT_GNU_RELRO) {
+    if (part->p_type == PT_LOAD) {
+      is_wanted = is_wanted || (start <= inside && inside < start + part->p_memsz);
+    } else if (part->p_type == PT_GNU_RELRO) {
       d.read_only_start = start & page_mask;
       d.read_only_end = (start + part->p_memsz) & page_mask;
     } else if (part->p_type == PT_DYNAMIC) {
       for (const ElfW(Dyn) *entry = (const void *)start; entry->d_tag != DT_NULL; entry++) read_entry(&d, entry);
     }
   }
-  const struct hdf5 *h = ((struct imports *)found)->of_library;
-  if (h && ((uintptr_t)d.symbols < h->start || h->end <= (uintptr_t)d.symbols)) return 0;
+  if (!is_wanted) return 0;
   add_imports(found, &d, d.calls, d.calls_bytes);
   add_imports(found, &d, d.data, d.data_bytes);
   return 0;
@@ -158,15 +161,15 @@ static void point_at(const struct import *i, any_function *function) {
 }
 
 void *bound_import(const struct hdf5 *h, const char *name) {
-  struct imports found = {.name = name, .of_library = h};
+  struct imports found = {.name = name, .inside = h->start};
   walk_objects(scan_object, &found);
   uintptr_t target = found.count ? (uintptr_t)LOAD(*found.all->slot) : 0;
   free(found.all);
   return h->start <= target && target < h->end ? NULL : (void *)target;
 }
 
-void bind_import(const struct hdf5 *h, const char *name, void *function) {
-  struct imports found = {.name = name, .of_library = h};
+void bind_import(uintptr_t inside, const char *name, void *function) {
+  struct imports found = {.name = name, .inside = inside};
   walk_objects(scan_object, &found);
   take_lock();
   for (struct import *i = found.all; i < found.all + found.count; i++) point_at(i, (any_function *)function);
@@ -312,4 +315,31 @@ void bind_past_loader(void) {
     if (importer) dlclose(importer);
   }
   free(found.all);
+}
+
+/* function_behind returns what an import leads to, or will once it is used. */
+static void *function_behind(const struct import *i) {
+  void *target = (void *)LOAD(*i->slot);
+  if (!i->is_call || object_at(target).start != object_at(i->slot).start) return target;
+  void *importer = open_loaded(i->importer);
+  if (!importer) return NULL;
+  target = look_up(importer, i);
+  dlclose(importer);
+  return target;
+}
+
+void bind_unhooked(void) {
+  struct imports found = {0};
+  walk_objects(scan_object, &found);
+  for (struct import *i = found.all; i < found.all + found.count; i++) {
+    if (LOAD(*i->slot) == NULL || library_defining(i->slot)) continue;
+    void *function = function_behind(i);
+    struct hdf5 *h = function ? library_defining(function) : NULL;
+    if (!h || function != loaders_dlsym()(h->own, i->name)) continue;
+    take_lock();
+    point_at(i, entry_of(h, i->binding));
+    drop_lock();
+  }
+  free(found.all);
+  dlerror(); /* a lookup that failed here is not the program's */
 }

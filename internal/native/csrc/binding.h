@@ -32,10 +32,12 @@ struct hdf5 *library_for(const struct binding *called, void *return_address, hid
 void bind_linked(const struct linked_symbol *symbols);
 /* bind_past_loader also takes the imports that the loader has kept from the hooks, as it does under RTLD_DEEPBIND. */
 void bind_past_loader(void);
-/* These are for a function that HDF5 has from another library. bound_import returns where its calls go, or NULL if the
- * loader has not decided that yet. */
+/* bind_unhooked points all imports that lead to an HDF5 at its entries, where this library was not preloaded. */
+void bind_unhooked(void);
+/* These are for a function that an object has from another. bound_import returns where the calls of an HDF5 go, or NULL
+ * if the loader has not decided that yet. bind_import takes any address inside the object. */
 void *bound_import(const struct hdf5 *h, const char *name);
-void bind_import(const struct hdf5 *h, const char *name, void *function);
+void bind_import(uintptr_t inside, const char *name, void *function);
 any_function *entry_of(struct hdf5 *h, const struct binding *b);
 struct hdf5 *library_at(int index);
 

@@ -6,6 +6,7 @@
 
 #include "binding.h"
 #include "settings.h"
+#include "software.h"
 #include "watch.h"
 
 /* The start of zlib's z_stream, and two of its results. */
@@ -130,6 +131,8 @@ ENTRIES(0) ENTRIES(1) ENTRIES(2) ENTRIES(3) ENTRIES(4) ENTRIES(5)
 #define OF(library) {compress_##library, decompress_##library}
 static const struct zlib entries[MOST_LIBRARIES] = {OF(0), OF(1), OF(2), OF(3), OF(4), OF(5)};
 
+static const char *(*zlib_version)(void);
+
 /* The functions that work on one stream have to come from one zlib, so those that are not bound yet are bound now. */
 static void take_over(const struct hdf5 *h) {
   static const char *const of_streams[] = {"inflateInit_", "inflateEnd", "inflate"};
@@ -141,11 +144,12 @@ static void take_over(const struct hdf5 *h) {
   *z = (struct zlib){dlsym(scope, "compress2"), dlsym(scope, "inflate")};
   void *init = dlsym(scope, "inflateInit_"), *end = dlsym(scope, "inflateEnd");
   if (!z->compress2 || !z->inflate || !init || !end) return;
+  STORE(zlib_version, (const char *(*)(void))dlsym(scope, "zlibVersion"));
   if (is_on(GZIP_LIBRARY)) libdeflates[h->index] = load_libdeflate(h);
-  bind_import(h, "inflateInit_", init);
-  bind_import(h, "inflateEnd", end);
-  bind_import(h, "inflate", (void *)entries[h->index].inflate);
-  bind_import(h, "compress2", (void *)entries[h->index].compress2);
+  bind_import(h->start, "inflateInit_", init);
+  bind_import(h->start, "inflateEnd", end);
+  bind_import(h->start, "inflate", (void *)entries[h->index].inflate);
+  bind_import(h->start, "compress2", (void *)entries[h->index].compress2);
 }
 
 void follow_gzip(const struct hdf5 *h) {
@@ -157,4 +161,5 @@ void follow_gzip(const struct hdf5 *h) {
     take_over(h);
     dlerror(); /* a lookup that failed here is not the program's */
   }
+  if (LOAD(zlib_version)) note_software("zlib", LOAD(zlib_version)());
 }

@@ -9,6 +9,8 @@
 #include "knobs.h"
 #include "mpi_calls.h"
 #include "python.h"
+#include "sites.h"
+#include "software.h"
 
 /* Other drivers make their own names, or may write no file at all. A file that HDF5 opens itself may turn out to be
  * only read, so its copy waits for the first write. */
@@ -43,6 +45,7 @@ static void note_caller(const void *address) {
   told = address;
   told_in = trace_number;
   write_note("caller", "%s", object_at(address).name);
+  if (!callback_depth) note_loaded_software(object_at(address).name);
 }
 
 /* creation is the place of the creation list among the arguments, or 0. */

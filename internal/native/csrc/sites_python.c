@@ -2,6 +2,7 @@
 #include "sites.h"
 
 #include "python.h"
+#include "software.h"
 
 /* wrapper_of returns the package of I/O that a file belongs to, or NULL. */
 static const char *wrapper_of(const char *file) {
@@ -23,6 +24,7 @@ static enum owner owner_of(const char *file) {
   bool is_standard = !is_package && (strstr(file, "/lib/python3") || strstr(file, "/lib64/python3"));
   if (is_standard || wrapper_of(file) || !strncmp(file, "<frozen", 7) || !strncmp(file, "<interpreter", 12))
     return LIBRARY;
+  if (!strncmp(file, "<ipython-input-", 15)) return USER;
   /* A script with no ending is the user's, unless it is the command that a package has installed. */
   bool is_script = (!ending || strchr(ending, '/')) && file[0] != '<' && !strstr(file, "/bin/");
   return !is_package && (is_script || (ending && !strcmp(ending, ".py"))) ? USER : INSTALLED;
@@ -44,6 +46,7 @@ static __attribute__((noinline)) struct named name_stack(const struct python_sta
     file_of_frame(&stack->frames[i], file);
     owners[i] = owner_of(file);
     wrappers[i] = wrapper = wrapper_of(file) ? wrapper_of(file) : wrapper;
+    if (best != USER) note_package(file);
     if (owners[i] > best) best = owners[i];
   }
   int kept[KEPT_FRAMES], count = 0;

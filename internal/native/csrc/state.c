@@ -10,10 +10,16 @@
 
 struct live *live = &(struct live){0};
 
+static char directory[PATH_MAX];
+static bool looked;
+
+void observe_in(const char *path) {
+  snprintf(directory, sizeof directory, "%s", path);
+  __atomic_store_n(&looked, true, __ATOMIC_RELEASE);
+}
+
 /* It does not wait for a constructor, since those of the program's libraries run first and may write files. */
 const char *observe_directory(void) {
-  static char directory[PATH_MAX];
-  static bool looked;
   if (!__atomic_load_n(&looked, __ATOMIC_ACQUIRE) && environ) {
     const char *value = getenv("HDF5LAB_OBSERVE");
     if (value) memcpy(directory, value, strnlen(value, sizeof directory - 1));

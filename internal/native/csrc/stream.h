@@ -4,6 +4,7 @@
 #define HDF5LAB_STREAM_H
 
 #include "locks.h"
+#include "trace_files.h"
 
 /* trace_number changes in a child of fork, which has a trace of its own. So whatever was written under another number
  * has to be written again. */
@@ -13,12 +14,9 @@ extern unsigned trace_number;
 void begin_trace(void);
 extern __attribute__((visibility("hidden"))) bool is_writing;
 static inline bool is_recording(void) { return __atomic_load_n(&is_writing, __ATOMIC_ACQUIRE) && !lock_depth; }
-/* is_packed reports a process that shares its files with the others of its node. It takes no sample. */
-bool is_packed(void);
-/* write_to writes at an offset of one of the process's files, and reports whether all went well. */
-bool write_to(const char *ending, uint64_t offset, const void *data, size_t size);
-/* map_end_of maps a part of such a file for good, and sets it to 0 after the bytes in use. It may return NULL. */
-char *map_end_of(const char *ending, uint64_t offset, size_t used, size_t size);
+/* These are for a process that has several traces, one after the other. restart_trace takes the next one's directory. */
+void end_trace(void);
+void restart_trace(const char *directory);
 
 __attribute__((format(printf, 2, 3))) void write_note(const char *key, const char *format, ...);
 /* write_site takes SITE_NUMBERS of them, and returns the site's own number; 0 if there are too many. */

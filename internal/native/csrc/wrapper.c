@@ -102,7 +102,7 @@ word on_conversion(struct call *c) {
 #define WAITS(name, parameters, arguments) \
   EXPORT int name parameters { \
     static int(*real) parameters; \
-    if (!LOAD(real)) STORE(real, (int(*) parameters)dlsym(RTLD_NEXT, #name)); \
+    if (!LOAD(real)) STORE(real, (int(*) parameters)dlsym(BEHIND_HOOKS, #name)); \
     if (!LOAD(real)) return errno = ENOSYS, -1; \
     if (!is_recording() || inside.in_call || !is_known_to_have_python()) return LOAD(real) arguments; \
     int program_errno = errno; \

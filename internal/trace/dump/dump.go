@@ -1,51 +1,57 @@
-// Package dump prints the events of a trace, one on each line. It streams, and draws no conclusion.
+// Package dump writes the calls of a trace as text, as a timeline or as a profile. It streams, and draws no conclusion.
 package dump
 
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
-	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 	"hdf5lab/internal/trace/source"
 )
 
-const header = "# rank\tprocess\tthread\tstart_s\tseconds\tfunction\tfile\tobject\targuments\tresult\tplace\n"
+// A Format has the name that users type.
+type Format struct {
+	Name     string
+	Write    func(io.Writer, *trace.Trace, trace.Window) error
+	IsBinary bool
+}
 
-// Text writes the HDF5 calls of each process in the order in which they returned. Tabs part the columns.
-func Text(to io.Writer, t *trace.Trace) error {
-	processes, err := inOrderOfStart(t.Processes)
+// Formats has the default first.
+var Formats = []Format{{"text", Text, false}, {"perfetto", Timeline, false}, {"pprof", Profile, true}}
+
+// A call is an event with its names. process counts those inside the window.
+type call struct {
+	*trace.Event
+	rank, process       int
+	file, object, place string
+}
+
+// eachCall flushes out after each process, which also reports the errors of the visitor's writes.
+func eachCall(t *trace.Trace, window trace.Window, detail trace.Detail, out *bufio.Writer, visit func(*call)) error {
+	processes, err := inOrderOfStart(window.ProcessesOf(t))
 	if err != nil {
 		return err
 	}
-	// Flush reports the errors of all writes.
-	out, lines := bufio.NewWriter(to), source.LinesOf(t)
-	fmt.Fprint(out, header)
+	lines := source.LinesOf(t)
 	for number, p := range processes {
 		places := map[*trace.Site]string{}
-		_, err = p.Read(trace.Visitor{Detail: trace.Whole, Event: func(e *trace.Event) {
-			if !e.Timed {
+		_, err = p.Read(trace.Visitor{Detail: detail, Event: func(e *trace.Event) {
+			if !e.Timed || !window.HasTime(t, e) {
 				return
 			}
 			if _, known := places[e.Site]; !known {
-				places[e.Site] = cell(lines.Place(e.Site, source.CallOf(e)))
+				places[e.Site] = lines.Place(e.Site, source.CallOf(e))
 			}
-			var file, object string
+			c := call{Event: e, rank: p.Rank, process: number, place: places[e.Site]}
 			if e.File() != nil {
-				file = e.File().Path
+				c.file = e.File().Path
 			}
 			if e.Object != nil {
-				object = cmp.Or(e.Target(), e.Object.Path)
+				c.object = cmp.Or(e.Target(), e.Object.Path)
 			}
-			fmt.Fprintf(out, "%d\t%d\t%d\t%.6f\t%.9f\t%s\t%s\t%s\t%s\t%s\t%s\n", p.Rank, number, e.Thread,
-				float64(e.StartNS-t.Started.UnixNano())/1e9, float64(e.NS)/1e9, cell(e.Symbol()), cell(file), cell(object),
-				strings.Join(argumentsOf(e), " "), resultOf(e), places[e.Site])
+			visit(&c)
 		}})
 		if err = cmp.Or(out.Flush(), err); err != nil {
 			return err
@@ -69,97 +75,4 @@ func inOrderOfStart(all []trace.Process) ([]trace.Process, error) {
 	return slices.SortedStableFunc(slices.Values(all), func(a, b trace.Process) int {
 		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(starts[a], starts[b]))
 	}), nil
-}
-
-// cell quotes a text that would break the line, or reach the terminal as a command.
-func cell(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
-func resultOf(e *trace.Event) string {
-	if e.Failed() {
-		return "failed"
-	}
-	return "ok"
-}
-
-// argumentsOf leaves out handles, addresses and most property lists, which differ between runs of one program.
-func argumentsOf(e *trace.Event) (words []string) {
-	if e.Transfer != nil {
-		words = transferWords(e.Transfer)
-	}
-	for _, a := range e.Arguments {
-		switch a.Letter {
-		case 's':
-			words = append(words, strconv.Quote(a.Text()))
-		case 'i', 'l':
-			words = append(words, fmt.Sprint(a.Fields[0]))
-		case 'c':
-			words = append(words, fmt.Sprint("callbacks=", a.Fields[0]))
-		case 't', 'T':
-			words = append(words, fmt.Sprint("type-bytes=", a.Type().Bytes))
-		case 'e', 'D':
-			words = append(words, "dims="+extents(a.Dims()))
-		case 'C':
-			words = append(words, "cache="+fingerprint(a.Texts[0]))
-		}
-	}
-	return words
-}
-
-func transferWords(t *trace.Transfer) []string {
-	words := []string{
-		"file=" + selectionText(&t.File), "memory=" + selectionText(&t.Memory), fmt.Sprint("type-bytes=", t.MemoryType.Bytes),
-	}
-	if t.List != "" {
-		words = append(words, "list="+fingerprint(t.List))
-	}
-	if t.Collective {
-		words = append(words, "collective")
-	}
-	if t.StoredBytes > 0 {
-		words = append(words, fmt.Sprint("stored-bytes=", t.StoredBytes), fmt.Sprint("skipped-filters=", t.SkippedFilters))
-	}
-	return words
-}
-
-// selectionText gives a regular selection as slices, with "*BLOCK" after a stride whose blocks are longer than 1.
-func selectionText(s *geom.Selection) string {
-	switch s.Kind {
-	case geom.WholeDataset:
-		return "all"
-	case geom.All:
-		return "all(" + extents(s.Dims) + ")"
-	case geom.None:
-		return "none"
-	case geom.Regular:
-	default:
-		return fmt.Sprintf("irregular(%d)", s.Elements)
-	}
-	m := s.Measure(nil)
-	parts := make([]string, m.Rank)
-	for i := range parts {
-		parts[i] = fmt.Sprint(m.Start[i], ":", m.End[i])
-		if s.Count[i] > 1 && s.Stride[i] != s.Block[i] {
-			parts[i] += strings.TrimSuffix(fmt.Sprint(":", s.Stride[i], "*", s.Block[i]), "*1")
-		}
-	}
-	return "[" + strings.Join(parts, ",") + "]"
-}
-
-func extents(dims []int64) string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(dims), "[]"), " ", "x")
-}
-
-// fingerprint tells encoded settings apart. It ignores the order of the bytes, since HDF5 encodes the properties of
-// equal lists in different orders.
-func fingerprint(encoded string) string {
-	var sum uint32
-	for i := range len(encoded) {
-		sum += uint32(trace.Mix(uint64(encoded[i])))
-	}
-	return fmt.Sprintf("%08x", sum)
 }

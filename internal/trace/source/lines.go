@@ -24,12 +24,15 @@ import (
 // program's files are, so the names are stored in the trace.
 type Lines struct {
 	trace *trace.Trace
-	// known has "file:line", or failing that "function in object", by a frame's object and address.
+	// known has "file:line", or failing that "function in object", by a frame's object and address; and the names of cells.
 	known   map[string]string
 	added   bool
 	objects map[string]*object
 	// frames spares the ranks of a large job the same lookups.
 	frames map[trace.Frame]namedFrame
+	// saved is nil until a notebook is looked for.
+	saved     map[string]Cell
+	cellTexts map[string]string
 }
 
 type namedFrame struct {
@@ -40,7 +43,7 @@ type namedFrame struct {
 // LinesOf reads the names that a trace has.
 func LinesOf(t *trace.Trace) *Lines {
 	const limit = 64 << 20
-	l := &Lines{trace: t, objects: map[string]*object{}, frames: map[trace.Frame]namedFrame{}}
+	l := &Lines{trace: t, objects: map[string]*object{}, frames: map[trace.Frame]namedFrame{}, cellTexts: map[string]string{}}
 	text, _ := usertext.Read(filepath.Join(t.Dir, trace.LinesFile), limit) // without it, all are looked up anew
 	if json.Unmarshal([]byte(text), &l.known) != nil || l.known == nil {
 		l.known = map[string]string{}
@@ -98,7 +101,7 @@ func HasLine(place string) bool {
 func (l *Lines) next(site *trace.Site, call Call) (place string, caller *trace.Site) {
 	for ; site != nil; site = site.Caller {
 		if site.IsPython {
-			return fmt.Sprintf("%s:%d", l.short(site.File), site.Position), site.Caller
+			return fmt.Sprintf("%s:%d", l.pythonFile(site.File), site.Position), site.Caller
 		}
 		f, isKnown := l.frames[site.Frame]
 		if !isKnown {

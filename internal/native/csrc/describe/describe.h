@@ -27,4 +27,8 @@ void print_type(hid type);
 /* print_fill_value adds the field "fill", a hash of the value, if the dataset has one of its own. */
 void print_fill_value(hid creation, hid type);
 
+void print_hexadecimal(const char *before, const char *bytes, size_t count);
+/* With the arguments --lists LIBRARY, the program does only this. */
+void print_default_lists(void);
+
 #endif

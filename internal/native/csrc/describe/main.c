@@ -20,7 +20,7 @@ struct link {
 
 static const char *in_json(bool truth) { return truth ? "true" : "false"; }
 
-static void print_hexadecimal(const char *before, const char *bytes, size_t count) {
+void print_hexadecimal(const char *before, const char *bytes, size_t count) {
   printf("%s\"", before);
   for (size_t i = 0; i < count; i++) printf("%02x", (unsigned char)bytes[i]);
   putchar('"');
@@ -140,6 +140,11 @@ static int visit_link(hid file, const char *name, const int *link_type, void *un
 }
 
 int main(int argc, char **argv) {
+  if (argc == 3 && !strcmp(argv[1], "--lists")) {
+    if (!load_hdf5(argv[2], RTLD_NOW)) return fprintf(stderr, "%s\n", load_error), 1;
+    print_default_lists();
+    return fflush(stdout) != 0;
+  }
   bool loaded = false;
   for (int i = 2; i < argc && !loaded; i++) loaded = load_hdf5(argv[i], RTLD_NOW);
   for (int i = 0; installed_names[i] && !loaded; i++) loaded = load_hdf5(installed_names[i], RTLD_NOW);

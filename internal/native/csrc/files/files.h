@@ -32,6 +32,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* A package is built with the headers of an old system, and runs on new ones. */
+#if !defined SYS_statx && defined __x86_64__
+#define SYS_statx 332
+#elif !defined SYS_statx && defined __aarch64__
+#define SYS_statx 291
+#endif
+
 /* run.c */
 enum run { UNGUARDED, REAL_RUN, PRIVATE_RUN };
 enum run kind_of_run(void);

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -68,6 +68,7 @@ class Facts:
     settings: dict[str, str]
     settings_save_s: float
     uses: list[Use]
+    texts: dict[str, str] = field(default_factory=dict)
 
 
 def facts_from(fields: dict[str, Any]) -> Facts:

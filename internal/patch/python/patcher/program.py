@@ -33,8 +33,9 @@ class Refused(Exception):
 
 
 class Program:
-    def __init__(self, paths: Iterable[str], directory: str) -> None:
-        self.directory = directory
+    def __init__(self, paths: Iterable[str], directory: str, texts: dict[str, str]) -> None:
+        """texts has the sources that are not on disk."""
+        self.directory, self.texts = directory, texts
         self.sources: dict[str, Source] = {}
         # By the importing file and the imported one: what stands after "from" in an import from it.
         self.module_names: dict[tuple[str, str], str] = {}
@@ -57,10 +58,9 @@ class Program:
         """Returns the user's files that this one imports."""
         if path in self.sources:
             return []
-        if len(self.sources) == MOST_FILES or os.path.getsize(path) > MOST_BYTES:
+        if len(self.sources) == MOST_FILES or len(content := self._content(path)) > MOST_BYTES:
             raise Refused(f"the program has over {MOST_FILES} files, or one of over {MOST_BYTES >> 20} MiB")
-        with open(path, "rb") as file:
-            source = self.sources[path] = Source(path, file.read())
+        source = self.sources[path] = Source(path, content)
         aliases = self.aliases[source] = {}
         modules = []
         for node in source.nodes:
@@ -77,6 +77,12 @@ class Program:
         found = {file: module for module in modules for file in self._files_of(module, path)}
         self.module_names.update({(path, file): module for file, module in found.items()})
         return list(found)
+
+    def _content(self, path: str) -> bytes:
+        if path in self.texts:
+            return self.texts[path].encode()
+        with open(path, "rb") as file:
+            return file.read(MOST_BYTES + 1)
 
     def _files_of(self, module: str, importer: str) -> list[str]:
         name = module.lstrip(".")

@@ -48,7 +48,7 @@ class Proposer:
         for node in [change.node for change in edit.changes] + [scope.statement for scope in edit.scopes]:
             if not is_editable(node, facts.directory):
                 raise Refused("its file is not in the program's directory")
-            if os.path.getmtime(source_of(node).path) > facts.started:
+            if source_of(node).path not in facts.texts and os.path.getmtime(source_of(node).path) > facts.started:
                 raise Refused("its file has changed since the program was recorded")
 
     def code_edits(self) -> list[Edit]:

@@ -58,7 +58,7 @@ class Recorded:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         paths = {frame.file for use in facts.uses for frame in use.stack}
-        self.program = Program(filter(os.path.isfile, paths), facts.directory)
+        self.program = Program([*filter(os.path.isfile, paths), *facts.texts], facts.directory, facts.texts)
         self.sites: dict[ast.AST, Site] = {}
         for use in facts.uses:
             nodes = [self._node_at(frame, use if frame is use.stack[0] else None) for frame in use.stack]

@@ -1,0 +1,2 @@
+repo:
+  namespace: hdf5lab
