@@ -17,7 +17,7 @@ PYTHON_LINTERS = .tools/python
 PACKAGING_TOOLS = .tools/packaging
 INTEL_MPI = $(CURDIR)/.tools/intel-mpi
 # The helpers of a patch take whatever the user's code passes.
-TAKES_ANY_OBJECT = internal/patch/python/helpers/*:ANN401,packaging/spack/*:ANN401
+TAKES_ANY_OBJECT = internal/patch/python/helpers/*:ANN401
 C_WARNINGS = -Wall -Wextra -Werror
 
 .PHONY: build logbook install dist wheel conda test test-slow test-files test-matrix test-roundtrip test-sanitizers test-libraries test-slurm test-network test-browsers test-manual test-install lint bench bench-apps bench-ranks bench-replay bench-patches bench-gate bench-logs bench-peer bench-tuner bench-scale bench-growth bench-preload bench-private generate docs charts clean
@@ -42,7 +42,7 @@ wheel conda: charts $(PACKAGING_TOOLS)
 
 $(PACKAGING_TOOLS): CONDA_PLATFORM = linux-$(shell uname -m | sed s/x86_64/64/)
 $(PACKAGING_TOOLS):
-	$(CONDA) create -q -y -p '$(CURDIR)/$@' -c conda-forge gcc_impl_$(CONDA_PLATFORM)=14 sysroot_$(CONDA_PLATFORM)=2.17 rattler-build wheel || { rm -rf $@; exit 1; }
+	$(CONDA) create -q -y -p '$(abspath $@)' -c conda-forge gcc_impl_$(CONDA_PLATFORM)=14 sysroot_$(CONDA_PLATFORM)=2.17 rattler-build wheel || { rm -rf $@; exit 1; }
 
 TESTS_SEARCHES = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnASlice|TestAStaticProgramIsRelinkedAndTuned|TestOneCommandFindsTheChunkCache|TestWorkersAreTuned|TestProgramsThatMustNotBeTunedCarelessly|TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent
 TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrints|TestInstalledFiles
@@ -99,7 +99,7 @@ test-manual: charts
 	scripts/with-hdf5 go test -count=1 -timeout 30m -exec '$(CURDIR)/scripts/with-slurm' -tags hdf5_flags,manual -run Manual ./cmd/hdf5lab
 
 test-install:
-	scripts/install-packages run
+	scripts/install-packages install
 	scripts/test-install
 
 lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS)

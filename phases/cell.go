@@ -34,17 +34,16 @@ func ExplainCell(ctx context.Context, dir string, run standalone.Attached) (mode
 		Headline: fmt.Sprintf("This cell spent %s of %s in I/O.", units.Seconds(ioS), units.Seconds(run.Seconds)),
 		Caveats:  d.Block.Warnings, Lines: d.Lines, Findings: diagnose.Leading(d.Findings),
 	}
-	if len(report.Findings) == 0 {
+	if slices.ContainsFunc(d.Lines, func(l diagnose.Line) bool { return !l.NearFloor }) {
+		proposal, err := standalone.ProposeForCells(ctx, t, run.Cells, likeliestSettings(report.Findings))
+		if err != nil {
+			report.Caveats = append(report.Caveats, "No cure was looked for: "+err.Error())
+		}
+		report.Cure, report.NoPatch = cureOf(proposal), wording.Refusals(proposal.Refusals, proposal.Edits)
+	}
+	if len(report.Findings) == 0 && report.Cure == nil {
 		report.Headline = usertext.Sentences(report.Headline, diagnose.Lead(d.Lines))
 	}
-	if !slices.ContainsFunc(d.Lines, func(l diagnose.Line) bool { return !l.NearFloor }) {
-		return report, nil
-	}
-	proposal, err := standalone.ProposeForCells(ctx, t, run.Cells, likeliestSettings(report.Findings))
-	if err != nil {
-		report.Caveats = append(report.Caveats, "No cure was looked for: "+err.Error())
-	}
-	report.Cure, report.NoPatch = cureOf(proposal), wording.Refusals(proposal.Refusals, proposal.Edits)
 	return report, nil
 }
 

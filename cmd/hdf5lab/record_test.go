@@ -167,3 +167,27 @@ func TestRedactedPage(t *testing.T) {
 		}
 	}
 }
+
+func TestRecordingGoesOnBesideAnotherPreloadedProfiler(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	l.write("profiler.c", `#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+int H5Fclose(long file) {
+  puts("profiled");
+  return ((int (*)(long))dlsym(RTLD_NEXT, "H5Fclose"))(file);
+}`)
+	l.write("job.c", `#include <hdf5.h>
+int main(void) { return H5Fclose(H5Fcreate("o.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)); }`)
+	preload := "LD_PRELOAD=" + testbed.CompilePlainC(t, filepath.Join(l.dir, "profiler.c"), "-shared", "-fPIC", "-ldl")
+	job := testbed.CompileC(t, filepath.Join(l.dir, "job.c"))
+	for dir, argv := range map[string][]string{
+		"around": {"env", preload, "hdf5lab", "record", "-o", "around", "--", job},
+		"inside": {"hdf5lab", "record", "-o", "inside", "--", "env", preload, job},
+	} {
+		if printed, calls := l.run(argv...), l.ok("dump", dir).Stdout; printed != "profiled\n" || strings.Count(calls, "H5Fclose") != 1 {
+			t.Errorf("%s: the profiler has printed %q, and the trace is\n%s", dir, printed, calls)
+		}
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,6 +55,21 @@ func (k Kit) Prepended(env map[string]string) map[string]string {
 		all[name] = strings.TrimSuffix(value+":"+cmp.Or(env[name], os.Getenv(name)), ":")
 	}
 	return all
+}
+
+var setsPreload = regexp.MustCompile(`^((--export=(.*,)?)?LD_PRELOAD=)`)
+
+// KeptIn returns a command in which env or a launcher preloads the library too, where it sets LD_PRELOAD. That is how
+// Darshan is usually loaded.
+func (k Kit) KeptIn(argv []string) []string {
+	argv = slices.Clone(argv)
+	starter, _, _ := strings.Cut(filepath.Base(argv[0]), ".")
+	for i, word := range argv {
+		if start := setsPreload.FindString(word); start != "" && slices.Contains([]string{"env", "mpiexec", "mpirun", "srun"}, starter) {
+			argv[i] = start + k.Loading()["LD_PRELOAD"] + ":" + word[len(start):]
+		}
+	}
+	return argv
 }
 
 // Recording returns the variables under which a program leaves its trace in a directory.

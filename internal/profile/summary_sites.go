@@ -29,6 +29,8 @@ type Site struct {
 	Growth float64 `json:"growth,omitempty"`
 	// Threads counts those of one process that have made its calls, if they are several.
 	Threads int `json:"threads,omitempty"`
+	// IsPython is not set in the summaries of earlier releases.
+	IsPython bool `json:"python,omitempty"`
 }
 
 type siteKey struct {
@@ -164,12 +166,12 @@ func (s *siteCosts) finish(lines *source.Lines, command string, visit func(Stack
 		if threads := bits.OnesCount64(cost.threads); threads > 1 {
 			site.Threads = threads
 		}
+		if cost.site != nil {
+			wrapper, site.IsPython = cmp.Or(wrapper, cost.site.Wrapper), cost.site.IsPython
+		}
 		visit(Stack{Site: site, Frames: cost.site, Counts: cost.counts})
 		if sum.add(site) && len(sum.sites) <= keptSites {
 			sum.sites[len(sum.sites)-1].Callers = lines.Callers(cost.site)
-		}
-		if cost.site != nil {
-			wrapper = cmp.Or(wrapper, cost.site.Wrapper)
 		}
 	}
 	return sum.costliest(), wrapper

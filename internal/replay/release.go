@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -32,6 +33,20 @@ type properties map[string]string
 
 const listHeadBytes = 2
 
+// nestedList returns the list that a value begins with, and the size of that value, or 0. Only one property has a list:
+// a flag, the length of a number, that number, which is the list's length, and the list.
+func nestedList(name, value string) (list string, size int) {
+	var length [8]byte
+	if name != "external link fapl" || len(value) < 2 || value[0] == 0 || int(value[1]) > min(len(length), len(value)-2) {
+		return "", 0
+	}
+	start := 2 + copy(length[:], value[2:2+value[1]])
+	if bytes := binary.LittleEndian.Uint64(length[:]); bytes <= uint64(len(value)-start) {
+		return value[start : start+int(bytes)], start + int(bytes)
+	}
+	return "", 0
+}
+
 // split cuts a list at the names, since no value says how long it is. A value that is known is passed over whole.
 func split(list string, names []string, usual properties) (own properties, order []string) {
 	own = properties{}
@@ -49,7 +64,9 @@ func split(list string, names []string, usual properties) (own properties, order
 		name := nameAt(at)
 		own[name], order, at = "", append(order, name), at+len(name)+1
 		end := at
-		if strings.HasPrefix(list[at:], usual[name]) {
+		if _, size := nestedList(name, list[at:]); size > 0 {
+			end += size
+		} else if strings.HasPrefix(list[at:], usual[name]) {
 			end += len(usual[name])
 		}
 		for end < len(list)-1 && nameAt(end) == "" {
@@ -155,6 +172,10 @@ func (t *translation) list(recorded string) string {
 		}
 		if (name == lowestFormat || name == highestFormat) && (value == from[highestFormat] || value > to[highestFormat]) {
 			value = to[highestFormat]
+		}
+		if nested, _ := nestedList(name, value); len(nested) > listHeadBytes && t.from.defaults[nested[1]][name] == "" {
+			nested = t.list(nested)
+			value = "\x01\x08" + string(binary.LittleEndian.AppendUint64(nil, uint64(len(nested)))) + nested
 		}
 		list += name + "\x00" + value
 	}

@@ -22,6 +22,14 @@ func TestATranslatedListHasOnlyWhatTheProgramChanged(t *testing.T) {
 			t.Errorf("%q becomes %q", recorded, got)
 		}
 	}
+	const links, property = "\x00\x11", "external link fapl\x00"
+	own.from.defaults[0x11] = properties{"external link fapl": "\x00", "size": "\x01"}
+	own.to.defaults[0x11] = own.from.defaults[0x11]
+	nested := head + "size\x00\x01cache_size\x00\x03\x00"
+	got := own.list(links + property + "\x01\x01" + string(rune(len(nested))) + nested + "size\x00\x02\x00")
+	if want := links + property + "\x01\x08\x0f\x00\x00\x00\x00\x00\x00\x00" + head + "cache_size\x00\x03\x00size\x00\x02\x00"; got != want {
+		t.Errorf("a list inside a list becomes %q", got)
+	}
 	if !slices.Equal(own.lost, []string{"gone"}) {
 		t.Errorf("the lost ones are %q", own.lost)
 	}

@@ -100,12 +100,19 @@ func crowding(r *evidence.Run) Pitfall {
 // places looks at what may differ within a site. Runs on another host or library never share a comparison.
 func places(runs evidence.Runs) Pitfall {
 	const name = "Host, library and mount"
+	comparesLibraries := slices.ContainsFunc(runs, func(r *evidence.Run) bool { return r.Case.HDF5Library != "" })
 	all := runs.Distinct(func(r *evidence.Run) string {
-		parts := []string{evidence.NodeNames(r.Site.Job), r.Mount.Type, r.Mount.Source, r.Library.HDF5}
+		parts := []string{evidence.NodeNames(r.Site.Job), r.Mount.Type, r.Mount.Source}
+		if !comparesLibraries {
+			parts = append(parts, r.Library.HDF5)
+		}
 		return strings.TrimSpace(strings.Join(parts, " "))
 	})
 	if len(all) > 1 {
 		return Pitfall{name, "The runs compared were not all in one place: " + strings.Join(all, "; ") + ".", true}
+	}
+	if comparesLibraries {
+		return Pitfall{name, "All runs had the same host and file system.", false}
 	}
 	return Pitfall{name, "All runs had the same host, libraries and file system.", false}
 }

@@ -63,8 +63,8 @@ func Record(ctx context.Context, r Recording) error {
 	if err := checkFree(dir, rank); err != nil {
 		return err
 	}
-	command := store.Command{Argv: r.Command, Ranks: r.Ranks,
-		Env: native.Recording(native.Kit(site.Tools[tools.Preload]), dir, r.NoSample)}
+	kit := native.Kit(site.Tools[tools.Preload])
+	command := store.Command{Argv: kit.KeptIn(r.Command), Ranks: r.Ranks, Env: native.Recording(kit, dir, r.NoSample)}
 	header := trace.Header{Command: r.Command, Started: time.Now().UTC()}
 	header.Directory, _ = os.Getwd() // without it, no path is shortened
 	header.Directory, _ = filepath.EvalSymlinks(header.Directory)
@@ -72,7 +72,7 @@ func Record(ctx context.Context, r Recording) error {
 	if err := os.MkdirAll(dir, 0o777); rank == 0 {
 		if err = cmp.Or(err, header.Write(dir)); err != nil {
 			r.Note(fmt.Sprintf("nothing is recorded, since the trace cannot be written: %v. The program goes on.", err))
-			command.Env = nil
+			command.Argv, command.Env = r.Command, nil
 		} else if err := privacy.Ignore(dir, trace.CopiedFiles...); err != nil {
 			r.Note(fmt.Sprintf("git will not ignore the samples of your data and source: %v.", err))
 		}

@@ -136,7 +136,7 @@ func notCompared(output evidence.OutputComparison) string {
 // qualifications are what a reader of the speed-up has to know.
 func qualifications(c *compare.Comparison) (warnings []string) {
 	if c.IsSameWork() && !c.KnobsOnly {
-		warnings = append(warnings, "Only you can make this change, in the source or in an input, so it is no fix for exec.")
+		warnings = append(warnings, "Only you can make this change, so it is no fix for exec.")
 	} else if !c.KnobsOnly {
 		warnings = append(warnings, "This changes the workload or the way it is measured, so it is no fix for the baseline.")
 	}

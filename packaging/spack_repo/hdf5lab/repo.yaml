@@ -1,2 +1,3 @@
 repo:
   namespace: hdf5lab
+  api: v2.0

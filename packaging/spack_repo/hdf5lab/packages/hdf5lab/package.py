@@ -1,15 +1,15 @@
-"""Builds the last commit of the clone that this file is in: spack repo add packaging/spack, then spack install hdf5lab."""
+"""A recipe for Spack 1. It builds the branch main of the clone that this file is in."""
 
 from pathlib import Path
-from typing import Any
 
-from spack.package import MakefilePackage, depends_on, make, variant, version
+from spack.package import EnvironmentModifications, depends_on, variant, version
+from spack_repo.builtin.build_systems.makefile import MakefilePackage
 
 
 class Hdf5lab(MakefilePackage):
     """Find out why HDF5 I/O is slow, and get a patch that has been run."""
 
-    git = Path(__file__).resolve().parents[4].as_uri()
+    git = Path(__file__).resolve().parents[5].as_uri()
 
     version("main", branch="main")
 
@@ -18,19 +18,22 @@ class Hdf5lab(MakefilePackage):
     depends_on("c", type="build")
     depends_on("go@1.26:", type="build")
     depends_on("npm", type="build")
+    depends_on("node-js", type="build")
     depends_on("hdf5+mpi", when="+benchmark")
     depends_on("mpi", when="+benchmark")
 
-    def arguments(self) -> list[str]:
+    def variables(self) -> "list[str]":
         if self.spec.satisfies("+benchmark"):
             return [f"HDF5_DIR={self.spec['hdf5'].prefix}", f"MPICC={self.spec['mpi'].mpicc}"]
         return ["BENCHMARK=no"]
 
-    def build(self, spec: Any, prefix: Any) -> None:
-        make("build", *self.arguments())
+    @property
+    def build_targets(self) -> "list[str]":
+        return ["build", *self.variables()]
 
-    def install(self, spec: Any, prefix: Any) -> None:
-        make("install", f"PREFIX={prefix}", *self.arguments())
+    @property
+    def install_targets(self) -> "list[str]":
+        return ["install", f"PREFIX={self.prefix}", *self.variables()]
 
-    def setup_run_environment(self, env: Any) -> None:
+    def setup_run_environment(self, env: EnvironmentModifications) -> None:
         env.prepend_path("PYTHONPATH", str(Path(self.prefix, "lib", "python3", "dist-packages")))
