@@ -67,10 +67,13 @@ func cureOf(p patch.CellProposal) *model.CellCure {
 		cure.Edits = append(cure.Edits, model.PatchEdit{Where: edit.Where, What: diagnose.Private(edit.What)})
 	}
 	for _, cell := range p.Changed {
-		cure.Changed = append(cure.Changed, model.ChangedCell{Title: "The new text of " + cell.Name, Text: cell.Text})
+		cure.Changed = append(cure.Changed, model.ChangedCell{
+			Title: "The new text of " + cell.Name, Text: cell.Text, Brief: model.Patch{Diff: diagnose.Private(cell.Hunks)}.Abridged(),
+		})
 	}
 	if len(p.Files) > 0 {
-		cure.Changed = append(cure.Changed, model.ChangedCell{Title: "A patch of your modules", Text: usertext.Text([]byte(p.Diff()))})
+		diff := model.Patch{Diff: diagnose.Private(p.Diff())}
+		cure.Changed = append(cure.Changed, model.ChangedCell{Title: "The patch of your modules", Text: diff.Shown(), Brief: diff.Abridged()})
 	}
 	return cure
 }

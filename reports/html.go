@@ -37,7 +37,8 @@ type page struct {
 
 var textFuncs = template.FuncMap{
 	"join": strings.Join, "plural": units.Plural[int], "seconds": units.Seconds, "percent": units.Percent, "text": printable,
-	"source": func(text diagnose.Private) string { return printable(string(text)) },
+	"diffLines": diffLines,
+	"source":    func(text diagnose.Private) string { return printable(string(text)) },
 }
 
 // HTML writes the logbook as one file that needs no network.
@@ -76,7 +77,7 @@ func writePage(w io.Writer, files fs.FS, book *model.Logbook, runs []model.Evide
 	layout, err := template.New("logbook.html").Funcs(textFuncs).Funcs(template.FuncMap{
 		"chartData": chartData, "hasPoints": hasPoints, "runsBeyond": runsBeyond, "chartHeight": chartHeight,
 		"hasCharts": func() bool { return p.ECharts != "" },
-		"hasRuns":   hasRuns, "columnsOf": columnsOf, "countRuns": countRuns(runs), "diffLines": diffLines,
+		"hasRuns":   hasRuns, "columnsOf": columnsOf, "countRuns": countRuns(runs),
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"hdf5lab/internal/trace/source"
 )
 
@@ -55,10 +57,13 @@ func JoinCells(f *Facts, cells []source.Cell) JoinedCells {
 // A CellProposal is the best for a notebook. It has no Edits if there is none.
 type CellProposal struct {
 	Proposal
-	// Changed has the new texts of cells. The Files are those of the user's modules.
-	Changed  []source.Cell
+	// The Files are those of the user's modules.
+	Changed  []ChangedCell
 	Refusals []Refusal
 }
+
+// A ChangedCell has its new Text, and the hunks that lead to that.
+type ChangedCell struct{ Name, Text, Hunks string }
 
 // Finish reads the ProposalsFile that Command has left in dir.
 func (j JoinedCells) Finish(dir string) (p CellProposal, err error) {
@@ -81,7 +86,8 @@ func (j JoinedCells) Finish(dir string) (p CellProposal, err error) {
 		texts := strings.Split(string(p.Files[i].After), cellMark)[1:]
 		for k, c := range j.cells[:min(len(j.cells), len(texts))] {
 			if texts[k] != c.Text {
-				p.Changed = append(p.Changed, source.Cell{Name: c.Name, Text: strings.Trim(texts[k], "\n") + "\n"})
+				_, hunks, _ := strings.Cut(udiff.Unified("a", "b", c.Text, texts[k]), "+++ b\n")
+				p.Changed = append(p.Changed, ChangedCell{c.Name, strings.Trim(texts[k], "\n") + "\n", hunks})
 			}
 		}
 		p.Files = slices.Delete(p.Files, i, i+1)

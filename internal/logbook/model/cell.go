@@ -23,7 +23,7 @@ type CellCure struct {
 	Changed        []ChangedCell
 }
 
-// A ChangedCell has its whole new text. That of a module is a diff.
+// A ChangedCell has its whole new text. That of a module is a diff. Brief has only the lines that change.
 type ChangedCell struct {
-	Title, Text string
+	Title, Text, Brief string
 }

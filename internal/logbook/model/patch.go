@@ -52,7 +52,7 @@ func (p Patch) Abridged() string {
 }
 
 var (
-	unchanged    = regexp.MustCompile(`(?m)^[ @\\].*\n`)
+	unchanged    = regexp.MustCompile(`(?m)^([ @\\].*|\+\r?)\n`)
 	longAddition = regexp.MustCompile(`(?m)(^\+.*\n){15,}`)
 	helperName   = regexp.MustCompile(`(?m)^\+(?:def|class|static \w+) (\w+)`)
 )
