@@ -92,7 +92,7 @@ PAGES ?= .tools/pages
 test-browsers: build
 	for part in test browsers; do scripts/install-packages $$part || exit; done
 	PATH='$(abspath $(BIN))':"$$PATH" PYTHON=/usr/bin/python3 browsertest/make-pages '$(PAGES)'
-	PAGES='$(PAGES)' node --test browsertest/*.test.mjs
+	PATH='$(abspath $(BIN))':"$$PATH" PAGES='$(PAGES)' node --test browsertest/*.test.mjs
 
 test-manual: charts
 	for part in test slurm; do scripts/install-packages $$part || exit; done

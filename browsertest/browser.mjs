@@ -8,10 +8,12 @@ import { after, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
-export const allPages = ["starter", "program", "sweep", "darshan"];
+export const programPages = ["program", "setting", "advice", "well_written", "mostly_computing", "verified"];
+export const chartPages = ["starter", "program", "setting", "sweep", "darshan", "tools"];
+export const allPages = [...programPages, "starter", "sweep", "selections", "darshan", "tools", "compare", "ranking"];
 export const paperColour = { light: "rgb(255, 255, 255)", dark: "rgb(20, 24, 31)" };
 export const phone = { width: 375, height: 700 };
-export const desktop = { width: 1280, height: 800 };
+export const desktop = { width: 1366, height: 768 };
 
 const pathOf = (program) => execFileSync("sh", ["-c", 'command -v "$0"', program], { encoding: "utf8" }).trim();
 
@@ -43,9 +45,43 @@ async function openTab(browser, address, complaints) {
 
 export const backgroundOf = (tab) => tab.evaluate(() => getComputedStyle(document.body).backgroundColor);
 
+const nextFrame = (tab) => tab.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+// unfold opens the notebook of a program's page, which draws its charts.
+export async function unfold(tab) {
+  await tab.evaluate(() => new Promise((done) => {
+    const fold = document.querySelector("#notebook:not([open])");
+    if (!fold) return done();
+    document.addEventListener("toggle", () => done(), true);
+    fold.open = true;
+  }));
+}
+
+export const textOf = (tab, selector) => tab.$eval(selector, (one) => one.innerText);
+
+export const directoryOf = (page) => resolve(process.env.PAGES, page);
+
+// hdf5lab returns the JSON of a command.
+export const hdf5lab = (...words) => JSON.parse(execFileSync("hdf5lab", ["--json", ...words], { encoding: "utf8", maxBuffer: 1 << 28 }));
+
+// pasted reads the clipboard as a user does.
+export async function pasted(tab) {
+  await tab.evaluate(() => document.body.appendChild(document.createElement("textarea")).focus());
+  await tab.keyboard.down("Control");
+  await tab.keyboard.press("v", { commands: ["Paste"] });
+  await tab.keyboard.up("Control");
+  return tab.evaluate(() => document.activeElement.value);
+}
+
+export async function copied(tab, figure) {
+  await (await figure.$("button")).click();
+  await tab.waitForFunction((one) => one.querySelector("button").textContent === "Copied", {}, figure);
+  return pasted(tab);
+}
+
 export async function resize(tab, size) {
   await tab.setViewport(size);
-  await tab.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  await nextFrame(tab);
 }
 
 // printedPages returns the text of each A4 page.
@@ -60,7 +96,7 @@ export async function printedPages(tab) {
   }
 }
 
-// define gets check(title, pages, body). A body gets a fresh tab, and the theme, the browser and a way to open more.
+// define gets check(title, pages, body). A body gets a fresh tab, and the page, the theme and a way to open more.
 export function inEveryBrowser(define) {
   for (const name of (process.env.BROWSERS ?? "chromium firefox").split(" ")) {
     describe(name, () => {
@@ -71,10 +107,10 @@ export function inEveryBrowser(define) {
         const [complaints, tabs] = [[], []];
         const open = async (address) => tabs[tabs.push(await openTab(browser, address, complaints)) - 1];
         try {
-          const tab = await open(pathToFileURL(resolve(process.env.PAGES, page, "logbook.html")).href);
+          const tab = await open(pathToFileURL(join(directoryOf(page), "logbook.html")).href);
           if ((await backgroundOf(tab)) !== paperColour[theme]) await tab.click("#theme");
           assert.equal(await backgroundOf(tab), paperColour[theme]);
-          await body(tab, { theme, open });
+          await body(tab, { page, theme, open });
           assert.deepEqual(complaints, []);
         } finally {
           for (const tab of tabs) await tab.close();

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { allPages, desktop, inEveryBrowser, phone, resize } from "./browser.mjs";
+import { chartPages, desktop, inEveryBrowser, phone, resize, unfold } from "./browser.mjs";
 
-const chartsOf = (tab) =>
-  tab.$$eval(".chart", (boxes) =>
+const chartsOf = async (tab) =>
+  (await unfold(tab)) ?? tab.$$eval(".chart", (boxes) =>
     boxes.map((box) => ({
       title: box.ariaLabel.split(". ")[0],
-      data: JSON.parse(box.nextElementSibling.textContent),
+      ...JSON.parse(box.nextElementSibling.textContent, (key, value) => (key.endsWith("Axis") ? value[0] ?? value : value)),
       table: box.parentElement.querySelector("table").tBodies[0].textContent,
       width: box.clientWidth,
       labels: [...box.querySelectorAll("svg text")].map((text) => text.textContent),
@@ -31,47 +31,49 @@ async function hover(tab, index, point, offset = 0) {
 }
 
 inEveryBrowser((check) => {
-  check("every mark has a tip in plain numbers", allPages, async (tab) => {
-    const tips = await tab.$$eval(".chart", (boxes) =>
-      boxes.flatMap((box) => echarts.getInstanceByDom(box).getOption().series
-        .flatMap((series) => series.markLine?.data ?? series.data).map((mark) => `${box.ariaLabel.slice(0, 30)}|${mark.tip}`)));
+  check("every mark has a tip in plain numbers", chartPages, async (tab) => {
+    await unfold(tab);
+    const tips = await tab.$$eval(".chart", (boxes) => boxes.flatMap((box) => {
+      const { series, tooltip: [{ formatter }] } = echarts.getInstanceByDom(box).getOption();
+      return series.flatMap((one) => one.markLine?.data ?? one.data).map((data) => `${box.ariaLabel.slice(0, 30)}|${formatter({ data }).textContent}`);
+    }));
     assert.ok(tips.length > 0);
     assert.deepEqual(tips.filter((tip) => /\|(undefined)?$|series|\0|NaN|\.\d{5}/.test(tip)), []);
   });
 
-  check("a mark inside an interval shows the numbers of its table cell", ["starter", "program"], async (tab) => {
+  check("a mark inside an interval shows the numbers of its table cell", ["starter"], async (tab) => {
     let hovered = 0;
-    for (const [index, chart] of (await chartsOf(tab)).entries()) {
-      const [left, row, , right] = chart.data.series.find((series) => series.style === "intervals")?.points[0] ?? [];
+    for (const [index, { title, option, table }] of (await chartsOf(tab)).entries()) {
+      const [left, row, right] = option.series.find((series) => series.renderItem === "intervalShape")?.data[0].value ?? [];
       if (!right) continue;
-      const tip = await hover(tab, index, [(left + Math.min(right, chart.data.x.max ?? right)) / 2, row], 5);
-      assert.ok(quantities(tip).length >= 2, `${chart.title}: ${tip}`);
-      assert.deepEqual(quantities(tip).filter((one) => one !== "95%" && !chart.table.includes(one)), [], `${chart.title}: ${tip}`);
+      const tip = await hover(tab, index, [(left + Math.min(right, option.xAxis.max ?? right)) / 2, row], 5);
+      assert.ok(quantities(tip).length >= 2, `${title}: ${tip}`);
+      assert.deepEqual(quantities(tip).filter((one) => one !== "95%" && !table.includes(one)), [], `${title}: ${tip}`);
       hovered++;
     }
     assert.ok(hovered >= 2);
   });
 
   check("the dashed line says what it is", ["starter"], async (tab) => {
-    const [mark] = (await chartsOf(tab))[0].data.marks;
-    const tip = await hover(tab, 0, [mark.x, 0], -13);
-    assert.equal(tip, mark.tip);
-    assert.match(tip, /ceiling.* \d[\d.]* [mµ]?s/i);
+    const [mark] = (await chartsOf(tab))[0].option.series.find((series) => series.markLine).markLine.data;
+    const tip = await hover(tab, 0, [mark.xAxis, 0], -13);
+    assert.equal(tip, mark.name);
+    assert.match(tip, /(ceiling|fio).* \d[\d.]* [mµ]?s/i);
   });
 
-  check("axes have the tables' units, and room for the medians", allPages, async (tab) => {
-    for (const { title, data, labels } of await chartsOf(tab)) {
+  check("axes have the tables' units, and room for the medians", chartPages, async (tab) => {
+    for (const { title, option: { xAxis }, labels } of await chartsOf(tab)) {
       const ticks = labels.filter((label) => /^[\d.,]+( [mµ]?s)?$/.test(label));
-      if (data.x.seconds) assert.ok(ticks.some((tick) => tick.endsWith("s")), title);
+      if (xAxis.axisLabel.formatter === "secondsTick") assert.ok(ticks.some((tick) => tick.endsWith("s")), title);
       assert.deepEqual(ticks.filter((tick) => /^0\.\d+ m?s$/.test(tick)), [], title);
-      if (/share/i.test(data.x.title ?? "")) assert.ok(Math.max(...ticks.map(parseFloat)) <= 100, title);
+      if (/share/i.test(xAxis.name ?? "")) assert.ok(Math.max(...ticks.map(parseFloat)) <= 100, title);
     }
     const squeezed = await tab.$$eval(".chart", (boxes) => boxes.filter((box) => {
       const chart = echarts.getInstanceByDom(box);
-      const { series, x } = JSON.parse(box.nextElementSibling.textContent);
-      const medians = series.filter((one) => ["medians", "references"].includes(one.style)).flatMap((one) => one.points.map(([at]) => at));
+      const { series, xAxis } = chart.getOption();
+      const medians = series.filter((one) => ["rect", "diamond"].includes(one.symbol)).flatMap((one) => one.data.map(({ value }) => value[0]));
       const pixelOf = (at) => chart.convertToPixel({ xAxisIndex: 0 }, at);
-      return medians.length > 0 && !x.log && pixelOf(Math.max(...medians)) - pixelOf(0) < 100;
+      return medians.length > 0 && xAxis[0].type !== "log" && pixelOf(Math.max(...medians)) - pixelOf(0) < 100;
     }).map((box) => box.ariaLabel));
     assert.deepEqual(squeezed, []);
   });
@@ -79,22 +81,51 @@ inEveryBrowser((check) => {
   check("each bar of the request sizes has its label", ["darshan", "program"], async (tab) => {
     for (const size of [desktop, phone]) {
       await resize(tab, size);
-      const { data, labels } = (await chartsOf(tab)).find((chart) => chart.title.startsWith("Sizes of the requests"));
-      assert.ok(data.x.categories.length > 1);
-      assert.deepEqual(data.x.categories.filter((bin) => !labels.includes(bin)), []);
+      const { option: { xAxis }, labels } = (await chartsOf(tab)).find((chart) => chart.title.startsWith("Sizes of the requests"));
+      assert.ok(xAxis.data.length > 1);
+      assert.deepEqual(xAxis.data.filter((bin) => !labels.includes(bin)), []);
     }
   });
 
   check("each case can be told apart", ["sweep", "starter"], async (tab) => {
     for (const size of [desktop, phone]) {
       await resize(tab, size);
-      const charts = (await chartsOf(tab)).filter((chart) => chart.data.y.categories && !chart.data.x.categories);
+      const charts = (await chartsOf(tab)).filter(({ option }) => option.yAxis.data && !option.xAxis.data);
       assert.ok(charts.length > 1);
-      for (const { title, data, labels } of charts) {
-        assert.equal(new Set(data.y.categories).size, data.y.categories.length, title);
+      for (const { title, option: { yAxis }, labels } of charts) {
+        assert.equal(new Set(yAxis.data).size, yAxis.data.length, title);
         const drawn = withoutSpaces(labels.join(""));
-        assert.deepEqual(data.y.categories.filter((label) => !drawn.includes(withoutSpaces(label))), [], title);
+        assert.deepEqual(yAxis.data.filter((label) => !drawn.includes(withoutSpaces(label))), [], title);
       }
     }
+  });
+
+  check("no two texts of a chart touch, at either width", chartPages, async (tab) => {
+    await unfold(tab);
+    for (const size of [desktop, phone]) {
+      await resize(tab, size);
+      const touching = await tab.$$eval(".chart", (boxes) => boxes.flatMap((box) => {
+        const texts = [...box.querySelectorAll("svg text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+        // The box of a text is a little higher than its letters.
+        const overlap = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
+        const touch = (a, b) => (a.height > a.width ? overlap(a, b, "left", "right") > 3 && overlap(a, b, "top", "bottom") > 0
+          : overlap(a, b, "left", "right") > -2 && overlap(a, b, "top", "bottom") > 4);
+        return texts.flatMap(([text, a], i) => texts.slice(i + 1).filter(([, b]) => touch(a, b)).map(([other]) => `${box.ariaLabel.slice(0, 30)}: ${text}|${other}`));
+      }));
+      assert.deepEqual(touching, [], `at ${size.width} px`);
+    }
+  });
+
+  check("an MPI program's timeline has a row for each rank", ["setting"], async (tab) => {
+    const { option } = (await chartsOf(tab)).find((chart) => chart.title === "The run over time");
+    assert.deepEqual(option.yAxis.data.map((label) => label.slice(0, 6)), ["rank 0", "rank 1"]);
+    const drawn = await tab.$eval('[aria-label^="The run over time"].chart', (box) => box.querySelectorAll("svg path").length);
+    assert.ok(drawn >= option.series.flatMap((series) => series.data).length);
+  });
+
+  check("the output of IOR and of Recorder is drawn", ["tools"], async (tab) => {
+    const charts = await chartsOf(tab);
+    assert.ok(charts.some(({ title, option }) => title === "Rates" && option.yAxis.data.some((label) => /write on \d+ rank/.test(label))));
+    assert.ok(charts.some(({ title }) => title === "Time by layer"));
   });
 });

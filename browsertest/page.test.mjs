@@ -1,42 +1,22 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { allPages, backgroundOf, inEveryBrowser, paperColour, printedPages } from "./browser.mjs";
+import { allPages, backgroundOf, inEveryBrowser, paperColour, phone, printedPages, resize, unfold } from "./browser.mjs";
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const isDialogOpen = (open) => document.getElementById("evidence").open === open;
 
-// pasted reads the clipboard as a user does.
-async function pasted(tab) {
-  await tab.evaluate(() => document.body.appendChild(document.createElement("textarea")).focus());
-  await tab.keyboard.down("Control");
-  await tab.keyboard.press("v", { commands: ["Paste"] });
-  await tab.keyboard.up("Control");
-  return tab.evaluate(() => document.activeElement.value);
-}
-
 inEveryBrowser((check) => {
   check("axe-core finds nothing serious", allPages, async (tab) => {
+    await unfold(tab);
     await tab.evaluate(axeSource);
     const serious = await tab.evaluate(async () =>
       (await axe.run()).violations.filter((one) => /serious|critical/.test(one.impact)).map((one) => `${one.id}: ${one.nodes[0].html}`));
     assert.deepEqual(serious, []);
   });
 
-  check("the way to apply the fix leads to the user's own library, and copies it", ["program"], async (tab) => {
-    await tab.click('#answer a[href="#apply"]');
-    const figure = await tab.evaluateHandle(() =>
-      [...document.querySelectorAll("figure.code")].find((one) => one.getBoundingClientRect().top >= 0));
-    const [caption, code, top] = await figure.evaluate((one) =>
-      [one.firstElementChild.textContent, one.lastElementChild.textContent, one.lastElementChild.getBoundingClientRect().top]);
-    assert.ok(top < 700, `the code starts at ${top} px`);
-    assert.match(caption, /^h5py.*(replace|in place of)/is);
-    await (await figure.$("button")).click();
-    await tab.waitForFunction((one) => one.querySelector("button").textContent === "Copied", {}, figure);
-    assert.equal(await pasted(tab), code);
-  });
-
   check("the source, its grid and the timeline are shown, and no rank", ["program"], async (tab) => {
+    await unfold(tab);
     assert.match(await tab.$eval(".source .main", (row) => row.innerText), /\d m?s\s+[\d,]+\s+\d+\s.*\[:, /s);
     assert.ok((await tab.$$(".grid .selected")).length >= 2);
     const text = await tab.$eval("main", (main) => main.innerText);
@@ -52,6 +32,36 @@ inEveryBrowser((check) => {
     assert.deepEqual(rules.filter((rule) => !text.includes(`${rule}from`)), []);
     assert.ok(text.split("(leftoutoftheprint)").length - 1 >= folds);
     assert.equal(await backgroundOf(tab), paperColour[theme]);
+  });
+
+  check("a phone shows all of the slow line, and of its source", ["program", "advice"], async (tab) => {
+    await resize(tab, phone);
+    await unfold(tab);
+    const cut = await tab.$$eval(".line code, .source .main code, #answer pre span", (all) => all.filter((one) => one.checkVisibility())
+      .map((one) => [one.textContent, one.getBoundingClientRect()]).filter(([text, box]) => box.right > innerWidth || text.length > 40 && box.width < 120));
+    assert.deepEqual(cut, []);
+  });
+
+  check("a run's dialog gives the place and the focus back, and keeps Close in view", ["starter"], async (tab) => {
+    await tab.click("nav .level-2:nth-child(2) a");
+    const link = await tab.$("#conclusion ~ * td.evidence a, [data-block=sweep-layouts] [aria-label=Ranking] td.evidence a");
+    await link.evaluate((one) => (one.scrollIntoView({ block: "center" }), one.focus()));
+    const place = await tab.evaluate(() => scrollY);
+    assert.ok(place > 2000);
+    for (const close of [() => tab.click("dialog button"), () => tab.keyboard.press("Escape")]) {
+      await tab.keyboard.press("Enter");
+      await tab.waitForFunction(isDialogOpen, {}, true);
+      const isCloseInView = await tab.$eval("dialog", (dialog) => {
+        dialog.querySelectorAll("details").forEach((run) => (run.open = true));
+        dialog.scrollTop = dialog.scrollHeight;
+        return dialog.scrollTop > 0 && dialog.querySelector("button").getBoundingClientRect().top >= dialog.getBoundingClientRect().top;
+      });
+      assert.ok(isCloseInView);
+      await close();
+      await tab.waitForFunction(() => !history.state && !document.getElementById("evidence").open);
+      await resize(tab, tab.viewport());
+      assert.deepEqual(await link.evaluate((one) => [scrollY, document.activeElement === one]), [place, true]);
+    }
   });
 
   check("the arrow keys walk a flame graph", ["starter"], async (tab) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { allPages, inEveryBrowser, phone, printedPages, resize } from "./browser.mjs";
+import { allPages, inEveryBrowser, phone, printedPages, resize, unfold } from "./browser.mjs";
 
 const ranking = '[aria-label="Ranking"]';
 
@@ -34,17 +34,56 @@ inEveryBrowser((check) => {
     const { Write: write } = all[200];
     const filters = {
       "dataset-rank = 4": (row) => row["dataset-rank"] === "4",
+      "dataset-rank = 3, 4": (row) => row["dataset-rank"] !== "2",
+      "alignment-increment = 4096": (row) => row["alignment-increment"] === "4KiB",
+      "meta-block-size = 2KiB ; a comment": (row) => row["meta-block-size"] === "2048",
+      "Sieve-Buffer = 64k, 2 MiB fill-values = YES": (row) => row["sieve-buffer"] === "64KiB" && row["fill-values"] === "true",
       "Place=1": (row) => row.Place === "1",
       [`write=${write}`]: (row) => row.Write === write,
       "layout=chunked fill-values = false": (row) => row.layout === "chunked" && row["fill-values"] === "false",
     };
     for (const [query, matches] of Object.entries(filters)) {
       const wanted = all.filter(matches);
+      assert.ok(wanted.length > 0, query);
       assert.ok((await filter(tab, query)).startsWith(`${wanted.length} of 384`), query);
       assert.deepEqual(await rowsOf(tab), wanted, query);
     }
     assert.equal(all.filter(filters["dataset-rank = 4"]).length, 128);
     assert.match(await filter(tab, "io=posix"), /^0 of 384 .* The columns are: .*dataset-rank/);
+  });
+
+  check("every column sorts by quantity", ["sweep", "darshan", "starter", "compare"], async (tab) => {
+    const columns = await tab.$$eval(".table th button", (buttons) => buttons.map((button) => {
+      button.click();
+      const { cellIndex } = button.parentElement;
+      return [...button.closest("table").tBodies[0].rows].map((row) => row.cells[cellIndex].firstChild?.textContent.trim() ?? "");
+    }));
+    const scales = { "": 1, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, µs: 1e-6, ms: 1e-3, s: 1 };
+    let mixed = 0;
+    for (const column of columns) {
+      const matches = column.map((text) => text.match(/^[<≤≥]? ?([\d.,]+) ?(\w*|µs)$/)).filter((match) => match?.[2] in scales);
+      const values = matches.map(([, digits, unit]) => Number(digits.replaceAll(",", "")) * scales[unit]);
+      assert.deepEqual(values, values.toSorted((a, b) => a - b), column.join("|"));
+      if (new Set(matches.map(([, , unit]) => unit)).size > 1) mixed++;
+    }
+    assert.ok(mixed > 0);
+  });
+
+  check("the filter is the next stop after the table's title, and a desktop has no cards", ["sweep"], async (tab) => {
+    await tab.focus('[aria-label="Filter Ranking"]');
+    for (let step = 0; step < 2; step++) await tab.keyboard.press("Tab");
+    assert.ok(await tab.$eval(ranking, (box) => box.contains(document.activeElement)));
+    assert.deepEqual(await tab.$$(".cards"), []);
+    const lefts = await tab.$$eval(`${ranking} td:nth-child(2)`, (cells) => cells.map((cell) => cell.getBoundingClientRect().right));
+    assert.ok(new Set(lefts).size === 1 && lefts[0] < 1366);
+  });
+
+  check("paper breaks no word of a table", ["sweep", "darshan"], async (tab) => {
+    const words = await tab.$$eval(".table :is(th, td:not(.long))", (cells) =>
+      [...new Set(cells.filter((cell) => cell.checkVisibility()).flatMap((cell) => cell.innerText.match(/\p{L}{3,}/gu) ?? []))]);
+    const printed = new Set((await printedPages(tab)).join(" ").normalize("NFKC").match(/\p{L}+/gu));
+    assert.ok(words.length > 10);
+    assert.deepEqual(words.filter((word) => !printed.has(word)), []);
   });
 
   check("a CSV has units, intervals and a name of its own", ["starter"], async (tab) => {
@@ -59,6 +98,7 @@ inEveryBrowser((check) => {
 
   check("a phone shows each case with its result", allPages, async (tab) => {
     await resize(tab, phone);
+    await unfold(tab);
     assert.ok((await tab.evaluate(() => document.documentElement.scrollWidth)) <= phone.width);
     const hidden = await tab.$$eval(".table td", (cells) =>
       cells.filter((cell) => cell.checkVisibility() && cell.getBoundingClientRect().right > innerWidth).map((cell) => cell.textContent));
@@ -74,7 +114,7 @@ inEveryBrowser((check) => {
     const withRows = pages.filter(rowsOn);
     assert.ok(withRows.length > 1);
     assert.equal(withRows.reduce((sum, page) => sum + rowsOn(page), 0), 128);
-    assert.deepEqual(withRows.filter((page) => !page.includes("Placedataset-rank")), []);
+    assert.deepEqual(withRows.filter((page) => !page.includes("PlaceTotal")), []);
   });
 
   check("focus stays clear of the sticky header", ["sweep"], async (tab) => {

@@ -19,9 +19,12 @@ func TestARedactedLogbookKeepsItsAnswer(t *testing.T) {
 		testbed.Check(t, err)
 		shared, _ := lab.Sharing().Redact(book, nil)
 		expectKept := func(whole, redacted string) {
-			if whole != redacted && !strings.Contains(whole, "/table") {
+			if whole = strings.ReplaceAll(whole, "read_columns.py", shared.Subject); whole != redacted && !strings.Contains(whole, "/table") {
 				t.Errorf("%s: %q became %q", name, whole, redacted)
 			}
+		}
+		if strings.Contains(shared.Subject+shared.Headline, "read_columns") {
+			t.Errorf("the program is named in %q", shared.Headline)
 		}
 		expectKept(book.Headline+book.Detail+book.Chart.Reading, shared.Headline+shared.Detail+shared.Chart.Reading)
 		expectKept(strings.Join(book.Caveats, " "), strings.Join(shared.Caveats, " "))

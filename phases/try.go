@@ -83,12 +83,12 @@ func (l *Lab) Tune(ctx context.Context, options RunOptions) (*model.Logbook, *mo
 	case err != nil:
 		return m.book, nil, err
 	case m.withheld != nil && !m.isCapped():
-		tuned.Warnings = append(tuned.Warnings, m.withheld.why)
+		tuned.Notify(m.withheld.why)
 	}
-	tuned.ProgramRuns, tuned.Lines, tuned.Patches = m.programRuns, m.book.Lines, m.book.Patches
+	tuned.ProgramRuns, tuned.WholeRun = m.programRuns, m.book.WholeRun
+	tuned.Lines, tuned.Patches = m.book.Lines, m.book.Patches
 	if l.store.NextNumber() == firstNew {
-		tuned.Warnings = append(tuned.Warnings,
-			"This is from earlier runs. If you changed a module or an input since, type hdf5lab tune --again.")
+		tuned.Notify("This is from earlier runs. If you changed a module or an input since, type hdf5lab tune --again.")
 	}
 	return m.book, &tuned, nil
 }

@@ -21,8 +21,8 @@ func Cell(report model.CellReport) (map[string]string, error) {
 
 func (t Terminal) cell(report model.CellReport) {
 	t.Line("%s", report.Headline)
-	t.warnings(report.Caveats)
-	t.Lines(report.Lines)
+	t.Warnings(report.Caveats)
+	t.Lines("The slow lines", report.Lines)
 	t.Findings(report.Findings, report.Cure == nil)
 	if cure := report.Cure; cure != nil {
 		t.Line("\nThe cure:")

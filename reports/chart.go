@@ -1,12 +1,28 @@
 package reports
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+	"github.com/go-echarts/go-echarts/v2/types"
+
+	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/logbook/model"
 )
+
+// The page's script puts the theme's colours in place of these, and its own functions in place of their names.
+const (
+	inkColour, mutedColour, ruleColour = "--ink", "--muted", "--rule"
+
+	secondsTick, plainTick, tipText types.FuncStr = "secondsTick", "plainTick", "tipText"
+	intervalShape, bandShape        types.FuncStr = "intervalShape", "bandShape"
+)
+
+func seriesColour(index int) string { return fmt.Sprint("--series-", index%7) }
 
 // chartHeight is in pixels. The page's script adds what long labels and legends need.
 func chartHeight(c *model.Chart) int {
@@ -21,53 +37,187 @@ func chartHeight(c *model.Chart) int {
 	}
 }
 
-type drawnSeries struct {
-	Name   string      `json:"name"`
-	Style  model.Style `json:"style"`
-	Colour int         `json:"colour"`
-	// Each point is x, y, z, end, top and its tip, less the empty ones at its end.
-	Points [][]any `json:"points"`
-}
-
-// chartData is what the page's script draws with ECharts.
+// chartData has the option for ECharts, and the tips that all points of a row share.
 func chartData(c *model.Chart) any {
-	all := []drawnSeries{}
+	var drawn []drawnSeries
+	var names []string
 	for _, s := range c.Series {
-		if points := pointsOf(s); len(points) > 0 {
-			all = append(all, drawnSeries{s.Name, s.Style, s.Colour, points})
+		if hasFinitePoint(s) {
+			drawn, names = append(drawn, seriesOf(s, c)), usertext.AppendNew(names, printable(s.Name))
 		}
 	}
-	marks := slices.DeleteFunc(append([]model.Mark{}, c.Marks...), func(m model.Mark) bool { return !isFinite(m.X) })
-	return map[string]any{"x": c.X, "y": c.Y, "series": all, "marks": marks, "rowTips": c.RowTips}
+	for i, mark := range c.Marks {
+		if isFinite(mark.X) {
+			drawn = append(drawn, markOf(mark, i))
+		}
+	}
+	chart := charts.NewScatter()
+	chart.SetGlobalOptions(
+		charts.WithAnimation(false), charts.WithXAxisOpts(xAxisOf(c.X)), charts.WithYAxisOpts(yAxisOf(c.Y)),
+		charts.WithGridOpts(opts.Grid{Left: "8", Right: "28", Bottom: "24", ContainLabel: opts.Bool(true)}),
+		charts.WithTooltipOpts(opts.Tooltip{Formatter: tipText}),
+		charts.WithLegendOpts(opts.Legend{
+			Show: opts.Bool(len(names) > 1), Top: "0", Data: names, TextStyle: &opts.TextStyle{Color: inkColour},
+		}),
+	)
+	if c.Series[0].Style == model.Heat {
+		chart.SetGlobalOptions(charts.WithVisualMapOpts(opts.VisualMap{
+			Max: 100, Orient: "horizontal", Left: "center", Top: "0", Text: []string{"most bytes", "fewest"},
+			InRange:   &opts.VisualMapInRange{Color: []string{ruleColour, seriesColour(0)}},
+			TextStyle: &opts.TextStyle{Color: mutedColour},
+		}))
+	}
+	option := chart.JSON()
+	option["series"] = drawn
+	delete(option, "color") // each series has its own
+	return map[string]any{"option": option, "rowTips": c.RowTips}
+}
+
+func xAxisOf(a model.Axis) opts.XAxis {
+	axis := opts.XAxis{
+		Type: "value", Name: a.Title, NameLocation: "middle",
+		AxisLabel: &opts.AxisLabel{Color: mutedColour, HideOverlap: opts.Bool(true), Formatter: plainTick},
+		SplitLine: &opts.SplitLine{Show: opts.Bool(a.Categories == nil), LineStyle: &opts.LineStyle{Color: ruleColour}},
+	}
+	switch {
+	case a.Categories != nil:
+		axis.Type, axis.Data, axis.AxisLabel.Formatter = "category", a.Categories, ""
+		axis.AxisTick = &opts.AxisTick{AlignWithLabel: opts.Bool(true)}
+	case a.Log:
+		axis.Type = "log"
+	}
+	if a.Seconds {
+		axis.AxisLabel.Formatter = secondsTick
+	}
+	if a.Max > 0 {
+		axis.Max = a.Max
+	}
+	return axis
+}
+
+// yAxisOf lists categories from the top down.
+func yAxisOf(a model.Axis) opts.YAxis {
+	x := xAxisOf(a)
+	axis := opts.YAxis{Type: x.Type, Name: x.Name, Data: x.Data, Max: x.Max, AxisLabel: x.AxisLabel, SplitLine: x.SplitLine}
+	if a.Categories != nil {
+		axis.Inverse, axis.AxisLabel.Color = opts.Bool(true), inkColour
+	}
+	return axis
+}
+
+// A drawnSeries adds the options of ECharts that go-echarts has no field for.
+type drawnSeries struct {
+	charts.SingleSeries
+	SymbolOffset []int     `json:"symbolOffset,omitempty"`
+	Z            int       `json:"z,omitempty"`
+	MarkLine     *markLine `json:"markLine,omitempty"`
+}
+
+func seriesOf(s model.Series, c *model.Chart) drawnSeries {
+	d := drawnSeries{SingleSeries: charts.SingleSeries{
+		Name: printable(s.Name), Type: types.ChartScatter, Data: dataOf(s, c.X.Max),
+		ItemStyle: &opts.ItemStyle{Color: seriesColour(s.Colour), Opacity: opts.Float(1)},
+	}}
+	// The dots of a row lie in a lane above its interval, so that neither hides the other.
+	upperLane, lowerLane := []int{0, -8}, []int{0, 4}
+	switch s.Style {
+	case model.Dots:
+		d.SymbolSize, d.SymbolOffset, d.ItemStyle.Opacity = 6, upperLane, opts.Float(0.65)
+		if c.Y.Categories == nil {
+			d.SymbolOffset = nil
+		}
+	case model.Medians:
+		d.Symbol, d.SymbolSize, d.SymbolOffset, d.Z, d.ItemStyle.Color = "rect", []int{3, 16}, lowerLane, 5, inkColour
+	case model.References:
+		d.Symbol, d.SymbolSize, d.SymbolOffset, d.Z = "diamond", 10, lowerLane, 4
+	case model.Intervals:
+		d.Type, d.RenderItem, d.Encode = types.ChartCustom, intervalShape, &opts.Encode{X: []int{0, 2}, Y: 1}
+	case model.Bands:
+		d.Type, d.RenderItem, d.Encode = types.ChartCustom, bandShape, &opts.Encode{X: []int{0, 2}, Y: 1}
+	case model.Bars:
+		d.Type, d.BarMaxWidth = types.ChartBar, "36"
+	case model.Stack:
+		d.Type, d.Stack, d.BarMaxWidth = types.ChartBar, "parts", "22"
+	case model.Line:
+		d.Type, d.SymbolSize, d.Z = types.ChartLine, 9, 4
+	case model.Ideal:
+		d.Type, d.Symbol, d.SymbolSize, d.LineStyle = types.ChartLine, "circle", 4, &opts.LineStyle{Type: "dashed", Width: 1.5}
+	case model.Specks:
+		d.SymbolSize = 4
+	case model.Points:
+		d.SymbolSize = 13
+	case model.Heat:
+		d.Type, d.ItemStyle = types.ChartHeatMap, nil
+	}
+	return d
+}
+
+// dataOf has a point's tip as its name. It keeps five digits, and leaves out what JSON cannot hold.
+func dataOf(s model.Series, mostX float64) (data []opts.ScatterData) {
+	for _, p := range s.Points {
+		point, values := opts.ScatterData{Name: printable(p.Tip)}, []float64{p.X, p.Y}
+		switch {
+		case !isFinitePoint(p):
+			continue
+		case s.Style == model.Intervals, s.Style == model.Bands:
+			values = append(values, p.End, p.Z, p.Top)
+		case s.Style == model.Heat:
+			values = append(values, p.Z)
+		case s.Style == model.Dots && mostX > 0 && p.X > mostX:
+			values[0], point.Symbol, point.SymbolRotate, point.SymbolSize = mostX, "triangle", -90, 9
+		}
+		for i, value := range values {
+			values[i], _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 5, 64), 64) // it was a number
+		}
+		point.Value = values
+		data = append(data, point)
+	}
+	return data
+}
+
+// Without the precision, ECharts rounds the position of a markLine to the nearest hundredth.
+type markLine struct {
+	opts.MarkLines
+	Precision int `json:"precision"`
+	Z         int `json:"z"`
+}
+
+type markedValue struct {
+	opts.MarkLineNameXAxisItem
+	Label     markLabel      `json:"label"`
+	LineStyle opts.LineStyle `json:"lineStyle"`
+}
+
+type markLabel struct {
+	opts.Label
+	Distance int `json:"distance"`
+}
+
+// markOf has an unseen point that makes the axis reach the line, and a wide unseen line that is easy to point at.
+func markOf(mark model.Mark, index int) drawnSeries {
+	at, turn := opts.MarkLineNameXAxisItem{Name: mark.Tip, XAxis: mark.X}, index%2
+	seen := markedValue{
+		at, markLabel{opts.Label{Formatter: mark.Name, Position: "start", Color: inkColour}, 3 + 12*turn},
+		opts.LineStyle{Color: seriesColour(2 - turn), Width: 2, Type: []string{"dashed", "dotted"}[turn]},
+	}
+	wide := markedValue{
+		at, markLabel{Label: opts.Label{Show: opts.Bool(false)}}, opts.LineStyle{Color: "rgba(0,0,0,0.01)", Width: 9, Type: "solid"},
+	}
+	lines := opts.MarkLines{Data: []any{seen, wide}, MarkLineStyle: opts.MarkLineStyle{Symbol: []string{"none", "none"}}}
+	return drawnSeries{
+		SingleSeries: charts.SingleSeries{Type: types.ChartScatter, Symbol: "none", Data: [][]float64{{mark.X, 0}}},
+		MarkLine:     &markLine{lines, -1, 1},
+	}
 }
 
 func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
-// pointsOf keeps five digits, and leaves out what JSON cannot hold.
-func pointsOf(s model.Series) (all [][]any) {
-	for _, p := range s.Points {
-		var point []any
-		for _, v := range []float64{p.X, p.Y, p.Z, p.End, p.Top} {
-			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 5, 64), 64) // it was a number
-			point = append(point, v)
-		}
-		if p.Tip != "" {
-			point = append(point, printable(p.Tip))
-		}
-		for len(point) > 2 && point[len(point)-1] == 0.0 {
-			point = point[:len(point)-1]
-		}
-		if isFinite(p.X + p.Y + p.Z + p.End + p.Top) {
-			all = append(all, point)
-		}
-	}
-	return all
-}
+func isFinitePoint(p model.Point) bool { return isFinite(p.X + p.Y + p.Z + p.End + p.Top) }
+
+func hasFinitePoint(s model.Series) bool { return slices.ContainsFunc(s.Points, isFinitePoint) }
 
 // hasPoints reports a chart with something to draw.
-func hasPoints(c *model.Chart) bool {
-	return slices.ContainsFunc(c.Series, func(s model.Series) bool { return len(pointsOf(s)) > 0 })
-}
+func hasPoints(c *model.Chart) bool { return slices.ContainsFunc(c.Series, hasFinitePoint) }
 
 // runsBeyond counts the dots that lie past the end of the axis.
 func runsBeyond(c *model.Chart) (count int) {

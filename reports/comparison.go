@@ -48,13 +48,13 @@ func (t Terminal) Comparison(c model.Comparison) {
 		}
 	}
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, c.Summary))
-	t.warnings(c.Warnings)
+	t.Warnings(c.Warnings)
 }
 
 func (t Terminal) traceChanges(c model.Comparison) {
 	fmt.Fprintln(t.out, t.paint(bold, c.Headline))
 	t.Line("%s", c.Detail)
-	t.warnings(c.Warnings)
+	t.Warnings(c.Warnings)
 	for _, change := range c.Counts {
 		if change.Regression {
 			fmt.Fprintln(t.out, t.paint(red, "  Regression: "+change.Sentence))

@@ -2,10 +2,12 @@
 package reports
 
 import (
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"hdf5lab/internal/base/units"
@@ -55,7 +57,7 @@ func writePage(w io.Writer, files fs.FS, book *model.Logbook, runs []model.Evide
 	p := page{
 		Logbook: book, Title: "HDF5 I/O logbook", Runs: runs, Notice: asset("vendor/NOTICE"),
 		Style:   template.CSS(asset("logbook.css")),
-		Script:  template.JS(asset("charts.js") + asset("tables.js") + asset("logbook.js")),
+		Script:  template.JS(asset("charts.js") + asset("quantities.js") + asset("tables.js") + asset("logbook.js")),
 		ECharts: template.JS(asset("vendor/echarts.min.js")),
 	}
 	for i, prose := range book.Prose.Pieces {
@@ -78,11 +80,38 @@ func writePage(w io.Writer, files fs.FS, book *model.Logbook, runs []model.Evide
 		"chartData": chartData, "hasPoints": hasPoints, "runsBeyond": runsBeyond, "chartHeight": chartHeight,
 		"hasCharts": func() bool { return p.ECharts != "" },
 		"hasRuns":   hasRuns, "columnsOf": columnsOf, "countRuns": countRuns(runs),
+		"linked": linked, "share": share, "fileAddress": fileAddress, "hasLongWord": hasLongWord,
 	}).ParseFS(files, "*.html")
 	if err != nil {
 		return err
 	}
 	return layout.Execute(w, p)
+}
+
+// linked makes a figure lead to the runs that it comes from, if there are any.
+func linked(figure string, runs []string) template.HTML {
+	escape := template.HTMLEscapeString
+	if len(runs) == 0 {
+		return template.HTML(`<span class="figure">` + escape(figure) + "</span>")
+	}
+	return template.HTML(fmt.Sprintf(`<a class="figure" href="#run-%s" data-runs="%s">%s</a>`, escape(runs[0]),
+		escape(strings.Join(runs, " ")), escape(figure)))
+}
+
+// share is the length of a bar, in percent.
+func share(part, whole float64) string {
+	return fmt.Sprintf("%.2f", 100*min(1, part/max(whole, 1e-12)))
+}
+
+// fileAddress holds the bytes of a file, whatever its encoding and its line ends.
+func fileAddress(content diagnose.Private) template.URL {
+	return template.URL("data:application/octet-stream;base64," + base64.StdEncoding.EncodeToString([]byte(content)))
+}
+
+// hasLongWord reports a text such as a path, which may be broken anywhere so that its table fits the page.
+func hasLongWord(text string) bool {
+	const longest = 24
+	return slices.ContainsFunc(strings.Fields(text), func(word string) bool { return len(word) > longest })
 }
 
 func hasRuns(t *model.Table) bool {

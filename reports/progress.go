@@ -62,14 +62,17 @@ func (p *Progress) Note(text string) {
 	fmt.Fprintln(p.out, printable(text))
 }
 
-// Lines prints the slow lines between launches.
+// Lines names the slow lines between launches. The answer at the end explains them.
 func (p *Progress) Lines(lines []diagnose.Line, outside string) {
 	p.Close()
 	t := NewTerminal(p.out)
 	if outside != "" {
 		t.Line("%s", outside)
 	}
-	if t.Lines(lines); len(lines) > 0 {
-		t.Line("")
+	if len(lines) > 0 {
+		t.Line("The slow lines, while their cures are tried:")
+	}
+	for _, l := range lines {
+		t.lineHead(l)
 	}
 }

@@ -122,6 +122,7 @@ func expectRatiosInJSON(t *testing.T, value any) (count int) {
 }
 
 func TestEveryRatioFollowsFromTheTimesBesideIt(t *testing.T) {
+	t.Parallel()
 	if wrong, _ := unexplained("It is 3.95× faster, from 337 ms to 101 ms, or 3.34× (2.90× to 4.00×)."); len(wrong) != 1 {
 		t.Fatalf("the check finds %q", wrong)
 	}
@@ -140,7 +141,7 @@ func TestEveryRatioFollowsFromTheTimesBesideIt(t *testing.T) {
 			}
 		}
 		for _, match := range chartData.FindAllStringSubmatch(page.String(), -1) {
-			if !strings.Contains(match[1], `"points":[[`) || strings.Contains(match[1], "NaN") {
+			if !strings.Contains(match[1], `"value":[`) || strings.Contains(match[1], "NaN") {
 				t.Errorf("seed %d: the chart %s", seed, match[1])
 			}
 		}

@@ -138,15 +138,21 @@ func (t Terminal) Overview(o model.Overview) {
 	if o.Outside != "" {
 		t.Line("%s", o.Outside)
 	}
-	t.warnings(o.Caveats)
-	t.verified(o.Verified)
-	t.Lines(o.Lines)
+	t.Warnings(o.Caveats)
+	for _, table := range o.Tables {
+		t.Table(table)
+	}
+	t.Lines(o.LinesTitle(), o.Lines)
 	t.patches(o.Patches)
-	t.Advice(o.Advice)
+	t.Advice(o.OpenAdvice())
 	if o.FindingsLead != "" {
 		t.Line("\n%s", o.FindingsLead)
 	}
 	t.Findings(o.Findings, false)
+	if o.WholeRun != nil {
+		t.Line("")
+		return
+	}
 	var phases []string
 	for _, phase := range o.Phases {
 		phases = append(phases, fmt.Sprintf("phase%d %s", phase.Number, t.state(phase.State)))
@@ -155,21 +161,13 @@ func (t Terminal) Overview(o model.Overview) {
 }
 
 // Lines prints where the time of each slow line goes.
-func (t Terminal) Lines(lines []diagnose.Line) {
+func (t Terminal) Lines(title string, lines []diagnose.Line) {
 	if len(lines) > 0 {
-		t.Line("\nThe slow lines:")
+		t.Line("\n%s:", title)
 	}
 	for _, l := range lines {
-		head := fmt.Sprintf("%9s %4s  %s", units.Seconds(l.Seconds), units.Percent(l.Share), l.Where)
-		fmt.Fprintln(t.out, strings.TrimRight(t.paint(bold, head)+"   "+printable(string(l.Text)), " "))
-		details := []string{l.Account(), strings.Join(l.Measures, " "), l.Verdict()}
-		if l.Command != "" {
-			details = append(details, "It has no source line. Its process is: "+l.Command)
-		}
-		if len(l.Callers) > 0 {
-			details = append(details, "Called from "+strings.Join(l.Callers[:min(3, len(l.Callers))], ", from ")+".")
-		}
-		for _, detail := range details {
+		t.lineHead(l)
+		for _, detail := range []string{l.Account(), strings.Join(l.Measures, " "), l.Verdict(), l.Origin()} {
 			if detail != "" {
 				t.Line("%16s%s", "", detail)
 			}
@@ -177,18 +175,20 @@ func (t Terminal) Lines(lines []diagnose.Line) {
 	}
 }
 
+func (t Terminal) lineHead(l diagnose.Line) {
+	head := fmt.Sprintf("%9s %4s  %s", units.Seconds(l.Seconds), units.Percent(l.Share), l.Where)
+	fmt.Fprintln(t.out, strings.TrimRight(t.paint(bold, head)+"   "+printable(string(l.Text)), " "))
+}
+
 // Advice prints each change that the user has to make, with its code and its price.
 func (t Terminal) Advice(all []model.Advice) {
 	for _, a := range all {
-		if a.IsPatched {
-			continue
-		}
 		place := ""
 		if len(a.Where) > 0 {
 			place = " for " + strings.Join(a.Where, ", ")
 		}
 		fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, "Advice"+place+": "+a.Change+"."))
-		t.Line("   %s\n", a.Summary)
+		t.Line("   %s\n", a.Brief)
 		for line := range strings.Lines(a.How) {
 			t.Line("%s", strings.TrimRight("     "+line, " \n"))
 		}
@@ -200,13 +200,7 @@ func (t Terminal) Advice(all []model.Advice) {
 // With full, it also prints the basis of the cost and the advice.
 func (t Terminal) Findings(findings []diagnose.Finding, full bool) {
 	for i, f := range findings {
-		cost := "about " + units.Seconds(f.CostS)
-		if f.LowerBound {
-			cost = "at least " + units.Seconds(f.CostS)
-		} else if f.Untimed {
-			cost = "not timed"
-		}
-		fmt.Fprintf(t.out, "\n%d. %s, %s (%s)\n", i+1, t.paint(bold, f.Title), cost, f.Rule)
+		fmt.Fprintf(t.out, "\n%d. %s, %s (%s)\n", i+1, t.paint(bold, f.Title), f.Cost(), f.Rule)
 		t.Line("   %s", f.Evidence)
 		if len(f.Where) > 0 {
 			t.Line("   At: %s", strings.Join(f.Where, ", "))
@@ -236,8 +230,8 @@ func (t Terminal) Findings(findings []diagnose.Finding, full bool) {
 // Diagnosis prints what one file shows.
 func (t Terminal) Diagnosis(d model.Diagnosis) {
 	fmt.Fprintf(t.out, "%s\n", t.paint(bold, d.File+": "+d.Summary))
-	t.warnings(d.Notes)
-	if t.Lines(d.Lines); d.Ranking != nil {
+	t.Warnings(d.Notes)
+	if t.Lines("The slow lines", d.Lines); d.Ranking != nil {
 		t.Table(d.Ranking.Table)
 	}
 	var cheap, symptoms []string
@@ -341,19 +335,20 @@ func (t Terminal) Tested(label string, tested model.Tested) {
 	}
 	fmt.Fprintf(t.out, "%s: %s\n", t.paint(bold, label), t.paint(code, string(tested.Verdict)))
 	t.Line("  %s", tested.Summary)
-	t.warnings(tested.Warnings)
+	t.Warnings(tested.Warnings)
 }
 
 // Replayed prints the result of one replay.
 func (t Terminal) Replayed(r model.Replayed) {
 	t.Line("%s", r.Summary)
-	t.warnings(r.Warnings)
+	t.Warnings(r.Warnings)
 	for _, call := range r.Unreplayed {
 		t.Line("  Not replayed: %s", call)
 	}
 }
 
-func (t Terminal) warnings(texts []string) {
+// Warnings prints reasons to distrust a result.
+func (t Terminal) Warnings(texts []string) {
 	for _, text := range texts {
 		fmt.Fprintln(t.out, t.paint(yellow, "  ! "+text))
 	}

@@ -21,10 +21,14 @@
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   const applyTheme = (chosen = storedTheme()) => setTheme(chosen ? chosen === "dark" : prefersDark.matches);
 
-  // The open runs are a step of the history, so that Back closes them.
+  // The open runs are a step of the history, so that Back closes them. opener gets the focus back.
+  let opener;
   function showRuns() {
     const ids = history.state?.runs;
-    if (!ids) return dialog.close();
+    if (!ids) {
+      dialog.close();
+      return opener?.focus({ preventScroll: true });
+    }
     const copies = ids.flatMap((id) => document.getElementById(`run-${id}`)?.cloneNode(true) ?? []);
     copies.forEach((copy) => copy.removeAttribute("id"));
     const first = copies.find((copy) => !copy.matches(".warm-up")) ?? copies[0];
@@ -34,31 +38,44 @@
   }
 
   function openRuns(event) {
-    const row = event.target.closest("td.number, .evidence a")?.closest("[data-runs]");
+    const row = event.target.closest("td.number, .evidence a, a[data-runs]")?.closest("[data-runs]");
     if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
+    opener = row.matches("a") ? row : row.querySelector(".evidence a");
+    // Going back to an address with a fragment would jump there.
+    history.replaceState(null, "", location.href.split("#")[0]);
     history.pushState({ runs: row.dataset.runs.split(" ") }, "");
     showRuns();
   }
 
-  function revealTarget() {
-    const target = document.getElementById(location.hash.slice(1));
-    if (!target?.matches("details")) return;
-    for (let fold = target; fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  function reveal(hash) {
+    const target = document.getElementById(hash.slice(1));
+    if (!target?.closest("details:not([open])")) return;
+    for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+    layOut(); // what lies above the target gets its height first
     target.scrollIntoView();
   }
 
-  // Of an example, the new lines are copied without their signs. A patch is copied whole.
+  function followLink({ target, defaultPrevented }) {
+    const link = target.closest('a[href^="#"]');
+    if (link && !defaultPrevented) reveal(link.hash);
+  }
+
+  // Of an example, the new lines are copied without their signs. A patch is copied whole, as its file has it.
+  function textOf(figure) {
+    const file = figure.querySelector("a[download]")?.href.split(",")[1];
+    if (file) return new TextDecoder().decode(Uint8Array.from(atob(decodeURIComponent(file)), (byte) => byte.charCodeAt(0)));
+    return [...figure.querySelector("pre").childNodes].filter((line) => !line.matches?.(".removed")).map((line) => line.textContent).join("");
+  }
+
   function equipCode(figure) {
     const button = element("button", { type: "button", textContent: "Copy", ariaLive: "polite" });
     button.onclick = async () => {
-      const code = figure.querySelector("pre");
-      const text = code.dataset.patch ?? [...code.childNodes].filter((line) => !line.matches?.(".removed")).map((line) => line.textContent).join("");
       try {
-        await navigator.clipboard.writeText(text);
+        await navigator.clipboard.writeText(textOf(figure));
         button.textContent = "Copied";
       } catch {
-        getSelection().selectAllChildren(code);
+        getSelection().selectAllChildren(figure.querySelector("pre"));
         button.textContent = "Press Ctrl+C";
       }
       setTimeout(() => (button.textContent = "Copy"), 3000);
@@ -101,7 +118,7 @@
     const dark = root.classList.contains("dark");
     const opened = all("details.printed:not([open])");
     opened.forEach((fold) => (fold.open = true));
-    if (dark) setTheme(false);
+    setTheme(false);
     restoreScreen = () => {
       opened.forEach((fold) => (fold.open = false));
       if (dark) setTheme(true);
@@ -110,17 +127,21 @@
   addEventListener("afterprint", () => restoreScreen());
 
   const fitTables = (within) => all(".table", within).filter((box) => box.checkVisibility()).forEach(fitTable);
+  function layOut(within) {
+    drawCharts(within);
+    fitTables(within);
+  }
   let width = innerWidth;
   addEventListener("resize", () => {
     if (width === innerWidth) return;
     width = innerWidth;
-    drawCharts();
-    fitTables();
+    layOut();
   });
-  document.addEventListener("toggle", ({ target }) => fitTables(target), true);
+  document.addEventListener("toggle", ({ target }) => layOut(target), true);
   document.addEventListener("click", openRuns);
+  document.addEventListener("click", followLink);
   addEventListener("popstate", showRuns);
-  addEventListener("hashchange", revealTarget);
+  addEventListener("hashchange", () => reveal(location.hash));
   dialog.onclose = () => history.state?.runs && history.back();
   prefersDark.onchange = () => applyTheme();
   const toggleTheme = () => applyTheme(storedTheme(root.classList.contains("dark") ? "light" : "dark"));
@@ -131,6 +152,6 @@
   all(".flame").forEach(equipFlame);
   fitTables();
   applyTheme();
-  revealTarget();
+  reveal(location.hash);
   showRuns();
 })();

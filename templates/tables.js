@@ -9,10 +9,8 @@ const { equipTable, fitTable } = (() => {
     const ascending = header.getAttribute("aria-sort") !== "ascending";
     headersOf(table).forEach((other) => other.removeAttribute("aria-sort"));
     header.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-    const compare = (a, b) =>
-      header.classList.contains("number")
-        ? Number(a.dataset.value ?? Number.MAX_VALUE) - Number(b.dataset.value ?? Number.MAX_VALUE)
-        : a.textContent.localeCompare(b.textContent, "en", { numeric: true });
+    const valueOf = (cell) => Number(cell.dataset.value ?? Number.MAX_VALUE);
+    const compare = (a, b) => valueOf(a) - valueOf(b) || (a.dataset.value ? 0 : compareTexts(textOf(a), textOf(b)));
     const column = header.cellIndex;
     const sign = ascending ? 1 : -1;
     const rows = [...table.tBodies[0].rows].sort((a, b) => sign * compare(a.cells[column], b.cells[column]));
@@ -49,26 +47,28 @@ const { equipTable, fitTable } = (() => {
     element("a", { href: "data:text/csv;charset=utf-8," + encodeURIComponent(text), download }).click();
   }
 
-  // A value may leave its unit out, and its trailing zeros.
-  function equals(text, value) {
-    const split = (words) => words.replaceAll(",", "").match(/^(\d*\.?\d+)\s*([^\d.]*)$/);
-    const [have, wanted] = [split(text), split(value)];
-    return text === value || Boolean(have && wanted && Number(have[1]) === Number(wanted[1]) && [have[2], ""].includes(wanted[2]));
-  }
+  // A value is in quotes, or a number that may have its unit after a space, or a word.
+  const value = String.raw`"[^"]*"|[\d.]+(?:,\d{3}(?![\d]))* (?:[mµ]?s|[kmgtp]i?b?(?:/s)?|b|min)(?=[ ,]|$)|[^\s,]+`;
+  const list = new RegExp(`^(?:${value})?(?: ?, ?(?:${value}))*,?`);
+  const valuesOf = (text) => [text, ...(text.match(new RegExp(value, "g")) ?? [])];
 
-  // parse returns a test of a row for each term. A term is COLUMN = VALUE, KEY = VALUE inside a cell, or a word.
+  // parse returns a test of a row for each term. A term is COLUMN = VALUES, KEY = VALUES inside a cell, or a word.
   function parse(query, table) {
     const names = headersOf(table).map((header) => header.textContent.toLowerCase());
+    const tidy = (text) => text.toLowerCase().replace(/\s*=\s*/g, "=").replace(/\s+/g, " ").trim();
     const textsOf = (row) => [...row.cells].map((cell) => textOf(cell).toLowerCase());
+    const inside = (row, key) => textsOf(row).flatMap((text) => tidy(text).split(/,? /))
+      .filter((pair) => pair.startsWith(key + "=")).map((pair) => pair.slice(key.length + 1));
     const tests = [];
-    let rest = query.toLowerCase().replace(/\s*=\s*/g, "=").replace(/\s+/g, " ").trim();
-    while (rest) {
-      const name = names.filter((one) => rest.startsWith(one + "=")).sort((a, b) => b.length - a.length)[0];
-      const [term] = rest.slice(name ? name.length + 1 : 0).match(/^[\d.,]+ (?:[mµ]?s|[kmgtp]?i?b(?:\/s)?)(?= |$)|^\S*/);
-      rest = rest.slice((name ? name.length + 1 : 0) + term.length).trim();
-      if (name) tests.push((row) => !term || equals(textsOf(row)[names.indexOf(name)], term));
-      else if (term.includes("=")) tests.push((row) => textsOf(row).some((text) => text.replace(/\s*=\s*/g, "=").split(/,? /).includes(term)));
-      else tests.push((row) => textsOf(row).some((text) => text.includes(term)));
+    for (let rest = tidy(query.replace(/(^|\s)[;#].*/, "")); rest; rest = rest.trim()) {
+      const column = names.filter((one) => rest.startsWith(one + "=")).sort((a, b) => b.length - a.length)[0];
+      const key = column ?? rest.match(/^([^\s=]+)=/)?.[1];
+      rest = rest.slice(key ? key.length + 1 : 0);
+      const [term] = rest.match(key ? list : /^\S*/);
+      rest = rest.slice(term.length);
+      const shownIn = (row) => (column ? [textsOf(row)[names.indexOf(column)]] : inside(row, key));
+      if (!key) tests.push((row) => textsOf(row).some((text) => text.includes(term)));
+      else tests.push((row) => shownIn(row).some((shown) => !term || valuesOf(term).some((typed) => isSameValue(shown, typed))));
     }
     return tests;
   }
@@ -89,6 +89,7 @@ const { equipTable, fitTable } = (() => {
       header.replaceChildren(element("button", { type: "button", textContent: header.textContent, onclick }));
     }
     const tools = element("div", { className: "tools" });
+    box.before(tools);
     if (table.tBodies[0].rows.length >= filterFrom) {
       const status = element("p", { className: "filtered", role: "status" });
       const placeholder = "Filter: word, or column = value";
@@ -98,16 +99,18 @@ const { equipTable, fitTable } = (() => {
       box.before(status);
     }
     tools.append(element("button", { type: "button", textContent: "Save as CSV", onclick: () => saveCSV(box) }));
-    box.after(tools);
   }
 
-  // A table that is wider than the page shows each row as a card, with its columns' names.
+  // A table that is too wide gets tighter. On a phone it then shows each row as a card, with its columns' names.
   function fitTable(box) {
-    box.classList.remove("cards");
-    if (box.scrollWidth <= box.clientWidth + 1) return;
+    const fits = () => box.scrollWidth <= box.clientWidth + 1;
+    box.classList.remove("cards", "tight");
+    if (fits()) return;
+    box.classList.add("tight");
+    if (fits() || box.clientWidth > 600) return;
     const names = headersOf(box.firstElementChild).map((header) => header.textContent);
     for (const cell of all("td", box)) cell.dataset.name = names[cell.cellIndex];
-    box.classList.add("cards");
+    box.classList.replace("tight", "cards");
   }
 
   return { equipTable, fitTable };

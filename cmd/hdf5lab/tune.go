@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 	"hdf5lab/phases"
 	"hdf5lab/reports"
 )
@@ -84,11 +84,11 @@ func (a *app) tuneCommand() *cobra.Command {
 			return errors.Join(err, a.pages().writeLogbook(lab, book))
 		}
 		return a.pages().publish(lab, book, func(t reports.Terminal) {
-			if book.Patch != nil {
-				return // the headline has the answer
+			if book.WholeRun == nil {
+				t.Tested(wording.Stopped(*tuned), withoutCaveats(tuned.Tested, book))
+			} else {
+				t.Warnings(withoutCaveats(model.Tested{Warnings: tuned.Notices}, book).Warnings)
 			}
-			title := "The search stopped after " + units.Plural(tuned.Candidates, "candidate") + " (" + tuned.Stopped + ")"
-			t.Tested(title, withoutCaveats(tuned.Tested, book))
 		}, tuned)
 	}
 	addConsentFlags(command, &options)

@@ -42,6 +42,10 @@ func (c Change) Codes() (codes []Code) {
 		if codes = append(codes, s.code()); s.Title == environment || s.Title == lustre {
 			needed = append(needed, s.Title)
 		}
+		if edit := s.edit(); edit != "" {
+			codes = append(codes, Code{Title: s.Title + ", in your own calls", Text: edit, IsDiff: true,
+				Note: "The lines above do nothing without this edit. Make it for each large dataset."})
+		}
 	}
 	for i, code := range codes {
 		if needed != nil && !slices.Contains([]string{environment, lustre, "lab.ini"}, code.Title) {
@@ -50,6 +54,25 @@ func (c Change) Codes() (codes []Code) {
 		}
 	}
 	return codes
+}
+
+// edits has, for a name that a snippet defines, the change to the user's own call that uses it.
+var edits = [][2]string{
+	{"def create_dataset(", "-dataset = group.create_dataset(name, shape, dtype)\n+dataset = create_dataset(group, name, shape, dtype)\n"},
+	{"def write(", "-dataset[where] = data\n+write(dataset, where, data)\n"},
+	{"variable_options = ", "-variable = file.createVariable(name, dtype, dimensions)\n" +
+		"+variable = file.createVariable(name, dtype, dimensions, **variable_options)\n"},
+	{"array_options = ", "-array = file.create_carray(where, name, obj=values)\n" +
+		"+array = file.create_carray(where, name, obj=values, **array_options)\n"},
+	{"store_options = ", "-store = pandas.HDFStore(path, mode)\n+store = pandas.HDFStore(path, mode, **store_options)\n"},
+}
+
+// edit returns the diff that the snippet needs beside it, or "".
+func (s Snippet) edit() (diff string) {
+	for _, one := range edits {
+		diff += onlyIf(strings.Contains(s.Text, one[0]), one[1])
+	}
+	return diff
 }
 
 func (s Snippet) code() Code {
@@ -63,7 +86,7 @@ func (s Snippet) code() Code {
 	switch {
 	case keywords != nil && s.Title == string(language.Xarray):
 		code.Note = "It changes only these keys of the encoding: " + strings.Join(keywords, " ")
-	case keywords != nil && !strings.Contains(s.Text, "file_options") && strings.Contains(s.Text, "**own"):
+	case keywords != nil && strings.Contains(s.Text, "**own"):
 		code.Note = "It overrides these arguments of your own call: " + strings.Join(keywords, " ")
 	case keywords != nil:
 		code.Note = "It replaces these arguments, so take them out of your own call: " + strings.Join(keywords, " ")

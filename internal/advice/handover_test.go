@@ -85,12 +85,11 @@ end program
 `, all["Fortran"]))
 	testbed.Run(t, dir, "h5pfc", "-shlib", "-o", "fix", "fix.f90").Expect(t, 0)
 	testbed.Write(t, dir, "fix.py", "import h5py\nfrom mpi4py import MPI\n"+all["h5py"]+`
-with h5py.File("python.h5", "w", driver="mpio", comm=MPI.COMM_WORLD, **file_options) as file:
+with h5py.File("python.h5", "w", driver="mpio", comm=MPI.COMM_WORLD) as file:
     rank = MPI.COMM_WORLD.rank
     where = (slice(None), slice(20 * rank, 20 * rank + 20))
     write(create_dataset(file, "d", (10, 40), "f8"), where, [[rank + 41] * 20] * 10)
     assert file.id.get_access_plist().get_cache()[2] == 8 << 20
-    size_metadata_cache(file)
     assert file.id.get_mdc_size()[0] == 4 << 20
 `)
 	testbed.Run(t, dir, "mpiexec", "-n", "2", filepath.Join(dir, "fix")).Expect(t, 0)
@@ -167,6 +166,61 @@ int main(void) {
 }`, snippets(t, "file-groups=2 single-process=mpi-io-uni")["C"])))
 	testbed.Run(t, dir, testbed.Site.Tools["mpiexec"], "-n", "2", program).Expect(t, 0)
 	testbed.Run(t, dir, "h5diff", "a.h5", "b.h5").Expect(t, 0)
+}
+
+func TestAFileForEachRankLeavesMPIIO(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	dir, all := t.TempDir(), snippets(t, "file-groups=2")
+	// The lines are made on the list that the program has now, as their comment allows.
+	onOwnList := func(snippet, create, own string) string {
+		if !strings.Contains(snippet, create) {
+			t.Fatalf("no %s in %s", create, snippet)
+		}
+		return strings.Replace(snippet, create, create+"\n"+own, 1)
+	}
+	inC := testbed.CompileC(t, testbed.Write(t, dir, "fix.c", fmt.Sprintf(`#include <hdf5.h>
+int main(void) {
+  MPI_Init(NULL, NULL);
+%s
+  int failed = H5Pget_driver(fapl) != H5FD_SEC2;
+  failed |= H5Fclose(H5Fcreate(group ? "c1.h5" : "c0.h5", H5F_ACC_EXCL, H5P_DEFAULT, fapl)) < 0;
+  return MPI_Finalize() || failed;
+}`, onOwnList(all["C"], "H5Pcreate(H5P_FILE_ACCESS);", "H5Pset_fapl_mpio(fapl, MPI_COMM_WORLD, MPI_INFO_NULL);"))))
+	testbed.Write(t, dir, "fix.f90", fmt.Sprintf(`use mpi
+use hdf5
+integer(hid_t) :: file
+integer :: status
+call MPI_Init(status)
+call h5open_f(status)
+block
+%s
+call h5fcreate_f('f' // achar(48 + group) // '.h5', H5F_ACC_EXCL_F, file, ierr, access_prp=fapl)
+end block
+call h5fclose_f(file, status)
+call MPI_Finalize(status)
+end
+`, onOwnList(all["Fortran"], "(H5P_FILE_ACCESS_F, fapl, ierr)",
+		"call h5pset_fapl_mpio_f(fapl, MPI_COMM_WORLD, MPI_INFO_NULL, ierr)")))
+	testbed.Run(t, dir, "h5pfc", "-shlib", "-o", "fix", "fix.f90").Expect(t, 0)
+	testbed.Write(t, dir, "fix.py", "import h5py\nfrom mpi4py import MPI\n"+all["h5py"]+
+		`h5py.File(f"p{group}.h5", "x", driver="mpio", comm=MPI.COMM_WORLD).close()`)
+	for _, program := range [][]string{{inC}, {"./fix"}, {testbed.Python, "fix.py"}} {
+		testbed.Run(t, dir, append([]string{"mpiexec", "-n", "2"}, program...)...).Expect(t, 0)
+	}
+	for _, name := range []string{"c0", "c1", "f0", "f1", "p0", "p1"} {
+		testbed.Run(t, dir, "h5dump", "-H", name+".h5").Expect(t, 0)
+	}
+}
+
+func TestTheBlockExampleTakesAnyIndex(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	helper, _, _ := strings.Cut(strings.ReplaceAll("\n"+advice.Example("read-block", language.H5py), "\n+", "\n"), "\n-")
+	testbed.Run(t, t.TempDir(), testbed.Python, "-c", "import h5py, numpy"+helper+`
+data = h5py.File("f.h5", "w").create_dataset("d", data=numpy.arange(720).reshape(8, 9, 10))
+s = numpy.s_
+for index in s[[1, 4]], s[:, [0, 8]], s[..., ::3], s[::2, 3], s[-1, 2:7, [2, 9]], s[:, data[0, :, 0] > 30], s[3:3]:
+    assert numpy.array_equal(read_block(data, index), data[index]), index
+`).Expect(t, 0)
 }
 
 func TestCodeSaysThatItNeedsTheEnvironmentToo(t *testing.T) {

@@ -141,7 +141,7 @@ var knobs = map[string]knob{
 			"H5Pget_mdc_config(fapl, &cache);\ncache.set_initial_size = true;\n"+
 			"cache.initial_size = cache.min_size = cache.max_size = %d;\nH5Pset_mdc_config(fapl, &cache);",
 			"! The Fortran interface cannot size the metadata cache; hdf5lab exec can.",
-			"def size_metadata_cache(file):  # call it after opening\n    cache = file.id.get_mdc_config()\n"+
+			"def size_metadata_cache(file):\n    cache = file.id.get_mdc_config()\n"+
 				"    cache.set_initial_size = True\n    cache.initial_size = cache.min_size = cache.max_size = %d\n"+
 				"    file.id.set_mdc_config(cache)", c.MetadataCache)
 	}},
@@ -193,14 +193,16 @@ var knobs = map[string]knob{
 		return one(fapl, "/* Each group of ranks creates a file of its own, with group in its name. */\n"+
 			"int world_rank, group;\nMPI_Comm group_comm;\nMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);\n"+
 			"group = world_rank / %[1]d;\nMPI_Comm_split(MPI_COMM_WORLD, group, world_rank, &group_comm);"+
-			onlyIf(c.Benchmark().UsesMPIIO(), "\nH5Pset_fapl_mpio(fapl, group_comm, MPI_INFO_NULL);"),
+			onlyIf(c.Benchmark().UsesMPIIO(), "\nH5Pset_fapl_mpio(fapl, group_comm, MPI_INFO_NULL);")+
+			onlyIf(!c.Benchmark().UsesMPIIO(), "\nH5Pset_fapl_sec2(fapl); /* in place of H5Pset_fapl_mpio */"),
 			"! Each group of ranks creates a file of its own, with group in its name.\n"+
 				"call MPI_Comm_rank(MPI_COMM_WORLD, world_rank, ierr)\ngroup = world_rank / %[1]d\n"+
 				"call MPI_Comm_split(MPI_COMM_WORLD, group, world_rank, group_comm, ierr)"+
-				onlyIf(c.Benchmark().UsesMPIIO(), "\ncall h5pset_fapl_mpio_f(fapl, group_comm, MPI_INFO_NULL, ierr)"),
+				onlyIf(c.Benchmark().UsesMPIIO(), "\ncall h5pset_fapl_mpio_f(fapl, group_comm, MPI_INFO_NULL, ierr)")+
+				onlyIf(!c.Benchmark().UsesMPIIO(), "\ncall h5pset_fapl_sec2_f(fapl, ierr)  ! in place of h5pset_fapl_mpio_f"),
 			"# Each group of ranks creates a file of its own, with group in its name.\ngroup = MPI.COMM_WORLD.rank // %[1]d\n"+
 				onlyIf(c.Benchmark().UsesMPIIO(), `file_options.update(driver="mpio", comm=MPI.COMM_WORLD.Split(group))`)+
-				onlyIf(!c.Benchmark().UsesMPIIO(), "file_options.update(driver=None)"), c.Benchmark().FileRanks())
+				onlyIf(!c.Benchmark().UsesMPIIO(), "file_options.update(driver=None, comm=None)"), c.Benchmark().FileRanks())
 	}, func(c config.Case) string {
 		return fmt.Sprintf("The data lies in %s, which readers must put together.", units.Plural(c.FileGroups, "file"))
 	}},

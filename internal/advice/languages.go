@@ -106,14 +106,8 @@ func (c Change) h5py() string {
 		}
 		lines = append(lines, "file_options.update(info=info)")
 	}
-	if text := strings.Join(lines, "\n"); strings.Contains(text, "file_options") {
-		parts = append(parts, "# Open the file with h5py.File(name, mode, **file_options).\nfile_options = {}\n"+text)
-	} else if text != "" {
+	if text := forEachFile(lines, python(fcpl)); text != "" {
 		parts = append(parts, text)
-	}
-	if lines := python(fcpl); lines != nil {
-		parts = append(parts, "# Create the file with h5py.File(name, \"w\", **create_options).\n"+
-			"create_options = {}\n"+strings.Join(lines, "\n"))
 	}
 	if lines, options := python(dcpl), c.h5pyOptions(); options != "" {
 		parts = append(parts, options+`
@@ -148,6 +142,27 @@ def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=N
 		parts = append(parts, "# Take the reads and writes out of `with dataset.collective`.")
 	}
 	return paragraphs(c.calls(), "# %s", parts)
+}
+
+// forEachFile makes h5py.File use the options that some lines set, so that the program needs no other edit.
+func forEachFile(ofOpening, ofCreating []string) string {
+	text := strings.Join(slices.Concat(ofOpening, ofCreating), "\n")
+	sizesCache := strings.Contains(text, "size_metadata_cache")
+	if !sizesCache && !strings.Contains(text, "_options") {
+		return text
+	}
+	return "# Paste this below your imports. Each h5py.File then gets these options.\nfile_options = {}\n" +
+		onlyIf(ofCreating != nil, "create_options = {}\n") + text + `
+
+def open_with_options(file, name, mode="r", *args, plain_open=h5py.File.__init__, **own):
+    if isinstance(name, h5py.h5f.FileID):  # it is open already
+        return plain_open(file, name, mode, *args, **own)
+    options = {**own, **file_options}` +
+		onlyIf(ofCreating != nil, "\n    if mode in (\"w\", \"w-\", \"x\"):\n        options.update(create_options)") +
+		onlyIf(strings.Contains(text, "info=") || strings.Contains(text, "comm="),
+			"\n    if options.get(\"driver\") != \"mpio\":\n        options.pop(\"info\", None), options.pop(\"comm\", None)") +
+		"\n    plain_open(file, name, mode, *args, **options)" + onlyIf(sizesCache, "\n    size_metadata_cache(file)") +
+		"\n\nh5py.File.__init__ = open_with_options"
 }
 
 // h5pyOptions returns "" unless create_dataset has a keyword for every change to the creation list.

@@ -77,8 +77,10 @@ func netCDFPython(datasetHead, options, withChunks string) library {
 	}
 }
 
+const beforeTablesOpens = "# Before the file is opened:\nimport tables"
+
 func tablesCache(bytes int64) string {
-	return fmt.Sprintf("file_options.update(CHUNK_CACHE_SIZE=%d, CHUNK_CACHE_NELMTS=%d)", bytes, config.ChunkCacheSlots)
+	return fmt.Sprintf("tables.parameters.CHUNK_CACHE_SIZE = %d\ntables.parameters.CHUNK_CACHE_NELMTS = %d", bytes, config.ChunkCacheSlots)
 }
 
 var libraries = map[language.Interface]library{
@@ -91,7 +93,7 @@ var libraries = map[language.Interface]library{
 		"# If your call passes an encoding for this name, update that one instead.\nencoding = data[name].encoding",
 		"encoding", "\nencoding.pop(\"original_shape\", None)"),
 	language.PyTables: {
-		comment: "# %s", fileHead: "# Open the file with tables.open_file(path, mode, **file_options).\nfile_options = {}",
+		comment: "# %s", fileHead: beforeTablesOpens,
 		datasetHead: "# Add **array_options to create_carray, create_earray or create_table. Keep its other arguments.\n" +
 			"array_options = {}",
 		cache: tablesCache, chunk: func(shape []int64) string {
@@ -105,7 +107,7 @@ var libraries = map[language.Interface]library{
 		},
 	},
 	language.Pandas: {
-		comment: "# %s", fileHead: "# Open the file with pandas.HDFStore(path, mode, **file_options).\nfile_options = {}",
+		comment: "# %s", fileHead: beforeTablesOpens,
 		datasetHead: "# Add **store_options to pandas.HDFStore. Keep its other arguments.\nstore_options = {}",
 		cache:       tablesCache,
 		compression: func(f filters) string { // pandas always shuffles

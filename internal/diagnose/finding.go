@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 
+	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/cure"
 )
 
@@ -37,6 +38,19 @@ type Finding struct {
 	Line  Private `json:"-"`
 	// Untimed: it comes from a file alone, and has no cost.
 	Untimed bool `json:"untimed,omitempty"`
+}
+
+// Cost words CostS.
+func (f Finding) Cost() string {
+	switch {
+	case f.Untimed:
+		return "not timed"
+	case f.CostS == 0:
+		return "no cost in time"
+	case f.LowerBound:
+		return "at least " + units.Seconds(f.CostS)
+	}
+	return "about " + units.Seconds(f.CostS)
 }
 
 // Private is a text of the user's that a page for sharing leaves out whole, such as a line of their source.

@@ -80,7 +80,11 @@ func (l *Line) findFloor(p *profile.Profile) {
 // explain takes the largest part that one measure or one finding accounts for, since they overlap, and adds the work
 // that is named by its kind.
 func (l *Line) explain(p *profile.Profile, findings []Finding) {
-	if l.NearFloor {
+	isCostlyHere := func(f Finding) bool {
+		return !f.Minor && len(f.Where) > 0 && f.Where[0] == l.Where && f.CostS >= l.Seconds/2
+	}
+	// A line is not said to have little to gain beside a finding that would gain much.
+	if l.NearFloor = l.NearFloor && !slices.ContainsFunc(findings, isCostlyHere); l.NearFloor {
 		return
 	}
 	var explainedS float64
@@ -109,33 +113,61 @@ func (l *Line) explain(p *profile.Profile, findings []Finding) {
 // leastOfLine is the share of a line's time that is worth a sentence.
 const leastOfLine = 0.2
 
+// A KindTime is the part of a line's time that goes into one kind of work.
+type KindTime struct {
+	Kind    profile.WorkKind
+	Seconds float64
+}
+
+func (k KindTime) String() string { return k.Kind.String() + " " + units.Seconds(k.Seconds) }
+
+// MainKinds has those that are worth a word, the costliest first.
+func (l *Line) MainKinds() (kinds []KindTime) {
+	for kind := range profile.WorkKinds {
+		if kind != profile.Waiting && l.SecondsOf(kind) >= 0.03*l.Seconds {
+			kinds = append(kinds, KindTime{kind, l.SecondsOf(kind)})
+		}
+	}
+	slices.SortStableFunc(kinds, func(a, b KindTime) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	return kinds
+}
+
+// CallsText words what the line calls, as in "20 calls of H5Dread on /table".
+func (l *Line) CallsText() string {
+	text := units.Plural(int(l.Calls), "call")
+	if l.Call != "" && l.Main.Calls >= l.Calls {
+		text += " of " + l.Call
+	} else if l.Call != "" {
+		text += ", mostly " + l.Call
+	}
+	if l.Dataset != "" {
+		text += " on " + l.Dataset
+	}
+	return text
+}
+
 // Account words where the line's time goes, in one sentence.
 func (l *Line) Account() string {
 	var parts []string
-	kinds := []profile.WorkKind{}
-	for kind := range profile.WorkKinds {
-		if kind != profile.Waiting && l.SecondsOf(kind) >= 0.03*l.Seconds {
-			kinds = append(kinds, kind)
-		}
-	}
-	slices.SortStableFunc(kinds, func(a, b profile.WorkKind) int { return cmp.Compare(l.SecondsOf(b), l.SecondsOf(a)) })
-	for _, kind := range kinds {
-		parts = append(parts, kind.String()+" "+units.Seconds(l.SecondsOf(kind)))
-	}
-	what := units.Plural(int(l.Calls), "call")
-	if l.Call != "" {
-		what += ", mostly " + l.Call
-		if l.Main.Calls >= l.Calls {
-			what = units.Plural(int(l.Calls), "call") + " of " + l.Call
-		}
-	}
-	if l.Dataset != "" {
-		what += " on " + l.Dataset
+	for _, kind := range l.MainKinds() {
+		parts = append(parts, kind.String())
 	}
 	if parts == nil {
-		return what + "."
+		return l.CallsText() + "."
 	}
-	return what + ": " + strings.Join(parts, ", ") + "."
+	return l.CallsText() + ": " + strings.Join(parts, ", ") + "."
+}
+
+// Origin names the callers of the line, or the process of a place that has no line. It may be "".
+func (l *Line) Origin() string {
+	const shown = 3
+	callers := slices.DeleteFunc(slices.Clone(l.Callers), func(place string) bool { return place == l.Where })
+	if l.Command != "" {
+		return "It has no source line. Its process is: " + l.Command
+	} else if len(callers) > 0 {
+		return "Called from " + strings.Join(callers[:min(shown, len(callers))], ", from ") + "."
+	}
+	return ""
 }
 
 // Verdict sets the line against its floor. It is "" if there is nothing to say.

@@ -49,7 +49,7 @@ func smallRequests(p *profile.Profile) *Finding {
 		Advice:   "Join the requests: store together what one call moves.",
 		Overlaps: "collective-not-done",
 	}
-	if p.Shared || !p.Traced && p.Ranks > 1 {
+	if p.Ranks > 1 && (p.Shared || !p.Traced) {
 		f.Advice = "Join the requests: transfer collectively, or store together what one call moves."
 	}
 	ownCallsSmall := p.HDF5.Bytes() > 0 && p.HDF5.Bytes()/p.HDF5.Calls() <= smallSize

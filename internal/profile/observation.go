@@ -34,7 +34,7 @@ type Flow struct {
 	Bytes float64 `json:"bytes"`
 	// NS is the time of the slowest process.
 	NS float64 `json:"ns"`
-	// Selection is the commonest shape, and PieceBytes the size of its pieces in a contiguous dataset, if it has several.
+	// Selection is the commonest shape of their bounds, and PieceBytes the size of its pieces in a contiguous dataset, if it has several.
 	Selection  []float64 `json:"selection"`
 	PieceBytes float64   `json:"piece_bytes"`
 	// These are the bytes of the chunks that the selections touch: in total, the most in one call,
@@ -44,6 +44,10 @@ type Flow struct {
 	RepeatedChunkBytes float64 `json:"repeated_chunk_bytes"`
 	// Starts are the corners of the first few selections of that shape.
 	Starts [][]float64 `json:"starts,omitempty"`
+	// Stride and Block are those of a regular selection of that shape which skips elements. Selected counts its elements.
+	Stride   []float64 `json:"stride,omitempty"`
+	Block    []float64 `json:"block,omitempty"`
+	Selected float64   `json:"selected,omitempty"`
 	// DirectCalls counts those that have moved a whole chunk as it is stored.
 	DirectCalls float64 `json:"direct_calls,omitempty"`
 	Ways
@@ -53,6 +57,7 @@ type Flow struct {
 func (f *Flow) add(other Flow, isSameProcess bool) {
 	if other.Bytes > 0 && (f.Bytes == 0 || other.NS > f.NS) {
 		f.Selection, f.PieceBytes, f.Starts = other.Selection, other.PieceBytes, other.Starts
+		f.Stride, f.Block, f.Selected = other.Stride, other.Block, other.Selected
 	}
 	f.Ways.add(other.Ways, isSameProcess)
 	f.DirectCalls += other.DirectCalls

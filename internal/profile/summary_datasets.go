@@ -191,7 +191,7 @@ func (ds *datasets) findGroup(s *datasetState, o *trace.Object) {
 		return
 	}
 	d := Dataset{
-		Name: cmp.Or(o.Dataset.Path, "(opened without a name)"), Dims: floats(s.dims), Chunk: floats(l.Chunk),
+		Name: cmp.Or(o.Dataset.Path, "(unnamed dataset)"), Dims: floats(s.dims), Chunk: floats(l.Chunk),
 		TypeClass: int(l.TypeClass), ElementBytes: float64(l.ElementBytes), CacheBytes: float64(l.CacheBytes),
 		Filtered: l.Filtered, Lossy: l.Filtered && !l.Lossless, StorageUnknown: !l.Known,
 		Shared: o.File.IsShared(), Fills: l.Fills && l.Large,

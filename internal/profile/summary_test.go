@@ -83,6 +83,9 @@ func TestEachLineHasItsExactCallsAndItsCallers(t *testing.T) {
 		{Place: "job.py:4", Activity: trace.Selecting, Dataset: "/x", NS: 3000, Callers: callers},
 		{Place: profile.Nowhere, Activity: trace.Opening, NS: 2000, Calls: 2},
 	}
+	for i := range want[:3] {
+		want[i].IsPython = true
+	}
 	if difference := gocmp.Diff(want, summarise(t, p).Observation().Sites,
 		cmpopts.IgnoreFields(profile.Site{}, "Call", "Work")); difference != "" {
 		t.Error(difference)

@@ -148,6 +148,10 @@ func (s *datasetState) vote(f *Flow, d *direction, t *trace.Transfer, m *geom.Me
 		return
 	}
 	f.Selection, f.PieceBytes = floats(m.Size()), 0
+	f.Stride, f.Block, f.Selected = nil, nil, float64(m.Selected)
+	if t.File.Kind == geom.Regular && !m.IsFull() {
+		f.Stride, f.Block = floats(t.File.Stride), floats(t.File.Block)
+	}
 	if piece := t.File.PieceElements(m, s.dims); piece < m.Selected {
 		f.PieceBytes = float64(piece) * float64(s.layout.ElementBytes)
 	}

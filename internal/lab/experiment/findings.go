@@ -68,6 +68,24 @@ func (d Diagnosis) Lines() (lines []diagnose.Line, outside string) {
 	return []diagnose.Line{}, ""
 }
 
+// ProgramIOS is the time of the baseline's program in HDF5 and in the packages above it, or 0 if that is not known.
+func (d Diagnosis) ProgramIOS() (seconds float64) {
+	if len(d.Profiled) == 0 {
+		return 0
+	}
+	p, err := d.Profiled[0].Profile()
+	if err != nil {
+		return 0
+	}
+	if !p.Replayed {
+		return d.view.BaselineSample().Time(evidence.Total).Median + p.WrapperS
+	}
+	for _, line := range p.AllLines() {
+		seconds += line.Seconds
+	}
+	return seconds
+}
+
 // worthShowing reports an idea that applies to the subject, is safe for it, and has something to work on.
 func (d Diagnosis) worthShowing(idea cure.Cure) bool {
 	v := d.view

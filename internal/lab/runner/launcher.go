@@ -92,12 +92,18 @@ func CommandLine(command store.Command) string {
 }
 
 // script returns the text of command.sh, with which a person can repeat the run.
-func script(commands []store.Command, inputs map[string]string, ofProgram bool) string {
+func script(commands []store.Command, trial store.Trial) string {
+	if trial.ByHand != nil {
+		return strings.Join(append([]string{"#!/bin/sh"}, trial.ByHand...), "\n") + "\n"
+	}
 	lines := []string{"#!/bin/sh", "# Repeats this run. Start it in an empty directory on the file system to measure."}
-	if ofProgram {
+	if trial.Costly {
 		lines = append(lines, "# Started by hand, the run is real: your program changes your files, and no copy is kept.")
 	}
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+	if trial.Guard.Replaced != nil {
+		lines = append(lines, "# This run was of a patched copy. To repeat it, apply the lab's patch first.")
+	}
+	for _, name := range slices.Sorted(maps.Keys(trial.Inputs)) {
 		lines = append(lines, `cp "$(dirname "$0")"/`+usertext.ShellLine(name)+" .")
 	}
 	for _, command := range commands {
@@ -111,6 +117,16 @@ func script(commands []store.Command, inputs map[string]string, ofProgram bool) 
 		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// ReplayByHand returns the lines of command.sh that replay a trace with some changes, in the current directory.
+func ReplayByHand(trace string, changes []string) []string {
+	self, _ := os.Executable() // without it, the one on PATH serves
+	return []string{
+		"# Replays the whole trace with this run's settings. Start it on the file system to measure.",
+		"exec " + usertext.ShellLine(cmp.Or(self, "hdf5lab"), "replay") + " " + fromRun(trace) + " " +
+			usertext.ShellLine(append(changes, "scratch=.")...),
+	}
 }
 
 // fromRun returns a path of lab.ini as a word of command.sh, which lies two levels below the lab.

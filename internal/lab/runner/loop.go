@@ -109,7 +109,7 @@ func (r Runner) execute(ctx context.Context, trial store.Trial) (*store.Run, err
 	for _, command := range trial.Commands {
 		start.Commands = append(start.Commands, launch(command, trial.Case, r.Site))
 	}
-	texts := map[string]string{"command.sh": script(start.Commands, trial.Inputs, trial.Costly)}
+	texts := map[string]string{"command.sh": script(start.Commands, trial)}
 	if maps.Copy(texts, trial.Inputs); start.From != "" {
 		texts[private.FromFile] = start.From
 	}

@@ -69,7 +69,7 @@ func TestMoreRepeatsSettleAnInconclusiveSearchWithoutANewRecording(t *testing.T)
 		l.Subject.Replay.Noise, l.Subject.Replay.Seed = 0.5, seed
 		tuned = tune(l, false)
 	}
-	testbed.Contains(t, l.Book().Detail, "did not settle", fmt.Sprint("repeats = ", tuned.RepeatsNeeded))
+	testbed.Contains(t, l.Book().Detail, "It may still gain", fmt.Sprint("repeats = ", tuned.RepeatsNeeded))
 	l.Subject.Replay.Noise = 0.01
 	l.Edit("[DEFAULT]\n", "[DEFAULT]\nrepeats = 15\n")
 	if tuned = tune(l, false); !tuned.Confirmed || tuned.Verdict != stats.Faster {

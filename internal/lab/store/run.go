@@ -97,6 +97,8 @@ type Trial struct {
 	Prepare  func(scratch, lasting string) error
 	Collect  func(scratch string, started time.Time, exit Exit) error
 	Observed string
+	// ByHand has the lines of shell that repeat it, where its commands need what Prepare has laid out.
+	ByHand []string
 	// Recording has patterns for more files to keep of a first repeat that is no side of a comparison, and has no Params.
 	Recording []string
 }

@@ -36,6 +36,7 @@ func Proposing(recorded *evidence.Run, c config.Case, settings map[string]string
 		}},
 		Label: "reading the source", Case: c, Keep: []string{patch.ProposalsFile},
 		Commands: []store.Command{{Name: name, Argv: patch.Command}}, Observed: name,
+		ByHand: []string{"echo 'This run has only read the source, and has measured nothing. hdf5lab tune makes it.'"},
 		Prepare: func(scratch, _ string) error {
 			t, err := trace.Open(recorded.Dir)
 			if err != nil {

@@ -91,13 +91,34 @@ func (replayed) Obstacles(c config.Case, at Place) []config.Refusal {
 	return nil
 }
 
-// settingsOf words those of a case that change the time of the same calls.
-func settingsOf(c config.Case) string {
-	plain, _ := config.Default().With("command", "any")
-	keys := slices.DeleteFunc(c.Differences(plain), func(key string) bool {
+// timedKeys are those of a case that change the time of the same calls.
+func timedKeys(c config.Case) (keys []string, plain config.Case) {
+	plain, _ = config.Default().With("command", "any")
+	return slices.DeleteFunc(c.Differences(plain), func(key string) bool {
 		return !evidence.OnlyKnobs(key) && !slices.Contains(c.Advised(), key) && key != "sync" && key != "cold-read"
-	})
+	}), plain
+}
+
+// settingsOf words them.
+func settingsOf(c config.Case) string {
+	keys, plain := timedKeys(c)
 	return plain.Like(c, keys...).Change(plain)
+}
+
+// changesOf returns them as the arguments of the replay command, with the library and the launcher.
+func changesOf(c config.Case, at Place) (changes []string) {
+	keys, _ := timedKeys(c)
+	for _, key := range keys {
+		changes = append(changes, key+"="+c.Text(key))
+	}
+	if c.Launcher != "auto" {
+		changes = append(changes, "launcher="+c.Launcher)
+	}
+	if c.HDF5Library != "" {
+		library, _ := filepath.Abs(runner.InLab(at.LabDir, c.HDF5Library)) // the working directory is known by now
+		changes = append(changes, config.HDF5Key+"="+library)
+	}
+	return changes
 }
 
 func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) store.Trial {
@@ -111,6 +132,7 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 	launch.Argv = []string{launch.Kit.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
 	t.Commands = []store.Command{{Name: copyCommand, Argv: []string{"sh", replay.CopyScript}}}
 	addObserved(&t, launch, "")
+	t.ByHand = runner.ReplayByHand(c.Trace, changesOf(c, at))
 	t.Keep = append(t.Keep, replay.ExpectedFile, replay.HeldBackFile)
 	if with.Inspect != nil {
 		const onFirst = `file=$(find ` + replay.FilesDir + ` -type f | sort | sed -n 1p); [ -z "$file" ] || exec "$@" "$file"`

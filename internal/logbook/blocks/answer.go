@@ -3,26 +3,25 @@ package blocks
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"hdf5lab/config"
-	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/search"
+	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/wording"
+	"hdf5lab/internal/replay"
 )
 
 // answer fills in the first screen's verdict and chart, from as much as is known.
 func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *model.Overview) {
 	v, baseline := s.Lab, s.Lab.BaselineSample()
 	baseline.Runs = v.Unfixed(fix)
-	caveats := baseline.Caveats().Texts()
 	var sweep *model.Block
 	for i, b := range blocks {
 		// A fix makes a ranking old news.
@@ -30,15 +29,12 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 			sweep, o.Leads = cmp.Or(sweep, &blocks[i]), append(o.Leads, b.Lead+" "+b.LeadDetail)
 		}
 	}
-	switch {
+	switch isMeasured := len(baseline.Times(v.GoalSide())) > 0; {
+	case isMeasured && isProgram(v):
+		programAnswer(s, fix, o)
 	case fix != nil:
-		confirmedAnswer(s, fix, o)
-		if adviceLeads(s, fix) {
-			o.Leads = append(o.Leads, "Without an edit: "+o.Headline)
-			adviceAnswer(s, o, "")
-		}
-		caveats = baseline.Caveats().Texts(evidence.FewRepeats) // a comparison has its own size
-	case len(baseline.Times(v.GoalSide())) > 0:
+		confirmedAnswer(fix, o)
+	case isMeasured:
 		baselineAnswer(s, baseline, o)
 	case v.Changed != nil:
 		o.Headline = "The results are stale: " + wording.Changed(v) + " changed after they were measured."
@@ -54,9 +50,8 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 		o.Detail = "Phase 1 measures the storage and the workload; the later phases look for a fix and test it."
 		return
 	}
-	if verdict := s.On.BaselineSample().Fidelity(); len(verdict.Reasons) > 0 {
-		caveats = append(caveats, verdict.Sentence())
-	}
+	caveats := caveatsOf(s, fix, baseline, o.WholeRun)
+	o.Chart = timesChart(s, fix, baseline)
 	goal := experiment.GoalOf(v)
 	o.Detail = usertext.Sentences(o.Detail, wording.GoalStatus(goal, fix))
 	o.Caveats = usertext.AppendNew(o.Caveats, append(caveats, wording.GoalCaveat(goal, baseline.Runs))...)
@@ -66,47 +61,44 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 	}
 }
 
-func confirmedAnswer(s search.Search, fix *compare.Comparison, o *model.Overview) {
-	var lines []string
+// caveatsOf leaves out the noise of the replays once the program itself has run with the cure.
+func caveatsOf(s search.Search, fix *compare.Comparison, baseline evidence.Sample, whole *model.WholeRun) (all []string) {
+	hasRunWithCure := whole != nil && whole.AfterS > 0
+	switch {
+	case fix == nil:
+		all = baseline.Caveats().Texts()
+	case hasRunWithCure && isOnReplay(fix):
+		all = append(wording.CheckWarnings(s.Check()), s.Lab.BaselineSample().Caveats().Texts(evidence.FewRepeats)...)
+	default: // a comparison has its own size
+		all = append(wording.Tested(s, fix).Warnings, baseline.Caveats().Texts(evidence.FewRepeats)...)
+	}
+	screening, verdict := s.Screening(), s.On.BaselineSample().Fidelity()
+	restsOnReplay := !hasRunWithCure && (screening == nil || len(screening.Candidates) > 0)
+	if verdict.State == replay.NotFaithful || restsOnReplay && len(verdict.Reasons) > 0 {
+		all = append(all, verdict.Sentence())
+	}
+	return all
+}
+
+func describeFix(fix *compare.Comparison) (facts []model.Fact) {
 	for _, key := range fix.Candidate.Differences(fix.Reference) {
-		lines = append(lines, fix.Candidate.Assignment(key))
 		setting, _ := config.Lookup(key) // a case holds known keys only
-		o.Fix = append(o.Fix, model.Fact{Name: key, Value: setting.Brief() + "."})
+		facts = append(facts, model.Fact{Name: key, Value: setting.Brief() + "."})
 	}
-	side, before, after := fix.Side(), fix.Before(), fix.After()
+	return facts
+}
+
+func isOnReplay(c *compare.Comparison) bool { return c.Traits.Medium == subject.OnReplay }
+
+func confirmedAnswer(fix *compare.Comparison, o *model.Overview) {
 	speedup := fix.Speedup()
-	o.Headline = fmt.Sprintf("The %s is %s faster with %s.",
-		side.Activity(), units.Factor(speedup.Speedup), strings.Join(lines, ", "))
-	o.Detail = fmt.Sprintf("The median goes from %s to %s, in %d fresh %s of each that took turns. The 95%% interval of "+
-		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), len(after), wording.Runs(fix),
+	o.Fix = describeFix(fix)
+	o.Headline = fmt.Sprintf("The %s is %s faster with %s.", fix.Side().Activity(), units.Factor(speedup.Speedup),
+		wording.Assignments(fix))
+	o.Detail = fmt.Sprintf("The median goes from %s to %s, in %d fresh runs of each that took turns. The 95%% interval of "+
+		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), len(fix.After()),
 		chart.Span(speedup.Low, speedup.High, units.Factor))
-	o.Detail = usertext.Sentences(o.Detail, wording.Scaled(fix))
-	if whole, differs := fix.WholeRun(); differs {
-		doubt := ""
-		if whole.Verdict != stats.Faster {
-			doubt = ", which is not sure"
-		}
-		o.Detail += fmt.Sprintf(" The whole run gains %s%s.", chart.SpeedupText(whole), doubt)
-	}
-	if check := s.Check(); check != nil && check.Proof == fix {
-		o.Detail = usertext.Sentences(o.Detail, wording.Check(check))
-		if check.NoPrivateRun != nil {
-			o.Headline = "On a replay, t" + o.Headline[1:]
-		}
-	}
-	tested, isOutputEqual := wording.Tested(s, fix), s.OutputOf(fix).State == evidence.Equal
-	if isOutputEqual && s.Lab.Traits.RunsProgram {
-		o.Detail += " The output has the same data as before."
-	}
 	o.Detail = usertext.Sentences(o.Detail, wording.Consequences(fix))
-	// "Not compared" is the first reason to distrust a fix.
-	first := []string{}
-	if !isOutputEqual && len(tested.Warnings) > 0 {
-		first = tested.Warnings[:1:1]
-	}
-	o.Caveats = usertext.AppendNew(first, append(o.Caveats, tested.Warnings...)...)
-	rows := []chart.Row{chart.TimeRow("baseline", before, side), chart.TimeRow("with the fix", after, side)}
-	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, rows)
 }
 
 func baselineAnswer(s search.Search, baseline evidence.Sample, o *model.Overview) {
@@ -116,53 +108,24 @@ func baselineAnswer(s search.Search, baseline evidence.Sample, o *model.Overview
 	o.Headline = fmt.Sprintf("The baseline's %s takes %s, for %s.", side.Activity(), units.Seconds(seconds.Median),
 		r.Moved(side))
 	o.Detail = fmt.Sprintf("Median %s; %s. No change has been confirmed yet.", median, r.Policy)
-	if side == evidence.Wall {
-		o.Headline = fmt.Sprintf("The baseline's whole run takes %s; no HDF5 call was seen in it.",
-			units.Seconds(seconds.Median))
-		o.Detail = fmt.Sprintf("Median %s. No change has been confirmed yet.", median)
-	}
 	if tuning, ended := s.Ended(); ended {
-		found, basis := wording.Tuned(s, s.Found(tuning)), " Median "+median+"."
-		if len(baseline.Runs) == 1 {
-			basis = " That is from one run."
-		}
-		o.Detail = fmt.Sprintf("%s%s The search stopped after %s: %s.",
-			o.Headline, basis, units.Plural(found.Candidates, "candidate"), found.Stopped)
+		o.Detail = usertext.Sentences(o.Headline, "Median "+median+".", wording.WhyNoGain(s, s.Found(tuning)))
 		o.Headline = "No confirmed gain: keep the baseline."
-		if found.RepeatsNeeded > 0 {
-			o.Detail += " Its winner may gain, but fresh runs did not settle that. " +
-				wording.RunsNeeded(found.RepeatsNeeded)
-		} else if step := tuning.NegligibleGain(); step != nil {
-			o.Detail += " The setting " + wording.NegligibleGain(step) + "."
-		}
 	}
-	if len(o.Advice) > 0 {
-		adviceAnswer(s, o, ", and no setting was confirmed to gain")
-		return
-	}
-	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time,
-		[]chart.Row{chart.TimeRow("baseline", baseline.Runs, side)})
 }
 
-// adviceLeads reports a change of the code that saves clearly more than the fix does.
-func adviceLeads(s search.Search, fix *compare.Comparison) bool {
-	advice := wording.Advice(s)
-	return len(advice) > 0 && advice[0].Kind == model.CodeAdvice &&
-		1 - 1 / *advice[0].Speedup.Speedup > clearlyMore*fix.SavedShare()
-}
-
-// clearlyMore is how many times as much one cure has to save, to lead before an easier one.
-const clearlyMore = 1.25
-
-func adviceAnswer(s search.Search, o *model.Overview, besides string) {
-	best, cure := o.Advice[0], s.Cures().Best()
-	side := cure.Side()
-	o.Headline = fmt.Sprintf("On a replay, the %s is %s faster if you %s.", side.Activity(),
-		units.Factor(*best.Speedup.Speedup), best.Change)
-	o.Detail = fmt.Sprintf("The median goes from %s to %s. The program has not run with this change%s.",
-		units.Seconds(best.BeforeS), units.Seconds(best.AfterS), besides)
-	o.Chart = chart.Dots("Time of the "+side.Activity(), chart.Time, []chart.Row{
-		chart.TimeRow("replay as it is", cure.Before(), side), chart.TimeRow("with the change", cure.After(), side)})
+// timesChart has a dot for each run of the baseline, and of the fix if there is one.
+func timesChart(s search.Search, fix *compare.Comparison, baseline evidence.Sample) *model.Chart {
+	side := baseline.Timeable(s.Lab.GoalSide())
+	rows, isReplay := []chart.Row{chart.TimeRow("baseline", baseline.Runs, side)}, !s.Lab.Traits.RunsProgram && isProgram(s.Lab)
+	if fix != nil {
+		rows, isReplay = append(rows, chart.TimeRow("with the fix", fix.After(), side)), isOnReplay(fix)
+	}
+	title := "Time of the " + side.Activity()
+	if isReplay {
+		title += ", on the replay"
+	}
+	return chart.Dots(title, chart.Time, rows)
 }
 
 // markCeiling also gives the chart its reading.

@@ -34,7 +34,7 @@ func showConclusion(v *experiment.View, b *model.Block) (model.State, string) {
 		addTable(b, inVain(s, false))
 		found := wording.Tuned(s, s.Found(tuning))
 		if p := wording.Patches(s).Patch; p != nil {
-			return model.Done, usertext.Sentences(wording.PatchHeadline(s, p), "Apply it with "+p.Apply+".")
+			return model.Done, usertext.Sentences(wording.WithPatch(s, p).Headline, "Apply it with "+p.Apply+".")
 		}
 		return model.Done, usertext.Sentences("Keep the baseline; there is "+found.Summary, wording.GoalStatus(goal, nil))
 	}
@@ -59,6 +59,9 @@ func showConclusion(v *experiment.View, b *model.Block) (model.State, string) {
 	}
 	addAdvice(s, b)
 	use := "Use " + fix.Change() + ": " + wording.Tested(s, fix).Summary
+	if p := wording.Patches(s).Patch; p != nil {
+		use = wording.WithPatch(s, p).Headline + " Without an edit, u" + use[1:]
+	}
 	return model.Done, usertext.Sentences(use, wording.GoalStatus(goal, fix))
 }
 
@@ -72,9 +75,17 @@ func addAdvice(s search.Search, b *model.Block) {
 	}
 }
 
+// whoseTimes ends the title of a table.
+func whoseTimes(c *compare.Comparison) string {
+	if isOnReplay(c) {
+		return ", on the replay"
+	}
+	return ""
+}
+
 func beforeAndAfter(v *experiment.View, fix *compare.Comparison) *model.Table {
 	table := &model.Table{
-		Title:   "Before and after",
+		Title:   "Before and after" + whoseTimes(fix),
 		Columns: []string{"Time", "Before", "After", "Speed-up", "Of the ceiling, before", "Of the ceiling, after"},
 	}
 	for _, side := range fix.Sides() {
@@ -102,7 +113,7 @@ func shareCell(v *experiment.View, side evidence.Side, runs evidence.Runs) model
 
 // contributions gives each setting the speed-up that the razor measured for it: the fix over the fix without it.
 func contributions(s search.Search, fix *compare.Comparison) *model.Table {
-	table := chart.SpeedupTable("What each setting adds to the others", []string{"Setting"}, "Effort")
+	table := chart.SpeedupTable("What each setting adds to the others"+whoseTimes(fix), []string{"Setting"}, "Effort")
 	keys := fix.Candidate.Differences(fix.Reference)
 	for _, key := range keys {
 		var speedup stats.Comparison
@@ -134,6 +145,9 @@ func inVain(s search.Search, folded bool) *model.Table {
 		chart.AddSpeedup(table, c.Runs.IDs(), []string{c.Change(), comparedWith(s.Lab, c)}, speedup, verdict)
 	}
 	table.Title, table.Folded = "Tried in vain: "+units.Plural(len(table.Rows), "change"), folded
+	if s.IsOnReplay() {
+		table.Title += ", with the times of the replay"
+	}
 	return table
 }
 

@@ -57,7 +57,7 @@ func showCandidates(screening *search.Screening, baseline config.Case, b *model.
 		table.Add(c.Runs.IDs(), model.Text(c.Case.Change(baseline)), model.Text(c.Finding.Rule), seconds, model.Text(outcome))
 	}
 	b.Add(model.Part{Table: table},
-		model.Part{Text: "Each ran once or twice, so these times only rank them. A confirmation gives the result."})
+		model.Part{Text: "Each ran once or twice, so these times only put them in order. A confirmation gives the result."})
 }
 
 // A filterTrial is the runs of a candidate that has other filters, and those that it is set against.

@@ -23,6 +23,9 @@ var phaseTitles = []string{"Data gathering", "Diagnosis", "Plan", "Execution"}
 
 func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) model.Overview {
 	o := model.Overview{Where: where(v), Caveats: append([]string{}, damaged...)}
+	if isProgram(v) {
+		o.Subject = wording.ProgramName(v.Baseline.Program().Argv())
+	}
 	for i, title := range phaseTitles {
 		o.Phases = append(o.Phases, model.Phase{Number: i + 1, Title: title, State: phaseState(blocks, i+1)})
 	}
@@ -44,11 +47,16 @@ func firstScreen(v *experiment.View, blocks []model.Block, damaged []string) mod
 		f.Cured = fix != nil && search.IsCured(*f, fix)
 		f.Try = slices.DeleteFunc(slices.Clone(f.Try), func(idea cure.Cure) bool { return f.Cured || s.Refuted(idea) })
 	}
-	if fix != nil && len(o.Findings) > 0 {
+	switch {
+	case len(o.Findings) == 0:
+	case isProgram(v) && !v.Traits.RunsProgram:
+		o.FindingsLead = "Why it is slow, with the costs on its replay:"
+	case isProgram(v):
+		o.FindingsLead = "Why these lines are slow:"
+	case fix != nil:
 		o.FindingsLead = fmt.Sprintf("Why it was slow, in an earlier run whose I/O took %s:",
 			units.Seconds(v.BaselineSample().Typical().Seconds(evidence.Total)))
 	}
-	addPatch(s, fix, &o)
 	addVerified(v, &o)
 	return o
 }
@@ -68,10 +76,13 @@ func where(v *experiment.View) []model.Fact {
 		{Name: "Host", Value: v.Site.Host},
 		{Name: "File system", Value: cmp.Or(cmp.Or(baseline.Newest(), last).Mount.Type, "unknown")},
 	}
+	if command := v.Baseline.Command; command != "" {
+		facts = slices.Insert(facts, 0, model.Fact{Name: "Command", Value: command})
+	}
 	if usesMPI {
 		facts = append(facts, model.Fact{Name: "Ranks", Value: ranks})
 	}
-	facts = append(facts, model.Fact{Name: "HDF5", Value: cmp.Or(v.Library().HDF5, "unknown")})
+	facts = append(facts, model.Fact{Name: "HDF5", Value: cmp.Or(v.Library().HDF5, last.Library.HDF5, "unknown")})
 	if usesMPI {
 		facts = append(facts, model.Fact{Name: "MPI", Value: cmp.Or(v.Site.Library.MPI, "unknown")})
 	}
@@ -105,8 +116,9 @@ func runCommand(v *experiment.View, target string) string {
 	return "hdf5lab run " + target
 }
 
+const tryAnIdea = "hdf5lab try KEY=VALUE"
+
 func nextCommand(s search.Search, phases []model.Phase, fix *compare.Comparison) string {
-	const tryAnIdea = "hdf5lab try KEY=VALUE"
 	v := s.Lab
 	if fix != nil && v.Traits.ExecLine != "" && !adviceLeads(s, fix) {
 		return v.Traits.ExecLine
@@ -123,7 +135,7 @@ func nextCommand(s search.Search, phases []model.Phase, fix *compare.Comparison)
 		return "do as advised, and check it with " + verifyCommand
 	}
 	if s.IsOnReplay() && ended {
-		return tryAnIdea
+		return nextWithoutGain(v)
 	}
 	first := experiment.StartsOf(v).First
 	if first != nil && first.Block == searchKind && s.IsOnReplay() && s.Flaw() == nil {

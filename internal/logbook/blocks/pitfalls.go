@@ -8,6 +8,7 @@ import (
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/search"
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/logbook/wording"
 )
 
 func newPitfalls(definition) (block, error) {
@@ -15,17 +16,17 @@ func newPitfalls(definition) (block, error) {
 }
 
 func showPitfalls(v *experiment.View, b *model.Block) (model.State, string) {
-	complete := v.Live().Where(func(c *compare.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil })
+	complete := search.Of(v).On.Live().Where(func(c *compare.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil })
 	c := cmp.Or(search.Of(v).Fix(), complete.Newest())
 	if c == nil {
-		const summary = "They are checked on the runs of a comparison, and there is none."
+		const summary = "They are checked on the runs that confirm a change, and no change has come that far."
 		if _, ended := search.Of(v).Ended(); ended {
 			return model.Skipped, summary
 		}
 		return model.Pending, summary
 	}
 	table := &model.Table{
-		Title: "In the runs of " + c.Change(), Columns: []string{"Variable", "Seen", "What the runs show"},
+		Title: "In the " + wording.Runs(c) + " of " + c.Change(), Columns: []string{"Variable", "Seen", "What the runs show"},
 	}
 	var seen []string
 	for _, p := range compare.Pitfalls(c) {

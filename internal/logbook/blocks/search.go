@@ -59,8 +59,7 @@ func summariseSearch(s search.Search, tuning search.Tuning, b *model.Block) {
 		b.State, b.Summary = model.Failed, "The search cannot go on: "+last.Fault.Reason+"."
 	case tuning.Next == nil && (last != nil && len(s.Cures().All) == 0 || s.Check() != nil || b.Left == 0):
 		found := wording.Tuned(s, s.Found(tuning))
-		b.State, b.Summary = progress(b.Left, true), fmt.Sprintf("Stopped after %s and %s (%s); %s",
-			units.Plural(found.Candidates, "candidate"), units.Plural(found.Runs, "run"), found.Stopped, found.Summary)
+		b.State, b.Summary = progress(b.Left, true), wording.Stopped(found)+"; "+found.Summary
 	case last == nil && s.Recording.NoReplay != nil:
 		b.Summary = "It has to run on the program itself, since " + wording.NoReplay(s.Recording.NoReplay) + "."
 		// The recording was its first step, if the program was watched.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hdf5lab/config"
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
@@ -70,8 +71,10 @@ func showSweep(v *experiment.View, keys []string, samples []evidence.Sample, b *
 	b.Add(model.Part{Chart: sweepChart(ranking)}, model.Part{Table: rankingTable(v, keys, ranking)})
 	if effects, _ := effectsOf(samples, ranking, keys); len(effects) > 0 {
 		const shown = 5
-		b.Lead, b.LeadDetail = b.Summary, chart.LargestEffect(effects, scaleOf(ranking))
-		b.LeadChart = chart.Dots("The fastest cases", scaleOf(ranking), rowsOf(ranking)[:min(shown, len(samples))])
+		b.Lead, b.LeadDetail = b.Summary, sweepReading(ranking)+" "+chart.LargestEffect(effects, scaleOf(ranking))
+		rows := rowsOf(ranking)
+		rows = append(rows[:min(shown, len(rows)-1)], rows[len(rows)-1])
+		b.LeadChart = chart.Dots("The fastest cases, and the slowest", scaleOf(ranking), rows)
 		b.LeadChart.Reading = "Each dot is one run."
 	}
 }
@@ -114,13 +117,22 @@ func sweepReading(r experiment.Ranking) string {
 			near++
 		}
 	}
-	word := scaleOf(r).Word
-	return fmt.Sprintf("The fastest case, at %s, is %s as fast as the slowest, at %s. It cannot be told from %d of the "+
-		"others; a ranking is a lead, not a test.",
-		word(figure.Median), units.Factor(r.Cost(worst)/r.Cost(best)), word(r.Figure(worst).Median), near)
+	told := fmt.Sprintf("It cannot be told from %d of the %s.", near, units.Plural(len(r.Samples)-1, "other"))
+	if !figure.Bounded {
+		told = fmt.Sprintf("With %s of each case, it cannot be told from the others; repeats = %d could.",
+			units.Plural(figure.N, "run"), stats.MinForInterval)
+	} else if near == 0 {
+		told = "Its interval lies apart from those of all others."
+	}
+	word, fastest := scaleOf(r).Word, scaleOf(r).Word(figure.Median)
+	if figure.Bounded {
+		fastest = chart.MedianText(figure, word)
+	}
+	return fmt.Sprintf("The fastest case, at %s, is %s as fast as the slowest, at %s. %s", fastest,
+		units.Factor(r.Cost(worst)/r.Cost(best)), word(r.Figure(worst).Median), told)
 }
 
-// rankingTable has the quantity that is ranked as its first figure.
+// rankingTable has the quantity that is ranked beside the place, where it stays in view however many keys follow.
 func rankingTable(v *experiment.View, keys []string, r experiment.Ranking) *model.Table {
 	figures := []string{"Whole run"}
 	if r.Side != evidence.Wall {
@@ -130,13 +142,12 @@ func rankingTable(v *experiment.View, keys []string, r experiment.Ranking) *mode
 	if alsoWhole {
 		figures = append(figures, "Whole run")
 	}
-	table := &model.Table{Title: "Ranking", Columns: slices.Concat([]string{"Place"}, keys, figures)}
+	table := &model.Table{Title: "Ranking", Columns: slices.Concat([]string{"Place"}, figures[:1], keys, figures[1:])}
 	for i, s := range r.Samples {
-		cells := []model.Cell{chart.CountCell(int64(i + 1))}
+		cells := []model.Cell{chart.CountCell(int64(i + 1)), chart.MedianCell(r.Figure(s), scaleOf(r).Word)}
 		for _, key := range keys {
 			cells = append(cells, model.Text(s.Case.Readable(key)))
 		}
-		cells = append(cells, chart.MedianCell(r.Figure(s), scaleOf(r).Word))
 		if r.Side != evidence.Wall {
 			cells = append(cells,
 				chart.MedianCell(s.Rate(evidence.Write), units.Rate), chart.MedianCell(s.Rate(evidence.Read), units.Rate),

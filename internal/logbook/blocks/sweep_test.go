@@ -25,12 +25,12 @@ func tableOf(t *testing.T, b model.Block, title string) *model.Table {
 
 func TestASweepWithNoHDF5CallIsJudgedOnTheWholeRun(t *testing.T) {
 	s := fake.NewSubject(fake.Gains{"env.NAP=0.02": 20})
-	s.Unseen = true
+	s.Unseen, s.Is.RunsProgram = true, true
 	l := fake.NewLab(t, s, "[naps]\nenv.NAP = 0.4, 0.02", "baseline", "sweep naps", "effects naps", "findings", "goal")
 	l.Run("all", false)
 	testbed.Contains(t, l.Block("sweep-naps").Summary, "Fastest of 2 cases: env.NAP=0.02", "for the whole run")
 	testbed.Contains(t, l.Block("effects-naps").Summary, "env.NAP=0.02 against 0.4: ", "from 992 ms to 49.3 ms, or 20.1×")
-	testbed.Contains(t, l.Book().Headline, "whole run takes", "no HDF5 call")
+	testbed.Contains(t, l.Book().Headline, "program takes 99", "no HDF5 call")
 	expectOnlyNumbers(t, l.Book())
 }
 

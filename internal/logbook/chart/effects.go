@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"hdf5lab/internal/base/stats"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/logbook/model"
 )
@@ -62,9 +63,20 @@ func costCell(cost float64, s Scale) model.Cell {
 // LargestEffect words it. It needs at least one.
 func LargestEffect(effects []Effect, costs Scale) string {
 	largest := largestFirst(effects)[0]
-	return fmt.Sprintf("The largest effect is %s: with all else equal, the middle pair of cases goes from %s to %s, "+
-		"or %s as fast.", largest.Label, costCell(largest.Before, costs).Text, costCell(largest.After, costs).Text,
+	text := fmt.Sprintf("The largest effect is %s: with all else equal, the middle pair of cases goes from %s to %s, "+
+		"or %s as fast", largest.Label, costCell(largest.Before, costs).Text, costCell(largest.After, costs).Text,
 		units.Factor(largest.speedup()))
+	if all := stats.Summarise(largest.speedups()); all.Bounded {
+		text += fmt.Sprintf(" (95%% interval %s, from %d pairs)", Span(all.Low, all.High, units.Factor), all.N)
+	}
+	return text + "."
+}
+
+func (e Effect) speedups() (all []float64) {
+	for _, pair := range e.Pairs {
+		all = append(all, pair.speedup())
+	}
+	return all
 }
 
 // Effects draws the largest effects, and needs at least one.
@@ -73,11 +85,7 @@ func Effects(effects []Effect, costs Scale) *model.Chart {
 	all := largestFirst(effects)
 	var rows []Row
 	for _, s := range all[:min(len(all), mostEffects)] {
-		row := Row{Label: s.Label, Runs: s.Runs, median: s.speedup()}
-		for _, pair := range s.Pairs {
-			row.Values = append(row.Values, pair.speedup())
-		}
-		rows = append(rows, row)
+		rows = append(rows, Row{Label: s.Label, Values: s.speedups(), Runs: s.Runs, median: s.speedup()})
 	}
 	chart := dots("Effect of each setting", Speedup, rows, "one pair of cases")
 	chart.Table.Columns = []string{"Change", "Speed-up of the middle pair", "Before", "After"}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/logbook/model"
@@ -23,6 +24,20 @@ func layersOf(p *profile.Profile) []namedLayer {
 		{name: "POSIX", Layer: p.POSIX}, {name: "STDIO", Layer: p.STDIO},
 	}
 	return slices.DeleteFunc(all, func(l namedLayer) bool { return l.Calls() == 0 })
+}
+
+// TimedLayers names those whose time a profiler's IOSeconds is: the longest of the stack, and STDIO beside it.
+func TimedLayers(p *profile.Profile) string {
+	names := []string{"POSIX"}
+	if longest := max(p.POSIX.Seconds(), p.MPIIO.Seconds(), p.HDF5.Seconds()); longest > p.POSIX.Seconds() {
+		names[0] = map[bool]string{true: "HDF5", false: "MPI-IO"}[longest == p.HDF5.Seconds()]
+	} else if longest == 0 && p.STDIO.Seconds() > 0 {
+		names = nil
+	}
+	if p.STDIO.Seconds() > 0 {
+		names = append(names, "STDIO")
+	}
+	return strings.Join(names, " and ") + " calls"
 }
 
 // figure marks a value that is only a lower bound.

@@ -93,8 +93,8 @@ func loadCharts(noun string, load profile.Load, runs []string) (charts []*model.
 	}
 	if len(load.Seconds) > 0 && slices.Max(load.Seconds) > 0 {
 		times := loadChart(noun, load, load.Seconds, Time, runs)
-		times.Title, times.Table.Title = "The time of each "+noun, "The time of each "+noun
-		times.Reading += " Each time is the sum over its files."
+		times.Title, times.Table.Title = "The POSIX time of each "+noun, "The POSIX time of each "+noun
+		times.Reading += " Each time is the sum over its files, without the layers above POSIX."
 		charts = append(charts, times)
 	}
 	bytes := loadChart(noun, load, load.Bytes, Size("bytes moved", slices.Max(load.Bytes)), runs)

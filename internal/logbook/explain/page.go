@@ -9,8 +9,10 @@ import (
 
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/diagnose"
+	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/notebook"
+	"hdf5lab/internal/logbook/wording"
 )
 
 // Page puts diagnoses on one page, and leads with the costliest. It needs at least one.
@@ -18,14 +20,22 @@ func Page(all []model.Diagnosis) *model.Logbook {
 	book := &model.Logbook{Prose: notebook.Prose{Pieces: []string{"<h1>I/O diagnosis</h1>"}}}
 	for _, d := range all {
 		if len(all) == 1 {
-			d.Block.Warnings = nil // the first screen has them
+			// The first screen has these.
+			d.Block.Warnings, d.Block.Summary = nil, ""
+			d.Block.Parts = slices.DeleteFunc(slices.Clone(d.Block.Parts), func(p model.Part) bool {
+				return p.Table != nil && p.Table.Title == chart.SlowLinesTitle
+			})
 		}
 		book.Blocks = append(book.Blocks, d.Block)
 		book.Prose.Pieces = append(book.Prose.Pieces, "")
 	}
 	worst := slices.MaxFunc(all, func(a, b model.Diagnosis) int { return cmp.Compare(topCost(a), topCost(b)) })
 	book.Headline, book.Caveats, book.Findings = worst.Summary, worst.Block.Warnings, diagnose.Leading(worst.Findings)
-	book.LeadFile = worst.File
+	book.LeadFile, book.Lines, book.Subject = worst.File, worst.Lines, filepath.Base(worst.File)
+	if worst.Block.Command != "" && len(all) == 1 {
+		book.Where = []model.Fact{{Name: "Command", Value: worst.Block.Command}}
+		book.Subject = wording.ProgramName(strings.Fields(worst.Block.Command))
+	}
 	switch {
 	case len(all) == 1:
 		book.Detail = worst.File
@@ -49,8 +59,12 @@ func Page(all []model.Diagnosis) *model.Logbook {
 		book.Next = "hdf5lab tune -- PROGRAM"
 	default:
 		book.Next = "hdf5lab record -- PROGRAM"
-		book.Detail = strings.TrimSuffix(book.Detail, ".") +
-			". If the program uses HDF5, record it once; hdf5lab tune --trace can then test these cures with no more runs."
+		record := "If the program uses HDF5, record it once"
+		if worst.UsesHDF5 {
+			record = "Record the program once"
+		}
+		book.Detail = strings.TrimSuffix(book.Detail, ".") + ". " + record +
+			"; hdf5lab tune --trace can then test these cures with no more runs."
 	}
 	return book
 }

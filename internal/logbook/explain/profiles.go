@@ -43,12 +43,12 @@ func explainRecorder(s Source, d *model.Diagnosis) error {
 }
 
 // summaryOf takes the bytes with their place, as in "2 GiB through HDF5".
-func summaryOf(p *profile.Profile, moved string, seconds float64, found string) string {
+func summaryOf(p *profile.Profile, moved string, seconds float64, layer, found string) string {
 	who := fmt.Sprintf("%s moved %s; the slowest", units.Plural(p.Ranks, "rank"), moved)
 	if p.Ranks == 1 {
 		who = fmt.Sprintf("The program moved %s, and", moved)
 	}
-	return fmt.Sprintf("%s spent %s of %s in I/O. %s", who, units.Seconds(seconds), units.Seconds(p.RunS), found)
+	return fmt.Sprintf("%s spent %s of %s in %s. %s", who, units.Seconds(seconds), units.Seconds(p.RunS), layer, found)
 }
 
 // cureAt is needed for a profile that has places in the source.
@@ -61,10 +61,15 @@ func explainProfile(p *profile.Profile, s Source, d *model.Diagnosis, cureAt fun
 	d.Lines = diagnose.Lines(p, d.Findings)
 	d.Block.Add(chart.SlowLines(d.Lines, s.runs)...)
 	found := d.Block.AddFindings(d.Findings)
-	d.Summary = summaryOf(p, units.Bytes(p.POSIX.Bytes()+p.STDIO.Bytes())+" to or from files", p.IOSeconds, found)
+	d.Summary = summaryOf(p, units.Bytes(p.POSIX.Bytes()+p.STDIO.Bytes())+" to or from files", p.IOSeconds,
+		chart.TimedLayers(p), found)
+	d.UsesHDF5 = p.HDF5.Calls() > 0 || p.Metadata.Calls > 0
+	if !p.Traced && len(d.Findings) > 0 {
+		d.Notes = append(d.Notes, "The costs are estimates from the counters, and no cure has been tested.")
+	}
 	systemS := p.POSIX.Seconds() + p.STDIO.Seconds()
 	if len(diagnose.Leading(d.Findings)) == 0 && p.POSIX.Calls() > 0 && systemS < p.IOSeconds/2 {
-		d.Summary += fmt.Sprintf(" Yet only %s is in calls to the file system; the rest is in the libraries above it, "+
+		d.Summary += fmt.Sprintf(" Yet only %s is in POSIX and STDIO calls; the rest is in the libraries above it, "+
 			"where ranks also wait for one another.", units.Seconds(systemS))
 	}
 	d.Block.Add(chart.Listings(p, cureAt)...)

@@ -62,7 +62,7 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 	d.Notes = notesOn(t, summary)
 	explainProfile(p, s, d, func(place string) *advice.Code { return likelyCure(d.Findings, place, seen, t.Command) })
 	found := new(model.Block).AddFindings(d.Findings, d.Lines...)
-	d.Summary = summaryOf(p, units.Bytes(p.HDF5.Bytes())+" through HDF5", p.IOSeconds+p.WrapperS, found)
+	d.Summary = summaryOf(p, units.Bytes(p.HDF5.Bytes())+" through HDF5", p.IOSeconds+p.WrapperS, "I/O", found)
 	d.Summary = usertext.Sentences(diagnose.Outside(p), d.Summary)
 	d.Renames = renamesOf(d, t.Directory)
 	if gaps != "" {

@@ -21,16 +21,16 @@ type Chart struct {
 
 // An Axis of values starts at zero, unless it is logarithmic.
 type Axis struct {
-	Title      string   `json:"title"`
-	Categories []string `json:"categories,omitempty"`
+	Title      string
+	Categories []string
 	// Seconds: its values are times, and each tick gets the unit that a table would give it. Other units are in the title.
-	Seconds bool `json:"seconds,omitempty"`
-	Log     bool `json:"log,omitempty"`
+	Seconds bool
+	Log     bool
 	// Max, if above 0, is where it ends. A point beyond is drawn as an arrow.
-	Max float64 `json:"max,omitempty"`
+	Max float64
 }
 
-// A Style is how a series is drawn. The page's script knows the words.
+// A Style is how a series is drawn.
 type Style string
 
 // The styles.
@@ -68,9 +68,9 @@ type Point struct {
 
 // A Mark is a named line across a chart at a value of X.
 type Mark struct {
-	Name string  `json:"name"`
-	X    float64 `json:"x"`
-	Tip  string  `json:"tip"`
+	Name string
+	X    float64
+	Tip  string
 }
 
 // A Flame is a call tree drawn downwards, each frame as wide as its share of the samples.
@@ -101,23 +101,26 @@ type Grid struct {
 	Across, Down string
 	// Columns and Rows are the borders between the chunks.
 	Columns, Rows []float64
-	// Touched is the chunks that Selected reaches into. Next is where the following selections lie.
-	Touched, Selected Box
-	Next              []Box
+	// Touched has the chunks that Selected reaches into. Next is where the following selections lie.
+	Touched, Selected, Next []Box
+	// IsScattered: Selected and Next are only the bounds of what is selected.
+	IsScattered bool
 	// IsCached: the chunks that it touches fit in the cache.
 	IsCached bool
 }
 
 // Keys returns the kinds of box that the grids have, each with its meaning.
 func (g Grids) Keys() []Fact {
-	keys := []Fact{{"selected", "one call"}}
+	var keys []Fact
 	add := func(name, meaning string, has func(Grid) bool) {
 		if slices.ContainsFunc(g.Each, has) {
 			keys = append(keys, Fact{name, meaning})
 		}
 	}
+	add("selected", "one call", func(one Grid) bool { return !one.IsScattered })
+	add("scattered", "the bounds of one call", func(one Grid) bool { return one.IsScattered })
 	add("next", "the next calls", func(one Grid) bool { return len(one.Next) > 0 })
-	add("touched", "the chunks that it touches", func(one Grid) bool { return one.Touched.Width > 0 && !one.IsCached })
+	add("touched", "the chunks that it touches", func(one Grid) bool { return len(one.Touched) > 0 && !one.IsCached })
 	add("cached", "chunks that stay in the cache", func(one Grid) bool { return one.IsCached })
 	return keys
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
@@ -26,7 +27,16 @@ func (b *Block) AddFindings(findings []diagnose.Finding, lines ...diagnose.Line)
 	if len(part.Findings) == 0 {
 		return cmp.Or(diagnose.Lead(lines), "No rule finds a fault worth fixing.")
 	}
-	first := part.Findings[0]
-	return fmt.Sprintf("%s; the costliest is %s, at about %s.",
-		units.Plural(len(part.Findings), "finding"), first.Rule, units.Seconds(first.CostS))
+	counts := []string{units.Plural(len(part.Findings), "finding")}
+	if len(part.Symptoms) > 0 {
+		counts = append(counts, units.Plural(len(part.Symptoms), "symptom"))
+	}
+	if len(part.Cheap) > 0 {
+		counts = append(counts, units.Plural(len(part.Cheap), "cheap finding"))
+	}
+	first, all := part.Findings[0], strings.Join(counts, ", ")
+	if first.Untimed {
+		return all + "."
+	}
+	return fmt.Sprintf("%s; the costliest is %s, at %s.", all, first.Rule, first.Cost())
 }

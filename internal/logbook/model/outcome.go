@@ -5,6 +5,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"hdf5lab/internal/advice"
@@ -88,6 +89,8 @@ type Diagnosis struct {
 	Counts   *profile.Census   `json:"counts,omitempty"`
 	// Ranking is set for a directory of Darshan logs.
 	Ranking *Ranking `json:"ranking,omitempty"`
+	// UsesHDF5: the file itself shows that the program does.
+	UsesHDF5 bool `json:"-"`
 	// Renames has pairs of a path that tells where the user's files lie, and what the JSON has in its place.
 	// PublicFile, if set, does that for File.
 	Renames    []string `json:"-"`
@@ -139,6 +142,8 @@ type Overview struct {
 	// Headline is the one answer; Detail backs it.
 	Headline string `json:"headline"`
 	Detail   string `json:"detail,omitempty"`
+	// WholeRun is nil unless the lab has measured a program. With it, the page folds the notebook away.
+	WholeRun *WholeRun `json:"whole_run,omitempty"`
 	// LeadFile is the name that Detail begins with, on the page of a diagnosis.
 	LeadFile string `json:"-"`
 	// Leads are further results, such as a sweep's.
@@ -151,6 +156,9 @@ type Overview struct {
 	// Lines are the slow ones of the first run. Outside says that most of it is not I/O.
 	Lines   []diagnose.Line `json:"lines"`
 	Outside string          `json:"outside,omitempty"`
+	// LinesRuns has the run that the lines come from. LinesOf names it, if the headline has the time of another.
+	LinesRuns []string `json:"-"`
+	LinesOf   string   `json:"-"`
 	// FindingsLead introduces the findings, where the headline has times from other runs.
 	FindingsLead string `json:"-"`
 	// Findings are the costliest, with none that counts another's seconds again.
@@ -163,6 +171,14 @@ type Overview struct {
 	Phases   []Phase   `json:"phases"`
 	// Next is the command to type next.
 	Next string `json:"next"`
+}
+
+// LinesTitle stands above the slow lines.
+func (o Overview) LinesTitle() string { return strings.TrimSpace("The slow lines " + o.LinesOf) }
+
+// OpenAdvice is that which the patch does not make needless.
+func (o Overview) OpenAdvice() []Advice {
+	return slices.DeleteFunc(slices.Clone(o.Advice), func(a Advice) bool { return a.IsPatched })
 }
 
 // Logbook is all that a lab shows.

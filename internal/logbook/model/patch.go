@@ -87,6 +87,8 @@ type Verified struct {
 	Detail  string         `json:"detail"`
 	// ProgramRuns counts the starts of the user's program by this command.
 	ProgramRuns int `json:"program_runs"`
+	// Table shows the Lines.
+	Table *Table `json:"-"`
 }
 
 // A VerifiedLine is a slow line of the first run, and the lines that do its work Now. Where is "" for new work.

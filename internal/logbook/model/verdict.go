@@ -80,11 +80,20 @@ type Tuned struct {
 	Confirmed  bool   `json:"confirmed"`
 	Candidates int    `json:"candidates"`
 	Stopped    string `json:"stopped"`
+	// Notices are the Warnings that are about the search, and not about the figures of its confirmation.
+	Notices []string `json:"-"`
+	// WholeRun is absent for the benchmark.
+	WholeRun *WholeRun `json:"whole_run,omitempty"`
 	// Lines are the slow ones of the first run.
 	Lines []diagnose.Line `json:"lines"`
 	// Advice is the best first.
 	Advice []Advice `json:"advice"`
 	Patches
+}
+
+// Notify adds notices.
+func (t *Tuned) Notify(texts ...string) {
+	t.Warnings, t.Notices = append(t.Warnings, texts...), append(t.Notices, texts...)
 }
 
 // The kinds of advice.
@@ -109,6 +118,8 @@ type Advice struct {
 	RepackS     float64 `json:"repack_s,omitempty"`
 	RepaidAfter int     `json:"repaid_after,omitempty"`
 	Summary     string  `json:"summary"`
+	// Brief is the Summary for the first screen, which has no time of a replay.
+	Brief string `json:"-"`
 	// IsPatched: the patch makes this change, or saves as much.
 	IsPatched bool `json:"-"`
 }

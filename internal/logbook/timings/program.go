@@ -19,15 +19,19 @@ func showProgram(s evidence.Sample, inDetail bool, b *model.Block) {
 	r, whole := s.Typical(), s.Time(evidence.Wall)
 	seen, _ := subject.Seen(r) // it could be read when the run was
 	rows := []chart.Row{chart.TimeRow("whole run", s.Runs, evidence.Wall)}
-	b.Summary = fmt.Sprintf("The program takes %s.", units.Seconds(whole.Median))
+	took := "The baseline's one run took " + units.Seconds(whole.Median)
+	if whole.N > 1 {
+		took = fmt.Sprintf("The baseline's %d runs took a median of %s", whole.N, units.Seconds(whole.Median))
+	}
+	b.Summary = took + "."
 	if seen != nil {
 		rows = append(rows, chart.TimeRow("in HDF5", s.Runs, evidence.Total),
 			chart.TimeRow("of that, writing", s.Runs, evidence.Write), chart.TimeRow("of that, reading", s.Runs, evidence.Read))
-		b.Summary = fmt.Sprintf("The program takes %s, of which %s is in HDF5, for %s.", units.Seconds(whole.Median),
+		b.Summary = fmt.Sprintf("%s, of which %s is in HDF5, for %s.", took,
 			units.Percent(s.Time(evidence.Total).Median/whole.Median), r.Moved(evidence.Total))
 	}
 	times := chart.Dots("Time of each run", chart.Time, rows)
-	times.Reading = "The whole run takes " + chart.MedianText(whole, units.Seconds) + ", its start included."
+	times.Reading = "In these runs, the whole run takes " + chart.MedianText(whole, units.Seconds) + ", its start included."
 	b.Add(model.Part{Chart: times})
 	if inDetail {
 		b.Warn(usertext.Sentence(s.OutputDoubt().String()))

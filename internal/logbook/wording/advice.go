@@ -10,6 +10,7 @@ import (
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/search"
@@ -35,6 +36,17 @@ func Handover(v *experiment.View, from, to config.Case, in language.Interface) a
 	}
 }
 
+// ProgramSavedS is what a change saves in one run of the program. A replay may take longer or less than the calls that
+// it repeats, so only its share counts.
+func ProgramSavedS(c *compare.Comparison) float64 {
+	speedup, before := c.Speedup(), c.Before()
+	savedS := speedup.BeforeS - speedup.AfterS
+	if recordedS := before[0].Metrics[evidence.RecordedS]; recordedS > 0 {
+		return savedS * recordedS / before.Time(evidence.Total).Median
+	}
+	return savedS
+}
+
 func adviceOf(v *experiment.View, cure search.Cure) model.Advice {
 	after, speedup, changed := cure.After(), cure.Speedup(), cure.ChangedLines()
 	adoption := after[0].Observation.Adoption()
@@ -42,14 +54,16 @@ func adviceOf(v *experiment.View, cure search.Cure) model.Advice {
 	a := model.Advice{
 		Kind: model.CodeAdvice, Change: change.Instruction(), How: change.How(adoption.Commands), Price: change.Price(),
 		Where: usertext.AppendNew([]string{}, slices.Concat(changed, cure.Finding.Where)...),
-		Rule:  cure.Finding.Rule, Settings: cure.To, Speedup: Figures(speedup), SavedS: speedup.BeforeS - speedup.AfterS,
+		Rule:  cure.Finding.Rule, Settings: cure.To, Speedup: Figures(speedup), SavedS: ProgramSavedS(cure.Comparison),
 	}
 	a.Summary = fmt.Sprintf("On the replay, the %s gains %s, in %d pairs of runs.",
 		cure.Side().Activity(), chart.SpeedupText(speedup), len(after))
 	a.Summary = usertext.Sentences(a.Summary, Scaled(cure.Comparison))
+	a.Brief = fmt.Sprintf("On a replay it saves %s of the %s, which is about %s in the program.",
+		savedShare(cure.Comparison), cure.Side().Activity(), units.Seconds(a.SavedS))
 	if len(changed) > 1 {
-		a.Summary += fmt.Sprintf(" That needs the change at each of %s; the first takes the most time.",
-			strings.Join(changed, ", "))
+		each := fmt.Sprintf(" That needs the change at each of %s; the first takes the most time.", strings.Join(changed, ", "))
+		a.Summary, a.Brief = a.Summary+each, a.Brief+each
 	}
 	if runS := after.WholeRunS(); runS > a.SavedS {
 		a.Summary += fmt.Sprintf(" The run that was recorded took %s in all.", units.Seconds(runS))

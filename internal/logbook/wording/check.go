@@ -2,7 +2,6 @@ package wording
 
 import (
 	"fmt"
-	"slices"
 
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
@@ -15,20 +14,27 @@ import (
 
 func addCheck(t *model.Tested, check *search.Check) {
 	t.Output = check.Output.State.String()
-	if check.Output.State == evidence.NotCompared {
-		t.Warnings = slices.Insert(t.Warnings, 0, notCompared(check.Output))
-	}
+	t.Warnings = append(CheckWarnings(check), t.Warnings...)
 	if side := check.Side(); check.Run != nil {
 		t.Wall = &model.Speedup{Speedup: new(check.Gain(evidence.Wall)),
 			BeforeS: check.Before.Time(evidence.Wall).Median, AfterS: check.Run.Seconds(evidence.Wall)}
 		t.Checked = &model.Checked{On: string(side),
 			BeforeS: check.Before.Time(side).Median, AfterS: check.Run.Seconds(side), Speedup: check.Gain(side)}
-		if check.IsSlowedByRecording() {
-			t.Warnings = append(t.Warnings, "Both runs of the program were recorded, which slows one with so many calls. "+
-				"What the fix gains under exec was not measured; that takes 3 runs.")
-		}
 	}
 	t.Summary += " " + Check(check)
+}
+
+// CheckWarnings are the reasons to distrust the program's run with a fix.
+func CheckWarnings(check *search.Check) []string {
+	warnings := []string{}
+	if check != nil && check.Output.State == evidence.NotCompared {
+		warnings = append(warnings, notCompared(check.Output))
+	}
+	if check != nil && check.Run != nil && check.IsSlowedByRecording() {
+		warnings = append(warnings, "Both runs of the program were recorded, which slows one with so many calls. "+
+			"What the fix gains under exec was not measured; that takes 3 runs.")
+	}
+	return warnings
 }
 
 // Check says what the program's run with a fix has shown.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
 	"hdf5lab/internal/diagnose"
@@ -16,16 +15,6 @@ import (
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/patch"
 )
-
-// ProgramName is the script of a command, or else its executable.
-func ProgramName(c config.Case) string {
-	argv := c.Program().Argv()
-	script := slices.IndexFunc(
-		argv,
-		func(word string) bool { return slices.Contains([]string{".py", ".sh"}, filepath.Ext(word)) },
-	)
-	return filepath.Base(argv[max(0, script)])
-}
 
 // Patches words the patch of a search, and why there is none.
 func Patches(s search.Search) (all model.Patches) {
@@ -42,16 +31,6 @@ func Patches(s search.Search) (all model.Patches) {
 	return all
 }
 
-// PatchHeadline is for a patch that is proven.
-func PatchHeadline(s search.Search, p *model.Patch) string {
-	same := "same output"
-	if s.Patching().Handed().Output.State != evidence.Equal {
-		same = "same files"
-	}
-	return fmt.Sprintf("%s: %s to %s with %s; %s.", ProgramName(s.Lab.Baseline), units.Seconds(p.BeforeS),
-		units.Seconds(p.AfterS), p.File, same)
-}
-
 func patchOf(s search.Search, a *search.Attempt, name string) *model.Patch {
 	patching, directory := s.Patching(), s.Lab.Baseline.Directory
 	p := &model.Patch{File: name, Price: a.Price(), Diff: diagnose.Private(a.Diff()), Apply: "patch -p1 < " + name}
@@ -65,7 +44,7 @@ func patchOf(s search.Search, a *search.Attempt, name string) *model.Patch {
 	p.Summary = basisOf(patching, a)
 	head := []string{p.Summary, "Price: " + p.Price}
 	if a.Outcome == search.Proven {
-		head[0] = PatchHeadline(s, p)
+		head[0] = WithPatch(s, p).Headline
 	}
 	for _, edit := range a.Edits {
 		p.Edits = append(p.Edits, model.PatchEdit{Where: edit.Where, What: diagnose.Private(edit.What)})
@@ -131,40 +110,4 @@ func Refusals(all []patch.Refusal, edits []patch.Edit) (sentences []string) {
 		}
 	}
 	return sentences
-}
-
-// Verified words the run of the user's own edit.
-func Verified(v *search.Verification) *model.Verified {
-	name := ProgramName(v.Run.Case)
-	result := &model.Verified{Output: v.Output.State.String(), Lines: []model.VerifiedLine{}}
-	if !v.Run.OK() {
-		result.Failed, result.Summary = true, name+" has failed with your edit."
-		result.Detail = usertext.Sentence("in " + v.Run.Failure())
-		return result
-	}
-	result.BeforeS, result.AfterS = v.First.Seconds(evidence.Wall), v.Run.Seconds(evidence.Wall)
-	result.Speedup = result.BeforeS / result.AfterS
-	words := map[evidence.OutputState]string{evidence.Equal: "same output", evidence.Different: "the output differs"}
-	output := words[v.Output.State]
-	if v.Output.FilesEqual {
-		output = "same files"
-	}
-	result.Summary = fmt.Sprintf("%s: %s to %s with your edit; %s.", name, units.Seconds(result.BeforeS),
-		units.Seconds(result.AfterS), cmp.Or(output, "the output was not compared"))
-	result.Detail = "That is one run against the lab's first, both recorded, so it has no interval."
-	if v.Output.Reason != "" {
-		result.Detail += " In the output, " + v.Output.Reason + "."
-	}
-	for _, change := range v.Lines {
-		line := model.VerifiedLine{Now: []string{}}
-		if before := change.Before; before != nil {
-			line.Where, line.BeforeS, line.BeforeCalls = before.Where, before.Seconds, before.Calls
-		}
-		for _, after := range change.After {
-			line.Now = append(line.Now, after.Where)
-			line.AfterS, line.AfterCalls = line.AfterS+after.Seconds, line.AfterCalls+after.Calls
-		}
-		result.Lines = append(result.Lines, line)
-	}
-	return result
 }

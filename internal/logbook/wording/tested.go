@@ -62,15 +62,18 @@ func verdict(c *compare.Comparison) model.Tested {
 		t.Summary += fmt.Sprintf(" That is within %s either way.", units.Percent(stats.Band-1))
 	case t.Verdict == stats.Inconclusive:
 		t.RepeatsNeeded = compared.PairsNeeded
-		t.Summary += " " + RunsNeeded(t.RepeatsNeeded)
+		t.Summary = usertext.Sentences(t.Summary, RunsNeeded(t.RepeatsNeeded))
 	}
 	t.Summary = usertext.Sentences(t.Summary, Consequences(c))
 	t.Warnings = append(t.Warnings, qualifications(c)...)
 	return t
 }
 
-// RunsNeeded tells how to decide an inconclusive comparison.
+// RunsNeeded tells how to decide an inconclusive comparison. It is "" where no number of pairs is known.
 func RunsNeeded(pairs int) string {
+	if pairs == 0 {
+		return ""
+	}
 	return fmt.Sprintf("About %d runs would decide it: repeats = %d.", 2*pairs, pairs)
 }
 

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/search"
+	"hdf5lab/internal/lab/tuner"
 	"hdf5lab/internal/logbook/model"
 )
 
@@ -19,6 +21,9 @@ func Tuned(s search.Search, r search.Result) model.Tuned {
 	t := model.Tuned{
 		Confirmed: r.Confirmed, Candidates: r.Candidates, Stopped: string(r.Tuning.Stopped),
 		Advice: append([]model.Advice{}, Advice(s)...),
+	}
+	if r.Candidates == 0 && r.Tuning.Stopped == tuner.DiminishingReturns {
+		t.Stopped = "nothing to try"
 	}
 	if r.Deciding == nil {
 		// The baseline is the answer, and is exactly as fast as itself.
@@ -31,7 +36,11 @@ func Tuned(s search.Search, r search.Result) model.Tuned {
 	} else {
 		t.Tested = decided(s, r)
 	}
-	t.Runs, t.Warnings = r.Runs, append(t.Warnings, searchWarnings(s, r)...)
+	t.Runs = r.Runs
+	t.Notify(searchWarnings(s, r)...)
+	if verdict := s.On.BaselineSample().Fidelity(); s.Recording.ReplayFault == nil && len(verdict.Reasons) > 0 {
+		t.Warnings = append(t.Warnings, verdict.Sentence())
+	}
 	return t
 }
 
@@ -51,26 +60,64 @@ func decided(s search.Search, r search.Result) model.Tested {
 }
 
 func noGain(s search.Search, r search.Result, hasAdvice bool) string {
-	const noCandidate = "no confirmed gain: no candidate beat the baseline."
 	if hasAdvice {
 		return usertext.Sentences("no confirmed gain from a setting: the cure is a change that you have to make.",
 			OnReplayOnly(experiment.StartsOf(s.Lab).NoPrivateRun()))
 	}
-	if negligible := r.Tuning.NegligibleGain(); negligible != nil {
-		return "no confirmed gain: " + NegligibleGain(negligible) + "."
+	return usertext.Sentences("no confirmed gain: "+triedInVain(s, r)+".", whatIsLeft(s))
+}
+
+// WhyNoGain says what a search has tried that has ended without a fix, and what is left.
+func WhyNoGain(s search.Search, r search.Result) string {
+	if r.Deciding == nil {
+		return usertext.Sentences(usertext.Sentence(triedInVain(s, r)), whatIsLeft(s))
 	}
-	if c := s.Screening().Negligible(); c != nil {
-		return fmt.Sprintf("no confirmed gain: %s looked faster, but it saves only %s of the program's whole run of %s.",
+	tested := Tested(s, r.Deciding)
+	text := fmt.Sprintf("The best of %s was %s, and fresh runs did not confirm it.", units.Plural(r.Candidates, "candidate"),
+		r.Deciding.Change())
+	if tested.RepeatsNeeded > 0 {
+		text += " It may still gain. " + RunsNeeded(tested.RepeatsNeeded)
+	}
+	return usertext.Sentences(text, whatIsLeft(s))
+}
+
+// triedInVain is a clause.
+func triedInVain(s search.Search, r search.Result) string {
+	if r.Candidates == 0 {
+		return "no change was tried, since none applies that could save enough"
+	}
+	tried := "the search tried " + units.Plural(r.Candidates, "candidate")
+	if s.IsOnReplay() {
+		tried += " on a replay"
+	}
+	if negligible := r.Tuning.NegligibleGain(); negligible != nil {
+		return tried + "; " + NegligibleGain(negligible)
+	} else if c := s.Screening().Negligible(); c != nil {
+		return fmt.Sprintf("%s; %s looked faster, but it saves only %s of the program's whole run of %s", tried,
 			c.Case.Change(s.On.Baseline), units.Seconds(c.SavedS), units.Seconds(c.Runs.WholeRunS()))
 	}
-	if leading := diagnose.Leading(experiment.DiagnosisOf(s.Lab).Findings()); len(leading) > 0 {
-		return noCandidate + " " + leftToDo(leading[0])
+	return tried + ", and found none that surely gains"
+}
+
+func whatIsLeft(s search.Search) string {
+	diagnosis := experiment.DiagnosisOf(s.Lab)
+	if leading := diagnose.Leading(diagnosis.Findings()); len(leading) > 0 {
+		return leftToDo(leading[0])
 	}
-	lines, _ := experiment.DiagnosisOf(s.Lab).Lines()
-	if r.Candidates == 0 {
-		return usertext.Sentences("no confirmed gain: no change applies that could save enough.", diagnose.Lead(lines))
+	lines, _ := diagnosis.Lines()
+	return diagnose.Lead(lines)
+}
+
+// Stopped says how far a search has gone. It has no full stop.
+func Stopped(t model.Tuned) string {
+	if t.Candidates == 0 {
+		return "The search has tried nothing"
 	}
-	return usertext.Sentences(noCandidate, diagnose.Lead(lines))
+	why := cmp.Or(map[tuner.Stop]string{
+		tuner.GoalMet: "the goal was met", tuner.NearCeiling: "it was close to the ceiling",
+		tuner.DiminishingReturns: "no other idea promised more", tuner.BudgetSpent: "its budget was spent",
+	}[tuner.Stop(t.Stopped)], t.Stopped)
+	return fmt.Sprintf("The search stopped after %s, since %s", units.Plural(t.Candidates, "candidate"), why)
 }
 
 // leftToDo is for a finding on which no change that was measured has gained.
@@ -89,8 +136,6 @@ func searchWarnings(s search.Search, r search.Result) (warnings []string) {
 	}
 	if fault := s.Recording.ReplayFault; fault != nil {
 		warnings = append(warnings, "The search ran on the program, since "+NoReplay(fault)+".")
-	} else if verdict := s.On.BaselineSample().Fidelity(); len(verdict.Reasons) > 0 {
-		warnings = append(warnings, verdict.Sentence())
 	}
 	if screening := s.Screening(); screening != nil {
 		for _, c := range screening.Candidates {

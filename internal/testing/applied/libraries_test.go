@@ -33,10 +33,10 @@ const inPython = "import numpy\nvalues = numpy.arange(400 * 60.0).reshape(400, 6
 // users write 400x60 numbers to out.h5. The parts of a snippet for files and for datasets go in at the two %s.
 var users = map[language.Interface]string{
 	language.H5py: inPython + `import h5py
-file_options, dataset_options = {}, {}
+dataset_options = {}
 %s
 %s
-with h5py.File("out.h5", "w", **file_options) as file:
+with h5py.File("out.h5", "w") as file:
     file.create_dataset("values", data=values, **dataset_options)`,
 	language.NetCDFPython: inPython + `import netCDF4
 %s
@@ -52,12 +52,12 @@ data.to_netcdf("out.h5")`,
 	language.PyTables: inPython + `import tables
 %s
 %s
-with tables.open_file("out.h5", "w", **file_options) as file:
+with tables.open_file("out.h5", "w") as file:
     file.create_carray("/", "values", obj=values, **array_options)`,
 	language.Pandas: inPython + `import pandas
 %s
 %s
-with pandas.HDFStore("out.h5", "w", **file_options, **store_options) as store:
+with pandas.HDFStore("out.h5", "w", **store_options) as store:
     store.put("values", pandas.DataFrame(values))`,
 	language.NetCDF: `#include <netcdf.h>
 int main(void) {
