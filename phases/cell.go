@@ -68,12 +68,17 @@ func cureOf(p patch.CellProposal) *model.CellCure {
 	}
 	for _, cell := range p.Changed {
 		cure.Changed = append(cure.Changed, model.ChangedCell{
-			Title: "The new text of " + cell.Name, Text: cell.Text, Brief: model.Patch{Diff: diagnose.Private(cell.Hunks)}.Abridged(),
+			Title: "The new text of " + cell.Name,
+			Text:  cell.Text,
+			Brief: model.Patch{Diff: diagnose.Private(cell.Hunks)}.Abridged(),
 		})
 	}
 	if len(p.Files) > 0 {
 		diff := model.Patch{Diff: diagnose.Private(p.Diff())}
-		cure.Changed = append(cure.Changed, model.ChangedCell{Title: "The patch of your modules", Text: diff.Shown(), Brief: diff.Abridged()})
+		cure.Changed = append(
+			cure.Changed,
+			model.ChangedCell{Title: "The patch of your modules", Text: diff.Shown(), Brief: diff.Abridged()},
+		)
 	}
 	return cure
 }

@@ -48,7 +48,10 @@ func firstTraceOf(lab string) (string, error) {
 			return run.Dir, nil
 		}
 	}
-	return "", usertext.Problem{File: lab, Message: "this lab has recorded no program, so it cannot be set against a trace"}
+	return "", usertext.Problem{
+		File:    lab,
+		Message: "this lab has recorded no program, so it cannot be set against a trace",
+	}
 }
 
 func readDiagnosis(path string) (d model.Diagnosis, err error) {

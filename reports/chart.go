@@ -98,7 +98,14 @@ func xAxisOf(a model.Axis) opts.XAxis {
 // yAxisOf lists categories from the top down.
 func yAxisOf(a model.Axis) opts.YAxis {
 	x := xAxisOf(a)
-	axis := opts.YAxis{Type: x.Type, Name: x.Name, Data: x.Data, Max: x.Max, AxisLabel: x.AxisLabel, SplitLine: x.SplitLine}
+	axis := opts.YAxis{
+		Type:      x.Type,
+		Name:      x.Name,
+		Data:      x.Data,
+		Max:       x.Max,
+		AxisLabel: x.AxisLabel,
+		SplitLine: x.SplitLine,
+	}
 	if a.Categories != nil {
 		axis.Inverse, axis.AxisLabel.Color = opts.Bool(true), inkColour
 	}
@@ -141,7 +148,10 @@ func seriesOf(s model.Series, c *model.Chart) drawnSeries {
 	case model.Line:
 		d.Type, d.SymbolSize, d.Z = types.ChartLine, 9, 4
 	case model.Ideal:
-		d.Type, d.Symbol, d.SymbolSize, d.LineStyle = types.ChartLine, "circle", 4, &opts.LineStyle{Type: "dashed", Width: 1.5}
+		d.Type, d.Symbol, d.SymbolSize, d.LineStyle = types.ChartLine, "circle", 4, &opts.LineStyle{
+			Type:  "dashed",
+			Width: 1.5,
+		}
 	case model.Specks:
 		d.SymbolSize = 4
 	case model.Points:
@@ -201,7 +211,9 @@ func markOf(mark model.Mark, index int) drawnSeries {
 		opts.LineStyle{Color: seriesColour(2 - turn), Width: 2, Type: []string{"dashed", "dotted"}[turn]},
 	}
 	wide := markedValue{
-		at, markLabel{Label: opts.Label{Show: opts.Bool(false)}}, opts.LineStyle{Color: "rgba(0,0,0,0.01)", Width: 9, Type: "solid"},
+		at,
+		markLabel{Label: opts.Label{Show: opts.Bool(false)}},
+		opts.LineStyle{Color: "rgba(0,0,0,0.01)", Width: 9, Type: "solid"},
 	}
 	lines := opts.MarkLines{Data: []any{seen, wide}, MarkLineStyle: opts.MarkLineStyle{Symbol: []string{"none", "none"}}}
 	return drawnSeries{

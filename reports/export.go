@@ -68,9 +68,20 @@ func CSV(w io.Writer, runs []model.Run) error {
 
 // RankingCSV writes a row for each executable.
 func RankingCSV(w io.Writer, r *model.Ranking) error {
-	rows := [][]string{{
-		"executable", "saved_node_hours", "io_node_hours", "node_hours", "jobs", "rule", "finding", "evidence", "advice", "log",
-	}}
+	rows := [][]string{
+		{
+			"executable",
+			"saved_node_hours",
+			"io_node_hours",
+			"node_hours",
+			"jobs",
+			"rule",
+			"finding",
+			"evidence",
+			"advice",
+			"log",
+		},
+	}
 	hours := func(value float64) string { return strconv.FormatFloat(value, 'f', 6, 64) }
 	for _, e := range r.Executables {
 		rows = append(rows, []string{

@@ -38,7 +38,11 @@ type page struct {
 }
 
 var textFuncs = template.FuncMap{
-	"join": strings.Join, "plural": units.Plural[int], "seconds": units.Seconds, "percent": units.Percent, "text": printable,
+	"join":      strings.Join,
+	"plural":    units.Plural[int],
+	"seconds":   units.Seconds,
+	"percent":   units.Percent,
+	"text":      printable,
 	"diffLines": diffLines,
 	"source":    func(text diagnose.Private) string { return printable(string(text)) },
 }

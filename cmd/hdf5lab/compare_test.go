@@ -33,7 +33,8 @@ func TestTheGateNamesThePlantedLineAndPassesMovedOnes(t *testing.T) {
 	l := lab{t, filepath.Join(t.TempDir(), "run")}
 	recordGated(l, "before", gatedBody)
 	baseline := l.ok("diagnose", "--json", filepath.Join(l.dir, "before")).Stdout
-	if strings.Contains(baseline, "private-name") || strings.Contains(baseline, filepath.Dir(l.dir)) || strings.Contains(baseline, "d[i]") {
+	if strings.Contains(baseline, "private-name") || strings.Contains(baseline, filepath.Dir(l.dir)) ||
+		strings.Contains(baseline, "d[i]") {
 		t.Errorf("the baseline has a path or source:\n%s", baseline)
 	}
 	testbed.Contains(t, baseline, `".../store.py:3"`, `"h5py": "3.`, `"Python": "3.`)
@@ -45,7 +46,10 @@ func TestTheGateNamesThePlantedLineAndPassesMovedOnes(t *testing.T) {
 	recordGated(l, "planted", "\n"+strings.Replace(gatedBody, "b[:] = 2", "for i in range(50): b[i] = 2; f.flush()", 1))
 	l.hdf5lab("compare", "before", "planted", "--html", "page.html").Expect(t, 0, "job.py:8")
 	testbed.Contains(t, l.read("page.html"), "<title>before against planted", "job.py:8")
-	c := decode[model.Comparison](t, l.hdf5lab("compare", "baseline.json", "planted", "--fail-over", "10%", "--json").Expect(t, 1))
+	c := decode[model.Comparison](
+		t,
+		l.hdf5lab("compare", "baseline.json", "planted", "--fail-over", "10%", "--json").Expect(t, 1),
+	)
 	for _, count := range c.Counts {
 		if count.Regression && count.Where != "job.py:8" || count.Name == "flushes" && (count.B != 50 || !count.Regression) {
 			t.Errorf("the count %+v", count)
@@ -82,7 +86,10 @@ func TestAReplayOnAnotherLibraryMakesTheSameCalls(t *testing.T) {
 	l.record(testbed.H5py(t), "job.py")
 	// Debian's parallel HDF5 is another build than the one that its h5py loads.
 	other, _ := filepath.Glob("/usr/lib/*/hdf5/openmpi")
-	replayed := decode[model.Replayed](t, l.ok("replay", traceDir, "hdf5-library="+other[0], "--record", "again", "--json"))
+	replayed := decode[model.Replayed](
+		t,
+		l.ok("replay", traceDir, "hdf5-library="+other[0], "--record", "again", "--json"),
+	)
 	if !replayed.SameWork {
 		t.Errorf("%+v", replayed)
 	}
@@ -90,7 +97,11 @@ func TestAReplayOnAnotherLibraryMakesTheSameCalls(t *testing.T) {
 	counts := func(dir string) profile.Counts {
 		return decode[model.Diagnosis](t, l.ok("diagnose", "--json", dir)).Counts.Total
 	}
-	if before, after := counts(traceDir), counts("again"); before[profile.DecompressedBytes] != after[profile.DecompressedBytes] {
+	if before, after := counts(
+		traceDir,
+	), counts(
+		"again",
+	); before[profile.DecompressedBytes] != after[profile.DecompressedBytes] {
 		t.Errorf("the counts go from %v to %v", before, after)
 	}
 	l.hdf5lab("replay", traceDir, "hdf5-library=.").Expect(t, 2, "has no lib/libhdf5.so")
@@ -124,7 +135,15 @@ func TestTheViewersHaveTheTotalsOfDiagnose(t *testing.T) {
 	t.Parallel()
 	l := lab{t, filepath.Join(t.TempDir(), "run")}
 	recordGated(l, "serial", gatedBody)
-	l.ok("record", "-n", "2", "-o", "parallel", "--", testbed.CompileC(t, filepath.Join(testbed.Root(), "examples/simulation.c"), "-g"))
+	l.ok(
+		"record",
+		"-n",
+		"2",
+		"-o",
+		"parallel",
+		"--",
+		testbed.CompileC(t, filepath.Join(testbed.Root(), "examples/simulation.c"), "-g"),
+	)
 	views := func(args ...string) (timeline, map[string]float64) {
 		p, err := pprof.ParseData([]byte(l.ok(append([]string{"dump", "--format", "pprof"}, args...)...).Stdout))
 		testbed.Check(t, err)

@@ -42,7 +42,12 @@ func (a *app) dumpCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&format, "format", dump.Formats[0].Name, "text, perfetto or pprof")
 	command.Flags().StringVar(&ranks, "ranks", "", "keep only these `ranks`, such as 0,4-7")
-	command.Flags().StringVar(&from, "from", "", "keep only the calls that end from this `time` of the run on, such as 10s")
+	command.Flags().StringVar(
+		&from,
+		"from",
+		"",
+		"keep only the calls that end from this `time` of the run on, such as 10s",
+	)
 	command.Flags().StringVar(&to, "to", "", "keep only the calls that end before this `time`")
 	return command
 }

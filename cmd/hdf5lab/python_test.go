@@ -25,7 +25,10 @@ func TestTheMagicExplainsACellOfARunningKernel(t *testing.T) {
 	t.Parallel()
 	l, data := lab{t, t.TempDir()}, filepath.Join(testbed.Root(), "cmd/hdf5lab/testdata")
 	l.ok("attached") // the first use builds the library
-	cells := decode[[]cellResult](t, testbed.Run(t, l.dir, withPackage(t, filepath.Join(data, "kernel.py"), filepath.Join(data, "cells.txt"))...))
+	cells := decode[[]cellResult](
+		t,
+		testbed.Run(t, l.dir, withPackage(t, filepath.Join(data, "kernel.py"), filepath.Join(data, "cells.txt"))...),
+	)
 	slow, cured, failing, plain, interrupted := cells[2], cells[3], cells[4], cells[5], cells[6]
 	imports, child, captured, idle, last := cells[7], cells[8], cells[9], cells[10], cells[11]
 
@@ -36,7 +39,8 @@ func TestTheMagicExplainsACellOfARunningKernel(t *testing.T) {
 		t.Errorf("the cell has given %+v\nand its cure %+v", slow, cured)
 	}
 	frames := func(c cellResult) int { return strings.Count(c.Traceback, "--->") }
-	if failing.Status != plain.Status || failing.Error != "ZeroDivisionError" || frames(failing) != frames(plain) || plain.Text != "" {
+	if failing.Status != plain.Status || failing.Error != "ZeroDivisionError" || frames(failing) != frames(plain) ||
+		plain.Text != "" {
 		t.Errorf("an error is %+v\nand without the magic %+v", failing, plain)
 	}
 	testbed.Contains(t, failing.Text, "cell [1]:6   d[i] = -i", "Called from cell [5]:2")
@@ -117,7 +121,21 @@ func TestDoctorAnswersForTheUseThatIsWanted(t *testing.T) {
 	l, bin := lab{t, t.TempDir()}, t.TempDir()
 	testbed.Write(t, bin, "mpiexec", "#!/bin/sh\necho 'HYDRA build details: Version: 9.8.7'\ntest \"$1\" = --version\n")
 	testbed.Write(t, bin, "h5cc", "#!/bin/sh\necho '  HDF5 Version: 6.5.4'\n")
-	checkup := decode[model.Checkup](t, testbed.Run(t, l.dir, "env", "PATH="+bin+":"+filepath.Dir(testbed.H5py(t))+":"+os.Getenv("PATH"), "hdf5lab", "doctor", "--json").Expect(t, 0))
+	checkup := decode[model.Checkup](
+		t,
+		testbed.Run(
+			t,
+			l.dir,
+			"env",
+			"PATH="+bin+":"+filepath.Dir(testbed.H5py(t))+":"+os.Getenv("PATH"),
+			"hdf5lab",
+			"doctor",
+			"--json",
+		).Expect(
+			t,
+			0,
+		),
+	)
 	testbed.Contains(t, fmt.Sprint(checkup.Facts), "{HDF5 6.5.4, ", "{MPI MPICH 9.8.7, ", "{h5py 3.", ", with HDF5 ")
 	if len(checkup.Uses) != 3 || !checkup.Uses[0].Ready || checkup.Uses[1].Ready {
 		t.Errorf("with an MPI that does not start: %+v", checkup.Uses)
@@ -126,7 +144,10 @@ func TestDoctorAnswersForTheUseThatIsWanted(t *testing.T) {
 	alone := filepath.Join(t.TempDir(), "hdf5lab")
 	l.run("cp", filepath.Join(testbed.Bin, "hdf5lab"), alone)
 	bare := func(cache string, args ...string) testbed.Exit {
-		return testbed.Run(t, l.dir, append([]string{"env", "PATH=" + t.TempDir(), "XDG_CACHE_HOME=" + cache, alone, "doctor"}, args...)...)
+		return testbed.Run(
+			t,
+			l.dir,
+			append([]string{"env", "PATH=" + t.TempDir(), "XDG_CACHE_HOME=" + cache, alone, "doctor"}, args...)...)
 	}
 	bare(t.TempDir()).Expect(t, 1, "no C compiler as cc")
 	cache := os.Getenv("XDG_CACHE_HOME")

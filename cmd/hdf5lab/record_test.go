@@ -186,7 +186,12 @@ int main(void) { return H5Fclose(H5Fcreate("o.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H
 		"around": {"env", preload, "hdf5lab", "record", "-o", "around", "--", job},
 		"inside": {"hdf5lab", "record", "-o", "inside", "--", "env", preload, job},
 	} {
-		if printed, calls := l.run(argv...), l.ok("dump", dir).Stdout; printed != "profiled\n" || strings.Count(calls, "H5Fclose") != 1 {
+		if printed, calls := l.run(
+			argv...), l.ok(
+			"dump",
+			dir,
+		).Stdout; printed != "profiled\n" ||
+			strings.Count(calls, "H5Fclose") != 1 {
 			t.Errorf("%s: the profiler has printed %q, and the trace is\n%s", dir, printed, calls)
 		}
 	}

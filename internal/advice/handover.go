@@ -58,7 +58,10 @@ func (c Change) Codes() (codes []Code) {
 
 // edits has, for a name that a snippet defines, the change to the user's own call that uses it.
 var edits = [][2]string{
-	{"def create_dataset(", "-dataset = group.create_dataset(name, shape, dtype)\n+dataset = create_dataset(group, name, shape, dtype)\n"},
+	{
+		"def create_dataset(",
+		"-dataset = group.create_dataset(name, shape, dtype)\n+dataset = create_dataset(group, name, shape, dtype)\n",
+	},
 	{"def write(", "-dataset[where] = data\n+write(dataset, where, data)\n"},
 	{"variable_options = ", "-variable = file.createVariable(name, dtype, dimensions)\n" +
 		"+variable = file.createVariable(name, dtype, dimensions, **variable_options)\n"},

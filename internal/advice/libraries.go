@@ -80,7 +80,11 @@ func netCDFPython(datasetHead, options, withChunks string) library {
 const beforeTablesOpens = "# Before the file is opened:\nimport tables"
 
 func tablesCache(bytes int64) string {
-	return fmt.Sprintf("tables.parameters.CHUNK_CACHE_SIZE = %d\ntables.parameters.CHUNK_CACHE_NELMTS = %d", bytes, config.ChunkCacheSlots)
+	return fmt.Sprintf(
+		"tables.parameters.CHUNK_CACHE_SIZE = %d\ntables.parameters.CHUNK_CACHE_NELMTS = %d",
+		bytes,
+		config.ChunkCacheSlots,
+	)
 }
 
 var libraries = map[language.Interface]library{

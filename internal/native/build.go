@@ -174,7 +174,9 @@ type compiler struct {
 func (c compiler) compile(dirs string, flags ...string) error {
 	// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
 	// Before 2.25, glibc makes macros of the functions of strings.
-	argv := append([]string{"cc", "-std=gnu11", "-O2", "-D__NO_STRING_INLINES"}, strings.Fields(os.Getenv(flagsVariable))...)
+	argv := append(
+		[]string{"cc", "-std=gnu11", "-O2", "-D__NO_STRING_INLINES"},
+		strings.Fields(os.Getenv(flagsVariable))...)
 	for _, name := range c.names {
 		if slices.Contains(strings.Fields(dirs), path.Dir(name)) && path.Ext(name) == ".c" {
 			argv = append(argv, filepath.Join(c.work, name))

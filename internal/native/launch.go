@@ -65,7 +65,10 @@ func (k Kit) KeptIn(argv []string) []string {
 	argv = slices.Clone(argv)
 	starter, _, _ := strings.Cut(filepath.Base(argv[0]), ".")
 	for i, word := range argv {
-		if start := setsPreload.FindString(word); start != "" && slices.Contains([]string{"env", "mpiexec", "mpirun", "srun"}, starter) {
+		if start := setsPreload.FindString(
+			word,
+		); start != "" &&
+			slices.Contains([]string{"env", "mpiexec", "mpirun", "srun"}, starter) {
 			argv[i] = start + k.Loading()["LD_PRELOAD"] + ":" + word[len(start):]
 		}
 	}

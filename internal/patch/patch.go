@@ -86,7 +86,11 @@ func (p *Proposal) addDiffs(directory string) error {
 		}
 		// patch needs a tab to find the end of a name with a space.
 		name := f.Path + strings.Repeat("\t", min(1, strings.Count(f.Path, " ")))
-		f.BeforeDigest, f.Diff = digestOf(before), []byte(udiff.Unified("a/"+name, "b/"+name, string(before), string(f.After)))
+		f.BeforeDigest, f.Diff = digestOf(
+			before,
+		), []byte(
+			udiff.Unified("a/"+name, "b/"+name, string(before), string(f.After)),
+		)
 	}
 	return nil
 }

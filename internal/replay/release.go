@@ -143,8 +143,11 @@ func (p *Plan) translationTo(other string, describe func(library string) (string
 		t.from, _ = loadRelease(recorded.path, describe) // then it has no version
 	}
 	if t.from.version != recorded.version {
-		return nil, fmt.Errorf("the recorded HDF5 %s is needed too, to tell its defaults from the program's choices, and %s is not that",
-			recorded.version, recorded.path)
+		return nil, fmt.Errorf(
+			"the recorded HDF5 %s is needed too, to tell its defaults from the program's choices, and %s is not that",
+			recorded.version,
+			recorded.path,
+		)
 	}
 	return t, nil
 }

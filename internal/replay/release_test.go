@@ -7,7 +7,13 @@ import (
 
 func TestATranslatedListHasOnlyWhatTheProgramChanged(t *testing.T) {
 	const head = "\x00\x04"
-	from := properties{"size": "\x01", "cache_size": "\x02size\x00", "gone": "\x00", lowestFormat: "\x00", highestFormat: "\x02"}
+	from := properties{
+		"size":        "\x01",
+		"cache_size":  "\x02size\x00",
+		"gone":        "\x00",
+		lowestFormat:  "\x00",
+		highestFormat: "\x02",
+	}
 	to := properties{"size": "\x07", "cache_size": "\x08", lowestFormat: "\x01", highestFormat: "\x05"}
 	own := translation{
 		from: release{defaults: map[byte]properties{4: from}}, to: release{defaults: map[byte]properties{4: to}},

@@ -62,7 +62,12 @@ func (s Sample) Caveats() (cs Caveats) {
 		return cs
 	}
 	if s.Count < stats.MinForInterval {
-		cs.add(FewRepeats, "repeats = %d is too few to give each case an interval, which needs %d.", s.Count, stats.MinForInterval)
+		cs.add(
+			FewRepeats,
+			"repeats = %d is too few to give each case an interval, which needs %d.",
+			s.Count,
+			stats.MinForInterval,
+		)
 	}
 	if s.Time(Total).Spread() > noisySpread {
 		cs.add(Noisy, "Runs of one case differ widely: an interval is wider than half its median. "+

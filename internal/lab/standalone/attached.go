@@ -48,7 +48,12 @@ func (a Attached) Finish(dir string) (*trace.Trace, error) {
 }
 
 // ProposeForCells runs the patcher on a notebook's trace. Nothing has measured the settings.
-func ProposeForCells(ctx context.Context, t *trace.Trace, cells []source.Cell, settings map[string]string) (patch.CellProposal, error) {
+func ProposeForCells(
+	ctx context.Context,
+	t *trace.Trace,
+	cells []source.Cell,
+	settings map[string]string,
+) (patch.CellProposal, error) {
 	facts, err := patch.Gather(t, settings, 0)
 	if err != nil || facts.Interpreter == "" {
 		return patch.CellProposal{}, err

@@ -45,7 +45,11 @@ func DescribePython(ctx context.Context, python string, kit native.Kit) ([]model
 		facts[0].Value += "; it has none of h5py, netCDF4 and PyTables"
 	}
 	if kit != "" && !found.IsRecorded {
-		return facts, fmt.Errorf("%s does not load %s, so it cannot be recorded; is it linked statically?", python, kit.Library())
+		return facts, fmt.Errorf(
+			"%s does not load %s, so it cannot be recorded; is it linked statically?",
+			python,
+			kit.Library(),
+		)
 	}
 	return facts, nil
 }

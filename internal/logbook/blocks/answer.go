@@ -62,7 +62,12 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 }
 
 // caveatsOf leaves out the noise of the replays once the program itself has run with the cure.
-func caveatsOf(s search.Search, fix *compare.Comparison, baseline evidence.Sample, whole *model.WholeRun) (all []string) {
+func caveatsOf(
+	s search.Search,
+	fix *compare.Comparison,
+	baseline evidence.Sample,
+	whole *model.WholeRun,
+) (all []string) {
 	hasRunWithCure := whole != nil && whole.AfterS > 0
 	switch {
 	case fix == nil:
@@ -95,9 +100,14 @@ func confirmedAnswer(fix *compare.Comparison, o *model.Overview) {
 	o.Fix = describeFix(fix)
 	o.Headline = fmt.Sprintf("The %s is %s faster with %s.", fix.Side().Activity(), units.Factor(speedup.Speedup),
 		wording.Assignments(fix))
-	o.Detail = fmt.Sprintf("The median goes from %s to %s, in %d fresh runs of each that took turns. The 95%% interval of "+
-		"the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS), len(fix.After()),
-		chart.Span(speedup.Low, speedup.High, units.Factor))
+	o.Detail = fmt.Sprintf(
+		"The median goes from %s to %s, in %d fresh runs of each that took turns. The 95%% interval of "+
+			"the speed-up is %s.",
+		units.Seconds(speedup.BeforeS),
+		units.Seconds(speedup.AfterS),
+		len(fix.After()),
+		chart.Span(speedup.Low, speedup.High, units.Factor),
+	)
 	o.Detail = usertext.Sentences(o.Detail, wording.Consequences(fix))
 }
 
@@ -117,7 +127,10 @@ func baselineAnswer(s search.Search, baseline evidence.Sample, o *model.Overview
 // timesChart has a dot for each run of the baseline, and of the fix if there is one.
 func timesChart(s search.Search, fix *compare.Comparison, baseline evidence.Sample) *model.Chart {
 	side := baseline.Timeable(s.Lab.GoalSide())
-	rows, isReplay := []chart.Row{chart.TimeRow("baseline", baseline.Runs, side)}, !s.Lab.Traits.RunsProgram && isProgram(s.Lab)
+	rows, isReplay := []chart.Row{
+		chart.TimeRow("baseline", baseline.Runs, side),
+	}, !s.Lab.Traits.RunsProgram &&
+		isProgram(s.Lab)
 	if fix != nil {
 		rows, isReplay = append(rows, chart.TimeRow("with the fix", fix.After(), side)), isOnReplay(fix)
 	}

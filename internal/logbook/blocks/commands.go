@@ -110,8 +110,13 @@ func Tuned(v *experiment.View) (model.Tuned, error) {
 
 // Halted is the answer of tune where the search has needed starts of the program that were not allowed.
 func Halted(v *experiment.View, why string) model.Tuned {
-	return model.Tuned{Stopped: "it needs more runs of the program", Advice: []model.Advice{}, Notices: []string{why}, Tested: model.Tested{
-		Verdict: stats.Inconclusive, On: v.Baseline.GoalOn, Settings: map[string]string{}, Warnings: []string{},
-		Output: evidence.NotCompared.String(), ConfirmedOn: string(v.Traits.Medium), Summary: "no confirmed gain. " + why,
-	}}
+	return model.Tuned{
+		Stopped: "it needs more runs of the program",
+		Advice:  []model.Advice{},
+		Notices: []string{why},
+		Tested: model.Tested{
+			Verdict: stats.Inconclusive, On: v.Baseline.GoalOn, Settings: map[string]string{}, Warnings: []string{},
+			Output: evidence.NotCompared.String(), ConfirmedOn: string(v.Traits.Medium), Summary: "no confirmed gain. " + why,
+		},
+	}
 }

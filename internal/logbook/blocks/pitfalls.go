@@ -16,7 +16,11 @@ func newPitfalls(definition) (block, error) {
 }
 
 func showPitfalls(v *experiment.View, b *model.Block) (model.State, string) {
-	complete := search.Of(v).On.Live().Where(func(c *compare.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil })
+	complete := search.Of(
+		v,
+	).On.Live().Where(
+		func(c *compare.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil },
+	)
 	c := cmp.Or(search.Of(v).Fix(), complete.Newest())
 	if c == nil {
 		const summary = "They are checked on the runs that confirm a change, and no change has come that far."

@@ -64,7 +64,7 @@ func explainProfile(p *profile.Profile, s Source, d *model.Diagnosis, cureAt fun
 	d.Summary = summaryOf(p, units.Bytes(p.POSIX.Bytes()+p.STDIO.Bytes())+" to or from files", p.IOSeconds,
 		chart.TimedLayers(p), found)
 	d.UsesHDF5 = p.HDF5.Calls() > 0 || p.Metadata.Calls > 0
-	if !p.Traced && len(d.Findings) > 0 {
+	if !p.Traced && len(diagnose.Leading(d.Findings)) > 0 {
 		d.Notes = append(d.Notes, "The costs are estimates from the counters, and no cure has been tested.")
 	}
 	systemS := p.POSIX.Seconds() + p.STDIO.Seconds()

@@ -24,7 +24,12 @@ func diagnosisOf(lines []line) model.Diagnosis {
 
 func randomLines(random *rand.Rand) (lines []line) {
 	for i := range 1 + random.IntN(12) {
-		l := line{Where: fmt.Sprint("a.py:", i+1), Dataset: []string{"", "/x", "/y"}[random.IntN(3)], Call: "H5Dread", Seconds: random.Float64()}
+		l := line{
+			Where:   fmt.Sprint("a.py:", i+1),
+			Dataset: []string{"", "/x", "/y"}[random.IntN(3)],
+			Call:    "H5Dread",
+			Seconds: random.Float64(),
+		}
 		if random.IntN(2) == 0 {
 			l.Fingerprint = fmt.Sprint(i)
 		}
@@ -69,7 +74,9 @@ func TestOnlyWhatAScheduleChangesGetsMoreRoom(t *testing.T) {
 		calls, requests int64
 		want            int
 	}{{100, 190, 0}, {100, 210, 1}, {120, 100, 1}} {
-		b := diagnosisOf([]line{{Where: "a.py:1", Counts: profile.Counts{profile.CallCount: c.calls, profile.RequestCount: c.requests}}})
+		b := diagnosisOf(
+			[]line{{Where: "a.py:1", Counts: profile.Counts{profile.CallCount: c.calls, profile.RequestCount: c.requests}}},
+		)
 		b.Counts.IsScheduled = true
 		if got, _ := Between(diagnosisOf([]line{before}), b, 0.1); got.Regressions != c.want {
 			t.Errorf("%+v: %s", c, got.Summary)

@@ -62,7 +62,10 @@ func adviceOf(v *experiment.View, cure search.Cure) model.Advice {
 	a.Brief = fmt.Sprintf("On a replay it saves %s of the %s, which is about %s in the program.",
 		savedShare(cure.Comparison), cure.Side().Activity(), units.Seconds(a.SavedS))
 	if len(changed) > 1 {
-		each := fmt.Sprintf(" That needs the change at each of %s; the first takes the most time.", strings.Join(changed, ", "))
+		each := fmt.Sprintf(
+			" That needs the change at each of %s; the first takes the most time.",
+			strings.Join(changed, ", "),
+		)
 		a.Summary, a.Brief = a.Summary+each, a.Brief+each
 	}
 	if runS := after.WholeRunS(); runS > a.SavedS {

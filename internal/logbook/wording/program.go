@@ -184,7 +184,13 @@ func comparedOnProgram(s search.Search, fix *compare.Comparison) (a Answer) {
 	a.Detail = fmt.Sprintf("Those are the medians of %d fresh runs of each that took turns. The whole run gains %s",
 		len(fix.After()), chart.SpeedupText(whole))
 	if whole.Verdict != stats.Faster {
-		a.Headline, a.Detail = withinIO(a.WholeRun, fix.Side(), own.BeforeS, own.AfterS, output), a.Detail+", which is not sure"
+		a.Headline, a.Detail = withinIO(
+			a.WholeRun,
+			fix.Side(),
+			own.BeforeS,
+			own.AfterS,
+			output,
+		), a.Detail+", which is not sure"
 	}
 	if a.Detail += "."; fix.Side() != evidence.Wall {
 		a.Detail += fmt.Sprintf(" The %s gains %s.", fix.Side().Activity(), chart.SpeedupText(own))

@@ -14,7 +14,11 @@ import (
 
 // Verified words the run of the user's own edit.
 func Verified(v *search.Verification) (*model.Verified, model.WholeRun) {
-	run := model.WholeRun{Program: nameOf(v.Run.Case), BeforeS: v.First.Seconds(evidence.Wall), BeforeRuns: []string{v.First.ID}}
+	run := model.WholeRun{
+		Program:    nameOf(v.Run.Case),
+		BeforeS:    v.First.Seconds(evidence.Wall),
+		BeforeRuns: []string{v.First.ID},
+	}
 	result := &model.Verified{Output: v.Output.State.String(), Lines: []model.VerifiedLine{}}
 	if !v.Run.OK() {
 		result.Failed, result.Summary = true, run.Program+" has failed with your edit."

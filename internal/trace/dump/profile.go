@@ -23,7 +23,11 @@ type stackProfile struct {
 
 // Profile writes the time of all processes by stack, in the format of pprof. The times are shared out as for diagnose.
 func Profile(to io.Writer, t *trace.Trace, window trace.Window) error {
-	p := &stackProfile{lines: source.LinesOf(t), locations: map[string]*pprof.Location{}, samples: map[string]*pprof.Sample{}}
+	p := &stackProfile{
+		lines:     source.LinesOf(t),
+		locations: map[string]*pprof.Location{},
+		samples:   map[string]*pprof.Sample{},
+	}
 	p.SampleType = []*pprof.ValueType{
 		{Type: "hdf5", Unit: "nanoseconds"}, {Type: "wrapper", Unit: "nanoseconds"}, {Type: "waiting", Unit: "nanoseconds"},
 		{Type: "calls", Unit: "count"}, {Type: "bytes", Unit: "bytes"},

@@ -43,7 +43,12 @@ type namedFrame struct {
 // LinesOf reads the names that a trace has.
 func LinesOf(t *trace.Trace) *Lines {
 	const limit = 64 << 20
-	l := &Lines{trace: t, objects: map[string]*object{}, frames: map[trace.Frame]namedFrame{}, cellTexts: map[string]string{}}
+	l := &Lines{
+		trace:     t,
+		objects:   map[string]*object{},
+		frames:    map[trace.Frame]namedFrame{},
+		cellTexts: map[string]string{},
+	}
 	text, _ := usertext.Read(filepath.Join(t.Dir, trace.LinesFile), limit) // without it, all are looked up anew
 	if json.Unmarshal([]byte(text), &l.known) != nil || l.known == nil {
 		l.known = map[string]string{}
