@@ -57,7 +57,7 @@ func (l Lab) Try(changes []string) (Case, error) {
 		default:
 			c, err = c.With(key, text)
 			if err == nil {
-				if reason := unfitForLab(axis{key: key, values: []string{c.Text(key)}}); reason != "" {
+				if reason := whyLabRejects(axis{key: key, values: []string{c.Text(key)}}); reason != "" {
 					err = fmt.Errorf("%s: %s", change, reason)
 				}
 			}
@@ -162,7 +162,7 @@ func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 		if line := firstLine[a.key]; line > 0 {
 			problems.Add(s.file, e.line, "%s is already set on line %d; keep one, or write a comma list to sweep it",
 				a.key, line)
-		} else if reason := unfitForLab(a); reason != "" {
+		} else if reason := whyLabRejects(a); reason != "" {
 			problems.Add(s.file, e.line, "%s = %s: %s", a.key, strings.Join(a.values, ", "), reason)
 		} else {
 			firstLine[a.key] = e.line
@@ -172,9 +172,9 @@ func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 	}
 }
 
-// unfitForLab returns the reason to reject a value in a lab, or "". Some make sense only when hdf5_iotest runs by
+// whyLabRejects returns the reason to reject a value in a lab, or "". Some make sense only when hdf5_iotest runs by
 // itself, and stored runs may hold others.
-func unfitForLab(a axis) string {
+func whyLabRejects(a axis) string {
 	text := a.values[0]
 	switch a.key {
 	case "one-case":

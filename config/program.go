@@ -44,14 +44,9 @@ const programStarterEnd = `
 # effort = property          ; never change the layout of the files
 `
 
-// StarterFor returns a lab.ini for the user's program. The program starts in a directory that is relative to
-// the lab, and under the launcher if it has ranks.
-func StarterFor(argv []string, ranks int64, directory string) (string, error) {
-	return StarterReading(argv, "", ranks, directory)
-}
-
-// StarterReading is StarterFor, for a program that reads a file as its standard input.
-func StarterReading(argv []string, stdin string, ranks int64, directory string) (string, error) {
+// StarterFor returns a lab.ini for the user's program. The program starts in a directory that is relative to the lab,
+// under the launcher if it has ranks, and with a file as its standard input unless stdin is "".
+func StarterFor(argv []string, stdin string, ranks int64, directory string) (string, error) {
 	ranksText := "none"
 	if ranks != 0 {
 		ranksText = decimal(ranks)

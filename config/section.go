@@ -99,9 +99,9 @@ func multiply(cases []Case, key string, values []string) []Case {
 	return product
 }
 
-// Blame places a refusal on the line of the first of its keys that the file sets.
+// ProblemOf places a refusal on the line of the first of its keys that the file sets.
 // The section's own keys come before inherited ones.
-func (s Section) Blame(r Refusal) usertext.Problem {
+func (s Section) ProblemOf(r Refusal) usertext.Problem {
 	problem := usertext.Problem{File: s.file, Line: s.line, Message: r.Reason}
 	own := slices.DeleteFunc(slices.Clone(r.Keys), func(key string) bool { return !slices.Contains(s.OwnKeys(), key) })
 	for _, key := range append(own, r.Keys...) {

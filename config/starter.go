@@ -80,7 +80,7 @@ func StarterFrom(imported Section, workDir string) (string, error) {
 		cases := imported.IotestCases()
 		if c.OneCase > int64(len(cases)) {
 			reason := fmt.Sprintf("one-case = %d, but the cases run from 1 to %d", c.OneCase, len(cases))
-			return "", usertext.Problems{imported.Blame(Refusal{[]string{"one-case"}, reason})}
+			return "", usertext.Problems{imported.ProblemOf(Refusal{[]string{"one-case"}, reason})}
 		}
 		c = cases[c.OneCase-1]
 	}
@@ -91,7 +91,7 @@ func StarterFrom(imported Section, workDir string) (string, error) {
 		c, _ = c.With("mpi-io", "collective")
 	}
 	if refusals := c.Refusals(Library{}); len(refusals) > 0 {
-		return "", usertext.Problems{imported.Blame(refusals[0])}
+		return "", usertext.Problems{imported.ProblemOf(refusals[0])}
 	}
 	if dir := filepath.Dir(c.HDF5File); dir != "." {
 		if !filepath.IsAbs(dir) {

@@ -69,7 +69,7 @@ func TestConversionIsNamedAsTheCause(t *testing.T) {
 	r, c := one(t, converting)
 	const want = "asked for collective, ran independently: type conversion"
 	effect := r.Effect(c, "mpi-io")
-	if !effect.Disappoints() || !strings.Contains(effect.Detail, want) || r.Ranks[1].Write.Mode() != want {
+	if !effect.LacksFullEffect() || !strings.Contains(effect.Detail, want) || r.Ranks[1].Write.Mode() != want {
 		t.Errorf("got %v", effect)
 	}
 	if r, _ := one(t, converting+"file-type=float64"); r.Write.Mode() != "collective" {

@@ -147,7 +147,7 @@ func (o *output) add(c config.Case, r *result.Result) error {
 	unitNames := []string{"B", "kiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
 	fmt.Printf("Wall clock  [s]:\t\t%.2f\nFile size [%s]:\t\t%.1f\n", r.WallS, unitNames[unit], size)
 	for _, key := range c.Differences(config.Default()) {
-		if effect := r.Effect(c, key); effect.Disappoints() && c.Idle(key) == "" {
+		if effect := r.Effect(c, key); effect.LacksFullEffect() && c.Idle(key) == "" {
 			fmt.Fprintf(os.Stderr, "case %d: %s: %s\n", r.Case, key, effect.Detail)
 		}
 	}

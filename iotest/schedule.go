@@ -49,7 +49,7 @@ func (j *job) schedule(section config.Section, threaded bool) ([]scheduled, erro
 	}
 	var problems usertext.Problems
 	for _, refusal := range refusals {
-		problems = append(problems, section.Blame(refusal))
+		problems = append(problems, section.ProblemOf(refusal))
 	}
 	return all, problems.Err()
 }
@@ -116,7 +116,7 @@ func (j *job) checkRoom(section config.Section, cases []scheduled) error {
 	given := section.First()
 	path := localPath(given, given.HDF5File)
 	if err := host.CheckWritable(filepath.Dir(path)); err != nil {
-		return section.Blame(config.Refusal{Keys: []string{"hdf5-file"}, Reason: err.Error()})
+		return section.ProblemOf(config.Refusal{Keys: []string{"hdf5-file"}, Reason: err.Error()})
 	}
 	var disk, memory float64
 	for _, s := range cases {
@@ -127,12 +127,12 @@ func (j *job) checkRoom(section config.Section, cases []scheduled) error {
 		}
 	}
 	if old, err := os.Stat(path); err == nil && old.IsDir() {
-		return section.Blame(config.Refusal{Keys: []string{"hdf5-file"}, Reason: path + " is a directory; give a file name"})
+		return section.ProblemOf(config.Refusal{Keys: []string{"hdf5-file"}, Reason: path + " is a directory; give a file name"})
 	} else if !errors.Is(err, os.ErrNotExist) && old != nil {
 		disk -= float64(old.Size())
 	}
 	if err := host.CheckRoom(filepath.Dir(path), disk, memory); err != nil {
-		return section.Blame(config.Refusal{Keys: []string{"steps", "arrays"}, Reason: err.Error()})
+		return section.ProblemOf(config.Refusal{Keys: []string{"steps", "arrays"}, Reason: err.Error()})
 	}
 	return nil
 }

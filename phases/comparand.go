@@ -37,10 +37,10 @@ func loadComparand(dir string) (comparand, error) {
 	c := comparand{samples: map[string]evidence.Sample{}, facts: siteFacts(r), damaged: store.Damaged}
 	samples, places := samplesOf(r), map[string]int{}
 	for _, s := range samples {
-		places[placelessKey(s)]++
+		places[keyWithoutPaths(s)]++
 	}
 	for _, s := range samples {
-		key := placelessKey(s)
+		key := keyWithoutPaths(s)
 		if places[key] > 1 { // the lab compares places itself
 			key = s.Key
 		}
@@ -53,8 +53,8 @@ func loadComparand(dir string) (comparand, error) {
 // interpreter matches the name of one in any release.
 var interpreter = regexp.MustCompile(`^(python|pypy|julia|Rscript)[\d.]*t?$`)
 
-// placelessKey also leaves out where the program and its interpreter are installed.
-func placelessKey(s evidence.Sample) string {
+// keyWithoutPaths also leaves out where the program and its interpreter are installed.
+func keyWithoutPaths(s evidence.Sample) string {
 	c := s.Case.Like(config.Default(), placeKeys...)
 	if argv := c.Program().Argv(); len(argv) > 0 {
 		argv[0] = filepath.Base(argv[0])

@@ -138,7 +138,7 @@ func (d *doctor) checkScript(ctx context.Context) (string, error) {
 		d.addFact("Python", "none is on PATH")
 		return "the recording library is there", err
 	}
-	facts, pythonErr := standalone.DescribePython(ctx, python, native.Kit(d.site.Tools[tools.Preload]))
+	facts, pythonErr := standalone.DescribePython(ctx, python, native.Binaries(d.site.Tools[tools.Preload]))
 	d.Facts = append(d.Facts, facts...)
 	return "Python has loaded the recording library", cmp.Or(err, pythonErr)
 }

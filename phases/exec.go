@@ -51,12 +51,12 @@ func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, force bool, 
 func productionEnvironment(ctx context.Context, c config.Case) (env map[string]string, err error) {
 	env = c.Environment()
 	if knobs := native.Knobs(c); knobs != "" {
-		kit, err := runner.Kit(ctx)
+		binaries, err := runner.NativeBinaries(ctx)
 		if err != nil {
 			return nil, err
 		}
 		env["HDF5LAB_KNOBS"] = knobs
-		maps.Copy(env, kit.Prepended(env))
+		maps.Copy(env, binaries.Prepended(env))
 	}
 	if hints := advice.HintsFile(c); hints != "" {
 		inherited := cmp.Or(env[tools.CrayHintsVariable], os.Getenv(tools.CrayHintsVariable))

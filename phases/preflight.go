@@ -44,7 +44,7 @@ func checkSize(lab config.Lab) error {
 			_, err := section.Cases()
 			return err
 		} else if total > mostCases {
-			return usertext.Join(section.Blame(refusal("", "with [%s], the sections have more than the limit of %s cases; "+
+			return usertext.Join(section.ProblemOf(refusal("", "with [%s], the sections have more than the limit of %s cases; "+
 				"split them over several labs", section.Name, units.Count(mostCases))))
 		}
 	}
@@ -56,7 +56,7 @@ func (p preflight) checkSections(lib config.Library) error {
 	errs := []error{checkToolNames(p.config.Baseline)}
 	for _, section := range append([]config.Section{p.config.Baseline}, p.config.Experiments...) {
 		if !p.sameSubject(section.First()) {
-			errs = append(errs, section.Blame(refusal("command", "of [%s] and the baseline, one runs a program and one "+
+			errs = append(errs, section.ProblemOf(refusal("command", "of [%s] and the baseline, one runs a program and one "+
 				"the benchmark; set command in [DEFAULT], or use two labs", section.Name)))
 		}
 		if len(section.First().Refusals(lib)) == 0 {
@@ -65,7 +65,7 @@ func (p preflight) checkSections(lib config.Library) error {
 		cases, _ := section.Cases() // checkSize has refused too many
 		if len(cases) > 0 && !slices.ContainsFunc(cases, func(c config.Case) bool { return len(c.Refusals(lib)) == 0 }) {
 			for _, r := range cases[0].Refusals(lib) {
-				errs = append(errs, section.Blame(r))
+				errs = append(errs, section.ProblemOf(r))
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func checkToolNames(baseline config.Section) error {
 	for name := range baseline.First().Family("tool.") {
 		if !slices.Contains(known, name) {
 			remedy := usertext.Suggest(name, known, "`hdf5lab doctor benchmark` lists the tools")
-			errs = append(errs, baseline.Blame(refusal("tool."+name, "unknown tool `%s`; %s", name, remedy)))
+			errs = append(errs, baseline.ProblemOf(refusal("tool."+name, "unknown tool `%s`; %s", name, remedy)))
 		}
 	}
 	return usertext.Join(errs...)
@@ -98,13 +98,13 @@ func (p preflight) checkTrials(v *experiment.View, trials []store.Trial, argumen
 	errs := []error{p.checkSections(v.Site.Library)}
 	for name, path := range v.Baseline.Family("tool.") {
 		if v.Site.Tools[name] == "" {
-			errs = append(errs, p.config.Baseline.Blame(
+			errs = append(errs, p.config.Baseline.ProblemOf(
 				refusal("tool."+name, "tool.%s = %s cannot be used; give the path of the program", name, path)))
 		}
 	}
 	if len(trials) > 0 {
 		for _, r := range v.Subject.Obstacles(v.Baseline, v.Place) {
-			errs = append(errs, p.config.Baseline.Blame(r))
+			errs = append(errs, p.config.Baseline.ProblemOf(r))
 		}
 	}
 	sections := p.notebook.SectionsByEntry()
@@ -115,9 +115,9 @@ func (p preflight) checkTrials(v *experiment.View, trials []store.Trial, argumen
 		case arguments != nil && len(o.trial.Case.Differences(v.Baseline)) > 0:
 			ofArguments = append(ofArguments, usertext.Errorf("%s: %s", strings.Join(arguments, " "), o.Reason))
 		case hasOwn:
-			errs = append(errs, section.Blame(o.Refusal))
+			errs = append(errs, section.ProblemOf(o.Refusal))
 		default:
-			errs = append(errs, p.sectionOf(*o.trial).Blame(o.Refusal))
+			errs = append(errs, p.sectionOf(*o.trial).ProblemOf(o.Refusal))
 		}
 	}
 	return cmp.Or(usertext.Join(errs...), usertext.Join(ofArguments...))

@@ -85,7 +85,7 @@ func (s Starter) programINI(dir string) (string, error) {
 	if inside, err := filepath.Rel(workDir, lab); err == nil && filepath.IsLocal(inside) {
 		workDir, _ = filepath.Rel(lab, workDir) // both are absolute
 	}
-	return config.StarterReading(s.Command, stdin, s.Ranks, workDir)
+	return config.StarterFor(s.Command, stdin, s.Ranks, workDir)
 }
 
 func (s Starter) traceINI(dir string) (string, error) {

@@ -19,7 +19,7 @@ func (l *Lab) Submit(ctx context.Context, target string, dryRun, yes bool) (mode
 	nodes := cmp.Or(baseline.Nodes, baseline.NodesOf(baseline.Ranks(), 1))
 	_, err := l.notebook.Choose(target)
 	for _, r := range checkNodes(baseline, baseline.Ranks(), nodes) {
-		err = usertext.Join(err, l.config.Baseline.Blame(r))
+		err = usertext.Join(err, l.config.Baseline.ProblemOf(r))
 	}
 	if err != nil {
 		return model.Submission{}, err

@@ -43,7 +43,7 @@ func (l loop) calls() float64 {
 }
 
 type bench struct {
-	kit           native.Kit
+	binaries      native.Binaries
 	program, data string
 }
 
@@ -86,7 +86,7 @@ func (b bench) darshanConfig() string {
 
 func (b bench) compare(l loop) {
 	trace := filepath.Join(b.data, "trace")
-	ways := [][]string{nil, {"LD_PRELOAD=" + b.kit.Library(), "HDF5LAB_OBSERVE=" + trace}}
+	ways := [][]string{nil, {"LD_PRELOAD=" + b.binaries.Library(), "HDF5LAB_OBSERVE=" + trace}}
 	if *darshan != "" {
 		ways = append(ways, []string{"LD_PRELOAD=" + *darshan, "DARSHAN_LOGPATH=" + trace,
 			"DARSHAN_CONFIG_PATH=" + b.darshanConfig()})
@@ -127,7 +127,7 @@ func main() {
 	defer drive.CleanUp()
 	b := bench{program: filepath.Join(build, "writes"), data: data}
 	var err error
-	b.kit, err = native.Build(build, runner.Compiler(context.Background()))
+	b.binaries, err = native.Build(build, runner.Compiler(context.Background()))
 	drive.Check(err)
 	drive.CompileC(b.program, "bench/preload/testdata/writes.c")
 

@@ -35,8 +35,8 @@ func bestOf(tuned model.Tuned) (settings map[string]string, speedup float64) {
 	return settings, speedup
 }
 
-// tuneAfresh returns the result of a new lab, and the seconds that its user waits.
-func (p program) tuneAfresh(withRules bool) (model.Tuned, float64) {
+// tuneInNewLab returns the result of a new lab, and the seconds that its user waits.
+func (p program) tuneInNewLab(withRules bool) (model.Tuned, float64) {
 	for _, name := range []string{"lab.ini", "doit.md", "runs"} {
 		drive.Check(os.RemoveAll(name))
 	}
@@ -79,14 +79,14 @@ func cures(dirs []string) {
 			_, speedup := bestOf(tuned)
 			return 100 * (1 - 1/speedup) / (1 - 1/byHand)
 		}
-		tuned, waitS := p.tuneAfresh(true)
+		tuned, waitS := p.tuneInNewLab(true)
 		line := ""
 		if lines := drive.Ask[model.Logbook](p.Lab, "status").Lines; len(lines) > 0 {
 			_, digits, _ := strings.Cut(lines[0].Where, ":")
 			number, _ := strconv.Atoi(digits) // a function has none
 			line = strings.TrimSpace(strings.Split("\n"+p.source, "\n")[number])
 		}
-		blind, _ := p.tuneAfresh(false)
+		blind, _ := p.tuneInNewLab(false)
 		settings, speedup := bestOf(tuned)
 		fmt.Printf("| %s | `%s` | %s | %.1f× | %.1f× | %.0f%% | %.0f%% | %.1f s | %.1f s |\n", p.name, line,
 			changesOf(settings), speedup, byHand, share(tuned), share(blind), plainS, waitS)

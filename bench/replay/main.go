@@ -124,9 +124,9 @@ func removeAllBut(kept []string) {
 	}
 }
 
-// startAfresh removes all but some names, and uses some memory. A hypervisor takes back memory that has been free for
+// removeLab removes all but some names, and uses some memory. A hypervisor takes back memory that has been free for
 // seconds, and a write to the page cache then takes five times as long.
-func startAfresh(kept []string) {
+func removeLab(kept []string) {
 	removeAllBut(kept)
 	drive.Run(nil, "dd", "if=/dev/zero", "of=filler", "bs=1M", "count=600")
 	drive.Check(os.Remove("filler"))
@@ -140,12 +140,12 @@ func times(dirs []string) {
 		var recorded, replayed, again []float64
 		inputs, _ := filepath.Glob("*")
 		record := func() {
-			startAfresh(inputs)
+			removeLab(inputs)
 			p.Run(append([]string{"record", "-o", "trace"}, p.args...)...)
 		}
 		for range *rounds {
 			record()
-			startAfresh(append([]string{"trace"}, inputs...))
+			removeLab(append([]string{"trace"}, inputs...))
 			r := drive.Ask[model.Replayed](p.Lab, "replay", "trace")
 			record()
 			other := drive.Ask[model.Diagnosis](p.Lab, "diagnose", "trace").Totals["HDF5_SECONDS"]

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
@@ -19,15 +20,15 @@ import (
 // filesOfTheManual makes all that its commands name: in plain without a lab, and in tuned with one.
 const filesOfTheManual = `
 mkdir plain && cd plain
-cp "$ROOT"/examples/read_columns.py "$ROOT"/bench/apps/testdata/maps.py .
+cp "$ROOT"/examples/read_columns.py .
 cp "$ROOT"/internal/tools/darshan/testdata/two-ranks.darshan job.darshan
 sed 's/STEPS = 10, ROWS = 20000/STEPS = 2, ROWS = 10000/' "$ROOT"/examples/simulation.c > simulation.c
 h5pcc -shlib -g -o simulation simulation.c
-python3 "$ROOT"/bench/apps/testdata/make_year.py
 python3 read_columns.py --make-table
 echo 'import h5py; h5py.File("table.h5")["table"][:, 0]' > script.py
 printf '[DEFAULT]\nsteps = 1\narrays = 2\nrows = 8\ncolumns = 8\nprocess-columns = 2\nhdf5-file = x.h5\n' > my.ini
 cp table.h5 data.h5
+mkdir logs && cp job.darshan logs
 touch input.nml
 hdf5lab record -o trace -- python3 script.py
 cp -r ../plain ../tuned && cd ../tuned
@@ -46,15 +47,19 @@ var (
 	placeholders = strings.NewReplacer("FILE...", "job.darshan", "FILE.h5", "data.h5", "COMMAND", "tune",
 		"[KEY=VALUE...]", "chunk-cache=64MiB", "KEY", "chunk", "CMD", "python3 script.py")
 	inlineCommand = regexp.MustCompile("[^`]`((?:srun )?hdf5lab [a-z-][^`]*)`")
-	needsNoLab    = regexp.MustCompile(` -- | init | --trace |diagnose|replay|h5pcc|make logbook|run phase1`)
+	needsNoLab    = regexp.MustCompile(`tune .*-- | init | --trace |replay|h5pcc|run phase1`)
 )
 
-// commandsOfTheManual returns each page's blocks as one script, and each command in a line of text by itself.
-// The tutorial's blocks have a test of their own.
+// storyPages are run from top to bottom, in tests of their own.
+var storyPages = []string{"README.md", "tutorial.md", "benchmark-lab.md"}
+
+var installsPackage = regexp.MustCompile(`make (wheel|conda)`)
+
+// commandsOfTheManual returns each block as a script, and each command in a line of text by itself.
 func commandsOfTheManual(t *testing.T) (scripts []string) {
 	for name, page := range manualPages(t) {
-		if blocks := fenced("sh", page); len(blocks) > 0 && name != "tutorial.md" {
-			scripts = append(scripts, strings.Join(blocks, ""))
+		if !slices.Contains(storyPages, name) {
+			scripts = append(scripts, slices.DeleteFunc(fenced("sh", page), installsPackage.MatchString)...)
 		}
 		for _, match := range inlineCommand.FindAllStringSubmatch(page, -1) {
 			command := placeholders.Replace(strings.ReplaceAll(match[1], "\n", " "))
@@ -93,19 +98,72 @@ func TestEveryCommandOfTheManualRuns(t *testing.T) {
 	}
 }
 
-// It runs alone, since it has to prove a real gain.
-func TestTheTutorialOfTheManualEndsInAProvenFix(t *testing.T) {
-	commands := fenced("sh", manualPage(t, "docs/tutorial.md"))
+var (
+	blockAndOutput = regexp.MustCompile("(?ms)^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```$)?")
+	figure         = regexp.MustCompile(`\d[\d.,]*(?: ?(?:[mµ]?s|[KMG]?i?B(?:/s)?)\b|%|×)?`)
+)
+
+func withoutFigures(text string) string {
+	return strings.Join(strings.Fields(figure.ReplaceAllString(text, "#")), " ")
+}
+
+// runStory runs a page's blocks in a copy of the examples. Each line of output that the page shows must be printed, but
+// for its figures. It returns the directory.
+func runStory(t *testing.T, name string) string {
+	t.Setenv("ROOT", testbed.Root())
 	dir := t.TempDir()
-	testbed.Write(t, dir, "read_columns.py", testbed.Read(t, testbed.Root(), "examples/read_columns.py"))
-	script := strings.ReplaceAll(strings.Join(commands, ""), "python3", testbed.H5py(t))
-	testbed.Run(t, dir, "sh", "-ec", script).Expect(t, 0, "read_columns.py:", "faster")
-	testbed.Contains(t, testbed.Read(t, dir, "logbook.html"), "H5Pset_chunk_cache")
-	l := lab{t, filepath.Join(dir, "tiles")}
+	testbed.Run(t, dir, "sh", "-ec", `cp "$ROOT"/examples/* . && h5pcc -g -shlib -o simulation simulation.c`).Expect(t, 0)
+	for _, match := range blockAndOutput.FindAllStringSubmatch(manualPage(t, name), -1) {
+		if installsPackage.MatchString(match[1]) {
+			continue
+		}
+		script := "exec 2>&1\n" + strings.ReplaceAll(match[1], "python3", testbed.H5py(t))
+		printed := withoutFigures(testbed.Run(t, dir, "sh", "-ec", preamble+script).Expect(t, 0).Stdout)
+		for line := range strings.Lines(match[2]) {
+			testbed.Contains(t, printed, withoutFigures(strings.ReplaceAll(line, "…", "")))
+		}
+		if entered := regexp.MustCompile(`(?m)^cd (\w+)$`).FindStringSubmatch(match[1]); entered != nil {
+			dir = filepath.Join(dir, entered[1])
+		}
+	}
+	return dir
+}
+
+// These run alone, since they have to prove a real gain.
+func TestTheStoriesOfTheManualPrintWhatTheyShow(t *testing.T) {
+	testbed.Contains(t, testbed.Read(t, runStory(t, "README.md"), "mpi/logbook.html"), "simulation.c:")
+	runStory(t, "docs/tutorial.md")
+	l := lab{t, runStory(t, "docs/benchmark-lab.md")}
 	if state := l.states()["conclusion"]; state != model.Done {
 		t.Errorf("the conclusion is %s", state)
 	}
-	testbed.Contains(t, l.read("shared.html"), "H5Pset_")
+	testbed.Contains(t, l.read("logbook.html"), "H5Pset_")
 	testbed.Contains(t, l.read("runs.csv"), "total_s")
 	l.expectNoScratch()
+}
+
+func TestThePackagesInstallAsTheManualSays(t *testing.T) {
+	for _, name := range []string{"README.md", "docs/install.md"} {
+		t.Setenv("ENV", filepath.Join(t.TempDir(), "env"))
+		const environment = `conda() { shift; micromamba create -q -y -p "$ENV" "$@"; }
+pip() { /usr/bin/python3 -m venv "$ENV" && "$ENV"/bin/pip "$@" --no-index --disable-pip-version-check; }
+`
+		block := fenced("sh", manualPage(t, name))[0]
+		testbed.RunFor(t, 10*time.Minute, testbed.Root(), "sh", "-ec", environment+block+`"$ENV"/bin/hdf5lab --version`).Expect(t, 0)
+	}
+}
+
+func TestThePythonOfTheManualRuns(t *testing.T) {
+	dir, python := t.TempDir(), testbed.H5py(t)
+	t.Setenv("PYTHONPATH", filepath.Join(testbed.Root(), "python"))
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	testbed.Run(t, dir, python, filepath.Join(testbed.Root(), "examples/read_columns.py"), "--make-table").Expect(t, 0)
+	testbed.Write(t, dir, "test_manual.py", fenced("python", manualPage(t, "docs/compare.md"))[0])
+	for _, flag := range []string{"--hdf5lab-update", "-q"} {
+		testbed.Run(t, dir, python, "-m", "pytest", "-p", "hdf5lab.pytest_plugin", flag).Expect(t, 0, "1 passed")
+	}
+	const shell = "import sys, IPython\nshell = IPython.InteractiveShell.instance()\n" +
+		"for cell in sys.argv[1:]: shell.run_cell(cell, store_history=True).raise_error()"
+	argv := append([]string{python, "-c", shell, "import h5py"}, fenced("python", manualPage(t, "docs/python.md"))...)
+	testbed.Run(t, dir, argv...).Expect(t, 0, "decompressing", "The cure")
 }

@@ -33,9 +33,9 @@ func (a *app) generateCommand() *cobra.Command {
 			}
 			root := cmd.Root()
 			root.DisableAutoGenTag = true
-			kit, err := native.Build(lib, runner.Compiler(cmd.Context()))
+			binaries, err := native.Build(lib, runner.Compiler(cmd.Context()))
 			if err == nil {
-				_, err = kit.Attachable(runner.Compiler(cmd.Context()))
+				_, err = binaries.Attachable(runner.Compiler(cmd.Context()))
 			}
 			return errors.Join(err,
 				doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "hdf5lab " + version.Version, Manual: "hdf5lab"}, man),

@@ -52,7 +52,12 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 		t.Errorf("after %d runs, prepare has left %q", len(runs), l.read("log"))
 	}
 	testbed.Contains(t, l.read("logbook.html"), "Fill values are written", "chunks of 2048×32", "DATASET &#34;field&#34;")
-	openPage(t, filepath.Join(l.dir, "logbook.html")).expectChartsDrawn(3)
+	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
+	page.expect(`new Promise((done) => {
+		document.addEventListener("toggle", () => done(all("#notebook[open]").length), true);
+		all("#notebook > summary")[0].click();
+	})`, "1")
+	page.expectChartsDrawn(3)
 	l.expectNoScratch()
 	l.hdf5lab("tune", "--", "other").Expect(t, 2, "exists with other settings")
 }

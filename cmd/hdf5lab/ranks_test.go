@@ -81,7 +81,7 @@ func TestALargeJobIsDiagnosedButNotReplayedSmaller(t *testing.T) {
 func TestDoctorLaunches(t *testing.T) {
 	t.Parallel()
 	l := newLab(t, tiny, "baseline")
-	testbed.Contains(t, fmt.Sprint(decode[model.Checkup](t, l.ok("doctor", "--json")).Facts),
+	testbed.Contains(t, fmt.Sprint(decode[model.Checkup](t, l.ok("doctor", "--json")).Uses),
 		"started 2 ranks on 1 node; they wrote and read one file")
 	// Another MPI's launcher starts each rank as a job of its own.
 	l.write("other", "#!/bin/sh\nshift\n\"$@\" && \"$@\"\n")

@@ -64,9 +64,9 @@ func expectWhole(t *testing.T, top lab) {
 				t.Errorf("%s: %s is %s, and was %s", name, b.Name, states[b.Name], b.State)
 			}
 		}
-		// The first release printed another estimate of the speed-up than the ratio of the medians.
-		_, fix, _ := strings.Cut(was.Headline, "×")
-		l.hdf5lab("report").Expect(t, 0, cmp.Or(fix, was.Headline))
+		// Earlier releases led with the speed-up of the I/O.
+		_, fix, _ := strings.Cut(was.Headline, "× faster")
+		l.hdf5lab("report").Expect(t, 0, cmp.Or(strings.TrimSuffix(fix, "."), was.Headline))
 	}
 }
 

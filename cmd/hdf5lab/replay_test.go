@@ -44,7 +44,7 @@ func TestTuneStartsTheProgramTwice(t *testing.T) {
 		t.Errorf("it has started %+v", starts)
 	}
 	status := l.status()
-	testbed.Contains(t, status.Detail, "fresh replays", "has no interval")
+	testbed.Contains(t, status.Detail, "pairs of replays confirm", "has no interval")
 	if want := lineOf(t, program[1], "# the slow line"); status.Findings[0].Where[0] != want {
 		t.Errorf("want %s in %+v", want, status.Findings)
 	}
@@ -57,7 +57,7 @@ func TestAllPhasesWorkOnATrace(t *testing.T) {
 	l.ok("init", "lab", "--trace", traceDir)
 	l = lab{t, filepath.Join(l.dir, "lab")}
 	l.edit("lab.ini", "repeats = 6", "repeats = 3\nscreen-time = 1ms")
-	l.hdf5lab("run", "all").Expect(t, 0, "faster with chunk-cache", "a replay does not compute the program's results")
+	l.hdf5lab("run", "all").Expect(t, 0, "goes away with chunk-cache", "a replay does not compute the program's results")
 	tuned := decode[model.Tuned](t, l.ok("tune", "--json"))
 	if !tuned.Confirmed || tuned.ProgramRuns != 0 || tuned.ConfirmedOn != "replay" || l.read("../starts") != "x" {
 		t.Errorf("%+v", tuned)

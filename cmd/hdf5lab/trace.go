@@ -69,7 +69,7 @@ func (a *app) linkFlagsCommand() *cobra.Command {
 			"options, which is kept in DIR or in the cache.\nThe program then runs as before, also where there is no hdf5lab.",
 		Example: "  h5pcc -g -o simulation simulation.c $(hdf5lab link-flags)", Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			kit, err := runner.Kit(cmd.Context())
+			binaries, err := runner.NativeBinaries(cmd.Context())
 			if err == nil && len(args) == 0 {
 				args = make([]string, 1)
 				args[0], err = native.CacheDir()
@@ -77,7 +77,7 @@ func (a *app) linkFlagsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			flags, err := kit.LinkFlags(args[0])
+			flags, err := binaries.LinkFlags(args[0])
 			if err != nil {
 				return err
 			}

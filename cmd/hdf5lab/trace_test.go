@@ -105,7 +105,8 @@ func lineOf(t *testing.T, path, part string) string {
 func TestTheLinesTravelWithTheTrace(t *testing.T) {
 	t.Parallel()
 	source := filepath.Join(testbed.Root(), "examples/simulation.c")
-	for flag, want := range map[string]string{"-g": lineOf(t, source, "H5Dwrite("), "-g0": "main in simulation"} {
+	line := ".../" + filepath.Base(lineOf(t, source, "H5Dwrite(")) // the JSON has no absolute path
+	for flag, want := range map[string]string{"-g": line, "-g0": "main in simulation"} {
 		program := testbed.CompileC(t, source, flag)
 		l := lab{t, t.TempDir()}
 		l.run(testbed.Site.Tools["mpiexec"], "-n", "2", "hdf5lab", "record", "--", program)

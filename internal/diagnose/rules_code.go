@@ -103,7 +103,7 @@ func readingBack(p *profile.Profile) *Finding {
 				units.Bytes(d.Read.Bytes), d.Name, units.Bytes(d.Write.Bytes), units.Count(p.Habits.Flushes.Calls)),
 			CostS: max(0, d.Seconds()-d.WriteS()) + p.Habits.Flushes.NS/1e9,
 			Basis: "at most: the time in those reads and flushes",
-			Advice: "If something is built anew after each append, build it once at the end." +
+			Advice: "If something is built again after each append, build it once at the end." +
 				forUsersOf(p, "pandas", " Append with index=False, then call create_table_index."),
 		}
 	})
@@ -193,7 +193,7 @@ func reopening(p *profile.Profile) *Finding {
 	for _, d := range p.Datasets {
 		lost := d.Main().ReopenedChunkBytes
 		if seconds := d.Seconds() * lost / max(1, d.Main().ChunkBytes); d.Filtered && seconds > mostS {
-			f.Evidence = fmt.Sprintf("%s is opened anew between its transfers, which empties its chunk cache: %s of chunks "+
+			f.Evidence = fmt.Sprintf("%s is opened again between its transfers, which empties its chunk cache: %s of chunks "+
 				"are decoded again.", d.Name, units.Bytes(lost))
 			f.CostS, f.Dataset, mostS = again.NS/1e9+seconds, d.Name, seconds
 			f.Basis = "the time in opening again, and the share of those chunks of the transfers' time"

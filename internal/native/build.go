@@ -25,28 +25,28 @@ var source embed.FS
 
 const libraryName = "libhdf5lab.so"
 
-// A Kit is a directory with the library and its programs, built from this release's source.
-type Kit string
+// Binaries is a directory with the library and its programs, built from this release's source.
+type Binaries string
 
 // Library is the path of the library to preload.
-func (k Kit) Library() string { return filepath.Join(string(k), libraryName) }
+func (k Binaries) Library() string { return filepath.Join(string(k), libraryName) }
 
 // Digest is the path of the program that hashes the content of HDF5 files.
-func (k Kit) Digest() string { return filepath.Join(string(k), "hdf5lab-digest") }
+func (k Binaries) Digest() string { return filepath.Join(string(k), "hdf5lab-digest") }
 
 // Replayer is the path of the program that makes the calls of a trace again.
-func (k Kit) Replayer() string { return filepath.Join(string(k), "hdf5lab-replay") }
+func (k Binaries) Replayer() string { return filepath.Join(string(k), "hdf5lab-replay") }
 
 // Describer is the path of the program that says how a file stores its objects.
-func (k Kit) Describer() string { return filepath.Join(string(k), "hdf5lab-describe") }
+func (k Binaries) Describer() string { return filepath.Join(string(k), "hdf5lab-describe") }
 
 // Starter is the path of the program that starts each command of a guarded run.
-func (k Kit) Starter() string { return filepath.Join(string(k), "hdf5lab-start") }
+func (k Binaries) Starter() string { return filepath.Join(string(k), "hdf5lab-start") }
 
 // Relay is the path of the program that passes a piped input on to a first run.
-func (k Kit) Relay() string { return filepath.Join(string(k), "hdf5lab-relay") }
+func (k Binaries) Relay() string { return filepath.Join(string(k), "hdf5lab-relay") }
 
-func (k Kit) exists() bool { return exists(k.Library()) }
+func (k Binaries) exists() bool { return exists(k.Library()) }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
@@ -63,8 +63,8 @@ func sources() (csrc fs.FS, names []string) {
 // flagsVariable has more flags for the compiler, such as those of a sanitizer.
 const flagsVariable = "HDF5LAB_CFLAGS"
 
-// kitName changes with the source, so that no release finds another's build.
-func kitName() string {
+// binariesName changes with the source, so that no release finds another's build.
+func binariesName() string {
 	hash := sha256.New()
 	hash.Write([]byte(os.Getenv(flagsVariable)))
 	csrc, names := sources()
@@ -88,16 +88,16 @@ func CacheDir() (string, error) {
 	return cache, nil
 }
 
-func shipped() Kit {
-	self, _ := os.Executable() // without it, no kit is found
-	return Kit(filepath.Join(filepath.Dir(self), "..", "lib", "hdf5lab", kitName()))
+func shipped() Binaries {
+	self, _ := os.Executable() // without it, none are found
+	return Binaries(filepath.Join(filepath.Dir(self), "..", "lib", "hdf5lab", binariesName()))
 }
 
-// AwaitBuild gives another process the time to build the kit, so that not every rank of a job starts a compiler.
+// AwaitBuild gives another process the time to build the binaries, so that not every rank of a job starts a compiler.
 func AwaitBuild(ctx context.Context) {
 	const patience = 20 * time.Second
 	cache, err := CacheDir()
-	own, cached := shipped(), Kit(filepath.Join(cache, kitName()))
+	own, cached := shipped(), Binaries(filepath.Join(cache, binariesName()))
 	for end := time.Now().Add(patience); err == nil && ctx.Err() == nil && time.Now().Before(end); {
 		if own.exists() || cached.exists() {
 			return
@@ -106,32 +106,32 @@ func AwaitBuild(ctx context.Context) {
 	}
 }
 
-// Find returns the kit that was installed with hdf5lab, or the cached one, which it builds on first use.
+// Find returns the binaries that were installed with hdf5lab, or the cached ones, which it builds on first use.
 // run starts the compiler.
-func Find(run func(argv ...string) error) (Kit, error) {
-	if kit := shipped(); kit.exists() {
-		return kit, nil
+func Find(run func(argv ...string) error) (Binaries, error) {
+	if binaries := shipped(); binaries.exists() {
+		return binaries, nil
 	}
 	cache, err := CacheDir()
 	if err != nil {
 		return "", err
 	}
-	kit, err := Build(cache, run)
+	binaries, err := Build(cache, run)
 	if err != nil {
 		return "", err
 	}
-	return kit, nil
+	return binaries, nil
 }
 
-// Build makes the kit under a directory, unless it is there already.
-func Build(parent string, run func(argv ...string) error) (Kit, error) {
-	kit := Kit(filepath.Join(parent, kitName()))
-	return kit, buildOnce(string(kit), run, compiler.kit)
+// Build makes the binaries under a directory, unless they are there already.
+func Build(parent string, run func(argv ...string) error) (Binaries, error) {
+	binaries := Binaries(filepath.Join(parent, binariesName()))
+	return binaries, buildOnce(string(binaries), run, compiler.binaries)
 }
 
 // Attachable returns the path of the library for a Python that is already running. Few users need it, so it is built
 // on its first use.
-func (k Kit) Attachable(run func(argv ...string) error) (string, error) {
+func (k Binaries) Attachable(run func(argv ...string) error) (string, error) {
 	path := filepath.Join(string(k), "libhdf5lab-attach.so")
 	return path, buildOnce(path, run, func(c compiler, built string) error {
 		return c.link(". attach", built, append([]string{"-DIS_ATTACHED"}, libraryFlags...)...)
@@ -192,12 +192,12 @@ func (c compiler) link(dirs, output string, flags ...string) error {
 // The unwinder is linked in, so that no call has to load it.
 var libraryFlags = []string{"-shared", "-fPIC", "-fvisibility=hidden", "-static-libgcc"}
 
-// kit builds the parts side by side.
-func (c compiler) kit(dir string) error {
+// binaries builds the parts side by side.
+func (c compiler) binaries(dir string) error {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
-	built, hooks := Kit(dir), filepath.Join(c.work, "files.o")
+	built, hooks := Binaries(dir), filepath.Join(c.work, "files.o")
 	var parts errgroup.Group
 	parts.SetLimit(min(runtime.NumCPU(), 4))
 	parts.Go(func() error { return c.link(".", built.Library(), libraryFlags...) })

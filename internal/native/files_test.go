@@ -26,9 +26,9 @@ type guardedJob struct {
 }
 
 func (j guardedJob) start(scratch string) testbed.Exit {
-	kit, err := runner.Kit(j.Context())
+	binaries, err := runner.NativeBinaries(j.Context())
 	testbed.Check(j, err)
-	return testbed.Run(j, scratch, append([]string{kit.Starter(), "-C", j.dir, "--"}, j.argv...)...)
+	return testbed.Run(j, scratch, append([]string{binaries.Starter(), "-C", j.dir, "--"}, j.argv...)...)
 }
 
 func runFirst(t *testing.T, dir string, argv ...string) guardedJob {

@@ -16,10 +16,10 @@ import (
 // withSettings starts a program as exec does, with nothing recorded.
 func withSettings(t *testing.T, dir, knobs string, argv ...string) testbed.Exit {
 	t.Helper()
-	kit, err := runner.Kit(t.Context())
+	binaries, err := runner.NativeBinaries(t.Context())
 	testbed.Check(t, err)
 	env := []string{"env", "HDF5LAB_KNOBS=" + knobs}
-	for name, value := range kit.Prepended(nil) {
+	for name, value := range binaries.Prepended(nil) {
 		env = append(env, name+"="+value)
 	}
 	return testbed.Run(t, dir, append(env, argv...)...)

@@ -31,7 +31,7 @@ type observed struct {
 	config.Case
 	dir, scratch string
 	exit         testbed.Exit
-	kit          native.Kit
+	binaries     native.Binaries
 }
 
 func observe(t *testing.T, ranks int, knobs string, argv ...string) observed {
@@ -42,18 +42,18 @@ func observe(t *testing.T, ranks int, knobs string, argv ...string) observed {
 // observeIn starts a program in a directory as the runner does, but leaves its files there.
 func observeIn(t *testing.T, dir string, ranks int, knobs string, argv ...string) observed {
 	t.Helper()
-	kit, err := runner.Kit(t.Context())
+	binaries, err := runner.NativeBinaries(t.Context())
 	testbed.Check(t, err)
 	c, _ := config.Default().With("command", usertext.ShellLine(argv...))
 	c, err = c.WithAll(tuner.Parse(knobs))
 	testbed.Check(t, err)
-	o := observed{Case: c, dir: dir, scratch: t.TempDir(), kit: kit}
+	o := observed{Case: c, dir: dir, scratch: t.TempDir(), binaries: binaries}
 	files, err := private.BeginReal(filepath.Join(t.TempDir(), "copies"), o.scratch)
 	testbed.Check(t, err)
 
 	start := testbed.Write(t, o.scratch, "program.start",
-		native.Launch{Kit: kit, Case: c, Directory: dir, Argv: argv}.StartFile())
-	o.exit = testbed.Run(t, o.scratch, onRanks(ranks, kit.Starter(), "-f", start)...)
+		native.Launch{Binaries: binaries, Case: c, Directory: dir, Argv: argv}.StartFile())
+	o.exit = testbed.Run(t, o.scratch, onRanks(ranks, binaries.Starter(), "-f", start)...)
 	outputs, err := files.Changes(new(private.Report))
 	testbed.Check(t, err)
 	testbed.Write(t, o.scratch, native.WrittenFile, strings.Join(append(outputs, ""), "\x00"))
@@ -85,7 +85,7 @@ func (o observed) expect(t *testing.T, status int, texts ...string) observed {
 
 func (o observed) digest(t *testing.T, patterns ...string) compare.Digest {
 	t.Helper()
-	argv := append([]string{o.kit.Digest(), native.WrittenFile}, patterns...)
+	argv := append([]string{o.binaries.Digest(), native.WrittenFile}, patterns...)
 	return compare.ParseDigest(testbed.Run(t, o.scratch, argv...).Expect(t, 0).Stdout)
 }
 
@@ -174,9 +174,9 @@ func TestKnobsReachTheProgramAndKeepItsData(t *testing.T) {
 	}
 	o := observe(t, 2, "mpi-io=collective sieve-buffer=1MiB", program, "convert")
 	effect := subject.EffectOn(o.Observation, o.Case, "mpi-io")
-	if !subject.EffectOn(o.Observation, o.Case, "sieve-buffer").Disappoints() {
+	if !subject.EffectOn(o.Observation, o.Case, "sieve-buffer").LacksFullEffect() {
 		t.Error("a sieve buffer was called effective under MPI-IO")
-	} else if !effect.Disappoints() || !strings.Contains(effect.Detail, "type conversion") {
+	} else if !effect.LacksFullEffect() || !strings.Contains(effect.Detail, "type conversion") {
 		t.Errorf("%+v", effect)
 	}
 }

@@ -39,7 +39,7 @@ func Knobs(c config.Case) string {
 }
 
 // Loading returns the values to prepend to the dynamic loader's variables. LD_PRELOAD cannot hold a path with a space.
-func (k Kit) Loading() map[string]string {
+func (k Binaries) Loading() map[string]string {
 	if strings.Contains(string(k), " ") {
 		return map[string]string{"LD_PRELOAD": libraryName, "LD_LIBRARY_PATH": string(k)}
 	}
@@ -49,7 +49,7 @@ func (k Kit) Loading() map[string]string {
 const noSample = "no-sample=true"
 
 // Prepended returns the loader's variables with the library in front of what they hold, in env or in this process.
-func (k Kit) Prepended(env map[string]string) map[string]string {
+func (k Binaries) Prepended(env map[string]string) map[string]string {
 	all := k.Loading()
 	for name, value := range all {
 		all[name] = strings.TrimSuffix(value+":"+cmp.Or(env[name], os.Getenv(name)), ":")
@@ -61,7 +61,7 @@ var setsPreload = regexp.MustCompile(`^((--export=(.*,)?)?LD_PRELOAD=)`)
 
 // KeptIn returns a command in which env or a launcher preloads the library too, where it sets LD_PRELOAD. That is how
 // Darshan is usually loaded.
-func (k Kit) KeptIn(argv []string) []string {
+func (k Binaries) KeptIn(argv []string) []string {
 	argv = slices.Clone(argv)
 	starter, _, _ := strings.Cut(filepath.Base(argv[0]), ".")
 	for i, word := range argv {
@@ -76,7 +76,7 @@ func (k Kit) KeptIn(argv []string) []string {
 }
 
 // Recording returns the variables under which a program leaves its trace in a directory.
-func Recording(k Kit, dir string, withoutSample bool) map[string]string {
+func Recording(k Binaries, dir string, withoutSample bool) map[string]string {
 	env := k.Prepended(nil)
 	env["HDF5LAB_OBSERVE"] = dir
 	if withoutSample {
@@ -87,7 +87,7 @@ func Recording(k Kit, dir string, withoutSample bool) map[string]string {
 
 // A Launch is one start of a program.
 type Launch struct {
-	Kit       Kit
+	Binaries  Binaries
 	Case      config.Case
 	Directory string
 	// Argv is the program with its arguments.
@@ -98,7 +98,7 @@ type Launch struct {
 	Env, Files map[string]string
 }
 
-// StartFile returns the text from which the kit's Starter starts the program in each rank. csrc/start describes it.
+// StartFile returns the text from which the Starter starts the program in each rank. csrc/start describes it.
 func (l Launch) StartFile() string {
 	var text strings.Builder
 	escaper := strings.NewReplacer(`\`, `\\`, "\n", `\n`)
@@ -110,7 +110,7 @@ func (l Launch) StartFile() string {
 	}
 	add("directory", l.Directory)
 	addAll("set", l.Env)
-	// Python orders its sets anew in each process, and xarray writes attributes in that order.
+	// Python orders its sets again in each process, and xarray writes attributes in that order.
 	add("default", "PYTHONHASHSEED=0")
 	addAll("here", l.Files)
 	knobs := Knobs(l.Case)
@@ -122,7 +122,7 @@ func (l Launch) StartFile() string {
 		knobs += " " + noSample
 	}
 	if knobs != "" {
-		addAll("prepend", l.Kit.Loading())
+		addAll("prepend", l.Binaries.Loading())
 		add("set", "HDF5LAB_KNOBS="+strings.TrimSpace(knobs))
 	}
 	for _, argument := range l.Argv {

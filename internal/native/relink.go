@@ -51,7 +51,7 @@ func linkerOptions() (options string) {
 }
 
 // LinkFlags writes the linker's options into a directory, and returns the compiler's flag that names them.
-func (k Kit) LinkFlags(dir string) (string, error) {
+func (k Binaries) LinkFlags(dir string) (string, error) {
 	path, err := filepath.Abs(filepath.Join(dir, filepath.Base(string(k))+".link"))
 	if err != nil {
 		return "", err

@@ -12,7 +12,7 @@ const FixName, UntestedName = "fix.patch", "untested.patch"
 // FileNames has both.
 var FileNames = []string{FixName, UntestedName}
 
-const lastWords = "# Written by hdf5lab. Check: "
+const checksumPrefix = "# Written by hdf5lab. Check: "
 
 // FileText puts some sentences above a diff, where patch and git apply pass over them. The check tells a file that
 // nobody has edited.
@@ -21,14 +21,14 @@ func FileText(diff string, sentences ...string) string {
 	for _, sentence := range sentences {
 		head.WriteString("# " + strings.Join(strings.Fields(sentence), " ") + "\n")
 	}
-	return head.String() + lastWords + digestOf([]byte(head.String()+diff)) + "\n" + diff
+	return head.String() + checksumPrefix + digestOf([]byte(head.String()+diff)) + "\n" + diff
 }
 
 // IsOwnFile reports a file that is as FileText has made it, so that nothing of the user's is lost with it.
 func IsOwnFile(path string) bool {
 	const mostBytes = 64 << 20
 	content, err := usertext.ReadBytes(path, mostBytes)
-	head, rest, _ := strings.Cut(string(content), lastWords)
+	head, rest, _ := strings.Cut(string(content), checksumPrefix)
 	check, diff, _ := strings.Cut(rest, "\n")
 	return err == nil && check == digestOf([]byte(head+diff))
 }

@@ -92,7 +92,7 @@ func (g Gaps) Known() string {
 func (g Gaps) Warnings() (warnings []string) {
 	if known := g.Known(); known != "" {
 		warnings = append(warnings, "The trace is incomplete: "+known+". All figures are those of the rest; "+
-			"copy the trace again, or record anew.")
+			"copy the trace again, or record again.")
 	}
 	if g.Silent != nil {
 		warnings = append(warnings, "The trace has nothing of "+rankList(g.Silent)+

@@ -127,8 +127,8 @@ func (s *siteCosts) addOutside(site *trace.Site, kind WorkKind, ns int64) {
 	s.at(siteKey{site, nil, Opening, nil}).work.NS[kind] += float64(ns)
 }
 
-// excuse makes some of the newest call's time a wait for another rank.
-func (s *siteCosts) excuse(ns float64) {
+// countAsWaiting makes some of the newest call's time a wait for another rank.
+func (s *siteCosts) countAsWaiting(ns float64) {
 	work := &s.last.work.NS
 	s.last.ns -= int64(ns)
 	work[Waiting] += ns

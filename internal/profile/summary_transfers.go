@@ -20,20 +20,20 @@ type Ways struct {
 	BoundsBytes  float64 `json:"bounds_bytes,omitempty"`
 	// ReopenedChunkBytes are those of the chunks that the transfer before has touched too, through an earlier opening.
 	ReopenedChunkBytes float64 `json:"reopened_chunk_bytes,omitempty"`
-	// Course hashes the selections in their order. Alike counts the further processes that have the same.
-	Course uint64  `json:"course,omitempty"`
-	Alike  float64 `json:"alike,omitempty"`
+	// SequenceHash hashes the selections in their order. Alike counts the further processes that have the same.
+	SequenceHash uint64  `json:"course,omitempty"`
+	Alike        float64 `json:"alike,omitempty"`
 }
 
 // add takes those of another process, or else those of the same one on another dataset.
 func (w *Ways) add(other Ways, isSameProcess bool) {
 	switch {
 	case isSameProcess:
-		w.SparsePieces, w.Course = w.SparsePieces+other.SparsePieces, w.Course+other.Course
+		w.SparsePieces, w.SequenceHash = w.SparsePieces+other.SparsePieces, w.SequenceHash+other.SequenceHash
 	case other.Sparse.NS > w.Sparse.NS:
 		w.SparsePieces = other.SparsePieces
 	}
-	if !isSameProcess && w.Course == other.Course && w.Course != 0 {
+	if !isSameProcess && w.SequenceHash == other.SequenceHash && w.SequenceHash != 0 {
 		w.Alike++
 	}
 	w.All.combine(other.All, isSameProcess)
@@ -163,7 +163,7 @@ func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, own *mov
 	for i := range m.Rank {
 		selection = selection*0x100000001b3 + uint64(m.Start[i]) + bits.RotateLeft64(uint64(m.End[i]), 32)
 	}
-	w.Course = hashMore(w.Course, selection)
+	w.SequenceHash = hashMore(w.SequenceHash, selection)
 	sameDataset := d.lastOn != nil && d.lastOn.identity == s.identity
 	switch bounded := m.Elements(); {
 	case bounded > m.Selected:

@@ -119,7 +119,7 @@ func (all *arrivals) waitCounter(p *summariser) func(*trace.Event) {
 		on.aheadNS = 0
 		p.NS[e.Activity] -= waited
 		if p.WaitingNS += waited; waited > 0 && !p.isLeftOut {
-			p.sites.excuse(waited)
+			p.sites.countAsWaiting(waited)
 		}
 		p.strip.add(waiting, e.StartNS-p.originNS, int64(waited))
 	})

@@ -26,7 +26,7 @@ type Changes struct {
 	// Examine reads the structure of an input or of its copy. Digest is the program that hashes their values.
 	Examine func(path string) (stored.File, error)
 	Digest  string
-	// Library is another HDF5 to replay on, or "". DescribeLists runs the kit's program that prints the defaults of one.
+	// Library is another HDF5 to replay on, or "". DescribeLists runs the program that prints the defaults of one.
 	Library       string
 	DescribeLists func(library string) (string, error)
 	// Slice, if it is set, cuts a trace that is much longer down to about that.

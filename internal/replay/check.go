@@ -18,7 +18,7 @@ func (p *Plan) Check() error {
 		}
 	}
 	if gaps := p.gaps.Known(); gaps != "" {
-		add("it is incomplete: %s; copy the trace again, or record anew. `hdf5lab diagnose` can read the rest", gaps)
+		add("it is incomplete: %s; copy the trace again, or record again. `hdf5lab diagnose` can read the rest", gaps)
 		return problems.Err()
 	}
 	if p.Recorded == nil {

@@ -43,12 +43,12 @@ func (p *Plan) addTurns(f *file) {
 		for j, earlier := range f.uses[from:i] {
 			other := p.processes[earlier.process]
 			hasEnded := earlier.endNS <= u.startNS
-			if hasEnded && earlier.disturbs() && !overlapsAny(f.uses[from:from+j], earlier) {
+			if hasEnded && earlier.changesFile() && !overlapsAny(f.uses[from:from+j], earlier) {
 				next = from + j
 			}
 			switch {
 			case earlier.process == u.process, u.opened != nil && other.usesMPI && u.opened.IsSharedWith(other.Rank):
-			case hasEnded && (earlier.disturbs() || u.disturbs()):
+			case hasEnded && (earlier.changesFile() || u.changesFile()):
 				awaited[earlier.process] = earlier.last
 			case earlier.makes && earlier.readyNS <= u.startNS:
 				awaited[earlier.process] = earlier.first
@@ -61,8 +61,8 @@ func (p *Plan) addTurns(f *file) {
 	}
 }
 
-// disturbs reports a use that writes the file, renames it or removes it.
-func (u use) disturbs() bool { return u.writes || u.opened == nil }
+// changesFile reports a use that writes the file, renames it or removes it.
+func (u use) changesFile() bool { return u.writes || u.opened == nil }
 
 // mostLookedBack bounds the earlier uses that one use is set against.
 const mostLookedBack = 8192

@@ -72,7 +72,7 @@ func (f File) canRecopy(d Object) bool {
 	})
 }
 
-// netCDFBookkeeping has the attributes that netCDF hides, and that nccopy writes anew.
+// netCDFBookkeeping has the attributes that netCDF hides, and that nccopy writes again.
 var netCDFBookkeeping = []string{"_NCProperties", "_Netcdf4Dimid", "_Netcdf4Coordinates", "REFERENCE_LIST"}
 
 func isHidden(a Attribute) bool {

@@ -1,6 +1,6 @@
 package trace
 
-// This file has the constants of the format, which docs/trace-format.md describes. `make generate` gives them to the C
+// This file has the constants of the format, which README.md describes. `make generate` gives them to the C
 // code, so it imports nothing. A number that a release has written never changes its meaning within one format.
 
 // Format is the version that this release writes, and the newest that it reads.

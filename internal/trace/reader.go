@@ -101,7 +101,7 @@ func (p Process) Read(v Visitor) (Facts, error) {
 	}
 	facts, err := read(records, readLive(p.Stem, liveAt), v)
 	if err != nil && !errors.Is(err, errNewer) {
-		err = errors.New("it is damaged: " + err.Error() + "; copy the trace again, or record anew")
+		err = errors.New("it is damaged: " + err.Error() + "; copy the trace again, or record again")
 	}
 	if err != nil {
 		return facts, usertext.Join(usertext.Problem{File: file.Name(), Message: err.Error()})
@@ -109,7 +109,7 @@ func (p Process) Read(v Visitor) (Facts, error) {
 	return facts, nil
 }
 
-// Events reads the process anew at each call, into events that may be kept. A failure goes to fail.
+// Events reads the process again at each call, into events that may be kept. A failure goes to fail.
 func (p Process) Events(fail func(error)) Events {
 	return func(visit func(Event)) {
 		_, err := p.Read(Visitor{Detail: Whole, Event: func(e *Event) {

@@ -1,4 +1,4 @@
-// Package trace reads what the preload library has recorded. docs/trace-format.md describes the format. A trace may
+// Package trace reads what the preload library has recorded. README.md describes the format. A trace may
 // come from anyone, so nothing in it is trusted. The package starts no process and draws no conclusion.
 package trace
 

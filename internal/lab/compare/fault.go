@@ -146,7 +146,7 @@ func (i inspection) effects() *Fault {
 	var unheeded []result.Effect
 	var clauses []string
 	for _, effect := range i.run.Observation.Effects(keys) {
-		if effect.Disappoints() {
+		if effect.LacksFullEffect() {
 			unheeded, clauses = append(unheeded, effect), append(clauses, EffectClause(c.Candidate, effect))
 		}
 		if effect.State == result.NotInEffect {

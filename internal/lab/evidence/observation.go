@@ -149,7 +149,7 @@ func (r *Run) UnheededSettings() (warnings []string) {
 		}
 	}
 	for _, effect := range r.Observation.Effects(asked) {
-		if effect.Disappoints() {
+		if effect.LacksFullEffect() {
 			warnings = append(warnings, r.Case.Assignment(effect.Key)+": "+effect.Detail+".")
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 )
 
-// Describe returns what the kit's program prints of an HDF5 file. It takes the HDF5 of the h5dump on PATH, if that has
+// Describe returns what the describer prints of an HDF5 file. It takes the HDF5 of the h5dump on PATH, if that has
 // one beside it, and otherwise the system's.
 func Describe(ctx context.Context, path string) (string, error) {
-	kit, err := Kit(ctx)
+	binaries, err := NativeBinaries(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -21,7 +21,7 @@ func Describe(ctx context.Context, path string) (string, error) {
 			libraries = append(libraries, found...)
 		}
 	}
-	text, err := output(exec.CommandContext(ctx, kit.Describer(), append([]string{path}, libraries...)...))
+	text, err := output(exec.CommandContext(ctx, binaries.Describer(), append([]string{path}, libraries...)...))
 	if failure, ok := errors.AsType[*commandError](err); ok && failure.isRefusal() {
 		return "", errors.New(failure.complaint) // it is about the user's file, and our program's name would not help
 	}

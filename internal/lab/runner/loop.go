@@ -38,7 +38,7 @@ type Runner struct {
 // Loop runs trials until the plan is empty or it is told to stop. The record stays consistent after a stop.
 // A run that fails is recorded as evidence, and is not an error.
 func (r Runner) Loop(ctx context.Context) error {
-	if err := recoverUnheld(ctx, r.Store.Lab, r.Note); err != nil {
+	if err := recoverIdleLab(ctx, r.Store.Lab, r.Note); err != nil {
 		return err
 	}
 	for _, run := range r.Store.Runs {

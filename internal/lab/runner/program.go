@@ -14,8 +14,8 @@ import (
 	"hdf5lab/internal/tools"
 )
 
-// Kit returns the preload library, which it builds on first use.
-func Kit(ctx context.Context) (native.Kit, error) { return native.Find(Compiler(ctx)) }
+// NativeBinaries returns the preload library, which it builds on first use.
+func NativeBinaries(ctx context.Context) (native.Binaries, error) { return native.Find(Compiler(ctx)) }
 
 // Compiler returns the function with which package native starts the compiler.
 func Compiler(ctx context.Context) func(argv ...string) error {
@@ -53,8 +53,8 @@ func SurveyRecording(ctx context.Context, argv []string, launches bool) (site st
 	if launches {
 		return surveyFor(ctx, nil, program)
 	}
-	kit, err := Kit(ctx)
-	return store.Site{Program: program, Tools: map[string]string{tools.Preload: string(kit)}}, err
+	binaries, err := NativeBinaries(ctx)
+	return store.Site{Program: program, Tools: map[string]string{tools.Preload: string(binaries)}}, err
 }
 
 func surveyFor(ctx context.Context, paths map[string]string, program store.Program) (store.Site, error) {
@@ -65,8 +65,8 @@ func surveyFor(ctx context.Context, paths map[string]string, program store.Progr
 		site.Library.MPI = tools.MPIOfLauncher(text)
 	}
 	surveyJob(ctx, &site, paths["mpiexec"] != "")
-	kit, err := Kit(ctx)
-	site.Tools[tools.Preload] = string(kit)
+	binaries, err := NativeBinaries(ctx)
+	site.Tools[tools.Preload] = string(binaries)
 	return site, err
 }
 

@@ -144,7 +144,7 @@ func (p *protection) relayInput(cmd *exec.Cmd) (ended func(), err error) {
 		return nil, err
 	}
 	defer relayEnd.Close()
-	relay := exec.Command(native.Kit(p.runner.Site.Tools[tools.Preload]).Relay(), p.real.InputCopy(),
+	relay := exec.Command(native.Binaries(p.runner.Site.Tools[tools.Preload]).Relay(), p.real.InputCopy(),
 		fmt.Sprintf("%.0f", p.real.ReserveBytes))
 	relay.Stdin, relay.Stdout, relay.SysProcAttr = os.Stdin, relayEnd, ownSession()
 	if err := relay.Start(); err != nil {

@@ -46,11 +46,11 @@ func Recover(ctx context.Context, lab string, note func(string)) error {
 	if len(store.UnfinishedIn(lab)) == 0 || store.Holder(lab) != "" {
 		return nil
 	}
-	return recoverUnheld(ctx, lab, note)
+	return recoverIdleLab(ctx, lab, note)
 }
 
-// recoverUnheld is for a lab in which no other hdf5lab measures.
-func recoverUnheld(ctx context.Context, lab string, note func(string)) (err error) {
+// recoverIdleLab is for a lab in which no other hdf5lab measures.
+func recoverIdleLab(ctx context.Context, lab string, note func(string)) (err error) {
 	for _, run := range store.UnfinishedIn(lab) {
 		err = errors.Join(err, follow(ctx, run.Pointer, lab, note, func(p private.Pointer, dir, place string) error {
 			if run.MustEnd {

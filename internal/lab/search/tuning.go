@@ -49,7 +49,7 @@ func currentAttempt(v *experiment.View) (number int, steps compare.Comparisons) 
 func (s Search) Tuning() Tuning {
 	t := Tuning{view: s.On, screening: s.Screening()}
 	t.attempt, t.Steps = currentAttempt(s.On)
-	t.counted = t.Steps.Where(func(c *compare.Comparison) bool { return !Step{c}.IsVoid() && !t.isOutgrown(Step{c}) })
+	t.counted = t.Steps.Where(func(c *compare.Comparison) bool { return !Step{c}.IsVoid() && !t.needsMorePairs(Step{c}) })
 	if t.isScreened = screens(s.On); t.isScreened {
 		t.State = t.afterScreening(t.screening)
 	} else {
@@ -99,9 +99,9 @@ func limitsOf(v *experiment.View) tuner.Search {
 	return known
 }
 
-// isOutgrown reports an inconclusive confirmation that has fewer pairs than lab.ini now asks for. It is made again, on
+// needsMorePairs reports an inconclusive confirmation that has fewer pairs than lab.ini now asks for. It is made again, on
 // fresh runs.
-func (t Tuning) isOutgrown(s Step) bool {
+func (t Tuning) needsMorePairs(s Step) bool {
 	return s.Stage() == tuner.Confirmation && s.Ended() && s.Pairs < experiment.PairsOf(t.view.Baseline) &&
 		s.Verdict() == stats.Inconclusive && len(s.Runs) >= 2*s.Pairs
 }

@@ -21,12 +21,12 @@ type Attachment struct {
 
 // Attach builds the library if it has to.
 func Attach(ctx context.Context) (Attachment, error) {
-	kit, err := runner.Kit(ctx)
+	binaries, err := runner.NativeBinaries(ctx)
 	if err != nil {
 		return Attachment{}, err
 	}
-	library, err := kit.Attachable(runner.Compiler(ctx))
-	return Attachment{library, kit.Loading()}, err
+	library, err := binaries.Attachable(runner.Compiler(ctx))
+	return Attachment{library, binaries.Loading()}, err
 }
 
 // Attached is what such a Python says of a trace that it has ended.

@@ -19,11 +19,11 @@ import (
 //go:embed python.py
 var pythonProbe string
 
-// DescribePython starts one under the kit's library, unless kit is "". The error says that it cannot be recorded.
-func DescribePython(ctx context.Context, python string, kit native.Kit) ([]model.Fact, error) {
+// DescribePython starts one under the preload library, unless binaries is "". The error says that it cannot be recorded.
+func DescribePython(ctx context.Context, python string, binaries native.Binaries) ([]model.Fact, error) {
 	argv := []string{"env"}
-	for name, value := range kit.Prepended(nil) {
-		if kit != "" {
+	for name, value := range binaries.Prepended(nil) {
+		if binaries != "" {
 			argv = append(argv, name+"="+value)
 		}
 	}
@@ -44,11 +44,11 @@ func DescribePython(ctx context.Context, python string, kit native.Kit) ([]model
 	if len(found.Packages) == 0 {
 		facts[0].Value += "; it has none of h5py, netCDF4 and PyTables"
 	}
-	if kit != "" && !found.IsRecorded {
+	if binaries != "" && !found.IsRecorded {
 		return facts, fmt.Errorf(
 			"%s does not load %s, so it cannot be recorded; is it linked statically?",
 			python,
-			kit.Library(),
+			binaries.Library(),
 		)
 	}
 	return facts, nil

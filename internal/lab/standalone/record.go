@@ -63,8 +63,8 @@ func Record(ctx context.Context, r Recording) error {
 	if err := checkFree(dir, rank); err != nil {
 		return err
 	}
-	kit := native.Kit(site.Tools[tools.Preload])
-	command := store.Command{Argv: kit.KeptIn(r.Command), Ranks: r.Ranks, Env: native.Recording(kit, dir, r.NoSample)}
+	binaries := native.Binaries(site.Tools[tools.Preload])
+	command := store.Command{Argv: binaries.KeptIn(r.Command), Ranks: r.Ranks, Env: native.Recording(binaries, dir, r.NoSample)}
 	header := trace.Header{Command: r.Command, Started: time.Now().UTC()}
 	header.Directory, _ = os.Getwd() // without it, no path is shortened
 	header.Directory, _ = filepath.EvalSymlinks(header.Directory)

@@ -115,7 +115,7 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) s
 	}
 	launch := newLaunch(c, at, with.Profiler)
 	// Each command sees the files as the program does.
-	guarded := func(argv ...string) []string { return append([]string{launch.Kit.Starter()}, argv...) }
+	guarded := func(argv ...string) []string { return append([]string{launch.Binaries.Starter()}, argv...) }
 	addShell := func(name, line string, always bool) {
 		if line != "" {
 			argv := guarded("-C", launch.Directory, "--", "sh", "-c", line)
@@ -142,7 +142,7 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) s
 	digestEnv := map[string]string{}
 	maps.Copy(digestEnv, c.Family("env."))
 	digestEnv["HDF5_USE_FILE_LOCKING"] = "FALSE"
-	digest := append(guarded("--", launch.Kit.Digest(), native.WrittenFile), comparedParts(c)...)
+	digest := append(guarded("--", launch.Binaries.Digest(), native.WrittenFile), comparedParts(c)...)
 	t.Commands = append(t.Commands, store.Command{Name: digestCommand, Env: digestEnv, Argv: digest, Optional: true})
 	if with.Kind != "" {
 		t.Keep, t.Recording = nil, nil
@@ -170,7 +170,7 @@ func addObserved(t *store.Trial, launch native.Launch, stdin string) {
 	t.Inputs[programScript] = launch.StartFile()
 	t.Commands = append(t.Commands, store.Command{
 		Name: programCommand, Ranks: c.ProgramRanks, Env: c.Environment(), Stdin: stdin,
-		Argv: []string{launch.Kit.Starter(), "-f", programScript},
+		Argv: []string{launch.Binaries.Starter(), "-f", programScript},
 	})
 	t.Observed = programCommand
 	t.Collect = func(scratch string, started time.Time, exit store.Exit) error {
@@ -194,7 +194,7 @@ func (program) Replayed(c config.Case, r *evidence.Run) (config.Case, bool) {
 
 func newLaunch(c config.Case, at Place, profiler *Profiler) native.Launch {
 	launch := native.Launch{
-		Kit: native.Kit(at.Tool(tools.Preload)), Case: c, Argv: c.Program().Argv(),
+		Binaries: native.Binaries(at.Tool(tools.Preload)), Case: c, Argv: c.Program().Argv(),
 		Directory: runner.InLab(at.LabDir, c.Directory),
 		Env:       map[string]string{}, Files: map[string]string{}, NoSample: at.NoSample,
 	}

@@ -129,7 +129,7 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 	}
 	launch := newLaunch(c, at, with.Profiler)
 	launch.Directory, launch.NoSample, t.Guard.Kind = ".", true, store.Confined
-	launch.Argv = []string{launch.Kit.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
+	launch.Argv = []string{launch.Binaries.Replayer(), replay.PlanFile, strconv.FormatInt(c.ProgramRanks, 10)}
 	t.Commands = []store.Command{{Name: copyCommand, Argv: []string{"sh", replay.CopyScript}}}
 	addObserved(&t, launch, "")
 	t.ByHand = runner.ReplayByHand(c.Trace, changesOf(c, at))
@@ -143,11 +143,11 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		Name: sizesCommand, Argv: []string{"find", replay.FilesDir, "-type", "f", "-printf", `%s\n`},
 	})
 	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
-	changes.HasNccopy, changes.Examine, changes.Digest = runner.FirstProgram("nccopy") != "", examine, launch.Kit.Digest()
+	changes.HasNccopy, changes.Examine, changes.Digest = runner.FirstProgram("nccopy") != "", examine, launch.Binaries.Digest()
 	if c.HDF5Library != "" {
 		changes.Library = runner.InLab(at.LabDir, c.HDF5Library)
 		changes.DescribeLists = func(library string) (string, error) {
-			return runner.Output(context.Background(), launch.Kit.Describer(), "--lists", library)
+			return runner.Output(context.Background(), launch.Binaries.Describer(), "--lists", library)
 		}
 	}
 	if with.Screening {

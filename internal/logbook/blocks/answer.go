@@ -21,7 +21,7 @@ import (
 // answer fills in the first screen's verdict and chart, from as much as is known.
 func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *model.Overview) {
 	v, baseline := s.Lab, s.Lab.BaselineSample()
-	baseline.Runs = v.Unfixed(fix)
+	baseline.Runs = v.BaselineRunsFor(fix)
 	var sweep *model.Block
 	for i, b := range blocks {
 		// A fix makes a ranking old news.

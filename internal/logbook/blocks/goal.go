@@ -16,7 +16,7 @@ func newGoal(definition) (block, error) { return onBaseline("Goal", showGoal), n
 
 func showGoal(v *experiment.View, _ evidence.Sample, b *model.Block) {
 	goal := experiment.GoalOf(v)
-	baseline := v.Unfixed(search.Of(v).Fix())
+	baseline := v.BaselineRunsFor(search.Of(v).Fix())
 	side := baseline.Timeable(v.GoalSide())
 	seconds, target := baseline.Time(side).Median, goal.Seconds(baseline)
 	switch {

@@ -16,7 +16,7 @@ func newHypotheses(d definition) (block, error) {
 		title:  "Your hypotheses",
 		none:   "There are none yet. Add a section to lab.ini, or type hdf5lab try KEY=VALUE.",
 		list:   func(*experiment.View) []experiment.Hypothesis { return hypothesesOf(d.in.unnamedSections()...) },
-		others: d.in.unclaimed,
+		others: d.in.otherAttempts,
 	}}, nil
 }
 
@@ -32,8 +32,8 @@ func (h hypotheses) assess(v *experiment.View) model.Block {
 // note says nothing, since the block may be filled by commands that a plan does not know of.
 func (hypotheses) note(*experiment.View, model.Block) string { return "" }
 
-// unclaimed returns the attempts against this baseline that the user typed, or that no other block shows.
-func (n *Notebook) unclaimed(v *experiment.View) compare.Comparisons {
+// otherAttempts returns the attempts against this baseline that the user typed, or that no other block shows.
+func (n *Notebook) otherAttempts(v *experiment.View) compare.Comparisons {
 	var listed []experiment.Hypothesis
 	for _, e := range n.Entries.ofKind("hypothesis") {
 		listed = append(listed, hypothesesOf(n.sections[e.argument])...)

@@ -37,7 +37,7 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 	seen := summary.Observation()
 	gaps := summary.Gaps.Known()
 	if seen == nil && gaps != "" {
-		return errors.New("it is incomplete: " + gaps + "; copy the trace again, or record anew")
+		return errors.New("it is incomplete: " + gaps + "; copy the trace again, or record again")
 	} else if seen == nil {
 		return errors.New("it has no HDF5 call: " + store.Program{}.WhyUnseen())
 	}

@@ -36,7 +36,7 @@ func New(known Known) *Redactor {
 		r.foreign.add(wordsOf(name))
 	}
 	for _, text := range known.Texts {
-		if !isCommonplace(text) {
+		if !isCommonValue(text) {
 			r.foreign.add(wordsOf(text))
 		}
 	}
@@ -46,8 +46,8 @@ func New(known Known) *Redactor {
 	return r
 }
 
-// isCommonplace reports a text such as "true" or "4". It says nothing of the user, and the page needs it elsewhere.
-func isCommonplace(text string) bool {
+// isCommonValue reports a text such as "true" or "4". It says nothing of the user, and the page needs it elsewhere.
+func isCommonValue(text string) bool {
 	const longestSmallNumber = 3
 	return len(strings.TrimSpace(text)) <= longestSmallNumber || IsOurs(text)
 }

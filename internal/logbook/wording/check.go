@@ -85,7 +85,7 @@ func Rejection(c *search.Check) string {
 	}
 	why := usertext.Sentences(objection(c)+".", OnReplayOnly(c.NoPrivateRun))
 	if c.Own != nil {
-		why = "on the program it is " + overturning(c.Own)
+		why = "on the program it is " + newerVerdict(c.Own)
 	}
 	return fmt.Sprintf("%s gains %s on the replay, but is not recommended: %s", c.Proof.Change(),
 		chart.SpeedupText(c.Proof.Speedup()), why)
@@ -102,13 +102,13 @@ func Reversal(s search.Search) string {
 	}
 	once := fmt.Sprintf("%s was confirmed earlier, at %s", r.Once.Change(), chart.SpeedupText(r.Once.Speedup()))
 	if r.Now != nil {
-		return fmt.Sprintf("%s, but newer runs do not bear that out: %s", once, overturning(r.Now))
+		return fmt.Sprintf("%s, but newer runs do not bear that out: %s", once, newerVerdict(r.Now))
 	}
 	return fmt.Sprintf("%s, but that was before the baseline was measured again, so it no longer counts. "+
 		"To test it again: hdf5lab try %s", once, r.Once.Change())
 }
 
-func overturning(c *compare.Comparison) string {
+func newerVerdict(c *compare.Comparison) string {
 	if c.Fixed() || c.Fault != nil {
 		t := verdict(c)
 		return fmt.Sprintf("%s: %s", t.Verdict, t.Summary)

@@ -18,7 +18,7 @@ import (
 	"hdf5lab/internal/logbook/model"
 )
 
-// A Lab gives the commands to a record in memory. Each command reads the two files anew, as a real one does.
+// A Lab gives the commands to a record in memory. Each command reads the two files again, as a real one does.
 type Lab struct {
 	testing.TB
 	Subject       *Subject

@@ -16,9 +16,9 @@ import (
 	"hdf5lab/internal/testing/testbed"
 )
 
-// buildKit puts the kit into hdf5lab's cache, where cases that start together would otherwise each build it.
+// buildBinaries puts the binaries into hdf5lab's cache, where cases that start together would otherwise each build them.
 // Under -keep, it is built only when its source has changed.
-var buildKit = sync.OnceValues(func() (native.Kit, error) {
+var buildBinaries = sync.OnceValues(func() (native.Binaries, error) {
 	run := func(argv ...string) error {
 		if output, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); err != nil {
 			return fmt.Errorf("%w: %s", err, output)
@@ -32,17 +32,17 @@ var buildKit = sync.OnceValues(func() (native.Kit, error) {
 	if err = errors.Join(err, os.MkdirAll(*keep, 0o777)); err != nil {
 		return "", err
 	}
-	kit, err := native.Build(*keep, run)
+	binaries, err := native.Build(*keep, run)
 	if err != nil {
 		return "", err
 	}
-	return native.Kit(filepath.Join(cache, filepath.Base(string(kit)))), run("cp", "-a", string(kit), cache)
+	return native.Binaries(filepath.Join(cache, filepath.Base(string(binaries)))), run("cp", "-a", string(binaries), cache)
 })
 
-func kitUnderTest(t *testing.T) native.Kit {
-	kit, err := buildKit()
+func kitUnderTest(t *testing.T) native.Binaries {
+	binaries, err := buildBinaries()
 	testbed.Check(t, err)
-	return kit
+	return binaries
 }
 
 // commandOf builds a source file if it needs that, and returns the command to which a case's name is added.

@@ -89,8 +89,8 @@ func TestTheSanitizerIsAtWork(t *testing.T) {
 	if !isSanitized() {
 		t.Skip("it needs -sanitizer")
 	}
-	s, kit := sanitizers[*sanitizerName], kitUnderTest(t)
-	for _, part := range []string{kit.Library(), kit.Replayer(), kit.Digest()} {
+	s, binaries := sanitizers[*sanitizerName], kitUnderTest(t)
+	for _, part := range []string{binaries.Library(), binaries.Replayer(), binaries.Digest()} {
 		testbed.Run(t, ".", "nm", "-D", "--undefined-only", part).Expect(t, 0, s.symbols...)
 	}
 	// As with the preloaded library, the faults are in an instrumented library of a program that is not.

@@ -57,7 +57,7 @@ func setUp() (err error) {
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building failed; `make test` installs what is needed:\n%s", output)
 	}
-	// Go's own cache must not move with XDG_CACHE_HOME, or each test run would build its tools anew.
+	// Go's own cache must not move with XDG_CACHE_HOME, or each test run would build its tools again.
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	// The MCA settings only shorten Open MPI's start on one host, and let more ranks than cores take turns. Those of
 	// hwloc keep each launch from searching for devices, which takes about half of its processor time.
@@ -118,6 +118,12 @@ func Run(t testing.TB, dir string, argv ...string) Exit {
 	if filepath.Base(argv[0]) == "hdf5lab" || strings.Contains(argv[len(argv)-1], "\nhdf5lab ") {
 		patience *= 4 // it makes many launches
 	}
+	return RunFor(t, patience, dir, argv...)
+}
+
+// RunFor is Run for a command that may take longer.
+func RunFor(t testing.TB, patience time.Duration, dir string, argv ...string) Exit {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	var stdout, stderr bytes.Buffer

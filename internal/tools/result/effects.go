@@ -120,8 +120,8 @@ func (r *Result) ModeEffect(asked string) (EffectState, string) {
 	return PartlyInEffect, detail
 }
 
-// Disappoints reports whether the setting is known to have had no effect, or only part of it.
-func (e Effect) Disappoints() bool { return e.State == NotInEffect || e.State == PartlyInEffect }
+// LacksFullEffect reports whether the setting is known to have had no effect, or only part of it.
+func (e Effect) LacksFullEffect() bool { return e.State == NotInEffect || e.State == PartlyInEffect }
 
 func (r *Result) hintEffect(name, asked string) (EffectState, string) {
 	inForce, known := r.Hints[name]

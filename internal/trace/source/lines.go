@@ -49,7 +49,7 @@ func LinesOf(t *trace.Trace) *Lines {
 		frames:    map[trace.Frame]namedFrame{},
 		cellTexts: map[string]string{},
 	}
-	text, _ := usertext.Read(filepath.Join(t.Dir, trace.LinesFile), limit) // without it, all are looked up anew
+	text, _ := usertext.Read(filepath.Join(t.Dir, trace.LinesFile), limit) // without it, all are looked up again
 	if json.Unmarshal([]byte(text), &l.known) != nil || l.known == nil {
 		l.known = map[string]string{}
 	}

@@ -73,7 +73,7 @@ func (c *Comparer) siteOf(e trace.Event) *comparedSite {
 	return c.sites[id]
 }
 
-// signOf leaves the handles out, which a rewrite may number anew.
+// signOf leaves the handles out, which a rewrite may number again.
 func signOf(e trace.Event) uint64 {
 	sign := trace.Identity(0).More(e.Name)
 	add := func(lists ...[]int64) {

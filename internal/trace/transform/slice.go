@@ -139,10 +139,10 @@ func countCalls(all []trace.Events) *census {
 		most: map[callKind]int64{}, mostNS: map[callKind]float64{},
 		isCommon: map[trace.Identity]bool{}, usingNS: map[trace.Identity]float64{},
 	}
-	users, written, courses := map[trace.Identity]int{}, map[trace.Identity]bool{}, map[trace.Identity]bool{}
+	users, written, sequenceHashes := map[trace.Identity]int{}, map[trace.Identity]bool{}, map[trace.Identity]bool{}
 	for process, in := range all {
 		tallies, known, seen := map[callKind]*tally{}, kinds{}, map[trace.Identity]bool{}
-		var course trace.Identity
+		var sequenceHash trace.Identity
 		in(func(e trace.Event) {
 			if f := e.Opening; f != nil {
 				written[f.Identity] = written[f.Identity] || f.Writable
@@ -153,7 +153,7 @@ func countCalls(all []trace.Events) *census {
 				}
 			}
 			if isInStep(e) {
-				course = course.More(e.Name).More(e.ObjectName)
+				sequenceHash = sequenceHash.More(e.Name).More(e.ObjectName)
 			}
 			if follows(e) {
 				return
@@ -174,9 +174,9 @@ func countCalls(all []trace.Events) *census {
 			c.most[kind], c.mostNS[kind], ns = max(c.most[kind], t.calls), max(c.mostNS[kind], t.sum.ns), ns+t.sum.ns
 		}
 		c.wholeNS = max(c.wholeNS, ns)
-		c.processes, courses[course] = append(c.processes, tallies), true
+		c.processes, sequenceHashes[sequenceHash] = append(c.processes, tallies), true
 	}
-	c.isLockstep = len(all) > 1 && len(courses) == 1
+	c.isLockstep = len(all) > 1 && len(sequenceHashes) == 1
 	return c
 }
 
