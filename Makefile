@@ -114,8 +114,8 @@ $(GOLANGCI_LINT):
 	GOBIN='$(CURDIR)/.tools' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 $(PYTHON_LINTERS):
-	if command -v micromamba >/dev/null; then micromamba create -q -y -p '$(CURDIR)/$@' -c conda-forge ruff mypy; \
-	else python3 -m venv $@ && $@/bin/pip install -q ruff mypy; fi || { rm -rf $@; exit 1; }
+	if command -v micromamba >/dev/null; then micromamba create -q -y -p '$(CURDIR)/$@' -c conda-forge ruff mypy pytest; \
+	else python3 -m venv $@ && $@/bin/pip install -q ruff mypy pytest; fi || { rm -rf $@; exit 1; }
 
 # PROGRAMS names more directories of programs to replay; PEER the C hdf5-iotest; DARSHAN a libdarshan.so.
 bench: bench-replay bench-preload bench-private $(if $(PEER),bench-peer)

@@ -127,7 +127,9 @@ func (j *job) checkRoom(section config.Section, cases []scheduled) error {
 		}
 	}
 	if old, err := os.Stat(path); err == nil && old.IsDir() {
-		return section.ProblemOf(config.Refusal{Keys: []string{"hdf5-file"}, Reason: path + " is a directory; give a file name"})
+		return section.ProblemOf(config.Refusal{
+			Keys: []string{"hdf5-file"}, Reason: path + " is a directory; give a file name",
+		})
 	} else if !errors.Is(err, os.ErrNotExist) && old != nil {
 		disk -= float64(old.Size())
 	}

@@ -80,7 +80,8 @@ func (a *announcer) fallsBack() bool {
 // objection is nil if the next start may be made.
 func (a *announcer) objection(plan []store.Trial) *withholding {
 	if a.MaxRuns > 0 && a.started >= a.MaxRuns {
-		return &withholding{why: "The program has run as often as --max-runs allows. The same command goes on from here."}
+		return &withholding{why: "The program has run as often as --max-runs allows. " +
+			"The same command goes on from here, and starts it again."}
 	}
 	least, most := a.starts(plan)
 	if plan[0].Guard.Kind == store.Repeat && !a.repeatsAgreed {
@@ -171,7 +172,8 @@ func (a *announcer) cost(least, most int) string {
 		sentences = append(sentences, "The first run is your own: it changes your files as it always does, and is not "+
 			"undone. The later ones are private, and change none of your files.")
 	default:
-		sentences = append(sentences, "Each run is private, and changes none of your files.")
+		sentences = append(sentences, "That is besides its earlier runs in this lab.",
+			"Each run is private, and changes none of your files.")
 	}
 	if a.replays() {
 		sentences = append(

@@ -41,6 +41,9 @@ func ExplainCell(ctx context.Context, dir string, run standalone.Attached) (mode
 		}
 		report.Cure, report.NoPatch = cureOf(proposal), wording.Refusals(proposal.Refusals, proposal.Edits)
 	}
+	for i := range report.Findings {
+		report.Findings[i].Try, report.Findings[i].Cures = nil, nil // a cell has no lab to try them in
+	}
 	if len(report.Findings) == 0 && report.Cure == nil {
 		report.Headline = usertext.Sentences(report.Headline, diagnose.Lead(d.Lines))
 	}

@@ -16,8 +16,8 @@ import (
 	"hdf5lab/internal/logbook/wording"
 )
 
-// Compare takes two labs, or two of: a trace, the JSON of its diagnosis, and a lab, which then stands for its first run.
-// With a limit of zero or more, as a share, it marks the regressions. It starts no process.
+// Compare takes two labs, or two of: a trace, the JSON of its diagnosis, and a lab, which then stands for its first
+// run. With a limit of zero or more, as a share, it marks the regressions. It starts no process.
 func Compare(pathA, pathB string, limit float64) (model.Comparison, error) {
 	if !isRecording(pathA) && !isRecording(pathB) {
 		return compareLabs(pathA, pathB, limit)

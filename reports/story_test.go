@@ -27,7 +27,8 @@ type story struct {
 	all, firstScreen string
 }
 
-// generatedStory has a benchmark, a program, or a program with a replay; with a gain, with none, or with nothing to try.
+// generatedStory has a benchmark, a program, or a program with a replay; with a gain, with none, or with nothing to
+// try.
 func generatedStory(t *testing.T, seed uint64) story {
 	const cure = "meta-block-size=1MiB"
 	random := rand.New(rand.NewPCG(seed, 1))
@@ -76,7 +77,7 @@ func (s story) contradictions() (wrong []string, checked int) {
 		before, after, name := units.Seconds(run.BeforeS), units.Seconds(run.AfterS), regexp.QuoteMeta(run.Program)
 		quantities[name+`(?::| takes) `+time], quantities[`(?:Before|The whole run) +`+time+` +(?:After|\n)`] = before, before
 		quantities[`[Tt]he whole run went from `+time] = before
-		quantities[name+`: [^ ]+ [mµ]?s to `+time], quantities[`[Tt]he whole run went from [^ ]+ [mµ]?s to `+time] = after, after
+		quantities[`(?:`+name+`:|[Tt]he whole run went from) [^ ]+ [mµ]?s to `+time] = after
 		for _, side := range []struct {
 			seconds float64
 			ids     []string

@@ -189,7 +189,12 @@ func (t Terminal) Advice(all []model.Advice) {
 		}
 		fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, "Advice"+place+": "+a.Change+"."))
 		t.Line("   %s\n", a.Brief)
-		for line := range strings.Lines(a.How) {
+		const mostCommands = 5
+		for i, line := range slices.Collect(strings.Lines(a.How)) {
+			if i == mostCommands && a.Kind == model.FileAdvice {
+				t.Line("     # The logbook has the rest, as does hdf5lab status --json.")
+				break
+			}
 			t.Line("%s", strings.TrimRight("     "+line, " \n"))
 		}
 		t.Line("\n   Price: %s", a.Price)

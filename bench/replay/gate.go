@@ -17,8 +17,8 @@ import (
 	"hdf5lab/internal/logbook/model"
 )
 
-// gate takes the cured form of each program as the baseline. Its slow form has to trip the gate, and its cured form must
-// not, however often it runs beside a load on every core.
+// gate takes the cured form of each program as the baseline. Its slow form has to trip the gate, and its cured form
+// must not, however often it runs beside a load on every core.
 func gate(dirs []string) {
 	fmt.Println("\n| Program | Counts that trip | Named | Its slowest line | False alarms |\n|---|---|---|---|---|")
 	var isLoaded atomic.Bool

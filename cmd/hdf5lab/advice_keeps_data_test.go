@@ -34,7 +34,7 @@ func TestACommandForAFileKeepsItsDataOrIsHeldBack(t *testing.T) {
 		if hasCommand == strings.Contains(f.Advice, "No command is given") {
 			t.Errorf("%s: %s", file, f.Advice)
 		}
-		if copied := strings.Replace(file, ".", "-repacked.", 1); hasCommand {
+		if copied := "repacked/" + file; hasCommand {
 			l.shell(command)
 			l.run(awkwardInputs(file, copied)...)
 			after := decode[model.Diagnosis](t, l.ok("diagnose", copied, "--json"))
@@ -43,7 +43,7 @@ func TestACommandForAFileKeepsItsDataOrIsHeldBack(t *testing.T) {
 			}
 		}
 	}
-	testbed.Contains(t, l.ok("diagnose", "grows.h5", "--json").Stdout, "grows-repacked-2.h5")
+	testbed.Contains(t, l.ok("diagnose", "grows.h5", "--json").Stdout, "repacked-2/grows.h5")
 }
 
 func TestAReplayComparesTheRepackedCopyOrSaysWhyThereIsNone(t *testing.T) {

@@ -16,7 +16,8 @@ func (a *app) compareCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "compare A B",
 		Short: "Compare two traces or two labs, as before and after a change",
-		Long: "Compare two traces by line and dataset, or the cases of two labs. The JSON of diagnose may stand for a trace.\n" +
+		Long: "Compare two traces by line and dataset, or the cases of two labs. " +
+			"The JSON of diagnose may stand for a trace.\n" +
 			"Traces are judged on counts, which the load of the machine does not change. Labs are judged on time.",
 		Args:    cobra.ExactArgs(2),
 		Example: "  hdf5lab compare baseline.json trace --fail-over 10%",

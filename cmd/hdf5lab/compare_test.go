@@ -16,7 +16,8 @@ import (
 
 const (
 	gatedHead = "import h5py\nimport store\nwith h5py.File('o.h5', 'w') as f:\n"
-	gatedBody = "    a = f.create_dataset('a', (50, 100), 'f8')\n    b = f.create_dataset('b', (50, 100), 'f8', compression=4)\n" +
+	gatedBody = "    a = f.create_dataset('a', (50, 100), 'f8')\n" +
+		"    b = f.create_dataset('b', (50, 100), 'f8', compression=4)\n" +
 		"    store.fill(a)\n    b[:] = 2\n    f.visit(lambda name: f[name].shape and None)\n"
 )
 
@@ -62,6 +63,36 @@ func TestTheGateNamesThePlantedLineAndPassesMovedOnes(t *testing.T) {
 	l.hdf5lab("compare", "cut.json", "moved").Expect(t, 2, "cut.json:", "hdf5lab diagnose TRACE --json")
 	l.run("sh", "-c", "truncate -s -40 moved/*.calls")
 	l.hdf5lab("compare", "before", "moved", "--fail-over", "10%").Expect(t, 2, "it is incomplete")
+}
+
+func TestTheGateNamesAnOwnInstalledPackageAndRefusesAFailedRun(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	l.shell("mkdir -p site-packages/mine")
+	l.write("site-packages/mine/__init__.py", "def fill(d):\n    for i in range(50):\n        d[i] = 1\n")
+	l.write("job.py", "import sys, h5py, mine\nmine.fill(h5py.File('o.h5', 'w').create_dataset('a', (50,)))\n"+
+		"sys.exit(len(sys.argv) - 1)")
+	record := func(name, own string, args ...string) testbed.Exit {
+		return l.hdf5lab(append([]string{
+			"record",
+			"-o",
+			name,
+			"--",
+			"env",
+			"PYTHONPATH=site-packages",
+			"HDF5LAB_OWN_PACKAGES=" + own,
+			testbed.H5py(t),
+			"job.py",
+		}, args...)...)
+	}
+	for own, want := range map[string]bool{"other, mine": true, "min,miner": false} {
+		record(own, own).Expect(t, 0)
+		if text := l.ok("dump", own).Stdout; strings.Contains(text, "__init__.py:3") != want {
+			t.Errorf("for %q:\n%.600s", own, text)
+		}
+	}
+	record("failed", "", "fail").Expect(t, 1)
+	l.hdf5lab("compare", "other, mine", "failed", "--fail-over", "10%").Expect(t, 2, "the program has failed")
 }
 
 func TestLabsThatDifferInTheirInterpreterCompare(t *testing.T) {
@@ -181,7 +212,9 @@ func TestTheViewersHaveTheTotalsOfDiagnose(t *testing.T) {
 	all, _, _ := whole.sums(t)
 	middle := fmt.Sprint(whole.TraceEvents[len(whole.TraceEvents)/4].Ts / 1e6)
 	var sum float64
-	for _, window := range [][]string{{"--ranks", "1"}, {"--ranks", "0", "--to", middle}, {"--ranks", "0-0", "--from", middle}} {
+	for _, window := range [][]string{
+		{"--ranks", "1"}, {"--ranks", "0", "--to", middle}, {"--ranks", "0-0", "--from", middle},
+	} {
 		line, stacks := views(append(window, "parallel")...)
 		calls, _, _ := line.sums(t)
 		if sum += calls; calls == 0 || calls != stacks["calls"] {

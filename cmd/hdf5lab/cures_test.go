@@ -42,10 +42,10 @@ func TestAnInputIsRepackedOnACopy(t *testing.T) {
 	}
 	l.shell(a.How)
 	if was, is := l.run(faulty(t, "reads_series")...), l.run(faulty(t, "reads_series",
-		"my days-repacked.h5")...); was != is {
+		"repacked/my days.h5")...); was != is {
 		t.Errorf("it read %s, and now %s", was, is)
 	}
-	testbed.Contains(t, l.run("h5dump", "-pH", "my days-repacked.h5"), "CHUNKED ( 48, ", "DEFLATE")
+	testbed.Contains(t, l.run("h5dump", "-pH", "repacked/my days.h5"), "CHUNKED ( 48, ", "DEFLATE")
 	testbed.Contains(t, l.read("lab/logbook.html"), "Changes that only you can make", "h5repack -l /tas:CHUNK=48x")
 }
 
@@ -89,7 +89,7 @@ func TestAFileIsExplainedAlone(t *testing.T) {
 		}
 		for _, f := range d.Findings {
 			_, command, _ := strings.Cut(f.Advice, "copy: ")
-			copied := strings.Replace(file, ".h5", "-repacked.h5", 1)
+			copied := "repacked/" + file
 			l.shell(command)
 			l.run("h5diff", file, copied)
 			// The copy may have another slow direction, but not the same.

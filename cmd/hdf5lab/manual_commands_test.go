@@ -31,6 +31,7 @@ cp table.h5 data.h5
 mkdir logs && cp job.darshan logs
 touch input.nml
 hdf5lab record -o trace -- python3 script.py
+hdf5lab diagnose --json trace > baseline.json
 cp -r ../plain ../tuned && cd ../tuned
 hdf5lab tune -- python3 script.py
 mkdir before && cp -r lab.ini doit.md runs script.py before && cp -r before after
@@ -149,7 +150,8 @@ func TestThePackagesInstallAsTheManualSays(t *testing.T) {
 pip() { /usr/bin/python3 -m venv "$ENV" && "$ENV"/bin/pip "$@" --no-index --disable-pip-version-check; }
 `
 		block := fenced("sh", manualPage(t, name))[0]
-		testbed.RunFor(t, 10*time.Minute, testbed.Root(), "sh", "-ec", environment+block+`"$ENV"/bin/hdf5lab --version`).Expect(t, 0)
+		script := environment + block + `"$ENV"/bin/hdf5lab --version`
+		testbed.RunFor(t, 10*time.Minute, testbed.Root(), "sh", "-ec", script).Expect(t, 0)
 	}
 }
 

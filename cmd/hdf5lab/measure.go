@@ -83,7 +83,11 @@ func (a *app) initCommand() *cobra.Command {
 			} else {
 				t.Line("Wrote %s.", strings.Join(written, " and "))
 			}
-			t.Next(a.out.inLab("hdf5lab run phase1"))
+			if starter.Command != nil || starter.Trace != "" {
+				t.Next(a.out.inLab("hdf5lab tune"))
+			} else {
+				t.Next(a.out.inLab("hdf5lab run phase1"))
+			}
 		})
 	}
 	command.Flags().StringVar(&starter.Trace, "trace", "", "measure replays of the trace in this `directory`")

@@ -112,7 +112,11 @@ func TestTheMarkerGatesATestOnItsCounts(t *testing.T) {
 	if text := testbed.Read(t, baselines[0]); strings.Contains(text, os.TempDir()) || len(text) > 10_000 {
 		t.Errorf("a baseline is large, or has a path:\n%s", text)
 	}
+	before := testbed.Read(t, baselines[0])
 	l.write("test_io.py", "\n\n"+gatedTests)
+	if pytest("", "--hdf5lab-update", "-k", "write"); testbed.Read(t, baselines[0]) != before {
+		t.Error("a baseline was rewritten with the same counts")
+	}
 	pytest("a b", "-k", "write").Expect(t, 1, "1 failed, 1 passed", "test_io.py:14 on /x adds")
 }
 

@@ -28,7 +28,8 @@ func TestADirectoryOfLogsIsRankedPastTheBadOnes(t *testing.T) {
 	}
 	first := ranking.Executables[0]
 	if first.Jobs != 3 || first.Rule != diagnose.Leading(one.Findings)[0].Rule || first.Log != "2026/1/a.darshan" ||
-		first.SavedNodeHours <= 0 || first.SavedNodeHours > first.IONodeHours*(1+1e-9) || first.IONodeHours > first.NodeHours {
+		first.SavedNodeHours <= 0 || first.SavedNodeHours > first.IONodeHours*(1+1e-9) ||
+		first.IONodeHours > first.NodeHours {
 		t.Errorf("%+v", first)
 	}
 	apart := decode[model.Diagnosis](t, l.ok("diagnose", "--json", "--ranks-per-node", "1", "logs")).Ranking.Executables[0]

@@ -62,7 +62,10 @@ func (c Change) Price() string {
 
 // How is the change in the program's own language and library. commands are those that have repacked its inputs.
 func (c Change) How(commands []string) string {
-	parts := slices.Clone(commands)
+	var parts []string
+	if len(commands) > 0 {
+		parts = []string{strings.Join(commands, "\n")}
+	}
 	c.eachRewrite(func(r rewrites.Rewrite, fill func(string) string) {
 		parts = append(parts, cmp.Or(Example(r.Name, c.Interface),
 			fmt.Sprintf("There is no example for %s; %s.", c.Interface, fill(r.Change))))

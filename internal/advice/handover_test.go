@@ -73,6 +73,7 @@ integer :: status
 call MPI_Init(status)
 call h5open_f(status)
 block
+integer :: ierr
 %s
 call h5fcreate_f('fortran.h5', H5F_ACC_TRUNC_F, file, ierr, access_prp=fapl)
 call h5screate_simple_f(2, [40_hsize_t, 10_hsize_t], space, ierr)
@@ -194,13 +195,13 @@ call MPI_Init(status)
 call h5open_f(status)
 block
 %s
-call h5fcreate_f('f' // achar(48 + group) // '.h5', H5F_ACC_EXCL_F, file, ierr, access_prp=fapl)
+call h5fcreate_f('f' // achar(48 + group) // '.h5', H5F_ACC_EXCL_F, file, status, access_prp=fapl)
 end block
 call h5fclose_f(file, status)
 call MPI_Finalize(status)
 end
-`, onOwnList(all["Fortran"], "(H5P_FILE_ACCESS_F, fapl, ierr)",
-		"call h5pset_fapl_mpio_f(fapl, MPI_COMM_WORLD, MPI_INFO_NULL, ierr)")))
+`, onOwnList(all["Fortran"], "(H5P_FILE_ACCESS_F, fapl, list_error)",
+		"call h5pset_fapl_mpio_f(fapl, MPI_COMM_WORLD, MPI_INFO_NULL, status)")))
 	testbed.Run(t, dir, "h5pfc", "-shlib", "-o", "fix", "fix.f90").Expect(t, 0)
 	testbed.Write(t, dir, "fix.py", "import h5py\nfrom mpi4py import MPI\n"+all["h5py"]+
 		`h5py.File(f"p{group}.h5", "x", driver="mpio", comm=MPI.COMM_WORLD).close()`)

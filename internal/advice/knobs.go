@@ -269,14 +269,23 @@ func layout(c config.Case) []call {
 		"dcpl.set_layout(h5py.h5d.CONTIGUOUS)")
 }
 
+const fitChunks = "These suit the measured sizes. Cut them to those of a smaller dataset, or creating it fails."
+
 func chunks(c config.Case) []call {
 	shape := c.Benchmark().ChunkShape()
 	if shape == nil {
 		return nil
 	}
-	return one(dcpl, "const hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
-		"call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
-		"dcpl.set_chunk(%[4]s)", len(shape), joined(shape, ", "), inFortranOrder(shape), tuple(shape))
+	return one(
+		dcpl,
+		"/* "+fitChunks+" */\nconst hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
+		"! "+fitChunks+"\n! Fortran lists the dimensions in the opposite order.\ncall h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
+		"dcpl.set_chunk(%[4]s)",
+		len(shape),
+		joined(shape, ", "),
+		inFortranOrder(shape),
+		tuple(shape),
+	)
 }
 
 func layoutEffect(c config.Case) string {

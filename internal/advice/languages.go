@@ -87,7 +87,8 @@ func (c Change) fortran() string {
 	if parts != nil {
 		parts = slices.Insert(parts, 0, "integer(hid_t) :: "+strings.Join(variables, ", ")+"\n"+integers)
 	}
-	return paragraphs(c.calls(), "! %s", parts)
+	// Most programs have declared ierr already.
+	return strings.ReplaceAll(paragraphs(c.calls(), "! %s", parts), "ierr", "list_error")
 }
 
 func (c Change) h5py() string {

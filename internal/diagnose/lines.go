@@ -143,6 +143,9 @@ func (l *Line) CallsText() string {
 	if l.Dataset != "" {
 		text += " on " + l.Dataset
 	}
+	if l.Dataset != "" && l.Datasets > 1 {
+		text += " and other datasets"
+	}
 	return text
 }
 

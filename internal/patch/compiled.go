@@ -64,7 +64,12 @@ func editsFor(use *Use, f Facts) (edits []localEdit) {
 		}
 		const price = "a read of another shape may get slower"
 		if chunk := d.Settings["chunk"]; chunk != "" {
-			add("H5Dcreate2", chunked(config.Extents(chunk)), "store "+d.Path+" in chunks of "+chunk, price)
+			add(
+				"H5Dcreate2",
+				chunked(config.Extents(chunk)),
+				"store "+d.Path+", and its like from this line, in chunks of "+chunk,
+				price,
+			)
 		} else if d.Settings["layout"] != "" {
 			add("H5Dcreate2", contiguous(), "store "+d.Path+" in one piece", price)
 		}

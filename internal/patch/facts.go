@@ -48,6 +48,10 @@ type Use struct {
 	// These count the openings of what the process had opened before.
 	ReopenedFiles   int `json:"reopened_files"`
 	ReopenedObjects int `json:"reopened_objects"`
+	// Of the ReopenedFiles, these count the ones for which it has opened another file in between, and more than a helper
+	// keeps open.
+	ReopenedAfterOther int `json:"reopened_after_other"`
+	ReopenedAfterMany  int `json:"reopened_after_many"`
 	// DistinctBytes is the size of all datasets that it reads. OpenedBytes counts each once for every opening.
 	DistinctBytes float64 `json:"distinct_bytes"`
 	OpenedBytes   float64 `json:"opened_bytes"`
@@ -61,6 +65,25 @@ type Use struct {
 	// isShared: its file is open through MPI-IO. hasFlatMemory: a transfer has a memory space of another shape.
 	isPython, isShared, hasReaders, hasFlatMemory bool
 	executable                                    string
+	// recentFiles has the newest last.
+	recentFiles []trace.Identity
+}
+
+// addOpening takes 1 for a file that the process has opened before, and otherwise 0.
+func (use *Use) addOpening(file trace.Identity, again int) {
+	const keptFiles = 32 // as in helpers/kept_file.py
+	at := slices.Index(use.recentFiles, file)
+	use.ReopenedFiles += again
+	if at < 0 && len(use.recentFiles) == keptFiles {
+		use.ReopenedAfterMany += again
+	}
+	if at != len(use.recentFiles)-1 {
+		use.ReopenedAfterOther += again
+	}
+	if at >= 0 || len(use.recentFiles) == keptFiles {
+		use.recentFiles = slices.Delete(use.recentFiles, max(0, at), max(0, at)+1)
+	}
+	use.recentFiles = append(use.recentFiles, file)
 }
 
 // A Frame has no end and no column in compiled code, and before Python 3.11.
@@ -216,7 +239,7 @@ func (g *gatherer) add(e *trace.Event) {
 	use.hasReaders = use.hasReaders || file.SWMR || e.Name == "H5Fstart_swmr_write"
 	switch {
 	case e.Opening != nil:
-		use.ReopenedFiles += g.countsAsReopened(file.Identity)
+		use.addOpening(file.Identity, g.countsAsReopened(file.Identity))
 	case e.Activity == trace.Opening && e.Result > 0 && e.Has(trace.Named) && !e.Has(trace.OnAttribute):
 		use.ReopenedObjects += g.countsAsReopened(file.More(e.Target()))
 	}

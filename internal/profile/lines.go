@@ -22,6 +22,8 @@ type SourceLine struct {
 	// Main is its site with the most time in HDF5, and Work the sum of all, with the times as Seconds is.
 	Main Site `json:"-"`
 	Work Work `json:"-"`
+	// Datasets counts those that its sites tell apart. Main has one of them.
+	Datasets int `json:"-"`
 }
 
 // SecondsOf is 0 for all kinds in a summary that has none.
@@ -30,6 +32,7 @@ func (l *SourceLine) SecondsOf(kind WorkKind) float64 { return max(0, l.Work.NS[
 // linesOf ranks the places of some sites, whose calls of HDF5 take a time together.
 func linesOf(sites []Site, seconds float64) (lines []SourceLine) {
 	places, inHDF5, total := map[[2]string]int{}, 0.0, 0.0
+	isCounted := map[[3]string]bool{}
 	for _, site := range sites {
 		i, isKnown := places[[2]string{site.Place, site.Command}]
 		if !isKnown {
@@ -37,6 +40,9 @@ func linesOf(sites []Site, seconds float64) (lines []SourceLine) {
 			places[[2]string{site.Place, site.Command}] = i
 		}
 		line := &lines[i]
+		if use := [3]string{site.Place, site.Command, site.Dataset}; site.Dataset != "" && !isCounted[use] {
+			line.Datasets, isCounted[use] = line.Datasets+1, true
+		}
 		// Making a selection is no call, so the transfer stands for it.
 		if site.Call != "" && (site.NS > line.Main.NS || line.Main.Call == "") {
 			line.Main = site

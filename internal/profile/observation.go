@@ -34,7 +34,8 @@ type Flow struct {
 	Bytes float64 `json:"bytes"`
 	// NS is the time of the slowest process.
 	NS float64 `json:"ns"`
-	// Selection is the commonest shape of their bounds, and PieceBytes the size of its pieces in a contiguous dataset, if it has several.
+	// Selection is the commonest shape of their bounds, and PieceBytes the size of its pieces in a contiguous dataset, if
+	// it has several.
 	Selection  []float64 `json:"selection"`
 	PieceBytes float64   `json:"piece_bytes"`
 	// These are the bytes of the chunks that the selections touch: in total, the most in one call,

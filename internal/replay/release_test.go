@@ -33,7 +33,8 @@ func TestATranslatedListHasOnlyWhatTheProgramChanged(t *testing.T) {
 	own.to.defaults[0x11] = own.from.defaults[0x11]
 	nested := head + "size\x00\x01cache_size\x00\x03\x00"
 	got := own.list(links + property + "\x01\x01" + string(rune(len(nested))) + nested + "size\x00\x02\x00")
-	if want := links + property + "\x01\x08\x0f\x00\x00\x00\x00\x00\x00\x00" + head + "cache_size\x00\x03\x00size\x00\x02\x00"; got != want {
+	if want := links + property + "\x01\x08\x0f\x00\x00\x00\x00\x00\x00\x00" +
+		head + "cache_size\x00\x03\x00size\x00\x02\x00"; got != want {
 		t.Errorf("a list inside a list becomes %q", got)
 	}
 	if !slices.Equal(own.lost, []string{"gone"}) {

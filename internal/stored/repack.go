@@ -3,6 +3,7 @@ package stored
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -56,6 +57,9 @@ type Command struct {
 // Line is the command for a shell.
 func (c Command) Line(input, copied string) string {
 	var lines []string
+	if dir := filepath.Dir(copied); dir != "." {
+		lines = append(lines, usertext.ShellLine("mkdir", "-p", "--", dir))
+	}
 	for _, argv := range c.Steps(input, copied) {
 		lines = append(lines, usertext.ShellLine(argv...))
 	}

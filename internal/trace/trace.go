@@ -34,6 +34,8 @@ type Header struct {
 	Started time.Time  `json:"started"`
 	// Seconds is the time of the whole run; 0 if its end was not seen.
 	Seconds float64 `json:"seconds,omitempty"`
+	// Failed: the program has ended with a status other than 0, or by a signal.
+	Failed bool `json:"failed,omitempty"`
 	// Settings are the knobs that the program ran under, if any.
 	Settings string `json:"settings,omitempty"`
 	// FileSystem is the type of that under the first HDF5 file, or "".

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 from collections.abc import Generator
 from pathlib import Path
@@ -37,6 +38,19 @@ def limit_of(fail_over: str = "10%") -> str:
     return fail_over
 
 
+def own_packages(root: Path) -> list[str]:
+    """Those whose source is in the project. Their lines are named even where the tests import an installed copy."""
+    return [marker.parent.name for folder in (".", "src", "lib", "python") for marker in (root / folder).glob("*/__init__.py")]
+
+
+def counts_in(diagnosis: str) -> object:
+    """None for a damaged baseline."""
+    try:
+        return json.loads(diagnosis)["counts"]["total"]
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
 def fault_of(item: pytest.Item, recording: Recording, limit: str) -> str:
     """Returns "" for a test that passes."""
     baseline = baseline_of(item)
@@ -45,7 +59,9 @@ def fault_of(item: pytest.Item, recording: Recording, limit: str) -> str:
     if item.config.getoption(UPDATE):
         diagnosis = run("diagnose", "--json", recording.directory).stdout
         baseline.parent.mkdir(parents=True, exist_ok=True)
-        baseline.write_text(diagnosis, encoding="utf-8")
+        # Its times differ in each run, and would bury the real changes in a commit.
+        if not baseline.exists() or counts_in(baseline.read_text(encoding="utf-8-sig")) != counts_in(diagnosis):
+            baseline.write_text(diagnosis, encoding="utf-8")
         return ""
     if not baseline.exists():
         return f"the test has no baseline; pytest {UPDATE} writes {baseline}"
@@ -61,7 +77,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, object, None]:
     recording = None
     try:
         if marker:
-            limit, recording = limit_of(*marker.args, **marker.kwargs), Recording()
+            limit, recording = limit_of(*marker.args, **marker.kwargs), Recording(own_packages(item.config.rootpath))
     except (Unavailable, OSError, TypeError) as why:
         item.stash[FAULT] = f"the test cannot be recorded: {why}"
     outcome = yield

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -45,7 +46,7 @@ def attached() -> tuple[ctypes.CDLL, dict[str, str]]:
 class Recording:
     """It begins when it is made. Its trace is in directory until remove() is called."""
 
-    def __init__(self) -> None:
+    def __init__(self, own_packages: Iterable[str] = ()) -> None:
         if "libhdf5lab" in os.environ.get("LD_PRELOAD", ""):
             raise Unavailable("hdf5lab is already watching this process")
         self._library, loading = attached()
@@ -55,6 +56,7 @@ class Recording:
             "HDF5LAB_OBSERVE": self.directory,
             "HDF5LAB_KNOBS": "no-sample=true",
             "HDF5LAB_PASSING_TRACE": "1",
+            "HDF5LAB_OWN_PACKAGES": ",".join([os.environ.get("HDF5LAB_OWN_PACKAGES", ""), *own_packages]),
         }
         self._earlier = {name: os.environ.get(name) for name in self._variables}
         self._facts: dict[str, object] = {"command": [sys.executable], "directory": os.getcwd()}

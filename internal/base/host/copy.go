@@ -1,33 +1,33 @@
 package host
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 )
 
-// RepackedName is where a user is told to put the repacked copy of an input: beside it, or in the current directory if
-// the input's is read-only or someone else's. It is none of the names that are taken, and no file has it, since
-// the tools overwrite without asking.
+// RepackedName is where a user is told to put the repacked copy of an input. It has the input's name, in a directory of
+// its own: beside the input, a pattern such as *.nc would match both, and the program would read its data twice. That
+// directory is in the input's, or in the current one if that is read-only or someone else's. The name is not taken, and
+// no file has it, since the tools overwrite without asking.
 func RepackedName(input string, taken []string) string {
-	ending := filepath.Ext(input)
-	stem := strings.TrimSuffix(input, ending) + "-repacked"
-	if !isOwnAndWritable(filepath.Dir(input)) {
-		stem = "./" + filepath.Base(stem)
+	parent := filepath.Dir(input)
+	if !isOwnAndWritable(parent) {
+		parent = "."
 	}
-	name := stem + ending
-	for number := 2; slices.Contains(taken, name) || exists(name); number++ {
-		name = fmt.Sprintf("%s-%d%s", stem, number, ending)
+	name := filepath.Join(parent, "repacked", filepath.Base(input))
+	for number := 2; slices.Contains(taken, name) || isInTheWay(name); number++ {
+		name = filepath.Join(parent, fmt.Sprint("repacked-", number), filepath.Base(input))
 	}
 	return name
 }
 
-func exists(name string) bool {
+func isInTheWay(name string) bool {
 	_, err := os.Lstat(name)
-	return err == nil
+	return err == nil || errors.Is(err, syscall.ENOTDIR)
 }
 
 func isOwnAndWritable(dir string) bool {

@@ -7,13 +7,13 @@ import (
 
 func TestACopyStaysOutOfAReadOnlyDirectory(t *testing.T) {
 	dir := t.TempDir()
-	if got := RepackedName(dir+"/a.nc", nil); got != dir+"/a-repacked.nc" {
+	if got := RepackedName(dir+"/a.nc", nil); got != dir+"/repacked/a.nc" {
 		t.Error(got)
 	}
 	if err := os.Chmod(dir, 0o555); err != nil {
 		t.Fatal(err)
 	}
-	if got := RepackedName(dir+"/a.nc", []string{"./a-repacked.nc"}); got != "./a-repacked-2.nc" {
+	if got := RepackedName(dir+"/a.nc", []string{"repacked/a.nc"}); got != "repacked-2/a.nc" {
 		t.Error(got)
 	}
 }

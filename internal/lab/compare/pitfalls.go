@@ -28,7 +28,7 @@ func Pitfalls(c *Comparison) []Pitfall {
 	}
 	return []Pitfall{
 		drift(scaled), order(scaled), outliers(scaled),
-		load(timed), crowding(c.Runs.Newest()), places(c.Runs), pauses(c.Runs),
+		Load(timed), crowding(c.Runs.Newest()), places(c.Runs), pauses(c.Runs),
 	}
 }
 
@@ -68,8 +68,8 @@ func outliers(times []float64) Pitfall {
 	return Pitfall{name, "No run is far from its side's median.", false}
 }
 
-// load allows for the ranks themselves, which the load average still counts when the next run starts.
-func load(runs evidence.Runs) Pitfall {
+// Load allows for the ranks themselves, which the load average still counts when the next run starts.
+func Load(runs evidence.Runs) Pitfall {
 	const name = "Load"
 	var loads []float64
 	for _, r := range runs {

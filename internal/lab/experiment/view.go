@@ -116,7 +116,8 @@ func (v *View) KeptBaseline() evidence.Runs {
 	return runs.Where(func(r *evidence.Run) bool { return r.OK() && (!v.Again || r.Number >= v.FirstNew) })
 }
 
-// BaselineRunsFor returns the runs that stand for the baseline: those that the fix was measured against, if there is one.
+// BaselineRunsFor returns the runs that stand for the baseline: those that the fix was measured against, if there is
+// one.
 func (v *View) BaselineRunsFor(fix *compare.Comparison) evidence.Runs {
 	if fix != nil {
 		return fix.Before()

@@ -116,10 +116,11 @@ func (s Search) Plan() []store.Trial {
 	return trials
 }
 
-// programPlan has the larger gain run first, since the user may allow only one more start.
+// programPlan has the larger gain run first, since the user may allow only one more start. Whoever has
+// written a build line wants the patch, so that comes before the check.
 func (s Search) programPlan() []store.Trial {
 	check, patching := s.Check(), s.Patching()
-	if check != nil && check.Run == nil && len(s.Cures().Advised()) == 0 {
+	if check != nil && check.Run == nil && len(s.Cures().Advised()) == 0 && s.Lab.Baseline.Build == "" {
 		if trials := check.plan(false); len(trials) > 0 {
 			return trials
 		}

@@ -99,8 +99,8 @@ func limitsOf(v *experiment.View) tuner.Search {
 	return known
 }
 
-// needsMorePairs reports an inconclusive confirmation that has fewer pairs than lab.ini now asks for. It is made again, on
-// fresh runs.
+// needsMorePairs reports an inconclusive confirmation that has fewer pairs than lab.ini now asks for. It is made
+// again, on fresh runs.
 func (t Tuning) needsMorePairs(s Step) bool {
 	return s.Stage() == tuner.Confirmation && s.Ended() && s.Pairs < experiment.PairsOf(t.view.Baseline) &&
 		s.Verdict() == stats.Inconclusive && len(s.Runs) >= 2*s.Pairs

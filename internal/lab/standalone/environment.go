@@ -19,7 +19,8 @@ import (
 //go:embed python.py
 var pythonProbe string
 
-// DescribePython starts one under the preload library, unless binaries is "". The error says that it cannot be recorded.
+// DescribePython starts one under the preload library, unless binaries is "". The error says that it cannot be
+// recorded.
 func DescribePython(ctx context.Context, python string, binaries native.Binaries) ([]model.Fact, error) {
 	argv := []string{"env"}
 	for name, value := range binaries.Prepended(nil) {

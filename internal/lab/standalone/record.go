@@ -64,7 +64,8 @@ func Record(ctx context.Context, r Recording) error {
 		return err
 	}
 	binaries := native.Binaries(site.Tools[tools.Preload])
-	command := store.Command{Argv: binaries.KeptIn(r.Command), Ranks: r.Ranks, Env: native.Recording(binaries, dir, r.NoSample)}
+	command := store.Command{Argv: binaries.KeptIn(r.Command), Ranks: r.Ranks}
+	command.Env = native.Recording(binaries, dir, r.NoSample)
 	header := trace.Header{Command: r.Command, Started: time.Now().UTC()}
 	header.Directory, _ = os.Getwd() // without it, no path is shortened
 	header.Directory, _ = filepath.EvalSymlinks(header.Directory)
@@ -87,7 +88,7 @@ func Record(ctx context.Context, r Recording) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(filepath.Join(dir, trace.HeaderFile)))
 	}
-	header.Seconds = time.Since(header.Started).Seconds()
+	header.Seconds, header.Failed = time.Since(header.Started).Seconds(), status != 0
 	r.finish(dir, header, site)
 	runner.EndAs(status)
 	return nil

@@ -143,7 +143,8 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 		Name: sizesCommand, Argv: []string{"find", replay.FilesDir, "-type", "f", "-printf", `%s\n`},
 	})
 	changes := replay.Changes{Settings: settingsOf(c), Rewrites: c.Family("rewrite."), Inputs: c.Family("input.")}
-	changes.HasNccopy, changes.Examine, changes.Digest = runner.FirstProgram("nccopy") != "", examine, launch.Binaries.Digest()
+	changes.HasNccopy = runner.FirstProgram("nccopy") != ""
+	changes.Examine, changes.Digest = examine, launch.Binaries.Digest()
 	if c.HDF5Library != "" {
 		changes.Library = runner.InLab(at.LabDir, c.HDF5Library)
 		changes.DescribeLists = func(library string) (string, error) {

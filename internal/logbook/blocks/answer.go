@@ -3,6 +3,7 @@ package blocks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/units"
@@ -75,7 +76,15 @@ func caveatsOf(
 	case hasRunWithCure && isOnReplay(fix):
 		all = append(wording.CheckWarnings(s.Check()), s.Lab.BaselineSample().Caveats().Texts(evidence.FewRepeats)...)
 	default: // a comparison has its own size
-		all = append(wording.Tested(s, fix).Warnings, baseline.Caveats().Texts(evidence.FewRepeats)...)
+		all = slices.Concat(wording.Tested(s, fix).Warnings, baseline.Caveats().Texts(evidence.FewRepeats))
+	}
+	// A comparison on the program has said this already.
+	if whole != nil && (fix == nil || hasRunWithCure && isOnReplay(fix)) {
+		ids := slices.Concat(whole.BeforeRuns, whole.AfterRuns)
+		runs := s.Lab.Record.Runs.Where(func(r *evidence.Run) bool { return slices.Contains(ids, r.ID) })
+		if load := compare.Load(runs); load.Seen {
+			all = append(all, load.Text)
+		}
 	}
 	screening, verdict := s.Screening(), s.On.BaselineSample().Fidelity()
 	restsOnReplay := !hasRunWithCure && (screening == nil || len(screening.Candidates) > 0)

@@ -89,12 +89,18 @@ func beforeAndAfter(v *experiment.View, fix *compare.Comparison) *model.Table {
 		Columns: []string{"Time", "Before", "After", "Speed-up", "Of the ceiling, before", "Of the ceiling, after"},
 	}
 	for _, side := range fix.Sides() {
-		before, after := fix.Before().Time(side), fix.After().Time(side)
+		before, after := scaledUp(fix.Before().Time(side), fix), scaledUp(fix.After().Time(side), fix)
 		table.Add(fix.Runs.IDs(), model.Text(side.String()),
 			chart.MedianCell(before, units.Seconds), chart.MedianCell(after, units.Seconds),
 			chart.SpeedupCells(fix.SpeedupOn(side))[0], shareCell(v, side, fix.Before()), shareCell(v, side, fix.After()))
 	}
 	return table
+}
+
+// scaledUp gives the time of a slice for the whole trace, as a speed-up does.
+func scaledUp(s stats.Summary, c *compare.Comparison) stats.Summary {
+	s.Median, s.Low, s.High = s.Median/c.Share(), s.Low/c.Share(), s.High/c.Share()
+	return s
 }
 
 // shareCell shows the rate of some runs as a share of the ceiling, where there is one.
@@ -160,6 +166,8 @@ func fileSizeEffect(fix *compare.Comparison) string {
 	switch before, after := fix.Before().FileBytes(), fix.After().FileBytes(); {
 	case before == 0 || after == 0:
 		return "No file was seen to be written."
+	case fix.Share() < 1:
+		return fmt.Sprintf("On a slice of the trace, the files have %s of their size with it.", units.Percent(after/before))
 	case units.Bytes(before) == units.Bytes(after):
 		return fmt.Sprintf("The file size stays at %s.", units.Bytes(after))
 	default:

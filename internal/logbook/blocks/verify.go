@@ -25,7 +25,7 @@ func addVerified(v *experiment.View, o *model.Overview) {
 			o.Patches, o.Advice, o.Findings, o.FindingsLead, o.Fix = model.Patches{}, nil, o.Findings[:0], "", nil
 			o.Lines, o.Outside, o.Next = o.Lines[:0], "", "hdf5lab tune --again, to look for more"
 			if o.Verified.Failed || verification.Output.State == evidence.Different {
-				o.Next = "mend your edit, and type " + verifyCommand
+				o.Next = "mend your edit or its input, and type " + verifyCommand
 			}
 		}
 		return

@@ -41,7 +41,8 @@ func renamesOf(d *model.Diagnosis, directory string) (pairs []string) {
 		d.PublicFile = shortPath(d.File, here)
 	}
 	// One path may end with another.
-	for _, path := range slices.SortedFunc(maps.Keys(renames), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	for _, path := range slices.SortedFunc(maps.Keys(renames), longestFirst) {
 		pairs = append(pairs, path, renames[path])
 	}
 	return pairs

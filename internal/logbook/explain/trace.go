@@ -51,6 +51,7 @@ func explainTrace(s Source, d *model.Diagnosis) error {
 		"POSIX_READS": p.POSIX.Read.Calls, "POSIX_BYTES_READ": p.POSIX.Read.Bytes,
 	}
 	d.Software, d.Counts = seen.Releases(), summary.Census(p, t.Format)
+	d.Counts.IsWhole = d.Counts.IsWhole && !t.Failed
 	maps.Copy(d.Totals, map[string]float64{
 		"HDF5_CALLS": float64(d.Counts.Total[profile.CallCount]), "ALL_HDF5_SECONDS": summary.AllS,
 		"ALL_WAITING_SECONDS": summary.AllWaitingS,
@@ -75,6 +76,9 @@ func notesOn(t *trace.Trace, summary profile.Summary) []string {
 	notes := append([]string{}, summary.Gaps.Warnings()...)
 	if slices.ContainsFunc(summary.Facts, func(f trace.Facts) bool { return f.Failed }) {
 		notes = append(notes, "The trace could not be written to its end, so it has only the start of the run.")
+	}
+	if t.Failed {
+		notes = append(notes, "The program has failed, so this may be only the start of its work.")
 	}
 	if unended := summary.Unended(); unended > 0 {
 		notes = append(notes, fmt.Sprintf("Of %s, %d did not exit; the trace has their calls up to the last whole one.",

@@ -1,6 +1,7 @@
 package model
 
-// A Ranking sums up the Darshan logs under a directory. Its savings are estimates of the rules, which nothing has tested.
+// A Ranking sums up the Darshan logs under a directory. Its savings are estimates of the rules, which nothing has
+// tested.
 type Ranking struct {
 	// RanksPerNode is assumed, since a log does not count its nodes.
 	RanksPerNode int `json:"ranks_per_node"`

@@ -28,7 +28,8 @@ func Between(a, b model.Diagnosis, limit float64) (model.Comparison, error) {
 	}
 	for _, d := range []model.Diagnosis{a, b} {
 		if !d.Counts.IsWhole && limit >= 0 {
-			return c, usertext.Errorf("%s has only a part of its run, so its counts cannot be judged; record it again", d.File)
+			return c, usertext.Errorf("%s has only a part of its run, since the program has failed or the trace is cut "+
+				"short. Its counts cannot be judged; record it again", d.File)
 		} else if !d.Counts.IsWhole {
 			c.Warnings = append(c.Warnings, d.File+" has only a part of its run.")
 		}
@@ -110,8 +111,13 @@ func judge(counter profile.Counter, a, b int64, limit float64, lines []model.Lin
 	line := orNone(most.B)
 	change.Where, change.Dataset = line.Where, line.Dataset
 	if change.Regression {
-		change.Sentence = fmt.Sprintf("The %s go from %s to %s; %s adds %s.", kind.Noun, kind.Word(float64(a)),
-			kind.Word(float64(b)), named(line), kind.Word(float64(growth(most, counter))))
+		// A line adds more than the whole only if it has taken over the work of another.
+		cause := fmt.Sprintf("; %s adds %s.", named(line), kind.Word(float64(growth(most, counter))))
+		if growth(most, counter) > b-a {
+			cause = ", most of all at " + named(line) + "."
+		}
+		change.Sentence = fmt.Sprintf("The %s go from %s to %s%s", kind.Noun, kind.Word(float64(a)), kind.Word(float64(b)),
+			cause)
 	}
 	return change
 }

@@ -60,7 +60,7 @@ func adviceOf(v *experiment.View, cure search.Cure) model.Advice {
 		cure.Side().Activity(), chart.SpeedupText(speedup), len(after))
 	a.Summary = usertext.Sentences(a.Summary, Scaled(cure.Comparison))
 	a.Brief = fmt.Sprintf("On a replay it saves %s of the %s, which is about %s in the program.",
-		savedShare(cure.Comparison), cure.Side().Activity(), units.Seconds(a.SavedS))
+		savedShare(cure.Comparison), timeIn(cure.Side()), units.Seconds(a.SavedS))
 	if len(changed) > 1 {
 		each := fmt.Sprintf(
 			" That needs the change at each of %s; the first takes the most time.",

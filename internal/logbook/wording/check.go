@@ -93,7 +93,9 @@ func Rejection(c *search.Check) string {
 
 // Reversal says what became of the newest change that was proven once and is not now, if there is one.
 func Reversal(s search.Search) string {
-	if rejected := s.Rejected(); rejected != nil {
+	if rejected := s.Rejected(); rejected != nil && len(s.Cures().Advised()) > 0 {
+		return "By itself, " + Rejection(rejected) // the advice may have it too
+	} else if rejected != nil {
 		return Rejection(rejected)
 	}
 	r := s.Reversal()

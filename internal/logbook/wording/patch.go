@@ -91,7 +91,8 @@ func whyNoPatch(p *search.Patching) (sentences []string) {
 			},
 		}[a.Outcome]
 		if why != nil && !p.HasProof() {
-			sentences = append(sentences, "A patch for "+a.Edits[0].Where+" was dropped: "+why()+".")
+			sentences = append(sentences, fmt.Sprintf("A patch for %s, with %s, was dropped: %s.", a.Edits[0].Where,
+				units.Plural(len(a.Edits), "edit"), why()))
 		}
 	}
 	var edits []patch.Edit

@@ -123,10 +123,18 @@ func WithPatch(s search.Search, p *model.Patch) Answer {
 // WithAdvice is the answer for a cure that only the user can make.
 func WithAdvice(s search.Search, best model.Advice) Answer {
 	a, cure := asItIs(s.Lab), s.Cures().Best()
-	a.Headline += fmt.Sprintf(". On a replay, %s of the %s goes away if you %s.", savedShare(cure), cure.Side().Activity(),
+	a.Headline += fmt.Sprintf(". On a replay, %s of the %s goes away if you %s.", savedShare(cure), timeIn(cure.Side()),
 		best.Change)
 	a.Detail = "The program has not run with this change."
 	return a
+}
+
+// timeIn names what was compared. That is less than the I/O of a headline, which has the time of h5py and its like too.
+func timeIn(side evidence.Side) string {
+	if side == evidence.Total {
+		return "time in HDF5"
+	}
+	return side.Activity()
 }
 
 // savedShare never says that all of the time is saved.
@@ -150,7 +158,7 @@ func WithSettings(s search.Search, fix *compare.Comparison) (a Answer) {
 		a = checkedOnProgram(s, check)
 	default:
 		a = asItIs(s.Lab)
-		a.Headline += fmt.Sprintf(". On a replay, %s of the %s goes away with %s.", savedShare(fix), fix.Side().Activity(),
+		a.Headline += fmt.Sprintf(". On a replay, %s of the %s goes away with %s.", savedShare(fix), timeIn(fix.Side()),
 			Assignments(fix))
 		a.Detail = fmt.Sprintf("That is from %d fresh replays of each that took turns. %s", len(fix.After()),
 			cmp.Or(OnReplayOnly(experiment.StartsOf(s.Lab).NoPrivateRun()), "The program has not run with this change."))
@@ -165,12 +173,12 @@ func WithoutEdit(fix *compare.Comparison, withFix Answer) string {
 		return "Without an edit: " + withFix.Headline
 	}
 	return fmt.Sprintf("Without an edit: on a replay, %s of the %s goes away with %s.", savedShare(fix),
-		fix.Side().Activity(), Assignments(fix))
+		timeIn(fix.Side()), Assignments(fix))
 }
 
 // withinIO is the headline where the whole run shows no sure gain.
 func withinIO(r model.WholeRun, side evidence.Side, beforeS, afterS float64, output string) string {
-	return fmt.Sprintf("%s: its %s goes from %s to %s with %s; %s.", r.Program, side.Activity(), units.Seconds(beforeS),
+	return fmt.Sprintf("%s: its %s goes from %s to %s with %s; %s.", r.Program, timeIn(side), units.Seconds(beforeS),
 		units.Seconds(afterS), r.With, output)
 }
 
@@ -193,7 +201,7 @@ func comparedOnProgram(s search.Search, fix *compare.Comparison) (a Answer) {
 		), a.Detail+", which is not sure"
 	}
 	if a.Detail += "."; fix.Side() != evidence.Wall {
-		a.Detail += fmt.Sprintf(" The %s gains %s.", fix.Side().Activity(), chart.SpeedupText(own))
+		a.Detail += fmt.Sprintf(" The %s gains %s.", timeIn(fix.Side()), chart.SpeedupText(own))
 	}
 	return a
 }
@@ -217,7 +225,7 @@ func checkedOnProgram(s search.Search, check *search.Check) (a Answer) {
 		a.Detail += fmt.Sprintf(" The whole run went from %s to %s, which is no sure gain.", units.Seconds(a.BeforeS),
 			units.Seconds(a.AfterS))
 	default:
-		a.Detail += fmt.Sprintf(" The program's %s went from %s to %s.", side.Activity(), units.Seconds(beforeS),
+		a.Detail += fmt.Sprintf(" The program's %s went from %s to %s.", timeIn(side), units.Seconds(beforeS),
 			units.Seconds(afterS))
 	}
 	return a

@@ -15,7 +15,19 @@ static const char *wrapper_of(const char *file) {
   return NULL;
 }
 
-/* An installed package is someone else's, unless it is the program: then no script of the user's calls it. */
+/* is_own_package reports a file of one that HDF5LAB_OWN_PACKAGES names, with commas between the names. */
+static bool is_own_package(const char *file) {
+  const char *inside = strstr(file, "-packages/"), *names = getenv("HDF5LAB_OWN_PACKAGES");
+  if (!inside || !names) return false;
+  const char *package = inside + strlen("-packages/");
+  size_t length = strcspn(package, "/.");
+  for (; *(names += strspn(names, ", ")); names += strcspn(names, ", "))
+    if (strcspn(names, ", ") == length && !strncmp(names, package, length)) return true;
+  return false;
+}
+
+/* An installed package is someone else's, unless it is named, or is the program: then no script of the user's calls
+ * it. */
 enum owner { LIBRARY, INSTALLED, USER };
 
 static enum owner owner_of(const char *file) {
@@ -24,7 +36,7 @@ static enum owner owner_of(const char *file) {
   bool is_standard = !is_package && (strstr(file, "/lib/python3") || strstr(file, "/lib64/python3"));
   if (is_standard || wrapper_of(file) || !strncmp(file, "<frozen", 7) || !strncmp(file, "<interpreter", 12))
     return LIBRARY;
-  if (!strncmp(file, "<ipython-input-", 15)) return USER;
+  if (!strncmp(file, "<ipython-input-", 15) || is_own_package(file)) return USER;
   /* A script with no ending is the user's, unless it is the command that a package has installed. */
   bool is_script = (!ending || strchr(ending, '/')) && file[0] != '<' && !strstr(file, "/bin/");
   return !is_package && (is_script || (ending && !strcmp(ending, ".py"))) ? USER : INSTALLED;

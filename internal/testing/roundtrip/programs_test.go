@@ -16,8 +16,8 @@ import (
 	"hdf5lab/internal/testing/testbed"
 )
 
-// buildBinaries puts the binaries into hdf5lab's cache, where cases that start together would otherwise each build them.
-// Under -keep, it is built only when its source has changed.
+// buildBinaries puts the binaries into hdf5lab's cache, where cases that start together would otherwise each build
+// them. Under -keep, it is built only when its source has changed.
 var buildBinaries = sync.OnceValues(func() (native.Binaries, error) {
 	run := func(argv ...string) error {
 		if output, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); err != nil {

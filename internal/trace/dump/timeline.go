@@ -48,7 +48,8 @@ type timeline struct {
 	comma    string
 }
 
-// Timeline writes a slice for each call, by process and thread. The selections since the call before count as its start.
+// Timeline writes a slice for each call, by process and thread. The selections since the call before count as its
+// start.
 func Timeline(to io.Writer, t *trace.Trace, window trace.Window) error {
 	line := &timeline{out: bufio.NewWriter(to), originNS: t.Started.UnixNano(), process: -1}
 	fmt.Fprint(line.out, `{"displayTimeUnit":"ns","traceEvents":[`)

@@ -24,7 +24,8 @@ import (
 // program's files are, so the names are stored in the trace.
 type Lines struct {
 	trace *trace.Trace
-	// known has "file:line", or failing that "function in object", by a frame's object and address; and the names of cells.
+	// known has "file:line", or failing that "function in object", by a frame's object and address; and the names of
+	// cells.
 	known   map[string]string
 	added   bool
 	objects map[string]*object

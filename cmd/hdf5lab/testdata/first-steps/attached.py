@@ -3,7 +3,6 @@
 from importlib.metadata import distribution
 
 import h5py
-
 from hdf5lab.recording import Recording
 
 recording = Recording()

@@ -39,6 +39,8 @@ class Use:
     writes_file: bool
     reopened_files: int
     reopened_objects: int
+    reopened_after_other: int
+    reopened_after_many: int
     distinct_bytes: float
     opened_bytes: float
     is_scattered: bool

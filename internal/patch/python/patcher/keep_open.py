@@ -7,16 +7,32 @@ import os
 
 from .edit import Change, Edit, Scope, brief, lookup_as_call, quoted, replaced, wrapped
 from .handles import OPENERS
-from .loops import check_alone, check_not_following, in_safe_loops, is_steady, reaches_outside
+from .loops import (
+    check_alone,
+    check_not_following,
+    in_safe_loops,
+    is_steady,
+    reaches_outside,
+)
 from .program import Refused
 from .sites import Recorded, Site
-from .source import argument, constant, hides_arguments, identifier, index_of, is_range, method_call, parent, source_of
+from .source import (
+    argument,
+    constant,
+    hides_arguments,
+    identifier,
+    index_of,
+    is_range,
+    method_call,
+    parent,
+    source_of,
+)
 
 FILE_KINDS = {"h5py.File": "", "netCDF4.Dataset": ":h5py.File=netCDF4.Dataset,h5py=netCDF4"}
 # These write a file that they are given by its name, or read one.
 WRITERS, READERS = ("to_netcdf", "to_hdf", "write_h5ad"), ("read_hdf", "load_dataset", "load_dataarray", "read_h5ad")
 LEAST_REPEATS = 8
-OPEN_FOR_READING = "files that are read stay open until the program ends"
+OPEN_FOR_READING = "up to 32 files that are read stay open, and cannot be written, until the program ends"
 OPEN_FOR_WRITING = "the file stays open during the loop, so a crash can leave it unreadable"
 
 
@@ -66,6 +82,13 @@ def cost_of_reopening(site: Site, recorded: Recorded) -> float:
     return sum(other.seconds for other in recorded.sites.values() if other.files & site.files)
 
 
+def check_few_files(site: Site, keeps_several: bool) -> None:
+    """A helper gains nothing if a file is gone from it by the time that it is wanted again."""
+    missed = sum(use.reopened_after_many if keeps_several else use.reopened_after_other for use in site.uses)
+    if missed >= max(LEAST_REPEATS, sum(use.reopened_files for use in site.uses) / 4):
+        raise Refused("it goes through more files than can stay open; make the loop over the files the outer one")
+
+
 def keep_file(site: Site, recorded: Recorded) -> Edit | None:
     call, seconds = site.node, cost_of_reopening(site, recorded)
     if not isinstance(call, ast.Call) or sum(use.reopened_files for use in site.uses) < LEAST_REPEATS or not call.args:
@@ -82,6 +105,7 @@ def keep_file(site: Site, recorded: Recorded) -> Edit | None:
         raise Refused("an open file would remember how the program has set its masks")
     mode = recorded.handles.mode(call) if name in OPENERS else "r"
     if mode == "r":
+        check_few_files(site, keeps_several=name in FILE_KINDS)
         helper = "kept_file" + FILE_KINDS[name] if name in FILE_KINDS else "kept_copy"
         opener = "$kept_file" if name in FILE_KINDS else f"$kept_copy({quoted(call.func)})"
         changes = replaced(call.func, opener, helper) + releasing(later_writers(site, recorded), site, recorded, helper)

@@ -6,10 +6,28 @@ import ast
 import posixpath
 from collections.abc import Iterator
 
-from .edit import Change, Edit, around, brief, quoted, replaced, with_keyword, without_keyword, wrapped
+from .edit import (
+    Change,
+    Edit,
+    around,
+    brief,
+    quoted,
+    replaced,
+    with_keyword,
+    without_keyword,
+    wrapped,
+)
 from .facts import Dataset
 from .sites import Recorded, Site
-from .source import argument, constant, hides_arguments, identifier, is_pure, method_call, source_of
+from .source import (
+    argument,
+    constant,
+    hides_arguments,
+    identifier,
+    is_pure,
+    method_call,
+    source_of,
+)
 
 # A prime, as HDF5 advises, and as many as hdf5lab exec gives a cache.
 CACHE_SLOTS = 12421

@@ -15,7 +15,14 @@ from .facts import Facts
 from .flush_less import flush_less
 from .keep_open import keep_file, keep_member, keep_pandas_output, keep_xarray_output
 from .options import dataset_options, file_options
-from .other_call import convert_in_numpy, copy_as_stored, read_by_slices, read_one_field, trust_coordinates, write_whole
+from .other_call import (
+    convert_in_numpy,
+    copy_as_stored,
+    read_by_slices,
+    read_one_field,
+    trust_coordinates,
+    write_whole,
+)
 from .program import Refused
 from .read_once import read_once
 from .sites import Recorded, Site, is_editable

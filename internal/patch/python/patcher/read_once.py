@@ -8,7 +8,17 @@ from .edit import Edit, around, brief, wrapped
 from .loops import check_not_following
 from .program import Refused
 from .sites import Recorded, Site, iterated
-from .source import end, function_of, identifier, index_parts, is_range, is_text, method_call, parent, start
+from .source import (
+    end,
+    function_of,
+    identifier,
+    index_parts,
+    is_range,
+    is_text,
+    method_call,
+    parent,
+    start,
+)
 
 # The helpers have the same limit.
 MOST_BYTES = 256 << 20

@@ -9,7 +9,16 @@ from dataclasses import dataclass, field
 from .facts import Dataset, Facts, Frame, Use
 from .handles import Handles
 from .program import Program
-from .source import COMPREHENSIONS, identifier, index_of, index_parts, is_range, is_text, parent, source_of
+from .source import (
+    COMPREHENSIONS,
+    identifier,
+    index_of,
+    index_parts,
+    is_range,
+    is_text,
+    parent,
+    source_of,
+)
 
 # These only loop over their argument.
 CONSUMERS = ("list", "tuple", "set", "sorted", "sum", "min", "max", "any", "all")
