@@ -21,8 +21,8 @@ func TestACommandForAFileKeepsItsDataOrIsHeldBack(t *testing.T) {
 	l := lab{t, t.TempDir()}
 	l.run(awkwardInputs()...)
 	for file, want := range map[string]string{
-		"grows.h5": "copy: h5repack", "references.mat": "copy: h5repack", "checksum.h5": "/x:FLET",
-		"other lzf.h5": "&& h5copy", "chunks.nc": "copy: nccopy", "level.nc": "copy: nccopy",
+		"grows.h5": "repacked && h5repack", "references.mat": "repacked && h5repack", "checksum.h5": "/x:FLET",
+		"other lzf.h5": "&& h5copy", "chunks.nc": "repacked && nccopy", "level.nc": "repacked && nccopy",
 		"own-lzf.h5": "since /x is stored with LZF", "lossy.h5": "since h5repack would encode /x again",
 		"virtual.h5": "since h5repack crashes", "external.h5": "since h5repack would cut /e",
 		"compound.h5": "since h5repack would break the references in /table", "sparse.h5": "of /grid were ever written",

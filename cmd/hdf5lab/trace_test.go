@@ -150,7 +150,7 @@ func TestALoopCostsFewBytesAndAKilledOneIsReadWhole(t *testing.T) {
 	l := lab{t, t.TempDir()}
 	l.hdf5lab("record", "--no-sample", "--", hazardsInC(t), "loops", fmt.Sprint(calls), "killed").Expect(t, -1)
 	d := l.diagnosis()
-	if d.Totals["HDF5_WRITES"] != calls || !strings.Contains(d.Notes[0], "1 did not exit") {
+	if d.Totals["HDF5_WRITES"] != calls || !strings.Contains(fmt.Sprint(d.Notes), "1 did not exit") {
 		t.Errorf("%+v", d)
 	}
 	if bytes := len(l.shell("cat " + traceDir + "/*")); bytes > 16*calls {

@@ -1,6 +1,8 @@
 /* The sites of Python code: which frames are the user's, and through which package they reach HDF5. */
 #include "sites.h"
 
+#include <stdlib.h>
+
 #include "python.h"
 #include "software.h"
 
