@@ -136,10 +136,8 @@ func baselineAnswer(s search.Search, baseline evidence.Sample, o *model.Overview
 // timesChart has a dot for each run of the baseline, and of the fix if there is one.
 func timesChart(s search.Search, fix *compare.Comparison, baseline evidence.Sample) *model.Chart {
 	side := baseline.Timeable(s.Lab.GoalSide())
-	rows, isReplay := []chart.Row{
-		chart.TimeRow("baseline", baseline.Runs, side),
-	}, !s.Lab.Traits.RunsProgram &&
-		isProgram(s.Lab)
+	rows := []chart.Row{chart.TimeRow("baseline", baseline.Runs, side)}
+	isReplay := isProgram(s.Lab) && !s.Lab.Traits.RunsProgram
 	if fix != nil {
 		rows, isReplay = append(rows, chart.TimeRow("with the fix", fix.After(), side)), isOnReplay(fix)
 	}
