@@ -97,6 +97,7 @@ test-browsers: build
 test-manual: charts
 	for part in test slurm; do scripts/install-packages $$part || exit; done
 	scripts/with-hdf5 go test -count=1 -timeout 30m -exec '$(CURDIR)/scripts/with-slurm' -tags hdf5_flags,manual -run Manual ./cmd/hdf5lab
+	scripts/with-hdf5 go test -count=1 -timeout 30m -tags hdf5_flags,manual -run InstallAsDocumented ./cmd/hdf5lab
 
 test-install:
 	scripts/install-packages install

@@ -143,7 +143,8 @@ func TestTheStoriesOfTheManualPrintWhatTheyShow(t *testing.T) {
 	l.expectNoScratch()
 }
 
-func TestThePackagesInstallAsTheManualSays(t *testing.T) {
+// It runs outside the cluster, whose network does not reach conda's packages.
+func TestThePackagesInstallAsDocumented(t *testing.T) {
 	for _, name := range []string{"README.md", "docs/install.md"} {
 		t.Setenv("ENV", filepath.Join(t.TempDir(), "env"))
 		const environment = `conda() { shift; micromamba create -q -y -p "$ENV" "$@"; }
