@@ -105,10 +105,10 @@ inEveryBrowser((check) => {
     for (const size of [desktop, phone]) {
       await resize(tab, size);
       const touching = await tab.$$eval(".chart", (boxes) => boxes.flatMap((box) => {
-        const texts = [...box.querySelectorAll("svg text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+        const texts = [...box.querySelectorAll("svg text")].map((text) => [text.textContent, { ...text.getBoundingClientRect().toJSON(), isUpright: Math.abs(text.getCTM().b) > 0.5 }]);
         // The box of a text is a little higher than its letters.
         const overlap = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
-        const touch = (a, b) => (a.height > a.width ? overlap(a, b, "left", "right") > 3 && overlap(a, b, "top", "bottom") > 0
+        const touch = (a, b) => (a.isUpright && b.isUpright ? overlap(a, b, "left", "right") > 3 && overlap(a, b, "top", "bottom") > 0
           : overlap(a, b, "left", "right") > -2 && overlap(a, b, "top", "bottom") > 4);
         return texts.flatMap(([text, a], i) => texts.slice(i + 1).filter(([, b]) => touch(a, b)).map(([other]) => `${box.ariaLabel.slice(0, 30)}: ${text}|${other}`));
       }));
