@@ -45,7 +45,7 @@ inEveryBrowser((check) => {
   check("a run's dialog gives the place and the focus back, and keeps Close in view", ["starter"], async (tab) => {
     await tab.click("nav .level-2:nth-child(2) a");
     const link = await tab.$("#conclusion ~ * td.evidence a, [data-block=sweep-layouts] [aria-label=Ranking] td.evidence a");
-    await link.evaluate((one) => (one.scrollIntoView({ block: "center" }), one.focus()));
+    await link.evaluate((one) => (one.scrollIntoView({ block: "center" }), scrollTo(0, Math.round(scrollY)), one.focus()));
     const place = await tab.evaluate(() => scrollY);
     assert.ok(place > 2000);
     for (const close of [() => tab.click("dialog button"), () => tab.keyboard.press("Escape")]) {
