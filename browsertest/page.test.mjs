@@ -45,8 +45,8 @@ inEveryBrowser((check) => {
   check("a run's dialog gives the place and the focus back, and keeps Close in view", ["starter"], async (tab) => {
     await tab.click("nav .level-2:nth-child(2) a");
     const link = await tab.$("#conclusion ~ * td.evidence a, [data-block=sweep-layouts] [aria-label=Ranking] td.evidence a");
-    await link.evaluate((one) => (one.scrollIntoView({ block: "center" }), scrollTo(0, Math.round(scrollY)), one.focus()));
-    const place = await tab.evaluate(() => scrollY);
+    await link.evaluate((one) => (one.scrollIntoView({ block: "center" }), one.focus()));
+    const place = await tab.evaluate(() => Math.round(scrollY)); // Firefox restores it only to within a pixel
     assert.ok(place > 2000);
     for (const close of [() => tab.click("dialog button"), () => tab.keyboard.press("Escape")]) {
       await tab.keyboard.press("Enter");
@@ -60,7 +60,7 @@ inEveryBrowser((check) => {
       await close();
       await tab.waitForFunction(() => !history.state && !document.getElementById("evidence").open);
       await resize(tab, tab.viewport());
-      assert.deepEqual(await link.evaluate((one) => [scrollY, document.activeElement === one]), [place, true]);
+      assert.deepEqual(await link.evaluate((one) => [Math.round(scrollY), document.activeElement === one]), [place, true]);
     }
   });
 
