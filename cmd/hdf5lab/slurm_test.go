@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/testing/testbed"
 )
@@ -100,7 +101,10 @@ func TestSlurmRunsPhase1AndATuningRunOnTwoNodes(t *testing.T) {
 
 func TestSlurmTunesAProgramUnderEachLauncher(t *testing.T) {
 	onCluster(t)
-	bad := func(r model.Run) bool { return r.Status != "ok" || r.Metrics["node_count"] != 2 }
+	// Reading the source takes no ranks.
+	bad := func(r model.Run) bool {
+		return r.Status != "ok" || r.Kind != evidence.ProposalKind && r.Metrics["node_count"] != 2
+	}
 	for _, c := range []struct{ setting, target, launcher string }{
 		{"launcher = auto", "phase4", "srun --mpi="},
 		{"launcher = auto", "baseline", "srun --mpi="},

@@ -19,14 +19,15 @@ type idea struct {
 	move    map[string]string
 	likelyS float64
 	finding diagnose.Finding
-	// isListed: the user has named it, so it is tried whatever it may gain.
-	isAdvice, isListed bool
+	// isRequired: it is tried whatever has been gained. That holds for what the user has named, and for collective
+	// transfers that a finding proposes, which unlike new chunks leave the files as they are.
+	isAdvice, isRequired bool
 }
 
 // ideas returns all that apply to the baseline, in the order in which they are tried.
 func (s *Screening) ideas() (all []idea) {
 	for _, move := range slices.Concat(heldHypotheses(s.view), s.limits.Listed()) {
-		all = append(all, idea{move: move, isListed: true})
+		all = append(all, idea{move: move, isRequired: true})
 	}
 	typical := s.Baseline.Typical()
 	found := s.ideasOfFindings(typical)
@@ -73,7 +74,7 @@ func (s *Screening) ideasOfFindings(r *evidence.Run) (all []idea) {
 			// A rule's estimate can be low, and its later cures are the less likely ones.
 			likelyS := min(1.25*f.CostS/share, s.BaselineS) * (1 - 0.01*float64(i))
 			for _, own := range s.ideasOf(c, likelyS) {
-				if own.finding = f; !f.Minor {
+				if own.finding, own.isRequired = f, own.move["mpi-io"] == "collective"; !f.Minor {
 					all = append(all, own)
 				}
 			}

@@ -99,11 +99,11 @@ func (s *Screening) couldLead(own idea) bool {
 			savedS = max(savedS, c.SavedS+0.1*s.BaselineS)
 		}
 	}
-	return own.isListed || min(own.likelyS, s.BaselineS) >= savedS
+	return own.isRequired || min(own.likelyS, s.BaselineS) >= savedS
 }
 
 // mayGoOn sets Stopped if it may not.
-func (s *Screening) mayGoOn(isListed bool) bool {
+func (s *Screening) mayGoOn(isRequired bool) bool {
 	const leastCandidates, leastS, mostS = 2, 4, 20
 	budget := s.view.Baseline.Budget
 	switch best := s.best(false); {
@@ -113,7 +113,7 @@ func (s *Screening) mayGoOn(isListed bool) bool {
 		s.Stopped = tuner.GoalMet
 	case budget.Runs > 0 && s.runs >= budget.Runs, budget.Time > 0 && units.Duration(s.spentS) >= budget.Time:
 		s.Stopped = tuner.BudgetSpent
-	case budget.Runs > 0 || budget.Time > 0 || isListed || len(s.Candidates) < leastCandidates:
+	case budget.Runs > 0 || budget.Time > 0 || isRequired || len(s.Candidates) < leastCandidates:
 		return true
 	// Without a gain it goes on twice as long.
 	case s.spentS >= min(leastS+s.BaselineS/2, mostS)*float64(1+numberOf(best == nil && s.best(true) == nil)):
@@ -138,7 +138,7 @@ func (s *Screening) try(own idea, onTopOf config.Case) *Candidate {
 	isKnown := id == s.view.BaselineID || slices.ContainsFunc(s.Candidates, func(c *Candidate) bool {
 		return c.Case.Identity() == id
 	})
-	if !isPossible || isKnown || !s.isSafe(to) || !s.mayGoOn(own.isListed) {
+	if !isPossible || isKnown || !s.isSafe(to) || !s.mayGoOn(own.isRequired) {
 		return nil
 	}
 	c := &Candidate{Case: to, Finding: own.finding}
@@ -227,7 +227,7 @@ func (s *Screening) combine(ideas []idea, forAdvice bool) {
 		isNew := !slices.ContainsFunc(leader.Case.Differences(s.view.Baseline), func(key string) bool {
 			return own.move[key] != ""
 		})
-		if !isNew || own.isAdvice && !forAdvice || own.likelyS < leftS/4 && !own.isListed || s.hasFailed(own) {
+		if !isNew || own.isAdvice && !forAdvice || own.likelyS < leftS/4 && !own.isRequired || s.hasFailed(own) {
 			continue
 		}
 		own.finding = leader.Finding
