@@ -45,7 +45,7 @@ $(PACKAGING_TOOLS):
 	$(CONDA) create -q -y -p '$(abspath $@)' -c conda-forge gcc_impl_$(CONDA_PLATFORM)=14 sysroot_$(CONDA_PLATFORM)=2.17 rattler-build wheel || { rm -rf $@; exit 1; }
 
 TESTS_SEARCHES = TestAllPhasesWorkOnATrace|TestALongTraceIsScreenedOnASlice|TestAStaticProgramIsRelinkedAndTuned|TestOneCommandFindsTheChunkCache|TestWorkersAreTuned|TestProgramsThatMustNotBeTunedCarelessly|TestAProgramThatTalksToAServerIsRepeatedOnlyWithConsent
-TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrints|TestInstalledFiles
+TESTS_SLOW = $(TESTS_SEARCHES)|TestFiftyKills|TestProgramThatPrints|TestInstalledFiles|TestALargeJobIsDiagnosed|TestAllPhasesWithAProgram|TestTheReplayOfAGeneratedProgram|TestTryInterleaves
 
 test:
 	scripts/install-packages test
@@ -54,7 +54,7 @@ test:
 
 test-slow: charts
 	scripts/install-packages test
-	scripts/with-hdf5 go test -count=1 -timeout 30m -run '$(TESTS_SLOW)' ./cmd/hdf5lab
+	scripts/with-hdf5 go test -count=1 -timeout 30m -run '$(TESTS_SLOW)' ./cmd/hdf5lab ./internal/native
 
 test-files: charts
 	scripts/install-packages test

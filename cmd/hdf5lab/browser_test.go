@@ -109,8 +109,13 @@ func (p tab) expect(script, want string) {
 
 // expectChartsDrawn looks for marks in the colours of the series, which a chart with only axes does not have.
 // A heat map interpolates its own colours, so any rgb() fill counts too.
+// It unfolds the notebook of a program first.
 func (p tab) expectChartsDrawn(least int) {
 	p.Helper()
+	p.eval(`all("#notebook:not([open])").length && new Promise((done) => {
+		document.addEventListener("toggle", done, true);
+		all("#notebook > summary")[0].click();
+	})`)
 	p.expect(fmt.Sprintf(`all(".chart").length >= %d`, least), "true")
 	p.expect(`all(".chart").filter((box) => {
 		const colour = getComputedStyle(box).getPropertyValue("--series-0");

@@ -23,8 +23,9 @@ func rulesOf(findings []diagnose.Finding) (rules []string) {
 }
 
 // The repacked input saves nearly all decompressions, so its gain does not depend on this machine's speed.
+// Its 2 MiB fit into the default cache of HDF5 2, where there is nothing to gain.
 func TestAnInputIsRepackedOnACopy(t *testing.T) {
-	t.Parallel()
+	testbed.UseDebiansLibraries(t)
 	l := lab{t, t.TempDir()}
 	l.run(faulty(t, "make_days")...)
 	before := l.read("my days.h5")

@@ -274,3 +274,29 @@ func TestAnotherProgramsPipeOrMemoryIsUsedOnce(t *testing.T) {
 		t.Errorf("%q and %q", l.read("got"), testbed.Read(t, segment.Name()))
 	}
 }
+
+func TestAChildOfVforkLeavesItsParentsFilesGuarded(t *testing.T) {
+	t.Parallel()
+	program := testbed.CompileC(t, testbed.Write(t, t.TempDir(), "spawns.c", `#include <hdf5.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static __attribute__((noinline)) void spawn(void) {
+  if (vfork() == 0) {
+    close(3), close(4), close(5), close(6), close(7), close(8), close(9);
+    _exit(0);
+  }
+  wait(NULL);
+}
+int main(int count, char **words) {
+  hid_t file = count > 1 ? H5Fcreate(words[1], H5F_ACC_TRUNC, 0, 0) : H5Fopen("in.h5", H5F_ACC_RDWR, 0);
+  spawn();
+  /* This fails in a later run that sees the group of the first. */
+  return (count == 1 && H5Gclose(H5Gcreate2(file, "new", 0, 0, 0)) < 0) || H5Fclose(file) < 0;
+}`))
+	l := programLab(t, "--", program)
+	l.run(program, "in.h5")
+	if l.ok("run", "baseline"); l.privateRuns() != 1 {
+		t.Errorf("it has made %+v", l.runs())
+	}
+}

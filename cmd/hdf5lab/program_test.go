@@ -53,10 +53,6 @@ func TestAllPhasesWithAProgram(t *testing.T) {
 	}
 	testbed.Contains(t, l.read("logbook.html"), "Fill values are written", "chunks of 2048×32", "DATASET &#34;field&#34;")
 	page := openPage(t, filepath.Join(l.dir, "logbook.html"))
-	page.expect(`new Promise((done) => {
-		document.addEventListener("toggle", () => done(all("#notebook[open]").length), true);
-		all("#notebook > summary")[0].click();
-	})`, "1")
 	page.expectChartsDrawn(3)
 	l.expectNoScratch()
 	l.hdf5lab("tune", "--", "other").Expect(t, 2, "exists with other settings")
@@ -70,7 +66,7 @@ func TestWhatIsUnsafeForAProgramIsNeitherAdvisedNorRun(t *testing.T) {
 func TestProgramsThatMustNotBeTunedCarelessly(t *testing.T) {
 	t.Parallel()
 	expectNothingUnsafe(t, "tune")
-	programLab(t, "-n", "2", "--", testProgram(t), "healthy").hdf5lab("tune").Expect(t, 0, "no confirmed gain")
+	programLab(t, "-n", "2", "--", testProgram(t), "healthy").hdf5lab("tune").Expect(t, 0, "no gain was confirmed")
 }
 
 // expectNothingUnsafe gives a command programs that one setting each would harm.
@@ -164,7 +160,7 @@ func TestOneCommandFindsTheChunkCache(t *testing.T) {
 		!tuned.Confirmed || tuned.Wall == nil {
 		t.Errorf("%+v", tuned)
 	}
-	testbed.Contains(t, l.read("logbook.html"), "rdcc_nbytes=16777216", "H5Pset_chunk_cache", "hdf5lab exec -- ")
+	testbed.Contains(t, l.read("logbook.html"), "rdcc_nbytes=16777216", "How to apply the settings", "hdf5lab exec -- ")
 	const printCache = "import h5py; print(h5py.File('table.h5')['table'].id.get_access_plist().get_chunk_cache())"
 	l.hdf5lab("exec", "--", testbed.Python, "-c", printCache).Expect(t, 0, "16777216")
 	page := openPage(t, filepath.Join(l.dir, "logbook.html"))

@@ -117,7 +117,7 @@ func TestTheMarkerGatesATestOnItsCounts(t *testing.T) {
 	if pytest("", "--hdf5lab-update", "-k", "write"); testbed.Read(t, baselines[0]) != before {
 		t.Error("a baseline was rewritten with the same counts")
 	}
-	pytest("a b", "-k", "write").Expect(t, 1, "1 failed, 1 passed", "test_io.py:14 on /x adds")
+	pytest("a b", "-k", "write").Expect(t, 1, "1 failed, 1 passed", "Regression: The calls go from", "test_io.py:14 on /x")
 }
 
 func TestDoctorAnswersForTheUseThatIsWanted(t *testing.T) {

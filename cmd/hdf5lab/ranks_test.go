@@ -96,7 +96,9 @@ func TestAHintThatTheProgramSetsItselfIsNotInEffect(t *testing.T) {
 		"  hid_t access", `MPI_Info info; MPI_Info_create(&info); MPI_Info_set(info, "cb_nodes", "1"); hid_t access`,
 	).Replace(testbed.Read(t, testbed.Root(), "examples/simulation.c"))
 	l := programLab(t, "-n", "2", "--", testbed.CompileC(t, testbed.Write(t, t.TempDir(), "own.c", source)))
-	l.edit("lab.ini", "repeats = 2\n", "repeats = 2\nmca.io = ^ompio\n")
+	if testbed.Site.Library.IsOpenMPI() {
+		l.edit("lab.ini", "repeats = 2\n", "repeats = 2\nmca.io = ^ompio\n")
+	}
 	if tested := l.try(0, "hint.cb_nodes=2"); tested.Verdict != compare.NotInEffect ||
 		!strings.Contains(tested.Summary, "the program sets this hint itself") {
 		t.Errorf("%+v", tested)

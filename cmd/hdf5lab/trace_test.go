@@ -261,7 +261,7 @@ func TestACrashOfTheReplayerIsCalledOurs(t *testing.T) {
 }
 
 func TestBroadcastOnASerialHDF5IsReplayedOnThatLibrary(t *testing.T) {
-	t.Parallel()
+	testbed.UseDebiansLibraries(t)
 	l := lab{t, t.TempDir()}
 	python := testbed.H5py(t)
 	l.run(python, "-c", "import h5py; h5py.File('in.h5', 'w')['x'] = range(1000)")

@@ -3,8 +3,9 @@
 
 #include <sys/file.h>
 
-/* A descriptor waits if its file was opened for writing, and has not been copied yet. Those past the table never do. */
-static bool waiting[1 << 16];
+/* A descriptor waits if its file was opened for writing, and has not been copied yet. Those past the table never do.
+ * The table has the process that has opened it, or 0. */
+static pid_t waiting[1 << 16];
 static int waiting_count;
 
 bool any_is_waiting(void) { return __atomic_load_n(&waiting_count, __ATOMIC_RELAXED) > 0; }
@@ -33,12 +34,13 @@ void set_waiting(int descriptor, bool waits) {
     stop_waiting(descriptor);
     return;
   }
-  waiting[descriptor] = waits;
+  waiting[descriptor] = waits ? KERNEL(getpid) : 0;
   ADD(waiting_count, waits ? 1 : -1);
 }
 
+/* The child of a vfork closes descriptors of its own, but shares the table with its parent, whose ones still wait. */
 HOOK(close) {
-  set_waiting(a, false);
+  if (is_waiting(a) && waiting[(int)a] == KERNEL(getpid)) set_waiting(a, false);
   return PASS_ON(close);
 }
 
