@@ -279,7 +279,8 @@ func chunks(c config.Case) []call {
 	return one(
 		dcpl,
 		"/* "+fitChunks+" */\nconst hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
-		"! "+fitChunks+"\n! Fortran lists the dimensions in the opposite order.\ncall h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
+		"! "+fitChunks+"\n! Fortran lists the dimensions in the opposite order.\n"+
+			"call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
 		"dcpl.set_chunk(%[4]s)",
 		len(shape),
 		joined(shape, ", "),
