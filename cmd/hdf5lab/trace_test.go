@@ -89,9 +89,8 @@ func TestFortranIsReplayedAndItsLineIsNamed(t *testing.T) {
 	l.run(testbed.FortranCompiler("-g", "-o", "writer", "writer.f90")...)
 	l.record("./writer")
 	l.expectKeptLikeOwn("out.h5")
-	if lines := l.diagnosis().Lines; len(lines) == 0 || !strings.HasPrefix(lines[0].Where, "writer.f90:") {
-		t.Errorf("%+v", lines)
-	}
+	// In so short a run, noise decides which line is the slowest.
+	captures(t, `(?m)\tH5Dwrite\t.*\t(writer\.f90:12)$`, l.ok("dump", traceDir).Stdout)
 }
 
 func lineOf(t *testing.T, path, part string) string {

@@ -14,7 +14,7 @@ extern unsigned trace_number;
 void begin_trace(void);
 extern __attribute__((visibility("hidden"))) bool is_writing;
 static inline bool is_recording(void) { return __atomic_load_n(&is_writing, __ATOMIC_ACQUIRE) && !lock_depth; }
-/* These are for a process that has several traces, one after the other. restart_trace takes the next one's directory. */
+/* These are for a process that has several traces, one after the other. restart_trace takes the next directory. */
 void end_trace(void);
 void restart_trace(const char *directory);
 
