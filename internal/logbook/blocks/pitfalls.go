@@ -16,15 +16,12 @@ func newPitfalls(definition) (block, error) {
 }
 
 func showPitfalls(v *experiment.View, b *model.Block) (model.State, string) {
-	complete := search.Of(
-		v,
-	).On.Live().Where(
-		func(c *compare.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil },
-	)
-	c := cmp.Or(search.Of(v).Fix(), complete.Newest())
+	s := search.Of(v)
+	complete := s.On.Live().Where(func(c *compare.Comparison) bool { return c.Fixed() && c.Ended() && c.Fault == nil })
+	c := cmp.Or(s.Fix(), complete.Newest())
 	if c == nil {
 		const summary = "They are checked on the runs that confirm a change, and no change has come that far."
-		if _, ended := search.Of(v).Ended(); ended {
+		if _, ended := s.Ended(); ended {
 			return model.Skipped, summary
 		}
 		return model.Pending, summary
