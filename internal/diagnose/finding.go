@@ -21,7 +21,8 @@ type Finding struct {
 	Overlaps string `json:"overlaps,omitempty"`
 	Minor    bool   `json:"minor"`
 	Advice   string `json:"advice"`
-	// Where has the places in the user's source, costliest first. Dataset is the one that it is about, if any.
+	// Where has the places in the user's source, costliest first. Dataset is the dataset that the finding is about, if
+	// any.
 	Where   []string `json:"where,omitempty"`
 	Dataset string   `json:"-"`
 	// Try has the cures that only set knobs, which hdf5lab try can measure.
@@ -31,7 +32,8 @@ type Finding struct {
 	Cures []cure.Cure `json:"cures,omitempty"`
 	// Cause names the rule of which this is a symptom.
 	Cause string `json:"cause,omitempty"`
-	// BetweenS is the time between its calls, in a Python program. Much of it goes with them, so it is not minor.
+	// BetweenS is the time that a Python program spends between the calls at fault. A cure that removes the calls saves
+	// much of that time too, so it counts when Minor is decided.
 	BetweenS float64 `json:"between_s,omitempty"`
 	// Cured: the lab's fix removes most of its cost. Line is the text of its first place.
 	Cured bool    `json:"cured,omitempty"`
@@ -40,7 +42,7 @@ type Finding struct {
 	Untimed bool `json:"untimed,omitempty"`
 }
 
-// Cost words CostS.
+// Cost formats CostS for the user.
 func (f Finding) Cost() string {
 	switch {
 	case f.Untimed:
@@ -56,8 +58,8 @@ func (f Finding) Cost() string {
 // Private is a text of the user's that a page for sharing leaves out whole, such as a line of their source.
 type Private string
 
-// Leading picks the first screen's findings from a ranked list. Of two that count the same seconds it keeps the
-// first, unless that is only the symptom of one that explains most of it.
+// Leading picks the first screen's findings from a ranked list. Of two findings that count the same seconds it keeps
+// the first, unless the first is a symptom and the second explains most of its cost.
 func Leading(findings []Finding) []Finding {
 	const shown = 3
 	leading := []Finding{}

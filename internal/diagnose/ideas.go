@@ -13,12 +13,12 @@ import (
 // An Idea is a cure that would change a costly line. No rule has to know the fault: trying it decides.
 type Idea struct {
 	Cure cure.Cure
-	// LikelyS is the time in HDF5 that it works on, and so the most that it can save.
+	// LikelyS is the time in HDF5 that the cure affects, and so the most that it can save.
 	LikelyS float64
 }
 
-// Ideas returns the settings, repackings and rewrites that apply to a traced program. shares has the rewrites that
-// would change its calls, each with the share of its time at their lines.
+// Ideas returns the settings, repackings and rewrites that apply to a traced program. shares has an entry for each
+// rewrite that would change the program's calls: the share of the I/O time that is spent at the lines it changes.
 func Ideas(p *profile.Profile, shares map[string]float64) (ideas []Idea) {
 	if !p.Traced {
 		return nil
@@ -38,7 +38,7 @@ func Ideas(p *profile.Profile, shares map[string]float64) (ideas []Idea) {
 	for _, r := range rewrites.All {
 		// A place has the time of all its calls, and a rewrite takes away only some of them.
 		if share := shares[r.Name]; share > 0 && (r.Name != "flush-less" || mayFlushLess(p)) {
-			add(rewriteLikely(p, r.Name, share*p.IOSeconds), cure.Rewriting(r.Name))
+			add(likelySecondsOf(p, r.Name, share*p.IOSeconds), cure.Rewriting(r.Name))
 		}
 	}
 	slices.SortStableFunc(ideas, func(a, b Idea) int { return cmp.Compare(b.LikelyS, a.LikelyS) })
@@ -60,8 +60,8 @@ func secondsOf(w *profile.Work, kinds ...profile.WorkKind) (seconds float64) {
 	return seconds
 }
 
-// rewriteLikely bounds the time at a rewrite's lines by the work that it can take away.
-func rewriteLikely(p *profile.Profile, name string, atLinesS float64) float64 {
+// likelySecondsOf bounds the time at a rewrite's lines by the work that it can take away.
+func likelySecondsOf(p *profile.Profile, name string, atLinesS float64) float64 {
 	w := p.WorkOn("")
 	switch name {
 	case "read-once":
@@ -89,7 +89,7 @@ func ideasForDataset(p *profile.Profile, d profile.Dataset, shares map[string]fl
 	seconds := max(d.Seconds(), secondsOf(&w, profile.Storage, profile.Compressing, profile.Decompressing,
 		profile.Converting, profile.Selections))
 	filtersS := secondsOf(&w, profile.Compressing, profile.Decompressing)
-	// What is moved more than once, and what goes into pieces and requests.
+	// wastedS is the time in moving bytes more than once. layoutS may also be the time in many pieces and requests.
 	moved := max(w.GzipBytes, w.StorageBytes, w.Bytes, 1)
 	wastedS := seconds * max(0, 1-w.NeededBytes/moved)
 	layoutS := max(wastedS, seconds-filtersS)

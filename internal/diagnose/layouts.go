@@ -34,7 +34,8 @@ func patternOf(p *profile.Profile, d profile.Dataset) string {
 	return string(pattern)
 }
 
-// knobFor gives a knob a value for one dataset. The plain key will do if it reaches no other that matters.
+// knobFor gives a knob a value for one dataset. It uses the key without a dataset pattern, unless that key would also
+// change another large dataset. reaches reports whether it would change a dataset.
 func knobFor(p *profile.Profile, knob string, d profile.Dataset, value string,
 	reaches func(profile.Dataset) bool) cure.Cure {
 	reachesOther := slices.ContainsFunc(p.Datasets, func(other profile.Dataset) bool {

@@ -13,27 +13,29 @@ import (
 // A Line is a slow place in the program, with all that is known of its time. No rule decides whether it is shown.
 type Line struct {
 	profile.SourceLine
-	// Call is its costliest function of HDF5, and Dataset what that is on. Command is that of a place without a line.
+	// Call is the line's costliest HDF5 function, and Dataset is the dataset of that call. Command is the command of
+	// the process, for a place that has no source line.
 	Call    string   `json:"call,omitempty"`
 	Dataset string   `json:"dataset,omitempty"`
 	Command string   `json:"command,omitempty"`
 	Callers []string `json:"callers,omitempty"`
-	// Kinds has the seconds by kind of work. They add up to Seconds, but for waiting.
+	// Kinds has the seconds by kind of work. Without the time in waiting, they add up to Seconds.
 	Kinds map[string]float64 `json:"kinds"`
-	// Bytes are those that its transfers select, and NeededBytes the distinct ones. FloorS is what moving those once
-	// would take, or nil where that was not measured.
+	// Bytes counts the bytes that the line's transfers select, and NeededBytes the distinct bytes among them. FloorS is
+	// the time that moving NeededBytes once would take, or nil where the storage's rate was not measured.
 	Bytes       float64  `json:"bytes"`
 	NeededBytes float64  `json:"needed_bytes"`
 	FloorS      *float64 `json:"floor_s"`
 	NearFloor   bool     `json:"near_floor"`
-	// Measures say why it takes longer than that, as do the findings of these Rules. UnexplainedS is the rest.
+	// Measures are sentences that say why the line takes longer than FloorS. Rules names the findings at the line.
+	// UnexplainedS is the time that neither accounts for.
 	Measures     []string `json:"measures"`
 	Rules        []string `json:"rules"`
 	UnexplainedS float64  `json:"unexplained_s"`
 	Text         Private  `json:"-"`
 }
 
-// Lines explains those with the most time, given the profile's findings.
+// Lines explains the source lines with the most time, given the profile's findings.
 func Lines(p *profile.Profile, findings []Finding) []Line {
 	lines := []Line{}
 	for _, source := range p.Lines() {
@@ -69,7 +71,7 @@ func (l *Line) findFloor(p *profile.Profile) {
 		return
 	}
 	floorS := w.NeededBytes / float64(p.Ranks) / rate
-	// Its own large requests have measured the storage, where the rates are those of a cache.
+	// The line's own large requests measure the real storage, while p.Rates may be those of the page cache.
 	if w.Requests > 0 && w.StorageBytes >= largeRequest*w.Requests {
 		floorS = max(floorS, l.SecondsOf(profile.Storage)*min(1, w.NeededBytes/w.StorageBytes))
 	}
@@ -77,8 +79,8 @@ func (l *Line) findFloor(p *profile.Profile) {
 	l.FloorS, l.NearFloor = &floorS, l.Seconds <= nearFactor*floorS+nearS
 }
 
-// explain takes the largest part that one measure or one finding accounts for, since they overlap, and adds the work
-// that is named by its kind.
+// explain fills in Measures, Rules and UnexplainedS. Explanations overlap, so only the largest counts: one measure, one
+// finding, or the floor plus the time in filters and conversions.
 func (l *Line) explain(p *profile.Profile, findings []Finding) {
 	isCostlyHere := func(f Finding) bool {
 		return !f.Minor && len(f.Where) > 0 && f.Where[0] == l.Where && f.CostS >= l.Seconds/2
@@ -121,7 +123,7 @@ type KindTime struct {
 
 func (k KindTime) String() string { return k.Kind.String() + " " + units.Seconds(k.Seconds) }
 
-// MainKinds has those that are worth a word, the costliest first.
+// MainKinds returns the kinds of work that take at least 3% of the line's time, the costliest first.
 func (l *Line) MainKinds() (kinds []KindTime) {
 	for kind := range profile.WorkKinds {
 		if kind != profile.Waiting && l.SecondsOf(kind) >= 0.03*l.Seconds {
@@ -173,7 +175,7 @@ func (l *Line) Origin() string {
 	return ""
 }
 
-// Verdict sets the line against its floor. It is "" if there is nothing to say.
+// Verdict compares the line's time with its floor. It is "" if there is nothing to say.
 func (l *Line) Verdict() string {
 	var sentences []string
 	switch {
@@ -205,7 +207,7 @@ func Outside(p *profile.Profile) string {
 		units.Seconds(max(0, p.SpanS-ioS)))
 }
 
-// Lead sums the lines up where no finding does. It is "" without lines.
+// Lead returns the opening sentence of a report that has no finding. It is "" without lines.
 func Lead(lines []Line) string {
 	i := slices.IndexFunc(lines, func(l Line) bool { return !l.NearFloor })
 	switch {

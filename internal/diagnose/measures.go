@@ -7,13 +7,13 @@ import (
 	"hdf5lab/internal/profile"
 )
 
-// A measure looks at one line, whatever program it is in. It returns a sentence and the seconds that it accounts for,
-// or "".
+// A measure explains a part of one line's time from its counters alone. It returns a sentence and the seconds that it
+// accounts for, or "".
 type measure func(p *profile.Profile, l *Line) (text string, seconds float64)
 
 var measures = []measure{
-	readsAgain, movesMore, echoes, gzipRate, growsWithCount, takesTurns, waitsForRanks, manySmallRequests, manySmallCalls,
-	inWrapper,
+	readsAgain, movesMore, recompresses, gzipRate, growsWithCount, takesTurns, waitsForRanks, manySmallRequests,
+	manySmallCalls, inWrapper,
 }
 
 func readsAgain(_ *profile.Profile, l *Line) (string, float64) {
@@ -43,7 +43,7 @@ func gzipSeconds(l *Line) float64 {
 	return l.SecondsOf(profile.Compressing) + l.SecondsOf(profile.Decompressing)
 }
 
-func echoes(_ *profile.Profile, l *Line) (string, float64) {
+func recompresses(_ *profile.Profile, l *Line) (string, float64) {
 	if l.Work.EchoedBytes == 0 {
 		return "", 0
 	}
@@ -75,7 +75,7 @@ func takesTurns(_ *profile.Profile, l *Line) (string, float64) {
 		(l.Seconds - l.SecondsOf(profile.Wrapper)) * (1 - 1/float64(l.Main.Threads))
 }
 
-// Waiting is no part of the line's time, so it is said and explains little.
+// Waiting is not part of the line's time. So the seconds are capped at the least for which the sentence is shown.
 func waitsForRanks(p *profile.Profile, l *Line) (string, float64) {
 	waitingS := l.SecondsOf(profile.Waiting)
 	if p.Ranks < 2 || l.Main.Threads > 1 {

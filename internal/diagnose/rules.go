@@ -108,8 +108,7 @@ func Findings(p *profile.Profile) []Finding {
 	return findings
 }
 
-// symptoms has, for each rule of a cause, those that find what follows from it. No rule is its own symptom, however
-// far that is followed.
+// symptoms maps the rule that finds a cause to the rules that find its effects. The map has no cycle.
 var symptoms = map[string][]string{
 	"reopening":           {"input-layout", "chunk-cache", "chunk-shape", "small-requests", "small-calls"},
 	"flushing":            {"many-datasets", "small-requests", "independent-metadata"},
@@ -125,8 +124,8 @@ var symptoms = map[string][]string{
 	"many-attributes":     {"small-requests", "many-datasets"},
 }
 
-// causesFirst takes findings that are ranked by cost. A symptom moves behind its cause, if that explains half of it and
-// is about the same dataset.
+// causesFirst takes findings that are ranked by cost. It moves a symptom behind its cause, if the cause costs at least
+// half as much and is about the same dataset.
 func causesFirst(p *profile.Profile, findings []Finding) (ranked []Finding) {
 	smallAreWrites := p.POSIX.Write.CallsUpTo(smallSize) > p.POSIX.Read.CallsUpTo(smallSize)
 	for i, f := range findings {
@@ -193,9 +192,9 @@ func costliest[T any](items []T, check func(T) *Finding) (worst *Finding) {
 	return worst
 }
 
-// together applies a check to each dataset. It keeps the words of the costliest finding, and adds the costs and the
-// cures of the others.
-func together(datasets []profile.Dataset, check func(profile.Dataset) *Finding) *Finding {
+// combined applies a check to each dataset, and returns one finding. That has the text of the costliest finding, and
+// the costs and the cures of all.
+func combined(datasets []profile.Dataset, check func(profile.Dataset) *Finding) *Finding {
 	const mostSteps = 16
 	var all []*Finding
 	worst := costliest(datasets, func(d profile.Dataset) *Finding {

@@ -10,7 +10,7 @@ import (
 )
 
 // amplified reports whether clearly more bytes moved than were asked for. The margin is larger than MPI's own writes to
-// shared memory; where those are known to be left out, it only has to cover the metadata.
+// shared memory. If the profile is known to leave those writes out, the margin only has to cover the metadata.
 func amplified(p *profile.Profile, moved, asked float64) bool {
 	margin := float64(1 << 20)
 	if p.OwnFilesOnly {

@@ -12,7 +12,9 @@ import (
 
 const callsBasis = "the measured time in those calls"
 
-// A loop has at least so many calls. blockBytes is the most that is proposed to be read at once.
+const attributesBasis = "the measured time in calls on attributes"
+
+// loopCalls is the fewest calls that count as a loop. blockBytes is the most that a cure may read at once.
 const loopCalls, blockBytes = 100, 256 << 20
 
 // ofEachRank words a count that is one rank's, at the start of a sentence.
@@ -25,7 +27,7 @@ func ofEachRank(p *profile.Profile, count float64) string {
 
 func smallCalls(p *profile.Profile) *Finding {
 	const smallCall = 32 << 10
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		calls, each := d.Main().Adjacent.Calls, d.BytesOf(d.Selection())
 		if calls < loopCalls || each > smallCall || d.IsCollective() || p.HasLongValues(d) {
 			return nil
@@ -49,10 +51,10 @@ func smallCalls(p *profile.Profile) *Finding {
 }
 
 func scatteredCalls(p *profile.Profile) *Finding {
-	const manyCalls, smallCall = 1000, 1 << 10
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	const leastCalls, smallCall = 1000, 1 << 10
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		calls := d.Calls() / float64(p.Ranks)
-		if calls < manyCalls || d.BytesOf(d.Selection()) > smallCall || d.Main().Adjacent.Calls > calls*0.9 ||
+		if calls < leastCalls || d.BytesOf(d.Selection()) > smallCall || d.Main().Adjacent.Calls > calls*0.9 ||
 			d.IsCollective() || p.HasLongValues(d) {
 			return nil
 		}
@@ -73,7 +75,7 @@ func scatteredCalls(p *profile.Profile) *Finding {
 }
 
 func virtualSlab(p *profile.Profile) *Finding {
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		if !d.Virtual || len(d.Selection()) < 2 || d.Selection()[0] < 2 {
 			return nil
 		}
@@ -91,7 +93,7 @@ func virtualSlab(p *profile.Profile) *Finding {
 }
 
 func readingBack(p *profile.Profile) *Finding {
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		// Reading an output once more is a check, or the next step's input.
 		const leastTimes = 3
 		if d.Created == 0 || d.Write.Calls < leastTimes || d.Read.Bytes < leastTimes*d.Write.Bytes ||
@@ -110,7 +112,7 @@ func readingBack(p *profile.Profile) *Finding {
 }
 
 func resizing(p *profile.Profile) *Finding {
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		if d.Resizes.Calls < loopCalls {
 			return nil
 		}
@@ -125,7 +127,7 @@ func resizing(p *profile.Profile) *Finding {
 
 func scatteredSelection(p *profile.Profile) *Finding {
 	const manyPieces, smallPiece = 1000, 1 << 10
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		w := d.Main().Ways
 		if !d.IsMostlyRead() || w.SparsePieces < manyPieces || d.Read.Bytes/float64(p.Ranks) > smallPiece*w.SparsePieces {
 			return nil
@@ -142,7 +144,7 @@ func scatteredSelection(p *profile.Profile) *Finding {
 
 func flatMemory(p *profile.Profile) *Finding {
 	const manyElements = 100_000
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		flat := d.Main().Flat
 		if d.Chunk == nil || flat.Calls*d.BytesOf(d.Selection()) < manyElements*max(1, d.ElementBytes) {
 			return nil
@@ -157,7 +159,7 @@ func flatMemory(p *profile.Profile) *Finding {
 }
 
 func typeConversion(p *profile.Profile) *Finding {
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		elements := (d.Write.Bytes + d.Read.Bytes) / max(1, d.ElementBytes) * d.Converted / max(1, d.Calls())
 		// In a small transfer, converting is not what takes the time.
 		if !d.HoldsNumbers() || d.Converted == 0 || elements < smallSize*d.Converted {
@@ -212,7 +214,7 @@ func manyAttributes(p *profile.Profile) *Finding {
 	}
 	f := &Finding{
 		Evidence: fmt.Sprintf("%s gets %s attributes.", h.AttributesOn, units.Count(h.MostAttributes)),
-		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
+		CostS:    h.Attributes.NS / 1e9, Basis: attributesBasis,
 		Advice: "Store them as one table.", Cures: []cure.Cure{cure.Rewriting("one-table")},
 	}
 	if p.OldFormat {
@@ -231,7 +233,7 @@ func attributeRewrites(p *profile.Profile) *Finding {
 	}
 	return &Finding{
 		Evidence: fmt.Sprintf("An attribute is replaced or deleted %s times.", units.Count(h.DeletedAttributes)),
-		CostS:    h.Attributes.NS / 1e9, Basis: "the measured time in calls on attributes",
+		CostS:    h.Attributes.NS / 1e9, Basis: attributesBasis,
 		BetweenS: h.Attributes.BetweenNS / 1e9,
 		Advice:   "Keep the value in a variable, and write it when the file is flushed or closed.",
 	}
@@ -252,7 +254,7 @@ func unmatchedCalls(p *profile.Profile) *Finding {
 
 func sameReads(p *profile.Profile) *Finding {
 	const leastBytes = 1 << 20
-	return together(p.Datasets, func(d profile.Dataset) *Finding {
+	return combined(p.Datasets, func(d profile.Dataset) *Finding {
 		ranks := float64(p.Ranks)
 		if p.Ranks < 2 || !d.Input || d.IsCollective() || d.Main().Alike+1 != ranks || d.Read.Bytes < leastBytes*ranks {
 			return nil

@@ -77,7 +77,7 @@ func linesThatFlush(p *profile.Profile) (places []string, areAskedFor bool) {
 		}
 	}
 	if p.NetCDF {
-		// The calls before them have told that most flushes are those of nc_sync, which a package of Python may call too.
+		// The caller has seen from the trace that most flushes come from nc_sync. A Python package may call that too.
 		return places, asking > 0 || others == 0 && !p.InPython
 	}
 	return places, asking > others || others == 0 && !p.Indirect

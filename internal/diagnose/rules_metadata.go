@@ -25,7 +25,7 @@ func manyDatasets(p *profile.Profile) *Finding {
 	return &Finding{
 		Evidence: fmt.Sprintf("%s%s datasets%s take %s to create, open and close.",
 			atLeast, units.Count(p.DatasetCount), size, units.Seconds(seconds)),
-		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.HDF5.Incomplete,
+		CostS: seconds, Basis: callsBasis, LowerBound: p.HDF5.Incomplete,
 		Advice: "Stack them into a few datasets with one more dimension.",
 		Try: []cure.Cure{
 			cure.Set("dataset-rank", "4").If(p.Case != nil),
@@ -103,7 +103,7 @@ func fileMetadata(p *profile.Profile) *Finding {
 	return &Finding{
 		Evidence: fmt.Sprintf("%s opens, with their seeks, stats and closes, take %s of %s.",
 			units.Count(opens), units.Seconds(seconds), units.Seconds(p.IOSeconds)),
-		CostS: seconds, Basis: "the measured time in those calls", LowerBound: p.POSIX.Incomplete,
+		CostS: seconds, Basis: callsBasis, LowerBound: p.POSIX.Incomplete,
 		Advice: "Use fewer files, keep them open, and let one rank read what all need.",
 	}
 }

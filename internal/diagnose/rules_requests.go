@@ -29,6 +29,11 @@ func mostlyIndependent(p *profile.Profile) bool {
 	return p.Collective.Asked-p.Collective.Declined <= p.HDF5.Calls()/2
 }
 
+// collectiveTransfers returns nil unless a file is shared, and most transfers are independent.
+func collectiveTransfers(p *profile.Profile) cure.Cure {
+	return cure.Set("mpi-io", "collective").If(p.Shared && mostlyIndependent(p))
+}
+
 func smallRequests(p *profile.Profile) *Finding {
 	small := smallRequestCount(p)
 	if small < manyCalls(p) || small < p.POSIX.Calls()/10 {
@@ -171,7 +176,7 @@ func randomAccess(p *profile.Profile) *Finding {
 		CostS: min(p.OverheadOf(w, w.Backward)+p.OverheadOf(r, r.Backward), overheadOfPieces(p, backward)),
 		Basis: requestBasis(p), LowerBound: p.POSIX.Incomplete, Overlaps: "small-requests",
 		Advice: "Store the data in the order in which it is used, so that read-ahead and write-behind can work.",
-		Try:    []cure.Cure{cure.Set("mpi-io", "collective").If(p.Shared && mostlyIndependent(p))},
+		Try:    []cure.Cure{collectiveTransfers(p)},
 	}
 }
 

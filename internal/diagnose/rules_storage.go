@@ -20,7 +20,7 @@ func neededChunkBytes(d profile.Dataset) float64 {
 
 func inputLayout(p *profile.Profile) *Finding {
 	const across, manyChunks = 4, 8
-	found := together(p.Datasets, func(d profile.Dataset) *Finding {
+	found := combined(p.Datasets, func(d profile.Dataset) *Finding {
 		// Only a chunk that is filtered, or fits the cache, is read whole.
 		chunkBytes, touched := d.BytesOf(d.Chunk), neededChunkBytes(d)
 		isWhole := d.Filtered || chunkBytes <= d.CacheBytes
@@ -49,7 +49,7 @@ func inputLayout(p *profile.Profile) *Finding {
 		return f
 	})
 	if found == nil {
-		found = together(p.Unasked, func(d profile.Dataset) *Finding { return probablyTinyChunks(p, d) })
+		found = combined(p.Unasked, func(d profile.Dataset) *Finding { return probablyTinyChunks(p, d) })
 	}
 	if found != nil {
 		found.Advice = "Store the input in the shape in which it is read. That pays if it is read often."

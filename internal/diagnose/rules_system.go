@@ -35,23 +35,23 @@ func misalignment(p *profile.Profile) *Finding {
 	})
 }
 
-// wider is a number of stripes or aggregators that nearly any parallel file system can use.
-const wider = 8
+// usableWidth is a number of stripes or aggregators that nearly any parallel file system can use.
+const usableWidth = 8
 
 const spreadBasis = "at most: the time saved if the rate grew in proportion"
 
 func fewStripes(p *profile.Profile) *Finding {
 	return costliest(p.Files, func(f profile.File) *Finding {
 		count := float64(f.Stripes.Count)
-		if count < 1 || count > wider/2 || f.Ranks < wider || f.Bytes() < 1<<30 {
+		if count < 1 || count > usableWidth/2 || f.Ranks < usableWidth || f.Bytes() < 1<<30 {
 			return nil
 		}
 		return &Finding{
 			Evidence: fmt.Sprintf("%d ranks move %s through the %s of %s.",
 				f.Ranks, units.Bytes(f.Bytes()), units.Plural(f.Stripes.Count, "stripe"), f.Name),
-			CostS: f.Seconds() * (1 - count/wider), Basis: spreadBasis,
+			CostS: f.Seconds() * (1 - count/usableWidth), Basis: spreadBasis,
 			Advice: "Stripe the directory over more targets before the file is created.",
-			Try:    []cure.Cure{cure.Set("stripe-count", wider)},
+			Try:    []cure.Cure{cure.Set("stripe-count", usableWidth)},
 		}
 	})
 }
@@ -59,9 +59,9 @@ func fewStripes(p *profile.Profile) *Finding {
 func fewAggregators(p *profile.Profile) *Finding {
 	const ranksOfSeveralNodes = 256
 	return costliest(p.Files, func(f profile.File) *Finding {
-		possible := float64(min(p.Nodes, wider))
+		possible := float64(min(p.Nodes, usableWidth))
 		if p.Nodes == 0 && p.Ranks >= ranksOfSeveralNodes {
-			possible = wider
+			possible = usableWidth
 		}
 		if mostlyIndependent(p) || f.Writers < 1 || 2*f.Writers > possible || f.Write.Bytes < 1<<30 {
 			return nil
@@ -116,7 +116,7 @@ func stragglers(p *profile.Profile) *Finding {
 			units.Seconds(b.SlowestS), units.Bytes(b.SlowestBytes), units.Seconds(b.MeanS), units.Bytes(b.MeanBytes)),
 		CostS: b.SlowestS - b.MeanS, Basis: "the slowest rank's time over the mean", Overlaps: "slow-ost",
 		Advice: "It moves no more data than the others, so look at its node, its storage target, or locks.",
-		Try:    []cure.Cure{cure.Set("mpi-io", "collective").If(p.Shared && mostlyIndependent(p))},
+		Try:    []cure.Cure{collectiveTransfers(p)},
 	}
 	if b.SlowestBytes > 1.25*b.MeanBytes {
 		f.Advice = "It moves more data than the others; spread the data evenly."
@@ -144,7 +144,7 @@ func scalingCliff(p *profile.Profile) *Finding {
 			Basis: "none at the baseline's size; it would cost time on more ranks", Overlaps: "small-requests",
 			Advice: "The ranks get in each other's way in the shared file.",
 			Try: []cure.Cure{
-				cure.Set("mpi-io", "collective").If(p.Shared && mostlyIndependent(p)),
+				collectiveTransfers(p),
 				cure.Set("file-groups", max(2, p.Ranks/fewer.Ranks)).If(p.Shared),
 			},
 		}

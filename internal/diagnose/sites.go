@@ -16,8 +16,8 @@ var (
 	inMetadata  = []profile.Activity{profile.Creating, profile.Opening, profile.Finishing}
 )
 
-// whereOf returns the places of a finding: those on its dataset if it has one, and otherwise all of its kinds of call.
-// It also gives the finding the text of the first.
+// whereOf returns the source lines of a finding: the lines that make the given kinds of call, on the finding's dataset
+// if any do. It also sets f.Line to the text of the first line.
 func whereOf(p *profile.Profile, f *Finding, in []profile.Activity) (places []string) {
 	sites := p.SitesIn(in...)
 	if own := profile.SitesOn(f.Dataset, sites); f.Dataset != "" && len(own) > 0 {

@@ -33,7 +33,8 @@ const (
 type CounterKind struct {
 	Key, Noun string
 	Word      func(float64) string
-	// IsInsideHDF5: it is work that HDF5 does for a call. Caches decide how much, and format 1 does not have it.
+	// IsInsideHDF5: it counts work that HDF5 does inside a call. That depends on caches, and a trace of format 1 does
+	// not record it.
 	IsInsideHDF5 bool
 }
 
@@ -56,7 +57,7 @@ func (c Counter) Kind() CounterKind {
 // Counts has a value for each counter. In JSON it is an object without the zeros.
 type Counts [Counters]int64
 
-// Add takes in others.
+// Add adds other counts to c.
 func (c *Counts) Add(other Counts) {
 	for i := range other {
 		c[i] += other[i]
@@ -86,8 +87,8 @@ func (c *Counts) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// addEvent takes what the event has moved, if it is a transfer.
-func (c *Counts) addEvent(e *trace.Event, m *moved) {
+// addEvent counts one call. m is valid only if the call is a transfer.
+func (c *Counts) addEvent(e *trace.Event, m *transferInfo) {
 	c[CallCount]++
 	c[FileBytes] += e.Work.StorageBytes
 	c[RequestCount] += e.Work.Requests
@@ -112,7 +113,7 @@ func (c *Counts) addEvent(e *trace.Event, m *moved) {
 // A Census is the work of a whole trace, summed over its processes. Unlike the sites, which are the costliest, it does
 // not depend on any time.
 type Census struct {
-	// Counters has the keys of those that the trace has.
+	// Counters has the keys of the counters that the trace records.
 	Counters []string `json:"counters"`
 	// IsWhole: the trace has all calls of the run. IsScheduled: threads or workers of one rank have shared the work.
 	IsWhole     bool          `json:"whole"`
@@ -134,7 +135,7 @@ type CountedLine struct {
 	callCount int64
 }
 
-// MostCountedLines bounds those of a census, and OtherLines is the place that stands for the rest.
+// MostCountedLines bounds the lines of a census, and OtherLines is the place that stands for the rest.
 const MostCountedLines, OtherLines = 100, "(other lines)"
 
 type countedLines map[[2]string]*CountedLine
@@ -157,7 +158,8 @@ func (all countedLines) add(own CountedLine) {
 	}
 }
 
-// Census takes the profile of the summary, for the text of the lines. Their seconds are scaled as its own are.
+// Census counts the work of the trace by line. p is the profile of this summary: it gives the text of the lines, and
+// the total to which their seconds are scaled.
 func (s Summary) Census(p *Profile, format int) *Census {
 	c := &Census{IsWhole: s.Gaps.Known() == "" && s.Unended() == 0, IsScheduled: s.isScheduled}
 	for counter := range Counters {

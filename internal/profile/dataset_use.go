@@ -57,11 +57,11 @@ const integerClass, floatClass, stringClass, sequenceClass = 0, 1, 3, 9
 // HoldsNumbers reports elements that are integers or floating-point numbers.
 func (d Dataset) HoldsNumbers() bool { return d.TypeClass == integerClass || d.TypeClass == floatClass }
 
-// MayPoint reports elements that are strings or sequences, whose values may lie elsewhere.
+// MayPoint reports elements that are strings or sequences. Such an element may be only a pointer to its value.
 func (d Dataset) MayPoint() bool { return d.TypeClass == stringClass || d.TypeClass == sequenceClass }
 
-// DecodedBytes returns those of the filtered chunks that the selections touch, and the part of them that the call
-// before touched too. Both are 0 where no chunk cache could keep them.
+// DecodedBytes returns the bytes of the filtered chunks that the selections touch, and the part of those bytes that the
+// previous call touched too. Both are 0 where no chunk cache could keep the chunks.
 func (d Dataset) DecodedBytes() (all, again float64) {
 	if !d.Filtered || d.IsSharedOutput() {
 		return 0, 0

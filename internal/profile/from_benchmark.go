@@ -21,7 +21,8 @@ func FromBenchmark(r *result.Result, c config.Case, layout tools.Layout) *Profil
 	p.HDF5.Write.Add(float64(r.Write.Calls), float64(r.Write.PayloadBytes))
 	p.HDF5.Read.Add(float64(r.Read.Calls), float64(r.Read.PayloadBytes))
 	p.HDF5.Write.Seconds, p.HDF5.Read.Seconds = r.Write.TransferS, r.Read.TransferS
-	// Creating a dataset also writes its fill values, so opening it stands in for the rest of that cost.
+	// The time in creating a dataset includes writing its fill values. The rest of it is estimated from the time in
+	// opening the dataset.
 	creating := r.Write.OpenS
 	if c.FillValues {
 		creating = min(creating, 2*r.Read.OpenS)

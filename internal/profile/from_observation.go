@@ -8,8 +8,8 @@ import (
 	"hdf5lab/internal/base/units"
 )
 
-// FromObservation fills a profile from the preload library's observation. The library records the sizes of the system
-// calls but not their times, so the POSIX layer gets the time of the HDF5 calls that made them.
+// FromObservation fills a profile from the summary of a trace. The summary's totals of the system calls have sizes but
+// no times, so the POSIX layer gets the time of the HDF5 calls that made them.
 func FromObservation(o *Observation, wallS float64) *Profile {
 	slowest := o.Slowest()
 	s := slowest.Seconds
@@ -24,7 +24,8 @@ func FromObservation(o *Observation, wallS float64) *Profile {
 	for _, d := range o.Datasets {
 		p.HDF5.Write.Add(d.Write.Calls, d.Write.Bytes)
 		p.HDF5.Read.Add(d.Read.Calls, d.Read.Bytes)
-		// One process fills a filtered chunk in memory; what it writes twice are chunks that left the cache.
+		// In a file of one process, a filtered chunk is filled in memory. Bytes that are written twice there are chunks
+		// that left the cache, not fill values.
 		p.NeverFills = p.NeverFills && (!d.Fills || d.Filtered && !d.Shared)
 		if d.Calls() > 0 && d.StorageUnknown {
 			p.Unasked = append(p.Unasked, d)

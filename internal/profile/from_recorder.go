@@ -124,10 +124,7 @@ func (t *Tracer) addPOSIX(call tools.RecorderCall, flow *Traffic, rank int) {
 
 	for ; call.StartS >= t.binS*heatBins; t.binS *= 2 {
 		for _, row := range t.heat {
-			for i := range heatBins / 2 {
-				row[i] = row[2*i] + row[2*i+1]
-			}
-			clear(row[heatBins/2:])
+			mergePairs(row)
 		}
 	}
 	t.heat[rank][int(call.StartS/t.binS)] += call.Bytes

@@ -13,7 +13,7 @@ func (o *Observation) signs(argv []string) language.Signs {
 	return signs
 }
 
-// Interface is that of the program which a command has started.
+// Interface returns the language and library through which the program calls HDF5. argv is the program's command.
 func (o *Observation) Interface(argv []string) language.Interface { return o.signs(argv).Interface() }
 
 // UsesNetCDF reports that netCDF's library has opened the files.

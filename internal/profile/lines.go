@@ -19,17 +19,19 @@ type SourceLine struct {
 	// or 0 if they are not known.
 	Seconds float64 `json:"seconds"`
 	Calls   float64 `json:"calls,omitempty"`
-	// Main is its site with the most time in HDF5, and Work the sum of all, with the times as Seconds is.
+	// Main is the line's site with the most time in HDF5. Work is the sum of all its sites, with times scaled like
+	// Seconds.
 	Main Site `json:"-"`
 	Work Work `json:"-"`
-	// Datasets counts those that its sites tell apart. Main has one of them.
+	// Datasets counts the distinct datasets of the line's sites. Main has one of them.
 	Datasets int `json:"-"`
 }
 
-// SecondsOf is 0 for all kinds in a summary that has none.
+// SecondsOf returns the time in one kind of work. It is 0 if the summary does not record kinds of work.
 func (l *SourceLine) SecondsOf(kind WorkKind) float64 { return max(0, l.Work.NS[kind]/1e9) }
 
-// linesOf ranks the places of some sites, whose calls of HDF5 take a time together.
+// linesOf groups sites by source line, costliest first. It scales their times so that their HDF5 calls add up to
+// seconds.
 func linesOf(sites []Site, seconds float64) (lines []SourceLine) {
 	places, inHDF5, total := map[[2]string]int{}, 0.0, 0.0
 	isCounted := map[[3]string]bool{}
@@ -43,7 +45,7 @@ func linesOf(sites []Site, seconds float64) (lines []SourceLine) {
 		if use := [3]string{site.Place, site.Command, site.Dataset}; site.Dataset != "" && !isCounted[use] {
 			line.Datasets, isCounted[use] = line.Datasets+1, true
 		}
-		// Making a selection is no call, so the transfer stands for it.
+		// A site that only makes selections has no Call, so it is Main only if the line has no other site.
 		if site.Call != "" && (site.NS > line.Main.NS || line.Main.Call == "") {
 			line.Main = site
 		}
@@ -66,7 +68,8 @@ func linesOf(sites []Site, seconds float64) (lines []SourceLine) {
 	return slices.DeleteFunc(lines, func(line SourceLine) bool { return line.Share <= 0 })
 }
 
-// CostliestLines ranks the places of some sites that together take a time, and leaves out those with little of it.
+// CostliestLines groups sites by source line, and returns the few lines with the largest shares. It scales their times
+// so that the HDF5 calls of all the sites add up to seconds.
 func CostliestLines(sites []Site, seconds float64) []SourceLine {
 	const shown, leastShare = 5, 0.03
 	lines := slices.DeleteFunc(linesOf(sites, seconds), func(line SourceLine) bool { return line.Share <= leastShare })
@@ -76,7 +79,7 @@ func CostliestLines(sites []Site, seconds float64) []SourceLine {
 // AllLines returns the places in the program's source that call HDF5, costliest first.
 func (p *Profile) AllLines() []SourceLine { return linesOf(p.Sites, p.SitesS) }
 
-// Lines returns those with the most time: enough for nearly all of it, within a limit.
+// Lines returns the costliest lines: enough to cover nearly all the time, within a limit.
 func (p *Profile) Lines() []SourceLine {
 	const most, enough, leastShare = 10, 0.95, 0.01
 	lines, covered := p.AllLines(), 0.0
@@ -136,7 +139,8 @@ func (p *Profile) SitesIn(kinds ...Activity) []Site {
 	return slices.DeleteFunc(slices.Clone(p.Sites), func(s Site) bool { return !slices.Contains(kinds, s.Activity) })
 }
 
-// SitesOn returns a new list of those of the sites that are on a dataset. The ranks may know a series by other names.
+// SitesOn returns a new list of the sites that are on a dataset. If no site has that exact name, it matches names
+// without their digits, since each rank may name a series after another member.
 func SitesOn(dataset string, sites []Site) []Site {
 	if slices.ContainsFunc(sites, func(s Site) bool { return s.Dataset == dataset }) {
 		return slices.DeleteFunc(slices.Clone(sites), func(s Site) bool { return s.Dataset != dataset })

@@ -14,7 +14,8 @@ type Load struct {
 	Bytes []float64
 	// Seconds is the time that each took, where the log tells them apart.
 	Seconds []float64
-	// Numbers names them, unless they count from 0. Doubt says what is only an estimate.
+	// Numbers has the number of each target, and is nil for ranks, which count from 0. Doubt is a sentence that says
+	// which figures are only estimates.
 	Numbers []int64
 	Doubt   string
 }

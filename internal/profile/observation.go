@@ -34,8 +34,8 @@ type Flow struct {
 	Bytes float64 `json:"bytes"`
 	// NS is the time of the slowest process.
 	NS float64 `json:"ns"`
-	// Selection is the commonest shape of their bounds, and PieceBytes the size of its pieces in a contiguous dataset, if
-	// it has several.
+	// Selection is the commonest shape of the transfers' bounding boxes. PieceBytes is the size of one piece of that
+	// selection in a contiguous dataset, or 0 if it is in one piece.
 	Selection  []float64 `json:"selection"`
 	PieceBytes float64   `json:"piece_bytes"`
 	// These are the bytes of the chunks that the selections touch: in total, the most in one call,
@@ -49,12 +49,12 @@ type Flow struct {
 	Stride   []float64 `json:"stride,omitempty"`
 	Block    []float64 `json:"block,omitempty"`
 	Selected float64   `json:"selected,omitempty"`
-	// DirectCalls counts those that have moved a whole chunk as it is stored.
+	// DirectCalls counts the direct chunk reads or writes, which move a whole chunk as it is stored.
 	DirectCalls float64 `json:"direct_calls,omitempty"`
 	Ways
 }
 
-// add takes the transfers of another process, or else those of the same one on another dataset.
+// add merges the transfers of another process, or those of the same process on another dataset.
 func (f *Flow) add(other Flow, isSameProcess bool) {
 	if other.Bytes > 0 && (f.Bytes == 0 || other.NS > f.NS) {
 		f.Selection, f.PieceBytes, f.Starts = other.Selection, other.PieceBytes, other.Starts
@@ -74,8 +74,8 @@ func (f *Flow) add(other Flow, isSameProcess bool) {
 	f.MostChunkBytes = max(f.MostChunkBytes, other.MostChunkBytes)
 }
 
-// A Dataset stands for those with one name that are stored alike, or for a series of many whose names differ only in
-// digits. Name and Dims are those of the first one.
+// A Dataset stands for all datasets that have one name and are stored alike, or for a series of many datasets whose
+// names differ only in digits. Name and Dims are those of the first one.
 type Dataset struct {
 	Name         string    `json:"name"`
 	Key          uint64    `json:"key"`
@@ -110,7 +110,7 @@ type Dataset struct {
 	Closes  Cost `json:"closes,omitzero"`
 }
 
-// add is as for a Flow.
+// add merges the same dataset of another process, or another dataset of the same process.
 func (d *Dataset) add(other Dataset, isSameProcess bool) {
 	d.Write.add(other.Write, isSameProcess)
 	d.Read.add(other.Read, isSameProcess)
@@ -210,8 +210,8 @@ func (r Rank) TotalS() (seconds float64) {
 	return seconds
 }
 
-// An Observation is what the library saw of one run. Counts are summed over the ranks. Labs store that of a large
-// run, so its fields keep their names.
+// An Observation is what the preload library saw of one run. Counts are summed over the ranks. For a run of many
+// processes a lab stores the Observation itself as JSON, so its fields must keep their names.
 type Observation struct {
 	Library config.Library
 	// Software has the releases of the packages and libraries on the way to HDF5, as far as they were seen.
@@ -263,14 +263,14 @@ type Observation struct {
 	MetadataCollective       bool
 }
 
-// Pictures are what a summary keeps only to be shown. Each may be missing.
+// Pictures are the parts of a summary that the logbook shows beside the figures. Each may be missing.
 type Pictures struct {
 	Timeline *Timeline                `json:"timeline,omitempty"`
 	Excerpts map[string]trace.Excerpt `json:"excerpts,omitempty"`
 	Rates    host.Rates               `json:"rates,omitzero"`
 }
 
-// Releases has those of HDF5, of MPI and of the Software, by their names.
+// Releases returns the versions of HDF5, of MPI and of the Software, by their names.
 func (o *Observation) Releases() map[string]string {
 	all := map[string]string{"HDF5": o.Library.HDF5, "MPI": o.Library.MPI}
 	maps.Copy(all, o.Software)
@@ -278,7 +278,7 @@ func (o *Observation) Releases() map[string]string {
 	return all
 }
 
-// Placement counts the nodes, and the ranks of the fullest.
+// Placement returns the number of nodes, and the most ranks on one node.
 func (o *Observation) Placement() (nodes, perNode int64) {
 	counts := map[string]int64{}
 	for _, rank := range o.Ranks {

@@ -8,7 +8,7 @@ type storedProcess struct {
 	CallOrder     uint64 `json:"call_order"`
 }
 
-// upgraded is the only code that knows of the summaries of earlier releases.
+// upgraded converts the fields of the first release to the present ones.
 func (s storedProcess) upgraded() *process {
 	if s.Sequences == nil && s.CallOrder != 0 {
 		s.Sequences = []sequence{{0, s.TransferOrder, s.CallOrder}}

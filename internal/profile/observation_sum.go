@@ -98,7 +98,8 @@ func (t *tally) finish() *Observation {
 	}
 	followed := o.UnseenTransfers == 0
 	o.Covered = o.Covered && followed && unwritten == 0
-	// No setting reaches a transfer that is not followed, so such a one cannot be made to hang.
+	// No setting is applied to a transfer that is not followed. So it cannot become collective and hang, and
+	// SameTransfers ignores it.
 	o.SameTransfers = ranksAgree(o.Ranks, func(s sequence) uint64 { return s.Transfers })
 	o.SameCalls = followed && ranksAgree(o.Ranks, func(s sequence) uint64 { return s.Calls })
 	o.Datasets, o.Sites = t.datasets.finish(), t.sites.costliest()

@@ -70,11 +70,13 @@ type Profile struct {
 	Sites    []Site
 	WrapperS float64
 	Wrapper  string
-	// SitesS is the program's own time in HDF5, also in the profile of a replay. Rates are those of a plain file there.
+	// SitesS is the program's own time in HDF5, also in the profile of a replay. Rates are the measured rates of
+	// writing and reading a plain file on the program's storage.
 	SitesS float64
 	Rates  host.Rates
-	// These are known only from a trace. Unasked has the datasets whose layout is not known. OldFormat: files are created
-	// in the oldest one. UnlikeTransfers: the ranks of a shared file do not all make the same.
+	// These are known only from a trace. Unasked has the datasets whose layout HDF5 could not be asked for. OldFormat:
+	// files are created in the oldest file format. UnlikeTransfers: the ranks of a shared file do not all make the same
+	// transfers.
 	Traced, InPython, OldFormat, UnlikeTransfers bool
 	Habits                                       Habits
 	// NetCDF: netCDF makes the calls. Indirect: that or another library does, which may add calls of its own.
@@ -97,7 +99,7 @@ type Profile struct {
 	Excerpts map[string]trace.Excerpt
 }
 
-// Slowest names the one whose seconds the profile has, at the start of a sentence.
+// Slowest returns the subject for a sentence about the profile's seconds.
 func (p *Profile) Slowest() string {
 	if p.Ranks == 1 {
 		return "The program"

@@ -7,7 +7,8 @@ import (
 	"sort"
 )
 
-// A sequence hashes a rank's calls on the files that so many ranks share. Ranks is 0 if that number is not known.
+// A sequence hashes one rank's calls on all files that are shared by a given number of ranks. Ranks is that number, or
+// 0 if it is not known.
 type sequence struct {
 	Ranks            int
 	Transfers, Calls uint64
@@ -20,8 +21,9 @@ func (r *Rank) addSequences(p *process) {
 	}
 }
 
-// ranksAgree reports whether the ranks of each communicator made the same calls. A hash takes in the names of the
-// files, so each has to occur on as many ranks as share them. Where that number is not known, all must be the same.
+// ranksAgree reports whether the ranks of each communicator made the same calls. A hash includes the names of the
+// files, so each hash must occur on as many ranks as share those files, or on a multiple of that. Where that number is
+// not known, all hashes must be equal.
 func ranksAgree(ranks []Rank, hashOf func(sequence) uint64) bool {
 	counts := map[int]map[uint64]int{}
 	for _, rank := range ranks {

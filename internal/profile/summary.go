@@ -14,23 +14,24 @@ import (
 	"hdf5lab/internal/trace/source"
 )
 
-// A Summary is a trace boiled down. A lab keeps that of every run, and Read makes an Observation of it.
+// A Summary has the totals of a trace. A lab stores the summary of every run, and Read makes an Observation of it.
 type Summary struct {
-	// processes is nil for a trace of more than mostListed.
+	// processes is nil for a trace of more than mostListed processes.
 	processes []process
 	seen      *Observation
 	ranks     []int
 	// Facts are in the order of the trace's processes.
 	Facts []trace.Facts
 	Gaps  Gaps
-	// AllS is the time in HDF5 of all processes together, and AllWaitingS what they have waited there besides.
+	// AllS is the time in HDF5 of all processes together. AllWaitingS is their time waiting in HDF5, which is not in
+	// AllS.
 	AllS, AllWaitingS float64
 
 	counted     countedLines
 	isScheduled bool
 }
 
-// mostListed bounds the processes that a stored summary has one by one. Of more, it has only their sum.
+// mostListed is the most processes that a stored summary lists one by one. With more, it has only their sum.
 const mostListed = 64
 
 // Summarise reads a whole trace, and holds only a few of its processes at a time.
@@ -45,13 +46,14 @@ func Walk(t *trace.Trace, window trace.Window, visit func(Stack)) (s Summary, er
 		return s, nil
 	}
 	if len(t.Processes) > mostListed {
-		// Little is kept from one process to the next, so the collector would run all the time. This is never touched.
+		// The live heap is small, so the garbage collector would run all the time. The ballast makes it run less often,
+		// and takes no real memory since it is never touched.
 		ballast := make([]byte, 48<<20)
 		defer runtime.KeepAlive(ballast)
 	}
 	last := &arrivals{byMembers: map[string][]arrival{}}
 	if t.Processes[0].Rank != t.Processes[len(t.Processes)-1].Rank {
-		if err := sideBySide(t.Processes, last.readOwn, last.keepLater); err != nil {
+		if err := readInParallel(t.Processes, last.readOwn, last.keepLater); err != nil {
 			return s, err
 		}
 	}
@@ -68,13 +70,13 @@ func Walk(t *trace.Trace, window trace.Window, visit func(Stack)) (s Summary, er
 		}})
 		return one, err
 	}
-	err = sideBySide(window.ProcessesOf(t), read, func(one *summariser) {
+	err = readInParallel(window.ProcessesOf(t), read, func(one *summariser) {
 		p := one.finish(lines, func(own Stack) {
 			own.Rank = one.Rank
 			s.count(&own)
 			visit(own)
 		})
-		s.isScheduled = s.isScheduled || one.busy.hasThreads || one.isWorkerBeside(s.ranks, s.Facts)
+		s.isScheduled = s.isScheduled || one.busy.hasThreads || one.overlapsEarlierProcess(s.ranks, s.Facts)
 		s.Facts, s.ranks = append(s.Facts, one.facts), append(s.ranks, p.Rank)
 		gaps.add(one)
 		// A process that is cut short before its first record has no time of day.
@@ -82,7 +84,7 @@ func Walk(t *trace.Trace, window trace.Window, visit func(Stack)) (s Summary, er
 			return
 		}
 		sum.add(&p)
-		timeline.add(p.Rank, one.strip)
+		timeline.add(p.Rank, one.bins)
 		if len(t.Processes) <= mostListed {
 			s.processes = append(s.processes, p)
 		}
@@ -105,8 +107,8 @@ func (s *Summary) count(own *Stack) {
 		Seconds: (own.NS + own.WrapperNS()) / 1e9, callCount: own.Counts[CallCount]})
 }
 
-// sideBySide reads some processes on each core, and hands the results over in order.
-func sideBySide[T any](all []trace.Process, read func(trace.Process) (T, error), take func(T)) error {
+// readInParallel reads batches of processes on all cores, and passes the results to take in order.
+func readInParallel[T any](all []trace.Process, read func(trace.Process) (T, error), take func(T)) error {
 	const mostAtOnce = 32
 	for batch := range slices.Chunk(all, min(4*runtime.GOMAXPROCS(0), mostAtOnce)) {
 		results, errs := make([]T, len(batch)), make([]error, len(batch))
@@ -161,8 +163,8 @@ func (s Summary) KeepExcerpts(t *trace.Trace) (err error) {
 // Observation is nil for a trace with no HDF5 call.
 func (s Summary) Observation() *Observation { return s.seen }
 
-// Unended counts the processes that were stopped in their work. A pool ends its idle workers without letting them exit,
-// so one of several processes of a rank counts only if it was in a call or had an output open.
+// Unended counts the processes that were stopped before they had finished. A pool ends its idle workers without letting
+// them exit. So where a rank has several processes, one counts only if it was in a call or had an output open.
 func (s Summary) Unended() (count int) {
 	for i, f := range s.Facts {
 		isWorker := i > 0 && s.ranks[i-1] == s.ranks[i] || i+1 < len(s.ranks) && s.ranks[i+1] == s.ranks[i]

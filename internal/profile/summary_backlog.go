@@ -2,8 +2,8 @@ package profile
 
 import "hdf5lab/internal/trace"
 
-// A chunk cache puts compression off until a flush or a close. compressionBacklog has the bytes that each line has left
-// in the caches of a file, so that the time goes to the writes. Its zero value is ready.
+// A chunk cache delays compression until a flush or a close. compressionBacklog has, for each file, the bytes that each
+// writing site has left in the chunk caches, so that the time can be charged to those writes. Its zero value is ready.
 type compressionBacklog map[trace.Identity]map[*siteCost]float64
 
 func (all *compressionBacklog) add(file *trace.File, write *siteCost, bytes float64) {
@@ -16,7 +16,8 @@ func (all *compressionBacklog) add(file *trace.File, write *siteCost, bytes floa
 	(*all)[file.Identity][write] = max(1, (*all)[file.Identity][write]+bytes)
 }
 
-// chargeToWrites moves time of compressing, and its bytes, from a call to the writes that have left the data.
+// chargeToWrites moves the time and the bytes of compressing from a flush or a close to the writes that left the data
+// in the cache.
 func (all *compressionBacklog) chargeToWrites(file *trace.File, from *siteCost, ns, bytes float64) {
 	writes, total := (*all)[file.Identity], 0.0
 	isOwn := func(write *siteCost) bool { return from.group == nil || write.group.current() == from.group.current() }

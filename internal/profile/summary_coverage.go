@@ -2,10 +2,11 @@ package profile
 
 import "hdf5lab/internal/geom"
 
-// Whether every element was written is decided with fixed memory. Each position along each dimension of each dataset
-// has a random number, an interval is worth the difference of its ends, and a box the product of its intervals. The
-// worth of boxes that tile a dataset adds up to the worth of the whole; a gap or an overlap spoils the sum, but for a
-// chance near 2^-50. So the answer is "written exactly once", and any doubt counts as no.
+// This file decides, with fixed memory, whether every element was written. Each position along each dimension of each
+// dataset has a random number. The hash of an interval is the difference of the numbers at its ends, and the hash of a
+// box is the product of the hashes of its intervals. The hashes of boxes that tile a dataset add up to the hash of the
+// whole dataset. A gap or an overlap changes the sum, except with a chance near 2^-50. So the answer is "written
+// exactly once", and any doubt counts as no.
 func (s *datasetState) intervalSum(dimension int, start, end int64) uint64 {
 	seed := uint64(s.identity) + uint64(dimension)*0x9e3779b97f4a7c15 // an identity is mixed already
 	return mix(seed^uint64(end)) - mix(seed^uint64(start))

@@ -8,7 +8,7 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// datasets sorts those of one process into families, and follows their sizes.
+// datasets sorts the datasets of one process into families, and follows their sizes.
 type datasets struct {
 	process  *process
 	families map[uint64]*family
@@ -16,18 +16,20 @@ type datasets struct {
 	// open has the state of each open identifier, and shared what the identifiers of one dataset have in common.
 	open   map[*trace.Object]*datasetState
 	shared map[trace.Identity]*sharedState
-	// These spare the map while a loop works on one dataset.
+	// These cache the last lookup in open, for a loop that works on one dataset.
 	newest      *trace.Object
 	newestState *datasetState
-	// newestOfSeries spares the next of its series the search for a group.
+	// newestOfSeries is the last dataset that joined a series. A next one that is stored alike takes its group without
+	// a search.
 	newestOfSeries *datasetState
-	// layouts remembers those of recent datasets, for when one is opened again and HDF5 could not be asked.
+	// layouts has the layouts of recent datasets, for when one is opened again and HDF5 could not be asked for its
+	// layout.
 	layouts map[trace.Identity]trace.Dataset
 	// distinct has one bit for each dataset. It undercounts as it fills up: by 1% at 20,000.
 	distinct []uint8
 	unnamed  int
-	moved    moved
-	// changed has the paths of files that the process has opened to write, or has given their names.
+	moved    transferInfo
+	// changed has the paths of the files that the process has opened for writing, and their new paths after a rename.
 	changed map[string]bool
 }
 
@@ -48,7 +50,7 @@ type sharedState struct {
 	users int
 }
 
-// maxRemembered bounds a process's memory of what it has closed.
+// maxRemembered bounds the entries of each map that remembers files or datasets after they are closed.
 const maxRemembered = 10_000
 
 func newDatasets(p *process) datasets {
@@ -112,8 +114,8 @@ func (ds *datasets) close(o *trace.Object) {
 	}
 }
 
-// describe takes a dataset that was created or opened, or that has got its name: h5py creates one without, and links
-// it.
+// describe records a dataset that was created or opened, or that has just got its name: h5py creates a dataset without
+// a name, and then links it.
 func (ds *datasets) describe(o *trace.Object, wasUnnamed bool) {
 	d := *o.Dataset
 	if earlier := ds.open[o]; wasUnnamed && earlier != nil {
@@ -140,10 +142,11 @@ func (ds *datasets) describe(o *trace.Object, wasUnnamed bool) {
 			ds.unnamed--
 		}
 		ds.groupOf(s, o).Created++
-		*ds.existingSum(o) += s.boxSum(geom.Whole(s.dims))
+		*ds.createdSum(o) += s.boxSum(geom.Whole(s.dims))
 	}
 }
 
+// recall returns the remembered layout of a dataset whose layout is not known. It remembers a layout that is known.
 func (ds *datasets) recall(d trace.Dataset) trace.Dataset {
 	known, remembered := ds.layouts[d.Identity]
 	switch {
@@ -160,7 +163,8 @@ func (ds *datasets) recall(d trace.Dataset) trace.Dataset {
 	return d
 }
 
-func (ds *datasets) existingSum(o *trace.Object) *uint64 {
+// createdSum returns the coverage sum of the created datasets in files of the same kind as o's: shared or private.
+func (ds *datasets) createdSum(o *trace.Object) *uint64 {
 	if o.File.IsShared() {
 		return &ds.process.SharedSum
 	}
@@ -218,7 +222,7 @@ func (ds *datasets) findGroup(s *datasetState, o *trace.Object) {
 	}
 }
 
-// isStoredAlike reports two datasets that have one key, if they are in one file.
+// isStoredAlike reports two datasets that belong to one family, provided that they are in one file.
 func isStoredAlike(a, b *trace.Dataset) bool {
 	return a.Family == b.Family && a.ElementBytes == b.ElementBytes && len(a.Dims) == len(b.Dims) &&
 		slices.Equal(a.Chunk, b.Chunk) && a.Known == b.Known && a.Filtered == b.Filtered && a.Lossless == b.Lossless &&
@@ -241,7 +245,7 @@ func (ds *datasets) resize(s *datasetState, o *trace.Object, dims []int64, onlyG
 		return
 	}
 	g := ds.groupOf(s, o)
-	*ds.existingSum(o) -= s.boxSum(geom.Whole(s.dims))
+	*ds.createdSum(o) -= s.boxSum(geom.Whole(s.dims))
 	for i, extent := range dims {
 		if onlyGrows {
 			extent = max(extent, s.dims[i])
@@ -253,7 +257,7 @@ func (ds *datasets) resize(s *datasetState, o *trace.Object, dims []int64, onlyG
 			g.Dims[i] = max(g.Dims[i], float64(extent))
 		}
 	}
-	*ds.existingSum(o) += s.boxSum(geom.Whole(s.dims))
+	*ds.createdSum(o) += s.boxSum(geom.Whole(s.dims))
 }
 
 func (ds *datasets) finish(p *process) {

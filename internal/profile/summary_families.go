@@ -10,17 +10,18 @@ import (
 // A family is the datasets that are stored alike, and whose names differ only in digits. Many of them are a series, as
 // /step1 to /step900 are, and are shown as one. A few may have nothing to do with each other, as /no, /no2 and /no3.
 
-// mostApart is the number of a family's names up to which each is shown by itself.
-const mostApart = 4
+// maxShownApart is the most datasets of a family that are shown one by one. A larger family is a series.
+const maxShownApart = 4
 
-// maxFamilies bounds those of one process, and maxDatasets those of all ranks together. The rest are shown as one.
+// maxFamilies bounds the families of one process, and maxDatasets those of all ranks together. The rest are shown as
+// one.
 const maxFamilies, maxDatasets, otherDatasets = 200, 1000, "other datasets"
 
-// A group is one name of a family in one process, or the whole of a series.
+// A group sums one process's calls on one dataset of a family, or on a whole series.
 type group struct {
 	Dataset
 	writes, reads direction
-	// series is the group that has taken this one in, or nil.
+	// series is the group into which this one was merged when its family became a series, or nil.
 	series *group
 }
 
@@ -46,12 +47,13 @@ type family struct {
 	isSeries bool
 }
 
-// groupFor takes a dataset that has no calls yet.
+// groupFor finds or adds the group of a dataset, whose counts must be zero. One name too many turns the family into a
+// series.
 func (f *family) groupFor(d Dataset) *group {
 	if i := slices.IndexFunc(f.groups, func(g *group) bool { return f.isSeries || g.Name == d.Name }); i >= 0 {
 		return f.groups[i]
 	}
-	if len(f.groups) < mostApart {
+	if len(f.groups) < maxShownApart {
 		f.groups = append(f.groups, &group{Dataset: d})
 		return f.groups[len(f.groups)-1]
 	}
@@ -64,7 +66,8 @@ func (f *family) groupFor(d Dataset) *group {
 	return series
 }
 
-// A storedFamily is the sum of a family, as a summary has it. Members is set if there are two or more that are apart.
+// A storedFamily is the sum of a family, as a summary stores it. IsApart: it is not a series. Members has its datasets
+// then, if there are two or more.
 type storedFamily struct {
 	Dataset
 	IsApart bool      `json:"is_apart,omitempty"`
@@ -98,7 +101,7 @@ func keyOf(d Dataset, name trace.Identity, chunk []int64) uint64 {
 	return key
 }
 
-// families sums those of all processes, by their keys.
+// families sums the families of all processes, by their keys.
 type families map[uint64]*storedFamily
 
 func (all families) add(f storedFamily) {
@@ -123,7 +126,7 @@ func (all families) add(f storedFamily) {
 	for _, member := range members {
 		if i := slices.IndexFunc(known.Members, func(d Dataset) bool { return d.Name == member.Name }); i >= 0 {
 			known.Members[i].add(member, false)
-		} else if known.IsApart = known.IsApart && len(known.Members) < mostApart; known.IsApart {
+		} else if known.IsApart = known.IsApart && len(known.Members) < maxShownApart; known.IsApart {
 			known.Members = append(known.Members, member)
 		}
 	}

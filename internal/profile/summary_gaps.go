@@ -21,7 +21,7 @@ type Gaps struct {
 // A gapFinder takes in one process after another.
 type gapFinder struct {
 	processes map[int]int
-	// openers counts the processes that have opened a file with these members.
+	// openers counts the processes that have opened a shared file, by the members of the file's communicator.
 	openers   map[string]int
 	cutShort  []int
 	worldSize int
@@ -67,14 +67,15 @@ func (g *gapFinder) finish(header trace.Header) (gaps Gaps) {
 			gaps.Silent = append(gaps.Silent, rank)
 		}
 	}
-	// A lone rank that could not write on has the start of its run, which is sound, and has a warning of its own.
+	// If the only rank could not write its trace to the end, the start of its run is still valid. Another warning
+	// covers that case.
 	if g.hasLost || len(g.processes) > 1 {
 		gaps.CutShort = slices.Compact(g.cutShort)
 	}
 	return gaps
 }
 
-// Known words what the trace is known to lack, or returns "".
+// Known returns a clause that says what the trace is known to lack, or "".
 func (g Gaps) Known() string {
 	var parts []string
 	add := func(format string, ranks []int) {
@@ -88,7 +89,7 @@ func (g Gaps) Known() string {
 	return strings.Join(parts, ", and ")
 }
 
-// Warnings are for whoever shows figures of the trace.
+// Warnings returns the sentences that must be shown with any figures of the trace.
 func (g Gaps) Warnings() (warnings []string) {
 	if known := g.Known(); known != "" {
 		warnings = append(warnings, "The trace is incomplete: "+known+". All figures are those of the rest; "+

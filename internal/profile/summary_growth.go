@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// growth follows whether a call gets slower as its count grows. It has the sum of the logarithms of the times for the
-// calls 1, 2 to 3, 4 to 7 and so on, so that a few slow ones do not count. Of a long loop it takes a part.
+// growth follows whether a call gets slower as its count grows. A stage is the calls 1, 2 to 3, 4 to 7 and so on. Each
+// stage sums the logarithms of the times, so that a few slow calls matter little. A long stage is sampled.
 type growth []struct{ logs, calls float64 }
 
 func (g *growth) add(count, ns int64) {
@@ -22,8 +22,8 @@ func (g *growth) add(count, ns int64) {
 	(*g)[stage].calls++
 }
 
-// ratio sets the last stage against one with a sixteenth of the count. It is 0 unless each stage between them is
-// slower than the one before, and the whole by more than a machine's speed varies.
+// ratio divides the mean time of the last stage by that of the stage at a sixteenth of the count. It is 0 if a stage
+// between them is clearly faster than the one before, or if the ratio is within what a machine's speed varies.
 func (g growth) ratio(count int64) float64 {
 	const stages, leastCalls, leastRatio = 4, 100, 3
 	if count < leastCalls {

@@ -9,7 +9,7 @@ import (
 type Cost struct {
 	Calls float64 `json:"calls"`
 	NS    float64 `json:"ns"`
-	// BetweenNS is the time before each, where that is short enough to be a library's.
+	// BetweenNS sums the gaps before the calls, where a gap is short enough to be a wrapper library's overhead.
 	BetweenNS float64 `json:"between_ns"`
 }
 
@@ -38,18 +38,21 @@ func (c *Cost) combine(other Cost, isSameProcess bool) {
 	}
 }
 
-// Habits are the ways of a program that no single dataset shows. Each is that of the process with the most.
+// Habits are the patterns of a program's calls that no single dataset shows. Each figure is that of the process in
+// which it is largest.
 type Habits struct {
 	Flushes Cost `json:"flushes,omitzero"`
 	// FlushKinds splits Flushes. It is nil where they were not told apart.
 	FlushKinds    *[transform.FlushKinds]Cost `json:"flush_kinds,omitempty"`
 	FileCreations Cost                        `json:"file_creations,omitzero"`
-	// Reopenings are the openings of files and datasets that were open before. Their time includes as many closes.
+	// Reopenings are the openings of files and datasets that were open before. Their time includes an equal number of
+	// closes.
 	Reopenings Cost `json:"reopenings,omitzero"`
 	Attributes Cost `json:"attributes,omitzero"`
 	// DeletedAttributes counts those that were removed or replaced.
 	DeletedAttributes float64 `json:"deleted_attributes,omitempty"`
-	// MostAttributes is how many more the object at AttributesOn has got.
+	// MostAttributes is the most attributes that one object has gained: those created less those deleted. AttributesOn
+	// is the path of that object.
 	MostAttributes float64 `json:"most_attributes,omitempty"`
 	AttributesOn   string  `json:"attributes_on,omitempty"`
 	// MostOpen counts the chunked datasets that were open at one time.

@@ -7,16 +7,17 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// needs tells which of a process's reads bring data that it has had before. Its zero value is ready.
-type needs struct {
-	// seen is a Bloom filter of the selections. It takes 1 in 400 for a repeat at 200,000, and 1 in 20 at a million.
+// repeatFinder tells which of a process's reads return data that it has read before. Its zero value is ready.
+type repeatFinder struct {
+	// seen is a Bloom filter of the selections. Its rate of false positives is 1 in 400 after 200,000 selections, and 1
+	// in 20 after a million.
 	seen []uint64
-	// read has the distinct bytes so far, by a dataset and the count of the writes before.
+	// read has the distinct bytes read so far, by a hash of the dataset and its version.
 	read map[uint64]float64
 }
 
-// addRead takes a number that changes whenever the dataset may have, and its size.
-func (n *needs) addRead(w *Work, e *trace.Event, m *geom.Measure, version uint64, bytes, datasetBytes float64) {
+// addRead adds a read to w's AgainBytes or NeededBytes. version must change whenever the dataset may have changed.
+func (n *repeatFinder) addRead(w *Work, e *trace.Event, m *geom.Measure, version uint64, bytes, datasetBytes float64) {
 	if n.seen == nil {
 		n.seen, n.read = make([]uint64, 1<<17), map[uint64]float64{}
 	}
@@ -35,13 +36,13 @@ func (n *needs) addRead(w *Work, e *trace.Event, m *geom.Measure, version uint64
 	if len(n.read) > maxRemembered {
 		clear(n.read)
 	}
-	// Selections that overlap need no more than all of it.
+	// Selections may overlap, but the distinct bytes cannot exceed the size of the dataset.
 	bytes = max(0, min(bytes, datasetBytes-n.read[content]))
 	n.read[content] += bytes
 	w.NeededBytes += bytes
 }
 
-func (n *needs) add(hash uint64) (wasThere bool) {
+func (n *repeatFinder) add(hash uint64) (wasThere bool) {
 	wasThere = true
 	for _, place := range [...]uint64{hash, hash >> 32} {
 		word, bit := &n.seen[place/64%uint64(len(n.seen))], uint64(1)<<(place%64)

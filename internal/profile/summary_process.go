@@ -19,19 +19,19 @@ type summariser struct {
 	ranksOf   map[string]int
 	knobOrder []string
 	sites     siteCosts
-	// strip counts from originNS.
-	strip    strip
+	// bins has the process's timeline. Its times count from originNS.
+	bins     timeBins
 	originNS int64
 	busy     busyTime
 	wrapper  wrapperTime
 	habits   habitCounter
-	// These spare each call some lookups.
+	// These cache the lookups of the previous call.
 	newestFile     *trace.File
 	newestSequence *sequence
 	newestFunction *trace.Function
 	functionHash   trace.Identity
 	renames        bool
-	// isLeftOut: the newest event is only followed, and goes to no site.
+	// isLeftOut: the current event lies outside the window. It updates the state, but counts for no site.
 	isLeftOut bool
 }
 
@@ -73,7 +73,7 @@ func (s *summariser) addTime(e *trace.Event) {
 	}
 	s.NS[e.Activity] += float64(e.NS)
 	s.Calls[e.Activity]++
-	s.strip.add(inHDF5, e.StartNS-e.SelectingNS-s.originNS, e.NS+e.SelectingNS)
+	s.bins.add(inHDF5, e.StartNS-e.SelectingNS-s.originNS, e.NS+e.SelectingNS)
 	if e.SelectingNS > 0 {
 		s.NS[Selecting] += float64(e.SelectingNS)
 		s.Calls[Selecting]++
@@ -90,7 +90,8 @@ func (s *summariser) addFile(f *trace.File) {
 	}
 }
 
-// addToSequence hashes the calls on shared files, which the ranks must have in common for those to become collective.
+// addToSequence hashes the calls on shared files. Transfers can become collective only if all ranks make the same
+// calls.
 func (s *summariser) addToSequence(e *trace.Event) {
 	file := e.File()
 	if file == nil || !file.IsShared() || e.Has(trace.Local) {
@@ -119,8 +120,8 @@ func (s *summariser) addToSequence(e *trace.Event) {
 	}
 }
 
-// isWorkerBeside reports that one of the processes before it has run on its rank at the same time.
-func (s *summariser) isWorkerBeside(ranks []int, earlier []trace.Facts) bool {
+// overlapsEarlierProcess reports that one of the processes read before this one ran on the same rank at the same time.
+func (s *summariser) overlapsEarlierProcess(ranks []int, earlier []trace.Facts) bool {
 	const mostLookedAt = 256
 	for i := len(ranks) - 1; i >= max(0, len(ranks)-mostLookedAt) && ranks[i] == s.Rank; i-- {
 		if other := &earlier[i]; other.StartNS < s.facts.EndNS && s.facts.StartNS < other.EndNS {

@@ -25,9 +25,9 @@ type Site struct {
 	Call    string `json:"call,omitempty"`
 	Command string `json:"command,omitempty"`
 	Work    Work   `json:"work,omitzero"`
-	// Growth is the time of a late call over that of an early one, where the calls get slower; otherwise 0.
+	// Growth is the time of a late call divided by that of an early one, where the calls get slower; otherwise 0.
 	Growth float64 `json:"growth,omitempty"`
-	// Threads counts those of one process that have made its calls, if they are several.
+	// Threads counts the threads of one process that have made the calls. It is 0 for a single thread.
 	Threads int `json:"threads,omitempty"`
 	// IsPython is not set in the summaries of earlier releases.
 	IsPython bool `json:"python,omitempty"`
@@ -46,20 +46,21 @@ type siteCost struct {
 	work      Work
 	counts    Counts
 	growth    growth
-	// threads has a bit for each.
+	// threads has a bit for each thread that has made a call here.
 	threads uint64
 }
 
-// siteCosts has those of one process.
+// siteCosts has the costs of all sites of one process.
 type siteCosts struct {
 	byKey map[siteKey]*siteCost
 	all   []*siteCost
-	// newest spares the map while a loop makes one call, for each activity.
+	// newest caches the last lookup in byKey for each activity, for a loop that repeats one call.
 	newest [activities]*siteCost
-	// last has the newest call, and lastRest is the kind of work that has got most of it.
+	// last is the site of the newest call. lastRest is the kind of work that got the part of the call that was not
+	// timed by itself.
 	last     *siteCost
 	lastRest WorkKind
-	needs    needs
+	repeats  repeatFinder
 	backlog  compressionBacklog
 }
 
@@ -81,9 +82,9 @@ func (s *siteCosts) at(key siteKey) *siteCost {
 	return cost
 }
 
-// addEvent takes the group of the dataset that it counts for or nil, what a transfer has moved, and the time that it
-// has waited for a lock.
-func (s *siteCosts) addEvent(e *trace.Event, on *group, m *moved, waitedNS int64) {
+// addEvent adds a call to its site. on is the group of the call's dataset, or nil. m is valid only for a transfer.
+// waitedNS is the time that the call has waited for a lock.
+func (s *siteCosts) addEvent(e *trace.Event, on *group, m *transferInfo, waitedNS int64) {
 	cost := s.at(siteKey{e.Site, e.Function, e.Activity, on})
 	cost.ns, cost.calls, cost.threads = cost.ns+e.NS, cost.calls+1, cost.threads|1<<(e.Thread&63)
 	cost.growth.add(cost.calls, e.NS)
@@ -107,11 +108,12 @@ func (s *siteCosts) addEvent(e *trace.Event, on *group, m *moved, waitedNS int64
 	}
 }
 
-func (s *siteCosts) addTransfer(cost *siteCost, e *trace.Event, m *moved) {
+func (s *siteCosts) addTransfer(cost *siteCost, e *trace.Event, m *transferInfo) {
 	cost.work.Bytes += m.bytes
 	if e.Activity != Writing {
 		datasetBytes := float64(geom.Product(m.state.dims...)) * float64(m.state.layout.ElementBytes)
-		s.needs.addRead(&cost.work, e, &m.measure, uint64(cost.group.writeCount()), m.bytes, max(m.bytes, datasetBytes))
+		version := uint64(cost.group.writeCount())
+		s.repeats.addRead(&cost.work, e, &m.measure, version, m.bytes, max(m.bytes, datasetBytes))
 		return
 	}
 	if cost.work.NeededBytes += m.bytes; e.Transfer.Pages == trace.EchoedPages {
@@ -122,7 +124,7 @@ func (s *siteCosts) addTransfer(cost *siteCost, e *trace.Event, m *moved) {
 	}
 }
 
-// addOutside takes time that a line has spent in a package of Python. It may take some back.
+// addOutside adds time that a line has spent in a Python package, outside HDF5. ns is negative to correct earlier time.
 func (s *siteCosts) addOutside(site *trace.Site, kind WorkKind, ns int64) {
 	s.at(siteKey{site, nil, Opening, nil}).work.NS[kind] += float64(ns)
 }
@@ -180,7 +182,7 @@ func (s *siteCosts) finish(lines *source.Lines, command string, visit func(Stack
 // Nowhere is the place of the calls whose caller has no name, as in code that was compiled on the fly.
 const Nowhere = "(no line)"
 
-// WrapperNS is the time in a package of Python, with what that has had HDF5 convert.
+// WrapperNS is the time in a Python package, including the type conversions that the package has asked HDF5 for.
 func (s *Site) WrapperNS() float64 {
 	if s.Call != "" {
 		return 0
@@ -198,7 +200,7 @@ func (s *Site) totalNS() (ns float64) {
 	return cmp.Or(ns, s.NS)
 }
 
-// keptSites bounds those of a summary.
+// keptSites bounds the sites of a summary.
 const keptSites = 100
 
 // A siteSum adds up the sites that have one place, activity and dataset. Its zero value is ready.

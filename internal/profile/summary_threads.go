@@ -11,13 +11,13 @@ import (
 
 type interval struct{ startNS, endNS int64 }
 
-// busyTime has the newest intervals in which a thread of the process was in HDF5. They are apart, and in order.
+// busyTime has the newest intervals in which a thread of the process was in HDF5. They are sorted, and do not overlap.
 type busyTime struct {
 	intervals  []interval
 	hasThreads bool
 }
 
-// takeOutOverlap shortens an event by the time that earlier ones have.
+// takeOutOverlap shortens an event by the time that is already counted for earlier events.
 func (b *busyTime) takeOutOverlap(e *trace.Event) {
 	b.hasThreads = b.hasThreads || e.Thread > 0
 	// An iteration's time is that outside its callbacks, so its interval is not known.

@@ -25,18 +25,18 @@ type TimelineRow struct {
 
 const timelineBins, timelineRows = 128, 16
 
-// The kinds of time in a strip.
+// The kinds of time in timeBins.
 const inHDF5, waiting = 0, 1
 
-// A strip has the nanoseconds of each kind in bins of 2^shift nanoseconds. The bins widen as the run goes on.
-type strip struct {
+// timeBins has the nanoseconds of each kind in bins of 2^shift nanoseconds. The bins widen as the run goes on.
+type timeBins struct {
 	shift uint
 	bins  [2][timelineBins]float64
 	endNS int64
 }
 
 // add takes times since the start of the run.
-func (s *strip) add(kind int, startNS, ns int64) {
+func (s *timeBins) add(kind int, startNS, ns int64) {
 	start := max(0, startNS)
 	end := start + ns
 	if ns <= 0 || end < 0 {
@@ -55,24 +55,29 @@ func (s *strip) add(kind int, startNS, ns int64) {
 	}
 }
 
-func (s *strip) widen() {
+func (s *timeBins) widen() {
 	for kind := range s.bins {
-		bins := &s.bins[kind]
-		for i := range timelineBins / 2 {
-			bins[i] = bins[2*i] + bins[2*i+1]
-		}
-		clear(bins[timelineBins/2:])
+		mergePairs(s.bins[kind][:])
 	}
 	s.shift++
 }
 
-func (s *strip) widenTo(shift uint) {
+// mergePairs doubles the width of some bins. The sums of the pairs fill the first half, and the second is cleared.
+func mergePairs(bins []float64) {
+	half := len(bins) / 2
+	for i := range half {
+		bins[i] = bins[2*i] + bins[2*i+1]
+	}
+	clear(bins[half:])
+}
+
+func (s *timeBins) widenTo(shift uint) {
 	for s.shift < shift {
 		s.widen()
 	}
 }
 
-func (s *strip) merge(other strip) {
+func (s *timeBins) merge(other timeBins) {
 	s.widenTo(other.shift)
 	other.widenTo(s.shift)
 	for kind := range s.bins {
@@ -83,28 +88,28 @@ func (s *strip) merge(other strip) {
 	s.endNS = max(s.endNS, other.endNS)
 }
 
-// total of the time in HDF5 includes the waiting.
-func (s *strip) total(kind int) (ns float64) {
+// total sums the bins of one kind. The time in HDF5 includes the waiting.
+func (s *timeBins) total(kind int) (ns float64) {
 	for _, part := range s.bins[kind] {
 		ns += part
 	}
 	return ns
 }
 
-func (s *strip) busyNS() float64 { return s.total(inHDF5) - s.total(waiting) }
+func (s *timeBins) busyNS() float64 { return s.total(inHDF5) - s.total(waiting) }
 
 // timelineTally takes in the processes of a trace.
 type timelineTally struct {
 	ranks  int
 	groups [timelineRows]struct {
-		strip
+		timeBins
 		ranks []int
 	}
-	slowest     strip
+	slowest     timeBins
 	slowestRank int
 }
 
-func (t *timelineTally) add(rank int, s strip) {
+func (t *timelineTally) add(rank int, s timeBins) {
 	g := &t.groups[rank*min(t.ranks, timelineRows)/t.ranks]
 	g.merge(s)
 	g.ranks = append(g.ranks, rank)
@@ -114,13 +119,13 @@ func (t *timelineTally) add(rank int, s strip) {
 }
 
 func (t *timelineTally) finish(runS float64) *Timeline {
-	var whole strip
+	var whole timeBins
 	for i := range t.groups {
-		whole.merge(t.groups[i].strip)
+		whole.merge(t.groups[i].timeBins)
 	}
 	whole.add(inHDF5, int64(min(runS, 1e9)*1e9), 1)
 	line := &Timeline{Seconds: float64(whole.endNS) / 1e9, BinS: math.Exp2(float64(whole.shift)) / 1e9}
-	addRow := func(s strip, ranks []int, isSlowest bool) {
+	addRow := func(s timeBins, ranks []int, isSlowest bool) {
 		s.widenTo(whole.shift)
 		count := float64(len(ranks))
 		row := TimelineRow{First: ranks[0], Last: ranks[len(ranks)-1], IsSlowest: isSlowest}
@@ -135,7 +140,7 @@ func (t *timelineTally) finish(runS float64) *Timeline {
 	}
 	for _, g := range t.groups {
 		if g.ranks != nil {
-			addRow(g.strip, slices.Compact(g.ranks), false)
+			addRow(g.timeBins, slices.Compact(g.ranks), false)
 		}
 	}
 	if t.ranks > timelineRows {

@@ -8,24 +8,26 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// Ways are those in which the transfers of one direction select their elements.
+// Ways counts the transfers of one direction by how they select their elements.
 type Ways struct {
 	All Cost `json:"all,omitzero"`
 	// Adjacent transfers start where the one before has ended. Flat ones have another shape in memory than in the file.
 	Adjacent Cost `json:"adjacent,omitzero"`
 	Flat     Cost `json:"flat,omitzero"`
-	// Sparse transfers select less than their bounds. SparsePieces counts their pieces, and BoundsBytes is the largest.
+	// Sparse transfers select only a part of their bounding box. SparsePieces counts their pieces, and BoundsBytes is
+	// the size of the largest box.
 	Sparse       Cost    `json:"sparse,omitzero"`
 	SparsePieces float64 `json:"sparse_pieces,omitempty"`
 	BoundsBytes  float64 `json:"bounds_bytes,omitempty"`
-	// ReopenedChunkBytes are those of the chunks that the transfer before has touched too, through an earlier opening.
+	// ReopenedChunkBytes counts the bytes of chunks that the previous transfer touched too, before the dataset was
+	// opened again.
 	ReopenedChunkBytes float64 `json:"reopened_chunk_bytes,omitempty"`
-	// SequenceHash hashes the selections in their order. Alike counts the further processes that have the same.
+	// SequenceHash hashes the selections in their order. Alike counts the other processes that have the same hash.
 	SequenceHash uint64  `json:"course,omitempty"`
 	Alike        float64 `json:"alike,omitempty"`
 }
 
-// add takes those of another process, or else those of the same one on another dataset.
+// add merges the counts of another process, or those of the same process on another dataset.
 func (w *Ways) add(other Ways, isSameProcess bool) {
 	switch {
 	case isSameProcess:
@@ -46,14 +48,15 @@ func (w *Ways) add(other Ways, isSameProcess bool) {
 
 // A direction is what a group remembers of its reads or of its writes, past the close of a dataset.
 type direction struct {
-	// votes are those for the Flow's Selection. last is the box of the newest transfer, and lastOn its dataset.
+	// votes is the counter of the majority vote for Flow.Selection. last is the bounding box of the newest transfer,
+	// and lastOn is its dataset.
 	votes  int
 	last   geom.Box
 	lastOn *datasetState
 }
 
-// moved is what the newest transfer has moved.
-type moved struct {
+// transferInfo describes the newest transfer.
+type transferInfo struct {
 	state    *datasetState
 	measure  geom.Measure
 	bytes    float64
@@ -115,7 +118,8 @@ func (g *group) countCollective(t *trace.Transfer, elements int64) {
 	}
 }
 
-// A write of some members leaves the others to the fill value. So does a read before any write, as += makes.
+// followCoverage adds a write to the sums that tell whether every element was written. Fill values still matter after a
+// write of only some members of a compound type, and after a read before any write, as += makes.
 func (ds *datasets) followCoverage(s *datasetState, e *trace.Event, m *geom.Measure, converts bool) {
 	p := ds.process
 	if e.Activity != Writing {
@@ -157,7 +161,7 @@ func (s *datasetState) vote(f *Flow, d *direction, t *trace.Transfer, m *geom.Me
 	}
 }
 
-func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, own *moved) {
+func (s *datasetState) countWays(w *Ways, d *direction, e *trace.Event, own *transferInfo) {
 	t, m := e.Transfer, &own.measure
 	selection := uint64(s.identity)
 	for i := range m.Rank {

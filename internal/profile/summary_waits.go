@@ -23,8 +23,8 @@ type arrivals struct {
 // maxArrivals bounds the calls that are followed, on all communicators together.
 const maxArrivals = 8 << 20
 
-// A communicator has what one process has done on it. aheadNS is how much less it has computed than the last rank
-// since it last waited.
+// A communicator has one process's collective calls on one MPI communicator. aheadNS is how much less time the process
+// has spent computing than the last rank to arrive, since the process last waited.
 type communicator struct {
 	members            string
 	isAlone            bool
@@ -33,7 +33,8 @@ type communicator struct {
 	own, last          []arrival
 }
 
-// eachCollective returns a visitor that finds a process's collective calls. Each is counted after it is visited.
+// eachCollective returns a visitor that passes each collective call of a process to visit. During visit, the
+// communicator's field calls is the index of that call.
 func eachCollective(communicators map[string]*communicator,
 	visit func(*trace.Event, *communicator, arrival),
 ) func(*trace.Event) {
@@ -71,7 +72,7 @@ func isCollective(e *trace.Event) bool {
 		e.Function.Activity == Finishing)
 }
 
-// readOwn may run for several processes at once, but not beside keepLater.
+// readOwn reads the arrivals of one process. It may run for several processes at once, but not while keepLater runs.
 func (all *arrivals) readOwn(p trace.Process) (map[string]*communicator, error) {
 	communicators := map[string]*communicator{}
 	keep := func(_ *trace.Event, on *communicator, own arrival) {
@@ -86,6 +87,7 @@ func (all *arrivals) readOwn(p trace.Process) (map[string]*communicator, error) 
 	return communicators, err
 }
 
+// keepLater merges the arrivals of one process. For each collective call it keeps the latest.
 func (all *arrivals) keepLater(communicators map[string]*communicator) {
 	for _, members := range slices.Sorted(maps.Keys(communicators)) {
 		known := all.byMembers[members]
@@ -100,8 +102,8 @@ func (all *arrivals) keepLater(communicators map[string]*communicator) {
 	}
 }
 
-// waitCounter moves a process's waiting from its activities to WaitingNS. It counts no more than the last rank computed
-// longer, which also bounds the error of clocks that differ between nodes.
+// waitCounter moves a process's waiting from its activities to WaitingNS. A wait counts only up to the extra time that
+// the last rank spent computing. That also bounds the error from clocks that differ between nodes.
 func (all *arrivals) waitCounter(p *summariser) func(*trace.Event) {
 	return eachCollective(map[string]*communicator{}, func(e *trace.Event, on *communicator, own arrival) {
 		if on.calls == 0 {
@@ -121,6 +123,6 @@ func (all *arrivals) waitCounter(p *summariser) func(*trace.Event) {
 		if p.WaitingNS += waited; waited > 0 && !p.isLeftOut {
 			p.sites.countAsWaiting(waited)
 		}
-		p.strip.add(waiting, e.StartNS-p.originNS, int64(waited))
+		p.bins.add(waiting, e.StartNS-p.originNS, int64(waited))
 	})
 }

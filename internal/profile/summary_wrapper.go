@@ -2,17 +2,19 @@ package profile
 
 import "hdf5lab/internal/trace"
 
-// wrapperTime is the time that a process is known to have spent in packages of Python, outside its calls of HDF5:
-// around and between those in one call of a package, while a line waits for a package's threads, and in conversions.
-// Each moment counts once, however many threads there are. Its zero value is ready.
+// wrapperTime is the time that a process is known to have spent in Python packages, outside HDF5. It has three parts:
+// the time around and between the HDF5 calls that one call of a package makes, the time that a line waits for a
+// package's threads, and conversions. Each moment counts once, however many threads there are. Its zero value is ready.
 type wrapperTime struct {
 	ns int64
-	// covered has the calls too. lastEndNS is by thread.
+	// covered has the intervals that are already counted, including those of HDF5 calls. lastEndNS is the end of each
+	// thread's newest call.
 	covered   busyTime
 	lastEndNS map[int]int64
 }
 
-// addCall takes a call that has been shortened by its overlap with others, and its whole interval.
+// addCall counts the package's time before an HDF5 call. e has been shortened by its overlap with other threads' calls,
+// and whole is its interval before that.
 func (w *wrapperTime) addCall(e *trace.Event, whole interval, sites *siteCosts) {
 	if w.lastEndNS == nil {
 		w.lastEndNS = map[int]int64{}

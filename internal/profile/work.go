@@ -5,8 +5,9 @@ import "hdf5lab/internal/trace"
 // A WorkKind is one thing that the time of a line goes into. Summaries store the numbers.
 type WorkKind int
 
-// The kinds. Selections is making them, finding their chunks and pieces, and copying those. Waiting is for another
-// thread's lock or another rank's computing, and is in no sum. Wrapper is the time in a package of Python.
+// The kinds. Selections is the time in making selections, in finding their chunks and pieces, and in copying the
+// pieces. Waiting is for another thread's lock or another rank's computing, and no total includes it. Wrapper is the
+// time in a Python package.
 const (
 	Storage WorkKind = iota
 	Compressing
@@ -29,8 +30,8 @@ func (k WorkKind) String() string {
 // Work is what some calls have done. Its zero value stands for calls of which that was not recorded.
 type Work struct {
 	NS [WorkKinds]float64 `json:"ns"`
-	// Bytes are those of the transfers, AgainBytes those of reads whose selection was read before, and NeededBytes the
-	// distinct ones, as far as that and the size of the dataset can tell.
+	// Bytes counts the bytes of all transfers, and AgainBytes those of reads that repeat an earlier selection.
+	// NeededBytes estimates the distinct bytes: it leaves out repeated reads, and reads beyond the size of the dataset.
 	Bytes       float64 `json:"bytes,omitempty"`
 	AgainBytes  float64 `json:"again_bytes,omitempty"`
 	NeededBytes float64 `json:"needed_bytes,omitempty"`
@@ -52,8 +53,8 @@ func (w *Work) add(other *Work) {
 	w.GzipBytes += other.GzipBytes
 }
 
-// addCall shares out the time of a call, and returns the kind that has got what was not timed by itself. The call may
-// have been shortened by the time that it waited for a lock.
+// addCall divides the time of a call among the kinds of work. It returns the kind that gets the rest, which was not
+// timed by itself. The call may have been shortened by the time that it waited for a lock.
 func (w *Work) addCall(e *trace.Event, converts bool) (rest WorkKind) {
 	left := e.NS
 	if timed := &e.Work; timed.StorageNS|timed.CompressingNS|timed.DecompressingNS != 0 {
@@ -73,10 +74,11 @@ func (w *Work) addCall(e *trace.Event, converts bool) (rest WorkKind) {
 	return rest
 }
 
-// kindOfRest goes by what the call had to do besides its system calls and deflate.
+// kindOfRest chooses the kind of work for the part of a call that is neither system calls nor timed deflate.
 func kindOfRest(e *trace.Event, converts bool) WorkKind {
 	d := e.Dataset()
-	// Deflate is not timed in an HDF5 that is linked statically. Fewer bytes than these may be an index.
+	// Deflate is not timed in an HDF5 that is linked statically. A call that moves fewer bytes than this may have
+	// touched only the chunk index.
 	const leastChunkBytes = 4 << 10
 	isUntimedFilter := d != nil && d.Filtered && e.Kind != trace.TransfersChunk && e.Work.Requests > 0 &&
 		(d.HasOtherFilters || e.Work.CompressingNS+e.Work.DecompressingNS == 0 && e.Work.StorageBytes > leastChunkBytes)

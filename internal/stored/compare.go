@@ -19,8 +19,8 @@ func (c Command) NotCompared() (patterns []string) {
 	return patterns
 }
 
-// Compare names the first thing that the command's copy has lost of an input, short of the values, which a digest
-// compares. Chunks and compression may differ.
+// Compare returns an error for the first thing of an input that the command's copy has lost. It does not look at the
+// values, which a digest compares. Chunks and compression may differ.
 func (c Command) Compare(input, copied File) error {
 	if input.UserBlock != copied.UserBlock {
 		return errors.New("the user block differs")

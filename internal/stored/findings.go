@@ -49,7 +49,7 @@ func (f File) Findings() []diagnose.Finding {
 	return all
 }
 
-// Datasets returns them, the largest first.
+// Datasets returns the file's datasets, the largest first.
 func (f File) Datasets() []Object {
 	datasets := slices.DeleteFunc(slices.Clone(f.Objects), func(o Object) bool { return !o.isDataset() })
 	slices.SortStableFunc(datasets, func(a, b Object) int { return cmp.Compare(b.BytesOf(b.Dims), a.BytesOf(a.Dims)) })
@@ -198,12 +198,12 @@ func heavyFilter(o Object) *fault {
 // FilterText names the filters.
 func (o Object) FilterText() string {
 	names := map[int]string{
-		2: "shuffle", 3: "a checksum", 4: "szip", 5: "n-bit", 6: "scale-offset", 307: "bzip2", 32000: "LZF", 32001: "Blosc",
-		32004: "LZ4", 32008: "bitshuffle", 32015: "Zstandard",
+		shuffle: "shuffle", fletcher32: "a checksum", szip: "szip", nBit: "n-bit", scaleOffset: "scale-offset",
+		bzip2: "bzip2", lzf: "LZF", blosc: "Blosc", lz4: "LZ4", bitshuffle: "bitshuffle", zstandard: "Zstandard",
 	}
 	var words []string
 	for _, f := range o.Filters {
-		names[1] = fmt.Sprint("gzip level ", f.Level)
+		names[deflate] = fmt.Sprint("gzip level ", f.Level)
 		words = append(words, cmp.Or(names[f.ID], fmt.Sprint("filter ", f.ID)))
 	}
 	return strings.Join(words, " and ")
@@ -251,7 +251,8 @@ func oldFormat(f File) *fault {
 	}
 	var most Object
 	for _, o := range f.Objects {
-		// One that tracks their order has the newer header, with an index, in a file of any format.
+		// An object that tracks the order of its attributes has the newer header, with an index, in a file of any
+		// format.
 		if !o.OrdersAttributes && len(o.Attributes) > len(most.Attributes) {
 			most = o
 		}
@@ -285,7 +286,8 @@ func (o Object) SlowReads() (ways []string) {
 		}
 		for _, shape := range shapes {
 			moved := o.chunksUnder(shape) * o.BytesOf(o.Chunk)
-			// A part of any other is read by itself, and each piece costs a page of the file.
+			// A filtered or small chunk is read whole. Otherwise each piece is read by itself, and costs a page of the
+			// file.
 			if isReadWhole := o.Chunk != nil && (len(o.Filters) > 0 || o.BytesOf(o.Chunk) <= cacheBytes); !isReadWhole {
 				moved = min(o.BytesOf(o.Dims), o.piecesOf(shape)*pageBytes)
 			}
@@ -298,7 +300,7 @@ func (o Object) SlowReads() (ways []string) {
 	return ways
 }
 
-// piecesOf counts those of a selection in a contiguous dataset.
+// piecesOf counts the pieces of a selection in a contiguous dataset.
 func (o Object) piecesOf(shape []float64) float64 {
 	pieces, joined := 1.0, true
 	for i, extent := range slices.Backward(shape) {

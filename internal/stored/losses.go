@@ -80,7 +80,8 @@ func isHidden(a Attribute) bool {
 		slices.Contains([]string{"_nc3_strict", "DIMENSION_LIST", "CLASS", "NAME"}, a.Name)
 }
 
-// orderedAttributes names those whose order a reader can see. h5repack writes those with references last.
+// orderedAttributes names the attributes whose order a reader can see. It leaves out attributes with references, which
+// h5repack writes last.
 func (o Object) orderedAttributes() (names []string) {
 	for _, a := range o.Attributes {
 		if o.OrdersAttributes && !isHidden(a) && a.References == NoReferences {
@@ -91,7 +92,8 @@ func (o Object) orderedAttributes() (names []string) {
 }
 
 // suitsNccopy is true for a file that holds only what netCDF writes itself, since nccopy drops the rest, and for
-// changes that nccopy can make. It names only the variables of the root group, and makes none contiguous for sure.
+// changes that nccopy can make. nccopy can be given only variables of the root group, and cannot be relied on to make
+// one contiguous.
 func (f File) suitsNccopy(r Request) bool {
 	hasStrings := slices.ContainsFunc(f.Objects, func(o Object) bool { return o.InHeap })
 	for _, d := range f.named(r) {

@@ -48,7 +48,7 @@ type Command struct {
 	Argv []string `json:"argv"`
 	// Recopied are the datasets that h5repack cannot decode and leaves out. h5copy adds them.
 	Recopied []string `json:"recopied,omitempty"`
-	// NoPlugins: h5repack is kept from loading any, so that it leaves their datasets to h5copy.
+	// NoPlugins: h5repack is kept from loading filter plugins, so that it leaves their datasets to h5copy.
 	NoPlugins bool `json:"no_plugins,omitempty"`
 	// MostBytes bounds the size of the copy, even if none of its data can be compressed.
 	MostBytes float64 `json:"most_bytes,omitempty"`
@@ -106,7 +106,7 @@ func (f File) Repack(r Request) (Command, error) {
 	return command, err
 }
 
-// withoutPlugins is the file as an HDF5 without any would see it.
+// withoutPlugins is the file as an HDF5 without filter plugins would see it.
 func (f File) withoutPlugins() File {
 	f.Objects = slices.Clone(f.Objects)
 	for i, o := range f.Objects {
@@ -118,8 +118,8 @@ func (f File) withoutPlugins() File {
 	return f
 }
 
-// withH5repack has a plugin encode only what it must. The command may run where the plugin is missing, and netCDF's
-// plugin for Blosc fails on a chunk that does not shrink.
+// withH5repack returns the h5repack command. It avoids encoding with a plugin where it can: the command may run where
+// the plugin is missing, and netCDF's plugin for Blosc fails on a chunk that does not shrink.
 func (f File) withH5repack(r Request) (c Command, err error) {
 	if r.rewritesAll() && slices.ContainsFunc(f.Objects, Object.needsPlugin) &&
 		!slices.ContainsFunc(f.named(r), Object.needsPlugin) {

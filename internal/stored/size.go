@@ -7,8 +7,8 @@ import (
 	"hdf5lab/internal/base/units"
 )
 
-// sizeOfCopy bounds it. It refuses a copy that would be mostly of chunks that the input has never stored: the tools
-// write those too, which can fill a disk, or take hours to compress.
+// sizeOfCopy returns an upper bound of the copy's size. It refuses a copy that would be mostly of chunks that the input
+// has never stored: the tools write those too, which can fill a disk, or take hours to compress.
 func (f File) sizeOfCopy(r Request, byNccopy bool) (bytes float64, err error) {
 	// An index takes less than ofChunk for each chunk, and a filter grows data that it cannot compress by less than 2%.
 	const ofFile, ofObject, ofChunk, growth, littleBytes = 1 << 20, 4 << 10, 256, 1.02, 64 << 20

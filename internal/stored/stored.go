@@ -47,7 +47,7 @@ type Object struct {
 	StoredBytes         float64 `json:"stored_bytes"`
 	// StoredChunks is nil where HDF5 is too old to count them.
 	StoredChunks *float64 `json:"stored_chunks"`
-	// InHeap: its values point to others, as those of variable length do. Those are not in StoredBytes.
+	// InHeap: its elements point into the file's heap, as those of variable length do. StoredBytes leaves the heap out.
 	InHeap bool `json:"in_heap"`
 	// External: it is a link to another file, or a dataset whose values lie in one.
 	Virtual, External bool
@@ -83,24 +83,26 @@ type Filter struct {
 }
 
 // The numbers of some filters.
-const deflate, shuffle, fletcher32, bzip2 = 1, 2, 3, 307
+const (
+	deflate, shuffle, fletcher32, szip, nBit, scaleOffset = 1, 2, 3, 4, 5, 6
+	bzip2, lzf, blosc, lz4, bitshuffle, zstandard         = 307, 32000, 32001, 32004, 32008, 32015
+)
 
-// keepsValues is false for a filter that may store other values in other chunks.
+// keepsValues is false for a filter that may be lossy, so that encoding the data again may change its values.
 func (f Filter) keepsValues() bool {
-	const szip, nBit, lzf, blosc, lz4, bitshuffle, zstandard = 4, 5, 32000, 32001, 32004, 32008, 32015
 	return slices.Contains([]int{deflate, shuffle, fletcher32, szip, nBit, bzip2, lzf, blosc, lz4, bitshuffle, zstandard},
 		f.ID)
 }
 
 const signature = "\x89HDF\r\n\x1a\n"
 
-// Superblock returns the version of an HDF5 file's.
+// Superblock returns the version of an HDF5 file's superblock.
 func Superblock(file io.ReaderAt) (version int, isHDF5 bool) {
 	version, _, isHDF5 = findSuperblock(file)
 	return version, isHDF5
 }
 
-// It lies at the start, or after a user block of 512 bytes times a power of two.
+// The superblock lies at the start, or after a user block of 512 bytes times a power of two.
 func findSuperblock(file io.ReaderAt) (version int, at int64, found bool) {
 	head := make([]byte, len(signature)+1)
 	for ; at < 1<<40; at = max(512, 2*at) {
@@ -198,7 +200,7 @@ func (o Object) BytesOf(shape []float64) float64 {
 	return bytes
 }
 
-// chunksUnder counts those that an aligned selection touches.
+// chunksUnder counts the chunks that an aligned selection touches.
 func (o Object) chunksUnder(shape []float64) float64 {
 	chunks := 1.0
 	for i, size := range o.Chunk {

@@ -10,17 +10,18 @@ import (
 	"strings"
 )
 
-// A Comparison is what a text has in common with some references. The texts are equal only if both sentences are "".
+// A Comparison is the result of comparing a text with the texts of some reference runs. The texts are equal only if
+// Difference and Doubt are both "".
 type Comparison struct {
-	// Difference is the first from what all references print alike.
+	// Difference describes the first way in which the text differs from what all references print alike.
 	Difference string
-	// Doubt is the first thing that is not known to be equal, and is no sure sign of other results either.
+	// Doubt describes the first thing that is not known to be equal, but does not prove that the results differ.
 	Doubt string
 	// HasResults: some numbers are equal.
 	HasResults bool
 }
 
-// Compare leaves out what differs between the references.
+// Compare compares the text with the references. It ignores what differs between the references themselves.
 func (t Text) Compare(references []Text) (c Comparison) {
 	if len(references) == 0 || !isRead(t) || slices.ContainsFunc(references, func(r Text) bool { return !isRead(r) }) {
 		return Comparison{Doubt: "what it printed cannot be read"}
@@ -33,12 +34,12 @@ func (t Text) Compare(references []Text) (c Comparison) {
 			c.add(t.compareWording(wording, references))
 		}
 	}
-	c.add(Comparison{Difference: t.newLine(references)})
+	c.add(Comparison{Difference: t.unexpectedLine(references)})
 	if t.isPart || slices.ContainsFunc(references, func(r Text) bool { return r.isPart }) {
 		c.Doubt = fmt.Sprintf("it prints over %d MiB, of which only the last %d lines were compared", mostParsed>>20,
 			lastLines)
 		if slices.ContainsFunc(references, func(r Text) bool { return r.isPart != t.isPart }) {
-			c.Difference = "" // the last lines were set against all
+			c.Difference = "" // only the end of one text was compared with the whole of another
 		}
 	}
 	return c
@@ -55,8 +56,9 @@ func isInAll(wording string, texts []Text) bool {
 	return !slices.ContainsFunc(texts, func(t Text) bool { return t.byWording[wording] == nil })
 }
 
-// newLine allows as many new wordings as vary between the references, as one with a temporary name does.
-func (t Text) newLine(references []Text) string {
+// unexpectedLine describes a line whose wording is not in all references, or returns "". It allows as many such
+// wordings as a reference has itself, since a line may hold the name of a temporary file.
+func (t Text) unexpectedLine(references []Text) string {
 	allowed := 0
 	for _, r := range references {
 		allowed = max(allowed, len(r.wordingsNotInAll(references)))
@@ -71,7 +73,8 @@ func (t Text) wordingsNotInAll(texts []Text) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.byWording)), func(w string) bool { return isInAll(w, texts) })
 }
 
-// rows has the numbers at some places of each line, in the order of the lines.
+// rows returns one string for each line, with the line's numbers at some places. A place is the index of a number
+// within its line.
 func rows(lines []line, places ...int) []string {
 	all := make([]string, len(lines))
 	for i, l := range lines {
@@ -126,7 +129,8 @@ func (t Text) compareWording(wording string, references []Text) (c Comparison) {
 	return c
 }
 
-// lacksCommonValue is for a place at which some lines vary. The others may hold results, or agree by chance.
+// lacksCommonValue is for a place whose numbers vary between the references. It describes a value that all references
+// print there and t does not, or returns "". Such a value may be a result, or may agree by chance.
 func (t Text) lacksCommonValue(wording string, place int, references []Text) string {
 	holders := map[string]int{}
 	for _, r := range references {
@@ -151,8 +155,8 @@ var (
 	unitInFront = regexp.MustCompile(`[\[(]` + unit + `[\])]\W*$`)
 )
 
-// mayMeasure reports a place whose numbers all have a unit of time or size, or could be a part of the run's time in
-// seconds. A setting is meant to change those, and plain runs can agree on them.
+// mayMeasure reports a place whose numbers may be measurements: each has a unit of time or size, or could be a part of
+// the run's time in seconds. A setting is meant to change such numbers, even where the references agree on them.
 func (t Text) mayMeasure(wording string, place int) bool {
 	return unitInFront.MatchString(strings.Split(wording, "\x00")[place]) ||
 		!slices.ContainsFunc(t.byWording[wording], func(l line) bool {

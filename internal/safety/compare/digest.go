@@ -22,8 +22,8 @@ type Digest struct {
 type object struct {
 	file           int
 	fileName, name string
-	// hash is that of its values. Where those could not be decoded, it is that of its shape, and stored is that of its
-	// bytes. Both are empty for an object that could not be read.
+	// hash is the hash of the object's values. Where the values could not be decoded, hash covers only the shape, and
+	// stored is the hash of the stored bytes. Both are empty for an object that could not be read.
 	hash, stored string
 }
 
@@ -67,11 +67,11 @@ func (d Digest) HasData() bool {
 	return slices.ContainsFunc(d.objects, func(o object) bool { return o.hash == "" || strings.Trim(o.hash, "0") != "" })
 }
 
-// IsWhole is false if the digest program did not come to its end. The first version has no line for that.
+// IsWhole is false if the digest program did not finish. The first version prints no end line, and counts as whole.
 func (d Digest) IsWhole() bool { return d.ended || d.version == "" }
 
-// Compare returns the first way in which two digests differ. Failing that, it returns the first thing of which it
-// cannot tell.
+// Compare returns the first way in which two digests differ. If there is none, it returns the first object that it
+// cannot compare.
 func (d Digest) Compare(other Digest) (m Mismatch) {
 	if !d.IsWhole() || !other.IsWhole() {
 		return Mismatch{Kind: CutShort}

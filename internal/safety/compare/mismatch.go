@@ -28,7 +28,8 @@ type Mismatch struct {
 // IsDifference reports content that is known to differ.
 func (m Mismatch) IsDifference() bool { return m.Kind == OtherValues || m.Kind == InOneOnly }
 
-// Attribute returns the path of an attribute whose values differ, if compare in lab.ini can name it; or "".
+// Attribute returns the path of an attribute whose values differ, if the setting "compare" in lab.ini can name that
+// path. Otherwise it returns "".
 func (m Mismatch) Attribute() string {
 	if m.Kind != OtherValues || !strings.Contains(m.Object, "@") || strings.ContainsAny(m.Object, ", \t\n") {
 		return ""

@@ -1,5 +1,6 @@
-// Package compare compares what a program prints. It leaves out only what differs between runs with the same settings.
-// It reads no meaning into words, and nothing that it guesses makes two texts equal.
+// Package compare compares the output of runs: the text that they print, and the digests of their HDF5 files. Of a text
+// it ignores only what differs between runs with the same settings. It does not interpret words, and no guess of its
+// own makes two texts equal.
 package compare
 
 import (
@@ -18,7 +19,7 @@ type Text struct {
 	Serial bool
 
 	byWording map[string][]line
-	// isPart: only the last lines were read. sum is the hash of all, or "" if there was too much for that.
+	// isPart: only the last lines were parsed. sum is the hash of the whole output, or "" if that exceeds mostHashed.
 	isPart     bool
 	sum        string
 	hasNumbers bool

@@ -26,8 +26,8 @@ type principal struct {
 	id      uint32
 }
 
-// An access says what a file grants. members has the bits of its group, and of all that its ACL names. The mask, which
-// is the group's part of the mode, limits those.
+// An access says what a file grants. members has the permission bits of the file's group, and of each user and group
+// that its ACL names. The mask, which is the group's part of the mode, limits those bits.
 type access struct {
 	members      map[principal]fs.FileMode
 	mask, others fs.FileMode
@@ -56,7 +56,7 @@ func accessOf(path string) (access, error) {
 	return a, nil
 }
 
-// isOpenToAll is false also for a file that shuts out only some.
+// isOpenToAll reports that everyone has a permission. It is false if even one user or group is denied it.
 func (a access) isOpenToAll(need fs.FileMode) bool {
 	for _, bits := range a.members {
 		if bits&a.mask&need == 0 {
@@ -72,8 +72,9 @@ type Readers struct {
 	some map[principal]bool
 }
 
-// ReadersOf returns who can read every origin, for copies that will lie in dir. A directory, and those above an
-// origin, count unless the copies lie under them as well. Nobody can read an origin that cannot be looked at.
+// ReadersOf returns who can read every origin, for copies that will lie in dir. Readers must also be able to search the
+// directories on the way to an origin, except those that hold dir too. If the permissions of an origin cannot be read,
+// nobody is a reader.
 func ReadersOf(dir string, origins ...string) Readers {
 	r, home, seen := Readers{all: true}, resolved(dir)+"/", map[string]bool{}
 	for _, origin := range origins {

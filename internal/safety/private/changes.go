@@ -13,7 +13,7 @@ import (
 	"hdf5lab/internal/base/host"
 )
 
-// A watch follows the changes of one run, of either kind.
+// A watch follows the changes that one run, real or private, makes to files.
 type watch struct {
 	// Dir has the library's notes.
 	Dir string
@@ -25,7 +25,8 @@ type watch struct {
 	started  time.Time
 }
 
-// ProgramStarts tells the changes of the commands before the program from its own.
+// ProgramStarts is called just before the program starts. It notes the files that earlier commands of the run have
+// changed, so that they do not count as the program's output.
 func (w *watch) ProgramStarts() error {
 	all, err := readNotes(w.Dir)
 	w.prepared = map[string]File{}
@@ -74,8 +75,8 @@ func (w *watch) Changes(report *Report) (outputs []string, err error) {
 	return outputs, err
 }
 
-// unlessBehindLink returns "" if a link has taken the place of one of a path's directories. What the path leads to then
-// has its own note, under its own name.
+// unlessBehindLink returns the path, or "" if a symbolic link has replaced one of its directories. The file behind the
+// link then has its own note, under its real path.
 func unlessBehindLink(path string) string {
 	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err != nil || dir != filepath.Dir(path) {
 		return ""

@@ -15,7 +15,7 @@ import (
 // EarlierFile is the name under which a first run keeps its Earlier.
 const EarlierFile = "earlier.json"
 
-// Earlier is the state of the files before a first run, as far as that has changed them.
+// Earlier is the state that files had before a first run, for the paths that the run has changed.
 type Earlier struct {
 	// Copies is the directory of the copies. In a stored one it may be relative to the run.
 	Copies string `json:"copies,omitempty"`
@@ -39,7 +39,7 @@ type Entry struct {
 	Cause syscall.Errno `json:"cause,omitempty"`
 }
 
-// A State is one of the library's words. Any other is that of a named pipe, a socket or a device.
+// A State is a word from the library's notes. A word that is not listed here means a named pipe, a socket or a device.
 type State string
 
 // The states.
@@ -50,7 +50,7 @@ const (
 	Directory State = "directory"
 )
 
-// ReadEarlier reads that of a run. The error is os.ErrNotExist for a run that has none.
+// ReadEarlier reads the EarlierFile in a run's directory. The error is os.ErrNotExist for a run that has none.
 func ReadEarlier(run string) (e Earlier, err error) {
 	const mostBytes = 1 << 30
 	file, err := os.OpenInRoot(run, EarlierFile)
@@ -78,7 +78,7 @@ func EarlierOf(run string) (Earlier, error) {
 	return ReadEarlier(run)
 }
 
-// HasCopies is false once the user has removed them, or the lab has travelled without them.
+// HasCopies is false once the user has removed the copies, or has moved the lab without them.
 func (e Earlier) HasCopies() bool {
 	_, err := os.Stat(e.Copies)
 	return e.Copies == "" || err == nil
@@ -97,7 +97,7 @@ func (e Earlier) InputCopy() string {
 	return e.CopyOf(Entry{Copy: e.Input})
 }
 
-// In returns the state for the program's directory at its present place, which it may have left together with its lab.
+// In returns the state with its paths moved to the program's present directory, which may have moved with the lab.
 func (e Earlier) In(directory string) Earlier {
 	moved := e
 	moved.Directory, moved.Entries = directory, nil

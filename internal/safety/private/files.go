@@ -44,7 +44,7 @@ func sameFile(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
-// hasHDF5Ending finds the files that have no signature, as the later members of a family.
+// hasHDF5Ending finds HDF5 files that have no signature, such as the later members under the family driver.
 func hasHDF5Ending(path string) bool {
 	return slices.Contains([]string{".h5", ".hdf5", ".he5", ".nc", ".nc4"}, strings.ToLower(filepath.Ext(path)))
 }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 )
 
-// This file reads what releases have stored that put a user's HDF5 files back after each run. No other knows of them.
+// Earlier releases put a user's HDF5 files back after each run. This file reads what those releases have stored.
 
 // OldPointer is the file, among a lab's runs, that such a release has left if it was killed in a run.
 const OldPointer = ".guard"
@@ -18,9 +18,9 @@ const OldPointer = ".guard"
 // free, and otherwise beside them. The directory has a link KEY.old to the place of each KEY.saved, or of the file that
 // a link KEY.hidden names.
 func (p Pointer) HandBackOriginals(dir, lab string) (restored []string, err error) {
-	whole := checkWhole(dir)
+	unreachable := checkReachable(dir)
 	all, err := readNotes(dir)
-	err = cmp.Or(whole, err, checkWhole(dir))
+	err = cmp.Or(unreachable, err, checkReachable(dir))
 	hidden := map[string]string{}
 	for _, n := range all["hidden"] {
 		hidden[n.key] = rebased(n.text, p.Lab, lab)
@@ -45,8 +45,8 @@ func (p Pointer) HandBackOriginals(dir, lab string) (restored []string, err erro
 	return restored, os.RemoveAll(dir)
 }
 
-// OfOldRun takes the ReportFile of such a run, which may be empty. The files were put back after it, but for the new
-// ones that it has left. So without those, they are as it found them.
+// OfOldRun converts the ReportFile of such a run, which may be empty. After the run, all files were put back except the
+// new files that it left. So the earlier state only has to mark those as missing.
 func OfOldRun(reportFile []byte) (Report, Earlier) {
 	var stored struct {
 		Report

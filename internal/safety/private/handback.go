@@ -17,7 +17,8 @@ import (
 // BesideSuffix ends the name of the earlier copy that a real run leaves if it ends badly.
 const BesideSuffix = ".before-hdf5lab"
 
-// listFile lies in a program's directory while it has such copies elsewhere. Each path in it ends with a zero byte.
+// listFile, in a program's directory, lists the earlier copies that were left in other directories. Each path in it
+// ends with a zero byte.
 const listFile = ".hdf5lab-copies"
 
 // HandBack ends a real run that went wrong. It puts each earlier copy beside its file, and removes the run's directory.
@@ -28,9 +29,9 @@ func HandBack(dir, programDir string) error {
 
 // HandBackMoved is HandBack for a lab that may have moved since, with the files in it.
 func HandBackMoved(dir string, p Pointer, lab string) error {
-	whole := checkWhole(dir)
+	unreachable := checkReachable(dir)
 	earlier, err := earlierIn(dir)
-	err = cmp.Or(whole, err, checkWhole(dir))
+	err = cmp.Or(unreachable, err, checkReachable(dir))
 	earlier.Directory = p.Lab
 	earlier, programDir := earlier.In(lab), rebased(p.Directory, p.Lab, lab)
 	for _, entry := range earlier.Entries {
@@ -45,9 +46,10 @@ func HandBackMoved(dir string, p Pointer, lab string) error {
 	return os.RemoveAll(dir)
 }
 
-// checkWhole fails while a part of a directory cannot be reached. A file system that spreads one over servers may list
-// it without the entries of a server that is down, and say nothing; but it removes a directory only with all of them.
-func checkWhole(dir string) error {
+// checkReachable fails while a part of a directory cannot be reached. A distributed file system may list a directory
+// without the entries of a server that is down, and give no error. But removing a directory needs all servers, so this
+// makes one and removes it.
+func checkReachable(dir string) error {
 	probe := filepath.Join(dir, "probe")
 	err := os.Mkdir(probe, 0o700)
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
@@ -65,7 +67,8 @@ func isUnchanged(kept, path string) bool {
 		(sameFile(kept, path) || wholeDigestOf(kept) == wholeDigestOf(path))
 }
 
-// placeBeside replaces no file. Where a directory is gone, that gets the suffix in place of the file.
+// placeBeside moves a copy to its file's path plus BesideSuffix, and replaces no file. If a directory of the path is
+// gone, the topmost missing directory gets the suffix in place of the file.
 func placeBeside(kept, path, programDir string) error {
 	top := path
 	for !isDirectory(filepath.Dir(top)) {
@@ -79,7 +82,7 @@ func placeBeside(kept, path, programDir string) error {
 	if filepath.Dir(top) != programDir {
 		list, err := os.OpenFile(filepath.Join(programDir, listFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 		if err == nil {
-			_, _ = list.WriteString(name + "\x00") // the copy matters more than the word of it
+			_, _ = list.WriteString(name + "\x00") // the copy is moved even if it cannot be listed
 			list.Close()
 		}
 	}
@@ -104,7 +107,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// move is for a name that is free. It also works from one file system to another.
+// move renames a file to a name that must be free. It also works from one file system to another.
 func move(from, to string) error {
 	err := os.Rename(from, to)
 	if !errors.Is(err, syscall.EXDEV) {
@@ -133,10 +136,10 @@ func CopiesLeft(programDir string) (paths []string) {
 	if _, err := describe(list); err != nil {
 		return paths
 	}
-	text, _ := os.ReadFile(list) // another user's list is not ours to tell
+	text, _ := os.ReadFile(list) // another user's list may be unreadable
 	elsewhere := slices.DeleteFunc(strings.Split(string(text), "\x00"), func(path string) bool { return !exists(path) })
 	if len(text) > 0 && len(elsewhere) == 0 {
-		_ = os.Remove(list) // one that stays names nothing
+		_ = os.Remove(list) // a list that stays is harmless
 	}
 	return append(paths, elsewhere...)
 }

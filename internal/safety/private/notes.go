@@ -71,7 +71,7 @@ func (n notes) set(kind string) map[string]bool {
 	return texts
 }
 
-// mostFacts bounds those of one kind in a report.
+// mostFacts bounds the facts of one kind in a report.
 const mostFacts = 20
 
 func (n notes) facts(kind string) (facts []Fact) {

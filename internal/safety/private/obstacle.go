@@ -18,7 +18,8 @@ const (
 	NotesIncomplete
 	// ChangedUnseen has the Fact of code that is not seen, and the Path of a file that it may have changed.
 	ChangedUnseen
-	// Landlock would lift these two. CodeUnseen has a Fact, and FileUnexplained a Path.
+	// These two are obstacles only where Landlock cannot protect the files. CodeUnseen has a Fact, and FileUnexplained
+	// a Path.
 	CodeUnseen
 	FileUnexplained
 )
@@ -35,7 +36,7 @@ type Obstacle struct {
 
 // Obstacle returns nil if there can be a private run after this real one.
 func (r Report) Obstacle(hasLandlock bool) *Obstacle {
-	switch isBacked := hasLandlock && !r.InSharedMemory; {
+	switch isProtected := hasLandlock && !r.InSharedMemory; {
 	case len(r.Contacts) > 0:
 		return &Obstacle{Kind: HasContact, Fact: r.Contacts[0]}
 	case r.Lost != nil && r.Lost.Path == StandardInput:
@@ -46,9 +47,9 @@ func (r Report) Obstacle(hasLandlock bool) *Obstacle {
 		return &Obstacle{Kind: NotesIncomplete}
 	case len(r.Unseen) > 0 && r.Unexplained != "":
 		return &Obstacle{Kind: ChangedUnseen, Fact: r.Unseen[0], Path: r.Short(r.Unexplained)}
-	case len(r.Unseen) > 0 && !isBacked:
+	case len(r.Unseen) > 0 && !isProtected:
 		return &Obstacle{Kind: CodeUnseen, Fact: r.Unseen[0], InSharedMemory: hasLandlock}
-	case r.Unexplained != "" && !isBacked:
+	case r.Unexplained != "" && !isProtected:
 		return &Obstacle{Kind: FileUnexplained, Path: r.Short(r.Unexplained), InSharedMemory: hasLandlock}
 	}
 	return nil

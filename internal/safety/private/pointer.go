@@ -26,8 +26,8 @@ type Pointer struct {
 	// Directory is where the program started, and Scratch is the run's.
 	Directory string `json:"directory"`
 	Scratch   string `json:"scratch"`
-	// Inode is that of Copies. A lab that was copied, or that came from someone else, cannot have it, and so cannot
-	// make hdf5lab put a file anywhere.
+	// Inode is the inode of the directory Copies. In a lab that was copied, or that came from someone else, it does not
+	// match. So such a lab cannot make hdf5lab put a file anywhere.
 	Inode uint64 `json:"inode"`
 }
 

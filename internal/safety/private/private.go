@@ -26,7 +26,7 @@ type Confinement struct {
 	Optional, ClosesPorts bool
 }
 
-// Confinement is that for the later runs of this one.
+// Confinement returns the confinement for the private runs that follow this real run.
 func (r Report) Confinement(hasLandlock, launches bool) Confinement {
 	return Confinement{On: hasLandlock, Optional: r.IsWhollySeen(),
 		ClosesPorts: !r.IsWhollySeen() && !r.UsesPorts && !launches && r.Unseen != nil && r.Unseen[0].Kind != NotWatched}
@@ -72,9 +72,9 @@ func BeginPrivate(scratch string, earlier Earlier, confinement Confinement) (*Pr
 			err = errors.Join(os.MkdirAll(p.inTree(entry.Path), 0o777),
 				os.Symlink(gone, filepath.Join(p.inTree(entry.Path), ownModeMark)))
 		case Kept:
-			err = p.setBelow(entry.Path, earlier.CopyOf(entry))
+			err = p.redirect(entry.Path, earlier.CopyOf(entry))
 		default:
-			err = p.setBelow(entry.Path, gone)
+			err = p.redirect(entry.Path, gone)
 		}
 	}
 	return p, err
@@ -93,7 +93,8 @@ func (p *Private) nameLink(path string) string {
 	return filepath.Join(p.inTree(filepath.Dir(path)), namesDir, filepath.Base(path))
 }
 
-func (p *Private) setBelow(path, below string) error {
+// redirect makes the run see the file below at a path, or no file if below is gone.
+func (p *Private) redirect(path, below string) error {
 	link := p.nameLink(path)
 	if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
 		return err
@@ -103,7 +104,7 @@ func (p *Private) setBelow(path, below string) error {
 
 // Replace lets the run see another file at a path, before it starts. Neither path may have a link in it.
 func (p *Private) Replace(path, by string) error {
-	return errors.Join(host.IgnoreMissing(os.Remove(p.nameLink(path))), p.setBelow(path, by))
+	return errors.Join(host.IgnoreMissing(os.Remove(p.nameLink(path))), p.redirect(path, by))
 }
 
 // Content returns the file that the run sees at a path with no link in it, or "" for one that it has removed.

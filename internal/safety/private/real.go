@@ -128,8 +128,8 @@ func (r *Real) Assess(report *Report, earlier Earlier, outputs []string) {
 	}
 }
 
-// Settle ends a real run that went well. It leaves only the copies, at a lasting place if that is on the same file
-// system, and returns where they are: "" if there are none.
+// Settle ends a real run that went well. It removes all but the copies, and renames their directory to lasting if that
+// is on the same file system. It returns the directory of the copies, or "" if there are none.
 func (r *Real) Settle(earlier Earlier, lasting string) (dir string, err error) {
 	if earlier.Input == "" && !slices.ContainsFunc(earlier.Entries, func(e Entry) bool { return e.Was == Kept }) {
 		return "", os.RemoveAll(r.Dir)

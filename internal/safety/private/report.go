@@ -20,7 +20,7 @@ type Report struct {
 	Others []OtherFile `json:"unprotected,omitempty"`
 	// Removed counts the HDF5 files that it wrote and did not leave under that name.
 	Removed int `json:"removed,omitempty"`
-	// WrittenBytes is the room that the files take which it has changed and left.
+	// WrittenBytes is the disk space of the files that the run has changed and not removed.
 	WrittenBytes float64 `json:"written_bytes,omitempty"`
 	// PipedBytes is what it read of a pipe on its standard input.
 	PipedBytes float64 `json:"piped_bytes,omitempty"`
@@ -57,7 +57,7 @@ type OtherFile struct {
 	Digest string `json:"digest,omitempty"`
 }
 
-// A Fact is something that a run did, and that a private run cannot hold in.
+// A Fact is something that a run did, and whose effects a private run cannot keep inside its scratch directory.
 type Fact struct {
 	Kind FactKind `json:"kind"`
 	Name string   `json:"name"`

@@ -16,7 +16,7 @@ type Survey struct {
 	directory string
 	arguments []string
 	files     map[string]File
-	// whole: no directory in reach was left out, so a file that it lacks is new.
+	// whole: all directories within surveyedLevels were read in full, so a file that the survey lacks is new.
 	whole bool
 }
 
