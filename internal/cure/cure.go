@@ -1,5 +1,5 @@
-// Package cure has the changes that findings propose. It knows neither whether one applies to a subject, nor how it is
-// made: a cure becomes settings for the first, and words for the user.
+// Package cure has the changes that findings propose. It knows neither whether a cure applies to a subject, nor how the
+// subject makes the change. It turns a cure into settings for the subject, and into words for the user.
 package cure
 
 import (
@@ -24,7 +24,7 @@ const (
 // A Step is one part of a cure.
 type Step struct {
 	Kind Kind
-	// Name is that of the knob or of the rewrite. A repacking has none.
+	// Name is the name of the knob or of the rewrite. A repacking has none.
 	Name string
 	// Datasets is a pattern of their paths, or "" for all.
 	Datasets string
@@ -100,7 +100,7 @@ func Distinct(all []Cure) []Cure {
 // The keys of the settings that are no knobs begin with these.
 const rewritePrefix, repackPrefix = "rewrite.", "input."
 
-// Key is that of the step's setting.
+// Key returns the key of the step's setting.
 func (s Step) Key() string {
 	switch {
 	case s.Kind == Rewrite:
@@ -113,7 +113,7 @@ func (s Step) Key() string {
 	return s.Name
 }
 
-// Settings are those that make a case of the cure.
+// Settings returns the settings of a case that tries the cure.
 func (c Cure) Settings() map[string]string {
 	settings := map[string]string{}
 	for _, s := range c {

@@ -4,7 +4,7 @@ package geom
 
 import "slices"
 
-// A Box is in one piece along each of its Rank dimensions. It has its Start, and ends before its End.
+// A Box is a range of indexes along each of its Rank dimensions. Start is included, and End is not.
 type Box struct {
 	Rank       int
 	Start, End [MaxDims]int64
@@ -16,7 +16,7 @@ func Whole(dims []int64) (b Box) {
 	return b
 }
 
-// BoxAt is the box with a corner and a size, which have one length.
+// BoxAt returns the box with a corner and a size. start and size must be equally long.
 func BoxAt(start, size []int64) Box {
 	b := Whole(size)
 	for i := range b.Rank {
@@ -42,7 +42,7 @@ func saturated(count float64) int64 {
 	return 0
 }
 
-// Length is the box's along one dimension.
+// Length returns the box's size along one dimension.
 func (b *Box) Length(dimension int) int64 { return b.End[dimension] - b.Start[dimension] }
 
 // Corner returns a copy of the box's start.
@@ -66,7 +66,7 @@ func (b *Box) Elements() int64 {
 	return saturated(total)
 }
 
-// Union is the least box around two of one rank.
+// Union returns the bounding box of two boxes of the same rank.
 func (b *Box) Union(other *Box) Box {
 	both := *b
 	for i := range b.Rank {
@@ -110,7 +110,7 @@ func (b *Box) Chunks(chunk []int64) Box {
 	return chunks
 }
 
-// Rows counts the runs along the last dimension of a box that has one.
+// Rows counts the runs of elements along the last dimension. The box must have a dimension.
 func (b *Box) Rows() int64 { return b.Elements() / max(1, b.Length(b.Rank-1)) }
 
 // In selects the box in a dataset with these dimensions.

@@ -34,7 +34,7 @@ func (s *Selection) Clone() Selection {
 	return own
 }
 
-// A Measure is the least box around a selection, and the count of the selected elements.
+// A Measure is the bounding box of a selection, and the count of the selected elements.
 type Measure struct {
 	Box
 	Selected int64
@@ -43,7 +43,7 @@ type Measure struct {
 // IsFull reports that every element of the box is selected.
 func (m *Measure) IsFull() bool { return m.Selected == m.Elements() }
 
-// Measure takes the dimensions that the dataset has at the time.
+// Measure returns the selection's bounds and size. dims are the dataset's current dimensions, which H5S_ALL needs.
 func (s *Selection) Measure(dims []int64) (m Measure) {
 	switch {
 	case s.Kind == None, s.IsNull:
@@ -86,7 +86,8 @@ func (s *Selection) PieceElements(m *Measure, dims []int64) int64 {
 	return saturated(piece)
 }
 
-// Shape is that of a dense array of the selected elements; nil if they are irregular. dims are the dataset's.
+// Shape returns the dimensions of a dense array of the selected elements; nil if they are irregular. dims are the
+// dataset's.
 func (s *Selection) Shape(dims []int64) (shape []int64) {
 	switch s.Kind {
 	case WholeDataset:
@@ -100,8 +101,8 @@ func (s *Selection) Shape(dims []int64) (shape []int64) {
 	return shape
 }
 
-// IsFlatFor reports a dense selection in memory that has the elements of a shape, in another shape. HDF5 then maps them
-// one by one. It overlooks leading extents of 1.
+// IsFlatFor reports a dense memory selection that has as many elements as shape, but other dimensions. HDF5 then maps
+// the elements one by one. Leading extents of 1 are ignored, as HDF5 ignores them.
 func (s *Selection) IsFlatFor(shape []int64) bool {
 	if s.Kind != All && (s.Kind != Regular || len(s.Dims) != 1 || s.Count[0] > 1 && s.Stride[0] != s.Block[0]) {
 		return false

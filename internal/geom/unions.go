@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// UnitedBlocks returns those of a selection of Operations that only adds whole boxes, and otherwise nil. An operation
-// is its operator, then the start, the stride, the count and the block.
+// UnitedBlocks returns the boxes of a selection of Operations that only adds whole boxes, and otherwise nil. An
+// operation is stored as its operator, then the start, the stride, the count and the block.
 func (s *Selection) UnitedBlocks() (blocks []Box) {
 	const or, wordBytes = 1, 8
 	rank, listed := len(s.Dims), []byte(s.Listed)

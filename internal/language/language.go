@@ -40,7 +40,7 @@ type Signs struct {
 	Command string
 	// Caller is the file name of the library that has opened the files, and Wrapper the Python package above it.
 	Caller, Wrapper string
-	// Place is the costliest in the source: "file:line", or "function in object".
+	// Place is the costliest place in the source: "file:line", or "function in object".
 	Place string
 }
 
@@ -56,7 +56,7 @@ func (s Signs) CallsDirectly() bool {
 // fortranPlace matches a line of Fortran, and without debug information a procedure as gfortran or Intel's names it.
 var fortranPlace = regexp.MustCompile(`(?i:\.f(or|pp|tn|\d\d)?):\d+$|^(MAIN__|__\w+_MOD_\w+|[a-z]\w*[a-z\d]_) in `)
 
-// Interface returns the one that the signs point to.
+// Interface returns the interface that the signs point to.
 func (s Signs) Interface() Interface {
 	command := filepath.Base(s.Command)
 	source, _, _ := strings.Cut(strings.ToLower(filepath.Ext(s.Place)), ":")

@@ -10,8 +10,8 @@ import (
 )
 
 // writeCalls gives the replayer a plain trace: the records of each process in today's format, one process after
-// another, with no parts. All that can be decided beforehand is: which calls are made and by which library, which data
-// they write, and whom they wait for. offsets has the start of each process.
+// another, with no parts. It decides beforehand which calls are made and by which library, which data they write, and
+// which calls they wait for. offsets has the start of each process.
 func (p *Plan) writeCalls(path string, other *translation) (offsets []int64, err error) {
 	file, err := os.Create(path)
 	if err != nil {
@@ -30,7 +30,7 @@ func (p *Plan) writeCalls(path string, other *translation) (offsets []int64, err
 		w.encoder.Finish(true)
 		err = errors.Join(err, readErr)
 	}
-	// Its own way to storage must not fall into the time of the replay.
+	// Sync now, so that the writing back of this file does not slow the replay.
 	return offsets, errors.Join(err, out.Flush(), file.Sync(), file.Close())
 }
 
@@ -58,7 +58,7 @@ func (w *callWriter) add(e *trace.Event) {
 		if e.Transfer != nil && e.Activity == trace.Writing {
 			own = own.WithTransfer(func(t *trace.Transfer) { t.Sample = w.samples.of(e, w.sampleFile) })
 		}
-		if f := e.Opening; f != nil && !e.Failed() && e.Timed && !w.files[f.Path].isInReach(f) {
+		if f := e.Opening; f != nil && !e.Failed() && e.Timed && !w.files[f.Path].canReplay(f) {
 			access := e.Argument('a')
 			access.Fields = slices.Clone(access.Fields)
 			access.Fields[trace.AccessDriver] = int64(trace.ImageDriver)

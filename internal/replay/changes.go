@@ -16,20 +16,21 @@ import (
 	"hdf5lab/internal/trace/transform"
 )
 
-// Changes are what a replay does otherwise than its program, besides the knobs.
+// Changes are the ways in which a replay differs from its program, besides the knobs.
 type Changes struct {
-	// Settings words all that changes the time of the same calls.
+	// Settings lists, as text, all settings that change the time of the same calls.
 	Settings string
-	// Rewrites has the value of each by its name, and Inputs a layout by a pattern of datasets.
+	// Rewrites has the value of each rewrite by its name. Inputs has a new layout for each pattern of datasets.
 	Rewrites, Inputs map[string]string
 	HasNccopy        bool
 	// Examine reads the structure of an input or of its copy. Digest is the program that hashes their values.
 	Examine func(path string) (stored.File, error)
 	Digest  string
-	// Library is another HDF5 to replay on, or "". DescribeLists runs the program that prints the defaults of one.
+	// Library is another HDF5 to replay on, or "". DescribeLists runs the program that prints a library's default
+	// property lists.
 	Library       string
 	DescribeLists func(library string) (string, error)
-	// Slice, if it is set, cuts a trace that is much longer down to about that.
+	// Slice, if it is set, is the size to which a much longer trace is cut down.
 	Slice transform.SliceSize
 }
 
@@ -40,10 +41,10 @@ func (c Changes) examine(path string) (stored.File, error) {
 	return c.Examine(path)
 }
 
-// A changedPlan is that of the program after some rewrites.
+// A changedPlan is the plan of the program after some rewrites.
 type changedPlan struct {
 	*Plan
-	// idle has the keys of those that found nothing to change, and places the lines that the others have changed.
+	// idle has the keys of the rewrites that found nothing to change. places has the lines that the others changed.
 	idle, places []string
 }
 
@@ -89,7 +90,8 @@ func (p *Plan) options() transform.Options {
 	return transform.Options{HugePages: p.Recorded.Wrapper != "", HasMPI: p.hasMPI(), NetCDF: p.Recorded.UsesNetCDF()}
 }
 
-// placesOf returns the costliest first, and leaves out those whose change cannot matter.
+// placesOf returns the places of changed sites, the costliest first. It leaves out places that take too little time to
+// matter.
 func placesOf(sites []transform.ChangedSite, lines *source.Lines) []string {
 	const leastShare = 0.05
 	ns, total := map[string]float64{}, 0.0
@@ -123,7 +125,7 @@ func Rewrite(t *trace.Trace, dir string, r transform.Rewrite, with transform.Opt
 	return changed, comparer.Changed(), err
 }
 
-// transformed writes a new trace into a directory. It is the old one if change returns nil.
+// transformed writes a changed trace into a directory, and returns it. If change returns nil, it returns the old trace.
 func transformed(t *trace.Trace, dir string, change func([]trace.Events) []trace.Events) (_ *trace.Trace, err error) {
 	var all []trace.Events
 	for _, p := range t.Processes {

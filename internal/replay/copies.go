@@ -15,15 +15,16 @@ import (
 	"hdf5lab/internal/safety/compare"
 )
 
-// copies are the repacked inputs of one case. They lie in a directory that lasts for many runs, and holds those of one
-// case at a time.
+// copies are the repacked inputs of one case. They lie in a directory that lasts for many runs, and that holds the
+// copies of only one case at a time.
 type copies struct {
 	all []Repacking
 	dir string
 }
 
-// The files beside the copies. tookFile is there once all are whole, and comparedFile has what HeldBackFile is to say.
-const tookFile, comparedFile, digestEnding = "took", "compared", ".digest"
+// The files beside the copies. durationFile has the time of the repacking, and exists only once all copies are
+// complete. comparedFile caches the text for HeldBackFile.
+const durationFile, comparedFile, digestEnding = "took", "compared", ".digest"
 
 func copiesIn(lasting string, all []Repacking) copies {
 	hash := sha256.New()
@@ -67,9 +68,9 @@ func limitsFor(dir string, programS float64) limits {
 	return l
 }
 
-// makeRoom removes the copies of another case, and says why these do not fit.
+// makeRoom removes the copies of another case. It returns an error if this case's copies may not fit.
 func (c copies) makeRoom() error {
-	if len(c.all) == 0 || isRegular(filepath.Join(c.dir, tookFile)) {
+	if len(c.all) == 0 || isRegular(filepath.Join(c.dir, durationFile)) {
 		return nil
 	}
 	lasting, needed := filepath.Dir(filepath.Dir(c.dir)), 0.0
@@ -128,7 +129,7 @@ if [ ! -f "$dir/%[2]s" ]; then
 %[5]s  sync %[7]s && mv "$dir/taking" "$dir/%[2]s" || exit
 fi
 echo repacked $(cat "$dir/%[2]s") $(stat -Lc %%s -- %[6]s %[7]s)
-`, usertext.ShellLine(c.dir), tookFile, usertext.ShellLine(library), repacking, digesting,
+`, usertext.ShellLine(c.dir), durationFile, usertext.ShellLine(library), repacking, digesting,
 		usertext.ShellLine(inputs...), usertext.ShellLine(places...))
 }
 

@@ -11,7 +11,7 @@ import (
 	"hdf5lab/internal/profile"
 )
 
-// Expected is what a replay is set against.
+// Expected is what a replay is compared with.
 type Expected struct {
 	// TotalS is the recorded time in HDF5, and RunS that of the whole program.
 	TotalS float64 `json:"total_s"`
@@ -21,13 +21,13 @@ type Expected struct {
 	profile.Pictures
 	// Nodes is 0 in a run that did not note it.
 	Nodes int64 `json:"nodes,omitempty"`
-	// SameSettings: the replay has those of the recording, so that their times compare.
+	// SameSettings: the replay has the settings of the recording, so that their times can be compared.
 	SameSettings bool `json:"same_settings"`
-	// Share is the part of the recorded time that is replayed. TotalS is that of this part if it IsSlice, and otherwise
-	// that of the whole.
+	// Share is the part of the recorded time that is replayed. If IsSlice is set, TotalS is the time of that part, and
+	// otherwise of the whole trace.
 	Share   float64 `json:"share"`
 	IsSlice bool    `json:"is_slice,omitempty"`
-	// Applicable is set where the replay is one of a search, and has no rewrite.
+	// Applicable is set for a replay that belongs to a search and has no rewrite.
 	Applicable []Applicable `json:"applicable,omitempty"`
 	Work       Work         `json:"work"`
 	// Doubts are what is known to differ from the recording before the replay has run.
@@ -88,8 +88,8 @@ func (p *Plan) expected(scratch, settings string, part *profile.Observation) Exp
 	return e
 }
 
-// doubtOnce notes a reason why no replay of the trace can be faithful.
-func (p *Plan) doubtOnce(code Code) {
+// addDoubtOnce notes a reason why no replay of the trace can be faithful.
+func (p *Plan) addDoubtOnce(code Code) {
 	if !slices.ContainsFunc(p.doubts, func(r Reason) bool { return r.Code == code }) {
 		p.doubts = append(p.doubts, Reason{Code: code})
 	}

@@ -80,8 +80,8 @@ type Verdict struct {
 	Reasons []Reason
 }
 
-// IsUnusable reports replays on which nothing should be measured. Those whose time is off, but not grossly, still make
-// the program's calls, so they can show which of two settings is faster.
+// IsUnusable reports replays on which nothing should be measured. Replays whose time is off, but not grossly, still
+// make the program's calls, so they can show which of two settings is faster.
 func (v Verdict) IsUnusable() bool {
 	return v.State == NotFaithful && v.Reasons[0].Code != TimeOff
 }
@@ -113,7 +113,7 @@ func judgeTimes(recordedS float64, replayedS []float64) Verdict {
 		return Verdict{state, []Reason{{Code: code, Recorded: recordedS, Replayed: medianS}}}
 	}
 	isOff := func(seconds float64) bool { return math.Abs(seconds-recordedS) > Tolerance*recordedS }
-	// Noise could explain any difference that not all replays have, so the one nearest to the recording decides.
+	// Noise could explain a difference that only some replays show, so the time nearest to the recording decides.
 	nearestS := min(max(recordedS, slices.Min(replayedS)), slices.Max(replayedS))
 	gapS, factor := math.Abs(nearestS-recordedS), max(nearestS/recordedS, recordedS/nearestS)
 	switch {

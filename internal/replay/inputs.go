@@ -8,12 +8,12 @@ import (
 	"hdf5lab/internal/safety/private"
 )
 
-// useEarlierCopies gives a replay the inputs that a first run in a lab has changed or removed, as that run found them.
-// A later run of the lab has found them in the same way.
+// useEarlierCopies is for inputs that the first run in a lab has changed or removed. The replay reads the lab's copies
+// of them from before that run, as later runs of the lab do.
 func (p *Plan) useEarlierCopies() {
 	earlier, err := private.EarlierOf(p.Trace.Dir)
 	if err != nil {
-		return // a trace of record has none
+		return // a trace from `hdf5lab record` has no such copies
 	}
 	for _, entry := range earlier.Entries {
 		f := p.files[entry.Path]
@@ -35,7 +35,7 @@ func sizeOf(path string) int64 {
 	return info.Size()
 }
 
-// findInputs lets a trace travel with its inputs: one that is not where it was is looked for beside the trace.
+// findInputs lets a trace be moved together with its inputs: a missing input is looked for beside the trace.
 func (p *Plan) findInputs() {
 	claims := map[string]int{}
 	var missing []string
@@ -52,8 +52,8 @@ func (p *Plan) findInputs() {
 	}
 }
 
-// besideTrace takes the directory that holds the trace for the program's own. An input from elsewhere keeps only its
-// name.
+// besideTrace returns where an input would be if the directory that holds the trace were the program's directory. An
+// input from outside the program's directory keeps only its base name.
 func (p *Plan) besideTrace(path string) string {
 	dir, _ := filepath.Abs(p.Trace.Dir) // it has been read
 	inside, err := filepath.Rel(p.Trace.Directory, path)

@@ -28,18 +28,18 @@ type software struct {
 	libraries []*library
 	// filters are by the paths of their libraries.
 	filters map[string][]filter
-	// needsOtherFilters: a dataset has a filter, and it is not deflate.
+	// needsOtherFilters: a dataset has filters, and deflate is not among them.
 	needsOtherFilters bool
 	mpi               string
 	python            trace.Library
-	// recordingDir is that of the trace before any rewrite.
+	// recordingDir is the directory of the trace before any rewrite.
 	recordingDir string
 }
 
-// noLibrary is the place of one that has opened no file. Its calls are not replayed.
+// noLibrary is the index of a library that has opened no file. Its calls are not replayed.
 const noLibrary = -1
 
-// add gives the process the place of each of its libraries among all.
+// add notes a process's libraries and filters, and sets the process's libraryPlaces.
 func (s *software) add(own *process) {
 	s.mpi, s.python = cmp.Or(s.mpi, own.MPILibrary), cmp.Or(s.python, own.Python)
 	for number := range own.libraryPlaces {
@@ -63,7 +63,7 @@ func (s *software) add(own *process) {
 	}
 }
 
-// libraryOf takes the process's own number, and may return nil.
+// libraryOf takes the number that a library has in the process, and may return nil.
 func (s *software) libraryOf(own *process, number int) *library {
 	if own.libraryPlaces[number] == noLibrary {
 		return nil
@@ -71,7 +71,7 @@ func (s *software) libraryOf(own *process, number int) *library {
 	return s.libraries[own.libraryPlaces[number]]
 }
 
-// mainLibrary is the path of the first that needs MPI, or else of the first.
+// mainLibrary is the path of the first library that needs MPI, or else of the first library.
 func (s *software) mainLibrary() string {
 	if len(s.libraries) == 0 {
 		return ""
@@ -87,7 +87,7 @@ func (s *software) mpiLibrary() string {
 	return s.mpi
 }
 
-// pythonLibrary is the shared twin of the program's Python, or "". The filters of h5py and PyTables lie in extension
+// pythonLibrary is the libpython of the program's Python, or "". The filters of h5py and PyTables lie in extension
 // modules, which cannot be loaded without it.
 func (s *software) pythonLibrary() string {
 	if s.python.Version == "" {
@@ -114,7 +114,8 @@ func (s *software) listIn(plan *planText) {
 	plan.add("python", s.pythonLibrary(), "mpi", s.mpiLibrary())
 }
 
-// mayLoad reports a shared library with a word in its name. A trace may come from anyone, and must not bring one along.
+// mayLoad reports a shared library that has a word in its name and lies outside the trace's directory. A trace may come
+// from anyone, so code that comes with it is never loaded.
 func (s *software) mayLoad(path, word string) bool {
 	name := filepath.Base(path)
 	return strings.Contains(name, word) && strings.Contains(name, ".so") && !isUnder(path, s.recordingDir)

@@ -2,7 +2,7 @@ package replay
 
 import "slices"
 
-// A call has its process's place in the plan, and its Index.
+// A call is identified by its process's index in the plan, and by its event's Index.
 type call struct {
 	process int
 	index   int64
@@ -25,14 +25,14 @@ func (p *Plan) turnsByCall() turnsByCall {
 	return all
 }
 
-// addTurns keeps the order in which processes used a file. Programs keep it by barriers and messages that the trace
-// does not have: one rank creates the file before all open it, or the ranks take turns. A use waits for each earlier
-// one of another process that had ended, if either writes; and for the file to have been made.
+// addTurns keeps the order in which processes used a file. Programs keep that order by barriers and messages that the
+// trace does not have: one rank creates the file before all open it, or the ranks take turns. A use waits for each
+// earlier use by another process that had ended, if either of them writes. It also waits until the file is created.
 func (p *Plan) addTurns(f *file) {
 	if f.kind == InputFile || len(p.processes) == 1 {
 		return
 	}
-	// A use that writes has waited for all that had ended, so a later one need only wait for it: from is its place.
+	// A use that writes has waited for all uses that had ended, so later uses look back only to it, at the index from.
 	from := 0
 	for i, u := range f.uses {
 		// The ranks that open a file together wait for each other in that call.
@@ -71,8 +71,8 @@ func overlapsAny(before []use, u use) bool {
 	return slices.ContainsFunc(before, func(earlier use) bool { return earlier.endNS > u.startNS })
 }
 
-// besideEach counts, for each process, the workers of its rank that were still running when it began.
-func (p *Plan) besideEach() []int {
+// concurrentWorkers counts, for each process, the workers of its rank that were still running when it began.
+func (p *Plan) concurrentWorkers() []int {
 	counts, running := make([]int, len(p.processes)), map[int][]int64{}
 	for i, own := range p.processes {
 		var still []int64

@@ -19,7 +19,7 @@ type Plan struct {
 	Trace *trace.Trace
 	// Recorded is nil for a trace with no HDF5 call.
 	Recorded *profile.Observation
-	// Ranks is 0 for a program that ran on one, and needs no launcher.
+	// Ranks is 0 for a program that ran on one rank, and needs no launcher.
 	Ranks int64
 
 	processes []*process
@@ -38,7 +38,7 @@ type process struct {
 	trace.Process
 	trace.Facts
 	usesMPI, sharesFile, hasThreads bool
-	// libraryPlaces has the place among the plan's libraries of each of its own.
+	// libraryPlaces has, for each of the process's libraries, its index among the plan's libraries.
 	libraryPlaces [trace.MostLibraries]int
 }
 
@@ -54,14 +54,15 @@ type file struct {
 	isSpread bool
 	// changes: a call changes it, and does not only open it for writing.
 	changes bool
-	// wasOpened: a replay has one of its openings.
+	// wasOpened: the replay makes at least one of the file's openings.
 	wasOpened bool
-	// datasets has the dimensions of those that are read, by their paths.
+	// datasets has the dimensions of the datasets that are read, by their paths.
 	datasets map[string][]int64
 }
 
-// isInReach is false for an opening whose content is neither on disk nor made by the replay. Its file need not exist.
-func (f *file) isInReach(opening *trace.File) bool {
+// canReplay is false for an opening of a file whose content is neither on disk nor made by the replay. Such a file need
+// not exist.
+func (f *file) canReplay(opening *trace.File) bool {
 	if opening.Driver == trace.OtherDriver {
 		return opening.Created || opening.Bytes >= 0 || f.wasOpened
 	}
@@ -73,7 +74,7 @@ type use struct {
 	process                 int
 	first, last             int64
 	startNS, readyNS, endNS int64
-	// opened is nil for a change of name. makes: the file need not have existed.
+	// opened is nil if the use renames or removes the file. makes: the file need not have existed before.
 	opened        *trace.File
 	writes, makes bool
 }
@@ -104,7 +105,7 @@ func Make(dir string) (*Plan, error) {
 		}
 	}
 	if !p.samples.areEnough() {
-		p.doubtOnce(NoSample)
+		p.addDoubtOnce(NoSample)
 	}
 	for _, f := range p.files {
 		f.classify()
@@ -139,9 +140,9 @@ func (p *Plan) follow(number int) error {
 		own.usesMPI, own.hasThreads = own.usesMPI || e.Kind == trace.Broadcasts, own.hasThreads || e.Thread > 0
 		if f := e.Opening; f != nil {
 			p.addOpening(own, f)
-			if _, known := open[f]; !e.Failed() && !known && p.fileAt(f.Path).isInReach(f) {
+			if _, known := open[f]; !e.Failed() && !known && p.fileAt(f.Path).canReplay(f) {
 				if p.fileAt(f.Path).wasOpened = true; f.Driver == trace.OtherDriver {
-					p.doubtOnce(OtherDriver)
+					p.addDoubtOnce(OtherDriver)
 				}
 				now.opened, now.writes, now.makes = f, f.Writable, f.Created
 				open[f] = now
@@ -189,7 +190,7 @@ func (p *Plan) addTransfer(e *trace.Event, sampleFile int64) {
 }
 
 func (p *Plan) addUse(u, end use) {
-	// Of a file that all open together, the first process's use stands for those of the others.
+	// If all processes open a file together, the first process's use stands for the uses of the others.
 	if u.opened != nil && (u.process == 0 || u.opened.Ranks() != len(p.processes)) {
 		u.last, u.endNS = end.last, end.endNS
 		f := p.fileAt(u.opened.Path)
@@ -219,7 +220,7 @@ func (f *file) classify() {
 		f.isSpread = true
 		return
 	}
-	// One that HDF5 only opens for writing is read in place: a replay is a private run, and cannot change it.
+	// An input that is opened for writing but not changed is read in place: a replay is a private run, so it is safe.
 	if slices.ContainsFunc(f.uses, func(u use) bool {
 		return u.writes && (f.changes || u.opened == nil || u.makes || u.opened.IsShared())
 	}) {

@@ -22,9 +22,9 @@ const (
 	// InputResized has a Path and its bytes. OtherFileSystem has a Path, and the type of its file system as Detail.
 	InputResized    Code = "input-resized"
 	OtherFileSystem Code = "other-file-system"
-	// PropertyLost has the name of one as Detail.
+	// PropertyLost has the property's name as Detail.
 	PropertyLost Code = "property-lost"
-	// OtherNodes counts them.
+	// OtherNodes has the counts of nodes.
 	OtherNodes Code = "other-nodes"
 	// CopyHeldBack and Noted were worded when the run was made, and have that text as Detail.
 	CopyHeldBack Code = "copy-held-back"
@@ -35,7 +35,7 @@ const (
 	TimeGrosslyOff Code = "time-grossly-off"
 )
 
-// These leave its time unchecked.
+// These leave a replay's time unchecked.
 const (
 	OtherSettings Code = "other-settings"
 	PartOnly      Code = "part-only"

@@ -19,8 +19,8 @@ import (
 )
 
 // An encoded property list has a version, its class, each property as a name, a zero and a value, and a last zero. It
-// has the defaults too, so it would hide those of another release, and that refuses a name which it does not know. So
-// only what the program has changed is carried over.
+// includes the default values, which would override the defaults of another release. That release also refuses a name
+// which it does not know. So only the properties that the program has changed are carried over.
 
 // A release is an installed HDF5, with its default lists by their classes.
 type release struct {
@@ -33,8 +33,8 @@ type properties map[string]string
 
 const listHeadBytes = 2
 
-// nestedList returns the list that a value begins with, and the size of that value, or 0. Only one property has a list:
-// a flag, the length of a number, that number, which is the list's length, and the list.
+// nestedList returns the property list inside a value, and the size of that value; or 0. Only one property holds a
+// list. Its value is a flag, the size of the next field, the list's length, and the list.
 func nestedList(name, value string) (list string, size int) {
 	var length [8]byte
 	if name != "external link fapl" || len(value) < 2 || value[0] == 0 || int(value[1]) > min(len(length), len(value)-2) {
@@ -47,7 +47,8 @@ func nestedList(name, value string) (list string, size int) {
 	return "", 0
 }
 
-// split cuts a list at the names, since no value says how long it is. A value that is known is passed over whole.
+// split cuts an encoded list into properties at their names, since no value says how long it is. A value that equals
+// its default in usual is skipped whole, so no name is looked for inside it.
 func split(list string, names []string, usual properties) (own properties, order []string) {
 	own = properties{}
 	nameAt := func(at int) string {
@@ -98,7 +99,8 @@ func loadRelease(path string, describe func(library string) (string, error)) (re
 	return r, err
 }
 
-// FindLibrary takes a shared HDF5, the prefix that it is installed under, or a program in the bin of that.
+// FindLibrary returns the path of a shared HDF5 library. It takes the library, the prefix that it is installed under,
+// or a program in that prefix's bin.
 func FindLibrary(path string) (string, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -122,7 +124,7 @@ func FindLibrary(path string) (string, error) {
 // A translation makes the lists of the recorded release into those of another.
 type translation struct {
 	from, to release
-	// lost names the changed properties that the other does not have.
+	// lost names the properties that the program has changed and the other release does not have.
 	lost  []string
 	known map[string]string
 }
@@ -200,7 +202,8 @@ func (t *translation) apply(e trace.Event) trace.Event {
 	return e
 }
 
-// softwareOf has no filter of the program's own and no MPI, since those are built for the recorded library.
+// softwareOf returns what a replay on the other release loads. It leaves out the program's own filters and MPI, since
+// those are built for the recorded library.
 func (t *translation) softwareOf(recorded software) software {
 	other := library{t.to.path, t.to.version, recorded.libraries[0].needsMPI}
 	return software{libraries: []*library{&other}, recordingDir: recorded.recordingDir}

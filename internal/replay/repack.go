@@ -24,8 +24,8 @@ type Repacking struct {
 // Line is what a user types.
 func (r Repacking) Line() string { return r.Command.Line(r.Input, r.Copy) }
 
-// repackings returns those for layouts by pattern, and names the keys whose pattern fits no dataset of an input.
-// heldBack says why one of them must not be made.
+// repackings returns the repackings that changes.Inputs asks for. idle has the keys whose pattern fits no dataset of an
+// input. heldBack says why one of the repackings must not be made.
 func (p *Plan) repackings(changes Changes) (all []Repacking, idle []string, heldBack error) {
 	used, copies := map[string]bool{}, []string{}
 	for _, path := range slices.Sorted(maps.Keys(p.files)) {
@@ -55,7 +55,7 @@ func (p *Plan) repackings(changes Changes) (all []Repacking, idle []string, held
 	return all, idle, heldBack
 }
 
-// layoutChanges returns those of the datasets that are read from an input, and marks the patterns that it has used.
+// layoutChanges returns the new layouts of the datasets that are read from an input, and marks the patterns that match.
 func (f *file) layoutChanges(layouts map[string]string, used map[string]bool) map[string]stored.Change {
 	changes := map[string]stored.Change{}
 	for dataset, dims := range f.datasets {

@@ -9,22 +9,23 @@ import (
 )
 
 // samples finds the data that each write of a replay gets. A write has its own sample, unless its process took none or
-// had no room left. It then borrows that of the same dataset in another process, or else that of its family.
+// had no room left. It then borrows a sample of the same dataset from another process, or else a sample of the
+// dataset's family.
 type samples struct {
-	// files has the paths. A Sample's File is its place there, plus one. fileOf has that by the last part of a stem,
-	// which a rewritten process keeps.
+	// files has the paths of the sample files. A Sample's File is an index into it, plus one. fileOf has that number by
+	// the base name of a process's Stem, which a rewrite does not change.
 	files  []string
 	fileOf map[string]int64
 	// finalBytes has the size to which each sample of small writes has grown, by its file and its offset.
 	finalBytes map[[2]int64]int64
-	lendable   map[trace.Identity]trace.Sample
+	borrowable map[trace.Identity]trace.Sample
 	// wanted has the families that are compressed without a sample of their own.
 	wanted map[trace.Identity]bool
 }
 
 func newSamples(processes []trace.Process) *samples {
 	s := &samples{
-		fileOf: map[string]int64{}, finalBytes: map[[2]int64]int64{}, lendable: map[trace.Identity]trace.Sample{},
+		fileOf: map[string]int64{}, finalBytes: map[[2]int64]int64{}, borrowable: map[trace.Identity]trace.Sample{},
 		wanted: map[trace.Identity]bool{},
 	}
 	for _, p := range processes {
@@ -55,8 +56,8 @@ func (s *samples) note(write *trace.Event, file int64) {
 		s.finalBytes[at] = own.Bytes
 	}
 	// The sample of a direct write is compressed already.
-	if write.Kind == trace.Transfers && len(s.lendable) < mostKept {
-		s.lendable[d.Identity], s.lendable[d.Family] = own, own
+	if write.Kind == trace.Transfers && len(s.borrowable) < mostKept {
+		s.borrowable[d.Identity], s.borrowable[d.Family] = own, own
 	}
 }
 
@@ -70,7 +71,7 @@ func isWorthASample(d *trace.Dataset, t *trace.Transfer) bool {
 // areEnough is false if a dataset would be compressed with data that is not like its own.
 func (s *samples) areEnough() bool {
 	for family := range s.wanted {
-		if s.lendable[family].Bytes == 0 {
+		if s.borrowable[family].Bytes == 0 {
 			return false
 		}
 	}
@@ -81,8 +82,8 @@ func (s *samples) areEnough() bool {
 func (s *samples) of(write *trace.Event, file int64) trace.Sample {
 	own, d := write.Transfer.Sample, write.Dataset()
 	if own.File = file; own.Bytes <= 0 || file == 0 {
-		if own = s.lendable[d.Identity]; own.Bytes == 0 {
-			own = s.lendable[d.Family]
+		if own = s.borrowable[d.Identity]; own.Bytes == 0 {
+			own = s.borrowable[d.Family]
 		}
 	}
 	own.Bytes = s.finalBytes[[2]int64{own.File, own.Offset}]

@@ -9,8 +9,8 @@ import (
 	"hdf5lab/internal/base/units"
 )
 
-// The replayer prints "WORD COUNT FUNCTION REASON" for the calls that it could not make. Those that only lack the
-// object of an earlier one have the second word.
+// The replayer prints "WORD COUNT FUNCTION REASON" for the calls that it could not make. The second of these words is
+// for a call that failed only because an earlier call did not open its object.
 var unreplayedWords = []string{"unreplayed", "unreplayed-in-consequence"}
 
 // Unreplayed sums up what the replayer's processes have printed, as "FUNCTION (N calls): reason". Causes come before

@@ -24,7 +24,7 @@ type variant struct {
 	offsets   []int64
 	// applicable is set for a slice without rewrites.
 	applicable []Applicable
-	// onOthers has the variant for other HDF5s, by their settings. lostProperties are of such a one.
+	// onOthers has this variant for other HDF5 libraries, by Changes.Library. lostProperties is set in those variants.
 	onOthers       map[string]*variant
 	lostProperties []Reason
 }
@@ -64,7 +64,7 @@ func (p *Plan) variantOf(lasting string, size transform.SliceSize, rewrites map[
 	return v, nil
 }
 
-// on returns the variant for the Library of the changes.
+// on returns the variant that replays on changes.Library.
 func (v *variant) on(changes Changes) (*variant, error) {
 	if known := v.onOthers[changes.Library]; known != nil {
 		return known, nil

@@ -35,7 +35,7 @@ const (
 	HeldBackFile = "held-back.txt"
 )
 
-// placeOf keeps a file's own name, below FilesDir whatever the trace says.
+// placeOf returns a file's path in the replay. It keeps the file's name, and is below FilesDir whatever the trace says.
 func (p *Plan) placeOf(path string) string {
 	path = filepath.Clean("/" + path)
 	if inside, err := filepath.Rel(p.Trace.Directory, path); err == nil && filepath.IsLocal(inside) && inside != "." {
@@ -44,7 +44,7 @@ func (p *Plan) placeOf(path string) string {
 	return filepath.Join(FilesDir, "elsewhere", path)
 }
 
-// Write prepares a scratch directory. What serves many runs goes into the directory lasting.
+// Write prepares a scratch directory. Files that many runs share go into the directory lasting.
 func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 	changed, err := p.variantOf(lasting, changes.Slice, changes.Rewrites)
 	if err != nil {
@@ -74,13 +74,14 @@ func (p *Plan) Write(scratch, lasting string, changes Changes) error {
 	return changed.write(scratch, repacking, copies.places(), expected)
 }
 
-// write starts the script with the lines that repack the inputs. copies has the copy of each.
+// write writes the replay's files into scratch. repacking is the start of CopyScript, which repacks the inputs. copies
+// has the path of each input's repacked copy.
 func (v *variant) write(scratch, repacking string, copies map[string]string, expected Expected) error {
 	var plan planText
 	v.software.listIn(&plan)
-	for i, beside := range v.besideEach() {
+	for i, workers := range v.concurrentWorkers() {
 		own := v.processes[i]
-		plan.add("process", own.Rank, own.usesMPI, own.hasThreads, beside, v.offsets[i])
+		plan.add("process", own.Rank, own.usesMPI, own.hasThreads, workers, v.offsets[i])
 	}
 	for _, path := range v.samples.files {
 		plan.add("samples", path)

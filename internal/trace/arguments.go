@@ -15,7 +15,7 @@ type Argument struct {
 	Texts  []string
 }
 
-// fieldCounts has those of the letters whose count is fixed.
+// fieldCounts has the number of fields for each letter that has a fixed number.
 var fieldCounts = [256]int64{
 	'o': 1, 's': 2, 'f': 3, 'i': 1, 'l': 1, 't': TypeFields, 'T': 1 + TypeFields, 'p': 1, 'P': 1, 'a': AccessFields,
 	'd': ListFields, 'b': BufferFields, 'v': 1, 'c': 1, 'R': 2, 'q': 2, 'C': 1,
@@ -38,25 +38,25 @@ func (a Argument) definitions() []int {
 	return nil
 }
 
-// Dims are those of an extent or of sizes. Most are the largest ones of an extent.
+// Dims returns the dimensions in an argument with the letter e or D.
 func (a Argument) Dims() []int64 { return a.Fields[1:][:max(0, a.Fields[0])] }
 
-// Most is described at Dims.
+// Most returns the maximum dimensions in an argument with the letter e.
 func (a Argument) Most() []int64 { return a.Fields[1+len(a.Dims()):] }
 
 // IsSimple reports an extent that has dimensions, or is a scalar.
 func (a Argument) IsSimple() bool { return a.Fields[0] >= 0 }
 
-// Type is that of an argument with the letter t or T.
+// Type returns the datatype in an argument with the letter t or T.
 func (a Argument) Type() Type {
 	own := a.Fields[len(a.Fields)-TypeFields:]
 	return Type{a.Texts[0], own[TypeBytes], own[TypeMembers]}
 }
 
-// Text is that of a name, or of a file's.
+// Text returns the name in an argument with the letter s or f.
 func (a Argument) Text() string { return nameOf(a.Texts[0], a.Fields[1]) }
 
-// nameOf puts the last run of digits back, where the pattern has a zero byte.
+// nameOf restores a recorded name: it puts the name's last run of digits back where the pattern has a zero byte.
 func nameOf(pattern string, number int64) string {
 	if number < NameWidths {
 		return pattern

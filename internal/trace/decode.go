@@ -7,7 +7,7 @@ import (
 	"hdf5lab/internal/geom"
 )
 
-// fields are those of a call that have not been taken yet.
+// fields holds the fields of a call that have not been decoded yet.
 type fields struct {
 	*reader
 	rest []int64
@@ -30,7 +30,7 @@ func (f *fields) lacking(count int64) []int64 {
 
 func (f *fields) next() int64 { return f.take(1)[0] }
 
-// rank takes that of a dataspace, and returns the count of its dimensions.
+// rank takes the rank of a dataspace, and returns the count of its dimensions.
 func (f *fields) rank() int64 {
 	rank := f.next()
 	if rank > geom.MaxDims {
@@ -47,7 +47,7 @@ func (f *fields) name() string {
 	return nameOf(pattern, number)
 }
 
-// path is the name of a file, which is whole in a Skim too.
+// path takes the name of a file. Unlike other names, it is complete in a Skim too.
 func (f *fields) path() string { return nameOf(f.definition(f.next()), f.next()) }
 
 func (f *fields) selection(s *geom.Selection) {
@@ -85,7 +85,7 @@ func (f fields) countOf(letter byte) int64 {
 	return fieldCounts[letter]
 }
 
-// arguments takes all that follow the handle.
+// arguments decodes all arguments after the handle.
 func (f fields) arguments(function *Function) []Argument {
 	f.rest = slices.Clone(f.rest)
 	all := make([]Argument, 0, len(function.Letters))
@@ -150,7 +150,7 @@ func (r *reader) decode(e *Event, f fields) {
 	}
 }
 
-// openedBy takes the fields that decode has left.
+// openedBy returns the object that an event has opened. f has the fields that decode has not taken.
 func (r *reader) openedBy(e *Event, f fields) *Object {
 	o := &Object{File: e.File(), IsFile: e.Kind == CreatesFile || e.Kind == OpensFile || e.Kind == ReopensFile}
 	r.libraries.noteUse(o.File.Library)
@@ -188,7 +188,7 @@ func (f *fields) file(e *Event) *File {
 	return file
 }
 
-// skimmed stands for any dataset.
+// skimmed stands for every dataset in a Skim, which does not decode their descriptions.
 var skimmed Dataset
 
 func (f *fields) describe(o *Object) {
@@ -212,8 +212,9 @@ func (f *fields) describe(o *Object) {
 	o.setDatasetPath(path)
 }
 
-// A knownTransfer is the newest of a context. Its selections point into the context's fields, so they stay right for as
-// long as their kinds and ranks do. shape has the place of the selection in the file, and those four.
+// A knownTransfer is the newest transfer of a context. Its selections point into the context's fields, so they need no
+// decoding while their kinds and ranks stay the same. shape has the index of the file selection among the fields, then
+// the kind and the rank of the memory selection, then those of the file selection.
 type knownTransfer struct {
 	Transfer
 	shape [5]int64

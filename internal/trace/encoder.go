@@ -12,20 +12,20 @@ import (
 type Encoder struct {
 	sink    func(part []byte)
 	pending []byte
-	// values and changes are those of the newest call, and only spare memory.
+	// values and changes are buffers for the newest call. They are fields only to avoid allocations.
 	values  []int64
 	changes []byte
 
 	functions map[*Function]int64
 	sites     map[*Site]int64
 	contexts  [Contexts]*context
-	// small has the numbers of recent definitions, for each library. A large one is written each time, since a reader
-	// keeps few.
+	// small has the numbers of recent small definitions, for each library. A large definition is written each time,
+	// since a reader keeps few large ones.
 	small           [MostLibraries]map[string]int64
 	library         int
 	definitionCount int64
 
-	// No call starts before earliestNS, which is the end of the newest that was out of its recorded order.
+	// No call starts before earliestNS, which is the end of the newest call that was out of its recorded order.
 	previousEndNS, latestEndNS, earliestNS, newestIndex int64
 }
 
@@ -37,7 +37,7 @@ func NewEncoder(startNS int64, sink func(part []byte)) *Encoder {
 	}
 }
 
-// Finish hands over what is left. exited ends the records as those of a process that has.
+// Finish hands the remaining bytes to the sink. If exited is set, it first adds the record that marks a process's exit.
 func (w *Encoder) Finish(exited bool) {
 	if exited {
 		w.numbers(uint64(TagEnd), 0)
@@ -56,7 +56,7 @@ func (w *Encoder) text(text string) {
 	w.pending = append(w.pending, text...)
 }
 
-// note has the words with a space between each two.
+// note writes a note whose value is the words, separated by spaces.
 func (w *Encoder) note(key string, words ...any) {
 	value := fmt.Sprintln(words...)
 	w.numbers(uint64(TagNote))
@@ -76,7 +76,8 @@ func (w *Encoder) writeParts(leastBytes int) {
 	}
 }
 
-// define gives each library its own definitions, since a replayer keeps what a library has made of one.
+// define returns the number of a text's definition, and writes the definition if need be. Each library gets its own
+// definitions, since the replayer caches the object that a library has decoded from a definition.
 func (w *Encoder) define(text string) int64 {
 	if number := w.small[w.library][text]; number > 0 {
 		return number
@@ -95,8 +96,8 @@ func (w *Encoder) define(text string) int64 {
 	return w.definitionCount
 }
 
-// defineAny returns 0 for an empty text.
-func (w *Encoder) defineAny(text string) int64 {
+// defineUnlessEmpty returns 0 for an empty text.
+func (w *Encoder) defineUnlessEmpty(text string) int64 {
 	if text == "" {
 		return 0
 	}
@@ -125,8 +126,9 @@ func (w *Encoder) siteNumber(site *Site) int64 {
 		return 0
 	}
 	n[SiteIsPython], n[SitePosition] = uint64(numberOf(site.IsPython)), uint64(site.Position)
-	n[SiteFile], n[SiteFunction] = uint64(w.defineAny(site.File)), uint64(w.defineAny(site.Function))
-	n[SiteWrapper] = uint64(w.defineAny(site.Wrapper))
+	n[SiteFile] = uint64(w.defineUnlessEmpty(site.File))
+	n[SiteFunction] = uint64(w.defineUnlessEmpty(site.Function))
+	n[SiteWrapper] = uint64(w.defineUnlessEmpty(site.Wrapper))
 	n[SiteMoreLines], n[SiteColumn], n[SiteEndColumn] = uint64(site.MoreLines), uint64(site.Column), uint64(site.EndColumn)
 	w.numbers(uint64(TagSite), SiteNumbers)
 	w.numbers(n[:]...)
@@ -166,11 +168,11 @@ func (w *Encoder) Add(e *Event) {
 }
 
 func (w *Encoder) addTransfer(t *Transfer) {
-	w.values = append(w.values, w.defineAny(t.MemoryType.Encoded), t.MemoryType.Bytes, t.MemoryType.Members)
+	w.values = append(w.values, w.defineUnlessEmpty(t.MemoryType.Encoded), t.MemoryType.Bytes, t.MemoryType.Members)
 	w.addSelection(&t.Memory)
 	w.addSelection(&t.File)
 	list := [ListFields]int64{
-		ListDefinition: w.defineAny(t.List), ListAskedMode: numberOf(t.AskedCollective),
+		ListDefinition: w.defineUnlessEmpty(t.List), ListAskedMode: numberOf(t.AskedCollective),
 		ListUsedMode: numberOf(t.Collective), ListActualMode: t.ActualMode, ListCauses: t.Causes,
 	}
 	buffer := [BufferFields]int64{
@@ -191,7 +193,7 @@ func (w *Encoder) addSelection(s *geom.Selection) {
 	case geom.Regular:
 		w.values = append(append(append(append(w.values, s.Start...), s.Stride...), s.Count...), s.Block...)
 	case geom.Operations, geom.Points:
-		w.values = append(w.values, w.defineAny(s.Listed))
+		w.values = append(w.values, w.defineUnlessEmpty(s.Listed))
 		fallthrough
 	case geom.NotFollowed:
 		w.values = slices.Concat(w.values, []int64{s.Elements}, s.First, s.Last)
@@ -241,7 +243,8 @@ func (w *Encoder) addWork(work Work) {
 	}
 }
 
-// addTimes lets only calls overlap that are in their recorded order. One that was added or held back stands alone.
+// addTimes writes a call's gap and duration. Calls may overlap only if they are in their recorded order: a call that a
+// transform has added or held back overlaps no other.
 func (w *Encoder) addTimes(e *Event) {
 	start, isInOrder := max(e.StartNS, w.earliestNS), e.Index > w.newestIndex
 	if !isInOrder {

@@ -11,14 +11,15 @@ import (
 // An Event is one call: what was called, from where, when, and on what.
 type Event struct {
 	*Function
-	// Index counts the process's events from 1. One that a transform has added has 0.
+	// Index numbers the process's events from 1. An event that a transform has added has 0.
 	Index int64
-	// Activity is the function's, but for a close that flushes what was written.
+	// Activity is that of the function, except that a close which flushes written data is Finishing.
 	Activity Activity
 
 	// Site is nil where it is not known. SelectingSite is where a slow selection was made, or nil for the call's own.
 	Site, SelectingSite *Site
-	// Thread counts those of the process from 0, in the order of their first calls. Library is the HDF5's Number.
+	// Thread numbers the process's threads from 0, in the order of their first calls. Library is the Number of the HDF5
+	// that was called.
 	Thread, Library int
 	// Batch is the same for the transfers that one call has made on several datasets, and 0 for any other.
 	Batch int64
@@ -35,23 +36,23 @@ type Event struct {
 	// Work has the parts of NS that were timed by themselves.
 	Work Work
 
-	// Handle is that of its first argument, and Object what it stands for; 0 and nil if that is no open object.
-	// Result is -1 for a failure, or the handle of the object that it opened, or 0.
+	// Handle identifies the call's first argument, and Object is what it stands for; they are 0 and nil if that
+	// argument is no open object. Result is -1 for a failure, or the handle of the object that the call opened, or 0.
 	Handle, Result int64
 	Object         *Object
 	// ObjectName is the second argument of a Named function.
 	ObjectName string
-	// Opening is the file that it opens, or fails to. Closed has those of which it ends the last use.
+	// Opening is the file that the call opens, or fails to open. Closed has the files whose last open object it closes.
 	Opening *File
 	Closed  []*File
-	// Transfer is set if it has moved a dataset's data. Dims are those of a resize.
+	// Transfer is set if the call has moved a dataset's data. Dims are the new dimensions of a resized dataset.
 	Transfer *Transfer
 	Dims     []int64
 	// WrapperWork is the argument of the function "wrapper".
 	WrapperWork int64
 	// From and To are the paths of a file that is renamed. To is "" for one that is removed.
 	From, To string
-	// Arguments has those after the Handle, of an event that was read Whole and has no Transfer.
+	// Arguments has the arguments after the Handle. It is set only at the detail Whole, and only without a Transfer.
 	Arguments []Argument
 }
 
@@ -63,7 +64,7 @@ type Work struct {
 	CompressingNS, CompressedBytes, DecompressingNS, DecompressedBytes int64
 }
 
-// Events gives those of one process to a visitor, in order. It can be called again.
+// Events gives the events of one process to a visitor, in order. It can be called again.
 type Events func(visit func(Event))
 
 // Failed reports a call that HDF5 refused.
@@ -84,7 +85,7 @@ func (e *Event) Symbol() string {
 // EndNS is when the call returned.
 func (e *Event) EndNS() int64 { return e.StartNS + e.NS }
 
-// File is the one that the event is on, or nil.
+// File returns the file that the event works on, or nil.
 func (e *Event) File() *File {
 	if e.Object != nil {
 		return e.Object.File
@@ -92,7 +93,7 @@ func (e *Event) File() *File {
 	return e.Opening
 }
 
-// Dataset is the one that the event is on, or nil.
+// Dataset returns the dataset that the event works on, or nil.
 func (e *Event) Dataset() *Dataset {
 	if e.Object == nil {
 		return nil
@@ -114,12 +115,12 @@ func (e *Event) Target() string {
 	return path.Join(e.Object.Path, e.ObjectName)
 }
 
-// PlaceOf returns that of the first of the Arguments with a letter, or -1.
+// PlaceOf returns the index of the first of the Arguments that has this letter, or -1.
 func (e *Event) PlaceOf(letter byte) int {
 	return slices.IndexFunc(e.Arguments, func(a Argument) bool { return a.Letter == letter })
 }
 
-// Argument returns the first with a letter, which the function must have.
+// Argument returns the first argument that has this letter. The function must have one.
 func (e *Event) Argument(letter byte) Argument { return e.Arguments[e.PlaceOf(letter)] }
 
 // With returns the event with a in place of its first argument with that letter.
@@ -138,7 +139,7 @@ func (e *Event) WithTransfer(change func(*Transfer)) Event {
 	return changed
 }
 
-// Adding returns a new event that stands where this one does in the source, on its thread, and takes no time.
+// Adding returns a new event with this event's site, thread and library. The new event takes no time.
 func (e *Event) Adding(f *Function, handle, result int64, arguments ...Argument) Event {
 	return Event{
 		Function: f, Activity: f.Activity, Site: e.Site, Thread: e.Thread, Library: e.Library,
@@ -153,8 +154,8 @@ type Transfer struct {
 	Memory, File geom.Selection
 	// List is the program's transfer list as H5Pencode gives it; "" if it has nothing but its mode.
 	List string
-	// AskedCollective is the program's wish. Collective is the mode under the settings. ActualMode and Causes are HDF5's
-	// answer.
+	// AskedCollective is the mode that the program asked for, and Collective the mode after the settings were applied.
+	// ActualMode and Causes are what HDF5 reported of the transfer.
 	AskedCollective, Collective bool
 	ActualMode, Causes          int64
 	// Sample stands for the data of a write, and MeanLength for the length of its strings or sequences.
@@ -171,10 +172,12 @@ type Type struct {
 	Bytes, Members int64
 }
 
-// A Sample is some bytes of the process's file of samples, or none. File is for a replay, which numbers those files.
+// A Sample is a range of bytes in the process's file of samples, and may be empty. File is set only for a replay, which
+// numbers those files.
 type Sample struct{ File, Offset, Bytes int64 }
 
-// A Site is one frame of the program's stack. Those of HDF5 and netCDF are left out, and in Python all but the user's.
+// A Site is one frame of the program's stack. Frames in HDF5 and netCDF are left out. In Python, only the frames of the
+// user's code are kept.
 type Site struct {
 	Frame
 	// Caller is the next frame above, or nil.

@@ -16,13 +16,13 @@ import (
 // ExcerptsFile has a few lines of the user's source around each place with time in HDF5. It may be removed.
 const ExcerptsFile = "source.json"
 
-// An Excerpt is some lines of a file. First is the number of the first.
+// An Excerpt is some lines of a file. First is the line number of the first line.
 type Excerpt struct {
 	First int      `json:"first"`
 	Lines []string `json:"lines"`
 }
 
-// Excerpts returns those that the trace has, by their places.
+// Excerpts returns the trace's excerpts by their places, which are "file:line".
 func (t *Trace) Excerpts() (all map[string]Excerpt) {
 	const limit = 4 << 20
 	text, _ := usertext.Read(filepath.Join(t.Dir, ExcerptsFile), limit) // without it, there are none
@@ -33,7 +33,7 @@ func (t *Trace) Excerpts() (all map[string]Excerpt) {
 }
 
 // KeepExcerpts reads the files that some places name. Only the command that has recorded the trace may call it, since
-// a trace from elsewhere could name any file. cells has the texts of a notebook's, by their names.
+// a trace from elsewhere could name any file. cells has the texts of a notebook's cells, by their names.
 func (t *Trace) KeepExcerpts(places []string, cells map[string]string) (map[string]Excerpt, error) {
 	const around, mostPlaces, longestLine = 3, 40, 200
 	all, files := map[string]Excerpt{}, map[string][]string{}
@@ -77,11 +77,11 @@ func (t *Trace) sourceAt(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.ModTime().Before(t.Started.Add(time.Second)) {
 		return ""
 	}
-	text, _ := usertext.Read(path, mostBytes) // as above
+	text, _ := usertext.Read(path, mostBytes) // an unreadable file gives no text
 	return text
 }
 
-// SharingNote says what of the user's the trace holds, or returns "".
+// SharingNote says which of the user's data and source the trace holds, or returns "".
 func (t *Trace) SharingNote() string {
 	var parts, files []string
 	if slices.ContainsFunc(t.Processes[:min(len(t.Processes), 1000)], Process.HasSample) {

@@ -17,19 +17,20 @@ type Facts struct {
 	Libraries []Library
 	// Filters are those that the program has registered itself.
 	Filters []Filter
-	// Python is the one that such a filter may need. Its Path is that of its library, or of the program.
+	// Python is the interpreter, which such a filter may need. Its Path is that of libpython, or of the program.
 	Python Library
 	// Software has the releases of the other libraries and packages on the way to HDF5, by their names. It may be nil.
 	Software map[string]string
-	// MPILibrary is the path of the one that the process had loaded, or "".
+	// MPILibrary is the path of the MPI library that the process had loaded, or "".
 	MPI, MPILibrary, Layer string
 	WorldSize              int
 	Totals                 Totals
-	// Exited: it came to its end, and so did its trace. Failed: the trace could not be written on.
+	// Exited: the process came to its end, and so did its trace. Failed: writing the trace failed on the way.
 	Exited, Failed bool
 	// CutShort: records are lost, since they could not be written, or a file has lost its end or is missing.
 	CutShort bool
-	// Where it was when it was ended, if that is known: the newest call, its object, and whether it had returned.
+	// Call and Object are the newest call of a process that was killed, and that call's object, if they are known.
+	// InCall: that call had not returned.
 	Call, Object string
 	InCall       bool
 	// HasOpenOutput: a file that it had opened for writing was still open after its last call.
@@ -50,7 +51,7 @@ type Filter struct {
 	Path        string
 }
 
-// HDF5 is the first of the Libraries, or the zero value for a process that has called none.
+// HDF5 returns the first of the Libraries, or the zero value for a process that has called no HDF5.
 func (f *Facts) HDF5() Library {
 	if len(f.Libraries) == 0 {
 		return Library{}
@@ -58,7 +59,7 @@ func (f *Facts) HDF5() Library {
 	return f.Libraries[0]
 }
 
-// libraries follows which of a process's have opened a file.
+// libraries tracks which of a process's HDF5 libraries have opened a file.
 type libraries struct {
 	called []Library
 	used   []int

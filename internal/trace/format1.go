@@ -7,23 +7,23 @@ import (
 	"hdf5lab/internal/geom"
 )
 
-// format1 converts the records of that format as they are read. No other code knows of it.
+// format1 converts the records of format 1 as they are read. No other code knows that format.
 //
 // Its calls have no site, thread or library. Sites were sampled by the time spent, each in a record after its call. So
 // a slow call has its own, and a quick one gets that of the newest sample among calls like it. Samples of the data have
 // records of their own too, under a hash of the dataset's path without its digits.
 type format1 struct {
 	*reader
-	// letters has those that each function was recorded with.
+	// letters has the letters that each function was recorded with.
 	letters []string
-	// siteNumbers has that of each text. newestSites are by function and context.
+	// siteNumbers has the number of each site, by its text. newestSites are by function and context.
 	siteNumbers   map[string]int64
 	newestSites   map[[2]int64]int64
 	selectingSite int64
 	samples       map[int64]Sample
 	// converted has the fields of each context in today's format.
 	converted [Contexts][]int64
-	// wrapperGaps has the pairs of functions between which the newest look found the time to be a Python package's.
+	// wrapperGaps says, for a pair of functions, whether the newest sample between them was inside a Python package.
 	wrapperGaps      map[[2]int64]bool
 	previousFunction int64
 }
@@ -37,13 +37,13 @@ func newFormat1(r *reader) *format1 {
 	}
 }
 
-// format1Letters has today's letters for those that have changed.
+// format1Letters has today's letters for the functions whose letters have changed.
 var format1Letters = map[string]string{
 	"osTep>o H5Dcreate1": "osTeP>o", "osTeppp>o H5Dcreate2": "osTepPp>o", "oTepp>o H5Dcreate_anon": "oTePp>o",
 	"otSSdw H5Dwrite": "otSSdb", "otSSdr H5Dread": "otSSdb", "Rosil H5Rcreate": "RosiS",
 }
 
-// readRecord returns false for a record that has not changed.
+// readRecord returns false for a kind of record that is the same in today's format.
 func (old *format1) readRecord(tag Tag) bool {
 	switch {
 	case tag >= TagFirstContext && tag < TagFirstContext+Contexts:
@@ -160,8 +160,8 @@ func (old *format1) readSite(alike *[2]int64) {
 	}
 }
 
-// siteOf takes the lines "python", file, line, function and wrapper; or "native", and object, address and function for
-// each frame.
+// siteOf returns the number of the site that a text describes. The text's lines are "python", file, line, function and
+// wrapper; or "native", and then object, address and function for each frame.
 func (old *format1) siteOf(text string) int64 {
 	if number, known := old.siteNumbers[text]; known || len(old.sites) >= MostSites {
 		return number

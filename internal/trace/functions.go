@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// A Function is one of HDF5's, or one of the trace's own. Those of the tables compare by their addresses.
+// A Function is one of HDF5's functions, or one that only traces have. The functions in the two tables, hooked and own,
+// can be compared by their addresses.
 type Function struct {
 	Name string
-	// Letters has one for each argument: see functions_table.go.
+	// Letters has one letter for each argument: see functions_table.go.
 	Letters  string
 	Kind     Kind
 	Activity Activity
@@ -31,7 +32,7 @@ var own = []Function{
 	{"copy", "illl", Copies, Opening, 0},
 	// Rank 0 of a changed program sends so many bytes to all.
 	{"broadcast", "l", Broadcasts, Reading, 0},
-	// The time of those two, in the trace of a replay.
+	// The time of copy and broadcast, in the trace of a replay.
 	{"work-for-write", "", OtherCall, Writing, 0},
 	{"work-for-read", "", OtherCall, Reading, 0},
 	// A replayer waits for the signal with a process's number and a call's, or gives it.
@@ -39,10 +40,10 @@ var own = []Function{
 	{"signal", "ll", Signals, Opening, 0},
 }
 
-// Hooked returns HDF5's functions in the order of their table, and Own the trace's.
+// Hooked returns HDF5's functions, in the order of their table.
 func Hooked() []Function { return slices.Clone(hooked) }
 
-// Own is described at Hooked.
+// Own returns the functions that only traces have.
 func Own() []Function { return slices.Clone(own) }
 
 var byName = func() map[string]*Function {
@@ -72,7 +73,8 @@ var (
 	Signal        = byName["signal"]
 )
 
-// known returns the function of the tables that a record stands for. Any other keeps its time, and is not replayed.
+// known returns the table's entry for a recorded function. A function that the tables lack, or have with other letters,
+// keeps its time but is not replayed.
 func known(recorded Function) *Function {
 	if f := byName[recorded.Name]; f != nil && f.Letters == recorded.Letters {
 		return f
@@ -92,7 +94,7 @@ func (f *Function) Has(traits Trait) bool { return f.Traits&traits != 0 }
 // Flushes reports a function that flushes a file or an object.
 func (f *Function) Flushes() bool { return f.Kind == FlushesFile || f.Kind == FlushesObject }
 
-// isOnObject reports a first argument that is an open object.
+// isOnObject reports whether the function's first argument is an open object.
 func (f *Function) isOnObject() bool { return f.Letters != "" && f.Letters[0] == 'o' }
 
 // Iterates reports a function that calls the program back.

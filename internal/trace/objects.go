@@ -49,7 +49,7 @@ type File struct {
 // IsShared reports a file that is open through MPI-IO.
 func (f *File) IsShared() bool { return f.Driver == MPIDriver }
 
-// Ranks counts the members; 0 if they are not known.
+// Ranks counts the ranks of the file's communicator; 0 if they are not known.
 func (f *File) Ranks() (ranks int) {
 	f.eachRun(func(_, _, count int) { ranks += count })
 	return ranks
@@ -76,16 +76,16 @@ func (f *File) eachRun(visit func(first, stride, count int)) {
 // An Object is an open identifier.
 type Object struct {
 	File *File
-	// IsFile: it is the file's own. Dataset is nil for anything but a dataset.
+	// IsFile: it identifies the file itself. Dataset is nil for anything but a dataset.
 	IsFile, Written bool
 	Dataset         *Dataset
 	// Path is where it is in its file, or "". An attribute has that of its object.
 	Path string
-	// unnamed stands for the path of an object without one: the reference that led to it, or the call that made it.
+	// unnamed identifies an object that has no path: by the reference that led to it, or the call that made it.
 	unnamed string
 }
 
-// A Dataset is how one was stored when it was opened or created.
+// A Dataset says how a dataset was stored when it was opened or created.
 type Dataset struct {
 	// Path is "" if it was reached without a name. Identity is that of its file and its path.
 	Path string
@@ -93,7 +93,7 @@ type Dataset struct {
 	// Family is the same for all datasets whose paths differ only in digits, in any file.
 	Family      Identity
 	Dims, Chunk []int64
-	// TypeClass is HDF5's number for it. Members counts those of a compound.
+	// TypeClass is HDF5's number for the class of its datatype. Members counts the members of a compound type.
 	TypeClass, ElementBytes, Members, CacheBytes int64
 	// Known: its layout could be asked. Fills: HDF5 writes fill values. Large: its storage is worth changing.
 	Known, Filtered, Lossless, Fills, Large, Created bool
@@ -137,10 +137,10 @@ func (d *Dataset) Converts(t Type) bool {
 		t.Bytes > 1 && t.Encoded[3]&1 != 0 != d.BigEndian
 }
 
-// openObjects has those of one process, by their handles.
+// openObjects has the open objects of one process, by their handles.
 type openObjects struct {
 	byHandle map[int64]*Object
-	// newest spares the map while a loop works on one object.
+	// newest caches the last lookup, since a loop often works on one object.
 	newestHandle int64
 	newest       *Object
 }

@@ -17,7 +17,7 @@ var CopiedFiles = []string{"*" + SampleEnding, ExcerptsFile}
 // and the HDF5 files of the processes that can take samples.
 func (t *Trace) Origins() []string { return t.originsWith(t.OpenedFiles()) }
 
-// OpenedFiles has those of the processes that can take samples, and whether each was created.
+// OpenedFiles returns the HDF5 files opened by the processes that can take samples, and whether each was created.
 func (t *Trace) OpenedFiles() map[string]bool {
 	files := map[string]bool{}
 	note := func(e *Event) {
@@ -59,8 +59,8 @@ func SourcesOf(dir string, excerpts map[string]Excerpt) (files []string) {
 	return files
 }
 
-// LimitReaders lets those read the trace who can read all its origins, and nobody else. Until then, the samples and
-// the excerpts are for the user alone.
+// LimitReaders makes the trace readable only for users who can read all its Origins. Before this call, the samples and
+// the excerpts are readable only for their owner.
 func (t *Trace) LimitReaders(openedFiles map[string]bool) error {
 	header, err := os.Stat(filepath.Join(t.Dir, HeaderFile))
 	if err != nil {

@@ -15,13 +15,13 @@ const entryHeadBytes = 16
 // Packed says where a process lies in its pack.
 type Packed struct {
 	ID uint64
-	// Parts has the offset of each part. LiveAt is that of its slot in the pack's live file, or -1.
+	// Parts has the offset of each part. LiveAt is the offset of the process's slot in the pack's live file, or -1.
 	Parts  []int64
 	LiveAt int64
 }
 
-// listPack reads only the heads of the entries. It stops before one that was not written whole, which shows in that no
-// head follows it.
+// listPack lists the processes in a pack, and reads only the heads of the entries. It stops before an entry that was
+// not written whole: such an entry is followed by neither a head nor the end of the file.
 func listPack(path string) (all []Process, err error) {
 	file, err := usertext.Open(path)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"hdf5lab/internal/base/usertext"
 )
 
-// readLive returns nil if there is none, or if it was never written whole.
+// readLive returns nil if there is no live file, or if its slot was never written whole.
 func readLive(stem string, offset int64) *Live {
 	file, err := usertext.Open(stem + LiveEnding)
 	if err != nil {
@@ -37,7 +37,7 @@ type source struct {
 	file   io.Reader
 	live   *Live
 	format uint32
-	// offset is that of the next part in the file.
+	// offset is where the next part starts in the file.
 	offset uint64
 	// part is being read, from the byte at on.
 	buffer, part []byte
@@ -124,7 +124,7 @@ func (s *source) nextByte() byte {
 }
 
 func (s *source) number() (value uint64) {
-	// Most have up to four bytes, whose count a processor cannot guess. So those are taken without a branch for each.
+	// Most numbers have up to four bytes, and branch prediction fails on their length. So decode those at once.
 	if s.at+4 <= len(s.part) {
 		word := binary.LittleEndian.Uint32(s.part[s.at:])
 		if ends := ^word & 0x80808080; ends != 0 {
@@ -161,7 +161,7 @@ func (s *source) text() string {
 	return string(text)
 }
 
-// numbers reads a count and so many numbers, and adds zeros to make up the least count.
+// numbers reads a count and that many numbers. It pads the result with zeros to a length of least.
 func (s *source) numbers(least int) []uint64 {
 	const most = 1000
 	count := s.number()

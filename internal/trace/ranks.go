@@ -1,6 +1,6 @@
 package trace
 
-// A RankRange is some ranks in a row, each with so many processes.
+// A RankRange is consecutive ranks that all have the same number of processes.
 type RankRange struct {
 	First     int `json:"first"`
 	Last      int `json:"last"`
@@ -26,7 +26,8 @@ func rangesOf(processes []Process) (ranges []RankRange) {
 	return ranges
 }
 
-// RecordedProcesses counts those of each rank when the recording ended. It is empty if the header does not say.
+// RecordedProcesses returns how many processes each rank had when the recording ended. It is empty if the header does
+// not say.
 func (h Header) RecordedProcesses() map[int]int {
 	counts, steps := map[int]int{}, 0
 	for _, r := range h.Ranks {

@@ -31,7 +31,8 @@ const (
 	Whole
 )
 
-// A context predicts the fields of the calls that are written in it: each moves on by its last step.
+// A context predicts the fields of the calls that are written in it: each field is expected to change by the same step
+// as last time.
 type context struct {
 	count      int
 	last, step [MostFields]int64
@@ -71,7 +72,7 @@ type reader struct {
 	objects                                 openObjects
 	event                                   Event
 	eventCount, unnamedCount, previousEndNS int64
-	// work is that of the next event. The other two are of the last record of storage.
+	// work belongs to the next event. requests and storageBytes are from the last record of storage.
 	work                   Work
 	requests, storageBytes int64
 }
@@ -254,7 +255,7 @@ func (r *reader) readFields(number int, flagBits uint) *context {
 	}
 	if e.Transfer == nil {
 		*e = Event{}
-	} else { // that has set less, and clearing all would take much of the time
+	} else { // a transfer sets few fields, and clearing the whole event would be slow
 		e.Transfer, e.Object, e.Handle, e.GapNS, e.NS, e.SelectingNS = nil, nil, 0, 0, 0, 0
 	}
 	if e.Timed, e.InWrapper = flags&FlagTimed != 0, flags&FlagInWrapper != 0; e.Timed {

@@ -38,13 +38,14 @@ type Header struct {
 	Failed bool `json:"failed,omitempty"`
 	// Settings are the knobs that the program ran under, if any.
 	Settings string `json:"settings,omitempty"`
-	// FileSystem is the type of that under the first HDF5 file, or "".
+	// FileSystem is the type of the file system that holds the first HDF5 file, or "".
 	FileSystem string `json:"file_system,omitempty"`
-	// Ranks has the processes that there were when the run ended, so that a reader can miss one. It may be nil.
+	// Ranks has the processes that existed when the run ended, so that a reader notices a lost one. It may be nil.
 	Ranks []RankRange `json:"ranks,omitempty"`
 }
 
-// Write stores the header in a trace's directory. That of a run which has just ended gets its Ranks from there.
+// Write stores the header in a trace's directory. If the run has ended and Ranks is nil, it fills Ranks from the
+// processes in that directory.
 func (h Header) Write(dir string) error {
 	h.Format = Format
 	if h.Seconds > 0 && h.Ranks == nil {
@@ -63,11 +64,11 @@ type Trace struct {
 	Processes []Process
 }
 
-// A Process is the files of one, whose names are Stem and an ending.
+// A Process names the files of one recorded process. Each file's name is Stem and an ending.
 type Process struct {
 	Stem string
 	Rank int
-	// Packed is nil unless it shares its files with the others of its node.
+	// Packed is nil unless the process shares its files with the other processes of its node.
 	*Packed
 	// format is the header's, since a pack does not say its own.
 	format uint32
@@ -91,7 +92,7 @@ func Open(dir string) (*Trace, error) {
 	return t, err
 }
 
-// OpenHeader lists no process.
+// OpenHeader reads a trace's header, and leaves Processes empty.
 func OpenHeader(dir string) (*Trace, error) {
 	const limit = 4 << 20
 	t := &Trace{Dir: dir}
@@ -118,7 +119,7 @@ func (t *Trace) problem(format string, args ...any) error {
 
 var callsName = regexp.MustCompile(`^((\d{1,8})-[0-9a-f]+)\.calls$`)
 
-// Processes lists those of a directory, which need not have a header yet.
+// Processes lists the recorded processes in a directory, which need not have a header yet.
 func Processes(dir string) (all []Process, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -137,7 +138,7 @@ func Processes(dir string) (all []Process, err error) {
 // The endings of a process's files.
 const CallsEnding, PackEnding, LiveEnding, SampleEnding = ".calls", ".pack", ".live", ".sample"
 
-// Endings has them all.
+// Endings lists all endings of a process's files.
 var Endings = []string{CallsEnding, PackEnding, LiveEnding, SampleEnding}
 
 // HasSample reports whether the process's sample of the data is there, and may be read.

@@ -7,13 +7,13 @@ import (
 
 // A Window picks calls by rank and time. Its zero value picks all.
 type Window struct {
-	// Ranks has the first and the last of each range, or is nil.
+	// Ranks has the first and the last rank of each range, or is nil for all ranks.
 	Ranks [][2]int
-	// A call has to end from From on and before To, which count from the start of the run. To may be 0.
+	// A call has to end at or after From, and before To. Both count from the start of the run. A To of 0 is no limit.
 	From, To time.Duration
 }
 
-// ProcessesOf returns those on its ranks.
+// ProcessesOf returns the trace's processes whose ranks are in the window.
 func (w Window) ProcessesOf(t *Trace) []Process {
 	if w.Ranks == nil {
 		return t.Processes
@@ -23,7 +23,7 @@ func (w Window) ProcessesOf(t *Trace) []Process {
 	})
 }
 
-// HasTime reports an event that ends within its time.
+// HasTime reports whether an event ends within the window's time.
 func (w Window) HasTime(t *Trace, e *Event) bool {
 	if w.From == 0 && w.To == 0 {
 		return true

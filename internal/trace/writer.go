@@ -9,7 +9,7 @@ import (
 )
 
 // Write stores the events of a process in a new trace, with the facts that a replay needs. The processes of one pack
-// take turns.
+// must be written one after another.
 func (p Process) Write(facts Facts, events Events) error {
 	file, err := os.OpenFile(p.path(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {

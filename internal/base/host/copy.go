@@ -9,10 +9,10 @@ import (
 	"syscall"
 )
 
-// RepackedName is where a user is told to put the repacked copy of an input. It has the input's name, in a directory of
-// its own: beside the input, a pattern such as *.nc would match both, and the program would read its data twice. That
-// directory is in the input's, or in the current one if that is read-only or someone else's. The name is not taken, and
-// no file has it, since the tools overwrite without asking.
+// RepackedName is where a user is told to put the repacked copy of an input. The copy has the input's name, in a
+// directory of its own: beside the input, a pattern such as *.nc would match both, and the program would read its data
+// twice. That directory lies in the input's directory, or in the current one if the input's is read-only or belongs to
+// someone else. The result is neither in taken nor an existing file, since the tools overwrite without asking.
 func RepackedName(input string, taken []string) string {
 	parent := filepath.Dir(input)
 	if !isOwnAndWritable(parent) {

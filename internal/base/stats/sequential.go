@@ -7,20 +7,21 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// lookChance is how often one look may call equal cases different. The looks after 2 to 10 pairs of up to four
-// comparisons then stay below 5% together, which the tests simulate.
-const lookChance = 0.002
+// falsePositiveRate is how often one call of Sequential may find equal cases different. Over the calls after 2 to 10
+// pairs, in up to four comparisons, the total rate then stays below 5%, which the tests simulate.
+const falsePositiveRate = 0.002
 
-// leastNoise is assumed of the logarithms of the times, since two runs can agree by chance.
+// leastNoise is the least standard deviation assumed for the logarithms of the times, since two runs can agree by
+// chance.
 const leastNoise = 0.03
 
 // A shared machine switches between speeds that differ by up to twoSpeeds. In fewer than pairsOverTwoSpeeds pairs, each
 // case may meet only one of them, and then shows no spread.
 const twoSpeeds, pairsOverTwoSpeeds = 1.8, 5
 
-// Sequential may be asked after each pair of interleaved runs. Its interval is Student's, on logarithms, and is wide
-// enough for all those looks. isClear reports that more runs would not change the answer: the candidate is faster, or
-// it can hardly be.
+// Sequential may be called after each pair of interleaved runs. Its interval is Student's, on logarithms, and is wide
+// enough for that repeated testing. isClear reports that more runs would not change the answer: there is a verdict, or
+// a gain is unlikely.
 func Sequential(reference, candidate []float64) (c Comparison, isClear bool) {
 	c.Verdict = Inconclusive
 	pairs := min(len(reference), len(candidate))
@@ -35,7 +36,7 @@ func Sequential(reference, candidate []float64) (c Comparison, isClear bool) {
 	before, beforeVariance := stat.MeanVariance(logarithms(reference), nil)
 	after, afterVariance := stat.MeanVariance(logarithms(candidate), nil)
 	standardError := max(leastNoise, math.Sqrt((beforeVariance+afterVariance)/2)) * math.Sqrt(2/float64(pairs))
-	margin := distuv.StudentsT{Sigma: 1, Nu: float64(2*pairs - 2)}.Quantile(1-lookChance/2) * standardError
+	margin := distuv.StudentsT{Sigma: 1, Nu: float64(2*pairs - 2)}.Quantile(1-falsePositiveRate/2) * standardError
 	if pairs < pairsOverTwoSpeeds {
 		margin = max(margin, math.Log(twoSpeeds))
 	}
@@ -50,14 +51,14 @@ func Sequential(reference, candidate []float64) (c Comparison, isClear bool) {
 	}
 	// Giving up can only lose a gain, never invent one.
 	const leastPairs = 3
-	isHopeless := pairs >= leastPairs && math.Exp(before-after) < Band
-	if c.Verdict == Inconclusive && !isHopeless {
+	gainIsUnlikely := pairs >= leastPairs && math.Exp(before-after) < Band
+	if c.Verdict == Inconclusive && !gainIsUnlikely {
 		c.PairsNeeded = 2 * max(pairs, MinPairs)
 	}
-	// One more pair makes the interval of two much narrower.
+	// The interval from two pairs can be very wide, and a third pair makes it much narrower.
 	const widest = 6
-	isVague := c.Verdict == Faster && pairs < leastPairs && c.High > widest*c.Low
-	return c, c.Verdict != Inconclusive && !isVague || isHopeless
+	isTooWide := c.Verdict == Faster && pairs < leastPairs && c.High > widest*c.Low
+	return c, c.Verdict != Inconclusive && !isTooWide || gainIsUnlikely
 }
 
 func logarithms(values []float64) (logs []float64) {

@@ -1,5 +1,5 @@
-// Package stats summarises and compares samples. Each answer carries its own caveats;
-// none assumes a normal distribution.
+// Package stats summarises and compares samples. Each answer carries its own caveats. Only Sequential assumes a
+// distribution: that the logarithms of the times are about normal.
 package stats
 
 import (

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// pipePatience is how long a pipe may take to deliver all its text.
-const pipePatience = 3 * time.Second
+// pipeTimeout is how long a pipe may take to deliver all its text.
+const pipeTimeout = 3 * time.Second
 
 // open never waits: a pipe with no writer would block an ordinary open for ever. It opens no device.
 func open(path string, pipeToo bool) (*os.File, error) {
@@ -46,11 +46,11 @@ func Read(path string, limit int64) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	isPipe := file.SetReadDeadline(time.Now().Add(pipePatience)) == nil // a plain file takes no deadline
+	isPipe := file.SetReadDeadline(time.Now().Add(pipeTimeout)) == nil // a plain file takes no deadline
 	text, err := ReadFile(file, limit)
 	if isPipe && (errors.Is(err, os.ErrDeadlineExceeded) || err == nil && text == "") {
 		return "", fmt.Errorf("%s is a pipe that gave nothing, or did not end within %s; "+
-			"save its content in a file, and name that", path, pipePatience)
+			"save its content in a file, and name that", path, pipeTimeout)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)

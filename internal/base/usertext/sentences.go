@@ -15,7 +15,7 @@ func AppendNew(list []string, texts ...string) []string {
 	return list
 }
 
-// Sentence makes a clause stand by itself. An empty one stays empty.
+// Sentence gives a clause a capital letter and a full stop. An empty clause stays empty.
 func Sentence(clause string) string {
 	if clause == "" {
 		return ""
@@ -23,7 +23,7 @@ func Sentence(clause string) string {
 	return strings.ToUpper(clause[:1]) + clause[1:] + "."
 }
 
-// Sentences joins those that are not empty.
+// Sentences joins the sentences that are not empty, with spaces.
 func Sentences(all ...string) string {
 	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }

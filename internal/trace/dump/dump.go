@@ -21,7 +21,7 @@ type Format struct {
 // Formats has the default first.
 var Formats = []Format{{"text", Text, false}, {"perfetto", Timeline, false}, {"pprof", Profile, true}}
 
-// A call is an event with its names. process counts those inside the window.
+// A call is an event with the names of its file, object and place. process numbers the processes inside the window.
 type call struct {
 	*trace.Event
 	rank, process       int
@@ -60,7 +60,7 @@ func eachCall(t *trace.Trace, window trace.Window, detail trace.Detail, out *buf
 	return out.Flush()
 }
 
-// inOrderOfStart keeps the order of the ranks.
+// inOrderOfStart sorts processes by rank, and the processes of one rank by their start.
 func inOrderOfStart(all []trace.Process) ([]trace.Process, error) {
 	starts := map[trace.Process]int64{}
 	for i, p := range all {

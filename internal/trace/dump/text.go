@@ -14,7 +14,7 @@ import (
 
 const header = "# rank\tprocess\tthread\tstart_s\tseconds\tfunction\tfile\tobject\targuments\tresult\tplace\n"
 
-// Text writes the calls of each process in the order in which they returned. Tabs part the columns.
+// Text writes the calls of each process in the order in which they returned. Tabs separate the columns.
 func Text(to io.Writer, t *trace.Trace, window trace.Window) error {
 	out := bufio.NewWriter(to)
 	fmt.Fprint(out, header)

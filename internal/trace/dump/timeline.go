@@ -48,8 +48,8 @@ type timeline struct {
 	comma    string
 }
 
-// Timeline writes a slice for each call, by process and thread. The selections since the call before count as its
-// start.
+// Timeline writes a slice for each call, by process and thread. The time spent on selections since the previous call is
+// shown as the start of the slice.
 func Timeline(to io.Writer, t *trace.Trace, window trace.Window) error {
 	line := &timeline{out: bufio.NewWriter(to), originNS: t.Started.UnixNano(), process: -1}
 	fmt.Fprint(line.out, `{"displayTimeUnit":"ns","traceEvents":[`)
@@ -90,7 +90,8 @@ func (t *timeline) trackFor(thread int, startNS, ns int64) int {
 	return own[i].number
 }
 
-// Perfetto takes a thread with the number of a process for its main one, and the process 0 for the idle one.
+// firstTrack keeps the numbers of tracks apart from those of processes. Perfetto takes a thread that has a process's
+// number for its main thread, and process 0 for the idle process.
 const firstTrack = 1_000_000
 
 func (t *timeline) write(e timelineEvent) {

@@ -13,7 +13,7 @@ import (
 	"hdf5lab/internal/base/usertext"
 )
 
-// A Cell is one of a notebook. File is the name that its code has in Python, which no file on disk has.
+// A Cell is one cell of a notebook. File is the file name that Python gives its code; no such file is on disk.
 type Cell struct {
 	File string `json:"file"`
 	Name string `json:"name"`
@@ -30,14 +30,14 @@ var (
 
 const cellKey = "cell "
 
-// NameCells takes those that the running kernel has told of.
+// NameCells notes the names and texts of the cells that the running kernel has reported.
 func (l *Lines) NameCells(cells []Cell) {
 	for _, c := range cells {
 		l.known[cellKey+c.File], l.cellTexts[c.Name], l.added = c.Name, c.Text, true
 	}
 }
 
-// CellTexts has those of the cells that places are in, by their names, as far as they can still be had.
+// CellTexts returns the texts of the cells that have places, by the cells' names. A text that cannot be found is empty.
 func (l *Lines) CellTexts() map[string]string {
 	for key, name := range l.known {
 		if hash := kernelFile.FindStringSubmatch(key); hash != nil && l.cellTexts[name] == "" {
@@ -68,7 +68,7 @@ func (l *Lines) pythonFile(file string) string {
 	return cmp.Or(l.known[cellKey+file], "unsaved cell "+hash[1])
 }
 
-// savedCells has those of the notebooks that the command names or that lie in its directory, by their hashes.
+// savedCells returns cells by their hashes, from the notebooks that the command names or that lie in its directory.
 func (l *Lines) savedCells() map[string]Cell {
 	const mostNotebooks = 200
 	if l.saved != nil {

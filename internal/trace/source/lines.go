@@ -29,7 +29,7 @@ type Lines struct {
 	known   map[string]string
 	added   bool
 	objects map[string]*object
-	// frames spares the ranks of a large job the same lookups.
+	// frames caches the lookups, which all ranks of a large job would repeat.
 	frames map[trace.Frame]namedFrame
 	// saved is nil until a notebook is looked for.
 	saved     map[string]Cell
@@ -66,16 +66,17 @@ func (l *Lines) Store() error {
 	return renameio.WriteFile(filepath.Join(l.trace.Dir, trace.LinesFile), data, 0o666, renameio.WithTempDir(l.trace.Dir))
 }
 
-// A Call is what a site has called. It tells the line where a compiler's table does not. Function may be "".
+// A Call is what a site has called. It helps to find the line where the compiler's line table is wrong. Function may be
+// "".
 type Call struct {
 	Activity trace.Activity
 	Function string
 }
 
-// CallOf returns that of an event.
+// CallOf returns the Call of an event.
 func CallOf(e *trace.Event) Call { return Call{e.Activity, e.Name} }
 
-// anyCall is for a caller of the user's own function.
+// anyCall is for a frame that calls one of the user's functions, and not HDF5.
 var anyCall = Call{Activity: trace.Activities}
 
 // Place returns "file:line", or failing that "function in object", or "". site may be nil.
@@ -166,7 +167,8 @@ type object struct {
 	symbols []elf.Symbol
 }
 
-// openObject gives an empty one for a file that is gone, or was built again after the run: its lines would be wrong.
+// openObject returns an empty object for a file that is gone, or was built again after the run: its lines would be
+// wrong.
 func openObject(path string, ended time.Time) *object {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.ModTime().After(ended) {

@@ -29,10 +29,10 @@ var (
 	}
 )
 
-// fortranLine mends a line that holds no call of the kind. gfortran gives a call of a generic procedure the line of the
-// construct around it: the call is then the last of its kind up to the line that the code goes on with. With
-// optimisation it gives several calls the line of the last, or that of the procedure's end. The result is 0 where the
-// line is plainly not the call's, and no other can be told.
+// fortranLine corrects a line number from gfortran, if that line holds no call of the expected kind. gfortran gives a
+// call of a generic procedure the line of the construct around it: the real call is then the last one of its kind up to
+// nextLine. With optimisation it gives several calls the line of the last call, or of the procedure's end. The result
+// is 0 if the line is plainly wrong and no better one is found.
 func fortranLine(file string, line, nextLine int, call Call) int {
 	const limit, mostLinesBack = 16 << 20, 8
 	if !strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".f") {

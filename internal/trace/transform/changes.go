@@ -24,14 +24,14 @@ type Comparer struct {
 
 type comparedSite struct {
 	ChangedSite
-	// signs hashes its calls in their order: before, and after.
-	signs [2]uint64
+	// hashes has a hash of the site's calls in their order, before and after the rewrite.
+	hashes [2]uint64
 }
 
-// Before and After return events that the comparer notes while they are visited. Each is to be visited once.
+// Before wraps the events from before a rewrite, so that the comparer notes them as they are visited. Visit them once.
 func (c *Comparer) Before(events trace.Events) trace.Events { return c.noting(0, events) }
 
-// After is described at Before.
+// After is like Before, for the events that the rewrite has made.
 func (c *Comparer) After(events trace.Events) trace.Events { return c.noting(1, events) }
 
 func (c *Comparer) noting(side int, events trace.Events) trace.Events {
@@ -44,7 +44,7 @@ func (c *Comparer) noting(side int, events trace.Events) trace.Events {
 					known[e.Site] = c.siteOf(e)
 				}
 				site := known[e.Site]
-				if site.signs[side] = trace.Mix(site.signs[side]) + signOf(e); side == 0 {
+				if site.hashes[side] = trace.Mix(site.hashes[side]) + hashOf(e); side == 0 {
 					site.NS += e.NS + e.SelectingNS
 				}
 			}
@@ -53,7 +53,7 @@ func (c *Comparer) noting(side int, events trace.Events) trace.Events {
 	}
 }
 
-// identityOf goes by the frames, since each reading of a trace has its own Sites.
+// identityOf hashes a site's frames. Pointers cannot be compared, since each reading of a trace has its own Sites.
 func identityOf(site *trace.Site) (id trace.Identity) {
 	for ; site != nil; site = site.Caller {
 		id = (id + trace.Identity(site.Position)).More(site.File)
@@ -73,32 +73,32 @@ func (c *Comparer) siteOf(e trace.Event) *comparedSite {
 	return c.sites[id]
 }
 
-// signOf leaves the handles out, which a rewrite may number again.
-func signOf(e trace.Event) uint64 {
-	sign := trace.Identity(0).More(e.Name)
+// hashOf hashes a call without its handles, which a rewrite may renumber.
+func hashOf(e trace.Event) uint64 {
+	hash := trace.Identity(0).More(e.Name)
 	add := func(lists ...[]int64) {
 		for _, list := range lists {
 			for _, value := range list {
-				sign = (sign + trace.Identity(value)).More("")
+				hash = (hash + trace.Identity(value)).More("")
 			}
 		}
 	}
 	if t := e.Transfer; t != nil {
-		if sign = sign.More(t.MemoryType.Encoded); t.AskedCollective {
-			sign++
+		if hash = hash.More(t.MemoryType.Encoded); t.AskedCollective {
+			hash++
 		}
-		sign += trace.Identity(t.File.Kind)
+		hash += trace.Identity(t.File.Kind)
 		add(t.Memory.Dims, t.Memory.Start, t.File.Dims, t.File.Start, t.File.Count, t.File.Block)
 	} else if place := e.PlaceOf('e'); place >= 0 {
 		add(e.Arguments[place].Fields)
 	}
-	return uint64(sign)
+	return uint64(hash)
 }
 
 // Changed returns the sites that differ, the costliest first. There is none if the rewrite found nothing to change.
 func (c *Comparer) Changed() (changed []ChangedSite) {
 	for _, site := range c.order {
-		if site.signs[0] != site.signs[1] {
+		if site.hashes[0] != site.hashes[1] {
 			changed = append(changed, site.ChangedSite)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // copyChunks is for a write that has exactly the data of the read before it. Both then move whole chunks as they are
-// stored. The calls between the two come first, but for the closes of what the read needs.
+// stored. The calls between the two are made before the copy, except closes in the source file, which follow it.
 func copyChunks(in trace.Events, _ Options, out func(trace.Event)) {
 	const mostBetween = 64
 	var held []trace.Event
@@ -36,12 +36,17 @@ func copyChunks(in trace.Events, _ Options, out func(trace.Event)) {
 	release()
 }
 
-// wholeChunksOf returns the box of a transfer that has no part of a chunk, or nil.
-func wholeChunksOf(e trace.Event) *geom.Box {
-	d, dims := e.Dataset(), e.Transfer.File.Dims
-	if dims == nil {
-		dims = d.Dims
+// fileDimsOf returns the dimensions of a transfer's file space. For H5S_ALL they are those of the dataset's opening.
+func fileDimsOf(e trace.Event) []int64 {
+	if e.Transfer.File.Dims != nil {
+		return e.Transfer.File.Dims
 	}
+	return e.Dataset().Dims
+}
+
+// wholeChunksOf returns the box of a transfer that covers only whole chunks, or nil.
+func wholeChunksOf(e trace.Event) *geom.Box {
+	d, dims := e.Dataset(), fileDimsOf(e)
 	m := e.Transfer.File.Measure(dims)
 	if m.Rank != len(d.Chunk) || m.Rank != len(dims) || m.Selected == 0 || !m.IsFull() ||
 		d.Converts(e.Transfer.MemoryType) || e.File().IsShared() {
@@ -99,11 +104,7 @@ func directly(e trace.Event, function string, number int64) trace.Event {
 		own.Start[i] = whole.Start[i] + number%chunks.Length(i)*chunk[i]
 		own.End[i], number = min(own.Start[i]+chunk[i], whole.End[i]), number/chunks.Length(i)
 	}
-	dims := e.Transfer.File.Dims
-	if dims == nil {
-		dims = e.Dataset().Dims
-	}
-	direct := ofBox(e, &own, dims)
+	direct := ofBox(e, &own, fileDimsOf(e))
 	direct.Function, direct.Index, direct.SelectingNS = trace.FunctionNamed(function), 0, 0
 	direct.Transfer.MemoryType, direct.Transfer.Sample = trace.Type{Bytes: e.Dataset().ElementBytes}, trace.Sample{}
 	return direct

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"hdf5lab/internal/geom"
 	"hdf5lab/internal/trace"
 )
@@ -16,7 +18,8 @@ func datasetOf(e trace.Event) (trace.Identity, bool) {
 // targetOf is the identity of the object that an event names. The event must be on an object.
 func targetOf(e trace.Event) trace.Identity { return e.Object.File.More(e.Target()) }
 
-// isTransfer reports a read or a write of a dataset with a name. A direct one of a chunk cannot take another shape.
+// isTransfer reports a read or a write of a dataset with a name. It leaves out direct chunk transfers, whose shape
+// cannot be changed.
 func isTransfer(e trace.Event) bool {
 	_, named := datasetOf(e)
 	return named && movesData(e)
@@ -78,7 +81,8 @@ func intoNewMemory(e trace.Event, bytes int64, with Options) trace.Event {
 	})
 }
 
-// copying is the program's own copying, for a transfer, of some pieces which lie evenly in a span of bytes.
+// copying returns an event for the copy in memory that a changed program makes for a transfer. The bytes lie in so many
+// pieces, spread evenly over span bytes.
 func copying(transfer trace.Event, bytes, pieces, span int64) trace.Event {
 	return transfer.Adding(trace.Copy, 0, 0, trace.Integers(int64(transfer.Activity), bytes, pieces, span)...)
 }
@@ -114,8 +118,19 @@ func (all extents) selected(transfer trace.Event) int64 {
 	return transfer.Transfer.File.Measure(all.of(transfer)).Selected
 }
 
-// lastHandle returns the largest handle of some events. Those above it are free.
+// lastHandle returns the largest handle that the events use. Larger handles are free.
 func lastHandle(in trace.Events) (last int64) {
 	in(func(e trace.Event) { last = max(last, e.Result) })
 	return last
+}
+
+// takeOut removes the held items that which selects, and passes each to emit, in their order.
+func takeOut[T any](held []T, which func(T) bool, emit func(T)) []T {
+	return slices.DeleteFunc(held, func(item T) bool {
+		if !which(item) {
+			return false
+		}
+		emit(item)
+		return true
+	})
 }

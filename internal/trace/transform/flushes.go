@@ -25,9 +25,9 @@ const (
 
 // A FlushSorter tells the kinds of one process's flushes from the calls before them. Its zero value is ready.
 type FlushSorter struct {
-	// These are by the identities of the files. The first two are since a file's last flush.
+	// These maps are by the identities of the files. written and defined cover the time since a file's last flush.
 	written, defined, swmr map[trace.Identity]bool
-	// lastWritten spares the map in a loop of writes.
+	// lastWritten avoids a map access for each write of a loop.
 	lastWritten *trace.File
 }
 
@@ -73,8 +73,8 @@ func (k FlushKind) MayBeLeftOut(inNetCDF bool) bool {
 	return k == AfterWrites || k == AfterDefinitions && !inNetCDF
 }
 
-// flushLess counts for each file, so that the ranks of a shared one keep the same flushes. Those ranks define the same
-// objects, but one of them may write nothing, so there the kinds of flush are not told apart by that.
+// flushLess keeps one flush in every Amount. It counts for each file, so that the ranks of a shared file keep the same
+// flushes. One of those ranks may write nothing, so a shared file always counts as written.
 func flushLess(in trace.Events, with Options, out func(trace.Event)) {
 	var sorter FlushSorter
 	flushes := map[string]int64{}
@@ -94,26 +94,23 @@ func flushLess(in trace.Events, with Options, out func(trace.Event)) {
 	})
 }
 
-// A cycle has the objects of one file whose flushes are held back, and the last of those.
+// A cycle has the objects of one file whose flushes are held back, and the last of those flushes.
 type cycle struct {
 	flushed map[int64]bool
 	last    trace.Event
 }
 
-// flushFile makes one flush of the file for those of its objects in a cycle. That ends when one of them is used again.
+// flushFile replaces the flushes of a file's objects in one cycle by one flush of the file. A cycle ends when a flushed
+// object is used again.
 func flushFile(in trace.Events, _ Options, out func(trace.Event)) {
 	const localScope = 0
 	var cycles []*cycle
 	end := func(which func(*cycle) bool) {
-		cycles = slices.DeleteFunc(cycles, func(c *cycle) bool {
-			if !which(c) {
-				return false
-			}
+		cycles = takeOut(cycles, which, func(c *cycle) {
 			if len(c.flushed) > 1 {
 				c.last = c.last.Adding(trace.FunctionNamed("H5Fflush"), c.last.Handle, 0, trace.Integers(localScope)...)
 			}
 			out(c.last)
-			return true
 		})
 	}
 	in(func(e trace.Event) {
@@ -134,8 +131,8 @@ func flushFile(in trace.Events, _ Options, out func(trace.Event)) {
 	end(func(*cycle) bool { return true })
 }
 
-// defineOnce keeps, of the flushes with which netCDF leaves define mode, those that data follows before the next one.
-// The ranks of a shared file could not agree on those.
+// defineOnce thins out the flushes that netCDF makes as it leaves define mode: it drops one if the next follows with no
+// transfer in between. It leaves shared files alone, whose ranks could not agree on which flushes to drop.
 func defineOnce(in trace.Events, with Options, out func(trace.Event)) {
 	var sorter FlushSorter
 	newest, needless := map[*trace.File]int64{}, map[int64]bool{}

@@ -26,8 +26,8 @@ type joiner struct {
 	backlogs []*backlog
 }
 
-// join holds events back until something could tell the difference. Collective calls stay where they are, since the
-// ranks could not agree on when to make them.
+// join merges adjacent transfers. It holds them back until a later call depends on them. Collective calls stay where
+// they are, since the ranks could not agree on when to make them.
 func join(in trace.Events, with Options, out func(trace.Event)) {
 	j := &joiner{Options: with, out: out, sizes: extents{}}
 	in(j.take)
@@ -94,13 +94,7 @@ func (j *joiner) hold(e trace.Event, own *geom.Box) {
 }
 
 func (j *joiner) release(which func(*backlog) bool) {
-	j.backlogs = slices.DeleteFunc(j.backlogs, func(b *backlog) bool {
-		if !which(b) {
-			return false
-		}
-		j.emit(b)
-		return true
-	})
+	j.backlogs = takeOut(j.backlogs, which, j.emit)
 }
 
 func (j *joiner) emit(b *backlog) {

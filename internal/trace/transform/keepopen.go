@@ -43,13 +43,14 @@ func contestedFiles(all []trace.Events) map[string]bool {
 	return contested
 }
 
-// identities gives the openings of one object one text, for as long as one identifier could serve them all.
+// identities gives all openings of one object the same text, for as long as one open identifier could serve them all.
 type identities struct {
 	contested map[string]bool
-	// files has the identity of each path's newest opening, and how has its arguments.
+	// files has the identity of each path's newest opening, and how has the arguments of that opening.
 	files, how map[string]string
-	// era counts the events that end all identities of some kind.
-	era, linkEra int
+	// generation counts the identities of files. linkGeneration counts the changes of links, each of which ends the
+	// identities of all objects inside files.
+	generation, linkGeneration int
 }
 
 func newIdentities(contested map[string]bool) *identities {
@@ -62,7 +63,7 @@ func (ids *identities) of(e trace.Event) string {
 	case e.Kind == trace.ClosesLibrary || e.Kind == trace.RenamesFile:
 		clear(ids.how)
 	case changesLinks(e):
-		ids.linkEra++
+		ids.linkGeneration++
 	case e.Result <= 0:
 	case e.Opening != nil:
 		path, how := e.Opening.Path, e.Name
@@ -70,18 +71,19 @@ func (ids *identities) of(e trace.Event) string {
 			how = fmt.Sprint(e.Library, e.Argument('i').Fields, e.Argument('a').Texts)
 		}
 		if ids.how[path] != how || e.Kind != trace.OpensFile || ids.contested[path] {
-			ids.era++
-			ids.files[path], ids.how[path] = fmt.Sprint(ids.era), how
+			ids.generation++
+			ids.files[path], ids.how[path] = fmt.Sprint(ids.generation), how
 		}
 		return ids.files[path]
 	case e.Target() != "" && e.Object != nil && e.Has(trace.Named) &&
 		(e.Kind == trace.OpensDataset || e.Kind == trace.OpensObject || e.Kind == trace.OpensOther):
-		return fmt.Sprint(ids.files[e.Object.File.Path], " ", ids.linkEra, " ", e.Name, e.Target())
+		return fmt.Sprint(ids.files[e.Object.File.Path], " ", ids.linkGeneration, " ", e.Name, e.Target())
 	}
 	return ""
 }
 
-// A kept object has its new handle. closesLeft counts the program's closes up to the one that is made.
+// A kept is an open object with its new handle. closesLeft counts the program's remaining closes of it, of which only
+// the last is made.
 type kept struct {
 	identity   string
 	handle     int64
@@ -92,7 +94,7 @@ type kept struct {
 type keeper struct {
 	out      func(trace.Event)
 	openings map[string]int
-	// handles has the objects by the program's handles, and open those that are kept, by their identities.
+	// handles has the objects by the program's handles. open has the objects that are kept open, by their identities.
 	handles map[int64]*kept
 	open    map[string]*kept
 	free    []int64
@@ -100,22 +102,22 @@ type keeper struct {
 	files   int
 	// reused: the newest event was an opening that has been left out.
 	reused bool
-	// surveying is the site of the opening of a file that has been left out, as long as that only looks around. skipped
-	// has the attributes that it has opened.
-	surveying *trace.Site
-	skipped   map[int64]bool
+	// openingSite is the site of a file's opening that was left out, for as long as the calls from that site only read
+	// metadata. skipped has the attributes that those calls have opened.
+	openingSite *trace.Site
+	skipped     map[int64]bool
 }
 
-// isSurvey reports a call that goes with a file's opening. netCDF, for one, reads all metadata of a file as it opens
-// it.
-func (k *keeper) isSurvey(e trace.Event) bool {
+// isPartOfOpening reports a call that is left out with a file's opening. netCDF, for example, reads all metadata of a
+// file as it opens it.
+func (k *keeper) isPartOfOpening(e trace.Event) bool {
 	switch {
 	case k.skipped[e.Handle]:
 		k.skipped[e.Handle] = !isClose(e)
 		return true
-	case k.surveying == nil || isClose(e) || e.Kind == trace.Describes || !e.Timed:
-	case e.Site != k.surveying || e.Activity != trace.Opening:
-		k.surveying = nil
+	case k.openingSite == nil || isClose(e) || e.Kind == trace.Describes || !e.Timed:
+	case e.Site != k.openingSite || e.Activity != trace.Opening:
+		k.openingSite = nil
 	case e.Result > 0 && e.Has(trace.OnAttribute):
 		k.skipped[e.Result] = true
 		return true
@@ -129,7 +131,7 @@ func (k *keeper) isSurvey(e trace.Event) bool {
 const mostKeptFiles, mostKeptObjects = 256, 10_000
 
 func (k *keeper) take(e trace.Event, identity string) {
-	if k.isSurvey(e) {
+	if k.isPartOfOpening(e) {
 		return
 	}
 	closed, handle := k.handles[e.Handle], e.Handle
@@ -140,7 +142,7 @@ func (k *keeper) take(e trace.Event, identity string) {
 	case e.Result > 0 && k.open[identity] != nil:
 		k.handles[e.Result], k.reused = k.open[identity], true
 		if e.Opening != nil {
-			k.surveying = e.Site
+			k.openingSite = e.Site
 		}
 		return
 	case e.Kind == trace.Describes && reused:

@@ -14,7 +14,8 @@ import (
 // A stack is the datasets of one file that are alike, and whose paths differ only in digits.
 type stack struct {
 	name string
-	// rows has the place of each in the new dataset. isRuledOut: one is used in a way that a part of a dataset cannot be.
+	// rows has each dataset's index in the new dataset. isRuledOut: one of the datasets is used in a way that would not
+	// work on a part of a dataset.
 	rows       map[string]int64
 	dims       []int64
 	isRuledOut bool
@@ -23,7 +24,7 @@ type stack struct {
 // A place is an object by its file's path and its own.
 type place struct{ file, path string }
 
-// StackPath is the path of the dataset that stands for those like one at a path.
+// StackPath is the path of the new dataset that replaces the dataset at a path and all that differ from it in digits.
 func StackPath(path string) string {
 	return "/all" + strings.ReplaceAll(trace.WithoutDigits(path), "/", "_")
 }
@@ -48,8 +49,8 @@ func oneDataset(all []trace.Events, _ Options) []trace.Events {
 	})
 }
 
-// eachNamed visits all events. With those that create a dataset or are on one, it gives its place: also before it has
-// its name, which h5py gives it only after writing.
+// eachNamed visits all events. For an event that creates a dataset or works on one, it gives the dataset's place, even
+// before the dataset has a name: h5py names it only after writing.
 func eachNamed(in trace.Events, visit func(e trace.Event, at place)) {
 	createdAt, paths, count := map[int64]int{}, map[int]string{}, 0
 	in(func(e trace.Event) {
@@ -130,7 +131,8 @@ func inRow(e trace.Event, row int64, dims []int64) trace.Event {
 }
 
 func stacksOf(all []trace.Events) map[place]*stack {
-	stacks, recipes, openings, changed := map[place]*stack{}, map[*stack]string{}, map[string]int{}, map[string]bool{}
+	stacks, typesAndExtents := map[place]*stack{}, map[*stack]string{}
+	openings, changed := map[string]int{}, map[string]bool{}
 	refers := false
 	for _, in := range all {
 		own := map[string]int{}
@@ -151,10 +153,10 @@ func stacksOf(all []trace.Events) map[place]*stack {
 			key := place{file, StackPath(at.path)}
 			if stacks[key] == nil && createsDataset(e) {
 				stacks[key] = &stack{name: key.path, rows: map[string]int64{}, dims: e.Argument('e').Dims()}
-				recipes[stacks[key]] = recipeOf(e)
+				typesAndExtents[stacks[key]] = typeAndExtentOf(e)
 			}
 			if st := stacks[key]; st != nil && at.path != "" {
-				st.take(e, at.path, recipes[st])
+				st.take(e, at.path, typesAndExtents[st])
 			}
 		})
 	}
@@ -168,18 +170,18 @@ func stacksOf(all []trace.Events) map[place]*stack {
 	return stacks
 }
 
-// recipeOf is equal for datasets of one type and one extent.
-func recipeOf(e trace.Event) string {
+// typeAndExtentOf is equal for datasets of one type and one extent.
+func typeAndExtentOf(e trace.Event) string {
 	return fmt.Sprint(e.Argument('T').Texts, e.Argument('e').Fields)
 }
 
-func (st *stack) take(e trace.Event, path, recipe string) {
+func (st *stack) take(e trace.Event, path, typeAndExtent string) {
 	switch {
 	case createsDataset(e):
 		if _, known := st.rows[path]; !known {
 			st.rows[path] = int64(len(st.rows))
 		}
-		st.isRuledOut = st.isRuledOut || recipeOf(e) != recipe || !e.Argument('e').IsSimple()
+		st.isRuledOut = st.isRuledOut || typeAndExtentOf(e) != typeAndExtent || !e.Argument('e').IsSimple()
 	case e.Kind == trace.Describes:
 		st.isRuledOut = st.isRuledOut || e.Object.Dataset.Chunk != nil || !e.Object.Dataset.Created
 	case movesData(e):

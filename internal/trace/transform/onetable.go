@@ -8,8 +8,8 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// A table stands for the attributes of one object. It has the type of the first, and room for the names and values of
-// all.
+// A table is a dataset that replaces the attributes of one object. It has the type of the first attribute, and room for
+// the names and values of all.
 type table struct {
 	names    map[string]int64
 	elements int64
@@ -109,7 +109,7 @@ func tablesOf(all []trace.Events) map[place]*table {
 	return tables
 }
 
-// attributeNames returns those among the arguments of a call on an attribute.
+// attributeNames returns the attribute names among the arguments of a call on an attribute.
 func attributeNames(e trace.Event) (names []string) {
 	for i, a := range e.Arguments {
 		if a.Letter == 's' && (i > 0 || !e.Has(trace.ByName)) {

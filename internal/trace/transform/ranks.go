@@ -13,7 +13,7 @@ import (
 // A phase lies between two calls that all ranks of a shared file make. Inside it, transfers on different datasets may
 // change places.
 type phase struct {
-	// most has the largest number of transfers that a rank makes on each dataset, and model one of them.
+	// most has the largest number of transfers that a rank makes on each dataset, and model has one of those transfers.
 	most  map[trace.Identity]int
 	model map[trace.Identity]trace.Event
 	// mixed: a dataset is both read and written, or a transfer is collective already.
@@ -113,7 +113,8 @@ func (m *matcher) release(p phase) {
 	}
 }
 
-// broadcast takes the datasets of input files of which all ranks read the same parts, if they do so in one order.
+// broadcast lets rank 0 read for all ranks. It applies to the datasets of input files of which all ranks read the same
+// parts, in the same order.
 func broadcast(all []trace.Events, with Options) []trace.Events {
 	if !with.HasMPI {
 		return all
@@ -134,8 +135,8 @@ func broadcast(all []trace.Events, with Options) []trace.Events {
 	})
 }
 
-// hashTransfers hashes a process's transfers on the datasets that pass a test: those on each, and all in their order. A
-// dataset in a file that is open for writing has none.
+// hashTransfers hashes a process's transfers on the datasets for which counts is true. each has a hash for every
+// dataset, except those in a file that is open for writing. together hashes all the transfers in their order.
 func hashTransfers(in trace.Events, counts func(trace.Identity) bool) (each map[trace.Identity]trace.Identity,
 	together trace.Identity) {
 	each, files := map[trace.Identity]trace.Identity{}, map[trace.Identity]trace.Identity{}

@@ -5,7 +5,7 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// A block is the least box around all reads of one dataset.
+// A block is the bounding box of all reads of one dataset.
 type block struct {
 	geom.Box
 	first trace.Event

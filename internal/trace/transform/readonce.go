@@ -16,7 +16,7 @@ func selectionOf(read trace.Event) trace.Identity {
 	return id + trace.Identity(file.Kind)
 }
 
-// changingFiles has those that a process may write, or that another writes beside it.
+// changingFiles returns the files that the process may write, or that another process writes while this one reads.
 func changingFiles(in trace.Events) map[trace.Identity]bool {
 	changing := map[trace.Identity]bool{}
 	in(func(e trace.Event) {

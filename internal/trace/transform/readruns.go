@@ -35,7 +35,7 @@ func (b *batch) runs() (runs []geom.Box) {
 	return runs
 }
 
-// emit leaves the reads as they are unless at least half of them go.
+// emit leaves the reads as they are, unless merging them at least halves their number.
 func (b *batch) emit(sizes extents, out func(trace.Event)) {
 	if runs := b.runs(); len(runs) > len(b.reads)/2 {
 		for _, e := range b.reads {

@@ -27,10 +27,10 @@ func Slice(all []trace.Events, size SliceSize) []trace.Events {
 	graphs := make([]*needsGraph, len(all))
 	for process, in := range all {
 		graphs[process] = c.graphOf(process, in, share)
-		graphs[process].close()
+		graphs[process].keepNeeded()
 	}
 	if c.isLockstep {
-		keepAlike(graphs)
+		keepSameCollectives(graphs)
 	}
 	for process, graph := range graphs {
 		kept[process] = graph.finish()
@@ -52,10 +52,10 @@ type callKind struct {
 	site, family trace.Identity
 }
 
-// kinds remembers the sites of one reading of a trace.
-type kinds map[*trace.Site]trace.Identity
+// A siteCache has the identity of each site, for one reading of a trace.
+type siteCache map[*trace.Site]trace.Identity
 
-func (known kinds) of(e trace.Event) callKind {
+func (known siteCache) kindOf(e trace.Event) callKind {
 	kind := callKind{function: e.Function}
 	if e.Transfer != nil {
 		kind.family = e.Dataset().Family
@@ -69,48 +69,49 @@ func (known kinds) of(e trace.Event) callKind {
 	return kind
 }
 
-// A tally is the calls of one kind in one process. It has their time and their repeated reads so far, at every
-// stride-th call.
+// A tally counts the calls of one kind in one process. sums has the running totals of their time and of their repeated
+// reads, after every stride-th call. produces: the calls write or create something in file.
 type tally struct {
 	calls, stride int64
-	sum           mark
-	marks         []mark
+	sum           runningSum
+	sums          []runningSum
 	file          trace.Identity
 	produces      bool
 }
 
-type mark struct{ ns, repeats float64 }
+type runningSum struct{ ns, repeats float64 }
 
 func (t *tally) add(e trace.Event, isRepeat bool) {
-	const mostMarks = 256
+	const mostSums = 256
 	t.calls, t.sum.ns = t.calls+1, t.sum.ns+float64(e.NS+e.SelectingNS)
 	if isRepeat {
 		t.sum.repeats++
 	}
 	if t.calls%t.stride == 0 {
-		t.marks = append(t.marks, t.sum)
+		t.sums = append(t.sums, t.sum)
 	}
-	if len(t.marks) == mostMarks {
-		for i := range mostMarks / 2 {
-			t.marks[i] = t.marks[2*i+1]
+	if len(t.sums) == mostSums {
+		for i := range mostSums / 2 {
+			t.sums[i] = t.sums[2*i+1]
 		}
-		t.marks, t.stride = t.marks[:mostMarks/2], 2*t.stride
+		t.sums, t.stride = t.sums[:mostSums/2], 2*t.stride
 	}
 }
 
-// nsOf is the time of its first calls.
+// nsOf estimates the time of the first so many calls.
 func (t *tally) nsOf(calls int64) float64 {
-	if at := (calls + t.stride - 1) / t.stride; calls < t.calls && at <= int64(len(t.marks)) {
-		return t.marks[at-1].ns * float64(calls) / float64(at*t.stride)
+	if at := (calls + t.stride - 1) / t.stride; calls < t.calls && at <= int64(len(t.sums)) {
+		return t.sums[at-1].ns * float64(calls) / float64(at*t.stride)
 	}
 	return t.sum.ns * min(1, float64(calls)/float64(t.calls))
 }
 
-// shareWithRepeats is the least share of its calls in which reads come again at least half as often as in all.
+// shareWithRepeats returns the least share of the calls, from the first on, in which reads repeat at least half as
+// often as in all calls. It is 0 if few reads repeat.
 func (t *tally) shareWithRepeats() float64 {
 	const leastRepeats = 0.25
 	whole := t.sum.repeats / float64(t.calls)
-	for i, own := range t.marks {
+	for i, own := range t.sums {
 		if calls := float64(int64(i+1) * t.stride); whole >= leastRepeats && own.repeats >= calls*whole/2 {
 			return calls / float64(t.calls)
 		}
@@ -118,10 +119,11 @@ func (t *tally) shareWithRepeats() float64 {
 	return 0
 }
 
-// A census is what one pass over a trace tells about its calls.
-type census struct {
+// callCounts is what one pass over a trace tells about its calls.
+type callCounts struct {
 	processes []map[callKind]*tally
-	// most has the count of each kind in the process with the most, and mostNS its time. wholeNS is that of the slowest.
+	// most has the highest count of each kind in any process, and mostNS the highest time. wholeNS is the time of the
+	// slowest process.
 	most    map[callKind]int64
 	mostNS  map[callKind]float64
 	wholeNS float64
@@ -129,19 +131,19 @@ type census struct {
 	// make the same calls on them, but for independent transfers.
 	isCommon   map[trace.Identity]bool
 	isLockstep bool
-	// usingNS is the time in reading each file, less that in making it.
-	usingNS map[trace.Identity]float64
+	// netReadingNS is the time spent reading and opening each file, minus the time spent writing and creating it.
+	netReadingNS map[trace.Identity]float64
 }
 
-func countCalls(all []trace.Events) *census {
+func countCalls(all []trace.Events) *callCounts {
 	const mostSeen = 1 << 20
-	c := &census{
+	c := &callCounts{
 		most: map[callKind]int64{}, mostNS: map[callKind]float64{},
-		isCommon: map[trace.Identity]bool{}, usingNS: map[trace.Identity]float64{},
+		isCommon: map[trace.Identity]bool{}, netReadingNS: map[trace.Identity]float64{},
 	}
 	users, written, sequenceHashes := map[trace.Identity]int{}, map[trace.Identity]bool{}, map[trace.Identity]bool{}
 	for process, in := range all {
-		tallies, known, seen := map[callKind]*tally{}, kinds{}, map[trace.Identity]bool{}
+		tallies, known, seen := map[callKind]*tally{}, siteCache{}, map[trace.Identity]bool{}
 		var sequenceHash trace.Identity
 		in(func(e trace.Event) {
 			if f := e.Opening; f != nil {
@@ -152,19 +154,19 @@ func countCalls(all []trace.Events) *census {
 					users[f.Identity] = process + 1
 				}
 			}
-			if isInStep(e) {
+			if mayBeCollective(e) {
 				sequenceHash = sequenceHash.More(e.Name).More(e.ObjectName)
 			}
-			if follows(e) {
+			if goesWithOpening(e) {
 				return
 			}
-			kind := known.of(e)
+			kind := known.kindOf(e)
 			if tallies[kind] == nil {
 				tallies[kind] = &tally{stride: 1}
 			}
 			isRepeat := false
 			if e.Transfer != nil && e.Activity == trace.Reading && len(seen) < mostSeen {
-				isRepeat, seen[placeOf(e)] = seen[placeOf(e)], true
+				isRepeat, seen[readStartOf(e)] = seen[readStartOf(e)], true
 			}
 			tallies[kind].add(e, isRepeat)
 			c.addUse(tallies[kind], e)
@@ -180,20 +182,20 @@ func countCalls(all []trace.Events) *census {
 	return c
 }
 
-func (c *census) addUse(t *tally, e trace.Event) {
+func (c *callCounts) addUse(t *tally, e trace.Event) {
 	if e.File() == nil {
 		return
 	}
 	t.file, t.produces = e.File().Identity, e.Activity == trace.Writing || e.Activity == trace.Creating
 	if t.produces {
-		c.usingNS[t.file] -= float64(e.NS)
+		c.netReadingNS[t.file] -= float64(e.NS)
 	} else if e.Activity != trace.Finishing {
-		c.usingNS[t.file] += float64(e.NS)
+		c.netReadingNS[t.file] += float64(e.NS)
 	}
 }
 
-// placeOf is the same for two reads that start in one chunk, or else at one element.
-func placeOf(read trace.Event) trace.Identity {
+// readStartOf is equal for two reads that start in the same filtered chunk, or else at the same element.
+func readStartOf(read trace.Event) trace.Identity {
 	d := read.Dataset()
 	id := d.Identity
 	for i, start := range read.Transfer.File.Start {
@@ -207,12 +209,12 @@ func placeOf(read trace.Event) trace.Identity {
 
 // limit is how many calls of a kind are kept. A file that the program mostly reads is made whole, since its size is
 // what the reads have to deal with.
-func (c *census) limit(kind callKind, t *tally, share float64) int64 {
+func (c *callCounts) limit(kind callKind, t *tally, share float64) int64 {
 	const costlyShare, costlyRounds = 0.05, 4
-	if t == nil || t.produces && c.usingNS[t.file] > 0 && !c.isCommon[t.file] {
+	if t == nil || t.produces && c.netReadingNS[t.file] > 0 && !c.isCommon[t.file] {
 		return math.MaxInt64
 	}
-	// More rounds of a cheap kind would bring in all that they need, out of proportion.
+	// A cheap kind keeps one round: more would bring in the calls that they need, which may cost far more.
 	leastRounds := int64(1)
 	if c.mostNS[kind] >= costlyShare*c.wholeNS {
 		leastRounds = costlyRounds
@@ -221,7 +223,7 @@ func (c *census) limit(kind callKind, t *tally, share float64) int64 {
 }
 
 // sizeAt returns the time of the slowest process, and the calls of all.
-func (c *census) sizeAt(share float64) (ns, calls float64) {
+func (c *callCounts) sizeAt(share float64) (ns, calls float64) {
 	for _, tallies := range c.processes {
 		var ownNS float64
 		for kind, t := range tallies {
@@ -233,8 +235,9 @@ func (c *census) sizeAt(share float64) (ns, calls float64) {
 	return ns, calls
 }
 
-// shareFor goes up to a few times past the size, where a cache would otherwise have nothing to show.
-func (c *census) shareFor(size SliceSize) float64 {
+// shareFor returns the share of the calls that makes a slice of the given size. It allows a few times that size if the
+// slice would otherwise have too few repeated reads to show the effect of a cache.
+func (c *callCounts) shareFor(size SliceSize) float64 {
 	const stretch, costlyShare = 4, 0.2
 	fitting := func(times float64) float64 {
 		low, high := 0.0, 1.0

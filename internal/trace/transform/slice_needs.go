@@ -8,56 +8,57 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// follows reports an event that is kept with the opening of its object, and not by its own count.
-func follows(e trace.Event) bool {
+// goesWithOpening reports an event that is kept exactly if the opening of its object is kept.
+func goesWithOpening(e trace.Event) bool {
 	return e.Object != nil && (e.Has(trace.Closes) || e.Kind == trace.Describes)
 }
 
-// isInStep reports a call that the ranks of a shared file may have to make together.
-func isInStep(e trace.Event) bool {
+// mayBeCollective reports a call that the ranks of a shared file may have to make together.
+func mayBeCollective(e trace.Event) bool {
 	return e.File() != nil && e.File().IsShared() && e.Timed && !e.Has(trace.Local) &&
 		(e.Transfer == nil || e.Transfer.AskedCollective)
 }
 
-// A needsGraph says which earlier events each event of a process needs. They count from 0.
+// A needsGraph says which earlier events each event of a process needs. Events are numbered from 0.
 type needsGraph struct {
 	nodes []node
 	needs []int32
-	// inStep has the events that are.
-	inStep []int32
+	// collectives has the events that may be collective.
+	collectives []int32
 }
 
 type node struct {
-	// needsEnd is where its needs end in the graph's. leader is the event that it is kept with, or -1.
+	// needsEnd is where the node's part of the graph's needs ends. leader is the event that it is kept with, or -1.
 	needsEnd, leader int32
 	file             trace.Identity
-	// shapes: it changes which objects its file has. needsShape: it needs all earlier events that do.
-	isKept, shapes, needsShape bool
+	// changesStructure: the event changes which objects its file has. needsStructure: it needs all earlier events that
+	// do so.
+	isKept, changesStructure, needsStructure bool
 }
 
-// A graphMaker has the newest event that has opened each handle, changed each name, and resized each dataset. moves has
-// the newest of each file that has changed names in a way that is not followed.
+// A graphMaker has the newest event that has opened each handle, changed each name, and resized each dataset. moves
+// has, for each file, the newest event that has changed names in a way that is not followed.
 type graphMaker struct {
 	*needsGraph
 	openings              map[int64]int32
 	names, resizes, moves map[trace.Identity]int32
 }
 
-func (c *census) graphOf(process int, in trace.Events, share float64) *needsGraph {
+func (c *callCounts) graphOf(process int, in trace.Events, share float64) *needsGraph {
 	m := graphMaker{new(needsGraph), map[int64]int32{}, map[trace.Identity]int32{}, map[trace.Identity]int32{},
 		map[trace.Identity]int32{}}
-	known, counts := kinds{}, map[callKind]int64{}
+	known, counts := siteCache{}, map[callKind]int64{}
 	in(func(e trace.Event) {
 		n := m.add(e)
 		if n.leader >= 0 {
 			return
 		}
-		kind := known.of(e)
+		kind := known.kindOf(e)
 		counts[kind]++
 		// Other processes rely on what this one does to a common file, unless they all leave out the same.
-		isRelied := c.isCommon[n.file] && e.Transfer == nil && (!c.isLockstep || !isInStep(e))
-		isOwn := !e.Timed && e.Kind != trace.Adopts && e.Kind != trace.WorksInWrapper
-		n.isKept = counts[kind] <= c.limit(kind, c.processes[process][kind], share) || isRelied || isOwn ||
+		othersNeedIt := c.isCommon[n.file] && e.Transfer == nil && (!c.isLockstep || !mayBeCollective(e))
+		isBookkeeping := !e.Timed && e.Kind != trace.Adopts && e.Kind != trace.WorksInWrapper
+		n.isKept = counts[kind] <= c.limit(kind, c.processes[process][kind], share) || othersNeedIt || isBookkeeping ||
 			e.Kind == trace.ClosesLibrary
 	})
 	return m.needsGraph
@@ -70,7 +71,7 @@ func (m *graphMaker) add(e trace.Event) *node {
 	}
 	opening, isOpen := m.openings[e.Handle]
 	switch {
-	case follows(e) && isOpen:
+	case goesWithOpening(e) && isOpen:
 		n.leader = opening
 	case e.Kind == trace.GivesName && at > 0:
 		n.leader = at - 1
@@ -83,14 +84,14 @@ func (m *graphMaker) add(e trace.Event) *node {
 			need(m, m.openings, a.Fields[0])
 		}
 	}
-	if !follows(e) && !e.Failed() {
+	if !goesWithOpening(e) && !e.Failed() {
 		m.followNames(e, at, &n)
 	}
 	if e.Result > 0 {
 		m.openings[e.Result] = at
 	}
-	if isInStep(e) {
-		m.inStep = append(m.inStep, at)
+	if mayBeCollective(e) {
+		m.collectives = append(m.collectives, at)
 	}
 	n.needsEnd = int32(len(m.needs))
 	m.nodes = append(m.nodes, n)
@@ -129,8 +130,10 @@ func (m *graphMaker) followNames(e trace.Event, at int32, n *node) {
 	movesNames := slices.Contains(changeAnyName, e.Kind) || e.Kind == trace.LinksObject && e.Dataset() == nil ||
 		strings.HasPrefix(e.Name, "H5Lcreate") || strings.HasPrefix(e.Name, "H5Lcopy")
 	changesName := slices.Contains(changeOneName, e.Kind)
-	n.shapes = movesNames || changesName || e.Kind == trace.MakesOldReference || e.Kind == trace.MakesReference
-	n.needsShape = movesNames || !areKnown || strings.Contains(e.Name, "by_idx") || strings.ContainsAny(e.Letters, "qR")
+	n.changesStructure = movesNames || changesName ||
+		e.Kind == trace.MakesOldReference || e.Kind == trace.MakesReference
+	n.needsStructure = movesNames || !areKnown || strings.Contains(e.Name, "by_idx") ||
+		strings.ContainsAny(e.Letters, "qR")
 	if movesNames || changesName && !areKnown {
 		m.moves[n.file] = at
 	}
@@ -172,16 +175,17 @@ func namesOf(e trace.Event) (own, above []trace.Identity, areKnown bool) {
 	return own, above, true
 }
 
-// close keeps all that the kept events need. A reference is made without a file, so every shape includes those.
-func (g *needsGraph) close() {
-	wholeShapes := map[trace.Identity]bool{}
+// keepNeeded also keeps every event that a kept event needs. A reference is made without a file, so it has the file 0,
+// and an event that needs the structure of any file needs the references too.
+func (g *needsGraph) keepNeeded() {
+	needsWhole := map[trace.Identity]bool{}
 	for at := len(g.nodes) - 1; at >= 0; at-- {
 		n, start := &g.nodes[at], int32(0)
-		if n.isKept = n.isKept || n.shapes && wholeShapes[n.file]; !n.isKept {
+		if n.isKept = n.isKept || n.changesStructure && needsWhole[n.file]; !n.isKept {
 			continue
 		}
-		if n.needsShape {
-			wholeShapes[n.file], wholeShapes[0] = true, true
+		if n.needsStructure {
+			needsWhole[n.file], needsWhole[0] = true, true
 		}
 		if at > 0 {
 			start = g.nodes[at-1].needsEnd
@@ -192,23 +196,23 @@ func (g *needsGraph) close() {
 	}
 }
 
-// keepAlike makes ranks in lockstep keep each call that one of them needs.
-func keepAlike(graphs []*needsGraph) {
+// keepSameCollectives makes ranks in lockstep keep each call that one of them needs.
+func keepSameCollectives(graphs []*needsGraph) {
 	for isChanged := true; isChanged; {
 		isChanged = false
-		for step := range graphs[0].inStep {
-			isKept := func(g *needsGraph) bool { return step < len(g.inStep) && g.nodes[g.inStep[step]].isKept }
+		for step := range graphs[0].collectives {
+			isKept := func(g *needsGraph) bool { return step < len(g.collectives) && g.nodes[g.collectives[step]].isKept }
 			if !slices.ContainsFunc(graphs, isKept) {
 				continue
 			}
 			for _, g := range graphs {
-				if step < len(g.inStep) && !isKept(g) {
-					g.nodes[g.inStep[step]].isKept, isChanged = true, true
+				if step < len(g.collectives) && !isKept(g) {
+					g.nodes[g.collectives[step]].isKept, isChanged = true, true
 				}
 			}
 		}
 		for _, g := range graphs {
-			g.close()
+			g.keepNeeded()
 		}
 	}
 }

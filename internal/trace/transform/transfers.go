@@ -34,7 +34,7 @@ func fileType(in trace.Events, _ Options, out func(trace.Event)) {
 	})
 }
 
-// finalSize leaves a dataset alone if it ever shrinks, or if a selection of it is listed for one size.
+// finalSize leaves a dataset alone if it ever shrinks, or has an irregular selection, which is recorded for one size.
 func finalSize(in trace.Events, _ Options, out func(trace.Event)) {
 	final, sizes := finalSizes(in), extents{}
 	in(func(e trace.Event) {
@@ -87,8 +87,8 @@ func isAtLeast(dims, other []int64) bool {
 	return slices.EqualFunc(dims, other, func(a, b int64) bool { return a >= b })
 }
 
-// inLarger returns a transfer of the same elements, in a dataset that has other dimensions than it had. If it has one
-// more, they are at its start.
+// inLarger returns a transfer of the same elements, in a dataset whose dimensions have changed from had to has. If
+// there is a new first dimension, the elements are at its index 0.
 func inLarger(e trace.Event, had, has []int64) trace.Event {
 	return e.WithTransfer(func(t *trace.Transfer) {
 		file := &t.File

@@ -7,7 +7,7 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// heldWrites are those to one dataset that are held back in memory, with the least box around them.
+// heldWrites are writes to one dataset that are held back in memory, with their bounding box.
 type heldWrites struct {
 	at    trace.Identity
 	first trace.Event
@@ -21,12 +21,7 @@ func writeBlock(in trace.Events, with Options, out func(trace.Event)) {
 	var all []*heldWrites
 	sizes := extents{}
 	release := func(which func(*heldWrites) bool) {
-		all = slices.DeleteFunc(all, func(held *heldWrites) bool {
-			if which(held) {
-				held.emit(sizes[held.at], with, out)
-			}
-			return which(held)
-		})
+		all = takeOut(all, which, func(held *heldWrites) { held.emit(sizes[held.at], with, out) })
 	}
 	in(func(e trace.Event) {
 		at, onDataset := datasetOf(e)
