@@ -44,7 +44,7 @@ func ParseIOComponents(text string) (names []string) {
 const CrayHintsVariable = "MPICH_MPIIO_HINTS"
 
 // CrayHints adds some hints to a value of CrayHintsVariable, which is PATTERN:KEY=VALUE:... for each kind of file, with
-// commas between. They go into every entry, so it does not matter which one a file takes.
+// commas between. The hints go into every entry, so it does not matter which pattern a file matches.
 func CrayHints(inherited string, hints map[string]string) string {
 	var entries []string
 	coversAll := false
