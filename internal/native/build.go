@@ -89,7 +89,7 @@ func CacheDir() (string, error) {
 }
 
 func shipped() Binaries {
-	self, _ := os.Executable() // without it, none are found
+	self, _ := os.Executable() // after an error, no binaries are found there
 	return Binaries(filepath.Join(filepath.Dir(self), "..", "lib", "hdf5lab", binariesName()))
 }
 
@@ -170,13 +170,12 @@ type compiler struct {
 	run   func(argv ...string) error
 }
 
-// compile takes the sources of some directories.
+// compile runs cc on the C files of some directories, whose names are separated by spaces.
 func (c compiler) compile(dirs string, flags ...string) error {
 	// Plain cc, since a site's CC may be a wrapper that links MPI into everything.
-	// Before 2.25, glibc makes macros of the functions of strings.
-	argv := append(
-		[]string{"cc", "-std=gnu11", "-O2", "-D__NO_STRING_INLINES"},
-		strings.Fields(os.Getenv(flagsVariable))...)
+	// Before 2.25, glibc defines the functions of string.h as macros.
+	argv := []string{"cc", "-std=gnu11", "-O2", "-D__NO_STRING_INLINES"}
+	argv = append(argv, strings.Fields(os.Getenv(flagsVariable))...)
 	for _, name := range c.names {
 		if slices.Contains(strings.Fields(dirs), path.Dir(name)) && path.Ext(name) == ".c" {
 			argv = append(argv, filepath.Join(c.work, name))
@@ -192,7 +191,7 @@ func (c compiler) link(dirs, output string, flags ...string) error {
 // The unwinder is linked in, so that no call has to load it.
 var libraryFlags = []string{"-shared", "-fPIC", "-fvisibility=hidden", "-static-libgcc"}
 
-// binaries builds the parts side by side.
+// binaries builds the library and the programs in parallel.
 func (c compiler) binaries(dir string) error {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err

@@ -59,16 +59,16 @@ func (k Binaries) Prepended(env map[string]string) map[string]string {
 
 var setsPreload = regexp.MustCompile(`^((--export=(.*,)?)?LD_PRELOAD=)`)
 
-// KeptIn returns a command in which env or a launcher preloads the library too, where it sets LD_PRELOAD. That is how
-// Darshan is usually loaded.
+// KeptIn adds the library to each LD_PRELOAD that env or a launcher sets in a command, which would otherwise drop it.
+// Darshan is usually loaded in that way.
 func (k Binaries) KeptIn(argv []string) []string {
 	argv = slices.Clone(argv)
 	starter, _, _ := strings.Cut(filepath.Base(argv[0]), ".")
+	if !slices.Contains([]string{"env", "mpiexec", "mpirun", "srun"}, starter) {
+		return argv
+	}
 	for i, word := range argv {
-		if start := setsPreload.FindString(
-			word,
-		); start != "" &&
-			slices.Contains([]string{"env", "mpiexec", "mpirun", "srun"}, starter) {
+		if start := setsPreload.FindString(word); start != "" {
 			argv[i] = start + k.Loading()["LD_PRELOAD"] + ":" + word[len(start):]
 		}
 	}

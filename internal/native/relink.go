@@ -20,9 +20,9 @@ const wrapName = "hdf5lab-wrap.o"
 
 var listedName = regexp.MustCompile(`\b(CALL|X)\((?:[\w ]+, )??(H5\w+)`)
 
-// A weak reference draws nothing out of an archive; --undefined does, but then fails for a name that is missing. So the
-// names that some release or a serial build lacks are drawn out by neighbours, which the wrapper does not refer to.
-// These are rare functions, and go unrecorded in such a program.
+// A weak reference links nothing from an archive; --undefined does, but then fails for a name that is missing. So the
+// names that some release or a serial build lacks are linked through neighbours: functions in the same object files,
+// which the wrapper does not refer to. The neighbours are rarely called, and go unrecorded in such a program.
 var (
 	mayBeMissing = regexp.MustCompile(`_async|_multi|mpi|_coll_|_token|_settings|file_space|^H5FD_|^H5Pencode|` +
 		`^H5Tdecode|^H5D.*chunk|^H5[LO](get_info|iterate|visit)|^H5S(combine|modify|select_copy|select_adjust)|` +
@@ -32,7 +32,7 @@ var (
 	}
 )
 
-// linkerOptions has one on each line. They come from the lists that the library itself is built from.
+// linkerOptions returns one option on each line. They come from the lists that the library itself is built from.
 func linkerOptions() (options string) {
 	csrc, _ := sources()
 	names := slices.Clone(neighbours)

@@ -18,7 +18,7 @@ import (
 // new imports go below the last one, and so stay in the cell that needs them.
 const joinedName, cellMark = "hdf5lab-cells.py", "import hdf5lab_next_cell\n"
 
-// JoinedCells knows where each cell lies in that file.
+// JoinedCells knows where each cell lies in the joined file.
 type JoinedCells struct {
 	directory string
 	cells     []source.Cell
@@ -26,7 +26,7 @@ type JoinedCells struct {
 	markLines []int
 }
 
-// JoinCells moves the frames of the facts from the cells into their file.
+// JoinCells moves the frames of the facts from the cells into the joined file.
 func JoinCells(f *Facts, cells []source.Cell) JoinedCells {
 	cells = slices.DeleteFunc(slices.Clone(cells), func(c source.Cell) bool { return !c.IsModule })
 	joined, byFile := JoinedCells{directory: f.Directory, cells: cells}, map[string]int{}
@@ -54,7 +54,7 @@ func JoinCells(f *Facts, cells []source.Cell) JoinedCells {
 	return joined
 }
 
-// A CellProposal is the best for a notebook. It has no Edits if there is none.
+// A CellProposal is the best proposal for a notebook. It has no Edits if there is none.
 type CellProposal struct {
 	Proposal
 	// The Files are those of the user's modules.
@@ -73,14 +73,14 @@ func (j JoinedCells) Finish(dir string) (p CellProposal, err error) {
 	}
 	proposals, err := Parse(data)
 	for _, r := range proposals.Refusals {
-		p.Refusals = append(p.Refusals, Refusal{j.withCells(r.Where), j.withCells(r.Why)})
+		p.Refusals = append(p.Refusals, Refusal{j.withCellPlaces(r.Where), j.withCellPlaces(r.Why)})
 	}
 	if len(proposals.All) == 0 {
 		return p, err
 	}
 	p.Proposal = proposals.All[0]
 	for i, edit := range p.Edits {
-		p.Edits[i].Where = j.withCells(edit.Where)
+		p.Edits[i].Where = j.withCellPlaces(edit.Where)
 	}
 	if i := slices.IndexFunc(p.Files, func(f File) bool { return f.Path == joinedName }); i >= 0 {
 		texts := strings.Split(string(p.Files[i].After), cellMark)[1:]
@@ -97,7 +97,7 @@ func (j JoinedCells) Finish(dir string) (p CellProposal, err error) {
 
 var joinedPlace = regexp.MustCompile(regexp.QuoteMeta(joinedName) + `:\d+`)
 
-func (j JoinedCells) withCells(text string) string {
+func (j JoinedCells) withCellPlaces(text string) string {
 	return joinedPlace.ReplaceAllStringFunc(text, func(place string) string {
 		line, _ := strconv.Atoi(place[len(joinedName)+1:]) // it has digits
 		next, _ := slices.BinarySearch(j.markLines, line)

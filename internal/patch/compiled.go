@@ -19,16 +19,16 @@ import (
 // A localEdit changes one call of HDF5 in a compiled program. Only cures that have gained on the replay become one.
 type localEdit struct {
 	Edit
-	// function is the call's name in C. The edit has a list, or else is the shape of memory or the flush.
+	// function is the call's name in C. Without a list, the edit reshapes the memory space or skips flushes.
 	function string
 	list     *listEdit
 	// isCollective: all ranks must reach the call equally often.
 	isCollective bool
-	// dataset is the path of the one that the call opens or creates, or "".
+	// dataset is the path of the dataset that the call opens or creates, or "".
 	dataset string
 }
 
-// editsFor returns those for the calls of one use.
+// editsFor returns the edits for the calls of one use.
 func editsFor(use *Use, f Facts) (edits []localEdit) {
 	dataset := ""
 	add := func(function string, list *listEdit, what, price string) {
@@ -39,12 +39,8 @@ func editsFor(use *Use, f Facts) (edits []localEdit) {
 	}
 	for _, transfer := range []string{"H5Dread", "H5Dwrite"} {
 		if f.Settings["mpi-io"] == "collective" && use.isShared && use.Seconds >= f.LeastS {
-			add(
-				transfer,
-				collectiveTransfer(),
-				"transfer collectively",
-				"every rank must make this call equally often, or the job hangs",
-			)
+			add(transfer, collectiveTransfer(), "transfer collectively",
+				"every rank must make this call equally often, or the job hangs")
 		}
 		if f.Settings["rewrite.same-shape"] != "" && use.hasFlatMemory {
 			add(transfer, nil, "give the memory space the shape of the selection in the file", "")
@@ -64,12 +60,8 @@ func editsFor(use *Use, f Facts) (edits []localEdit) {
 		}
 		const price = "a read of another shape may get slower"
 		if chunk := d.Settings["chunk"]; chunk != "" {
-			add(
-				"H5Dcreate2",
-				chunked(config.Extents(chunk)),
-				"store "+d.Path+", and its like from this line, in chunks of "+chunk,
-				price,
-			)
+			what := "store " + d.Path + ", and its like from this line, in chunks of " + chunk
+			add("H5Dcreate2", chunked(config.Extents(chunk)), what, price)
 		} else if d.Settings["layout"] != "" {
 			add("H5Dcreate2", contiguous(), "store "+d.Path+" in one piece", price)
 		}
@@ -104,10 +96,13 @@ func proposeCompiled(f Facts, canBuild bool) (all Proposals) {
 				at.Line = cmp.Or(s.lineThatNames(edit.function, edit.dataset), at.Line)
 			}
 			name, _ := filepath.Rel(f.Directory, at.File) // both are absolute
-			if edit.Where = fmt.Sprint(name, ":", at.Line); done[Edit{Where: edit.Where, Price: edit.Price}] {
+			edit.Where = fmt.Sprint(name, ":", at.Line)
+			// A line gets one edit of each kind, and the price tells the kinds apart.
+			key := Edit{Where: edit.Where, Price: edit.Price}
+			if done[key] {
 				continue
 			}
-			done[Edit{Where: edit.Where, Price: edit.Price}] = true
+			done[key] = true
 			if err := p.apply(edit, at); err != nil {
 				all.Refusals = append(all.Refusals, Refusal{edit.Where, err.Error() + "; the cure is to " + edit.What})
 			} else if !canBuild {
@@ -120,10 +115,8 @@ func proposeCompiled(f Facts, canBuild bool) (all Proposals) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.sources)) {
 		if s := p.sources[path]; s != nil && s.changes != nil {
-			proposal.Files = append(
-				proposal.Files,
-				File{Path: strings.TrimPrefix(path, f.Directory+"/"), After: []byte(s.patched())},
-			)
+			name := strings.TrimPrefix(path, f.Directory+"/")
+			proposal.Files = append(proposal.Files, File{Path: name, After: []byte(s.patched())})
 		}
 	}
 	if proposal.Edits != nil {
@@ -133,10 +126,9 @@ func proposeCompiled(f Facts, canBuild bool) (all Proposals) {
 }
 
 var (
-	threaded     = regexp.MustCompile(`pthread_create|std::(j?thread|async)|#\s*pragma\s+omp|(?i)!\$omp`)
-	tellsOutside = regexp.MustCompile(
-		`(?i)\b(u?sleep|nanosleep|system|popen|fork|_exit|execute_command_line|\w*swmr\w*)\b`,
-	)
+	threaded = regexp.MustCompile(`pthread_create|std::(j?thread|async)|#\s*pragma\s+omp|(?i)!\$omp`)
+	// outsideCall matches the ways in which a program waits for other processes, or starts them, or ends abruptly.
+	outsideCall = regexp.MustCompile(`(?i)\b(u?sleep|nanosleep|system|popen|fork|_exit|execute_command_line|\w*swmr\w*)\b`)
 )
 
 // apply changes nothing if it returns an error, which is a clause for the user.
@@ -151,7 +143,7 @@ func (p compiledProgram) apply(edit localEdit, at Frame) error {
 		return errors.New("its file has changed since the program was recorded")
 	case threaded.MatchString(s.text):
 		return errors.New("its file uses threads")
-	case edit.function == "H5Fflush" && tellsOutside.MatchString(s.code):
+	case edit.function == "H5Fflush" && outsideCall.MatchString(s.code):
 		return errors.New("others may look at the file between two flushes")
 	}
 	c := s.callAt(at.Line, s.namesOf(edit.function))

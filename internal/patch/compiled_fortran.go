@@ -10,7 +10,7 @@ import (
 
 // An edit of Fortran puts the call into a block, which has its own variables.
 
-// optionalArguments has those of each routine in their order, after the one for its status.
+// optionalArguments has the optional arguments of each routine in their order. They follow its status argument.
 var optionalArguments = map[string][]string{
 	"H5Dread": {"mem_space_id", "file_space_id", "xfer_prp"}, "H5Dwrite": {"mem_space_id", "file_space_id", "xfer_prp"},
 	"H5Dopen2": {"dapl_id"}, "H5Dcreate2": {"dcpl_id", "lcpl_id", "dapl_id"},
@@ -24,7 +24,8 @@ var (
 	ownVariable     = regexp.MustCompile(`\b(own|status|dims|most|axes|filters|chunk|first|last|room|selected|flushes)\b`)
 )
 
-// fortranArgument finds an optional one, by its keyword or its place. isKnown is false if the call does not show that.
+// fortranArgument finds an optional argument by its keyword or its position. isKnown is false if the call does not
+// show which argument is the status.
 func (s *compiledSource) fortranArgument(c *call, function, keyword string) (at *span, isKnown bool) {
 	statuses, statusPlace := statusArgument.FindAllStringSubmatch(s.code, -1), -1
 	for i, argument := range c.arguments {
@@ -42,8 +43,8 @@ func (s *compiledSource) fortranArgument(c *call, function, keyword string) (at 
 	return nil, isKnown
 }
 
-// lineThatNames returns that of the one call which has a dataset's name as a string, or 0. gfortran gives calls that
-// follow each other one line.
+// lineThatNames returns the line of the one call that has a dataset's name as a string, or 0. The debug information
+// of gfortran gives consecutive calls the same line.
 func (s *compiledSource) lineThatNames(function, dataset string) int {
 	pattern := s.namesOf(function) + `\s*\([^,()]*,[\s&]*['"](?:[^'"]*/)?` + regexp.QuoteMeta(path.Base(dataset)) + `['"]`
 	if calls := regexp.MustCompile(pattern).FindAllStringIndex(s.text, 2); len(calls) == 1 {
@@ -79,11 +80,10 @@ func (s *compiledSource) editFortran(c *call, edit localEdit) error {
 	return nil
 }
 
-// fortranBlock changes the call's arguments, and returns the text around it.
+// fortranBlock changes the call's arguments, and returns the text around it. own renames the block's
+// variables in some lines, so that they hide none of the user's.
 func (s *compiledSource) fortranBlock(
-	c *call,
-	edit localEdit,
-	own func(string) string,
+	c *call, edit localEdit, own func(string) string,
 ) (before, after string, err error) {
 	if edit.function == "H5Fflush" {
 		if len(c.arguments) != 3 || !variable.MatchString(s.of(c.arguments[2])) {
@@ -99,18 +99,16 @@ func (s *compiledSource) fortranBlock(
 		if memory == nil || selection == nil || strings.Contains(strings.ToUpper(s.of(*memory)+s.of(*selection)), "H5S_ALL") {
 			return "", "", errOddCall
 		}
-		before = own(
-			declared + "integer(hsize_t) :: first(32), last(32), room\ninteger :: axes, selected\n" + shapeInFortran + "\n",
-		)
+		const shapeDeclared = "integer(hsize_t) :: first(32), last(32), room\ninteger :: axes, selected\n"
+		before = own(declared + shapeDeclared + shapeInFortran + "\n")
 		s.replace(*memory, own("own"))
 		return strings.NewReplacer("MEMORY", s.of(*memory), "SELECTION", s.of(*selection)).Replace(before),
 			own("\n\tcall h5sclose_f(own, status)"), nil
 	}
 	l, keyword := edit.list, listKeywords[edit.list.class]
 	given, isKnown := s.fortranArgument(c, edit.function, keyword)
-	if !isKnown ||
-		l.class == "CREATE" &&
-			(len(c.arguments) <= newSpacePlace || !variable.MatchString(s.of(c.arguments[newSpacePlace]))) {
+	hasPlainSpace := len(c.arguments) > newSpacePlace && variable.MatchString(s.of(c.arguments[newSpacePlace]))
+	if !isKnown || l.class == "CREATE" && !hasPlainSpace {
 		return "", "", errOddCall
 	}
 	making, lines := own("call h5pcreate_f(H5P_DATASET_"+l.class+"_F, own, status)\n"), own(l.fortran)+"\n"
@@ -122,11 +120,8 @@ func (s *compiledSource) fortranBlock(
 	if l.class == "CREATE" {
 		lines = strings.Replace(lines, "(space,", "("+s.of(c.arguments[newSpacePlace])+",", 1)
 	}
-	return own(
-			declared+strings.TrimPrefix(l.fortranDeclarations+"\n", "\n"),
-		) + making + lines, own(
-			"\n\tcall h5pclose_f(own, status)",
-		), nil
+	declarations := own(declared + strings.TrimPrefix(l.fortranDeclarations+"\n", "\n"))
+	return declarations + making + lines, own("\n\tcall h5pclose_f(own, status)"), nil
 }
 
 func marginOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }

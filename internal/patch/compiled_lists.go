@@ -9,8 +9,7 @@ import (
 )
 
 // A listEdit gives a call a copy of its property list, with one more property. Its lines are indented by tabs. They
-// call
-// the copy "own", and the dataspace of a new dataset "space".
+// call the copy "own", and the dataspace of a new dataset "space".
 type listEdit struct {
 	// class follows H5P_DATASET_. name and comment are those of the function in C.
 	class, name, comment string
@@ -33,11 +32,8 @@ func chunkCache(bytes int64) *listEdit {
 		name:    "with_chunk_cache",
 		comment: "with a larger chunk cache",
 		c:       fmt.Sprintf("H5Pset_chunk_cache(own, %d, %d, H5D_CHUNK_CACHE_W0_DEFAULT);", config.ChunkCacheSlots, bytes),
-		fortran: fmt.Sprintf(
-			"call h5pset_chunk_cache_f(own, %d_size_t, %d_size_t, 0.75, status)",
-			config.ChunkCacheSlots,
-			bytes,
-		),
+		fortran: fmt.Sprintf("call h5pset_chunk_cache_f(own, %d_size_t, %d_size_t, 0.75, status)",
+			config.ChunkCacheSlots, bytes),
 	}
 }
 

@@ -11,12 +11,12 @@ var (
 	usualRankName = regexp.MustCompile(`^(\w*rank|my_?id|me)$`)
 	assignment    = regexp.MustCompile(`(\w+)\s*(?:\[[^\]]*\]|\([^)]*\))?\s*[-+*/]?=([^=][^;\n]*)`)
 	condition     = regexp.MustCompile(`\b(if|for|while|do|switch|select|else)\b|[?]|&&|\|\|`)
-	leaving       = regexp.MustCompile(`\b(continue|break|return|cycle|exit|goto)\b`)
+	jump          = regexp.MustCompile(`\b(continue|break|return|cycle|exit|goto)\b`)
 	fortranOpens  = regexp.MustCompile(`^\s*(\w+\s*:\s*)?(if\b.*\bthen\s*$|do\b|select\b)`)
 	fortranCloses = regexp.MustCompile(`^\s*end\s*(if|do|select)\b`)
 )
 
-// rankVariables are those whose values follow from the rank, in lower case.
+// rankVariables returns the variables whose values depend on the rank. The code is in lower case.
 func rankVariables(code string) map[string]bool {
 	variables := map[string]bool{}
 	for _, query := range rankQuery.FindAllStringSubmatch(code, -1) {
@@ -67,7 +67,7 @@ func (s *compiledSource) dependsOnRank(line int, ahead string) bool {
 		isBraceless := !s.isFortran && closed == 0 && strings.HasSuffix(text, ")") &&
 			(i == line-2 || strings.TrimSpace(next) == "{")
 		encloses := opens > closed+closes || isBraceless || closed == 0 && strings.Contains(text, "else")
-		if (encloses || leaving.MatchString(text+next)) && decides(text) {
+		if (encloses || jump.MatchString(text+next)) && decides(text) {
 			return true
 		}
 		closed = max(0, closed+closes-opens)

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// A compiledSource is a file of C, C++ or free-form Fortran. It is read only as far as finding a call and its arguments
-// takes.
+// A compiledSource is a file of C, C++ or free-form Fortran. It is parsed only enough to find a call and its
+// arguments.
 type compiledSource struct {
 	text      string
 	isFortran bool
@@ -76,7 +76,7 @@ func (s *compiledSource) newline() string {
 
 var indented = regexp.MustCompile(`(?m)^(\t| +)\S`)
 
-// inOwnStyle takes lines that are indented by tabs.
+// inOwnStyle gives lines that are indented by tabs the file's own indentation and line endings.
 func (s *compiledSource) inOwnStyle(lines, margin string) string {
 	step := "  "
 	if first := indented.FindStringSubmatch(s.code); first != nil {
@@ -146,10 +146,9 @@ func (s *compiledSource) replace(at span, text string) {
 // patched returns the text with all changes. Those at one place come in the order in which they were made.
 func (s *compiledSource) patched() string {
 	changes := slices.Clone(s.changes)
-	slices.SortStableFunc(
-		changes,
-		func(a, b change) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) },
-	)
+	slices.SortStableFunc(changes, func(a, b change) int {
+		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+	})
 	if s.helpers != nil {
 		at := s.aboveFunction(changes[0].from)
 		text := s.inOwnStyle(strings.Join(s.helpers, "\n")+"\n", "")

@@ -45,18 +45,19 @@ type Use struct {
 	Files      []string   `json:"files"`
 	Datasets   []*Dataset `json:"datasets"`
 	WritesFile bool       `json:"writes_file"`
-	// These count the openings of what the process had opened before.
+	// These count the openings of files and objects that the process had opened before.
 	ReopenedFiles   int `json:"reopened_files"`
 	ReopenedObjects int `json:"reopened_objects"`
-	// Of the ReopenedFiles, these count the ones for which it has opened another file in between, and more than a helper
-	// keeps open.
+	// Of the ReopenedFiles, the first counts those with another file opened in between. The second counts those with
+	// more files opened in between than a helper keeps open.
 	ReopenedAfterOther int `json:"reopened_after_other"`
 	ReopenedAfterMany  int `json:"reopened_after_many"`
 	// DistinctBytes is the size of all datasets that it reads. OpenedBytes counts each once for every opening.
 	DistinctBytes float64 `json:"distinct_bytes"`
 	OpenedBytes   float64 `json:"opened_bytes"`
-	// Some transfer: has a selection that is no one block; has such a one in three or more dimensions, with a single
-	// position in one of them; converts its values; writes what was just read.
+	// Each of these is true if it holds for some transfer. IsScattered: its selection is not a single block.
+	// HasListAndNumber: that selection has three or more dimensions, and a length of 1 in one of them.
+	// Converts: HDF5 converts its values. Echoes: it writes what was just read.
 	IsScattered      bool `json:"is_scattered"`
 	HasListAndNumber bool `json:"has_list_and_number"`
 	Converts         bool `json:"converts"`
@@ -69,7 +70,7 @@ type Use struct {
 	recentFiles []trace.Identity
 }
 
-// addOpening takes 1 for a file that the process has opened before, and otherwise 0.
+// addOpening counts one opening. again is 1 for a file that the process has opened before, and otherwise 0.
 func (use *Use) addOpening(file trace.Identity, again int) {
 	const keptFiles = 32 // as in helpers/kept_file.py
 	at := slices.Index(use.recentFiles, file)
@@ -108,7 +109,7 @@ type Dataset struct {
 	Settings         map[string]string `json:"settings"`
 }
 
-// LeastShare is the part of the whole run that the edits of one site have to work on.
+// LeastShare is the share of the whole run that a site must take to be worth an edit.
 const LeastShare = 0.03
 
 // The limits of what is kept of a trace.
@@ -207,7 +208,7 @@ func (g *gatherer) stackOf(e *trace.Event) (stack []Frame) {
 }
 
 func (g *gatherer) add(e *trace.Event) {
-	// How a dataset is stored follows the call that has opened it.
+	// The description of a dataset comes right after the call that has opened it.
 	if e.Kind == trace.Describes && g.opening != nil && e.Dataset() != nil {
 		g.addDataset(g.opening, e, e.Dataset())
 	}

@@ -6,16 +6,16 @@ import (
 	"hdf5lab/internal/base/usertext"
 )
 
-// The names of a patch in a lab. Only one that has run, gave equal output and was faster has the first.
+// The names of a patch in a lab. A patch is FixName only if it has run, gave equal output and was faster.
 const FixName, UntestedName = "fix.patch", "untested.patch"
 
-// FileNames has both.
+// FileNames has both names of a patch.
 var FileNames = []string{FixName, UntestedName}
 
 const checksumPrefix = "# Written by hdf5lab. Check: "
 
-// FileText puts some sentences above a diff, where patch and git apply pass over them. The check tells a file that
-// nobody has edited.
+// FileText puts some sentences above a diff, where patch and git apply ignore them. Its checksum shows whether
+// somebody has edited the file.
 func FileText(diff string, sentences ...string) string {
 	var head strings.Builder
 	for _, sentence := range sentences {

@@ -58,8 +58,8 @@ func Parse(data []byte) (p Proposals, err error) {
 		return p, fmt.Errorf("%s: %w", ProposalsFile, err)
 	}
 	for _, proposal := range p.All {
-		if len(proposal.Edits) == 0 ||
-			slices.ContainsFunc(proposal.Files, func(f File) bool { return !filepath.IsLocal(f.Path) }) {
+		leadsOut := slices.ContainsFunc(proposal.Files, func(f File) bool { return !filepath.IsLocal(f.Path) })
+		if len(proposal.Edits) == 0 || leadsOut {
 			return Proposals{}, fmt.Errorf("%s has a patch that is not for the program's directory", ProposalsFile)
 		}
 	}
@@ -85,12 +85,12 @@ func (p *Proposal) addDiffs(directory string) error {
 			return err
 		}
 		// patch needs a tab to find the end of a name with a space.
-		name := f.Path + strings.Repeat("\t", min(1, strings.Count(f.Path, " ")))
-		f.BeforeDigest, f.Diff = digestOf(
-			before,
-		), []byte(
-			udiff.Unified("a/"+name, "b/"+name, string(before), string(f.After)),
-		)
+		name := f.Path
+		if strings.Contains(name, " ") {
+			name += "\t"
+		}
+		f.BeforeDigest = digestOf(before)
+		f.Diff = []byte(udiff.Unified("a/"+name, "b/"+name, string(before), string(f.After)))
 	}
 	return nil
 }
@@ -114,7 +114,7 @@ func (p *Proposal) Diff() (diff string) {
 	return diff
 }
 
-// Edited names the files that no longer are what the patch was made for. One that is gone does not count, so that an
+// Edited names the files that have changed since the patch was made. A file that is gone does not count, so that an
 // archived lab reads as before.
 func (p *Proposal) Edited(directory string) (names []string) {
 	for _, f := range p.Files {
@@ -125,7 +125,7 @@ func (p *Proposal) Edited(directory string) (names []string) {
 	return names
 }
 
-// Price is one sentence.
+// Price joins the drawbacks of all edits in one sentence.
 func (p *Proposal) Price() string {
 	var clauses []string
 	for _, edit := range p.Edits {

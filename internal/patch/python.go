@@ -16,19 +16,15 @@ var python embed.FS
 // The names that Prepare uses in its directory.
 const factsFile, patcherDir, interpreterLink = "facts.json", "patcher", "interpreter"
 
-// Command runs in the directory of Prepare. The user's own interpreter knows the syntax of their files. It is kept from
-// their modules and variables.
+// Command runs the patcher in the directory of Prepare. It uses the user's own interpreter, which knows the syntax of
+// their files, but without their modules and environment variables. For a compiled program it does nothing.
 var Command = []string{
-	"sh",
-	"-c",
-	`[ ! -L "$0" ] || exec "$(readlink "$0")" -I -S -B "$@"`,
-	interpreterLink,
-	patcherDir,
-	factsFile,
-	ProposalsFile,
+	"sh", "-c", `[ ! -L "$0" ] || exec "$(readlink "$0")" -I -S -B "$@"`,
+	interpreterLink, patcherDir, factsFile, ProposalsFile,
 }
 
-// Prepare lays out what Command needs. For a compiled program, which canBuild or not, it makes the proposals itself.
+// Prepare writes the files that Command needs. For a compiled program it makes the proposals itself; canBuild says
+// whether the lab has a command that builds the program.
 func Prepare(dir string, f Facts, canBuild bool) error {
 	if f.Interpreter == "" {
 		data, _ := json.Marshal(proposeCompiled(f, canBuild)) // it has only texts
@@ -40,15 +36,11 @@ func Prepare(dir string, f Facts, canBuild bool) error {
 		}
 	}
 	facts, err := json.Marshal(f)
-	patcher, _ := fs.Sub(python, "python") // the name is sound
+	patcher, _ := fs.Sub(python, "python") // it is embedded
 	return errors.Join(
 		err,
 		os.CopyFS(filepath.Join(dir, patcherDir), patcher),
-		os.WriteFile(
-			filepath.Join(dir, factsFile),
-			facts,
-			0o666,
-		),
+		os.WriteFile(filepath.Join(dir, factsFile), facts, 0o666),
 		os.Symlink(f.Interpreter, filepath.Join(dir, interpreterLink)),
 	)
 }

@@ -10,7 +10,7 @@
 typedef int64_t hid;
 typedef unsigned long long extent;
 
-/* A test holds these against the headers of every HDF5 under test. */
+/* A test compares these constants with the headers of every HDF5 under test. */
 enum {
   H_DEFAULT = 0, H_ALL = 0, H_BLOCK = 1, H_SPACE_IN_LIST = 2, H_MAX_RANK = 32,
   H_READ_WRITE = 1, H_TRUNCATE = 2, H_SWMR_READ = 0x40, H_REGION_REFERENCE = 1, H_CACHE_CONFIG_BYTES = 1216,

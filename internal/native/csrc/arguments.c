@@ -37,7 +37,7 @@ static int encode_list(const struct hdf5 *h, hid id, void *buffer, size_t *size)
   return h->H5Pencode2 ? h->H5Pencode2(id, buffer, size, H_DEFAULT) : h->H5Pencode(id, buffer, size);
 }
 
-/* H5Pencode does not heed the size of its buffer, so it is asked first. */
+/* H5Pencode ignores the size of its buffer, so it is first called to get the size. */
 static int64_t define_encoded(const struct hdf5 *h, hid id, encoder *encode, uint64_t *hash) {
   size_t size = 0;
   if (encode(h, id, NULL, &size) < 0) return -1;
@@ -48,9 +48,9 @@ static int64_t define_encoded(const struct hdf5 *h, hid id, encoder *encode, uin
   return number;
 }
 
-/* h5py gives one list of access to every lookup, and encoding it takes longer than the lookup. So the lists of links
- * are remembered: every function that changes one is hooked. That cannot be done for those of datasets, since
- * H5Pset_chunk_cache takes a floating-point number. */
+/* h5py passes one link access list to every lookup, and encoding that list takes longer than the lookup. So link lists
+ * are cached, and every function that changes one is hooked. Dataset access lists cannot be cached: H5Pset_chunk_cache
+ * takes a floating-point number, so it cannot be hooked. */
 static PER_THREAD struct known_list {
   const struct hdf5 *library;
   hid id;
@@ -60,8 +60,8 @@ static uint64_t list_changes;
 
 void forget_lists(void) { ADD(list_changes, 1); }
 
-/* These are known by a property, since looking a class up would wait for the loader. */
-static bool is_followed(const struct hdf5 *h, hid list) {
+/* A link list is recognised by its properties, since looking its class up would wait for the loader. */
+static bool is_link_list(const struct hdf5 *h, hid list) {
   return h->H5Pexist(list, "intermediate_group") > 0 ||
          (h->H5Pexist(list, "max soft links") > 0 && h->H5Pexist(list, "rdcc_nbytes") == 0);
 }
@@ -72,7 +72,7 @@ static int64_t define_list(const struct hdf5 *h, hid list) {
   int64_t number = is_same ? recent_definition(known->hash) : 0;
   if (number) return number;
   if (h->H5Iget_type(list) < 0) return -1;
-  if ((number = define_encoded(h, list, encode_list, &now.hash)) > 0 && is_followed(h, list)) *known = now;
+  if ((number = define_encoded(h, list, encode_list, &now.hash)) > 0 && is_link_list(h, list)) *known = now;
   return number;
 }
 
@@ -99,7 +99,8 @@ static int64_t define_creation_list(const struct hdf5 *h, hid list) {
   return number;
 }
 
-/* Recent types. A program may change the size of a string or a compound between two uses, but not that of a number. */
+/* A cache of recent datatypes. A program may change the size of a string or a compound type between two uses, but not
+ * that of a number. */
 static PER_THREAD struct known_type {
   hid id;
   uint64_t hash;
@@ -184,7 +185,8 @@ void record_renaming(const char *from, const char *to) {
   write_call(&own_rename, 0, &f, &(struct timing){.end_ns = now_ns()});
 }
 
-/* define_members has a line for each kind of content: the kind whose file it is in, its first address, and its name. */
+/* define_members describes the files of the multi driver. It has a line for each kind of content: the kind whose file
+ * it is in, its first address, and its name. */
 static int64_t define_members(const struct hdf5 *h, hid list) {
   int map[H_MEMORY_KINDS];
   char *names[H_MEMORY_KINDS] = {0}, text[H_MEMORY_KINDS * 300] = "", *end = text;
@@ -197,7 +199,7 @@ static int64_t define_members(const struct hdf5 *h, hid list) {
   return define(text, end - text);
 }
 
-/* An encoded access list has lost its driver, so that is kept beside it. */
+/* H5Pencode leaves out the driver of a file access list, so the driver is recorded in fields of its own. */
 static void add_file_access(struct fields *f, const struct hdf5 *h, hid list) {
   enum driver driver = driver_of(h, list);
   const struct object *known = driver == MPI_DRIVER ? known_object(h, list) : NULL;
@@ -219,7 +221,7 @@ static void add_file_access(struct fields *f, const struct hdf5 *h, hid list) {
   add_field(f, has_backing_store);
 }
 
-/* Most transfer lists have nothing but their mode. One that has more is encoded once for each change. */
+/* Most transfer lists set only the MPI-IO mode. A list with other properties is encoded once after each change. */
 static void add_transfer_list(struct fields *f, const struct hdf5 *h, hid list, bool shared) {
   struct object *known = list == H_DEFAULT ? NULL : known_object(h, list);
   int64_t *fields = memset(&f->values[f->count], 0, LIST_FIELDS * sizeof *fields);
@@ -235,7 +237,8 @@ static void add_transfer_list(struct fields *f, const struct hdf5 *h, hid list, 
   }
 }
 
-/* The cache's own log is left out. A replay must not write it, and the rest of its name may hold anything. */
+/* The metadata cache's log is left out: a replay must not write it, and the bytes after the end of its name are
+ * undefined. */
 static void add_cache_config(struct fields *f, const struct cache_config *given) {
   struct cache_config kept = {0};
   if (given) memcpy(&kept, given, H_CACHE_CONFIG_BYTES);
@@ -272,7 +275,7 @@ static int64_t mean_length(const struct known_type *t, const void *buffer, uint6
 }
 
 /* A read into memory that was never touched also pays for its page faults. */
-static enum pages state_of(const char *buffer, uint64_t bytes) {
+static enum pages page_state_of(const char *buffer, uint64_t bytes) {
   enum { LEAST_BYTES = 128 << 10 };
   unsigned char resident = 1;
   if (bytes >= LEAST_BYTES)
@@ -292,7 +295,7 @@ static void add_buffer(struct description *d, const struct known_type *type, con
                        struct object *dataset) {
   int64_t *fields = memset(&d->fields.values[d->buffer_at = d->fields.count], 0, BUFFER_FIELDS * sizeof *fields);
   d->fields.count += BUFFER_FIELDS;
-  if (!writes) fields[BUFFER_PAGES] = state_of(buffer, elements_in_memory(d, dataset) * type->size);
+  if (!writes) fields[BUFFER_PAGES] = page_state_of(buffer, elements_in_memory(d, dataset) * type->size);
   else if (type->has_pointers && d->fields.values[d->selection_at] != REGULAR)
     fields[BUFFER_MEAN_LENGTH] = mean_length(type, buffer, elements_in_memory(d, dataset));
 }

@@ -33,7 +33,8 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #ifdef IS_ATTACHED
-/* A process has little room for the quick kind of variable in libraries that come late, and its own may need that. */
+/* A library that is loaded by dlopen gets little room for initial-exec TLS, and the program's own libraries may need
+ * that room. */
 #define PER_THREAD __thread
 #define BEHIND_HOOKS RTLD_DEFAULT
 #else

@@ -9,21 +9,22 @@
 
 #include "locks.h"
 
-/* An import is one place in which an object keeps the address of a hook. */
+/* An import is one slot of the GOT in which a loaded object keeps the address of a hooked function. */
 struct import {
   const struct binding *binding;
   const char *name, *importer, *version;
   any_function **slot;
-  /* is_call: it serves calls alone, and not a pointer to the function. */
+  /* is_call: the slot belongs to the PLT, so the program does not use it as a pointer to the function. */
   bool read_only, is_call;
   struct hdf5 *library;
   bool led_to_hook;
 };
 
 struct imports {
-  /* With past_loader, those of an HDF5 that reach libc past the hooks of system.c are added, without a binding. */
+  /* With past_loader, HDF5's imports of the I/O functions of libc are listed too, without a binding. Under
+   * RTLD_DEEPBIND they bypass the hooks of system.c. */
   bool past_loader;
-  /* With a name, there are only the imports of that, by the object that holds the address inside. */
+  /* With a name, only the imports of that symbol are listed, and only of the object that holds the address inside. */
   const char *name;
   uintptr_t inside;
   struct import *all;
@@ -77,7 +78,7 @@ const struct binding *binding_named(const char *name) {
   return NULL;
 }
 
-static bool is_counted(const char *name) {
+static bool is_counted_io(const char *name) {
   static const char *const names[] = {"read", "write", "pread", "pread64", "pwrite", "pwrite64", "close"};
   for (size_t i = 0; i < COUNT(names); i++)
     if (!strcmp(names[i], name)) return true;
@@ -91,7 +92,7 @@ static void add_imports(struct imports *found, const struct dynamic *d, const El
     if (!symbol) continue;
     const char *name = d->strings + d->symbols[symbol].st_name;
     const struct binding *binding = found->name ? NULL : binding_named(name);
-    if (found->name ? strcmp(name, found->name) != 0 : !binding && !(takes_libc && is_counted(name))) continue;
+    if (found->name ? strcmp(name, found->name) != 0 : !binding && !(takes_libc && is_counted_io(name))) continue;
     if (!(found->all = realloc(found->all, (found->count + 1) * sizeof *found->all))) give_up("out of memory");
     uintptr_t slot = d->base + r->r_offset;
     bool read_only = d->read_only_start <= slot && slot < d->read_only_end;
@@ -134,7 +135,7 @@ static struct hdf5 *intended_library(const struct import *i) {
   void *function = look_up(RTLD_NEXT, i);
   if (function) {
     h = library_defining(function);
-    return h ? h : global_library(); /* a profiler's wrapper stands before it */
+    return h ? h : global_library(); /* the lookup has found a profiler's wrapper */
   }
   void *importer = open_loaded(i->importer);
   if (!importer) return NULL;
@@ -207,8 +208,8 @@ static unsigned add_library(unsigned set, struct hdf5 *h) {
   return h ? set | 1u << h->index : set;
 }
 
-/* What a scan found, as sets of libraries: all, those that the current call may be for, and that of the object which
- * it returns to. */
+/* What a scan found, as bit sets of libraries: all of them, those that the current call may be meant for, and the one
+ * that the calling object imports. */
 struct choice {
   unsigned all, possible, of_caller;
 };
@@ -217,7 +218,7 @@ struct choice {
 static unsigned scanned_libraries;
 static unsigned long long scanned_loads;
 
-/* redirect needs the lock. It passes over the imports that another thread has redirected since they were found. */
+/* redirect needs the lock. It skips the imports that another thread has redirected since they were found. */
 static void redirect(struct imports found, const struct binding *called, struct loaded caller, struct choice *c) {
   for (struct import *i = found.all; i < found.all + found.count; i++) {
     if (!i->led_to_hook || *i->slot == i->binding->entries[i->library->index]) continue;
@@ -252,7 +253,7 @@ static struct choice scan(const struct binding *called, void *return_address,
   return c;
 }
 
-static unsigned knowing(unsigned set, hid id) {
+static unsigned libraries_with_id(unsigned set, hid id) {
   for (int i = 0; id && i < MOST_LIBRARIES; i++)
     if (set & 1u << i && library_at(i)->H5Iis_valid(id) <= 0) set &= ~(1u << i);
   return set;
@@ -263,7 +264,7 @@ static unsigned knowing(unsigned set, hid id) {
 static struct hdf5 *choose(struct choice c, hid id) {
   struct hdf5 *h = only_member(c.all);
   if (!h) h = only_member(c.possible);
-  if (!h) h = only_member(knowing(c.possible ? c.possible : c.all, id));
+  if (!h) h = only_member(libraries_with_id(c.possible ? c.possible : c.all, id));
   if (!h) h = c.possible ? only_member(c.of_caller) : global_library();
   return h;
 }
@@ -288,7 +289,7 @@ struct hdf5 *library_for(const struct binding *called, void *return_address, hid
   return h;
 }
 
-/* An import that has not been used yet leads into its own object. */
+/* With lazy binding, an import that has not been used yet points into the importer's own PLT. */
 static bool is_past_hooks(const struct import *i, const void *own_function) {
   void *target = (void *)LOAD(*i->slot);
   return target == own_function || object_at(target).start == object_at(i->slot).start;

@@ -16,7 +16,7 @@ struct binding {
   any_function *exported, *entries[MOST_LIBRARIES];
 };
 
-/* hooks.c has the table, and passes the calls of a hook on to a function once it has been told to. */
+/* hooks.c has the table. After pass_calls_to, a hook passes its calls for that library on to the given function. */
 extern const struct bindings {
   const struct binding *all;
   size_t count;
@@ -30,12 +30,13 @@ const struct binding *binding_named(const char *name);
 struct hdf5 *library_for(const struct binding *called, void *return_address, hid id);
 /* bind_linked points the wrappers of a relinked program at the entries of its library. */
 void bind_linked(const struct linked_symbol *symbols);
-/* bind_past_loader also takes the imports that the loader has kept from the hooks, as it does under RTLD_DEEPBIND. */
+/* bind_past_loader also redirects the imports that the loader has bound directly to HDF5 or libc, as it does under
+ * RTLD_DEEPBIND. */
 void bind_past_loader(void);
 /* bind_unhooked points all imports that lead to an HDF5 at its entries, where this library was not preloaded. */
 void bind_unhooked(void);
-/* These are for a function that an object has from another. bound_import returns where the calls of an HDF5 go, or NULL
- * if the loader has not decided that yet. bind_import takes any address inside the object. */
+/* These work on one imported symbol. bound_import returns the function that an HDF5's import points at, or NULL if the
+ * loader has not bound it yet. bind_import takes any address inside the importing object. */
 void *bound_import(const struct hdf5 *h, const char *name);
 void bind_import(uintptr_t inside, const char *name, void *function);
 any_function *entry_of(struct hdf5 *h, const struct binding *b);

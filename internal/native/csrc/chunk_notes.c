@@ -44,7 +44,7 @@ static void write_note_on_file(struct file *file, struct chunk_note note) {
   if (place == MOST_NOTES_ON_FILE) return;
   notes[place] = note;
   if (setxattr(file->path, attribute, notes, (count + (place == count)) * sizeof *notes, 0) != 0)
-    removexattr(file->path, attribute); /* an old note must not speak for the new dataset */
+    removexattr(file->path, attribute); /* an old note must not be taken for the new dataset's */
 }
 
 void keep_note(struct file *file, struct chunk_note note) {
@@ -63,7 +63,7 @@ void keep_note(struct file *file, struct chunk_note note) {
   errno = program_errno;
 }
 
-/* The file comes first, since another process may have created it anew. */
+/* A note on the file wins over one in memory, since another process may have created the file again. */
 bool find_note(struct file *file, struct chunk_note *note) {
   struct chunk_note notes[MOST_NOTES_ON_FILE];
   uint64_t identity = identity_of(file, *note);

@@ -12,7 +12,8 @@ void keep_note(struct file *file, struct chunk_note note);
 /* find_note completes a note that has its address and its storage, and reports whether it could. */
 bool find_note(struct file *file, struct chunk_note *note);
 
-/* The program has asked HDF5 for the shape of the chunks of the dataset with such an identity. */
+/* identity_of identifies a dataset by its file and its note. keep_asked remembers that the program has asked HDF5 for
+ * the chunk shape of that dataset. */
 uint64_t identity_of(struct file *file, struct chunk_note note);
 void keep_asked(uint64_t identity);
 bool was_asked(uint64_t identity);

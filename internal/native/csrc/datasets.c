@@ -110,19 +110,19 @@ void describe_opened(struct object *o, bool just_opened, hid creation) {
   if (asks && r.creation >= 0) h->H5Pclose(r.creation);
 }
 
-/* Recent answers. The key has all that one depends on: the file's opening, the path, the access list and the
- * changes. */
-static struct answer {
+/* A cache of recent descriptions. The key hashes all that a description depends on: the opening of the file, the path,
+ * the access list and the count of structure changes. */
+static struct cached_facts {
   uint64_t key;
   bool is_dataset;
   struct dataset_facts facts;
-} answers[512];
+} facts_cache[512];
 
 void describe_if_dataset(struct object *o, const struct description *opening) {
   const struct fields *f = &opening->fields;
   uint64_t key = hash_more(hash_more(hash_more(o->identity, o->file->serial), f->values[f->count - 1]), trace_number);
   key = mix(key + LOAD(structure_changes));
-  struct answer *known = &answers[o->identity % COUNT(answers)];
+  struct cached_facts *known = &facts_cache[o->identity % COUNT(facts_cache)];
   take_lock();
   bool is_known = known->key == key && !o->file->follows_writer, is_dataset = known->is_dataset;
   if (is_known && is_dataset) o->facts = known->facts;
@@ -133,12 +133,12 @@ void describe_if_dataset(struct object *o, const struct description *opening) {
   }
   if ((is_dataset = o->library->H5Iget_type(o->id) == H_DATASET)) describe_opened(o, true, -1);
   take_lock();
-  *known = (struct answer){key, is_dataset, o->facts};
+  *known = (struct cached_facts){key, is_dataset, o->facts};
   drop_lock();
 }
 
-/* The header of a dataset that is described late may be read again, which does nothing to a file that one process has
- * open for reading. */
+/* Describing a dataset late may read its header again. That is harmless only in a file that is read-only and not
+ * shared. */
 struct object *find_dataset(const struct hdf5 *h, hid id) {
   struct object *o = find_object(h, id);
   if (!o || o->described_in == trace_number || !is_recording()) return o;

@@ -50,7 +50,8 @@ static bool is_stored_as_set(const struct object *o, hid creation, const struct 
   return found;
 }
 
-/* The address of its header is the same under all of a dataset's names. With collective reads, asking broadcasts. */
+/* The address of a dataset's header is the same under all of its names. With collective metadata reads, asking for it
+ * would broadcast. */
 static uint64_t address_of(const struct object *o) {
   enum { BASIC_FIELDS = 1 };
   const struct hdf5 *h = o->library;
@@ -99,7 +100,8 @@ void note_question(const struct hdf5 *h, hid list) {
 
 enum size_check { RIGHT_SIZE, WRONG_SIZE, UNCHECKED };
 
-/* inflated_bytes stops at one more than the most. It returns 0 for what zlib cannot read, and -1 without zlib. */
+/* inflated_bytes returns the size of the decompressed data, up to most + 1. It returns 0 for data that zlib cannot
+ * read, and -1 without zlib. */
 static int64_t inflated_bytes(const struct hdf5 *h, const void *data, size_t bytes, unsigned long most) {
   int (*uncompress)(void *, unsigned long *, const void *, unsigned long) = dlsym(h->own, "uncompress");
   void *room = uncompress ? malloc(++most) : NULL;
@@ -132,9 +134,9 @@ static enum size_check check_size(const struct object *o, const struct storage *
 static const char changed[] = "the settings changed its chunks",
                   perhaps_changed[] = "the settings may have changed its chunks";
 
-/* A program goes on if it shows that it follows the real chunks. A written chunk of the new size shows that. Asking for
- * the shape is a weaker sign, which has to do where no size can be checked. */
-static const char *judge(struct object *o, hid creation, const struct stored_chunk *written) {
+/* A direct transfer is allowed if the program shows that it uses the changed chunk shape. A written chunk of the new
+ * size shows that. Asking for the shape is a weaker sign, which has to do where no size can be checked. */
+static const char *objection_with_list(struct object *o, hid creation, const struct stored_chunk *written) {
   struct storage s = storage_in(o->library, creation);
   if (s.rank == 0) return next_setting(LAYOUT, NULL) ? "the settings may have removed its chunks" : NULL;
   struct chunk_note note = blank_note(o, &s);
@@ -145,7 +147,7 @@ static const char *judge(struct object *o, hid creation, const struct stored_chu
   case NO_CHANGE: return NULL;
   case OTHER_SIZE: return (written ? check_size(o, &s, *written) == RIGHT_SIZE : asked) ? NULL : changed;
   case UNKNOWN_CHANGE: return asked && (!written || check_size(o, &s, *written) != WRONG_SIZE) ? NULL : perhaps_changed;
-  default: return changed; /* nothing would show a mistake */
+  default: return changed; /* the size of a chunk would not show a wrong shape or filter */
   }
 }
 
@@ -155,7 +157,7 @@ const char *objection_to(struct object *o, const struct stored_chunk *written) {
   if (o->file->collective_reads) return o->chunk_change == UNKNOWN_CHANGE ? perhaps_changed : changed;
   hid creation = h->H5Dget_create_plist(o->id);
   if (creation < 0) return perhaps_changed;
-  const char *objection = judge(o, creation, written);
+  const char *objection = objection_with_list(o, creation, written);
   h->H5Pclose(creation);
   return objection;
 }

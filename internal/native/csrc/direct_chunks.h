@@ -10,7 +10,7 @@
 
 /* note_creation takes the program's creation list and the one that was used. */
 void note_creation(struct object *dataset, hid given, hid used);
-/* note_creation_list follows H5Dget_create_plist, and note_question an H5Pget_chunk on any list. */
+/* note_creation_list comes after H5Dget_create_plist, and note_question with H5Pget_chunk on any list. */
 void note_creation_list(struct object *dataset, hid creation);
 void note_question(const struct hdf5 *h, hid list);
 

@@ -1,7 +1,7 @@
 #include "echoes.h"
 
-/* So many more reads are hashed without an echo. */
-enum { PATIENCE = 16 };
+/* Hashing stops after this many reads without an echo. */
+enum { MOST_READS_WITHOUT_ECHO = 16 };
 static int reads_left;
 
 static PER_THREAD struct {
@@ -9,7 +9,7 @@ static PER_THREAD struct {
   uint64_t hash;
 } last_read;
 
-/* Its lanes do not wait for each other, so it takes a few percent of the time of decompressing. */
+/* The eight partial hashes are independent of each other, so this takes a few percent of the time of decompressing. */
 static uint64_t hash_quickly(const char *data, size_t bytes) {
   uint64_t lanes[8] = {0}, words[COUNT(lanes)];
   for (; bytes >= sizeof words; data += sizeof words, bytes -= sizeof words) {
@@ -19,7 +19,7 @@ static uint64_t hash_quickly(const char *data, size_t bytes) {
   return hash_bytes(hash_bytes(0, (const char *)lanes, sizeof lanes), data, bytes);
 }
 
-void expect_echoes(void) { STORE(reads_left, PATIENCE); }
+void expect_echoes(void) { STORE(reads_left, MOST_READS_WITHOUT_ECHO); }
 
 void note_read(const void *data, size_t bytes) {
   last_read.bytes = LOAD(reads_left) > 0 && ADD(reads_left, -1) > 0 ? bytes : 0;

@@ -56,11 +56,11 @@ EXPORT int __cxa_atexit(void (*function)(void *), void *argument, void *owner) {
 }
 
 /* HDF5 sets an attribute on MPI_COMM_SELF, and closes when MPI deletes it. */
-static ending *hdf5s_deleter;
+static ending *hdf5_delete_callback;
 
 static int at_finalize(word communicator, word key, word value, word state) {
-  int status = run_ending("H5close in MPI_Finalize", hdf5s_deleter, communicator, key, value, state);
-  forget_identifiers(library_defining((void *)hdf5s_deleter));
+  int status = run_ending("H5close in MPI_Finalize", hdf5_delete_callback, communicator, key, value, state);
+  forget_identifiers(library_defining((void *)hdf5_delete_callback));
   return status;
 }
 
@@ -75,8 +75,9 @@ static void *mpi_function(const char *name, const void *caller) {
 
 EXPORT int MPI_Comm_create_keyval(void *copier, ending *deleter, int *key, void *state) {
   __typeof__(&MPI_Comm_create_keyval) real = mpi_function("MPI_Comm_create_keyval", __builtin_return_address(0));
-  if ((!hdf5s_deleter || hdf5s_deleter == deleter) && is_part_of_hdf5((void *)deleter, __builtin_return_address(0))) {
-    hdf5s_deleter = deleter;
+  if ((!hdf5_delete_callback || hdf5_delete_callback == deleter) &&
+      is_part_of_hdf5((void *)deleter, __builtin_return_address(0))) {
+    hdf5_delete_callback = deleter;
     deleter = at_finalize;
   }
   return real(copier, deleter, key, state);

@@ -38,7 +38,7 @@ static struct libdeflate {
 } libdeflates[MOST_LIBRARIES];
 enum { SUCCESS = 0, INSUFFICIENT_SPACE = 3 };
 
-/* A conda environment has it beside its HDF5. */
+/* A conda environment has libdeflate in the directory of its HDF5. */
 static struct libdeflate load_libdeflate(const struct hdf5 *h) {
   static const char name[] = "libdeflate.so.0";
   char beside[PATH_MAX + sizeof name];
@@ -74,8 +74,8 @@ static int compress_chunk(int library, char *to, unsigned long *room, const char
   return result;
 }
 
-/* libdeflate needs room for the whole chunk, and HDF5 enlarges its buffer step by step. So the chunk waits here. size
- * stays as the guess for the next one. */
+/* libdeflate needs room for the whole chunk, and HDF5 enlarges its buffer step by step. So the decompressed chunk is
+ * kept here, and copied out in parts. size stays as the guess for the next chunk. */
 static PER_THREAD struct {
   char *bytes;
   size_t size, stored_size;
@@ -100,7 +100,7 @@ static void decompress_whole(const struct libdeflate *fast, const struct stream 
   if (decompressor) fast->libdeflate_free_decompressor(decompressor);
 }
 
-static int hand_over(struct stream *s) {
+static int copy_next_part(struct stream *s) {
   size_t left = whole.size - s->total_out, taken = left < s->avail_out ? left : s->avail_out;
   memcpy(s->next_out, whole.bytes + s->total_out, taken);
   s->next_out += taken, s->avail_out -= taken, s->total_out += taken;
@@ -113,10 +113,10 @@ static int hand_over(struct stream *s) {
 static int decompress_part(int library, struct stream *s, int flush) {
   uint64_t began_ns = begin_part(), bytes_before = s->total_out;
   if (s->total_in == 0 && s->total_out == 0) {
-    drop_whole(); /* HDF5 may have given the last one up */
+    drop_whole(); /* HDF5 may have stopped in the middle of the last chunk */
     if (uses_libdeflate(library)) decompress_whole(&libdeflates[library], s);
   }
-  int result = whole.bytes ? hand_over(s) : zlibs[library].inflate(s, flush);
+  int result = whole.bytes ? copy_next_part(s) : zlibs[library].inflate(s, flush);
   end_part(&inside.work.decompressing_ns, began_ns);
   inside.work.decompressed_bytes += s->total_out - bytes_before;
   return result;
@@ -133,8 +133,9 @@ static const struct zlib entries[MOST_LIBRARIES] = {OF(0), OF(1), OF(2), OF(3), 
 
 static const char *(*zlib_version)(void);
 
-/* The functions that work on one stream have to come from one zlib, so those that are not bound yet are bound now. */
-static void take_over(const struct hdf5 *h) {
+/* The functions that work on one stream have to come from one zlib, so the imports that the loader has not bound yet
+ * are bound now. */
+static void hook_zlib(const struct hdf5 *h) {
   static const char *const of_streams[] = {"inflateInit_", "inflateEnd", "inflate"};
   void *scope = NULL;
   for (size_t i = 0; i < COUNT(of_streams) && !scope; i++)
@@ -158,7 +159,7 @@ void follow_gzip(const struct hdf5 *h) {
   if (h->symbols) {
     takes(setting_for(GZIP_LIBRARY, NULL), false, "HDF5 is linked statically");
   } else if (!__atomic_exchange_n(&is_followed[h->index], true, __ATOMIC_RELAXED)) {
-    take_over(h);
+    hook_zlib(h);
     dlerror(); /* a lookup that failed here is not the program's */
   }
   if (LOAD(zlib_version)) note_software("zlib", LOAD(zlib_version)());

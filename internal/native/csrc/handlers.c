@@ -43,8 +43,8 @@ static PER_THREAD struct iteration {
   callback *function;
 } iteration;
 
-/* The time in the program's callback is the program's, and the HDF5 calls there are its own. Its first argument is an
- * identifier that HDF5 has made, for the object that is iterated, unless chunks are. */
+/* Time and HDF5 calls inside the program's callback count as the program's own, not as part of the iteration. location
+ * is an identifier that HDF5 has made for the iterated object, except in an iteration over chunks. */
 static int call_back(word location, word b, word c, word d, word e) {
   struct iteration own = iteration;
   const struct hdf5 *h = own.record->call->h;
@@ -115,7 +115,8 @@ static PER_THREAD struct selecting {
 void end_call(struct record *r, bool succeeded, struct object *opened) {
   if (!r->described) return;
   struct fields *f = &r->description.fields;
-  /* The callbacks may have pushed the definitions of its arguments out. */
+  /* A reader keeps only recent definitions, and the callbacks may have added many. So the arguments are defined
+   * again. */
   if (succeeded && r->description.callbacks_at) {
     int64_t callbacks = f->values[r->description.callbacks_at];
     describe_call(&r->description, r->call->h, r->call->function, r->call->arguments, subject_of(r->call));
@@ -132,8 +133,8 @@ void end_call(struct record *r, bool succeeded, struct object *opened) {
   start_gap_clock();
 }
 
-/* Most functions return an int. Those that return a size or an identifier are never negative in their low bits alone,
- * but for a dataset of gigabytes, whose call then counts as failed and is still replayed. */
+/* Most functions return an int, so only the low 32 bits of the result are tested. A size of gigabytes can be negative
+ * in those bits: its call then counts as failed, and is still replayed. */
 word on_metadata(struct call *c) {
   if (!is_recording()) return untouched(c);
   struct record r;
@@ -172,7 +173,7 @@ word on_same_file(struct call *c) {
   return open_object(c, "/", &o);
 }
 
-/* An attribute goes by the name of its object. */
+/* An attribute has the path of its object. */
 word on_attribute_open(struct call *c) {
   struct object *o;
   return open_object(c, ".", &o);
@@ -237,7 +238,8 @@ static bool select_in(struct call *c, word *result) {
   *result = untouched(c);
   uint64_t before_ns = selecting.ns;
   selecting.ns += stop_watch().ns;
-  /* Quick selections go with the line of their transfer. The site of slow ones is found whenever their time doubles. */
+  /* Quick selections count for the line of their transfer. The site of slow selections is looked up whenever their
+   * summed time doubles. */
   enum { QUICK_NS = 8192 };
   if (selecting.ns >= QUICK_NS && (selecting.ns ^ before_ns) > before_ns) {
     selecting.site = find_site(c, c->return_address, false).number;

@@ -25,7 +25,7 @@ handler untouched, on_file_create, on_file_open, on_same_file, on_close, on_rele
     on_reference_open, on_metadata, on_hyperslab, on_select_none, on_offset, on_space_change, on_chunk_question,
     on_conversion;
 
-/* argument_of returns the first with a letter, or NULL. */
+/* argument_of returns the first argument with that letter in calls.h, or NULL. */
 word *argument_of(struct call *c, char letter);
 
 /* A record is a call on its way into the trace. */
@@ -41,14 +41,15 @@ struct record {
 /* begin_record reports whether the call is recorded, and starts its fields. begin_call also adds its arguments. */
 bool begin_record(struct record *r, struct call *c, struct object *subject);
 void begin_call(struct record *r, struct call *c, struct object *subject);
-/* make_call makes it under the watch. name is that of what it is on, or NULL for its subject's. */
+/* make_call makes the call and times it. name is that of the object or file that it works on, or NULL for the path of
+ * its subject. */
 word make_call(struct record *r, const char *name);
 /* end_call takes the object that the call has opened, if any. */
 void end_call(struct record *r, bool succeeded, struct object *opened);
 
 /* subject_of is the object of the first argument, or NULL. */
 struct object *subject_of(const struct call *c);
-/* forget_identifiers follows the closing of a library, after which they start over. */
+/* forget_identifiers comes after the closing of a library, which then gives out the same identifiers again. */
 void forget_identifiers(const struct hdf5 *h);
 
 #endif

@@ -54,7 +54,7 @@ word on_dataset_open(struct call *c) {
   return id;
 }
 
-/* H5Oopen takes a dataset's access list in place of a link's, which is a part of it. */
+/* H5Oopen accepts a dataset access list in place of a link access list, since that is its parent class. */
 word on_object_open(struct call *c) {
   const struct object *parent = subject_of(c);
   char *path = NULL;
@@ -93,7 +93,7 @@ word on_link(struct call *c) {
   return status;
 }
 
-/* The arguments of these have one number for each dimension, so the dataset has to be described first. */
+/* These two kinds of call take one number for each dimension, so the dataset has to be described first. */
 word on_resize(struct call *c) {
   if (is_recording()) find_dataset(c->h, c->arguments[0]);
   return on_structure_change(c);

@@ -39,11 +39,11 @@ static struct file file_of(const struct call *c, bool shared, bool creating, hid
 
 /* The library that opens a file tells which interface the program is written for. */
 static void note_caller(const void *address) {
-  static const void *told;
-  static unsigned told_in;
-  if (told == address && told_in == trace_number) return;
-  told = address;
-  told_in = trace_number;
+  static const void *noted_address;
+  static unsigned noted_in_trace;
+  if (noted_address == address && noted_in_trace == trace_number) return;
+  noted_address = address;
+  noted_in_trace = trace_number;
   write_note("caller", "%s", object_at(address).name);
   if (!callback_depth) note_loaded_software(object_at(address).name);
 }
@@ -110,7 +110,8 @@ word on_list_copy(struct call *c) {
   return copy;
 }
 
-/* A replay can load the object that holds a filter, as those of h5py and PyTables. It needs their Python for that. */
+/* The trace names the shared object that holds a filter, so that a replay can load it. Those of h5py and PyTables also
+ * need their Python. */
 word on_filter(struct call *c) {
   const struct filter_class *class = (const struct filter_class *)c->arguments[0];
   word status = untouched(c);

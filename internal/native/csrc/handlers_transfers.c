@@ -13,8 +13,8 @@
 /* The places of a transfer's arguments. Those of a call on several datasets come one later, after their count. */
 enum { DATASET, TYPE, MEMORY_SPACE, FILE_SPACE_ID, LIST, BUFFER };
 
-/* HDF5 keeps the selection that a list is given to itself, so it is made a second time in a dataspace without
- * limits. */
+/* HDF5 has no function that returns the selection of a transfer list, so the selection is made a second time, in a
+ * dataspace without limits. */
 word on_selection_in_list(struct call *c) {
   const struct hdf5 *h = c->h;
   const word *a = c->arguments;
@@ -95,9 +95,9 @@ static void follow_echoes(struct record *r, const void *buffer) {
   else if (is_echo(buffer, bytes)) fields[r->description.buffer_at + BUFFER_PAGES] = ECHOED_PAGES;
 }
 
-/* complete adds what is known only after a transfer that has succeeded, with the list that it used. It returns with the
- * lock held, which then serves the record too. */
-static void complete(struct record *r, hid list, const void *buffer) {
+/* add_results adds the fields that are known only after a transfer has succeeded. list is the transfer list that it
+ * used. It returns with the lock held, so that writing the record need not take it again. */
+static void add_results(struct record *r, hid list, const void *buffer) {
   struct description *d = &r->description;
   int64_t *fields = d->fields.values;
   if (r->subject->file->shared) note_mode(r->call->h, list, &fields[d->transfer_at]);
@@ -119,15 +119,15 @@ static word on_single_transfer(struct call *c) {
   a[LIST] = tuned_transfer(c->h, given, o->file->shared);
   word status = make_call(&r, NULL);
   bool completes = r.described && (int)status >= 0;
-  if (completes) complete(&r, a[LIST], (const void *)a[BUFFER]);
+  if (completes) add_results(&r, a[LIST], (const void *)a[BUFFER]);
   end_call(&r, (int)status >= 0, NULL);
   if (completes) drop_lock();
   release(c->h, a[LIST], given, (int)status < 0);
   return status;
 }
 
-/* record_members shares the time of a call out among its transfers, by their elements in memory. They are described
- * after the call, and written in one go, so that no other thread comes between them. */
+/* record_members divides the time of a call on several datasets among its transfers, by their elements in memory. They
+ * are described after the call, and written under one lock, so that no other thread's record comes between them. */
 static void record_members(const struct record *whole, hid given_list) {
   static uint64_t batches;
   const word *a = whole->call->arguments + 1;
@@ -143,7 +143,7 @@ static void record_members(const struct record *whole, hid given_list) {
     struct record *r = &members[described];
     begin_transfer(r, &one, o);
     if (!r->described) continue;
-    complete(r, a[LIST], (const void *)one.arguments[BUFFER]);
+    add_results(r, a[LIST], (const void *)one.arguments[BUFFER]);
     drop_lock();
     elements += r->timing.ns = 1 + elements_in_memory(&r->description, o);
     described++;

@@ -38,7 +38,7 @@ static void set_formats(struct edit *e, bool creating) {
   for (int i = 0; i < 2; i++) {
     enum knob k = i ? LIBVER_HIGH : LIBVER_LOW;
     int format = value(k) == LATEST ? latest : value(k);
-    /* Raising the format of a file that exists would change it for its other readers. */
+    /* Raising the format of an existing file would change it for its other readers. */
     if (applies(k, creating && format <= latest, creating ? "this HDF5 does not know that format" : not_created))
       bounds[i] = format;
   }
@@ -88,7 +88,8 @@ hid tuned_transfer(const struct hdf5 *h, hid list, bool shared) {
   return e.list;
 }
 
-/* After a failed call a copy waits for the next call, so that the program still finds HDF5's error stack. */
+/* After a failed call, the copy of a list is closed only at the next call: closing it would clear the error stack that
+ * the program may want to read. */
 enum { MOST_COPIES = 2 };
 static PER_THREAD struct {
   const struct hdf5 *h;

@@ -5,7 +5,8 @@
 #include "library.h"
 #include "state.h"
 
-/* A knob has a key, and the words for its values if they are no sizes. A word's place is HDF5's number for it. */
+/* A knob has a key, and a list of words for its values unless they are sizes. The index of a word is HDF5's number for
+ * that value. */
 #define FORMATS "earliest v18 v110 v112 v114 v200 latest"
 #define AND_SHUFFLED(name) " " #name " shuffle+" #name
 #define COMPRESSIONS \
@@ -43,7 +44,8 @@ enum knob { ALL_KNOBS(KNOB_NAME) KNOBS };
 
 /* read_settings takes "key=value key.PATTERN=value", and reports whether any is set. */
 bool read_settings(const char *text);
-/* set_knobs has a bit for each that is set for the whole program, and knobs_on for each of those that is not 0. */
+/* set_knobs has a bit for each knob that is set for the whole program, and knobs_on for each of those whose value is
+ * not 0. */
 extern unsigned set_knobs, knobs_on;
 static inline bool is_on(enum knob k) { return knobs_on >> k & 1; }
 /* note_knobs tells the trace the order of the knobs in its totals. */

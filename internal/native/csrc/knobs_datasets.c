@@ -53,24 +53,24 @@ static void set_layout(struct edit *e, struct new_dataset d) {
     fits = false;
     obstacle = done_already;
   } else if (fits && is_on(ANY_INPUT) && !keeps_values(h, e->list)) {
-    static bool told;
-    if (!told)
+    static bool has_warned;
+    if (!has_warned)
       fputs("hdf5lab: a dataset keeps its own chunks, since its filter may be lossy; --force changes them\n", stderr);
-    told = true;
+    has_warned = true;
     fits = false;
   }
   if (!chunk->pattern) takes(wanted, fits, obstacle);
   if (takes(chunk, fits, obstacle)) h->H5Pset_chunk(e->list, rank, shape);
 }
 
-enum { DEFLATE = H_DEFLATE, SHUFFLE = H_SHUFFLE, FLETCHER32 = H_FLETCHER32, OPTIONAL = 1 };
+enum { OPTIONAL = 1 };
 
 /* The compressors in the order of COMPRESSIONS, after none. Each is there twice, the second time behind a shuffle. */
 static const struct compressor {
   int filter;
   unsigned level;
-} compressors[] = {{DEFLATE, 1}, {DEFLATE, 2}, {DEFLATE, 3}, {DEFLATE, 4}, {DEFLATE, 5}, {DEFLATE, 6},
-                   {DEFLATE, 7}, {DEFLATE, 8}, {DEFLATE, 9}, {32000, 0},   {32004, 0},   {32015, 3}};
+} compressors[] = {{H_DEFLATE, 1}, {H_DEFLATE, 2}, {H_DEFLATE, 3}, {H_DEFLATE, 4}, {H_DEFLATE, 5}, {H_DEFLATE, 6},
+                   {H_DEFLATE, 7}, {H_DEFLATE, 8}, {H_DEFLATE, 9}, {32000, 0},   {32004, 0},   {32015, 3}};
 
 struct pipeline pipeline_of(const struct hdf5 *h, hid creation) {
   struct pipeline p = {0};
@@ -78,12 +78,12 @@ struct pipeline pipeline_of(const struct hdf5 *h, hid creation) {
   for (int i = 0; i < h->H5Pget_nfilters(creation); i++) {
     unsigned level = 0;
     int filter = h->H5Pget_filter2(creation, i, NULL, &(size_t){1}, &level, 0, NULL, NULL);
-    shuffles |= filter == SHUFFLE;
-    p.has_checksum |= filter == FLETCHER32;
-    if (filter == DEFLATE) p.gzip = level;
-    if (filter != SHUFFLE && filter != FLETCHER32) p.compression = -1;
+    shuffles |= filter == H_SHUFFLE;
+    p.has_checksum |= filter == H_FLETCHER32;
+    if (filter == H_DEFLATE) p.gzip = level;
+    if (filter != H_SHUFFLE && filter != H_FLETCHER32) p.compression = -1;
     for (size_t c = 0; c < COUNT(compressors); c++)
-      if (compressors[c].filter == filter && (filter != DEFLATE || compressors[c].level == level))
+      if (compressors[c].filter == filter && (filter != H_DEFLATE || compressors[c].level == level))
         p.compression = 1 + 2 * c + shuffles;
   }
   return p;
@@ -104,9 +104,9 @@ static void set_compression(struct edit *e, struct new_dataset d) {
   else if (c && h->H5Zfilter_avail(c->filter) <= 0) obstacle = "that filter is not installed; set HDF5_PLUGIN_PATH";
   if (!takes(s, !obstacle, obstacle)) return;
   if (h->H5Pget_nfilters(e->list) > 0) h->H5Premove_filter(e->list, 0);
-  if (c && s->value % 2 == 0) h->H5Pset_filter(e->list, SHUFFLE, OPTIONAL, 0, NULL);
+  if (c && s->value % 2 == 0) h->H5Pset_filter(e->list, H_SHUFFLE, OPTIONAL, 0, NULL);
   if (c) h->H5Pset_filter(e->list, c->filter, OPTIONAL, c->level > 0, &c->level);
-  if (had.has_checksum) h->H5Pset_filter(e->list, FLETCHER32, 0, 0, NULL);
+  if (had.has_checksum) h->H5Pset_filter(e->list, H_FLETCHER32, 0, 0, NULL);
 }
 
 hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d) {
@@ -128,8 +128,8 @@ hid tuned_dataset_creation(const struct hdf5 *h, hid list, struct new_dataset d)
 
 bool has_own_cache(const char *path) { return setting_for(CHUNK_CACHE, path)->pattern; }
 
-/* widen replaces a list for links by one for datasets, with the same properties. */
-static void widen(struct edit *e) {
+/* convert_to_dataset_access replaces a link access list by a dataset access list with the same properties. */
+static void convert_to_dataset_access(struct edit *e) {
   const struct hdf5 *h = e->h;
   hid class = library_id(h, e->class_variable), links = e->original, file_access;
   char prefix[PATH_MAX];
@@ -154,7 +154,7 @@ hid tuned_dataset_access(const struct hdf5 *h, hid list, const char *path, bool 
   struct setting *cache = setting_for(CHUNK_CACHE, path), *reads = setting_for(METADATA_READ, NULL);
   size_t slots, bytes;
   double preemption;
-  if (cache->pattern) widen(&e);
+  if (cache->pattern) convert_to_dataset_access(&e);
   /* netCDF gives each dataset a cache of its own, which would win over the file's. */
   if (cache->set && (list != H_DEFAULT || cache->pattern) &&
       h->H5Pget_chunk_cache(own(&e), &slots, &bytes, &preemption) >= 0 && (!cache->pattern || takes(cache, true, NULL)))

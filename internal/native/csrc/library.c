@@ -12,7 +12,7 @@ static struct hdf5 libraries[MOST_LIBRARIES];
 static int library_count;
 
 /* Every HDF5 has this function, and no profiler wraps it. */
-static const char mark[] = "H5get_libversion";
+static const char marker_function[] = "H5get_libversion";
 
 static int find_object(struct dl_phdr_info *object, size_t size, void *data) {
   struct loaded *wanted = data, span = {object->dlpi_name, UINTPTR_MAX, 0, object->dlpi_addr};
@@ -84,8 +84,9 @@ static struct hdf5 *add_library(struct hdf5 found) {
   return h;
 }
 
-/* A replay needs the shared build of a linked library. Debian names that after a flavor. */
-static void name_shared_twin(struct hdf5 *h) {
+/* A replay needs the shared build of a statically linked HDF5. Debian names that build after its flavor, such as
+ * serial. */
+static void name_shared_build(struct hdf5 *h) {
   const char *settings = symbol_of(h, NULL, "H5build_settings");
   if (!settings) settings = symbol_of(h, NULL, "H5libhdf5_settings");
   const char *flavor = settings ? strstr(settings, "Flavor name: ") : NULL;
@@ -101,8 +102,8 @@ struct hdf5 *add_linked_library(const struct linked_symbol *symbols) {
   struct loaded object = object_at(symbols);
   struct hdf5 found = {.symbols = symbols, .start = object.start, .end = object.end};
   found.own = found.next = found.variables = RTLD_DEFAULT;
-  if (!symbol_of(&found, NULL, mark)) return NULL;
-  name_shared_twin(&found);
+  if (!symbol_of(&found, NULL, marker_function)) return NULL;
+  name_shared_build(&found);
   return add_library(found);
 }
 
@@ -119,12 +120,12 @@ struct hdf5 *library_defining(const void *function) {
   if (known) return known;
   struct loaded object = object_at(function);
   void *handle = open_loaded(object.name); /* it stays open, so that the library stays where it is */
-  void *marked = handle ? loaders_dlsym()(handle, mark) : NULL;
+  void *marked = handle ? loaders_dlsym()(handle, marker_function) : NULL;
   if ((uintptr_t)marked < object.start || object.end <= (uintptr_t)marked) {
     if (handle) dlclose(handle);
     return NULL;
   }
-  bool global = dlsym(RTLD_NEXT, mark) == marked;
+  bool global = dlsym(RTLD_NEXT, marker_function) == marked;
   struct hdf5 found = {.own = handle, .start = object.start, .end = object.end};
   found.next = global ? RTLD_NEXT : handle;
   found.variables = global ? RTLD_DEFAULT : handle;
@@ -133,7 +134,7 @@ struct hdf5 *library_defining(const void *function) {
 }
 
 struct hdf5 *global_library(void) {
-  void *marked = dlsym(RTLD_NEXT, mark);
+  void *marked = dlsym(RTLD_NEXT, marker_function);
   return marked ? library_defining(marked) : NULL;
 }
 

@@ -8,13 +8,13 @@
 
 struct hdf5 {
   int index;
-  /* The scopes for dlsym: the library with what it needs; where a hook passes a call on to, which may be a profiler;
-   * and where its variables are, of which a program can hold the copy that is in use. */
+  /* Three scopes for dlsym. own is the library with its dependencies. next is where a hook passes a call on to, which
+   * may be a profiler. variables is where its variables are found: the program may hold the copy that is in use. */
   void *own, *next, *variables;
-  /* symbols is set for one that is linked into the program. Its scopes then serve only to find MPI. */
+  /* symbols is set for an HDF5 that is linked statically into the program. Its scopes then serve only to find MPI. */
   const struct linked_symbol *symbols;
   uintptr_t start, end;
-  /* introduced_in is the number of the trace that has been told of it. */
+  /* introduced_in is the number of the trace that has the note on this library. */
   unsigned version[3], introduced_in;
   char path[PATH_MAX];
   HDF5_FUNCTIONS(DECLARE_FUNCTION)
@@ -29,7 +29,7 @@ struct loaded object_at(const void *address);
 /* walk_objects is dl_iterate_phdr, made safe against a fork in another thread. */
 struct dl_phdr_info;
 int walk_objects(int (*visit)(struct dl_phdr_info *object, size_t size, void *data), void *data);
-/* dlsym is hooked on the processors whose compilers end a function with a jump to another library's: see lookups.c. */
+/* dlsym is hooked only on the processors whose compilers make tail calls into another library: see lookups.c. */
 #if defined __x86_64__
 #define FIRST_DLSYM_VERSION "GLIBC_2.2.5"
 #elif defined __aarch64__
@@ -44,12 +44,12 @@ void *open_loaded(const char *name);
 
 /* library_defining returns the HDF5 in which a function lies, or NULL. */
 struct hdf5 *library_defining(const void *function);
-/* global_library is the one that a lookup by name finds, or NULL. */
+/* global_library is the HDF5 that a lookup in the global scope finds, or NULL. */
 struct hdf5 *global_library(void);
 
 /* add_linked_library returns NULL if the symbols are those of a shared library, which needs no wrapping. */
 struct hdf5 *add_linked_library(const struct linked_symbol *symbols);
-/* linked_library_near returns the linked one whose start-up code lies around an address, or NULL. */
+/* linked_library_near returns the statically linked HDF5 whose start-up code lies around an address, or NULL. */
 struct hdf5 *linked_library_near(const void *address);
 
 /* symbol_of looks a name up in one of the library's scopes. */

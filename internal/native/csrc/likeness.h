@@ -13,7 +13,7 @@ struct fingerprint {
   size_t element_bytes;
 };
 
-/* It looks at up to FINGERPRINT_BYTES. */
+/* fingerprint_of looks at no more than FINGERPRINT_BYTES. */
 struct fingerprint fingerprint_of(const char *data, size_t bytes, size_t element_bytes);
 /* distance is 0 for equal fingerprints. Below NEAR_DISTANCE, the data compress alike. */
 float distance(struct fingerprint a, struct fingerprint b);

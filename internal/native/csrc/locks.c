@@ -7,8 +7,8 @@
 PER_THREAD int lock_depth;
 bool is_locked;
 
-/* A holder that is slow is writing, or has lost its processor. The system call is no point at which a thread can be
- * cancelled. */
+/* A thread that holds the lock for long is writing the trace, or has been preempted. The raw system call is used since
+ * it is no cancellation point. */
 void wait_for_lock(void) {
   enum { SPINS = 1000, PAUSE_NS = 20000 };
   int program_errno = errno;

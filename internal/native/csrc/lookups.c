@@ -1,5 +1,5 @@
-/* Gives a program that looks HDF5's functions up in a library's handle the entries of the hooks, as Julia and ctypes
- * do. The loader would give it HDF5's own. */
+/* Hooks dlsym. A program that looks HDF5's functions up in a library's handle, as Julia and ctypes do, gets the entries
+ * of the hooks. The loader would give it HDF5's own functions. */
 #include "binding.h"
 
 #include <dlfcn.h>
@@ -16,7 +16,7 @@ static void *look_up(void *handle, const char *name, bool bypasses_profilers) {
   return h ? (void *)entry_of(h, b) : address;
 }
 
-/* These are for the replayer, which makes the program's calls through the hooks, and its own past them. */
+/* These are for the replayer, which makes the program's calls through the hooks, and its own calls directly. */
 EXPORT void *hdf5lab_find_hooked(void *handle, const char *name) { return look_up(handle, name, false); }
 
 EXPORT void *hdf5lab_find_unhooked(void *handle, const char *name) { return loaders_dlsym()(handle, name); }
@@ -33,12 +33,14 @@ static void *look_up_for_program(void *handle, const char *name) {
   return address;
 }
 
-/* Looking up one of netCDF's functions is the sign to see to its own calls of HDF5. */
+/* A lookup of one of netCDF's functions shows that netCDF is loaded, so its imports of HDF5 have to be redirected
+ * too. */
 NOT_SANITIZED static bool is_of_io_library(const char *name) {
   return (name[0] == 'H' && name[1] == '5') || (name[0] == 'n' && name[1] == 'c' && name[2] == '_');
 }
 
-/* The loader tells from the return address who asks, which RTLD_NEXT depends on. So this has to end with a jump. */
+/* The loader finds the caller by the return address, and RTLD_NEXT depends on the caller. So this has to end with a
+ * tail call. */
 EXPORT NOT_SANITIZED __attribute__((optimize("O2", "optimize-sibling-calls"))) void *dlsym(void *handle,
                                                                                            const char *name) {
   bool is_ours = handle != RTLD_DEFAULT && handle != RTLD_NEXT && is_of_io_library(name);

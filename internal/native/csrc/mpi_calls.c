@@ -74,20 +74,20 @@ static const char *loaded_layer(void) {
 }
 
 void note_mpi(const struct hdf5 *h, bool shared) {
-  static unsigned path_told, version_told, layer_told;
+  static unsigned path_noted_in, version_noted_in, layer_noted_in;
   static char version[16384];
   int length, size = 0;
-  if (path_told != trace_number) write_note("mpi-library", "%s", loaded_mpi());
-  path_told = trace_number;
-  bool all_told = version_told == trace_number && (!shared || layer_told == trace_number);
-  if (all_told || !h->H5Pset_dxpl_mpio || !mpi_is_running(h) ||
+  if (path_noted_in != trace_number) write_note("mpi-library", "%s", loaded_mpi());
+  path_noted_in = trace_number;
+  bool is_all_noted = version_noted_in == trace_number && (!shared || layer_noted_in == trace_number);
+  if (is_all_noted || !h->H5Pset_dxpl_mpio || !mpi_is_running(h) ||
       MPI(h->own, Get_library_version, AT(version), AT(&length)))
     return;
   struct mpi_handles mpi = mpi_handles_in(h->variables);
   if (mpi.world) MPI(h->own, Comm_size, mpi.world, AT(&size));
   write_note("mpi", "%d %.*s", size, (int)strcspn(version, ",\n"), version);
-  version_told = trace_number;
+  version_noted_in = trace_number;
   if (!shared) return;
   write_note("layer", "%s", mpi.is_open_mpi ? loaded_layer() : "ROMIO");
-  layer_told = trace_number;
+  layer_noted_in = trace_number;
 }

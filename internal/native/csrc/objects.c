@@ -71,9 +71,9 @@ static void remove_at(struct object **place) {
   free(o);
 }
 
-/* The thread's last answer holds until an object is removed. */
+/* The result of the thread's last lookup stays valid until an object is removed. */
 struct object *known_object(const struct hdf5 *h, hid id) {
-  static PER_THREAD struct answer {
+  static PER_THREAD struct lookup {
     const struct hdf5 *library;
     hid id;
     uint64_t removals;
@@ -81,7 +81,7 @@ struct object *known_object(const struct hdf5 *h, hid id) {
   } last;
   if (last.object && last.id == id && last.library == h && last.removals == LOAD(removals)) return last.object;
   take_lock();
-  last = (struct answer){h, id, removals, *place_of(h, id)};
+  last = (struct lookup){h, id, removals, *place_of(h, id)};
   drop_lock();
   return last.object;
 }

@@ -42,7 +42,8 @@ struct dataset_facts {
 struct object {
   const struct hdf5 *library;
   hid id;
-  /* handle is its small number in the trace with the number handle_of. An alias has that of another object. */
+  /* handle is the object's small number in a trace, and handle_of is the number of that trace. An alias uses the handle
+   * of another object. */
   int handle;
   unsigned handle_of;
   bool is_alias;
@@ -56,12 +57,13 @@ struct object {
   char *members, *hints;
   /* Of a creation list that the program has asked for: the identity of its dataset. */
   uint64_t list_of;
-  /* Of a transfer list: it has more than its mode; the hash of its encoding, or 0; and a space with its selection. */
+  /* Of a transfer list: whether it sets more than the MPI-IO mode; the hash of its encoding, or 0; and a dataspace with
+   * its selection. */
   bool is_changed;
   uint64_t list_hash;
   hid selection;
-  /* Of a dataset: the trace that has its description, and the count of changes when its size was asked. An attribute
-   * has only its elements. */
+  /* Of a dataset: the number of the trace that has its description, and structure_changes when its size was last asked.
+   * Of an attribute, only facts.elements is set. */
   unsigned described_in;
   uint64_t sized_at;
   struct dataset_facts facts;
@@ -73,10 +75,10 @@ struct object {
 extern uint64_t structure_changes;
 
 struct object *known_object(const struct hdf5 *h, hid id);
-/* find_object also takes in a file, group or dataset that was opened unseen. It returns NULL for anything else. */
+/* find_object also adds a file, group or dataset whose opening was not seen. It returns NULL for anything else. */
 struct object *find_object(const struct hdf5 *h, hid id);
-/* find_committed returns NULL for a type that is in no file. It takes in one that the program has from a dataset or an
- * attribute, for a call that all ranks make. */
+/* find_committed returns NULL for a type that is not committed to a file. It adds a committed type that the program got
+ * from a dataset or an attribute. That can search the file, so use it only in a call that all ranks make. */
 struct object *find_committed(const struct hdf5 *h, hid type, const struct object *in_same_file);
 struct object *add_file(const struct hdf5 *h, hid id, struct file file);
 /* add_object takes a name below a parent, or NULL. */

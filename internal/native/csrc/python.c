@@ -51,8 +51,8 @@ static const char *pointer_at(const char *object, int offset) { return *(const c
 
 static int int_at(const char *object, int offset) { return *(const int *)(object + offset); }
 
-/* fits rules out a build for debugging, whose objects are larger. A type has the size of its objects after its own
- * type, its length and its name. */
+/* fits rules out a debug build of Python, whose objects are larger. In a type object, tp_basicsize follows ob_type,
+ * ob_size and tp_name. */
 static bool fits(const struct layout *l, const char *code_type) {
   return pointer_at(code_type, l->type) == dlsym(RTLD_DEFAULT, "PyType_Type") &&
          (!l->instructions || (intptr_t)pointer_at(code_type, l->type + 3 * sizeof code_type) == l->instructions);
@@ -73,7 +73,8 @@ static struct python look_for_python(void) {
   return found;
 }
 
-/* Threads may look at the same time, and find the same. One that waited for another could hold the loader's lock. */
+/* Several threads may look for Python at once, and all find the same. None waits for another, since it could be holding
+ * the loader's lock. */
 static bool looked;
 
 bool is_known_to_have_python(void) { return __atomic_load_n(&looked, __ATOMIC_ACQUIRE) && py.layout; }
@@ -115,7 +116,8 @@ void read_python_stack(struct python_stack *stack) {
   stack->hash = mix(hash);
 }
 
-/* code_points returns their count, which is 0 for a text that is too long for a path. */
+/* code_points copies a string's code points and returns their count, which is 0 for a string that is too long for a
+ * path. */
 enum { MOST_POINTS = PATH_MAX / 4 };
 static ssize_t code_points(const void *unicode, uint32_t *points) {
   ssize_t length = py.PyUnicode_GetLength(unicode);
@@ -159,7 +161,7 @@ static unsigned next_number(const uint8_t **at) {
   return value;
 }
 
-/* take_entry reads one of the table of locations, which InternalDocs/code_objects.md of CPython describes. */
+/* take_entry reads one entry of the table of locations, which InternalDocs/code_objects.md of CPython describes. */
 static void take_entry(const uint8_t *entry, struct python_place *p) {
   enum { ONE_LINE = 10, NO_COLUMNS = 13, NO_LOCATION = 15 };
   int form = *entry >> 3 & 15;

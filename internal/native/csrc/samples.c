@@ -15,7 +15,7 @@ enum { BUDGET_BYTES = 8 << 20, MOST_SAMPLES = 1024 };
 /* A simulation's data changes as it runs, so a new sample is taken whenever the bytes written have grown eightfold. */
 enum { GROWTH = 8 };
 
-/* A child of fork starts all of this over. The lock guards it. */
+/* A child of fork resets all of this. The lock guards it. */
 static struct {
   unsigned trace;
   uint64_t used_bytes;
@@ -26,11 +26,12 @@ static struct {
     struct fingerprint fingerprint;
     /* family is the key of the dataset that it was taken from. */
     uint32_t family;
-    /* After some small writes, the others go through a mapping of its room. */
+    /* After a few small writes, further ones are copied into a memory mapping of the sample's part of the file. */
     int appends;
     char *mapped;
   } kept[MOST_SAMPLES];
-  /* A source is a dataset that is written. fills: the sample is its own, and has room for more. */
+  /* A source is a dataset that is written. fills: its sample is not borrowed from another dataset, and has room for
+   * more. */
   struct source {
     uint64_t identity, written_bytes, next_at;
     struct kept *kept;
@@ -73,8 +74,8 @@ static void gather(char *to, const char *buffer, size_t element_bytes, const int
   }
 }
 
-/* take returns some elements of a write in pieces, to be freed, and their size. */
-static char *take(struct written w, uint64_t most_bytes, uint64_t *size) {
+/* copy_pieces returns a copy of evenly spread pieces of a write, to be freed, and sets size to its bytes. */
+static char *copy_pieces(struct written w, uint64_t most_bytes, uint64_t *size) {
   uint64_t wanted = most_bytes / w.element_bytes < w.elements ? most_bytes / w.element_bytes : w.elements;
   uint64_t pieces = wanted < w.elements && wanted >= PIECES ? PIECES : 1, each = wanted / pieces;
   *size = each * pieces * w.element_bytes;
@@ -110,8 +111,9 @@ static void append(struct kept *k, const void *data, uint64_t size) {
   if (k->mapped || write_to("sample", k->sample.offset + k->sample.bytes, data, size)) k->sample.bytes += size;
 }
 
-/* nearest takes the bytes that a sample should have, since a shorter one would be repeated, and a family or NULL. */
-static struct kept *nearest(struct fingerprint wanted, uint64_t bytes, const uint32_t *family, float *least) {
+/* nearest_sample returns the sample that is most like a fingerprint, and its distance in least. It avoids samples of
+ * under half the given bytes, which a replay would repeat. family may be NULL, for any. */
+static struct kept *nearest_sample(struct fingerprint wanted, uint64_t bytes, const uint32_t *family, float *least) {
   struct kept *best = NULL;
   for (struct kept *k = all.kept; k < all.kept + all.count; k++) {
     if (family && k->family != *family) continue;
@@ -129,11 +131,11 @@ static void choose_sample(struct source *s, const struct object *dataset, struct
     room = d->elements * w.element_bytes;
   s->next_at = GROWTH * (s->written_bytes + room);
   bool is_compressed = d->storage & STORAGE_FILTERED;
-  char *taken = take(w, FINGERPRINT_BYTES, &size);
+  char *taken = copy_pieces(w, FINGERPRINT_BYTES, &size);
   struct fingerprint fingerprint = fingerprint_of(taken, size, w.element_bytes);
   free(taken);
   float least = 0;
-  struct kept *of_family = s->kept ? NULL : nearest(fingerprint, room, &dataset->key, &least);
+  struct kept *of_family = s->kept ? NULL : nearest_sample(fingerprint, room, &dataset->key, &least);
   if (of_family && (!is_compressed || (least < NEAR_DISTANCE && size > FINGERPRINT_BYTES / 2))) {
     s->kept = of_family;
     return;
@@ -142,7 +144,7 @@ static void choose_sample(struct source *s, const struct object *dataset, struct
   if (!own && !is_compressed) return;
   if (!own) {
     if (room > SHORT_SAMPLE_BYTES) room = SHORT_SAMPLE_BYTES;
-    s->kept = nearest(fingerprint, room < write_bytes ? room : write_bytes, NULL, &least);
+    s->kept = nearest_sample(fingerprint, room < write_bytes ? room : write_bytes, NULL, &least);
     if (s->kept && least < NEAR_DISTANCE) return;
     if (!(own = reserve(room, 4))) return;
   }
@@ -154,7 +156,7 @@ static void choose_sample(struct source *s, const struct object *dataset, struct
 
 static void fill_sample(struct source *s, struct written w) {
   uint64_t size;
-  char *taken = take(w, s->kept->room - s->kept->sample.bytes, &size);
+  char *taken = copy_pieces(w, s->kept->room - s->kept->sample.bytes, &size);
   append(s->kept, taken, size);
   free(taken);
   s->fills = size == w.elements * w.element_bytes && s->kept->sample.bytes < s->kept->room;

@@ -1,6 +1,7 @@
-/* Keeps a bounded sample of the data that is written, so that a replay compresses what the program did. A dataset
- * shares that of another in its family if their data is alike, or if it is not compressed. Otherwise it has its own
- * while there is room. After that, a compressed one gets the sample that is most like its data. */
+/* Keeps a bounded sample of the data that is written, so that a replay compresses what the program did. A family is the
+ * datasets whose paths differ only in digits. A dataset shares the sample of another in its family if their data is
+ * alike, or if it is not compressed. Otherwise it gets its own sample while there is room. After that, a compressed
+ * dataset gets the sample that is most like its data. */
 #ifndef HDF5LAB_SAMPLES_H
 #define HDF5LAB_SAMPLES_H
 

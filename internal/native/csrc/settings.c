@@ -91,9 +91,9 @@ hid own(struct edit *e) {
 }
 
 static void note_obstacle(struct setting *s, const char *obstacle) {
-  if (s->obstacle == obstacle && s->obstacle_told == trace_number) return;
+  if (s->obstacle == obstacle && s->obstacle_noted_in == trace_number) return;
   s->obstacle = obstacle;
-  s->obstacle_told = trace_number;
+  s->obstacle_noted_in = trace_number;
   write_note("obstacle", "%s %s", s->key, obstacle);
 }
 
@@ -104,9 +104,9 @@ void note_knobs(void) {
 
 void note_own(enum knob k, long long value) {
   struct setting *s = &settings[k];
-  if (s->own == value && s->own_told == trace_number) return;
+  if (s->own == value && s->own_noted_in == trace_number) return;
   s->own = value;
-  s->own_told = trace_number;
+  s->own_noted_in = trace_number;
   const char *word = s->words;
   for (long long place = 0; word && place < value; place++) {
     word += strcspn(word, " ");
@@ -122,8 +122,8 @@ bool takes(struct setting *s, bool possible, const char *obstacle) {
     note_obstacle(s, obstacle);
   } else if (!s->pattern) {
     ADD(live->totals.applied[s->knob], 1);
-  } else if (s->use_told != trace_number) {
-    s->use_told = trace_number;
+  } else if (s->use_noted_in != trace_number) {
+    s->use_noted_in = trace_number;
     write_note("applied", "%s", s->key);
   }
   return possible;

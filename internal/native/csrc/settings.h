@@ -13,18 +13,21 @@ struct setting {
   /* pattern is NULL for a setting of the whole program. */
   const char *pattern;
   enum knob knob;
-  /* What the trace was last told, and by which process. */
+  /* The obstacle and the program's own value that were noted last, and the number of the trace that has each kind of
+   * note. */
   const char *obstacle;
   long long own;
-  unsigned obstacle_told, own_told, use_told;
+  unsigned obstacle_noted_in, own_noted_in, use_noted_in;
 };
 
 /* setting_for returns the setting with the longest pattern that matches a dataset's path, or else the program's. path
  * may be NULL. */
 struct setting *setting_for(enum knob k, const char *path);
-/* next_setting goes through those of a knob that are set, with a pattern or without. It starts and ends at NULL. */
+/* next_setting goes through the settings of a knob that are set, with a pattern or without. It starts and ends at
+ * NULL. */
 struct setting *next_setting(enum knob k, struct setting *previous);
-/* takes reports whether a setting is named and can go on a list; obstacle says why not, unless possible. */
+/* takes reports whether a setting is set and possible. It notes in the trace that the setting was applied, or else the
+ * obstacle. */
 bool takes(struct setting *s, bool possible, const char *obstacle);
 
 /* An edit copies the program's list when the first setting is applied to it. */
@@ -34,6 +37,7 @@ struct edit {
   const char *class_variable;
 };
 struct edit editing(const struct hdf5 *h, hid list, const char *class_variable);
+/* own returns the copy, which may be changed. */
 hid own(struct edit *e);
 
 enum { CHUNK_CACHE_SLOTS = 12421 };

@@ -5,7 +5,7 @@
 
 PER_THREAD int callback_depth;
 
-/* The sites by their hashes. One that finds no room is only defined again. */
+/* The sites by their hashes. A site that is pushed out of this table is simply defined again. */
 static struct known {
   uint64_t hash;
   int64_t number;

@@ -13,15 +13,15 @@ struct site {
   bool in_wrapper;
 };
 
-/* The caller passes the address of one of its variables, and the address that its hook returns to. With
- * follows_wrapper, this is the thread's last call from now on. */
+/* The caller passes the address of one of its local variables, and the address that its hook returns to. With
+ * follows_wrapper, the Python stack is kept, and the next call's stack is compared with it. */
 struct site find_site(const void *stack, const void *return_address, bool follows_wrapper);
 
-/* This is above 0 in a callback of the program's. A thread-safe HDF5 holds its lock meanwhile, so nothing may wait for
- * the loader there: its lock may be held by a thread that waits for HDF5. */
+/* This is above 0 inside a callback of the program's. A thread-safe HDF5 holds its lock meanwhile, so nothing may wait
+ * for the loader there: the loader's lock may be held by a thread that waits for HDF5. */
 extern PER_THREAD int callback_depth;
 
-/* What follows is for the two kinds of stack. */
+/* The rest is shared with sites_native.c and sites_python.c. */
 
 struct frame {
   bool is_python;
@@ -38,10 +38,11 @@ void *thread_memory(void **slot, size_t bytes);
 
 int64_t native_site(const void *stack, const void *return_address);
 struct site python_site(bool follows_wrapper);
-/* step_in_wrapper compares the stack with that of its own last call. The number is 0 outside a package of I/O. */
+/* step_in_wrapper compares the Python stack with the one at its own last call. The site's number is 0 outside an I/O
+ * package. */
 struct site step_in_wrapper(void);
-/* begin_waiting returns the site of a thread of Python that waits inside a package, if it is the user's. Threads that
- * have none of their own work for that site from now on. */
+/* begin_waiting returns the user's site if this Python thread waits inside an I/O package. From now on, the calls of
+ * threads without a frame of the user's count for that site. */
 struct site begin_waiting(void);
 
 #endif

@@ -1,6 +1,6 @@
 /* The sites of compiled code. Unwinding a stack finds where each return address lies in it. A later call from the same
- * depth only reads those places again, one after another: a return address that is the same says that its frame is, and
- * so that the next place holds a return address too. */
+ * depth only reads those places again, one after another: an equal return address means an equal frame, so the next
+ * place holds a return address too. */
 #include "sites.h"
 
 #include <dlfcn.h>
@@ -95,7 +95,7 @@ static int64_t name_frames(struct unwound *u) {
   return site;
 }
 
-static __attribute__((noinline)) int64_t learn(struct steps *steps, uint64_t key, uintptr_t stack) {
+static __attribute__((noinline)) int64_t unwind_and_cache(struct steps *steps, uint64_t key, uintptr_t stack) {
   struct unwound u = {.bottom = stack};
   delay_forks();
   _Unwind_Backtrace(add_frame, &u);
@@ -119,7 +119,7 @@ int64_t native_site(const void *stack, const void *return_address) {
   uint64_t first = next_key(next_key(trace_number, (uintptr_t)stack), (uintptr_t)return_address);
   for (uint64_t key = first;;) {
     const struct step *step = step_with(steps, key);
-    if (!step->key) return learn(steps, first, (uintptr_t)stack);
+    if (!step->key) return unwind_and_cache(steps, first, (uintptr_t)stack);
     if (!step->offset) return step->site;
     key = next_key(key, word_at((uintptr_t)stack + step->offset));
   }

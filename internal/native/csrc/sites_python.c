@@ -17,7 +17,7 @@ static const char *wrapper_of(const char *file) {
   return NULL;
 }
 
-/* is_own_package reports a file of one that HDF5LAB_OWN_PACKAGES names, with commas between the names. */
+/* is_own_package reports a file of a package that HDF5LAB_OWN_PACKAGES names, with commas between the names. */
 static bool is_own_package(const char *file) {
   const char *inside = strstr(file, "-packages/"), *names = getenv("HDF5LAB_OWN_PACKAGES");
   if (!inside || !names) return false;
@@ -28,8 +28,8 @@ static bool is_own_package(const char *file) {
   return false;
 }
 
-/* An installed package is someone else's, unless it is named, or is the program: then no script of the user's calls
- * it. */
+/* An installed package is not the user's code, unless HDF5LAB_OWN_PACKAGES names it. Its frames are still used as the
+ * site if the stack has no frame of the user's. */
 enum owner { LIBRARY, INSTALLED, USER };
 
 static enum owner owner_of(const char *file) {
@@ -44,8 +44,9 @@ static enum owner owner_of(const char *file) {
   return !is_package && (is_script || (ending && !strcmp(ending, ".py"))) ? USER : INSTALLED;
 }
 
-/* A named stack has its site, and the place of the user's frame in it. is_users is false where an installed package has
- * to stand for the user, and has_wrapper says that one of I/O is called. It fits one word, with the top of its hash. */
+/* A named stack has its site, and the index of the user's frame in it. is_users is false where an installed package has
+ * to stand for the user, and has_wrapper says that an I/O package is called. It fits one word, with the top bits of the
+ * stack's hash. */
 struct named {
   uint64_t site : 17, users_frame : 7, is_users : 1, has_wrapper : 1, hash : 38;
 };
@@ -79,7 +80,7 @@ static __attribute__((noinline)) struct named name_stack(const struct python_sta
   return named;
 }
 
-static uint64_t top_of(uint64_t hash, const struct python_frame *users) {
+static uint64_t tag_of(uint64_t hash, const struct python_frame *users) {
   return (hash ^ hash_of_file(users)) >> 26 | 1;
 }
 
@@ -88,22 +89,22 @@ static struct named recognise(const struct python_stack *stack) {
   uint64_t hash = mix(stack->hash + trace_number);
   struct named named, *place = &known[hash % COUNT(known)];
   __atomic_load(place, &named, __ATOMIC_ACQUIRE);
-  if (named.users_frame < stack->depth && named.hash == top_of(hash, &stack->frames[named.users_frame])) return named;
+  if (named.users_frame < stack->depth && named.hash == tag_of(hash, &stack->frames[named.users_frame])) return named;
   named = name_stack(stack);
-  named.hash = top_of(hash, &stack->frames[named.users_frame]);
+  named.hash = tag_of(hash, &stack->frames[named.users_frame]);
   __atomic_store(place, &named, __ATOMIC_RELEASE);
   return named;
 }
 
-/* The stacks of a thread's last call and of its present one take turns. */
+/* The stack of a thread's last call, at index last, and that of its current call, at the other index. */
 struct stacks {
   struct python_stack stacks[2];
   int users_frames[2], last;
 };
 
-/* goes_on reports that two stacks lie in one call of the wrapper: the user's frame has not moved, and a frame of the
- * wrapper has moved forward. A new call from a loop would start further back. */
-static bool goes_on(const struct stacks *own) {
+/* is_same_wrapper_call reports that two stacks lie in one call of the wrapper: the user's frame has not moved, and a
+ * frame of the wrapper has moved forward. A new call from a loop would start further back. */
+static bool is_same_wrapper_call(const struct stacks *own) {
   int i = own->users_frames[own->last], j = own->users_frames[!own->last];
   for (bool is_users = true; i >= 0 && j >= 0; i--, j--, is_users = false) {
     const struct python_frame *before = &own->stacks[own->last].frames[i], *now = &own->stacks[!own->last].frames[j];
@@ -113,7 +114,8 @@ static bool goes_on(const struct stacks *own) {
   return false;
 }
 
-/* is_returning reports a stack that is what remains of the last, as frames of the wrapper end. */
+/* is_returning reports that the current stack is the last one without its innermost frames, so the wrapper is
+ * returning. */
 static bool is_returning(const struct stacks *own) {
   int i = own->users_frames[own->last], j = own->users_frames[!own->last];
   if (j >= i) return false;
@@ -132,14 +134,14 @@ struct site step_in_wrapper(void) {
   if (stack->depth == 0) return (struct site){0};
   struct named named = recognise(stack);
   own->users_frames[!own->last] = named.users_frame;
-  bool in_wrapper = named.is_users && (goes_on(own) || is_returning(own));
+  bool in_wrapper = named.is_users && (is_same_wrapper_call(own) || is_returning(own));
   own->last ^= 1;
   return (struct site){named.is_users && named.has_wrapper ? named.site : 0, in_wrapper};
 }
 
 static PER_THREAD void *memory;
 
-/* This has the number of the trace above that of the site. */
+/* The high 32 bits have the number of the trace, and the low ones that of the site. */
 static uint64_t waiting_site;
 
 struct site begin_waiting(void) {
@@ -160,7 +162,7 @@ struct site python_site(bool follows_wrapper) {
   if (stack->depth == 0) return (struct site){0};
   struct named named = recognise(stack);
   own->users_frames[!own->last] = named.users_frame;
-  bool in_wrapper = follows_wrapper && goes_on(own);
+  bool in_wrapper = follows_wrapper && is_same_wrapper_call(own);
   own->last ^= follows_wrapper;
   uint64_t waiting = named.is_users ? 0 : LOAD(waiting_site);
   return (struct site){waiting >> 32 == trace_number ? (uint32_t)waiting : named.site, in_wrapper};

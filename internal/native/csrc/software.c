@@ -11,14 +11,14 @@
 #include "python.h"
 #include "stream.h"
 
-static bool is_news(const char *name) {
+static bool needs_note(const char *name) {
   static uint64_t noted[64];
   uint64_t hash = hash_text(trace_number, name);
   return __atomic_exchange_n(&noted[hash % COUNT(noted)], hash, __ATOMIC_RELAXED) != hash && launcher_rank() == 0;
 }
 
 void note_software(const char *name, const char *version) {
-  if (is_news(name)) write_note("software", "%s %.*s", name, (int)strcspn(version, " "), version);
+  if (needs_note(name)) write_note("software", "%s %.*s", name, (int)strcspn(version, " "), version);
 }
 
 /* An installer leaves NAME-VERSION.dist-info or NAME-VERSION[-pyX.Y].egg-info beside a package. Debian may add a part
@@ -41,12 +41,12 @@ void note_package(const char *path) {
   static const char mark[] = "-packages/";
   const char *inside = strstr(path, mark);
   char directory[PATH_MAX], name[64];
-  if (!inside || sscanf(inside += strlen(mark), "%63[A-Za-z0-9_]", name) != 1 || !is_news(name)) return;
+  if (!inside || sscanf(inside += strlen(mark), "%63[A-Za-z0-9_]", name) != 1 || !needs_note(name)) return;
   snprintf(directory, sizeof directory, "%.*s", (int)(inside - path), path);
   note_installed(directory, name);
 }
 
-/* These have no frame of Python between the user's and HDF5. */
+/* These packages are compiled, so they have no Python frame between the user's and HDF5. */
 static const char *const compiled_packages[] = {"-packages/netCDF4/", "-packages/numpy/"};
 
 static int find_packages(struct dl_phdr_info *object, size_t size, void *found) {

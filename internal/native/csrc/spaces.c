@@ -75,8 +75,9 @@ static void drop_log(struct space *s) {
   s->log_count = s->log_room = 0;
 }
 
-/* take_place returns the place of a space with the lock held, and the space's extent in it; or NULL. */
-static struct space *take_place(const struct hdf5 *h, hid id) {
+/* lock_entry returns the table's entry for a dataspace, with its extent filled in and the lock held; or NULL, without
+ * the lock. */
+static struct space *lock_entry(const struct hdf5 *h, hid id) {
   struct space *s = place_of(id);
   take_lock();
   if (is_known(s, h, id)) return s;
@@ -92,7 +93,7 @@ static struct space *take_place(const struct hdf5 *h, hid id) {
 }
 
 void follow_select_none(const struct hdf5 *h, hid space) {
-  struct space *s = take_place(h, space);
+  struct space *s = lock_entry(h, space);
   if (!s) return;
   s->kind = NONE;
   drop_lock();
@@ -100,7 +101,7 @@ void follow_select_none(const struct hdf5 *h, hid space) {
 
 bool follow_hyperslab(const struct hdf5 *h, const word *arguments) {
   int operator = arguments[1];
-  struct space *s = take_place(h, arguments[0]);
+  struct space *s = lock_entry(h, arguments[0]);
   if (!s) return false;
   bool stays_regular = operator == H_SET && s->kind == REGULAR;
   if (operator != H_SET && s->kind != OPERATIONS) {
@@ -164,7 +165,7 @@ static void ask_selection(const struct hdf5 *h, struct space *s) {
   else if (h->H5Sget_regular_hyperslab(s->id, slab, slab + rank, slab + 2 * rank, slab + 3 * rank) >= 0)
     s->kind = REGULAR;
   if (!LOAD(uses_offsets) || s->kind < REGULAR) return;
-  /* Only the bounds take in the offset. */
+  /* Of all that HDF5 tells about a selection, only the bounds include the offset. */
   if (s->kind != REGULAR || h->H5Sget_select_bounds(s->id, slab, last) < 0) s->kind = NOT_FOLLOWED;
 }
 

@@ -18,7 +18,8 @@ void observe_in(const char *path) {
   __atomic_store_n(&looked, true, __ATOMIC_RELEASE);
 }
 
-/* It does not wait for a constructor, since those of the program's libraries run first and may write files. */
+/* The variable is read at first use and not in a constructor, since the constructors of the program's libraries run
+ * first and may write files. */
 const char *observe_directory(void) {
   if (!__atomic_load_n(&looked, __ATOMIC_ACQUIRE) && environ) {
     const char *value = getenv("HDF5LAB_OBSERVE");

@@ -17,11 +17,11 @@ unsigned trace_number = 1;
   struct function variable = {name, letters, kind, activity, traits, 0, 0};
 #include "calls.h"
 
-/* A child of fork starts all of this over. */
+/* A child of fork resets all of this. */
 static struct {
   enum state { NOT_BEGUN, RECORDING, EXITED, STOPPED } state;
   uint64_t last_end_ns;
-  /* These are of the last record of storage. */
+  /* These are from the last record with TAG_STORAGE. */
   uint64_t requests, storage_bytes;
   size_t pending_bytes;
   int functions, threads, sites;
@@ -133,7 +133,8 @@ int64_t write_site(const uint64_t *numbers) {
   return number;
 }
 
-/* A definition is used again only while it is young, so that it outlasts the call that refers to it. */
+/* A reader keeps only KEPT_DEFINITIONS. So a definition is used again only while it is recent, and is still kept when
+ * the call that refers to it is read. */
 int64_t recent_definition(uint64_t hash) {
   __typeof__(trace.recent[0]) *entry = &trace.recent[hash % COUNT(trace.recent)];
   int64_t number = __atomic_load_n(&entry->number, __ATOMIC_ACQUIRE);
@@ -141,7 +142,7 @@ int64_t recent_definition(uint64_t hash) {
   return same && LOAD(trace.definitions) - number < KEPT_DEFINITIONS / 2 ? number : 0;
 }
 
-int64_t define_as(uint64_t hash, const void *data, size_t size) {
+static int64_t write_definition(uint64_t hash, const void *data, size_t size) {
   if (size > MOST_DEFINITION_BYTES) return 0;
   take_lock();
   int64_t number = trace.definitions + 1;
@@ -161,7 +162,7 @@ int64_t define_as(uint64_t hash, const void *data, size_t size) {
 int64_t define(const void *data, size_t size) {
   uint64_t hash = size <= LARGE_BYTES ? hash_bytes(size, data, size) : 0;
   int64_t number = hash ? recent_definition(hash) : 0;
-  return number ? number : define_as(hash, data, size);
+  return number ? number : write_definition(hash, data, size);
 }
 
 /* The last run of digits becomes a field of its own, so that the names of a loop share one definition. */
@@ -215,9 +216,9 @@ static int thread_number(void) {
   return number;
 }
 
-/* Each field is expected to move on by the step that it made last. move_on returns the end of the changes that it has
- * written for those that do not, and counts them. */
-static uint8_t *move_on(struct context *c, const struct fields *f, uint8_t *change, uint64_t *count) {
+/* Each field is expected to change by the same step as last time. encode_changes writes the index and the new step of
+ * each field that does not, counts those fields, and returns the end of what it has written. */
+static uint8_t *encode_changes(struct context *c, const struct fields *f, uint8_t *change, uint64_t *count) {
   if (f->count == c->count && !memcmp(c->expected, f->values, f->count * sizeof *f->values)) {
     for (int i = 0; i < c->moving_count; i++) c->expected[c->moving[i]] += c->step[c->moving[i]];
     return change;
@@ -257,7 +258,7 @@ void write_call(struct function *function, uint64_t subject, struct fields *f, c
   f->values[FIELD_FUNCTION] = function->number;
   f->values[FIELD_THREAD] = thread_number();
   struct context *c = context_of(mix(subject << 10 | function->number) | 1);
-  uint8_t *change = move_on(c, f, changes, &count);
+  uint8_t *change = encode_changes(c, f, changes, &count);
   bool selects = timing && timing->selecting_ns;
   if (timing) at = work_at(at, &timing->work);
   *at++ = TAG_FIRST_CONTEXT + (c - trace.contexts);

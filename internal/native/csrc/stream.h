@@ -19,13 +19,12 @@ void end_trace(void);
 void restart_trace(const char *directory);
 
 __attribute__((format(printf, 2, 3))) void write_note(const char *key, const char *format, ...);
-/* write_site takes SITE_NUMBERS of them, and returns the site's own number; 0 if there are too many. */
+/* write_site takes SITE_NUMBERS numbers, and returns the site's own number; 0 if there are too many sites. */
 int64_t write_site(const uint64_t *numbers);
 
-/* define returns the number of a definition with these bytes; 0 if they are too many. recent_definition returns that of
- * a recent one with a hash, or 0. */
+/* define returns the number of a definition with these bytes; 0 if there are too many bytes. recent_definition returns
+ * the number of a recent definition with that hash, or 0. */
 int64_t define(const void *data, size_t size);
-int64_t define_as(uint64_t hash, const void *data, size_t size);
 int64_t recent_definition(uint64_t hash);
 
 /* A function is one of HDF5's, or one of the trace's own. letters has one for each argument: see calls.h. */
@@ -34,7 +33,7 @@ struct function {
   enum kind kind;
   enum activity activity;
   int traits;
-  /* Its number in the trace with the number defined_in. */
+  /* number is valid only in the trace whose trace_number is defined_in. */
   int number;
   unsigned defined_in;
 };
@@ -75,7 +74,8 @@ struct timing {
   bool in_wrapper;
 };
 
-/* Calls with one function and one subject predict each other. timing is NULL for one of the trace's own functions. */
+/* A call is stored as its difference from the last call with the same function and subject. timing may be NULL for one
+ * of the trace's own functions. */
 void write_call(struct function *function, uint64_t subject, struct fields *f, const struct timing *timing);
 
 #endif

@@ -55,8 +55,8 @@ static void count(enum direction direction, int descriptor, ssize_t bytes, uint6
   ADD(live->totals.system[direction].bytes, bytes);
 }
 
-/* Whichever call makes HDF5 close a file, its time ends with the data on storage. The exception is external storage,
- * which is opened and closed for each write. */
+/* Under the sync setting, the time of any call that makes HDF5 close a file includes syncing it. The exception is
+ * external storage, which is opened and closed for each write. */
 static bool is_due_for_sync(int descriptor) {
   if (!in_observed_call()) return false;
   bool written = owner_of(descriptor) == OF_HDF5_WRITTEN;

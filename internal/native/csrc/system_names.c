@@ -22,8 +22,8 @@
     result; \
   })
 
-/* is_hdf5s reports a file that HDF5 opens itself, or that MPI-IO opens for it. */
-static bool is_hdf5s(const char *name, const void *caller) {
+/* is_opened_for_hdf5 reports a file that HDF5 opens itself, or that MPI-IO opens for it. */
+static bool is_opened_for_hdf5(const char *name, const void *caller) {
   if (!inside.in_call || !name) return false;
   const struct hdf5 *h = inside.library;
   return (h && h->start <= (uintptr_t)caller && (uintptr_t)caller < h->end) || inside.file_name == hash_last_part(name);
@@ -33,7 +33,7 @@ static bool is_hdf5s(const char *name, const void *caller) {
   uint64_t began_ns = begin_part(); \
   int descriptor = FOR_CALLER(call); \
   end_part(&inside.work.storage_ns, began_ns); \
-  note_descriptor(descriptor, is_hdf5s(name, __builtin_return_address(0)), false); \
+  note_descriptor(descriptor, is_opened_for_hdf5(name, __builtin_return_address(0)), false); \
   return descriptor
 
 #define READ_MODE \
@@ -45,7 +45,8 @@ static bool is_hdf5s(const char *name, const void *caller) {
 #define OPEN_STREAM(call) \
   FILE *opened = FOR_CALLER(call); \
   if (opened) \
-    note_descriptor(fileno(opened), is_hdf5s(name, __builtin_return_address(0)), mode[0] != 'r' || strchr(mode, '+')); \
+    note_descriptor(fileno(opened), is_opened_for_hdf5(name, __builtin_return_address(0)), \
+                    mode[0] != 'r' || strchr(mode, '+')); \
   return opened
 
 #define TEMPORARY(function, parameters, arguments) \

@@ -38,7 +38,8 @@ static void trace_path(char *path, const char *ending) { snprintf(path, PATH_MAX
 static int open_file(const char *ending, int flags) {
   char path[PATH_MAX];
   trace_path(path, ending);
-  /* A sample is the user's data. hdf5lab opens it to others once it knows who can read the origin. */
+  /* A sample holds the user's data. hdf5lab makes it readable to others once it knows who can read the files that it
+   * came from. */
   return syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | flags, strcmp(ending, "sample") ? 0666 : 0600);
 }
 
@@ -107,7 +108,7 @@ static bool write_with_head(uint32_t size, uint32_t sum) {
   return write_to("calls", trace_bytes, (char *)&part + sizeof part.entry, PART_HEAD_BYTES + size);
 }
 
-/* It takes eight bytes at a time. tables[n] is for a byte with n more after it. */
+/* This is the slicing-by-8 method. tables[n] is for a byte with n more after it. */
 static uint32_t crc32_of(const uint8_t *data, size_t size) {
   static uint32_t tables[8][256];
   for (uint32_t byte = 0; !tables[7][255] && byte < 256; byte++) {
@@ -150,8 +151,9 @@ static bool is_linked(int file) {
   return syscall(SYS_fstat, file, &status) == 0 && status.st_nlink > 0;
 }
 
-/* lock_live opens a node's live file, so that none removes it while another takes a slot. The lock lasts until the file
- * is closed. A file system without locks goes without, and none holds the program up for over a second. */
+/* lock_live opens and locks a node's live file, so that no process removes it while another takes a slot. The lock
+ * lasts until the file is closed. On a file system without locks it goes on unlocked, and it waits for about a second
+ * at most. */
 static int lock_live(int flags, int kind) {
   for (int tries = 0; tries < 1000; tries++) {
     int file = open_file("live", flags);
@@ -168,7 +170,7 @@ static void map_live(void) {
   int locked = is_packed() ? lock_live(O_CREAT, LOCK_SH) : -1;
   int64_t offset = write_heads();
   int file = offset < 0 ? -1 : open_file("live", 0);
-  /* In a file that was removed and made anew meanwhile, the slot would be another process's. */
+  /* In a file that was removed and created again meanwhile, the slot would be another process's. */
   bool is_own = file >= 0 && (!is_packed() || is_linked(locked));
   void *mapped = is_own ? mmap(NULL, sizeof *live, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset) : MAP_FAILED;
   files.is_mapped = mapped != MAP_FAILED; /* if not, a process that does not exit loses its last part */

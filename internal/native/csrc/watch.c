@@ -8,7 +8,7 @@ PER_THREAD struct inside inside;
 
 static uint64_t copying_ns(void) { return hdf5lab_copying_ns ? hdf5lab_copying_ns() : 0; }
 
-/* The texts are only for a process that is killed. Threads may mix theirs, which a lock is not worth. */
+/* These texts are read only if the process is killed. Threads may mix their texts, which is not worth a lock. */
 NOT_SANITIZED static void copy_text(char *to, size_t room, const char *text) {
   for (volatile char *at = to, *last = to + room - 1; (*at = at < last ? *text : 0); at++) text++;
 }

@@ -5,7 +5,8 @@
 #include "library.h"
 #include "stream.h"
 
-/* It holds no pointer into a stack, since an error handler may leave a call by longjmp. */
+/* The state of the call that a thread is in. It holds no pointer into a stack, since an error handler may leave a call
+ * by longjmp. */
 struct inside {
   bool in_call;
   enum activity activity;
@@ -21,8 +22,8 @@ extern PER_THREAD struct inside inside;
  * identity stands for that name, or is 0. */
 void note_place(const char *function, const char *object, uint64_t identity);
 void start_watch(const struct hdf5 *library, enum activity activity, uint64_t file_name);
-/* pause_watch and resume_watch go around the program's callbacks. */
 struct timing stop_watch(void);
+/* pause_watch and resume_watch go around the program's callbacks. */
 struct inside pause_watch(void);
 void resume_watch(struct inside paused);
 

@@ -24,9 +24,9 @@ static void record_work(struct site site, int kind, uint64_t began_ns) {
   errno = program_errno;
 }
 
-/* A gap lies between two recorded calls. Every identifier that a package releases in it shows where Python is, and so
- * which parts of it belong to the package. Reading the stack for each would cost too much, so most gaps are skipped
- * once there have been many, and the others count for them. */
+/* A gap is the time between two recorded calls. Whenever a package releases an identifier in a gap, the Python stack
+ * shows which part of the gap belongs to the package. Reading the stack each time would cost too much. So after many
+ * gaps only a sample of them is measured, and each of those counts weight times. */
 static PER_THREAD struct gap {
   uint64_t count, weight, since_ns;
   /* parts has the time of the line that the gap began on, and that of the last one. */
@@ -55,7 +55,7 @@ static void add_to_sum(struct sum part) {
     record_work((struct site){sum->site, false}, WRAPPER_SURROUNDS, now_ns() - sum->ns);
     *sum = (struct sum){part.site, 0};
   }
-  /* A long one is more likely a pause of the machine than typical of the skipped gaps. */
+  /* A long part is more likely a pause of the machine than typical of the skipped gaps. */
   sum->ns += part.ns < LONG_NS ? part.ns * gap.weight : part.ns;
   if (sum->ns < RECORDED_NS) return;
   record_work((struct site){sum->site, false}, WRAPPER_SURROUNDS, now_ns() - sum->ns);

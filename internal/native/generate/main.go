@@ -36,7 +36,7 @@ func main() {
 	}
 }
 
-// headers returns the text of each by its path.
+// headers returns the text of each header by its path.
 func headers(root string) (map[string]string, error) {
 	var declared []types.Object
 	for _, source := range sources {
@@ -52,7 +52,7 @@ func headers(root string) (map[string]string, error) {
 	}, nil
 }
 
-// declarations are in the order of the file.
+// declarations returns those of a Go file, in the order of its text.
 func declarations(path string) (all []types.Object, err error) {
 	positions := token.NewFileSet()
 	file, err := parser.ParseFile(positions, path, nil, 0)

@@ -11,7 +11,7 @@
 #include "../spaces.h"
 #include "../stream.h"
 
-static void bind_own(uintptr_t importer, const char *const *names, size_t count) {
+static void bind_to_hooks(uintptr_t importer, const char *const *names, size_t count) {
   void *self = open_loaded(object_at(&hooks).name);
   for (size_t i = 0; i < count; i++) bind_import(importer, names[i], loaders_dlsym()(self, names[i]));
 }
@@ -22,10 +22,10 @@ static void bind_libraries(void) {
       "pread", "pread64", "pwrite",  "pwrite64",   "ftruncate", "ftruncate64", "fsync"};
   bind_unhooked();
   for (int i = 0; i < MOST_LIBRARIES; i++)
-    if (library_at(i)) bind_own(library_at(i)->start, of_libc, COUNT(of_libc));
+    if (library_at(i)) bind_to_hooks(library_at(i)->start, of_libc, COUNT(of_libc));
 }
 
-/* Python names an extension module by its path, so it does not matter to the loader who asks. */
+/* Python names an extension module by its path, so the result of dlopen does not depend on which library calls it. */
 static void *load_module(const char *path, int flags) {
   void *module = dlopen(path, flags);
   if (!module) return NULL;
@@ -41,7 +41,7 @@ static void bind_python(void) {
   uintptr_t python = (uintptr_t)dlsym(RTLD_DEFAULT, "PyType_Type");
   if (!python) return;
   bind_import(python, "dlopen", (void *)load_module);
-  bind_own(python, waits, COUNT(waits));
+  bind_to_hooks(python, waits, COUNT(waits));
 }
 
 EXPORT void hdf5lab_begin_trace(const char *directory) {

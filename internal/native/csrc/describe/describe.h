@@ -28,7 +28,7 @@ void print_type(hid type);
 void print_fill_value(hid creation, hid type);
 
 void print_hexadecimal(const char *before, const char *bytes, size_t count);
-/* With the arguments --lists LIBRARY, the program does only this. */
+/* With the arguments --lists LIBRARY, the program only prints that library's default property lists. */
 void print_default_lists(void);
 
 #endif

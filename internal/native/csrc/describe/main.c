@@ -69,7 +69,7 @@ static void print_dataset(hid dataset, hid creation) {
   struct layout element = layout_of(type);
   printf(", \"element_bytes\": %zu, \"in_heap\": %s, \"named_type\": %s", element.size, in_json(element.has_pointers),
          in_json(describing.H5Tcommitted(type) > 0));
-  /* The size of these two would reach into other files. */
+  /* Asking for the size of a virtual or an external dataset would open other files. */
   if (layout == H_VIRTUAL) fputs(", \"virtual\": true", stdout);
   else if (h.H5Pget_external_count(creation) > 0) fputs(", \"external\": true", stdout);
   else print_extent(dataset, layout == H_CHUNKED);
@@ -93,7 +93,8 @@ static int visit_attribute(hid object, const char *name, const void *info, void 
   return 0;
 }
 
-/* They are in the order of their creation where the object tracks that, and else in the order of their names. */
+/* The attributes are in the order of their creation where the object tracks that, and else in the order of their
+ * names. */
 static bool print_attributes(hid object, hid creation) {
   unsigned tracking = 0;
   if (creation >= 0) describing.H5Pget_attr_creation_order(creation, &tracking);
@@ -117,11 +118,10 @@ static bool print_object(hid object) {
 }
 
 static bool print_target(hid file, const char *name, const struct link *link) {
-  enum { SOFT_LINK = 1 };
   char *value = calloc(1, link->address_or_size + 1);
   bool read = value && describing.H5Lget_val(file, name, value, link->address_or_size, H_DEFAULT) >= 0;
   print_hexadecimal(", \"target\": ", value, read ? link->address_or_size : 0);
-  printf(", \"external\": %s", in_json(link->type != SOFT_LINK));
+  printf(", \"external\": %s", in_json(link->type != H_SOFT_LINK));
   free(value);
   return read;
 }

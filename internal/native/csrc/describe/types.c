@@ -1,11 +1,9 @@
-/* Describes a datatype so that those of two files compare. */
+/* Describes a datatype, so that the types of two files can be compared. */
 #include "describe.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { ENUMERATION = 8 };
 
 static uint64_t hash_type(hid type);
 
@@ -13,7 +11,7 @@ static uint64_t hash_member(hid type, int class, unsigned index) {
   char *name = describing.H5Tget_member_name(type, index), value[64] = {0};
   uint64_t hash = hash_text(0, name);
   describing.H5free_memory(name);
-  if (class == ENUMERATION) {
+  if (class == H_ENUM) {
     if (h.H5Tget_size(type) <= sizeof value) describing.H5Tget_member_value(type, index, value);
     return hash_bytes(hash, value, sizeof value);
   }
@@ -28,7 +26,7 @@ static uint64_t hash_type(hid type) {
   int class = h.H5Tget_class(type);
   uint64_t hash = hash_more(class, class == H_COMPOUND ? 0 : h.H5Tget_size(type));
   if (class == H_INTEGER) hash = hash_more(hash, describing.H5Tget_sign(type));
-  if (class == H_COMPOUND || class == ENUMERATION)
+  if (class == H_COMPOUND || class == H_ENUM)
     for (int i = 0; i < h.H5Tget_nmembers(type); i++) hash += hash_member(type, class, i);
   if (class == H_ARRAY || class == H_VLEN) {
     hid element = h.H5Tget_super(type);

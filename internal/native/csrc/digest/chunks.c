@@ -1,4 +1,4 @@
-/* Finds the chunks that are stored, in a time that follows their number and not the extent. */
+/* Finds the chunks that are stored, in a time that grows with their number and not with the size of the dataset. */
 #include "digest.h"
 
 /* advance moves to the next block in row order, and reports whether there is one. */
@@ -46,34 +46,36 @@ struct walk {
 };
 
 /* Some releases list wrong positions for some kinds of index. So a list is first checked, with no visitor. */
-static bool take(struct walk *w, const extent *start) {
+static bool visit_or_check(struct walk *w, const extent *start) {
   if (w->visit) return w->visit(start, w->data);
   w->checked++;
   return is_stored(w->dataset, w->chunks, start);
 }
 
-static int take_iterated(const extent *start, unsigned skipped_filters, uint64_t address, extent size, void *walk) {
+static int on_iterated_chunk(const extent *start, unsigned skipped_filters, uint64_t address, extent size, void *walk) {
   (void)skipped_filters, (void)address, (void)size;
-  return take(walk, start) ? 0 : -1;
+  return visit_or_check(walk, start) ? 0 : -1;
 }
 
 static bool can_iterate(void) { return h.H5Dchunk_iter && (version[0] > 1 || version[1] >= 14); }
 
 static bool walk_list(struct walk *w, extent stored) {
-  if (can_iterate()) return h.H5Dchunk_iter(w->dataset, H_DEFAULT, take_iterated, w) >= 0;
+  if (can_iterate()) return h.H5Dchunk_iter(w->dataset, H_DEFAULT, on_iterated_chunk, w) >= 0;
   extent start[H_MAX_RANK + 1], size;
   uint64_t address;
   unsigned skipped_filters;
   hid space = h.H5Dget_space(w->dataset);
   bool good = true;
   for (extent i = 0; good && i < stored; i++)
-    good = h.H5Dget_chunk_info(w->dataset, space, i, start, &skipped_filters, &address, &size) >= 0 && take(w, start);
+    good = h.H5Dget_chunk_info(w->dataset, space, i, start, &skipped_filters, &address, &size) >= 0 &&
+           visit_or_check(w, start);
   h.H5Sclose(space);
   return good;
 }
 
 bool visit_stored_chunks(hid dataset, struct grid chunks, stored_chunk_visitor *visit, void *data) {
-  /* Without iteration, finding chunk i passes all before it. A probe costs as much as passing this many. */
+  /* Without H5Dchunk_iter, finding chunk i walks over all chunks before it. Probing one position costs as much as
+   * walking over probe_cost chunks. */
   const double probe_cost = 200, most_probes = 1e8;
   extent stored;
   if (count_stored(dataset, &stored) && (can_iterate() || (double)stored * stored < probe_cost * chunks_in(chunks))) {

@@ -36,8 +36,8 @@ uint64_t hash_element(const struct layout *l, hid object, const char *element);
     function ? function(__VA_ARGS__) : (result)-1; \
   })
 
-/* targets.c hashes what something points to, and not where that is stored. unhashed counts those that it could not
- * follow. */
+/* targets.c hashes what a reference, a link or a virtual dataset points to, and not where that is stored. unhashed
+ * counts the targets that it could not follow. */
 extern uint64_t unhashed;
 uint64_t hash_reference(size_t bytes, hid object, const char *element);
 uint64_t hash_link(hid file, const char *name, int link_type);

@@ -120,7 +120,7 @@ static bool open_with_any_library(struct source *s) {
   for (size_t i = 0; i < own.gl_pathc; i++) {
     char *path = realpath(own.gl_pathv[i], NULL); /* it may find its dependencies relative to itself */
     char name[PATH_MAX] = "";
-    /* The shared twin of a linked library may be known only by its name, or be missing. */
+    /* The shared build of a statically linked HDF5 may be known only by its name, or be missing. */
     bool opened = path ? load(path) && open_source(s)
                        : readlink(own.gl_pathv[i], name, sizeof name - 1) > 0 && load(name) && open_source(s);
     has_own |= path != NULL;
@@ -155,7 +155,8 @@ static bool is_part(const char *path, const struct source *of) {
   return isdigit((unsigned char)*rest) && !strcmp(rest + strspn(rest, "0123456789"), own + strspn(own, "0"));
 }
 
-/* The newest source that has several parts. In the sorted list its other parts follow it, or come shortly before it. */
+/* The last file that had several parts. In the sorted list of paths, its other parts follow it, or come shortly before
+ * it. */
 static struct source composite;
 
 static bool is_part_of_neighbour(size_t i) {
@@ -168,7 +169,7 @@ static bool is_part_of_neighbour(size_t i) {
   return found;
 }
 
-static void take_file(size_t i) {
+static void digest_file(size_t i) {
   struct stat status;
   if (stat(paths[i], &status) != 0) return;
   report_file(paths[i], status.st_size);
@@ -202,7 +203,7 @@ int main(int argc, char **argv) {
   }
   if (path_count > 0) qsort(paths, path_count, sizeof *paths, by_name);
   puts("version 3");
-  for (size_t i = 0; i < path_count; i++) take_file(i);
+  for (size_t i = 0; i < path_count; i++) digest_file(i);
   report_end();
   return fflush(stdout) != 0;
 }

@@ -19,7 +19,7 @@
 enum { PAGE_BYTES = 4096, PIECE_BYTES = 1 << 20, LONG_INPUT_BYTES = 4 << 20 };
 static char piece[PIECE_BYTES];
 
-/* await reports whether the program still holds its end. */
+/* await reports whether the program still has its end of the pipe open. */
 static bool await(short on_input, short on_output) {
   struct pollfd ends[] = {{on_input ? STDIN_FILENO : -1, on_input, 0}, {STDOUT_FILENO, on_output, 0}};
   while (poll(ends, 2, -1) < 0 && errno == EINTR) continue;
@@ -37,7 +37,7 @@ static const char *copy_name;
 static int copy;
 static double reserve_bytes;
 
-static void keep(ssize_t size) {
+static void add_to_copy(ssize_t size) {
   struct statfs system;
   if (copy < 0 || size <= 0) return;
   bool has_room = fstatfs(copy, &system) != 0 || (double)system.f_bavail * system.f_bsize > reserve_bytes;
@@ -58,7 +58,7 @@ static bool pass_start(void) {
     int left = 0;
     bool is_read = await(0, POLLOUT);
     ioctl(STDOUT_FILENO, FIONREAD, &left);
-    keep(size > left ? read(STDIN_FILENO, piece, size - left) : 0);
+    add_to_copy(size > left ? read(STDIN_FILENO, piece, size - left) : 0);
     if (!is_read) return false;
     passed += size;
   }
@@ -70,7 +70,7 @@ static void pass_rest(void) {
   while (await(POLLIN, 0)) {
     ssize_t size = read(STDIN_FILENO, piece, sizeof piece);
     if (size < 0 && errno == EAGAIN) continue;
-    keep(size);
+    add_to_copy(size);
     if (size <= 0 || write(STDOUT_FILENO, piece, size) != size) return;
   }
 }

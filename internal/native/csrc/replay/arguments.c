@@ -82,7 +82,7 @@ static word take_space(struct call *c, struct arguments *a, char letter) {
   return -1;
 }
 
-/* memory_of is the space that the buffer has the shape of. */
+/* memory_of returns the dataspace that gives the buffer its shape. */
 static struct selection memory_of(struct arguments *a, hid (*get_space)(hid)) {
   for (int i = 0; i < a->selection_count; i++)
     if (a->selections[i].space != H_ALL) return a->selections[i];

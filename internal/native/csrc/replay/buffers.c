@@ -53,7 +53,8 @@ static struct sample sample_of(const int64_t *fields) {
   return filler;
 }
 
-/* Small writes take one piece of their sample after another. A sample that loses its place starts over. */
+/* Small writes take one piece of their sample after another. A sample starts over if another has taken its entry in the
+ * table. */
 static char *next_piece(struct sample s, uint64_t bytes) {
   static struct place {
     const char *sample;

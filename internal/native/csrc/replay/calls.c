@@ -1,4 +1,4 @@
-/* Makes one call of HDF5: sees to what its arguments alone do not, and keeps what it returns. */
+/* Makes one call of HDF5: prepares what it needs beside its arguments, and keeps what it returns. */
 #include "replay.h"
 
 #include <stdlib.h>
@@ -13,8 +13,9 @@ static word *argument_of(const struct function *f, struct arguments *a, char let
   return &a->values[strchr(f->letters, letter) - f->letters];
 }
 
-/* make_way removes what the recorded run has left in a file that the replay has a copy of. */
-static void make_way(const struct function *f, const word *a) {
+/* remove_existing_target deletes the link or attribute that a call is about to create. The copy of an input may have it
+ * already, from the recorded run. */
+static void remove_existing_target(const struct function *f, const word *a) {
   bool creates = f->activity == CREATING && f->traits & NAMED && strchr(f->letters, '>');
   if (f->kind == CREATES_ATTRIBUTE || (f->kind == RENAMES_ATTRIBUTE && !(f->traits & BY_NAME))) {
     hid object = f->traits & BY_NAME ? h.H5Oopen(a[0], (const char *)a[1], H_DEFAULT) : a[0];
@@ -60,7 +61,7 @@ static void prepare_chunk(const struct call *c, struct arguments *a) {
   if (!buffer) a->obstacle = "its buffer does not fit into memory";
 }
 
-/* The reference is made anew from the address of its object. */
+/* The reference is created again from the address of its object. */
 static void prepare_reference_opening(const struct function *f, struct arguments *a) {
   struct reference *r = &a->reference.replayed;
   hid object = UNHOOKED(H5Oopen_by_token)(a->subject.id, r->address, 0);
@@ -90,11 +91,11 @@ static void prepare_member(const struct call *c, struct arguments *a) {
     break;
   default: break;
   }
-  if (!a->obstacle && file && file->kind == COPIED_INPUT) make_way(f, a->values);
+  if (!a->obstacle && file && file->kind == COPIED_INPUT) remove_existing_target(f, a->values);
 }
 
 void add_member(struct attempt *t, struct call *c) {
-  /* The arguments point into themselves, so each has a place of its own. */
+  /* A struct arguments holds pointers into itself, so each is allocated separately and never moved. */
   if (t->member_count == t->member_room) {
     t->members = grow(t->members, t->member_room, sizeof *t->members);
     t->members[t->member_room++] = allocate(sizeof **t->members);
@@ -180,7 +181,7 @@ static void count_failure(const struct attempt *t) {
   count_unreplayed(t->call.function->name, reason);
 }
 
-/* The identifiers of a library that was closed start over. */
+/* A library that was closed gives out the same identifiers again. */
 static void start_over(void) {
   forget_objects();
   current->era++;

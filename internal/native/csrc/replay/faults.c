@@ -23,7 +23,7 @@ void *allocate(size_t bytes) {
   return memory;
 }
 
-/* The room is the next power of two. */
+/* The capacity of an array is its count, rounded up to a power of two. */
 void *grow(void *array, size_t count, size_t element_bytes) {
   if (count & (count - 1)) return array;
   if (!(array = realloc(array, (count ? 2 * count : 1) * element_bytes))) fail("out of memory");

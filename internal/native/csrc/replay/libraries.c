@@ -8,9 +8,9 @@
 
 struct library *current;
 
-/* describe asks in a child, so that a library of another version never enters this process. The text is its version, or
- * else the loader's complaint. */
-static bool describe(const char *path, bool needs_mpi, char *text, size_t room) {
+/* probe_library loads a library in a child process, so that an HDF5 of another version never enters this process. text
+ * gets its version, or else the loader's error. */
+static bool probe_library(const char *path, bool needs_mpi, char *text, size_t room) {
   int ends[2], status = 1;
   if (pipe(ends) != 0) fail("cannot make a pipe");
   pid_t child = fork();
@@ -37,7 +37,7 @@ static const char *path_to_load(const struct library *l) {
   bool is_there = name && access(l->path, F_OK) == 0;
   for (int i = -2; i < 0 || installed_names[i]; i++) {
     const char *path = i == -2 ? l->path : i == -1 ? (name ? name + 1 : "") : installed_names[i];
-    bool loads = path[0] && describe(path, l->needs_mpi, found, sizeof found);
+    bool loads = path[0] && probe_library(path, l->needs_mpi, found, sizeof found);
     if (loads && !strcmp(found, l->version)) return path;
     if (!loads && i == -2 && is_there) fail("the program's HDF5 cannot be loaded: %s", found);
     if (loads && !strcmp(other, "none")) strcpy(other, found);
@@ -46,7 +46,8 @@ static const char *path_to_load(const struct library *l) {
        l->version, other);
 }
 
-/* A lone library is global, so that a plugin finds it. One of several must not, or the next would call into it. */
+/* A single library is loaded as global, so that a plugin finds it. With several, none may be global, or the next would
+ * call into it. */
 void load_libraries(void) {
   const char *paths[MOST_LIBRARIES];
   for (int i = 0; i < plan.library_count; i++) paths[i] = path_to_load(&plan.libraries[i]);

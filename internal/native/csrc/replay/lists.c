@@ -6,7 +6,8 @@
 
 #include "../fill_value.h"
 
-/* The list frees a string with itself. All other pointers become null. */
+/* A fill value that is a string is given to the list, which frees it. All other pointers in a fill value become
+ * null. */
 static hid decode_creation_list(const struct definition *d) {
   char *copy = memcpy(allocate(d->size + 1), d->bytes, d->size), *text = NULL;
   struct fill_value fill = fill_value_in(copy, d->size);
@@ -38,7 +39,8 @@ hid list_of(int64_t number, bool is_creation) {
   return decode(d, h.H5Pdecode);
 }
 
-/* A list with more than its mode is made through the hooks, so that the replay's own trace has it too. */
+/* A list that sets more than the MPI-IO mode is decoded through the hooks, so that the replay's own trace has it
+ * too. */
 hid take_transfer_list(struct call *c) {
   const int64_t *fields = take(c, LIST_FIELDS);
   bool is_collective = fields[LIST_ASKED_MODE] == H_COLLECTIVE && h.H5Pset_dxpl_mpio;
@@ -70,7 +72,7 @@ static void use_multi_driver(hid list, const struct definition *members) {
   free(text);
 }
 
-/* An encoded access list has lost its driver. */
+/* H5Pencode leaves out the driver of a file access list, so the driver is set from its own fields. */
 hid take_file_access(struct call *c, const char **obstacle) {
   const int64_t *fields = take(c, ACCESS_FIELDS);
   const struct definition *encoded = definition(fields[ACCESS_DEFINITION]);

@@ -18,7 +18,7 @@ static bool reap(void) {
   return status == 0;
 }
 
-/* Those that are left may be waiting for the one that has failed. They end with this process. */
+/* The other workers may be waiting for the one that has failed. They end with this process. */
 static void reap_or_end(void) {
   if (!reap()) _exit(EXIT_FAILURE);
 }
@@ -50,7 +50,7 @@ int main(int argc, char **argv) {
   const struct process *own = NULL;
   for (size_t i = 0; i < plan.process_count; i++)
     if (plan.processes[i].uses_mpi) own = &plan.processes[i];
-  pid_t workers = plan.process_count > (own != NULL) ? fork() : -1; /* before MPI starts, which bears no fork */
+  pid_t workers = plan.process_count > (own != NULL) ? fork() : -1; /* a fork is not safe once MPI has started */
   if (workers == 0) return replay_workers();
   start_mpi(own && own->has_threads);
   if (own) replay_process(own);

@@ -18,7 +18,7 @@ struct object *object_at(int64_t handle) {
   return &objects[handle];
 }
 
-/* It takes those of the current library. */
+/* Only the objects of the current library are forgotten. */
 void forget_objects(void) {
   for (int64_t i = 0; i < room; i++)
     if (objects[i].library == current) objects[i].id = 0;

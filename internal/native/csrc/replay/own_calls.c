@@ -21,7 +21,7 @@ static void charge(enum activity activity, uint64_t started_ns) {
   if (record) record(activity, ns);
 }
 
-/* The memory has been used before. A new buffer's page faults are those of the transfer. */
+/* This memory has been touched before, since the page faults of a new buffer count for the transfer. */
 static char *room_for(uint64_t bytes) {
   char *room = buffer_to_read(&(struct layout){.size = 1}, bytes, USED_PAGES);
   if (!room) fail("out of memory");
@@ -76,7 +76,7 @@ static const char *take_signal(struct call *c) {
   return name;
 }
 
-/* Each look can be a request to a server, from each of thousands of ranks. So the pauses grow. */
+/* Each check can be a request to a file server, from each of thousands of ranks. So the pauses grow. */
 static void await_signal(const char *name) {
   enum { FIRST_US = 200, LONGEST_US = 50000 };
   for (int us = FIRST_US; access(name, F_OK) != 0; us += us < LONGEST_US ? us / 8 : 0) usleep(us);

@@ -12,7 +12,7 @@ static struct context {
   uint64_t count, last[MOST_FIELDS], step[MOST_FIELDS];
 } contexts[CONTEXTS];
 
-/* The letters that count are those of this table, and not those that the trace brings. */
+/* A function is replayed only if its letters in the trace equal those in this table. */
 static const struct row {
   const char *symbol, *name, *letters;
   enum kind kind;

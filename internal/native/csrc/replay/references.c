@@ -1,4 +1,4 @@
-/* Follows the references that the program has made to those of the replay. */
+/* Maps the references that the program has made to those that the replay has made. */
 #include "replay.h"
 
 #include <search.h>
@@ -30,7 +30,7 @@ static void follow_to_copy(struct reference_use *r, hid in_copy) {
   h.H5Fclose(original);
 }
 
-/* One that the program has only read is right as it is, unless its file has been repacked. */
+/* A reference that the program has only read from a file is valid as it is, unless that file has been repacked. */
 void find_reference(struct reference_use *wanted, hid location) {
   struct reference_use **made = tfind(wanted, &made_references, by_recorded);
   memcpy(&wanted->replayed, made ? (const void *)&(*made)->replayed : wanted->recorded, sizeof wanted->recorded);

@@ -49,7 +49,7 @@ struct library {
   size_t filter_count;
   void *handle;
   struct functions functions;
-  /* These start over when the library is closed, which era counts. */
+  /* era grows each time the library is closed. The fields after it are then reset. */
   unsigned era;
   bool is_set_up;
   hid collective_list, event_set;
@@ -59,7 +59,7 @@ extern struct plan {
   int library_count;
   char *python, *mpi, **sample_files;
   size_t sample_file_count;
-  /* processes has those of this rank. uses_mpi is of all ranks. */
+  /* processes has only the processes of this rank. uses_mpi is true if any process of any rank uses MPI. */
   bool uses_mpi;
   struct process *processes;
   size_t process_count;
@@ -86,7 +86,7 @@ const struct mapping *mapping_of(const char *recorded);
   X(int, H5Pset_fapl_multi, (hid, const int *, const hid *, const char **, const uint64_t *, bool)) \
   X(int, H5Pset_fapl_core, (hid, size_t, bool)) \
   X(int, H5Pset_fapl_stdio, (hid))
-/* UNHOOKED and HOOKED look a function of the current library up: the first one of the list above, the second one of
+/* UNHOOKED looks a function of the list above up in the current library. HOOKED looks up the hook of a function of
  * h. */
 struct replay_functions {
   REPLAY_FUNCTIONS(DECLARE_FUNCTION)
@@ -124,8 +124,8 @@ struct definition {
   bool is_type;
   struct layout layout;
 };
-/* symbols has those of the function's forms in each library, by whether they are asynchronous and on several
- * datasets. */
+/* symbols has the addresses of the function's variants, indexed by library, asynchronous or not, and multi-dataset or
+ * not. */
 struct function {
   char *name, *letters;
   enum kind kind;
@@ -148,7 +148,7 @@ void open_calls(const struct process *p);
 bool read_call(struct call *c);
 /* take returns the next fields of a call. */
 const int64_t *take(struct call *c, int64_t count);
-/* definition returns NULL for 0, and for one that the trace could not keep. */
+/* definition returns NULL for the number 0, and for a definition that is no longer kept. */
 struct definition *definition(int64_t number);
 /* symbol_for returns NULL for a function that is not replayed. */
 void *symbol_for(const struct call *c);
@@ -183,7 +183,7 @@ bool has_started_mpi(void);
 void use_mpi_driver(hid list, const struct definition *members, const struct definition *hints);
 void broadcast(char *buffer, uint64_t bytes);
 
-/* objects.c. An id of 0 could not be opened. The pointer lasts until the next object is asked for. */
+/* objects.c. An object with an id of 0 could not be opened. The pointer from object_at is valid until its next call. */
 struct object {
   hid id;
   const struct library *library;
@@ -201,13 +201,14 @@ struct reference_use {
   struct reference replayed;
 };
 void keep_reference(const struct reference_use *made);
-/* A program writes the references that it has just made. The newest stands for them, if it is an old one to an object
- * of that file. */
+/* A program writes the references that it has just made. So the buffer is filled with the newest reference, if that is
+ * an old-style reference to an object of that file. */
 void fill_with_references(const struct mapping *file, void *buffer, uint64_t count);
 /* find_reference sets the first bytes of replayed. location is an object of the file. */
 void find_reference(struct reference_use *wanted, hid location);
 
-/* arguments.c. Those of one call, or of one transfer of a call on several datasets, with what is released after it. */
+/* arguments.c. The arguments of one call, or of one transfer of a call on several datasets, with what has to be
+ * released after it. */
 struct arguments {
   word values[12];
   int count;
@@ -222,7 +223,7 @@ struct arguments {
   int selection_count;
   char *names[3];
   hid space, access, own_type, copied_spaces[2];
-  /* pointers is a buffer that a read fills with them, and memory its space. */
+  /* pointers is a buffer that a read fills with variable-length data or references, and memory is its dataspace. */
   void *pointers, *own_buffer;
   hid memory;
   extent dims[H_MAX_RANK];

@@ -1,7 +1,7 @@
 /* Makes the dataspaces of a call. */
 #include "replay.h"
 
-/* The thread's newest space of each side in each library, with the fields that it was made from. */
+/* The thread's newest memory space and file space in each library, with the fields that each was made from. */
 static __thread struct newest {
   struct selection selection;
   unsigned era;
@@ -58,7 +58,8 @@ struct selection take_selection(struct call *c, int which) {
   if (s->space > 0 && !memcmp(newest->fields, fields, size) && !(c->selects && kind > REGULAR)) return *s;
   if (kind >= NOT_FOLLOWED) return (struct selection){-1, 0, 0, NULL};
 
-  /* The library follows a space through the hooks alone, so one that is changed past them has to be a new one. */
+  /* The preloaded library sees a selection change only through its hooks. So a selection that is made without them
+   * needs a new dataspace. */
   bool same_extent = s->space > 0 && !memcmp(newest->fields + 1, fields + 1, (1 + rank) * sizeof *fields);
   if (!same_extent || kind != REGULAR || !c->selects) {
     if (s->space > 0) h.H5Sclose(s->space);

@@ -1,6 +1,6 @@
-/* Gives each recorded thread one of its own, and keeps their order: a call starts once all have returned that had
- * returned before it in the program. Calls that overlapped then overlap now. All but the calls themselves happens under
- * one lock. */
+/* Replays each recorded thread in a thread of its own, and keeps their order: a call starts once all calls have
+ * returned that had returned before it in the program. Calls that overlapped then overlap now. Everything but the calls
+ * themselves happens under one lock. */
 #include "replay.h"
 
 #include <pthread.h>
@@ -25,7 +25,7 @@ static bool may_overlap(const struct call *running, const struct call *c) {
          c->age - running->age < MOST_AGE;
 }
 
-/* A close waits for all, since a rewrite may have moved it. */
+/* A close waits for all running calls, since a rewrite may have moved it. */
 static bool may_start(const struct call *c) {
   if (busy_count == 0) return true;
   if (!c->is_timed || c->function->traits & CLOSES || c->function->kind == CLOSES_LIBRARY) return false;
@@ -55,7 +55,7 @@ static void take_next(struct call *c) {
   has_next = false;
 }
 
-static bool continues(const struct call *first) {
+static bool is_next_in_batch(const struct call *first) {
   return first->fields[FIELD_BATCH] && next.fields[FIELD_BATCH] == first->fields[FIELD_BATCH] &&
          next.function == first->function && first->function->kind == TRANSFERS;
 }
@@ -70,7 +70,7 @@ static void replay_next(struct thread *own, struct attempt *t) {
   }
   use_library(t->call.fields[FIELD_LIBRARY]);
   add_member(t, &t->call);
-  while ((has_next = read_call(&next)) && continues(&t->call)) {
+  while ((has_next = read_call(&next)) && is_next_in_batch(&t->call)) {
     t->call.end_ns = next.end_ns;
     add_member(t, &next);
   }

@@ -4,7 +4,8 @@
 #include <err.h>
 #include <sys/prctl.h>
 
-/* A launcher may name a directory that everyone uses, such as /tmp. Its own have its name in theirs. */
+/* A launcher may name a directory that everyone uses, such as /tmp. Its private directories have the launcher's name in
+ * their paths. */
 static bool is_launchers_own(const char *path) {
   static const char *const names[] = {"/ompi.", "/prte", "/pmix", "/spmix", "/palsd/"};
   for (size_t i = 0; i < COUNT(names); i++)

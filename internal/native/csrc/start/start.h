@@ -5,7 +5,7 @@
 
 /* find_mpi_directories sets HDF5LAB_MPI_DIRECTORIES to those that the launcher shares with this rank. */
 void find_mpi_directories(void);
-/* confine has the kernel refuse what a private run would change behind the hooks' back, if hdf5lab asks for that. */
+/* confine makes the kernel refuse the changes of a private run that bypass the hooks, if hdf5lab asks for that. */
 void confine(const char *scratch);
 
 #endif

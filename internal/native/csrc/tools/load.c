@@ -25,8 +25,8 @@ void *find_unhooked(void *handle, const char *name) {
   return find(handle, name);
 }
 
-/* The libraries in a Python wheel lie side by side, and only the extension module has a path to them. So one that does
- * not load gets the neighbours that it names first. path has no links in it. */
+/* The libraries of a Python wheel lie in one directory, and only the extension module has an rpath to it. So if a
+ * library does not load, the neighbours whose names occur in it are loaded first. path has no symbolic links in it. */
 static void *load_with_neighbours(const char *path, int flags, int depth) {
   enum { MOST_DEPTH = 6 };
   void *loaded = dlopen(path, flags);

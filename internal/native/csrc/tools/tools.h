@@ -1,4 +1,5 @@
-/* What the digest program and the replayer share. Both load an HDF5 when they run, so one build serves all. */
+/* What the digest program, the describer and the replayer share. Each loads an HDF5 when it runs, so one build serves
+ * all releases. */
 #ifndef HDF5LAB_TOOLS_H
 #define HDF5LAB_TOOLS_H
 
@@ -6,7 +7,7 @@
 #include "../api.h"
 #include "../hash.h"
 
-/* The library in use. Its functions are called past any preloaded library. */
+/* The library in use. Calls through h bypass the hooks of any preloaded library. */
 extern struct functions {
   HDF5_FUNCTIONS(DECLARE_FUNCTION)
 } h;

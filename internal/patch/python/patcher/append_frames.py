@@ -40,11 +40,7 @@ def append_frames(site: Site, recorded: Recorded) -> Edit | None:
         for use in uses_of_file(during, origins, recorded):
             user = parent(use)
             is_passed = isinstance(user, ast.Call) and recorded.program.callees(user)
-            if (
-                use not in (call, call.func, target)
-                and not is_passed
-                and not isinstance(user, (ast.Assign, ast.Return))
-            ):
+            if use not in (call, call.func, target) and not is_passed and not isinstance(user, (ast.Assign, ast.Return)):
                 raise other_use(use, recorded)
 
     loops = in_safe_loops(site, recorded, check)

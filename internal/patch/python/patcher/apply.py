@@ -25,9 +25,7 @@ def applied(edits: list[Edit], program: Program) -> dict[str, bytes]:
     for change in changes:
         source = source_of(change.node)
         names = helpers[source, change.helper].names if change.helper else {}
-        by_source[source].append(
-            (change.first, change.order, change.last, string.Template(change.text).substitute(names))
-        )
+        by_source[source].append((change.first, change.order, change.last, string.Template(change.text).substitute(names)))
     for change in added + opened_scopes(scopes, helpers, program):
         by_source[source_of(change.node)].append((change.first, change.order, change.last, change.text))
     return {source.path: spliced(source, pieces) for source, pieces in by_source.items()}
@@ -78,13 +76,9 @@ def insert_helpers(changes: list[Change], scopes: list[Scope]) -> tuple[dict[tup
         own = {name: Helper(name, wanted[source, name], source, line, taken) for name in dict(used)}
         helpers.update({(source, name): helper for name, helper in own.items()})
         imports = sorted({statement for helper in own.values() for statement in helper.imports})
-        earlier = [
-            node for node in source.tree.body if isinstance(node, (ast.Import, ast.ImportFrom)) and node.lineno < line
-        ]
+        earlier = [node for node in source.tree.body if isinstance(node, (ast.Import, ast.ImportFrom)) and node.lineno < line]
         at = source.starts[min(earlier[-1].end_lineno or 0, line - 1) if earlier else line - 1]
-        added.append(
-            Change(top, at, at, "".join(statement + source.newline for statement in imports), order=HELPERS_FIRST)
-        )
+        added.append(Change(top, at, at, "".join(statement + source.newline for statement in imports), order=HELPERS_FIRST))
         bodies = "".join(helper.body + 2 * source.newline for helper in own.values() if helper.body)
         is_apart = not bodies or line == 1 and not imports or line > 1 and not source.lines[line - 2].strip()
         at = source.starts[line - 1]
@@ -95,10 +89,7 @@ def insert_helpers(changes: list[Change], scopes: list[Scope]) -> tuple[dict[tup
 def words_of(source: Source) -> list[str]:
     """The names that a file uses for itself. Those of attributes cannot collide with a new one."""
     fields = (
-        getattr(node, name, None)
-        for node in source.nodes
-        if not isinstance(node, ast.keyword)
-        for name in ("id", "arg", "name", "asname")
+        getattr(node, name, None) for node in source.nodes if not isinstance(node, ast.keyword) for name in ("id", "arg", "name", "asname")
     )
     return [word for word in fields if isinstance(word, str)]
 
@@ -129,7 +120,7 @@ def opened_scopes(scopes: list[Scope], helpers: dict[tuple[Source, str], Helper]
 
 
 def lines_to_indent(statement: ast.stmt) -> list[int]:
-    """All but its first, the empty ones, and those that go on with a string."""
+    """The lines of a statement, without the first, the empty ones, and those inside a string."""
     strings = [node for node in ast.walk(statement) if isinstance(node, (ast.Constant, ast.JoinedStr))]
     in_strings = {line for node in strings for line in range(node.lineno + 1, (node.end_lineno or 0) + 1)}
     lines = range(statement.lineno + 1, (statement.end_lineno or 0) + 1)

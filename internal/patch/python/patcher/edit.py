@@ -89,11 +89,7 @@ def lookup_as_call(subscript: ast.Subscript, function: str, helper: str) -> list
     assert not isinstance(index_of(subscript), (ast.Tuple, ast.Slice))
     opening, bracket = wrapped(subscript, function, helper)[0], bracket_of(subscript)
     inside = Change(opening.node, opening.first, opening.last, opening.text, helper, opening.order + 1)
-    return [
-        inside,
-        Change(subscript, bracket, bracket + 1, ", "),
-        Change(subscript, end(subscript) - 1, end(subscript), ")"),
-    ]
+    return [inside, Change(subscript, bracket, bracket + 1, ", "), Change(subscript, end(subscript) - 1, end(subscript), ")")]
 
 
 def with_keyword(call: ast.Call, name: str, value: str, helper: str = "") -> list[Change]:

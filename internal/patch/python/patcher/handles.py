@@ -10,18 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .program import Program
-from .source import (
-    FUNCTIONS,
-    ancestors,
-    argument,
-    constant,
-    function_of,
-    hides_arguments,
-    identifier,
-    index_parts,
-    is_range,
-    parent,
-)
+from .source import FUNCTIONS, ancestors, argument, constant, function_of, hides_arguments, identifier, index_parts, is_range, parent
 
 # The library of each function that opens a file, and its mode by default.
 OPENERS = {
@@ -33,19 +22,7 @@ OPENERS = {
     "xarray.open_dataarray": ("xarray", "r"),
     "xarray.open_mfdataset": ("xarray", "r"),
 }
-PLAIN_ATTRIBUTES = (
-    "attrs",
-    "shape",
-    "dtype",
-    "ndim",
-    "size",
-    "nbytes",
-    "name",
-    "filename",
-    "chunks",
-    "maxshape",
-    "nrows",
-)
+PLAIN_ATTRIBUTES = ("attrs", "shape", "dtype", "ndim", "size", "nbytes", "name", "filename", "chunks", "maxshape", "nrows")
 PLAIN_FUNCTIONS = ("len", "print", "range", "isinstance", "str", "int", "float", "sum", "min", "max")
 CONTAINER_METHODS = ("append", "add", "extend", "insert", "update", "setdefault")
 
@@ -159,9 +136,7 @@ class Handles:
 
     def _outer_key(self, name: ast.Name) -> object:
         function = function_of(name)
-        return (
-            (function, name.id) if (function, name.id) in self.locals and isinstance(function, FUNCTIONS) else name.id
-        )
+        return (function, name.id) if (function, name.id) in self.locals and isinstance(function, FUNCTIONS) else name.id
 
 
 def bound_name(node: ast.AST) -> str:

@@ -29,9 +29,7 @@ class Helper:
                 module_name, alias = statement.names[0].name, statement.names[0].asname or statement.names[0].name
                 self.names[alias] = has.get(module_name) or free_name(alias, taken, module_name, into)
                 if module_name not in has:
-                    self.imports.append(
-                        f"import {module_name}" + f" as {self.names[alias]}" * (self.names[alias] != module_name)
-                    )
+                    self.imports.append(f"import {module_name}" + f" as {self.names[alias]}" * (self.names[alias] != module_name))
             elif defined := defined_name(statement):
                 self.names[defined] = free_name(defined, taken)
                 taken.add(self.names[defined])
@@ -50,11 +48,7 @@ def needed_part(module: Source, wanted: set[str]) -> str:
 
     def name_of(statement: ast.stmt) -> str:
         is_import = isinstance(statement, ast.Import)
-        return (
-            vars(statement)["names"][0].asname or vars(statement)["names"][0].name
-            if is_import
-            else defined_name(statement)
-        )
+        return vars(statement)["names"][0].asname or vars(statement)["names"][0].name if is_import else defined_name(statement)
 
     needed, left = set(wanted), [statement for statement in module.tree.body if name_of(statement)]
     while reached := [statement for statement in left if name_of(statement) in needed]:
@@ -78,16 +72,14 @@ def defined_name(statement: ast.stmt) -> str:
 
 
 def imported_modules(source: Source, before: int) -> dict[str, str]:
-    """The names of the modules that a file has imported for good before a line."""
+    """The names of the modules that a file has imported at its top level before a line."""
     statements = [node for node in source.tree.body if isinstance(node, ast.Import) and node.lineno < before]
     return {alias.name: alias.asname or alias.name for node in statements for alias in node.names}
 
 
 def free_name(name: str, taken: set[str], module: str = "", source: Source | None = None) -> str:
     """A module may keep a name that the file gives it elsewhere too."""
-    imports = [
-        alias for node in (source.nodes if source else []) if isinstance(node, ast.Import) for alias in node.names
-    ]
+    imports = [alias for node in (source.nodes if source else []) if isinstance(node, ast.Import) for alias in node.names]
     if any((alias.name, alias.asname or alias.name) == (module, name) for alias in imports):
         return name
     while name in taken:
@@ -96,7 +88,7 @@ def free_name(name: str, taken: set[str], module: str = "", source: Source | Non
 
 
 def without_annotations(source: Source, from_line: int) -> str:
-    """They would need imports, and a release of Python that reads them."""
+    """Annotations would need imports, and a release of Python that can parse them."""
     cuts = []
     for node in source.nodes:
         if isinstance(node, ast.arg) and node.annotation:

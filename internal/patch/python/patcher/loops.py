@@ -9,26 +9,14 @@ from typing import TypeVar
 from .handles import bound_name, passed
 from .program import Program, Refused, yields
 from .sites import Recorded, Site, is_editable
-from .source import (
-    COMPREHENSIONS,
-    LOOPS,
-    ancestors,
-    argument,
-    constant,
-    end,
-    function_of,
-    identifier,
-    source_of,
-    start,
-    statement_of,
-)
+from .source import COMPREHENSIONS, LOOPS, ancestors, argument, constant, end, function_of, identifier, source_of, start, statement_of
 
 Found = TypeVar("Found")
 
 LATE_DATA = "data reach the disk later, so a crash loses more of them"
 LEAST_CALLS = 8
 
-# With these a program waits for others, tells them something, or handles its files behind HDF5's back.
+# With these a program waits for other processes, signals them, or handles its files without HDF5.
 OUTSIDE_PREFIXES = (
     "subprocess.",
     "shutil.",
@@ -87,13 +75,13 @@ def reaches_outside(call: ast.Call, program: Program) -> bool:
     return name != "set" and (name.startswith(OUTSIDE_PREFIXES) or identifier(call.func) in OUTSIDE_NAMES or is_pool)
 
 
-def check_alone(recorded: Recorded) -> None:
+def check_no_concurrency(recorded: Recorded) -> None:
     for word in CONCURRENT_WORDS:
         if recorded.program.has_word(word):
             raise Refused(f"the program uses {word}, so others may use the file meanwhile")
 
 
-def check_not_following(recorded: Recorded, *more_signs: str) -> None:
+def check_no_live_reading(recorded: Recorded, *more_signs: str) -> None:
     if recorded.program.has_word("swmr", "refresh", *more_signs):
         raise Refused("the program follows a file that is being written")
 
@@ -122,14 +110,12 @@ def check_loop(loop: ast.stmt, site: Site, recorded: Recorded) -> None:
         raise Refused(f"its loop hands over to other code at {program.place(pause)}")
     for node in program.during(loop):
         if isinstance(node, ast.Call) and reaches_outside(node, program):
-            raise Refused(
-                f"{identifier(node.func)}() at {program.place(node)} may let others look at the file during the loop"
-            )
+            raise Refused(f"{identifier(node.func)}() at {program.place(node)} may let others look at the file during the loop")
 
 
 def in_safe_loops(site: Site, recorded: Recorded, check: Callable[[ast.stmt], Found]) -> dict[ast.stmt, Found]:
     """Returns the outermost loop of each stack that passes a check, with what the check has found."""
-    check_alone(recorded)
+    check_no_concurrency(recorded)
     found, refusal = {}, Refused("no loop of the program's own repeats it")
     for loops in dict.fromkeys(tuple(loops_around(stack)) for stack in site.stacks):
         for loop in loops:
@@ -152,18 +138,18 @@ def other_use(use: ast.AST, recorded: Recorded) -> Refused:
     return Refused(f"the loop uses the file in another way too, at {recorded.program.place(use)}")
 
 
-def is_steady(value: ast.AST, during: list[ast.AST], recorded: Recorded, depth: int = 0) -> bool:
+def is_loop_invariant(value: ast.AST, during: list[ast.AST], recorded: Recorded, depth: int = 0) -> bool:
     """Whether an expression has one value all through a loop."""
     if isinstance(value, ast.Constant) or value not in during:
         return True
     if not isinstance(value, (ast.Name, ast.Attribute)):
         parts = [child for child in ast.iter_child_nodes(value) if isinstance(child, ast.expr)]
-        return not isinstance(value, ast.Call) and all(is_steady(part, during, recorded, depth) for part in parts)
+        return not isinstance(value, ast.Call) and all(is_loop_invariant(part, during, recorded, depth) for part in parts)
     key = recorded.handles.key(value)
     if (
         isinstance(value, ast.Attribute)
         and identifier(value.value) != "self"
-        and not is_steady(value.value, during, recorded, depth)
+        and not is_loop_invariant(value.value, during, recorded, depth)
     ):
         return False
     for node in during:
@@ -175,6 +161,6 @@ def is_steady(value: ast.AST, during: list[ast.AST], recorded: Recorded, depth: 
         given = [arg for call in calls for name, arg in passed(call, function) if name == bound_name(node)]
         if not isinstance(node, ast.arg) or len(given) > 1 or depth > 8:
             return False
-        if not all(is_steady(arg, during, recorded, depth + 1) for arg in given):
+        if not all(is_loop_invariant(arg, during, recorded, depth + 1) for arg in given):
             return False
     return True

@@ -6,28 +6,10 @@ import ast
 import posixpath
 from collections.abc import Iterator
 
-from .edit import (
-    Change,
-    Edit,
-    around,
-    brief,
-    quoted,
-    replaced,
-    with_keyword,
-    without_keyword,
-    wrapped,
-)
+from .edit import Change, Edit, around, brief, quoted, replaced, with_keyword, without_keyword, wrapped
 from .facts import Dataset
 from .sites import Recorded, Site
-from .source import (
-    argument,
-    constant,
-    hides_arguments,
-    identifier,
-    is_pure,
-    method_call,
-    source_of,
-)
+from .source import argument, constant, hides_arguments, identifier, is_pure, method_call, source_of
 
 # A prime, as HDF5 advises, and as many as hdf5lab exec gives a cache.
 CACHE_SLOTS = 12421
@@ -48,7 +30,7 @@ def readable(value: str) -> str:
 
 def file_options(site: Site, recorded: Recorded) -> Iterator[Edit]:
     call = site.node
-    seconds = sum(other.seconds for other in recorded.sites.values() if other.files & site.files)
+    seconds = recorded.seconds_on_files_of(site)
     if not isinstance(call, ast.Call) or call not in recorded.handles.openers or seconds < recorded.facts.least_s:
         return
     if hides_arguments(call) or not call.args:
@@ -70,19 +52,14 @@ def file_options(site: Site, recorded: Recorded) -> Iterator[Edit]:
             bounds = [f"{quote}{bound}{quote}" for bound in dict.fromkeys((value, "latest"))]
             edit.changes = with_keyword(call, "libver", bounds[0] if len(bounds) == 1 else f"({', '.join(bounds)})")
         elif key in H5PY_FILE_KEYWORDS and recorded.handles.mode(call) != "r":
-            edit.price, edit.changes = (
-                "the file may be larger",
-                with_keyword(call, H5PY_FILE_KEYWORDS[key], size_text(value)),
-            )
+            edit.price, edit.changes = ("the file may be larger", with_keyword(call, H5PY_FILE_KEYWORDS[key], size_text(value)))
         if edit.changes:
             yield edit
 
 
 def own_caches(recorded: Recorded, size: str) -> list[Change]:
-    """What the program itself tells netCDF would win over the size for all files."""
-    calls = [
-        call for call in recorded.program.calls if identifier(call.func) in ("set_var_chunk_cache", "set_chunk_cache")
-    ]
+    """Changes the cache sizes that the program gives netCDF itself, since they would override the default for all files."""
+    calls = [call for call in recorded.program.calls if identifier(call.func) in ("set_var_chunk_cache", "set_chunk_cache")]
     sizes = [argument(call, "size", 0) for call in calls]
     return [change for given in sizes if given for change in replaced(given, size)]
 
@@ -97,9 +74,7 @@ def chunk_cache(call: ast.Call, library: str, size: str) -> list[Change]:
 
 def dataset_options(recorded: Recorded) -> Iterator[Edit]:
     """netCDF creates a variable when it is first written, so the trace does not always name the call that has defined it."""
-    datasets = {
-        dataset.path: dataset for site in recorded.sites.values() for dataset in site.datasets if dataset.settings
-    }
+    datasets = {dataset.path: dataset for site in recorded.sites.values() for dataset in site.datasets if dataset.settings}
     for call in recorded.program.calls:
         site = recorded.sites.get(call)
         own = [dataset for dataset in site.datasets if dataset.settings] if site else []
@@ -118,9 +93,7 @@ def dataset_options(recorded: Recorded) -> Iterator[Edit]:
 
 
 def options_of(call: ast.Call, dataset: Dataset, recorded: Recorded) -> Iterator[Edit]:
-    seconds = sum(
-        site.seconds for site in recorded.sites.values() if any(other.path == dataset.path for other in site.datasets)
-    )
+    seconds = sum(site.seconds for site in recorded.sites.values() if any(other.path == dataset.path for other in site.datasets))
     for key, value in dataset.settings.items():
         edit = Edit(call, "", "a read of another shape may get slower", seconds, applies=(key, "layout"))
         if key == "compression":
@@ -129,9 +102,7 @@ def options_of(call: ast.Call, dataset: Dataset, recorded: Recorded) -> Iterator
         elif key == "chunk":
             edit.what = f"store {dataset.path} in chunks of {value}"
             edit.changes = chunks(call, dataset, str(tuple(map(int, value.split("x")))))
-        elif value == "contiguous" and not any(
-            argument(call, name) for name in ("maxshape", "compression", "zlib", "shuffle")
-        ):
+        elif value == "contiguous" and not any(argument(call, name) for name in ("maxshape", "compression", "zlib", "shuffle")):
             if not recorded.program.has_word("resize", "iter_chunks", "direct_chunk"):
                 edit.what = f"store {dataset.path} in one piece"
                 edit.changes = without_keyword(call, "chunks") + without_keyword(call, "chunksizes")
@@ -140,7 +111,7 @@ def options_of(call: ast.Call, dataset: Dataset, recorded: Recorded) -> Iterator
 
 
 def chunks(call: ast.Call, dataset: Dataset, wanted: str) -> list[Change]:
-    """A helper cuts them to the shape, since another input may be smaller than one chunk."""
+    """A helper cuts the chunks to the shape, since another input may be smaller than one chunk."""
     if method_call(call, "create_dataset", "require_dataset"):
         shape, data, limits = argument(call, "shape", 1), argument(call, "data", 3), argument(call, "maxshape")
         given = [node for node in (shape or data, limits) if node]
@@ -150,17 +121,12 @@ def chunks(call: ast.Call, dataset: Dataset, wanted: str) -> list[Change]:
         return with_keyword(call, "chunks", f"$chunks_within({wanted}, {', '.join(texts)})", "chunks_h5py")
     group, dimensions = method_call(call, "createVariable"), argument(call, "dimensions", 2)
     if group and dimensions and is_pure(group) and is_pure(dimensions) and not argument(call, "contiguous"):
-        return with_keyword(
-            call, "chunksizes", f"$chunks_within({wanted}, {quoted(group)}, {quoted(dimensions)})", "chunks_netcdf4"
-        )
+        return with_keyword(call, "chunksizes", f"$chunks_within({wanted}, {quoted(group)}, {quoted(dimensions)})", "chunks_netcdf4")
     data = method_call(call, "to_netcdf")
     if data and not argument(call, "encoding"):
         quote = source_of(call).quote
         return wrapped(
-            data,
-            "with_chunks",
-            "chunks_xarray",
-            f", {quote}{posixpath.basename(dataset.path)}{quote}, {wanted}".replace("$", "$$"),
+            data, "with_chunks", "chunks_xarray", f", {quote}{posixpath.basename(dataset.path)}{quote}, {wanted}".replace("$", "$$")
         )
     if method_call(call, "create_earray", "create_carray", "create_table"):
         return with_keyword(call, "chunkshape", wanted)
@@ -173,19 +139,11 @@ def compression(call: ast.Call, value: str) -> list[Change]:
         return []
     if constant(argument(call, "compression")) == "gzip":
         changes = with_keyword(call, "compression_opts", level)
-        return changes + (
-            with_keyword(call, "shuffle", "True") if shuffles and identifier(call.func).endswith("_dataset") else []
-        )
-    if method_call(call, "createVariable") and (
-        argument(call, "zlib") or constant(argument(call, "compression")) == "zlib"
-    ):
+        return changes + (with_keyword(call, "shuffle", "True") if shuffles and identifier(call.func).endswith("_dataset") else [])
+    if method_call(call, "createVariable") and (argument(call, "zlib") or constant(argument(call, "compression")) == "zlib"):
         return with_keyword(call, "complevel", level) + (with_keyword(call, "shuffle", "True") if shuffles else [])
     # xarray has the level in a dictionary, and PyTables in a call of its own.
     levels = [node.value for node in ast.walk(call) if isinstance(node, ast.keyword) and node.arg == "complevel"]
     for dictionary in (node for node in ast.walk(call) if isinstance(node, ast.Dict)):
-        levels += [
-            dictionary.values[i]
-            for i, key in enumerate(dictionary.keys)
-            if constant(key) in ("complevel", "compression_opts")
-        ]
+        levels += [dictionary.values[i] for i, key in enumerate(dictionary.keys) if constant(key) in ("complevel", "compression_opts")]
     return [change for node in levels for change in replaced(node, level)]

@@ -7,19 +7,7 @@ import ast
 from .edit import Edit, around, brief, index_text, quoted, replaced, with_keyword
 from .program import Refused
 from .sites import Recorded, Site
-from .source import (
-    argument,
-    constant,
-    hides_arguments,
-    index_of,
-    index_parts,
-    is_pure,
-    is_range,
-    is_text,
-    method_call,
-    parent,
-    source_of,
-)
+from .source import argument, constant, hides_arguments, index_of, index_parts, is_pure, is_range, is_text, method_call, parent, source_of
 
 
 def assignment_to(node: ast.AST) -> ast.Assign | None:
@@ -39,9 +27,7 @@ def copy_as_stored(site: Site, recorded: Recorded) -> Edit | None:
         return None
     reading = recorded.sites.get(source)
     what = f"copy the chunks of {brief(source.value)} as they are stored"
-    edit = Edit(
-        target, what, "", site.seconds + (reading.seconds if reading else 0), outdoes=("compression", "chunk", "layout")
-    )
+    edit = Edit(target, what, "", site.seconds + (reading.seconds if reading else 0), outdoes=("compression", "chunk", "layout"))
     call = f"$copy_as_stored({quoted(source.value)}, {quoted(target.value)}, $np.s_[{index_text(target)}])"
     edit.changes = replaced(statement, call, "copy_as_stored")
     return edit
@@ -53,12 +39,7 @@ def convert_in_numpy(site: Site, recorded: Recorded) -> Edit | None:
         return None
     if not any(use.converts for use in site.uses):
         return None
-    edit = Edit(
-        call,
-        f"read {brief(dataset)} as it is, and convert it in NumPy",
-        "a read takes up to 256 MiB more memory",
-        site.seconds,
-    )
+    edit = Edit(call, f"read {brief(dataset)} as it is, and convert it in NumPy", "a read takes up to 256 MiB more memory", site.seconds)
     edit.changes = replaced(call, f"$read_converting({quoted(dataset)}, {quoted(call.args[0])})", "read_converting")
     return edit
 
@@ -66,12 +47,7 @@ def convert_in_numpy(site: Site, recorded: Recorded) -> Edit | None:
 def read_by_slices(site: Site, recorded: Recorded) -> Edit | None:
     """HDF5 maps the elements one by one where a chunk or a source has another shape than the part of memory that it fills."""
     node = site.node
-    if (
-        not isinstance(node, ast.Subscript)
-        or site.wrapper != "h5py"
-        or not site.reads
-        or not all(map(is_range, index_parts(node)))
-    ):
+    if not isinstance(node, ast.Subscript) or site.wrapper != "h5py" or not site.reads or not all(map(is_range, index_parts(node))):
         return None
     axes = set()
     for dataset in site.datasets:
@@ -80,9 +56,7 @@ def read_by_slices(site: Site, recorded: Recorded) -> Edit | None:
     if axes not in ({0}, {-1}) or site.reads > 8 * len(site.datasets):
         return None
     edit = Edit(node, f"read {brief(node.value)} one slice at a time", "", site.seconds)
-    edit.changes = replaced(
-        node, f"$by_slices({quoted(node.value)}, $np.s_[{index_text(node)}], axis={axes.pop()})", "by_slices"
-    )
+    edit.changes = replaced(node, f"$by_slices({quoted(node.value)}, $np.s_[{index_text(node)}], axis={axes.pop()})", "by_slices")
     return edit
 
 
@@ -110,10 +84,7 @@ def write_whole(site: Site, recorded: Recorded) -> Edit | None:
     if recorded.facts.ranks > 1 or recorded.program.has_word("significant_digit"):
         raise Refused("writing the other elements again could change them")
     edit = Edit(
-        target,
-        f"fill {brief(target.value)} in memory, and write it whole",
-        "a write takes up to 256 MiB more memory",
-        site.seconds,
+        target, f"fill {brief(target.value)} in memory, and write it whole", "a write takes up to 256 MiB more memory", site.seconds
     )
     call = f"$write_whole({quoted(target.value)}, $np.s_[{index_text(target)}], {quoted(statement.value)})"
     edit.changes = replaced(statement, call, "write_whole")
@@ -122,18 +93,12 @@ def write_whole(site: Site, recorded: Recorded) -> Edit | None:
 
 def trust_coordinates(site: Site, recorded: Recorded) -> Edit | None:
     call = site.node
-    if (
-        not isinstance(call, ast.Call)
-        or recorded.program.dotted(call.func) != "xarray.open_mfdataset"
-        or hides_arguments(call)
-    ):
+    if not isinstance(call, ast.Call) or recorded.program.dotted(call.func) != "xarray.open_mfdataset" or hides_arguments(call):
         return None
     coords, data_vars = argument(call, "coords"), argument(call, "data_vars")
     if argument(call, "compat") or coords and constant(coords) != "minimal" or constant(data_vars) == "different":
         return None
-    price = (
-        "coordinates that the files share are taken from the first, and are no longer compared with those of the others"
-    )
+    price = "coordinates that the files share are taken from the first, and are no longer compared with those of the others"
     edit = Edit(call, "do not compare the coordinates of all files", price, site.seconds)
     quote = source_of(call).quote
     edit.changes = [] if coords else with_keyword(call, "coords", f"{quote}minimal{quote}")

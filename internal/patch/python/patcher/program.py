@@ -10,21 +10,10 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from .source import (
-    COMPREHENSIONS,
-    FUNCTIONS,
-    LOOPS,
-    Source,
-    ancestors,
-    function_of,
-    identifier,
-    parent,
-    source_of,
-    start,
-)
+from .source import COMPREHENSIONS, FUNCTIONS, LOOPS, Source, ancestors, function_of, identifier, parent, source_of, start
 
 MOST_FILES, MOST_BYTES = 300, 8 << 20
-# Python calls any other special method without a word in the source.
+# These run where the source names their class. Python can call any other special method implicitly.
 NAMED_BY_CLASS = ("__init__", "__new__", "__post_init__", "__enter__", "__exit__", "__del__")
 
 
@@ -69,9 +58,7 @@ class Program:
                 modules += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
                 package = "." * node.level + (node.module or "")
-                members = {
-                    alias.asname or alias.name: package + "." * bool(node.module) + alias.name for alias in node.names
-                }
+                members = {alias.asname or alias.name: package + "." * bool(node.module) + alias.name for alias in node.names}
                 aliases.update(members)
                 modules += [package, *members.values()]
         found = {file: module for module in modules for file in self._files_of(module, path)}
@@ -114,7 +101,7 @@ class Program:
 
     def during(self, statement: ast.AST) -> list[ast.AST]:
         """All nodes that may run while a statement does."""
-        waiting = [statement, *(node for node in self.nodes if self._runs_unannounced(node))]
+        waiting = [statement, *(node for node in self.nodes if self._runs_implicitly(node))]
         seen: dict[ast.AST, None] = {}
         while waiting:
             node = waiting.pop()
@@ -124,24 +111,15 @@ class Program:
                 waiting += self.definitions.get(self.own_name(node), []) if identifier(node) else []
         return list(seen)
 
-    def _runs_unannounced(self, node: ast.AST) -> bool:
+    def _runs_implicitly(self, node: ast.AST) -> bool:
         """Code that a loop can run without naming it: a generator that was made before, a callback, a special method."""
         if isinstance(node, (ast.Lambda, ast.GeneratorExp)):
             consumer = parent(node)
-            return not isinstance(consumer, ast.Call) or identifier(consumer.func) not in (
-                "sum",
-                "min",
-                "max",
-                "list",
-                "any",
-                "all",
-            )
+            return not isinstance(consumer, ast.Call) or identifier(consumer.func) not in ("sum", "min", "max", "list", "any", "all")
         if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             return False
         is_special = node.name.startswith("__") and node.name.endswith("__") and node.name not in NAMED_BY_CLASS
-        is_passed = any(
-            getattr(parent(mention), "func", None) is not mention for mention in self.mentions.get(node.name, [])
-        )
+        is_passed = any(getattr(parent(mention), "func", None) is not mention for mention in self.mentions.get(node.name, []))
         return is_special or is_passed or any(yields(node)) and not is_context_manager(node)
 
     def _with_callers(self, node: ast.AST) -> set[ast.AST]:
@@ -157,7 +135,7 @@ class Program:
     def can_follow(self, first: ast.AST, second: ast.AST) -> bool:
         """Whether second may run after first has."""
         firsts, seconds = self._with_callers(first), self._with_callers(second)
-        if any(self._runs_unannounced(function_of(node)) for node in seconds):
+        if any(self._runs_implicitly(function_of(node)) for node in seconds):
             return True
         for a, b in ((a, b) for a in firsts for b in seconds):
             if function_of(a) is function_of(b):

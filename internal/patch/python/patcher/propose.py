@@ -15,21 +15,14 @@ from .facts import Facts
 from .flush_less import flush_less
 from .keep_open import keep_file, keep_member, keep_pandas_output, keep_xarray_output
 from .options import dataset_options, file_options
-from .other_call import (
-    convert_in_numpy,
-    copy_as_stored,
-    read_by_slices,
-    read_one_field,
-    trust_coordinates,
-    write_whole,
-)
+from .other_call import convert_in_numpy, copy_as_stored, read_by_slices, read_one_field, trust_coordinates, write_whole
 from .program import Refused
 from .read_once import read_once
 from .sites import Recorded, Site, is_editable
 from .source import parent, source_of
 from .write_later import write_in_blocks
 
-# A setting needs the smaller patch, so it comes first if it saves this share of what the other edits work on.
+# A setting needs the smaller patch, so it comes first if it saves this share of the time that the costliest edit of code is aimed at.
 ENOUGH = 0.8
 
 
@@ -63,9 +56,7 @@ class Proposer:
         edits: list[Edit] = []
 
         def untouched() -> list[Site]:
-            done = [edit.node for edit in edits] + [
-                change.node for edit in edits for change in edit.changes if change.last > change.first
-            ]
+            done = [edit.node for edit in edits] + [change.node for edit in edits for change in edit.changes if change.last > change.first]
             return [site for site in slow if site.node not in done and parent(site.node) not in done]
 
         for make in (
@@ -94,12 +85,10 @@ class Proposer:
         return [edit for edit in edits if self.attempt([Site(edit.node)], lambda site, recorded, own=edit: own)]  # type: ignore[misc]
 
     def groups(self) -> list[list[Edit]]:
-        """The best first. Each later one is to fall back on."""
+        """The groups of edits, the best first. Each later group is a fallback."""
         code, settings = self.code_edits(), self.setting_edits()
         outdone = {key for edit in code for key in edit.outdoes}
-        together = code + [
-            edit for edit in settings if edit.applies[0] not in outdone and not is_inside_replacement(edit, code)
-        ]
+        together = code + [edit for edit in settings if edit.applies[0] not in outdone and not is_inside_replacement(edit, code)]
         at_stake = max((edit.seconds for edit in code), default=0)
         is_whole = set(self.recorded.facts.settings) <= {key for edit in settings for key in edit.applies}
         if settings and is_whole and self.recorded.facts.settings_save_s >= ENOUGH * at_stake:
@@ -124,10 +113,7 @@ class Proposer:
                             for edit in sorted(group, key=lambda edit: -edit.seconds)
                         ],
                         "files": [
-                            {
-                                "path": os.path.relpath(path, program.directory),
-                                "after": base64.b64encode(content).decode(),
-                            }
+                            {"path": os.path.relpath(path, program.directory), "after": base64.b64encode(content).decode()}
                             for path, content in sorted(files.items())
                         ],
                     }
@@ -140,9 +126,7 @@ def is_inside_replacement(edit: Edit, others: list[Edit]) -> bool:
         change.node
         for other in others
         for change in other.changes
-        if isinstance(change.node, (ast.Assign, ast.Call, ast.Subscript))
-        and change.last - change.first > 1
-        and change.helper
+        if isinstance(change.node, (ast.Assign, ast.Call, ast.Subscript)) and change.last - change.first > 1 and change.helper
     ]
     return any(change.node in ast.walk(node) for change in edit.changes for node in replacing)
 
@@ -153,7 +137,4 @@ def propose(facts: Facts) -> dict[str, Any]:
     except (Refused, SyntaxError, UnicodeError, OSError, RecursionError) as why:
         return {"proposals": [], "refusals": [{"where": "", "why": f"its source cannot be analysed: {why}"}]}
     proposals = proposer.proposals()
-    return {
-        "proposals": proposals,
-        "refusals": [{"where": where, "why": why} for where, why in proposer.refusals.items()],
-    }
+    return {"proposals": proposals, "refusals": [{"where": where, "why": why} for where, why in proposer.refusals.items()]}

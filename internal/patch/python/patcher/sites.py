@@ -9,16 +9,7 @@ from dataclasses import dataclass, field
 from .facts import Dataset, Facts, Frame, Use
 from .handles import Handles
 from .program import Program
-from .source import (
-    COMPREHENSIONS,
-    identifier,
-    index_of,
-    index_parts,
-    is_range,
-    is_text,
-    parent,
-    source_of,
-)
+from .source import COMPREHENSIONS, identifier, index_of, index_parts, is_range, is_text, parent, source_of
 
 # These only loop over their argument.
 CONSUMERS = ("list", "tuple", "set", "sorted", "sum", "min", "max", "any", "all")
@@ -46,7 +37,7 @@ class Site:
 
     @property
     def wrapper(self) -> str:
-        """Python frees an object without a frame of its package."""
+        """A use with a package wins, since Python frees an object without a frame of that package."""
         return max(self.uses, key=lambda use: (bool(use.wrapper), use.seconds)).wrapper
 
     @property
@@ -56,6 +47,10 @@ class Site:
     @property
     def writes(self) -> int:
         return sum(use.writes for use in self.uses)
+
+    @property
+    def reopened_files(self) -> int:
+        return sum(use.reopened_files for use in self.uses)
 
     def count(self, *functions: str) -> int:
         return sum(use.count(*functions) for use in self.uses)
@@ -75,15 +70,14 @@ class Recorded:
                 site = self.sites.setdefault(nodes[0], Site(nodes[0]))
                 site.uses.append(use)
                 site.stacks.append([node for node in nodes if node is not None])
-        reads: set[ast.AST] = {
-            node for node, site in self.sites.items() if site.reads and isinstance(node, ast.Subscript)
-        }
+        reads: set[ast.AST] = {node for node, site in self.sites.items() if site.reads and isinstance(node, ast.Subscript)}
         self.handles = Handles(self.program, reads)
 
     def slow_sites(self) -> list[Site]:
-        return sorted(
-            (site for site in self.sites.values() if site.seconds >= self.facts.least_s), key=lambda s: -s.seconds
-        )
+        return sorted((site for site in self.sites.values() if site.seconds >= self.facts.least_s), key=lambda s: -s.seconds)
+
+    def seconds_on_files_of(self, site: Site) -> float:
+        return sum(other.seconds for other in self.sites.values() if other.files & site.files)
 
     def library(self, site: Site, handle: ast.AST) -> str:
         """netCDF4 is compiled, so the trace has no frame of it."""
@@ -97,9 +91,7 @@ class Recorded:
         placed = [node for node in source.nodes if isinstance(node, (ast.expr, ast.stmt)) and node.lineno <= frame.line]
         if not frame.end_line:
             return guessed([node for node in placed if frame.line <= (node.end_lineno or 0)], use)
-        ending = [
-            node for node in placed if (node.end_lineno, node.end_col_offset) == (frame.end_line, frame.end_column)
-        ]
+        ending = [node for node in placed if (node.end_lineno, node.end_col_offset) == (frame.end_line, frame.end_column)]
         exact = [node for node in ending if (node.lineno, node.col_offset) == (frame.line, frame.column)]
         # The place of a method's call starts at the method's name, if that is on a later line than the object.
         found = exact or [node for node in ending if isinstance(node, (ast.Call, ast.Attribute))]

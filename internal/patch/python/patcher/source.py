@@ -110,6 +110,10 @@ def is_range(part: ast.AST) -> bool:
     return isinstance(part, ast.Slice) or isinstance(part, ast.Constant) and part.value is Ellipsis
 
 
+def is_whole_axis(part: ast.AST) -> bool:
+    return is_range(part) and not list(ast.iter_child_nodes(part))
+
+
 def is_text(node: ast.AST | None) -> bool:
     return isinstance(node, ast.JoinedStr) or isinstance(node, ast.Constant) and isinstance(node.value, str)
 
@@ -131,9 +135,7 @@ def argument(call: ast.Call, name: str, position: int | None = None) -> ast.expr
 
 
 def hides_arguments(call: ast.Call) -> bool:
-    return any(keyword.arg is None for keyword in call.keywords) or any(
-        isinstance(arg, ast.Starred) for arg in call.args
-    )
+    return any(keyword.arg is None for keyword in call.keywords) or any(isinstance(arg, ast.Starred) for arg in call.args)
 
 
 def method_call(node: ast.AST, *names: str) -> ast.expr | None:

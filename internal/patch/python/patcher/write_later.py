@@ -9,19 +9,9 @@ from .keep_open import check_no_other_opening
 from .loops import LATE_DATA, LEAST_CALLS, in_safe_loops, other_use, uses_of_file
 from .program import Refused
 from .sites import Recorded, Site
-from .source import (
-    constant,
-    identifier,
-    index_of,
-    index_parts,
-    is_text,
-    method_call,
-    parent,
-    source_of,
-    text_of,
-)
+from .source import identifier, index_of, index_parts, is_text, is_whole_axis, method_call, parent, source_of, text_of
 
-# One call for more is no waste.
+# Larger writes gain little from being collected.
 MOST_WRITE_BYTES = 64 << 10
 # These neither read a dataset's values or length, nor close its file.
 HARMLESS = (
@@ -47,20 +37,12 @@ HARMLESS = (
 
 def handle_of_write(site: Site, recorded: Recorded) -> tuple[ast.expr | None, str]:
     node = site.node
-    if (
-        isinstance(node, ast.Subscript)
-        and isinstance(node.ctx, ast.Store)
-        and not isinstance(parent(node), ast.AugAssign)
-    ):
+    if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) and not isinstance(parent(node), ast.AugAssign):
         first, *rest = index_parts(node)
-        is_row = not is_text(first) and all(is_whole(part) for part in rest) and not is_whole(first)
+        is_row = not is_text(first) and all(is_whole_axis(part) for part in rest) and not is_whole_axis(first)
         library = recorded.library(site, node.value)
         return node.value if is_row and library in ("h5py", "netCDF4") else None, library
     return method_call(node, "append") if site.wrapper == "tables" else None, "tables"
-
-
-def is_whole(part: ast.AST) -> bool:
-    return constant(part) is Ellipsis or isinstance(part, ast.Slice) and not list(ast.iter_child_nodes(part))
 
 
 def write_in_blocks(site: Site, recorded: Recorded, others: list[Edit]) -> Edit | None:
@@ -74,9 +56,7 @@ def write_in_blocks(site: Site, recorded: Recorded, others: list[Edit]) -> Edit 
     if any(dataset.bytes / max(1, min(dataset.dims[0], site.writes)) > MOST_WRITE_BYTES for dataset in site.datasets):
         return None
     helper = "in_blocks_" + library.lower()
-    loops = in_safe_loops(
-        site, recorded, lambda loop: BlockedLoop(loop, site, handle, library, recorded, others).redirected()
-    )
+    loops = in_safe_loops(site, recorded, lambda loop: BlockedLoop(loop, site, handle, library, recorded, others).redirected())
     edit = Edit(site.node, f"collect the rows of {brief(handle)}, and write them in blocks", LATE_DATA, seconds)
     edit.changes = [change for uses in loops.values() for use in uses for change in wrapped(use, "in_blocks", helper)]
     edit.scopes = [Scope(loop, helper, "writing_in_blocks", site.node, 2) for loop in loops]
@@ -86,17 +66,11 @@ def write_in_blocks(site: Site, recorded: Recorded, others: list[Edit]) -> Edit 
 class BlockedLoop:
     """Every use of the file during a loop has to go through the helper, or be unable to tell that rows are missing."""
 
-    def __init__(
-        self, loop: ast.stmt, site: Site, handle: ast.expr, library: str, recorded: Recorded, others: list[Edit]
-    ) -> None:
+    def __init__(self, loop: ast.stmt, site: Site, handle: ast.expr, library: str, recorded: Recorded, others: list[Edit]) -> None:
         self.loop, self.site, self.handle, self.library, self.recorded = loop, site, handle, library, recorded
         self.during, self.origins = recorded.program.during(loop), recorded.handles.origins(handle)
         # Only an edit whose scope is around this loop holds all through it.
-        self.edited = [
-            edit.node
-            for edit in others
-            if any(loop in recorded.program.during(scope.statement) for scope in edit.scopes)
-        ]
+        self.edited = [edit.node for edit in others if any(loop in recorded.program.during(scope.statement) for scope in edit.scopes)]
 
     def redirected(self) -> list[ast.expr]:
         place = self.recorded.program.place
@@ -121,9 +95,7 @@ class BlockedLoop:
             return isinstance(user.ctx, ast.Store) if self.library == "netCDF4" else not self._is_lookup(user)
         is_dataset = text_of(use) == text_of(self.handle) or getattr(user, "attr", "") in ("resize", "shape", "size")
         is_asked = isinstance(user, ast.Attribute) and user.attr not in (*HARMLESS, "flush", "file", "parent")
-        return self.library == "h5py" and (
-            is_dataset and is_asked or isinstance(user, ast.Call) and identifier(user.func) == "len"
-        )
+        return self.library == "h5py" and (is_dataset and is_asked or isinstance(user, ast.Call) and identifier(user.func) == "len")
 
     def _is_lookup(self, subscript: ast.Subscript) -> bool:
         site = self.recorded.sites.get(subscript)
@@ -145,20 +117,16 @@ class BlockedLoop:
         if isinstance(user, ast.keyword):
             user = parent(user)
         if isinstance(user, ast.Call):
-            return (
-                user.func is use
-                or bool(self.recorded.program.callees(user))
-                or identifier(user.func) in ("zip", "enumerate")
-            )
+            return user.func is use or bool(self.recorded.program.callees(user)) or identifier(user.func) in ("zip", "enumerate")
         if isinstance(user, ast.withitem):
             return use in self.edited
         if isinstance(user, (ast.For, ast.comprehension)):
             return is_own_container(use, self.recorded)
         if isinstance(user, ast.Assign) and any(isinstance(target, ast.Subscript) for target in user.targets):
             return False
-        return isinstance(
-            user, (ast.Assign, ast.AnnAssign, ast.Return, ast.Expr, ast.Tuple, ast.List, ast.Dict, ast.IfExp, ast.Slice)
-        ) or (isinstance(user, ast.Compare) and isinstance(user.ops[0], (ast.In, ast.NotIn, ast.Is, ast.IsNot)))
+        return isinstance(user, (ast.Assign, ast.AnnAssign, ast.Return, ast.Expr, ast.Tuple, ast.List, ast.Dict, ast.IfExp, ast.Slice)) or (
+            isinstance(user, ast.Compare) and isinstance(user.ops[0], (ast.In, ast.NotIn, ast.Is, ast.IsNot))
+        )
 
 
 def is_own_container(use: ast.expr, recorded: Recorded) -> bool:
