@@ -27,7 +27,7 @@ type Case struct {
 	// Command, if set, is the user's program in place of the benchmark. ProgramRanks is 0 without a launcher.
 	Command, Directory string
 	ProgramRanks       int64
-	// Trace, if set, is replayed in place of either.
+	// Trace, if set, is replayed in place of the benchmark or a program.
 	Trace       string
 	HDF5Library string
 	SearchOn    string
@@ -141,7 +141,8 @@ func (c *Case) set(key, text string) error {
 	return nil
 }
 
-// scope says which rows of the table the case is read by, beside those for any workload.
+// scope says whether the case runs a program or the benchmark. The settings of that scope apply to it, as do those for
+// any workload.
 func (c *Case) scope() scope {
 	if c.Command != "" || c.Trace != "" {
 		return programOnly

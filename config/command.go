@@ -25,8 +25,8 @@ func splitCommand(text string) (argv []string, err error) {
 
 var spaced = regexp.MustCompile(`\S+\s*|\s+`)
 
-// typedWords splits a line at the spaces that no quote protects, and leaves the words as they were typed. That tells an
-// operator of the shell from the same text in quotes.
+// typedWords splits a line at unquoted spaces, and keeps the quotes in the words. So the caller can tell a shell
+// operator from the same text in quotes.
 func typedWords(text string) (words []string) {
 	word := ""
 	for _, piece := range spaced.FindAllString(text, -1) {

@@ -41,7 +41,7 @@ func checkPattern(pattern string) (string, error) {
 	return pattern, nil
 }
 
-// byPattern returns a family whose names are patterns, and whose values are those of a setting.
+// byPattern returns a family of settings whose names are patterns of datasets, and whose values are parsed by each.
 func byPattern(each value) value {
 	return value{takes: each.takes, numeric: each.numeric, size: each.size, member: &family{
 		name: checkPattern,
@@ -63,7 +63,7 @@ var extentsText = regexp.MustCompile(`^[1-9]\d{0,9}(x[1-9]\d{0,9}){0,7}$`)
 func extents(field func(*Case) *string, words ...string) value {
 	takes := strings.Join(append(words, "one to eight extents such as 1x100x200"), ", or ")
 	return bind(takes, field, func(text string) (string, error) {
-		text = strings.NewReplacer(" ", "", "×", "x").Replace(strings.ToLower(text))
+		text = canonicalShape(text)
 		if !slices.Contains(words, text) && !extentsText.MatchString(text) {
 			return "", expected(takes)
 		}
@@ -141,8 +141,9 @@ func (c Case) Advised() []string {
 // HDF5Key is the setting that names another HDF5.
 const HDF5Key = "hdf5-library"
 
-// WithKnobOfDatasets returns the case in which the canonical value of a key with a pattern holds for all datasets. A
-// shape may then have more or fewer extents than chunk takes.
+// WithKnobOfDatasets returns the case in which a value that was given for some datasets, as in chunk./frames, applies
+// to all datasets. The value must be canonical. A chunk shape may have more or fewer extents than the chunk setting
+// accepts.
 func (c Case) WithKnobOfDatasets(knob, value string) Case {
 	if knob != "chunk" {
 		c, _ = c.With(knob, value) // canonical text always parses

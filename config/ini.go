@@ -64,7 +64,7 @@ func scan(file, text string, problems *usertext.Problems) []entry {
 	return entries
 }
 
-// These find what is quoted, and the marks outside it that could start a comment.
+// These patterns match quoted text, and the characters outside quotes that could start a comment.
 var (
 	iniQuoting   = regexp.MustCompile(`(?:^|,)\s*(?:"(?:[^"]|"")*"|'[^']*')|(?:^|\s)([;#])`)
 	shellQuoting = regexp.MustCompile(`\\.|"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)([;#])`)

@@ -172,8 +172,8 @@ func (s *Section) extend(entries []entry, problems *usertext.Problems) {
 	}
 }
 
-// whyLabRejects returns the reason to reject a value in a lab, or "". Some make sense only when hdf5_iotest runs by
-// itself, and stored runs may hold others.
+// whyLabRejects returns the reason to reject a value in a lab, or "". The settings table must still accept these
+// values: some are valid when hdf5_iotest runs by itself, and stored runs may hold others.
 func whyLabRejects(a axis) string {
 	text := a.values[0]
 	switch a.key {
@@ -191,7 +191,7 @@ func whyLabRejects(a axis) string {
 		needsShell := func(dir string) bool { return dir == "" || strings.ContainsAny(dir[:1], "~$") }
 		return when(slices.ContainsFunc(a.values, needsShell), "write the directory out; no shell expands it")
 	case "goal":
-		goal, _ := units.ParseAmount(text) // none has no dimension
+		goal, _ := units.ParseAmount(text) // the word "none" gives no dimension
 		return when(goal.Dimension == units.Ratio && goal.Value <= 1,
 			"a speed-up of 1x or less is no gain; for half the time, write 2x")
 	case "launcher":

@@ -8,10 +8,10 @@ func (c Case) Ranks() int64 {
 	return c.ProcessRows * c.ProcessColumns
 }
 
-// NodesOf returns the number of nodes that the ranks use when atHand nodes are available.
-func (c Case) NodesOf(ranks, atHand int64) int64 {
+// NodesOf returns the number of nodes that the ranks use, out of the available ones.
+func (c Case) NodesOf(ranks, available int64) int64 {
 	if c.RanksPerNode > 0 {
 		return (ranks + c.RanksPerNode - 1) / c.RanksPerNode
 	}
-	return max(1, min(ranks, atHand))
+	return max(1, min(ranks, available))
 }

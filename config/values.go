@@ -273,10 +273,15 @@ func runsOrTime(field func(*Case) *budget) value {
 
 var shapeText = regexp.MustCompile(`^[1-9]\d{0,9}(x[1-9]\d{0,9}){1,3}$`)
 
+// canonicalShape turns a shape such as "100 × 200" into "100x200".
+func canonicalShape(text string) string {
+	return strings.NewReplacer(" ", "", "×", "x").Replace(strings.ToLower(text))
+}
+
 func chunkShape(field func(*Case) *string) value {
 	const takes = "auto, tile, or two to four extents such as 1x100x200"
 	return bind(takes, field, func(text string) (string, error) {
-		text = strings.NewReplacer(" ", "", "×", "x").Replace(strings.ToLower(text))
+		text = canonicalShape(text)
 		if text != "auto" && text != "tile" && !shapeText.MatchString(text) {
 			return "", expected(takes)
 		}

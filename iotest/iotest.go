@@ -110,7 +110,7 @@ func (j *job) run(text string, readErr error, threaded bool) error {
 	return j.sampled(func() error { return j.runCases(cases, out) })
 }
 
-// runCases takes the output on rank 0, and nil elsewhere.
+// runCases runs the chosen cases that are not done yet. out is nil on every rank but 0.
 func (j *job) runCases(cases []scheduled, out *output) error {
 	done := make([]byte, len(cases))
 	if out != nil {

@@ -97,7 +97,8 @@ func (o *output) finishedRows(cases []scheduled, lib config.Library) ([]string, 
 	return rows, nil
 }
 
-// finishedDetails returns the details of the finished cases, which also catch a change of a setting that has no column.
+// finishedDetails returns the details of the finished cases. It fails if a case ran with other settings, which catches
+// changes to settings that have no column in the CSV.
 func (o *output) finishedDetails(cases []scheduled) ([]byte, error) {
 	file, err := os.Open(o.detailsFile)
 	if errors.Is(err, os.ErrNotExist) {

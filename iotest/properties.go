@@ -146,7 +146,8 @@ func inForce(c config.Case, l h5.Lists) map[string]string {
 		values["chunk"] = c.Chunk
 	}
 
-	// The transfers select by these, so HDF5 would have failed on a file of any other shape.
+	// These settings cannot be read back. The transfers depend on them, so HDF5 would have failed on a file of any
+	// other shape.
 	for _, key := range []string{"dataset-rank", "slowest-dimension", "file-groups", "async"} {
 		values[key] = c.Text(key)
 	}

@@ -22,8 +22,8 @@ type trial struct {
 	lists  h5.Lists
 }
 
-// A share is what each rank sends to rank 0.
-type share struct {
+// A rankReport is what each rank sends to rank 0.
+type rankReport struct {
 	result.Rank
 	FileBytes int64
 }
@@ -48,7 +48,7 @@ func (j *job) runCase(c config.Case, number int) (*result.Result, error) {
 	return r, t.gather(mine, r)
 }
 
-func (t *trial) measure() (mine share, err error) {
+func (t *trial) measure() (mine rankReport, err error) {
 	mine.Host, _ = os.Hostname() // only a label
 	mine.Idle = (&plan{c: t.c, rank: int64(t.world.Rank)}).idle()
 	write, writeWall, err := t.runPhase(true)
@@ -103,7 +103,8 @@ func (t *trial) readBack(r *result.Result) {
 	file.Close()
 }
 
-// finishFiles has the first rank of each file measure it, and remove it if it is named after its case.
+// finishFiles has the first rank of each file measure the file's size, and remove the file if its name holds the case
+// number.
 func (t *trial) finishFiles() (bytes int64, err error) {
 	t.sharers.Barrier()
 	if t.sharers.Rank != 0 {
@@ -123,7 +124,7 @@ func (t *trial) finishFiles() (bytes int64, err error) {
 	return bytes, err
 }
 
-func (t *trial) gather(mine share, r *result.Result) error {
+func (t *trial) gather(mine rankReport, r *result.Result) error {
 	encoded, err := json.Marshal(mine)
 	if err != nil {
 		return err
@@ -138,7 +139,7 @@ func (t *trial) gather(mine share, r *result.Result) error {
 	r.Cold = mount.CanEvict()
 	ranks := make([]result.Rank, len(parts))
 	for i, part := range parts {
-		var theirs share
+		var theirs rankReport
 		err = errors.Join(err, json.Unmarshal(part, &theirs))
 		ranks[i] = theirs.Rank
 		r.FileBytes += theirs.FileBytes

@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,8 @@ import (
 	"hdf5lab/internal/logbook/wording"
 )
 
-// An announcer says beforehand how often the user's program will start, and in which way. It then keeps the command to
-// that: a start that was not announced, or that is real and not the first, needs the user's consent.
+// An announcer tells the user beforehand how often their program will start, and whether for real or in private. It
+// then enforces that: a start that was not announced, or a real run after the first one, needs the user's consent.
 type announcer struct {
 	view    *experiment.View
 	entries blocks.Entries
@@ -25,24 +26,27 @@ type announcer struct {
 
 	// started counts the starts so far, and allowed those that were announced or agreed to.
 	started, allowed int
-	// Each of these is set once its note has been given.
-	counted, timed, repeatsAgreed bool
-	// withheld is set once the rest of the starts are not to be made.
+	// These flags are set once the number of starts has been announced, their duration has been shown, and the user has
+	// agreed to repeated real runs.
+	countShown, durationShown, repeatsAgreed bool
+	// withheld is set once no further start of the program is allowed.
 	withheld *withholding
 }
 
-// A withholding is the end of a command's starts of the program, before it has made all that it wanted.
+// A withholding says why a command stopped starting the program before it had made all the planned starts.
 type withholding struct {
 	// why is what the user is told.
 	why string
-	// neededRuns is the --max-runs that would allow the rest, if they can be private; and otherwise 0.
+	// neededRuns is the --max-runs that would allow the remaining starts. It is 0 if those cannot be private.
 	neededRuns int
 }
+
+func (w *withholding) asError() error { return errors.New("stopped. " + w.why) }
 
 // admit returns the part of a plan that may run.
 func (a *announcer) admit(plan []store.Trial) []store.Trial {
 	if a.withheld == nil && len(plan) > 0 {
-		if !a.counted && a.view.Traits.RunsProgram {
+		if !a.countShown && a.view.Traits.RunsProgram {
 			a.announce(plan)
 		}
 		if plan[0].Costly {
@@ -55,10 +59,10 @@ func (a *announcer) admit(plan []store.Trial) []store.Trial {
 	return plan
 }
 
-// announce makes the promise. That of tune does not cover a search or a comparison on the program where a replay was
-// to serve, since those take many times as long.
+// announce tells the user the number of starts, and allows that many. For tune it allows none if the plan searches or
+// compares on the program instead of a replay: that takes many times as long, so it needs consent.
 func (a *announcer) announce(plan []store.Trial) {
-	a.counted = true
+	a.countShown = true
 	least, most := a.starts(plan)
 	if most == 0 || a.view.Tunes && a.goesBeyondReplay(plan) {
 		return
@@ -70,14 +74,16 @@ func (a *announcer) announce(plan []store.Trial) {
 
 func (a *announcer) goesBeyondReplay(plan []store.Trial) bool {
 	compares := func(t store.Trial) bool { return t.Costly && t.Series.Role != "" }
-	return a.fallsBack() && search.Of(a.view).Patching().HasEnded() || a.replays() && slices.ContainsFunc(plan, compares)
+	return a.fallsBack() && search.Of(a.view).Patching().HasEnded() ||
+		a.usesReplay() && slices.ContainsFunc(plan, compares)
 }
 
+// fallsBack reports that the search has to run on the program, because it can use no replay.
 func (a *announcer) fallsBack() bool {
 	return a.entries.Searches() && search.Of(a.view).Recording.NoReplay != nil && a.view.BaselineSample().Measured()
 }
 
-// objection is nil if the next start may be made.
+// objection returns nil if the next start of the program is allowed. It may ask the user.
 func (a *announcer) objection(plan []store.Trial) *withholding {
 	if a.MaxRuns > 0 && a.started >= a.MaxRuns {
 		return &withholding{why: "The program has run as often as --max-runs allows. " +
@@ -92,19 +98,20 @@ func (a *announcer) objection(plan []store.Trial) *withholding {
 		a.allowed = a.started + most
 	}
 	if a.started < a.allowed && (a.started+least <= a.allowed || !a.goesBeyondReplay(plan)) {
-		a.timeStarts(least, most)
+		a.noteDuration(least, most)
 		return nil
 	}
 	need := strings.TrimSpace(fmt.Sprintf("%s Your program would have to run %s more, in private. %s", a.whyMore(),
-		often(least, most), a.howLong(least, most)))
-	if a.timed = true; !a.agrees(a.Yes || a.MaxRuns > 0, need) {
+		timesText(least, most), a.howLong(least, most)))
+	if a.durationShown = true; !a.agrees(a.Yes || a.MaxRuns > 0, need) {
 		return &withholding{fmt.Sprintf("%s To go on, add --max-runs %d.", need, most), most}
 	}
 	a.allowed = a.started + most
 	return nil
 }
 
-// agrees tells the user what will happen, if a flag or their answer allows it.
+// agrees reports whether the user consents to what is described: by a flag, in which case the description is printed,
+// or else by their answer.
 func (a *announcer) agrees(byFlag bool, what string) bool {
 	if byFlag {
 		a.Progress.Note(what)
@@ -123,7 +130,7 @@ func (a *announcer) whyMore() string {
 	return "More has to be measured."
 }
 
-// whyNoReplay returns "" unless a search would have used one.
+// whyNoReplay explains why the search cannot use a replay. It returns "" if there is no search or no such reason.
 func (a *announcer) whyNoReplay() string {
 	if why := search.Of(a.view).Recording.NoReplay; why != nil && a.entries.Searches() {
 		return "The search falls back on the program itself, since " + wording.NoReplay(why) + "."
@@ -131,6 +138,7 @@ func (a *announcer) whyNoReplay() string {
 	return ""
 }
 
+// realRepeats warns that the program has to run for real again, and names the files that it changes.
 func (a *announcer) realRepeats(least, most int) string {
 	const shown = 5
 	files, changed := "files", experiment.StartsOf(a.view).Footprint().Changed
@@ -140,23 +148,25 @@ func (a *announcer) realRepeats(least, most int) string {
 	}
 	return fmt.Sprintf("Your program can have no private run, since %s. It would have to run %s for real, also under "+
 		"settings that are being tested: each run changes your %s again, repeats all else that it does, and is not undone.",
-		wording.NoPrivateRun(experiment.StartsOf(a.view).NoPrivateRun()), often(least, most), files)
+		wording.NoPrivateRun(experiment.StartsOf(a.view).NoPrivateRun()), timesText(least, most), files)
 }
 
-func (a *announcer) replays() bool { return a.entries.Searches() && search.Of(a.view).Recording.Serves }
+func (a *announcer) usesReplay() bool {
+	return a.entries.Searches() && search.Of(a.view).Recording.Serves
+}
 
-func between(least, most int, word func(starts int) string) string {
+func rangeText(least, most int, word func(starts int) string) string {
 	return strings.Join(slices.Compact([]string{word(least), word(most)}), " to ")
 }
 
-func often(least, most int) string {
+func timesText(least, most int) string {
 	if most == 1 {
 		return "once"
 	}
-	return between(least, most, func(starts int) string { return units.Count(float64(starts)) }) + " times"
+	return rangeText(least, most, func(starts int) string { return units.Count(float64(starts)) }) + " times"
 }
 
-// cost is the announcement.
+// cost returns the announcement: how often the program will run, in which way, and for how long.
 func (a *announcer) cost(least, most int) string {
 	if most == 0 {
 		return "No program of yours will run."
@@ -164,7 +174,7 @@ func (a *announcer) cost(least, most int) string {
 	if experiment.StartsOf(a.view).NoPrivateRun() != nil {
 		return a.realRepeats(least, most) + " That needs --yes."
 	}
-	sentences := []string{a.whyNoReplay(), "Your program will run " + often(least, most) + "."}
+	sentences := []string{a.whyNoReplay(), "Your program will run " + timesText(least, most) + "."}
 	switch isFirst := experiment.StartsOf(a.view).First == nil; {
 	case isFirst && most == 1:
 		sentences = append(sentences, "That run is your own: it changes your files as it always does, and is not undone.")
@@ -175,27 +185,25 @@ func (a *announcer) cost(least, most int) string {
 		sentences = append(sentences, "That is besides its earlier runs in this lab.",
 			"Each run is private, and changes none of your files.")
 	}
-	if a.replays() {
-		sentences = append(
-			sentences,
-			"The search uses a replay, and the program checks the fix or the patch, if there is one.",
-		)
+	if a.usesReplay() {
+		sentences = append(sentences,
+			"The search uses a replay, and the program checks the fix or the patch, if there is one.")
 	}
 	if long := a.howLong(least, most); long != "" {
-		sentences, a.timed = append(sentences, long), true
+		sentences, a.durationShown = append(sentences, long), true
 	}
 	return strings.TrimSpace(strings.Join(sentences, " "))
 }
 
-// timeStarts tells, once, how long many starts will take.
-func (a *announcer) timeStarts(least, most int) {
-	if text := a.howLong(least, most); !a.timed && text != "" && least > search.MostCheckRuns {
-		a.timed = true
+// noteDuration tells the user how long the starts will take. It does so once, and only if they are many.
+func (a *announcer) noteDuration(least, most int) {
+	if text := a.howLong(least, most); !a.durationShown && text != "" && least > search.MostCheckRuns {
+		a.durationShown = true
 		a.Progress.Note(text)
 	}
 }
 
-// howLong returns "" until one run is known.
+// howLong estimates the duration of the starts from the newest comparable run. Without such a run it returns "".
 func (a *announcer) howLong(least, most int) string {
 	r := a.view.Record.Runs.Where(func(r *evidence.Run) bool {
 		return r.Observation != nil && r.Kind == a.view.Subject.Kind() && r.Site.Comparable(a.view.Site)
@@ -203,16 +211,16 @@ func (a *announcer) howLong(least, most int) string {
 	if r == nil || most == 0 {
 		return ""
 	}
-	return fmt.Sprintf("One run takes %s, so expect %s.", units.Seconds(r.ElapsedS()), timeOf(least, most, r))
+	return fmt.Sprintf("One run takes %s, so expect %s.", units.Seconds(r.ElapsedS()), durationText(least, most, r))
 }
 
-func timeOf(least, most int, like *evidence.Run) string {
-	return between(least, most, func(starts int) string {
+func durationText(least, most int, like *evidence.Run) string {
+	return rangeText(least, most, func(starts int) string {
 		return time.Duration(float64(starts) * like.ElapsedS() * float64(time.Second)).Round(time.Second).String()
 	})
 }
 
-func costly(plan []store.Trial) (count int) {
+func countStarts(plan []store.Trial) (count int) {
 	for _, t := range plan {
 		if t.Costly {
 			count++
@@ -221,15 +229,16 @@ func costly(plan []store.Trial) (count int) {
 	return count
 }
 
-// starts counts those of a plan, and those that its results can add.
+// starts returns the least and the greatest number of starts of the program: those in the plan, and those that the
+// plan's results can add.
 func (a *announcer) starts(plan []store.Trial) (least, most int) {
-	least = costly(plan)
+	least = countStarts(plan)
 	most = least
 	switch {
 	case !a.view.Traits.RunsProgram || len(plan) == 0 || !a.entries.Searches():
-	case !a.replays() && !search.Of(a.view).Patching().HasEnded():
+	case !a.usesReplay() && !search.Of(a.view).Patching().HasEnded():
 		most += search.MostPatchRuns
-	case !a.replays():
+	case !a.usesReplay():
 		least, most = least+search.LeastRuns, most+search.MostRuns
 	case !a.view.Tunes:
 		// A whole notebook often runs in a batch job, where nobody could be asked.
@@ -242,7 +251,7 @@ func (a *announcer) starts(plan []store.Trial) (least, most int) {
 	if a.view.Traits.RunsProgram && len(plan) > 0 {
 		most += a.entries.MostProposedRuns(a.view)
 	}
-	if a.replays() && len(plan) > 0 && subject.MayHavePatch(a.view.Baseline, a.view.Place) {
+	if a.usesReplay() && len(plan) > 0 && subject.MayHavePatch(a.view.Baseline, a.view.Place) {
 		most += search.MostPatchRuns
 	}
 	if limit := a.MaxRuns - a.started; a.MaxRuns > 0 {

@@ -16,8 +16,9 @@ import (
 	"hdf5lab/internal/logbook/wording"
 )
 
-// Compare takes two labs, or two of: a trace, the JSON of its diagnosis, and a lab, which then stands for its first
-// run. With a limit of zero or more, as a share, it marks the regressions. It starts no process.
+// Compare compares two labs, or two recordings. A recording is a trace or the JSON of its diagnosis; a lab that is
+// compared with one stands for its first run. limit is the share of growth past which a change is a regression, or
+// negative for no limit. Compare starts no process.
 func Compare(pathA, pathB string, limit float64) (model.Comparison, error) {
 	if !isRecording(pathA) && !isRecording(pathB) {
 		return compareLabs(pathA, pathB, limit)
@@ -30,10 +31,10 @@ func Compare(pathA, pathB string, limit float64) (model.Comparison, error) {
 	return regression.Between(a, b, limit)
 }
 
-// compareLabs matches their cases by the settings.
+// compareLabs compares the cases that have the same settings in both labs.
 func compareLabs(dirA, dirB string, limit float64) (model.Comparison, error) {
-	a, errA := loadComparand(dirA)
-	b, errB := loadComparand(dirB)
+	a, errA := loadComparedLab(dirA)
+	b, errB := loadComparedLab(dirB)
 	if err := usertext.Join(errA, errB); err != nil {
 		return model.Comparison{}, err
 	}
@@ -64,8 +65,8 @@ func compareLabs(dirA, dirB string, limit float64) (model.Comparison, error) {
 	return c, nil
 }
 
-// compareCase shows each ratio with an interval of its own. The verdict allows for the number of cases, so that a gate
-// does not trip by chance.
+// compareCase gives each ratio its own confidence interval. The verdict is corrected for multiple comparisons (family
+// is the number of cases), so that --fail-over does not fail by chance.
 func compareCase(a, b evidence.Sample, family int, limit float64) (c model.ComparedCase, warnings []string) {
 	side := slices.Concat(a.Runs, b.Runs).Timeable(evidence.Total)
 	c = model.ComparedCase{

@@ -26,7 +26,7 @@ import (
 type use struct {
 	name, title, next string
 	check             func(*doctor, context.Context) (string, error)
-	// tool is one without which the use is not checked unasked.
+	// tool must be installed for the use to be checked when the user has not asked for that use.
 	tool string
 }
 
@@ -36,7 +36,7 @@ var uses = []use{
 	{"benchmark", "The benchmark", "hdf5lab run phase1", (*doctor).checkBenchmark, tools.Benchmark},
 }
 
-// Uses has the names that Doctor takes.
+// Uses returns the names that Doctor accepts.
 func Uses() (names []string) {
 	for _, u := range uses {
 		names = append(names, u.name)
@@ -47,13 +47,13 @@ func Uses() (names []string) {
 type doctor struct {
 	model.Checkup
 	lab *Lab
-	// site is the active environment. kitErr says why it has no preload library.
-	site   store.Site
-	kitErr error
+	// site is the active environment. preloadErr says why it has no preload library.
+	site       store.Site
+	preloadErr error
 }
 
-// Doctor describes the active environment, and says whether it serves the use that is wanted. That is by default the
-// one of the lab in dir. Without either it is a script, and the others are checked too as far as they are installed.
+// Doctor describes the active environment, and says whether it is ready for the wanted use. The default is the use of
+// the lab in dir. With no wanted use and no lab, it checks a script, and also the other uses whose tools are installed.
 func Doctor(ctx context.Context, dir, wanted string) (model.Checkup, error) {
 	if wanted = strings.ToLower(wanted); wanted != "" && !slices.Contains(Uses(), wanted) {
 		return model.Checkup{}, usertext.Errorf("doctor cannot check %s; %s", usertext.Quote(wanted),
@@ -68,7 +68,7 @@ func Doctor(ctx context.Context, dir, wanted string) (model.Checkup, error) {
 			d.lab, wanted = opened, cmp.Or(wanted, useOf(opened.baseline()))
 		}
 	}
-	d.site, d.kitErr = runner.SurveyEnvironment(ctx, d.lab.toolPaths())
+	d.site, d.preloadErr = runner.SurveyEnvironment(ctx, d.lab.toolPaths())
 	d.describe(ctx)
 	for i, u := range uses {
 		isWanted := u.name == wanted || wanted == "" && (i == 0 || d.site.Job.Nodes > 1 && d.site.Tools[u.tool] != "")
@@ -119,13 +119,13 @@ func (d *doctor) describe(ctx context.Context) {
 	}
 }
 
-// checkRecording is what every program needs.
+// checkRecording checks what every recording needs: the preload library and a writable scratch directory.
 func (d *doctor) checkRecording() error {
-	if d.kitErr != nil && runner.FirstProgram("cc") == "" {
+	if d.preloadErr != nil && runner.FirstProgram("cc") == "" {
 		return errors.New("there is no C compiler as cc on PATH, and this hdf5lab has to build its recording library once; " +
 			"install gcc, or the wheel or the conda package of hdf5lab, which bring it ready built")
 	}
-	return cmp.Or(d.kitErr, host.CheckWritable(d.scratch()))
+	return cmp.Or(d.preloadErr, host.CheckWritable(d.scratch()))
 }
 
 func (d *doctor) checkScript(ctx context.Context) (string, error) {
@@ -163,7 +163,7 @@ func (d *doctor) checkBenchmark(ctx context.Context) (string, error) {
 		d.Tools = append(d.Tools, line)
 	}
 	if err == nil && site.Tools[tools.Benchmark] == "" {
-		err = lacking(tools.Benchmark)
+		err = errToolMissing(tools.Benchmark)
 	}
 	if err = cmp.Or(err, host.CheckWritable(d.scratch())); err != nil {
 		return "", err
@@ -179,12 +179,12 @@ func (d *doctor) checkBenchmark(ctx context.Context) (string, error) {
 func (d *doctor) launch(ctx context.Context, site store.Site) (string, error) {
 	c := d.lab.baseline()
 	if site.Tools["mpiexec"] == "" && site.Job.Srun == nil && c.Launcher == "auto" {
-		return "", lacking("mpiexec")
+		return "", errToolMissing("mpiexec")
 	}
 	return standalone.TryLaunch(ctx, c, subject.Place{LabDir: d.lab.dir, Site: site})
 }
 
-func lacking(name string) error {
-	tool, _ := tools.Named(name) // the callers name known ones
+func errToolMissing(name string) error {
+	tool, _ := tools.Named(name) // the callers pass only known tools
 	return errors.New(name + " was not found; " + tool.Remedy)
 }

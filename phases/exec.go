@@ -47,7 +47,8 @@ func (l *Lab) Exec(ctx context.Context, argv []string, ranks int64, force bool, 
 	return runner.Exec(store.Command{Argv: argv, Env: env, Ranks: ranks}, l.baseline(), site)
 }
 
-// productionEnvironment applies a case with no observing, and preloads nothing if the environment alone can do it.
+// productionEnvironment returns the variables that apply a case's settings without recording. It preloads the library
+// only for settings that variables alone cannot apply.
 func productionEnvironment(ctx context.Context, c config.Case) (env map[string]string, err error) {
 	env = c.Environment()
 	if knobs := native.Knobs(c); knobs != "" {
@@ -66,7 +67,8 @@ func productionEnvironment(ctx context.Context, c config.Case) (env map[string]s
 	return env, err
 }
 
-// writeHints returns the path of a file with these hints, and then those that ROMIO would have read.
+// writeHints returns the path of a file that has these hints, followed by those that ROMIO would otherwise have read:
+// from the named file, or else from /etc/romio-hints.
 func writeHints(hints, named string) (string, error) {
 	const limit = 1 << 20
 	inherited, err := usertext.Read(named, limit)

@@ -1,5 +1,5 @@
-// Package phases is a lab directory and the commands on it. It reads the files, holds the lock and drives the one run
-// loop. What to run, and what the runs mean, it asks of other packages.
+// Package phases implements the commands on a lab directory. It reads the files, holds the lock and drives the one run
+// loop. Other packages decide what to run and what the runs mean.
 package phases
 
 import (
@@ -66,7 +66,7 @@ func open(dir string, subjects subject.Chooser) (*Lab, error) {
 	}
 	l.notebook, notebookErr = blocks.Parse(notebookFile, markdown, l.config, subjects)
 	if err := usertext.Join(iniErr, notebookErr, l.preflight().checkSections(config.Library{})); err != nil {
-		// The keys and blocks of a newer release are no faults of the user's.
+		// If a newer release wrote the lab, report that instead of the keys and blocks that this release does not know.
 		_, newer := store.Load(absolute)
 		return nil, cmp.Or(newer, err)
 	}
@@ -90,7 +90,7 @@ func (l *Lab) load() (err error) {
 	return nil
 }
 
-// loadRuns needs neither lab.ini nor doit.md, if there are runs.
+// loadRuns loads only the stored runs. If there are any, it needs neither lab.ini nor doit.md.
 func loadRuns(dir string) (*store.Store, error) {
 	store, err := store.Load(dir)
 	if err == nil && len(store.Runs) == 0 && !Exists(dir) {
@@ -145,7 +145,7 @@ func (l *Lab) selfChangingRun() *store.Run {
 	return nil
 }
 
-// runs has none for doctor, which may have no lab.
+// runs returns nil if no lab is open, as can happen in Doctor.
 func (l *Lab) runs() []*store.Run {
 	if l.store == nil {
 		return nil
@@ -185,8 +185,8 @@ func (l *Lab) view() *experiment.View {
 	return v
 }
 
-// CopiesNotes tells of the earlier copies that a run has left in a directory, in the working directory, or in that of
-// the program of a lab there.
+// CopiesNotes returns notes on the earlier copies of the user's files that a run has left behind. It looks in dir, in
+// the working directory, and in the program's directory if dir has a lab.
 func CopiesNotes(dir string) (notes []string) {
 	dirs := []string{dir, "."}
 	if text, err := usertext.Read(filepath.Join(dir, blocks.ININame), config.MaxFileBytes); err == nil {
@@ -195,7 +195,7 @@ func CopiesNotes(dir string) (notes []string) {
 	}
 	for _, dir := range dirs {
 		if absolute, err := filepath.Abs(dir); err == nil {
-			place, _ := filepath.EvalSymlinks(absolute) // one that is missing has no copies
+			place, _ := filepath.EvalSymlinks(absolute) // a missing directory has no copies
 			notes = usertext.AppendNew(notes, runner.CopiesNote(cmp.Or(place, absolute)))
 		}
 	}

@@ -22,7 +22,7 @@ type measurement struct {
 	RunOptions
 	// arguments are the KEY=VALUE words that the user typed, if any.
 	arguments []string
-	// onlyTunes: without a search, nothing of it is worth running.
+	// onlyTunes is set by tune, which has nothing worth running if no search is possible.
 	onlyTunes bool
 
 	// book and view are the lab as it stands afterwards. They are nil if the loop did not start.
@@ -34,10 +34,10 @@ type measurement struct {
 	withheld *withholding
 }
 
-// prepare returns the view for measuring on a site with its first plan, once that is known to be possible.
+// prepare returns the view for measuring on a site, and the first plan. It fails if that plan cannot run there.
 func (m *measurement) prepare(site store.Site) (*experiment.View, []store.Trial, error) {
 	l := m.lab
-	// What the user has kept out of the first run stays out of the later ones.
+	// If the first run had --no-sample, the later runs have it too.
 	first, startsOver := experiment.StartsOf(l.viewFrom(site)).First, m.onlyTunes && m.Again
 	noSample := m.NoSample || first != nil && first.NoSample && !startsOver
 	v := experiment.NewView(l.record, l.config, subject.Place{LabDir: l.dir, Site: site, NoSample: noSample})
@@ -88,7 +88,7 @@ func (m *measurement) run(ctx context.Context) error {
 
 func (m *measurement) loop(ctx context.Context, announcer *announcer) error {
 	v := announcer.view
-	news := &news{view: v, progress: m.Progress, searches: m.entries.Searches()}
+	news := &searchNews{view: v, progress: m.Progress, searches: m.entries.Searches()}
 	return runner.Runner{
 		Store: m.lab.store, Site: v.Site, Attending: m.Progress.Attending, Recover: m.Recover,
 		Note: func(text string) {
@@ -119,7 +119,7 @@ func (m *measurement) assess(planned *experiment.View) (err error) {
 	if m.book != nil && m.onlyTunes && m.withheld != nil && m.withheld.neededRuns > 0 && m.book.Patch == nil {
 		m.book.Next = fmt.Sprint("hdf5lab tune --max-runs ", m.withheld.neededRuns)
 	}
-	m.view.FirstNew = planned.FirstNew // the answer, unlike the logbook, is about this command
+	m.view.FirstNew = planned.FirstNew // the answer is about this command's runs; the logbook is about all
 	return err
 }
 

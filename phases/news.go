@@ -9,21 +9,21 @@ import (
 	"hdf5lab/internal/lab/experiment"
 )
 
-// news tells the user what a search has found, while it goes on.
-type news struct {
-	view     *experiment.View
-	progress Progress
-	searches bool
-	hasLines bool
+// searchNews tells the user what a search has found, while it goes on.
+type searchNews struct {
+	view       *experiment.View
+	progress   Progress
+	searches   bool
+	linesShown bool
 }
 
-func (n *news) after(r *evidence.Run) {
+func (n *searchNews) after(r *evidence.Run) {
 	v := n.view
 	if !n.searches || !r.OK() {
 		return
 	}
-	if !n.hasLines && v.BaselineSample().Newest() == r {
-		n.hasLines = true
+	if !n.linesShown && v.BaselineSample().Newest() == r {
+		n.linesShown = true
 		n.progress.Lines(experiment.DiagnosisOf(v).Lines())
 	}
 	if c := v.Record.Comparisons.Newest(); r.Series.StopsEarly && c.Ended() && c.Verdict() == stats.Faster {

@@ -62,7 +62,7 @@ func (p preflight) checkSections(lib config.Library) error {
 		if len(section.First().Refusals(lib)) == 0 {
 			continue
 		}
-		cases, _ := section.Cases() // checkSize has refused too many
+		cases, _ := section.Cases() // checkSize has already refused a section with too many cases
 		if len(cases) > 0 && !slices.ContainsFunc(cases, func(c config.Case) bool { return len(c.Refusals(lib)) == 0 }) {
 			for _, r := range cases[0].Refusals(lib) {
 				errs = append(errs, section.ProblemOf(r))
@@ -87,13 +87,13 @@ func checkToolNames(baseline config.Section) error {
 	return usertext.Join(errs...)
 }
 
-// refusal takes the keys that are to blame with spaces between them, the likeliest first.
+// refusal makes a Refusal. keys lists the settings to blame, separated by spaces, the likeliest first.
 func refusal(keys, format string, args ...any) config.Refusal {
 	return config.Refusal{Keys: strings.Fields(keys), Reason: fmt.Sprintf(format, args...)}
 }
 
-// checkTrials refuses, before anything runs, what this machine cannot do of the planned trials. Where the user typed
-// arguments, it blames those for what the baseline alone could do.
+// checkTrials refuses the planned trials that this machine cannot run. If the user typed KEY=VALUE arguments, it blames
+// them for the obstacles of the cases that differ from the baseline.
 func (p preflight) checkTrials(v *experiment.View, trials []store.Trial, arguments []string) error {
 	errs := []error{p.checkSections(v.Site.Library)}
 	for name, path := range v.Baseline.Family("tool.") {
@@ -123,7 +123,7 @@ func (p preflight) checkTrials(v *experiment.View, trials []store.Trial, argumen
 	return cmp.Or(usertext.Join(errs...), usertext.Join(ofArguments...))
 }
 
-// sectionOf returns the section that has the case of a trial whose block names none.
+// sectionOf finds the section of a trial's case, for a trial whose block names no section.
 func (p preflight) sectionOf(t store.Trial) config.Section {
 	for _, section := range p.config.Experiments {
 		if len(t.Series.To) > 0 && len(section.First().Like(t.Case, section.SweptKeys()...).Differences(t.Case)) == 0 {
@@ -139,8 +139,8 @@ type obstacle struct {
 	trial *store.Trial
 }
 
-// obstacles looks at each case once. One message on room is enough for each block and directory, and that of its
-// largest trial says the most.
+// obstacles checks each case once. It checks disk space and memory only for the largest trial of each block and scratch
+// directory.
 func obstacles(v *experiment.View, trials []store.Trial) (all []obstacle) {
 	const enough = 100
 	add := func(t *store.Trial, refusals []config.Refusal) {
@@ -208,12 +208,12 @@ func checkStriping(at subject.Place, c config.Case) []config.Refusal {
 		host.MountOf(runner.InLab(at.LabDir, c.Scratch)).Type)}
 }
 
-func checkNodes(c config.Case, ranks, atHand int64) []config.Refusal {
-	needed := c.NodesOf(ranks, atHand)
-	if atHand == 0 || needed <= atHand {
+func checkNodes(c config.Case, ranks, available int64) []config.Refusal {
+	needed := c.NodesOf(ranks, available)
+	if available == 0 || needed <= available {
 		return nil
 	}
 	return []config.Refusal{refusal("ranks-per-node",
 		"%s at ranks-per-node = %d need %d nodes, and the job has %d; raise one of the two, or lower the ranks",
-		units.Plural(ranks, "rank"), c.RanksPerNode, needed, atHand)}
+		units.Plural(ranks, "rank"), c.RanksPerNode, needed, available)}
 }

@@ -15,13 +15,13 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// isRecording reports a trace, or a file, which may be the diagnosis of one.
+// isRecording reports whether the path is a trace, or a file, which may be the diagnosis of a trace.
 func isRecording(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && (!info.IsDir() || trace.Is(path))
 }
 
-// diagnosisAt returns one that has Counts.
+// diagnosisAt returns a diagnosis with Counts: from a JSON file, a trace, or a lab's first run.
 func diagnosisAt(path string) (model.Diagnosis, error) {
 	info, err := os.Stat(path)
 	switch {

@@ -22,7 +22,7 @@ func (s Sharing) Redact(book *model.Logbook, runs []model.Evidence) (*model.Logb
 	return redact.New(s.known()).Page(book, runs)
 }
 
-// RedactDiagnoses does the same for the page that Diagnose made. It numbers the files.
+// RedactDiagnoses returns a copy of Diagnose's logbook that is fit to share. Numbers replace the names of the files.
 func RedactDiagnoses(book *model.Logbook) *model.Logbook {
 	known := redact.Known{Names: []string{os.Getenv("USER")}}
 	numbered := *book
@@ -78,8 +78,8 @@ func (s Sharing) known() redact.Known {
 	return redact.Known{Names: names.list(), Texts: texts.list(), Public: public.list()}
 }
 
-// freeText returns the values of the settings that take any text. A variable's is also given with its name, which
-// removes it there however short it is.
+// freeText returns the values of the settings that take any text. For an environment variable it also returns "NAME =
+// value", so that even a very short value is redacted where it follows its name.
 func freeText(c config.Case) []string {
 	texts := []string{
 		c.Command,
@@ -110,11 +110,11 @@ func freeText(c config.Case) []string {
 	return texts
 }
 
-// printedLines returns what a sentence may quote of a run's output.
+// printedLines returns the lines of a failed run's output, which a message on the page may quote.
 func printedLines(r *evidence.Run) (lines []string) {
 	const lookAt = 64 << 10
 	if r.OK() {
-		return nil // its lines are only ever shown in quotes
+		return nil // a successful run's output is only ever shown in quotes
 	}
 	for _, output := range chart.Outputs(r, lookAt) {
 		lines = append(lines, strings.Split(output.Text, "\n")...)

@@ -3,7 +3,6 @@ package phases
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -13,14 +12,15 @@ import (
 	"hdf5lab/internal/logbook/model"
 )
 
-// Progress hears of each launch. Left counts those that are known to be left, this one included.
+// Progress is told of each launch. left is the number of launches that are known to remain, this one included.
 type Progress interface {
 	Starting(what string, left int)
 	Finished(id, summary string, ok bool)
 	Note(text string)
-	// Lines gets the slow ones as soon as the program's first run has ended.
+	// Lines gets the slow source lines as soon as the program's first run has ended.
 	Lines(lines []diagnose.Line, outside string)
-	// Attending is told when a real run of the user's program begins and ends. It returns where what that prints is shown.
+	// Attending is called when a real run of the user's program begins (true) and ends (false). It returns the writer
+	// for the program's output.
 	Attending(bool) io.Writer
 }
 
@@ -28,11 +28,12 @@ type Progress interface {
 type RunOptions struct {
 	// Target is all, a phase such as phase1, or a block.
 	Target string
-	// Again measures what is done as well.
+	// Again repeats the measurements that are already done.
 	Again bool
 	// MaxRuns caps the starts of the user's program; 0 for no cap.
 	MaxRuns int
-	// Yes allows more starts than were announced, and real repeats. Ask gets the user's answer to that, if it is set.
+	// Yes allows more starts than were announced, and repeated real runs. Without Yes, Ask asks the user, unless it is
+	// nil.
 	Yes bool
 	Ask func(what string) bool
 	// NoSample keeps the user's data and source out of the lab.
@@ -56,7 +57,7 @@ func (l *Lab) Run(ctx context.Context, options RunOptions) (*model.Logbook, []mo
 		return nil, nil, err
 	}
 	if err == nil && m.withheld != nil && !m.isCapped() {
-		err = errors.New("stopped. " + m.withheld.why)
+		err = m.withheld.asError()
 	}
 	chosen := map[string]bool{}
 	for _, name := range entries.Names() {

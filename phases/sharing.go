@@ -18,14 +18,15 @@ import (
 	"hdf5lab/internal/trace"
 )
 
-// Sharing knows what a lab would give away: who may read its runs and its page, and what a page for others leaves out.
+// Sharing protects the private content of a lab. It decides who may read the runs and the page, and what a redacted
+// page leaves out.
 type Sharing struct {
 	store  *store.Store
 	runs   evidence.Runs
 	config config.Lab
 }
 
-// Sharing is about the runs that the lab has now.
+// Sharing returns the Sharing for the runs that the lab has now.
 func (l *Lab) Sharing() Sharing { return Sharing{l.store, l.record.Runs, l.config} }
 
 // Unseal lets others read the new runs of a program, as far as they can read the program and its files. It leaves the
@@ -53,8 +54,8 @@ func (s Sharing) Unseal() (err error) {
 	return err
 }
 
-// readersOf returns who can read all that the runs of a program, or the replays of a trace, come from. It returns
-// nil while no trace names the program's HDF5 files.
+// readersOf returns the users who can read every file that the case's runs come from: the program's files, or the
+// replayed trace. It returns nil while no trace names the program's HDF5 files.
 func (s Sharing) readersOf(c config.Case) *privacy.Readers {
 	if c.Trace != "" {
 		dir := runner.InLab(s.store.Lab, c.Trace)
@@ -85,8 +86,8 @@ func (s Sharing) namedBy(c config.Case) []string {
 	return privacy.NamedBy(runner.InLab(s.store.Lab, c.Directory), words...)
 }
 
-// Quoted returns the files that the logbook quotes or is made from. A run's directory stands for the origins of the
-// run only if it began sealed, so the program's own files are listed too.
+// Quoted returns the files that the logbook quotes or is made from. The permissions of a run's directory reflect those
+// of the program's files only if the run began sealed, so the program's files are listed too.
 func (s Sharing) Quoted() []string {
 	files := privacy.Existing(s.store.Lab, blocks.ININame, blocks.NotebookName)
 	for _, r := range s.runs {
@@ -104,7 +105,7 @@ func (s Sharing) patchedBy(r *evidence.Run) (files []string) {
 	if r.Kind != evidence.ProposalKind {
 		return nil
 	}
-	proposals, _ := subject.ProposalsOf(r) // without them it keeps none
+	proposals, _ := subject.ProposalsOf(r) // a run with no proposals keeps no patched copy
 	for _, proposal := range proposals.All {
 		files = append(files, slices.Collect(maps.Keys(proposal.Contents()))...)
 	}

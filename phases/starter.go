@@ -61,7 +61,8 @@ func Init(dir string, starter Starter) (written []string, err error) {
 	return written, nil
 }
 
-// agreesWith lets the same command line go on in the lab that it made.
+// agreesWith reports whether an existing lab's baseline c has the workload that the command line asks for, so that the
+// same command line can be repeated in the lab that it made.
 func (s Starter) agreesWith(c, asked config.Case) bool {
 	sameRanks := s.Ranks == 0 || s.Ranks == c.Ranks()
 	stdin := c.Program().Stdin()
@@ -81,7 +82,7 @@ func (s Starter) programINI(dir string) (string, error) {
 	if inside, err := filepath.Rel(workDir, stdin); err == nil && filepath.IsLocal(inside) {
 		stdin = inside
 	}
-	// A lab inside the program's directory moves with it.
+	// If the lab is inside the program's directory, the path is made relative, so that both can be moved together.
 	if inside, err := filepath.Rel(workDir, lab); err == nil && filepath.IsLocal(inside) {
 		workDir, _ = filepath.Rel(lab, workDir) // both are absolute
 	}
@@ -97,7 +98,7 @@ func (s Starter) traceINI(dir string) (string, error) {
 	if err != nil || labErr != nil {
 		return "", cmp.Or(err, labErr)
 	}
-	// What lies in or beside the lab moves with it.
+	// Paths in or beside the lab are made relative, so that they can be moved together with it.
 	for _, key := range []string{"trace", "scratch"} {
 		if near, err := filepath.Rel(lab, c.Text(key)); err == nil && !strings.HasPrefix(near, "../..") {
 			c, _ = c.With(key, near) // any path will do

@@ -33,7 +33,8 @@ func (l *Lab) Submit(ctx context.Context, target string, dryRun, yes bool) (mode
 	if dryRun || err != nil {
 		return s, err
 	}
-	// The benchmark may be built for the compute nodes alone, and then says nothing of its libraries here.
+	// The benchmark may be built for the compute nodes alone. The survey then fails here, and the library stays
+	// unknown.
 	site, _ := l.survey(ctx)
 	if err := l.preflight().checkSections(site.Library); err != nil {
 		return s, err

@@ -2,7 +2,6 @@ package phases
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"hdf5lab/config"
@@ -46,11 +45,12 @@ func (l *Lab) Try(ctx context.Context, changes []string, o RunOptions) (*model.L
 	return m.book, &tested, nil
 }
 
-// tryOnReplay goes on where the starts of the program were withheld.
+// tryOnReplay is the fallback of Try when the starts of the program were withheld. It tests the change on a replay, if
+// the program can have no private run.
 func (l *Lab) tryOnReplay(
 	ctx context.Context, c config.Case, halted measurement,
 ) (*model.Logbook, *model.Tested, error) {
-	stopped := errors.New("stopped. " + halted.withheld.why)
+	stopped := halted.withheld.asError()
 	if experiment.StartsOf(halted.view).NoPrivateRun() == nil {
 		return halted.book, nil, stopped
 	}
@@ -67,7 +67,8 @@ func (l *Lab) tryOnReplay(
 	return m.book, &tested, nil
 }
 
-// Tune measures what the search needs, searches and confirms. Its results are nil as those of Try are.
+// Tune measures what the search needs, searches and confirms. The logbook is nil if nothing was started, and the result
+// is nil if there is none.
 func (l *Lab) Tune(ctx context.Context, options RunOptions) (*model.Logbook, *model.Tuned, error) {
 	firstNew := l.store.NextNumber()
 	m := measurement{lab: l, entries: l.notebook.Tune(), RunOptions: options, onlyTunes: true}

@@ -36,7 +36,7 @@ func (l *Lab) Verify(ctx context.Context, argv []string, o RunOptions) (*model.L
 		return nil, err
 	}
 	if m.withheld != nil {
-		return nil, errors.New("stopped. " + m.withheld.why)
+		return nil, m.withheld.asError()
 	}
 	book, err := l.Logbook()
 	if err == nil && book.Verified == nil {
@@ -47,7 +47,7 @@ func (l *Lab) Verify(ctx context.Context, argv []string, o RunOptions) (*model.L
 	return book, err
 }
 
-// verifiedRun returns the lab's newest run if that is of the user's edit as it still is, and otherwise nil.
+// verifiedRun returns the lab's newest run if verify made it and the program has not changed since, and otherwise nil.
 func (l *Lab) verifiedRun() *evidence.Run {
 	r := l.record.Runs.Newest()
 	if r == nil || r.Params[evidence.VerifyParam] == "" || r.Status == store.Interrupted ||

@@ -14,7 +14,8 @@ import (
 	"hdf5lab/internal/logbook/model"
 )
 
-// The page's script puts the theme's colours in place of these, and its own functions in place of their names.
+// These are placeholders. The page's script replaces the colours with those of the theme, and the function names with
+// its own functions.
 const (
 	inkColour, mutedColour, ruleColour = "--ink", "--muted", "--rule"
 
@@ -37,7 +38,7 @@ func chartHeight(c *model.Chart) int {
 	}
 }
 
-// chartData has the option for ECharts, and the tips that all points of a row share.
+// chartData returns the option for ECharts, and the tooltips that all points of a row share.
 func chartData(c *model.Chart) any {
 	var drawn []drawnSeries
 	var names []string
@@ -162,7 +163,8 @@ func seriesOf(s model.Series, c *model.Chart) drawnSeries {
 	return d
 }
 
-// dataOf has a point's tip as its name. It keeps five digits, and leaves out what JSON cannot hold.
+// dataOf converts the points of a series, and stores each tooltip as the point's name. It rounds to five digits, and
+// leaves out the points that are not finite, since JSON cannot hold them.
 func dataOf(s model.Series, mostX float64) (data []opts.ScatterData) {
 	for _, p := range s.Points {
 		point, values := opts.ScatterData{Name: printable(p.Tip)}, []float64{p.X, p.Y}
@@ -203,7 +205,8 @@ type markLabel struct {
 	Distance int `json:"distance"`
 }
 
-// markOf has an unseen point that makes the axis reach the line, and a wide unseen line that is easy to point at.
+// markOf draws a vertical line. It adds an invisible point, so that the axis reaches the line, and a wide invisible
+// line that is easy to hit with the mouse.
 func markOf(mark model.Mark, index int) drawnSeries {
 	at, turn := opts.MarkLineNameXAxisItem{Name: mark.Tip, XAxis: mark.X}, index%2
 	seen := markedValue{

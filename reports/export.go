@@ -58,7 +58,7 @@ func CSV(w io.Writer, runs []model.Run) error {
 			row = append(row, r.Settings[key])
 		}
 		for i := range row {
-			row[i] = inert(row[i])
+			row[i] = escapeFormula(row[i])
 		}
 		_ = out.Write(row)
 	}
@@ -85,15 +85,16 @@ func RankingCSV(w io.Writer, r *model.Ranking) error {
 	hours := func(value float64) string { return strconv.FormatFloat(value, 'f', 6, 64) }
 	for _, e := range r.Executables {
 		rows = append(rows, []string{
-			inert(e.Name), hours(e.SavedNodeHours), hours(e.IONodeHours), hours(e.NodeHours), strconv.Itoa(e.Jobs), e.Rule,
-			e.Finding, inert(e.Evidence), inert(e.Advice), inert(e.Log),
+			escapeFormula(e.Name), hours(e.SavedNodeHours), hours(e.IONodeHours), hours(e.NodeHours),
+			strconv.Itoa(e.Jobs), e.Rule, e.Finding,
+			escapeFormula(e.Evidence), escapeFormula(e.Advice), escapeFormula(e.Log),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// inert keeps a spreadsheet from taking a cell as a formula.
-func inert(cell string) string {
+// escapeFormula keeps a spreadsheet from reading a cell as a formula.
+func escapeFormula(cell string) string {
 	cell = printable(cell)
 	startsLikeFormula := strings.IndexAny(strings.TrimLeft(cell, " \t\n"), "=+-@") == 0
 	if _, err := strconv.ParseFloat(cell, 64); err != nil && startsLikeFormula {

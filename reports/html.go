@@ -1,4 +1,4 @@
-// Package reports lays outcomes out as HTML, terminal text, CSV and JSON. It does no arithmetic on them.
+// Package reports formats results as HTML, terminal text, CSV and JSON. It does no arithmetic on them.
 package reports
 
 import (
@@ -92,7 +92,7 @@ func writePage(w io.Writer, files fs.FS, book *model.Logbook, runs []model.Evide
 	return layout.Execute(w, p)
 }
 
-// linked makes a figure lead to the runs that it comes from, if there are any.
+// linked returns a figure as a link to the runs that it comes from, if there are any.
 func linked(figure string, runs []string) template.HTML {
 	escape := template.HTMLEscapeString
 	if len(runs) == 0 {
@@ -107,7 +107,7 @@ func share(part, whole float64) string {
 	return fmt.Sprintf("%.2f", 100*min(1, part/max(whole, 1e-12)))
 }
 
-// fileAddress holds the bytes of a file, whatever its encoding and its line ends.
+// fileAddress returns a data URL with the exact bytes of a file, whatever its encoding and its line ends.
 func fileAddress(content diagnose.Private) template.URL {
 	return template.URL("data:application/octet-stream;base64," + base64.StdEncoding.EncodeToString([]byte(content)))
 }
@@ -152,7 +152,7 @@ func columnsOf(t *model.Table) []column {
 	return columns
 }
 
-// countRuns returns a function that words a list of runs, with the warm-ups apart.
+// countRuns returns a function that counts a list of runs in words, such as "6 runs, 1 warm-up".
 func countRuns(all []model.Evidence) func(ids []string) string {
 	isWarmUp := map[string]bool{}
 	for _, run := range all {

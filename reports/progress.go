@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
-	"hdf5lab/internal/diagnose"
-
 	"github.com/schollz/progressbar/v3"
+
+	"hdf5lab/internal/diagnose"
 )
 
 // Progress shows launches: a bar with the time left on a terminal, and a plain line for each in a batch log.

@@ -30,7 +30,7 @@ func printable(text string) string {
 	}, text)
 }
 
-// A Terminal prints outcomes as aligned lines.
+// A Terminal prints results as aligned lines.
 type Terminal struct {
 	out    io.Writer
 	colour bool
@@ -96,7 +96,7 @@ func cells(texts ...string) []string {
 	return texts
 }
 
-// Table prints one that has rows.
+// Table prints a table with its title, or nothing if it has no rows.
 func (t Terminal) Table(table *model.Table) {
 	if len(table.Rows) == 0 {
 		return
@@ -128,7 +128,7 @@ func (t Terminal) Blocks(blocks []model.Block) {
 	t.columns(rows)
 }
 
-// Overview prints the answer of the logbook's first screen, and the next command.
+// Overview prints what the logbook's first screen shows, except the next command.
 func (t Terminal) Overview(o model.Overview) {
 	fmt.Fprintf(t.out, "\n%s\n", t.paint(bold, o.Headline))
 	t.Line("%s", o.Detail)

@@ -12,7 +12,7 @@ import (
 
 // attachedCommand is for the Python package, which records a cell or a test in its own process. It speaks JSON.
 func (a *app) attachedCommand() *cobra.Command {
-	ending := func(name string, finish func(*cobra.Command, string, standalone.Attached) (any, error)) *cobra.Command {
+	subcommand := func(name string, finish func(*cobra.Command, string, standalone.Attached) (any, error)) *cobra.Command {
 		return &cobra.Command{
 			Use:  name + " TRACE",
 			Args: cobra.ExactArgs(1),
@@ -42,11 +42,11 @@ func (a *app) attachedCommand() *cobra.Command {
 		},
 	}
 	command.AddCommand(
-		ending("test", func(_ *cobra.Command, dir string, run standalone.Attached) (any, error) {
+		subcommand("test", func(_ *cobra.Command, dir string, run standalone.Attached) (any, error) {
 			t, err := run.Finish(dir)
 			return map[string]bool{"has_calls": t != nil && len(t.Processes) > 0}, err
 		}),
-		ending("cell", func(cmd *cobra.Command, dir string, run standalone.Attached) (any, error) {
+		subcommand("cell", func(cmd *cobra.Command, dir string, run standalone.Attached) (any, error) {
 			report, err := phases.ExplainCell(cmd.Context(), dir, run)
 			if err != nil {
 				return nil, err

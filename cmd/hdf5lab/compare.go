@@ -25,7 +25,7 @@ func (a *app) compareCommand() *cobra.Command {
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		limit := -1.0
 		if cmd.Flags().Changed("fail-over") {
-			amount, _ := units.ParseAmount(failOver) // only its kind matters, since 0% is a limit too
+			amount, _ := units.ParseAmount(failOver) // it reports 0% as invalid, but 0% is a valid limit
 			if amount.Dimension != units.Share {
 				return usertext.Errorf("--fail-over cannot be %s; give a share such as 10%%", usertext.Quote(failOver))
 			}

@@ -15,7 +15,7 @@ import (
 	"hdf5lab/phases"
 )
 
-// addConsentFlags adds the flags that say how often, and how, the user's program may start.
+// addConsentFlags adds --max-runs and --yes, which limit or allow the starts of the user's program.
 func addConsentFlags(command *cobra.Command, options *phases.RunOptions) {
 	command.Flags().IntVar(&options.MaxRuns, "max-runs", 0, "start the program at most this many `times`")
 	command.Flags().BoolVar(&options.Yes, "yes", false,

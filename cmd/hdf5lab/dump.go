@@ -42,12 +42,8 @@ func (a *app) dumpCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&format, "format", dump.Formats[0].Name, "text, perfetto or pprof")
 	command.Flags().StringVar(&ranks, "ranks", "", "keep only these `ranks`, such as 0,4-7")
-	command.Flags().StringVar(
-		&from,
-		"from",
-		"",
-		"keep only the calls that end from this `time` of the run on, such as 10s",
-	)
+	command.Flags().StringVar(&from, "from", "",
+		"keep only the calls that end from this `time` of the run on, such as 10s")
 	command.Flags().StringVar(&to, "to", "", "keep only the calls that end before this `time`")
 	return command
 }
@@ -69,7 +65,7 @@ func parseWindow(ranks, from, to string) (f trace.Window, err error) {
 	for part := range strings.FieldsFuncSeq(ranks, func(r rune) bool { return r == ',' }) {
 		match := append(rankRange.FindStringSubmatch(part), "", "", "")
 		first, bad := strconv.Atoi(match[1])
-		last, _ := strconv.Atoi(cmp.Or(match[2], match[1])) // it has few digits
+		last, _ := strconv.Atoi(cmp.Or(match[2], match[1])) // at most 9 digits, so it cannot overflow
 		if bad != nil || last < first {
 			return f, usertext.Errorf("--ranks cannot have %s; give numbers and ranges, such as 0,4-7", usertext.Quote(part))
 		}

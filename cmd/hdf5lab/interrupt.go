@@ -10,36 +10,37 @@ import (
 	"hdf5lab/reports"
 )
 
-// A watchdog ends a command that does not heed a signal by itself, as while it reads a large file. It waits for a run
-// that is being wound up, since that ends processes and puts files in order.
+// A watchdog ends a command that does not react to a signal by itself, for example while it reads a large file. If a
+// run is in progress, the watchdog waits for its clean-up, which ends processes and puts files in order.
 type watchdog struct {
 	inRun atomic.Bool
-	// attends: the run is a real one of the user's program, which has got the signal too and ends in its own time.
-	attends atomic.Bool
-	// standsDown: the signals are another program's.
-	standsDown atomic.Bool
+	// inRealRun is set during a real run of the user's program, which gets the signal too and may take long to end.
+	inRealRun atomic.Bool
+	// disabled is set by record, which leaves the signals to the recorded program.
+	disabled atomic.Bool
 	// halfWritten is the path of a temporary file that must not stay behind.
 	halfWritten atomic.Pointer[string]
 }
 
-// watch takes the context of the signals, and the function after which the next signal ends the process at once.
+// watch waits for the signals context to be cancelled, and then ends the process. release restores the default handling
+// of signals, so that the next signal ends the process at once.
 func (w *watchdog) watch(signals context.Context, release func(), errs reports.Terminal) {
-	const patience = 700 * time.Millisecond
+	const gracePeriod = 700 * time.Millisecond
 	<-signals.Done()
-	if w.standsDown.Load() {
+	if w.disabled.Load() {
 		return
 	}
 	wasInRun := w.inRun.Load()
-	// A supervisor may send one signal to the process and another to its group, so the second counts only later.
-	time.Sleep(patience)
+	// A supervisor may send one signal to the process and another to its group. So a second signal is ignored at first.
+	time.Sleep(gracePeriod)
 	release()
 	for waits := 1; wasInRun; waits++ {
-		if wasInRun = w.inRun.Load(); wasInRun && waits == 3 && w.attends.Load() {
+		if wasInRun = w.inRun.Load(); wasInRun && waits == 3 && w.inRealRun.Load() {
 			errs.Line("Your program has got the signal. Waiting for it to end.")
 		} else if wasInRun && waits == 3 {
 			errs.Line("Cleaning up after the run. Ctrl-C again ends hdf5lab at once.")
 		}
-		time.Sleep(patience)
+		time.Sleep(gracePeriod)
 	}
 	if path := w.halfWritten.Load(); path != nil {
 		_ = os.Remove(*path) // it may just have got its final name
@@ -59,10 +60,11 @@ func (a *app) newProgress() progress {
 	return progress{reports.NewProgress(a.out.stderr), &a.watchdog, a.out.stderr}
 }
 
-// Attending shows what the program prints on stderr, since stdout is for the answer.
+// Attending is called when a real run of the user's program begins and ends. The program's output goes to stderr, since
+// stdout is for the command's answer.
 func (p progress) Attending(begins bool) io.Writer {
 	p.Close()
-	p.watchdog.attends.Store(begins)
+	p.watchdog.inRealRun.Store(begins)
 	return p.stderr
 }
 

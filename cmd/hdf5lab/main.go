@@ -36,9 +36,9 @@ type app struct {
 }
 
 func main() {
-	// A signal that the caller has had ignored, as nohup does, stays so for the programs that are started.
-	heeded := slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)
-	ctx, stop := signal.NotifyContext(context.Background(), append(heeded, os.Interrupt, syscall.SIGTERM)...)
+	// If the caller ignores SIGHUP, as nohup does, it stays ignored for the programs that hdf5lab starts.
+	handled := slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)
+	ctx, stop := signal.NotifyContext(context.Background(), append(handled, os.Interrupt, syscall.SIGTERM)...)
 	a := &app{out: output{stdout: os.Stdout, stderr: os.Stderr}}
 	go a.watchdog.watch(ctx, stop, reports.NewTerminal(a.out.stderr))
 	os.Exit(a.status(a.root().ExecuteContext(ctx)))
@@ -86,18 +86,17 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// prepare runs before every command. Whatever that is, the user's files come first.
+// prepare runs before every command. If an earlier hdf5lab was killed during a real run, it hands back the earlier
+// copies of the user's files.
 func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	a.parsed = true
 	a.watchdog.inRun.Store(true)
 	defer a.watchdog.inRun.Store(false)
 	note := func(text string) { a.out.warn("%s", text) }
 	err := runner.Recover(cmd.Context(), a.out.dir, note)
-	// The others may be started once for each rank, or have no lab.
-	if slices.Contains(
-		[]string{"init", "check", "run", "try", "tune", "verify", "status", "report", "submit"},
-		cmd.Name(),
-	) {
+	// Only these commands mention leftover copies. The others may be started once for each rank, or have no lab.
+	labCommands := []string{"init", "check", "run", "try", "tune", "verify", "status", "report", "submit"}
+	if slices.Contains(labCommands, cmd.Name()) {
 		for _, text := range phases.CopiesNotes(a.out.dir) {
 			note(text)
 		}
@@ -105,7 +104,7 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	return err
 }
 
-// recoverCommand has only what every command does first.
+// recoverCommand has an empty body, since prepare does the recovery before every command.
 func (a *app) recoverCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "recover", Short: "Hand back the earlier copies of a run whose hdf5lab was killed", Hidden: true,

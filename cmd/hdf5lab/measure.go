@@ -39,7 +39,7 @@ func workloadFlags(command *cobra.Command, starter *phases.Starter, most int) fu
 	}
 }
 
-// checkLaunchable refuses a command whose arguments go through the launcher's line, and that this would cut short.
+// checkLaunchable refuses a command with the argument ":" under a launcher, since mpiexec ends the command there.
 func checkLaunchable(starter phases.Starter) error {
 	if starter.Ranks > 0 && slices.Contains(starter.Command, ":") {
 		return usertext.Errorf("mpiexec would take the argument : for the start of another program; " +
@@ -48,8 +48,8 @@ func checkLaunchable(starter phases.Starter) error {
 	return nil
 }
 
-// redirectedInput returns the file in `hdf5lab tune -- ./simulation < FILE`, or "". A file that has been read from is
-// not one: that is the script of the calling shell.
+// redirectedInput returns the file in `hdf5lab tune -- ./simulation < FILE`, or "". It ignores a file that is partly
+// read already, since that is the script of the calling shell.
 func redirectedInput() string {
 	path, _ := os.Readlink("/proc/self/fd/0") // without it there is no file to name
 	info, err := os.Stat(path)
@@ -95,7 +95,7 @@ func (a *app) initCommand() *cobra.Command {
 	return command
 }
 
-// openOrStart opens the lab, and first writes the starter into a directory that has none.
+// openOrStart opens the lab. If the directory has no lab, it first writes the starter files.
 func (a *app) openOrStart(starter phases.Starter) (*phases.Lab, error) {
 	if !phases.Exists(a.out.dir) || starter.Command != nil || starter.Ranks > 0 || starter.Trace != "" {
 		written, err := phases.Init(a.out.dir, starter)

@@ -41,7 +41,7 @@ func (o *output) warn(format string, args ...any) {
 	reports.NewTerminal(o.stderr).Line("hdf5lab: "+format, args...)
 }
 
-// note tells the user something beside a program's own output. Under a launcher, only rank 0 does.
+// note prints a warning while the user's program owns the output. Under a launcher, only rank 0 prints it.
 func (o *output) note(text string) {
 	if standalone.LauncherRank() == 0 {
 		o.warn("%s", text)

@@ -60,13 +60,13 @@ func (a *app) diagnoseCommand() *cobra.Command {
 			if book == nil {
 				return badFiles
 			}
-			printed := a.out.answerDiagnoses(diagnoses, flags.isCSV(), badFiles == nil)
+			printErr := a.out.answerDiagnoses(diagnoses, flags.isCSV(), badFiles == nil)
 			next, first := book.Next, diagnoses[0]
-			leadsOn := slices.Contains([]string{explain.TraceFormat, explain.FileFormat, explain.LogsFormat}, first.Format)
-			if flags.page == "" && (next == "" || !leadsOn) {
+			hasOwnNext := slices.Contains([]string{explain.TraceFormat, explain.FileFormat, explain.LogsFormat}, first.Format)
+			if flags.page == "" && (next == "" || !hasOwnNext) {
 				next = "hdf5lab diagnose --html diagnosis.html " + usertext.ShellLine(args...)
 			}
-			return errors.Join(badFiles, printed, a.pages().finishDiagnosis(book, args, flags, next))
+			return errors.Join(badFiles, printErr, a.pages().finishDiagnosis(book, args, flags, next))
 		},
 	}
 	command.Flags().StringVar(&flags.page, "html", "", "also write a page with charts to this `file`")
@@ -77,7 +77,8 @@ func (a *app) diagnoseCommand() *cobra.Command {
 	return command
 }
 
-// answerDiagnoses gives JSON an object only if that stands for all that was asked.
+// answerDiagnoses prints the diagnoses. The JSON is an object if there is one diagnosis and no file failed, and
+// otherwise an array.
 func (o *output) answerDiagnoses(all []model.Diagnosis, asCSV, areAllRead bool) error {
 	switch first := all[0]; {
 	case asCSV && first.Ranking == nil:
@@ -100,7 +101,7 @@ func (o *output) answerDiagnoses(all []model.Diagnosis, asCSV, areAllRead bool) 
 	})
 }
 
-// finishDiagnosis writes the page, if it has a name, and names the next command, if there is one.
+// finishDiagnosis writes the page if --html was given, and prints the next command if there is one.
 func (p pages) finishDiagnosis(book *model.Logbook, files []string, flags diagnoseFlags, next string) error {
 	page, redact := flags.page, flags.redact
 	t := reports.NewTerminal(p.out.stdout)

@@ -18,7 +18,7 @@ import (
 	"hdf5lab/reports"
 )
 
-// The page of a lab has the second name where a file of the user's has the first.
+// A lab's page is named spareLogbookName if a file of the user's is already named logbookName.
 const logbookName, spareLogbookName = "logbook.html", "logbook.hdf5lab.html"
 
 const redactHelp = "keep only figures and hdf5lab's own wording, so that the page can be shared"
@@ -39,7 +39,7 @@ func isReplaceable(path string) bool {
 	return reports.IsOwnPage(file)
 }
 
-func notOurs(path string) string {
+func notOurPage(path string) string {
 	return path + " is not a page that hdf5lab wrote, or cannot be read, so it stays as it is"
 }
 
@@ -50,7 +50,7 @@ func checkPage(flag, page string) error {
 			flag, usertext.Quote(page))
 	}
 	if !isReplaceable(page) {
-		return usertext.Errorf("%s; move it away, or give %s another name", notOurs(page), flag)
+		return usertext.Errorf("%s; move it away, or give %s another name", notOurPage(page), flag)
 	}
 	return nil
 }
@@ -71,11 +71,10 @@ func (p pages) logbookPath() (string, error) {
 		return usual, nil
 	}
 	if !isReplaceable(spare) {
-		return "", fmt.Errorf("%s. The runs are stored; `%s` writes their page", notOurs(usual),
+		return "", fmt.Errorf("%s. The runs are stored; `%s` writes their page", notOurPage(usual),
 			p.out.inLab("hdf5lab report -o NAME.html"))
 	}
-	p.out.warn("%s. The logbook is %s until you move that file away.", notOurs(usual),
-		spare)
+	p.out.warn("%s. The logbook is %s until you move that file away.", notOurPage(usual), spare)
 	return spare, nil
 }
 
@@ -88,7 +87,8 @@ func (p pages) writeLogbook(lab *phases.Lab, book *model.Logbook) error {
 	return err
 }
 
-// storeLogbook writes the patch too. It returns the path of the page, or "" if that could not be written.
+// storeLogbook writes the page and the patch into the lab. It returns the path of the page, or "" if the page could not
+// be written.
 func (p pages) storeLogbook(lab *phases.Lab, book *model.Logbook) (path string, err error) {
 	p.unseal(lab)
 	if book.Verified == nil {
@@ -104,7 +104,8 @@ func (p pages) storeLogbook(lab *phases.Lab, book *model.Logbook) (path string, 
 	return path, nil
 }
 
-// unseal is never a reason to fail, since the runs are stored and their owner can read them.
+// unseal lets other users read the lab's new runs. A failure is only a warning, since the runs are stored and their
+// owner can read them.
 func (p pages) unseal(lab *phases.Lab) {
 	if err := lab.Sharing().Unseal(); err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
@@ -112,8 +113,8 @@ func (p pages) unseal(lab *phases.Lab) {
 	}
 }
 
-// publish writes the logbook, then answers with the value, or with the details and the overview. It answers even if the
-// page cannot be written.
+// publish writes the logbook, and then prints the value under --json, or else the details and the overview. It prints
+// them even if the page cannot be written.
 func (p pages) publish(lab *phases.Lab, book *model.Logbook, details func(reports.Terminal), value any) error {
 	path, err := p.storeLogbook(lab, book)
 	return errors.Join(err, p.out.answer(value, func(t reports.Terminal) {
@@ -130,8 +131,7 @@ func (p pages) writePage(path string, book *model.Logbook, runs []model.Evidence
 	return p.writeFile(path, quoted, func(w *bufio.Writer) error { return reports.HTML(w, book, runs) })
 }
 
-// writeFile replaces a file only once all of the new one is written. Only those can read it who can read all the files
-// that it quotes.
+// writeFile replaces a file atomically. The new file is readable only by users who can read all the quoted files.
 func (p pages) writeFile(path string, quoted []string, write func(*bufio.Writer) error) (err error) {
 	defer func() {
 		if err != nil {

@@ -16,19 +16,19 @@ import (
 	"hdf5lab/reports"
 )
 
-// storePatch leaves in the lab the one patch that the logbook has, and none that hdf5lab wrote before. A file of the
-// user's under its name stays.
+// storePatch writes the logbook's patch, if it has one, and removes the other patches that hdf5lab wrote earlier. It
+// never replaces or removes a file of the user's that has the name of a patch.
 func (p pages) storePatch(lab *phases.Lab, book *model.Logbook) (err error) {
 	handed := book.Handed()
 	for _, name := range patch.FileNames {
 		path := filepath.Join(p.out.dir, name)
-		_, missing := os.Lstat(path)
+		_, statErr := os.Lstat(path)
 		switch isOurs := patch.IsOwnFile(path); {
 		case handed == nil || handed.File != name:
 			if isOurs {
 				err = errors.Join(err, os.Remove(path))
 			}
-		case missing == nil && !isOurs:
+		case statErr == nil && !isOurs:
 			err = fmt.Errorf("%s is not a file that hdf5lab wrote, so it stays as it is; move it away, and `%s` writes "+
 				"the patch", path, p.out.inLab("hdf5lab tune"))
 		default:

@@ -32,7 +32,7 @@ func (a *app) recordCommand() *cobra.Command {
 			return err
 		}
 		recording.Command, recording.Ranks = starter.Command, starter.Ranks
-		a.watchdog.standsDown.Store(true)
+		a.watchdog.disabled.Store(true)
 		return standalone.Record(cmd.Context(), recording)
 	}
 	command.Flags().StringVarP(&recording.Dir, "output", "o", "hdf5lab-trace", "the `directory` for the trace")

@@ -19,8 +19,8 @@ import (
 // placeKeys say where a case ran, so two labs may differ in them and still measure the same.
 var placeKeys = []string{"scratch", "directory", "launcher"}
 
-// A comparand is what a lab has measured on its newest site.
-type comparand struct {
+// A comparedLab is what a lab has measured on its newest site.
+type comparedLab struct {
 	// keys name its cases, in the order of their first runs.
 	keys    []string
 	samples map[string]evidence.Sample
@@ -28,20 +28,20 @@ type comparand struct {
 	damaged []string
 }
 
-func loadComparand(dir string) (comparand, error) {
+func loadComparedLab(dir string) (comparedLab, error) {
 	store, err := loadRuns(dir)
 	if err != nil {
-		return comparand{}, err
+		return comparedLab{}, err
 	}
 	r := compare.NewRecord(subject.Of, store.Runs)
-	c := comparand{samples: map[string]evidence.Sample{}, facts: siteFacts(r), damaged: store.Damaged}
+	c := comparedLab{samples: map[string]evidence.Sample{}, facts: siteFacts(r), damaged: store.Damaged}
 	samples, places := samplesOf(r), map[string]int{}
 	for _, s := range samples {
 		places[keyWithoutPaths(s)]++
 	}
 	for _, s := range samples {
 		key := keyWithoutPaths(s)
-		if places[key] > 1 { // the lab compares places itself
+		if places[key] > 1 { // the lab has this case in several places, so keep them apart
 			key = s.Key
 		}
 		c.keys = append(c.keys, key)
@@ -50,10 +50,11 @@ func loadComparand(dir string) (comparand, error) {
 	return c, nil
 }
 
-// interpreter matches the name of one in any release.
+// interpreter matches an interpreter's file name, with or without a version number.
 var interpreter = regexp.MustCompile(`^(python|pypy|julia|Rscript)[\d.]*t?$`)
 
-// keyWithoutPaths also leaves out where the program and its interpreter are installed.
+// keyWithoutPaths returns the key of a sample's case without the placeKeys, and without the paths of the program and
+// its interpreter.
 func keyWithoutPaths(s evidence.Sample) string {
 	c := s.Case.Like(config.Default(), placeKeys...)
 	if argv := c.Program().Argv(); len(argv) > 0 {
@@ -85,7 +86,7 @@ func samplesOf(r *compare.Record) (samples []evidence.Sample) {
 		if len(repeats) == 0 {
 			continue
 		}
-		// Each run knows how many repeats were wanted, but for a tool's, which all count.
+		// The subject's case says how many repeats were wanted. For fio and IOR, all runs count.
 		w.Case, w.Count = repeats.Newest().Case, len(repeats)
 		if ofSubject {
 			w.Count = int(w.Case.Repeats)
@@ -99,7 +100,7 @@ func samplesOf(r *compare.Record) (samples []evidence.Sample) {
 	return samples
 }
 
-// siteFacts has what every run records, and what the newest environment block adds.
+// siteFacts describes the newest site, from the facts that every run records and from the newest environment block.
 func siteFacts(r *compare.Record) []model.Fact {
 	site := r.NewestSite()
 	runs := r.Measured().Where(func(run *evidence.Run) bool { return run.OK() && run.Site.Comparable(site) })
@@ -128,8 +129,8 @@ func siteFacts(r *compare.Record) []model.Fact {
 	return append(facts, model.FactsOf(site.Variables)...)
 }
 
-// labels names the cases that are left.
-func (c comparand) labels() []string {
+// labels returns the labels of the cases that are still in samples. compareLabs deletes the cases that it has matched.
+func (c comparedLab) labels() []string {
 	labels := []string{}
 	for _, key := range c.keys {
 		if s, left := c.samples[key]; left {
