@@ -35,7 +35,7 @@ type Comparison struct {
 	KnobsOnly bool
 	// Fault is set by the run that ended the comparison early.
 	Fault *Fault
-	// Unheeded has the changed settings that did not do what was asked, in a comparison that went on.
+	// Unheeded has the changed settings that did not take full effect, in a comparison that went on.
 	Unheeded []result.Effect
 
 	record *Record
@@ -133,7 +133,8 @@ func (c *Comparison) Sides() (sides []evidence.Side) {
 // Share is 1, unless the runs are replays of a slice of a trace.
 func (c *Comparison) Share() float64 { return c.Runs.ReplayedShare() }
 
-// Times scales those of a slice to the whole, and the candidate's to the reference's bytes, where it moves others.
+// Times returns the times of both cases. Those of a slice are scaled to the whole trace. If the candidate moves another
+// number of bytes, its times are scaled to the reference's bytes.
 func (c *Comparison) Times(side evidence.Side) (before, after []float64) {
 	before, after = c.Before().Times(side), c.After().Times(side)
 	ratio, share := c.PayloadRatio(side), c.Share()
@@ -146,7 +147,7 @@ func (c *Comparison) Times(side evidence.Side) (before, after []float64) {
 	return before, after
 }
 
-// IsSameWork reports cases that give the program the same results, by other knobs or by advice.
+// IsSameWork reports cases that differ only in knobs or in advice, and so give the program the same results.
 func (c *Comparison) IsSameWork() bool {
 	isAdvised := func(key string) bool { return slices.Contains(c.Candidate.Advised(), key) }
 	return c.KnobsOnly || evidence.OnlyKnobs(slices.DeleteFunc(c.Candidate.Differences(c.Reference), isAdvised)...)

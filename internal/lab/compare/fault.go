@@ -52,7 +52,7 @@ func ChangedOutput(candidate *evidence.Run, references evidence.Runs) *Fault {
 	return &Fault{Verdict: Unsafe, Reason: reason, Run: candidate, ChangedData: true}
 }
 
-// SampleFault is for a case whose runs did not take turns with its reference's. It returns why some knobs make that
+// SampleFault is for a case whose runs were not interleaved with its reference's. It returns why some knobs make that
 // case unsafe, or nil.
 func SampleFault(s subject.Subject, own, reference evidence.Sample, knobs []string) *Fault {
 	if own.Failed != nil && s.ChangedData(own.Failed) {
@@ -139,7 +139,8 @@ func (i inspection) output() *Fault {
 	return ChangedOutput(candidate, references)
 }
 
-// effects ends a comparison in which none of the changed settings did anything. Otherwise it notes each that did not.
+// effects ends a comparison in which no changed setting took effect. Otherwise it notes each setting that did not take
+// full effect.
 func (i inspection) effects() *Fault {
 	c, idle := i.comparison, 0
 	keys := c.Candidate.Differences(c.Reference)

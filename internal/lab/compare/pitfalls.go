@@ -11,13 +11,13 @@ import (
 	"hdf5lab/internal/lab/evidence"
 )
 
-// A Pitfall is a variable that nobody set, and what a comparison's runs show of it.
+// A Pitfall is an outside influence on the times, such as drift or load, and what a comparison's runs show of it.
 type Pitfall struct {
 	Name, Text string
 	Seen       bool
 }
 
-// Pitfalls takes a comparison that ran to its end.
+// Pitfalls looks for each pitfall in a comparison that ran to its end.
 func Pitfalls(c *Comparison) []Pitfall {
 	side, timed := c.Side(), c.Runs.Where(isTimed)
 	medians := map[string]float64{ReferenceArm: c.Before().Time(side).Median, CandidateArm: c.After().Time(side).Median}
@@ -68,7 +68,8 @@ func outliers(times []float64) Pitfall {
 	return Pitfall{name, "No run is far from its side's median.", false}
 }
 
-// Load allows for the ranks themselves, which the load average still counts when the next run starts.
+// Load looks for other work on the machine. It allows for the ranks themselves, which the load average still counts
+// when the next run starts.
 func Load(runs evidence.Runs) Pitfall {
 	const name = "Load"
 	var loads []float64

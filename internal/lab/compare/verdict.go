@@ -18,7 +18,8 @@ func (c *Comparison) Family() (size int) {
 	return size
 }
 
-// SpeedupOn compares the two cases on one side, with an interval that allows for the family.
+// SpeedupOn compares the two cases on one side. The interval is widened for the size of the Family, unless the
+// comparison is a sequential test.
 func (c *Comparison) SpeedupOn(side evidence.Side) stats.Comparison {
 	before, after := c.Times(side)
 	if c.StopsEarly {
@@ -31,8 +32,8 @@ func (c *Comparison) SpeedupOn(side evidence.Side) stats.Comparison {
 // Speedup is that of the side that is compared.
 func (c *Comparison) Speedup() stats.Comparison { return c.SpeedupOn(c.Side()) }
 
-// Alone is the speed-up with an interval that allows for no other comparison. For a step that stopped as soon as it
-// looked decided, it is too hopeful.
+// Alone is the speed-up with an interval that is not widened for the Family. It is too optimistic for a step that
+// stopped as soon as it looked decided.
 func (c *Comparison) Alone() stats.Comparison {
 	if c.StopsEarly {
 		return c.Speedup()

@@ -30,7 +30,7 @@ type Caveat struct {
 	Text string
 }
 
-// Caveats name no case, so that those of many samples fold into one.
+// Caveats name no case, so that equal caveats of many samples can be shown as one.
 type Caveats []Caveat
 
 func (cs *Caveats) add(code Code, format string, args ...any) {
@@ -62,12 +62,8 @@ func (s Sample) Caveats() (cs Caveats) {
 		return cs
 	}
 	if s.Count < stats.MinForInterval {
-		cs.add(
-			FewRepeats,
-			"repeats = %d is too few to give each case an interval, which needs %d.",
-			s.Count,
-			stats.MinForInterval,
-		)
+		cs.add(FewRepeats, "repeats = %d is too few to give each case an interval, which needs %d.",
+			s.Count, stats.MinForInterval)
 	}
 	if s.Time(Total).Spread() > noisySpread {
 		cs.add(Noisy, "Runs of one case differ widely: an interval is wider than half its median. "+

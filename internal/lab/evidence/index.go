@@ -52,7 +52,8 @@ func (x *Index) HasMeasured(block string) bool { return x.measuredBy[block] }
 // edit. Neither run is one of the program as the lab knows it.
 const PatchParam, VerifyParam = "patch", "verify"
 
-// Measured leaves out the imports, which say nothing of the machine that they were imported on, and the runs of verify.
+// Measured returns the runs that were made in the lab's own setup. It leaves out the imports, which say nothing of the
+// machine that they were imported on, and the runs of verify.
 func (x *Index) Measured() Runs {
 	return x.Runs.Where(func(r *Run) bool { return r.Kind != ImportKind && r.Params[VerifyParam] == "" })
 }

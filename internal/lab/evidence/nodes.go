@@ -9,7 +9,7 @@ import (
 	"hdf5lab/internal/lab/store"
 )
 
-// Nodes is the number that the run was placed on. A program may use HDF5 on only some of them.
+// Nodes is the number of nodes that the run was placed on. A program may use HDF5 on only some of them.
 func (r *Run) Nodes() int64 {
 	if seen := int64(r.Metrics[NodeCount]); seen > 0 && int64(r.Metrics[RankCount]) == r.Case.Ranks() {
 		return seen

@@ -36,8 +36,8 @@ type Hazard struct{ Key, Reason string }
 
 // A Footprint is what a first run has done beyond its own measurement.
 type Footprint struct {
-	// Obstacle says why there can be no private run, or is "". Changed names the files that were there and that it
-	// changed.
+	// Obstacle says why there can be no private run, or is "". Changed names the files that existed before the run and
+	// that it changed.
 	Obstacle string
 	Changed  []string
 	// IsWhollySeen: it has started no code that the guard cannot reach.
@@ -45,7 +45,7 @@ type Footprint struct {
 	// WrittenBytes is the room that its files take, if IsKnown.
 	WrittenBytes float64
 	IsKnown      bool
-	// WatchingS is at least what the preloaded library has added to its time.
+	// WatchingS is an upper bound on the time that the preloaded library has added to the run.
 	WatchingS float64
 }
 
@@ -96,9 +96,9 @@ type OutputComparison struct {
 	Reason string
 	// FilesEqual: the HDF5 files are equal, and what else was not compared shows no sign of another result.
 	FilesEqual bool
-	// LooksDifferent: only chance could make it equal, and one reference cannot rule that out.
+	// LooksDifferent: the output differs, but a single reference cannot show whether it differs in every run.
 	LooksDifferent bool
-	// Attribute is the path of the one that differs, if that is the difference.
+	// Attribute is the path of the attribute that differs, if that is the difference.
 	Attribute string
 }
 
@@ -111,8 +111,8 @@ func (c OutputComparison) remedy() string {
 	return "; in lab.ini, name what to compare, or give a check command"
 }
 
-// An OutputDoubt is why timed runs of one case give no output to compare a candidate's with: that of an Other run is
-// not that of the First, or cannot be compared at all.
+// An OutputDoubt is why the runs of one case cannot serve as references for a candidate's output: the output of the
+// Other run differs from that of the First, or cannot be compared at all.
 type OutputDoubt struct {
 	First, Other *Run
 	Compared     OutputComparison
@@ -140,7 +140,8 @@ func (runs Runs) OutputDoubt() *OutputDoubt {
 	return nil
 }
 
-// UnheededSettings words the knobs that a timed run moves from their default, and that did not do what was asked.
+// UnheededSettings returns a warning for each knob or advice of a timed run that is not at its default, and did not
+// take full effect.
 func (r *Run) UnheededSettings() (warnings []string) {
 	var asked []string
 	for _, key := range r.Case.Differences(config.Default()) {

@@ -26,8 +26,8 @@ const (
 	PayloadBytes = "payload_bytes"
 	ReadBytes    = "read_bytes"
 	FileBytes    = "file_bytes"
-	// A replay has the recorded time in HDF5, that of the recorded program's whole run, and the share of the former that
-	// it has replayed.
+	// A replay has the program's recorded time in HDF5, the time of the program's whole run, and the share of the time
+	// in HDF5 that it has replayed.
 	RecordedS     = "recorded_s"
 	ProgramS      = "program_s"
 	ReplayedShare = "replayed_share"

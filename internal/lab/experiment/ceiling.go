@@ -11,7 +11,7 @@ import (
 // Where fio has too few runs for an interval, Low and High are from its best and its worst run.
 type Ceiling struct {
 	stats.Summary
-	// PassedBy is the fastest case of the same work, if that took less.
+	// PassedBy is the fastest case of the same work, if that was faster than the ceiling.
 	PassedBy *Timing
 }
 
@@ -24,7 +24,7 @@ type Timing struct {
 // Known reports whether fio has run, and there are bytes to move.
 func (c Ceiling) Known() bool { return c.N > 0 }
 
-// Holds reports whether the ceiling may be used as a limit. One that was passed is only fio's time.
+// Holds reports whether the ceiling may be used as a limit. It may not once a case has been faster.
 func (c Ceiling) Holds() bool { return c.Known() && c.PassedBy == nil }
 
 // Storage is what fio has measured of the file system under scratch.
@@ -48,7 +48,7 @@ func (s Storage) Ceiling(side evidence.Side, written, read float64) (c Ceiling) 
 		if bytes == 0 || len(rates) == 0 || side != direction && side != evidence.Total {
 			return
 		}
-		rate := spanned(rates)
+		rate := summariseWithRange(rates)
 		c.N, c.Bounded = rate.N, rate.Bounded
 		c.Median += bytes / rate.Median
 		c.Low += bytes / rate.High
@@ -67,7 +67,7 @@ func (s Storage) Ceiling(side evidence.Side, written, read float64) (c Ceiling) 
 
 // Share is the rate of some runs as a share of fio's. Its span allows for the noise of both.
 func (s Storage) Share(side evidence.Side, runs evidence.Runs) stats.Summary {
-	ceiling, seconds := s.CeilingOf(side, runs[0]), spanned(runs.Times(side))
+	ceiling, seconds := s.CeilingOf(side, runs[0]), summariseWithRange(runs.Times(side))
 	if !ceiling.Known() || seconds.N == 0 {
 		return stats.Summary{}
 	}

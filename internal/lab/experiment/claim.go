@@ -77,22 +77,22 @@ func (c Claim) Check(v *View) Checked {
 	for i := range efficiencies {
 		efficiencies[i] /= ideal
 	}
-	return c.answer(spanned(efficiencies), slices.Concat(smallest.Runs, largest.Runs))
+	return c.answer(summariseWithRange(efficiencies), slices.Concat(smallest.Runs, largest.Runs))
 }
 
 // checkOn checks a claim about the time, the rate or the share of the ceiling of some runs.
 func (c Claim) checkOn(v *View, runs evidence.Runs) Checked {
 	switch {
 	case c.Dimension == units.Speed:
-		return c.answer(spanned(runs.Rates(c.Side)), runs)
+		return c.answer(summariseWithRange(runs.Rates(c.Side)), runs)
 	case c.Dimension == units.Share && len(runs) > 0:
 		return c.answer(StorageOf(v).Share(c.Side, runs), runs)
 	}
-	return c.answer(spanned(runs.Times(c.Side)), runs)
+	return c.answer(summariseWithRange(runs.Times(c.Side)), runs)
 }
 
-// spanned summarises values. With too few for an interval, Low and High are their extremes.
-func spanned(values []float64) stats.Summary {
+// summariseWithRange summarises values. With too few for an interval, Low and High are their extremes.
+func summariseWithRange(values []float64) stats.Summary {
 	s := stats.Summarise(values)
 	if s.N > 0 && !s.Bounded {
 		s.Low, s.High = slices.Min(values), slices.Max(values)
@@ -100,7 +100,8 @@ func spanned(values []float64) stats.Summary {
 	return s
 }
 
-// answer needs the figure's whole span on one side. A figure that is missing, or is no number, answers nothing.
+// answer says Holds or Fails only if the figure's whole range is on one side of the claim's value. A figure that is
+// missing, or is no number, gives NotMeasured.
 func (c Claim) answer(figure stats.Summary, runs evidence.Runs) Checked {
 	sum := figure.Low + figure.Median + figure.High
 	switch {

@@ -31,7 +31,8 @@ func DiagnosisOf(v *View) Diagnosis {
 	return d
 }
 
-// Findings ranks those of the baseline's own counters, whose times are true, with those that only a profiler sees.
+// Findings ranks the findings from the baseline's own counters, together with those that only a profiler sees. Where
+// both have a rule, the baseline's is kept, since no profiler has changed its times.
 func (d Diagnosis) Findings() (all []diagnose.Finding) {
 	for _, r := range d.Profiled {
 		p, err := r.Profile()
@@ -49,7 +50,7 @@ func (d Diagnosis) Findings() (all []diagnose.Finding) {
 			}
 		}
 	}
-	// A symptom stays behind its cause.
+	// A finding that is a symptom is sorted by the cost of its cause, so that it follows that.
 	costs := map[string]float64{}
 	for _, f := range all {
 		costs[f.Rule] = cmp.Or(costs[f.Cause], f.CostS)
@@ -58,7 +59,7 @@ func (d Diagnosis) Findings() (all []diagnose.Finding) {
 	return all
 }
 
-// Lines explains the slow ones of the baseline's program, and says whether most of its run is outside I/O.
+// Lines explains the slow lines of the baseline's program, and says whether most of its run is outside I/O.
 func (d Diagnosis) Lines() (lines []diagnose.Line, outside string) {
 	if len(d.Profiled) > 0 {
 		if p, err := d.Profiled[0].Profile(); err == nil {

@@ -9,7 +9,8 @@ import (
 	"hdf5lab/internal/tools"
 )
 
-// Fio has as many nodes and writers as the baseline has nodes and ranks, its cache policy, and about its bytes.
+// Fio asks for runs of fio with the baseline's number of nodes, a writer for each of its ranks, its cache policy, and
+// about its bytes.
 func (p Probes) Fio() evidence.Want {
 	// fio times in milliseconds, so less than this on a node would be mostly rounding.
 	const leastBytes = 64 << 20

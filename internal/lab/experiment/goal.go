@@ -51,7 +51,7 @@ func (g Goal) MetBy(fix *compare.Comparison) Answer {
 	return g.checkOn(g.view, fix.After()).Answer
 }
 
-// AwaitsFio reports a share of a ceiling that has not been measured.
+// AwaitsFio reports a goal that is a share of the ceiling, while fio has not measured that.
 func (g Goal) AwaitsFio() bool {
 	return g.Dimension == units.Share && !StorageOf(g.view).Fio.Measured()
 }

@@ -17,7 +17,8 @@ type Test struct {
 	Hypothesis
 	// Refusal is nil if it can run.
 	Refusal *config.Refusal
-	// Attempts are all against this baseline. Standing is the one that answers it as it is now put, or nil.
+	// Attempts are its comparisons against this baseline. Standing is the newest, if that is still valid under lab.ini
+	// as it is now; otherwise nil.
 	Attempts compare.Comparisons
 	Standing *compare.Comparison
 

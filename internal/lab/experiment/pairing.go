@@ -22,7 +22,7 @@ type Pairing struct {
 	isWhole              bool
 }
 
-// Whole makes the replays those of the whole trace, also where the view has a slice.
+// Whole makes the runs replay the whole trace, even if the view has a slice.
 func (p Pairing) Whole(isWhole bool) Pairing {
 	p.isWhole = isWhole
 	return p
@@ -31,7 +31,7 @@ func (p Pairing) Whole(isWhole bool) Pairing {
 // PairsOf is the size of a comparison that gives a verdict on a case.
 func PairsOf(c config.Case) int { return max(stats.MinPairs, int(c.Repeats)) }
 
-// Begin plans a new comparison. The series needs only its role, its place and its size.
+// Begin plans a new comparison. The series needs only its role, its attempt and step, and its size.
 func Begin(v *View, series store.Series, reference, candidate config.Case) Pairing {
 	series.On, series.Baseline = v.Baseline.GoalOn, v.Baseline.Over(config.Default())
 	series.From, series.To = reference.Over(v.Baseline), candidate.Over(v.Baseline)
@@ -50,7 +50,7 @@ func (p Pairing) Trials() (trials []store.Trial) {
 		return nil
 	}
 	label := cmp.Or(candidate.Change(v.Baseline), "control")
-	candidate.Timeout = min(candidate.Timeout, p.patience())
+	candidate.Timeout = min(candidate.Timeout, p.candidateTimeout())
 	isSlice := v.Slices && !p.isWhole
 	with := subject.Instrument{Screening: isSlice, UnrecordedLike: p.unrecordedLike()}
 	ofReference := v.Subject.Trial(cmp.Or(p.reference.Change(v.Baseline), "baseline"), p.reference, v.Place, with)
@@ -69,9 +69,9 @@ func (p Pairing) Trials() (trials []store.Trial) {
 	return trials
 }
 
-// unrecordedLike returns a warm-up if the timed runs are to go unrecorded, and otherwise nil. Between recorded runs,
-// the cost of the library would not count against the candidate, and exec has that cost. So they serve only where the
-// warm-ups have shown a gain well above it.
+// unrecordedLike returns a warm-up run if the timed runs are not to be recorded, and otherwise nil. When both cases are
+// recorded, both pay for the preload library; under exec only the candidate does. So recorded runs are used only if the
+// warm-ups have shown a gain above that cost.
 func (p Pairing) unrecordedLike() *evidence.Run {
 	c := p.comparison
 	references, candidates := c.Arm(compare.ReferenceArm), c.Arm(compare.CandidateArm)
@@ -86,8 +86,9 @@ func (p Pairing) unrecordedLike() *evidence.Run {
 	return references[0]
 }
 
-// patience is how long a candidate may take before it counts as hung. The search has no use for a very slow one.
-func (p Pairing) patience() time.Duration {
+// candidateTimeout is how long a candidate may take before it counts as hung. It is shorter in a search, which has no
+// use for a very slow candidate.
+func (p Pairing) candidateTimeout() time.Duration {
 	least, factor := 20*time.Second, 10.0
 	if p.comparison.IsHypothesis() {
 		least, factor = time.Minute, 50

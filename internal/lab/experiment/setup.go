@@ -68,7 +68,7 @@ func (s *Setup) foreignSetting(c config.Case) *config.Refusal {
 	return nil
 }
 
-// Limits is a tuner that knows only what the user lets it change.
+// Limits returns a tuner that knows only which settings the user lets it change.
 func (s *Setup) Limits() tuner.Search {
 	return tuner.Search{Baseline: s.Baseline, Choices: s.Lab.Search}
 }

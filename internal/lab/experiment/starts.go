@@ -10,8 +10,8 @@ import (
 	"hdf5lab/internal/lab/store"
 )
 
-// Starts tells the starts of the user's program which kind they are. The program has one real run, which is the first
-// of its baseline. Every later start is private, or else needs the user's consent.
+// Starts decides whether a start of the user's program is real or private. The first run of the baseline is real. Every
+// later start is private, or else needs the user's consent.
 type Starts struct {
 	// First is the run that the later ones start from. It is nil if the next start has to be a first run.
 	First *evidence.Run
@@ -31,7 +31,8 @@ func StartsOf(v *View) Starts {
 	switch {
 	case first == nil:
 	case first.OK():
-		// Only tune, which users type to run their program, starts over. It does so for a program that has been edited.
+		// Only tune makes a new first run, since users type it to run their program. It does so after an edit, with
+		// --again, or if the old first run has kept no copies.
 		isOutdated := v.Again || first.Site.Program.Digest != v.Site.Program.Digest || !first.Guard.KeepsState()
 		if !v.Tunes || !isOutdated || len(v.KeptBaseline()) > 0 {
 			s.First = first
@@ -53,14 +54,14 @@ func (s Starts) Footprint() evidence.Footprint {
 // ChecksParam names, in a run that checks a fix, the confirmation that it is for.
 const ChecksParam = "checks"
 
-// NoPrivateRun is why the program cannot have a private run: a plain one has Failed, or else the first run has shown an
-// Obstacle.
+// NoPrivateRun is why the program cannot have a private run: a plain private run has Failed, or else the first run has
+// shown an Obstacle.
 type NoPrivateRun struct {
 	Failed   *evidence.Run
 	Obstacle string
 }
 
-// NoPrivateRun is nil if the program can have one.
+// NoPrivateRun is nil if the program can have a private run.
 func (s Starts) NoPrivateRun() *NoPrivateRun {
 	v, footprint := s.view, s.Footprint()
 	if s.First == nil {
@@ -77,14 +78,15 @@ func (s Starts) NoPrivateRun() *NoPrivateRun {
 	if failed == nil || failed.Status != store.Failed || slices.ContainsFunc(plain, (*evidence.Run).OK) {
 		return nil
 	}
-	// The cause may have passed, so a later command tries once more, unless that is known to be in vain.
+	// The cause may be gone, so a later command tries a private run once more, unless that is known to be of no use.
 	if failed.Number >= v.FirstNew || v.Consents || !footprint.IsWhollySeen || failed.Params[ChecksParam] != "" {
 		return &NoPrivateRun{Failed: failed}
 	}
 	return nil
 }
 
-// Guard returns a plan in which each start of the program has its kind. It begins with a first run if none is there.
+// Guard marks each start of the program in a plan as first, private or a real repeat. It adds a first run if the lab
+// has none.
 func (s Starts) Guard(plan []store.Trial) []store.Trial {
 	isCostly := func(t store.Trial) bool { return t.Costly }
 	first, next := s.First, slices.IndexFunc(plan, isCostly)

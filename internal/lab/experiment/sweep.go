@@ -9,7 +9,7 @@ import (
 	"hdf5lab/internal/lab/store"
 )
 
-// A Sweep is several cases to time, sorted by whether they may run and whether their times count.
+// A Sweep is several cases to time, grouped by whether they may run and whether their times count.
 type Sweep struct {
 	// Wants are the cases that count.
 	Wants []evidence.Want
@@ -31,7 +31,7 @@ type Exclusion struct {
 	Runs          []string
 }
 
-// SweepOf sorts cases. It skips one that measures the same as an earlier one, such as two chunk shapes of a contiguous
+// SweepOf groups cases. It skips one that measures the same as an earlier one, such as two chunk shapes of a contiguous
 // layout. Where the subject has its own output, each case has to pass the checks of a hypothesis.
 func SweepOf(v *View, wants []evidence.Want) *Sweep {
 	s, labelOf := &Sweep{view: v}, map[string]string{}

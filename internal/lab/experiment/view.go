@@ -18,8 +18,8 @@ import (
 
 // A Command is what the user has asked of the command that is measuring.
 type Command struct {
-	// Runs numbered from FirstNew on are its own. Their failures are not tried again, and with Again, only they count
-	// as done.
+	// The runs numbered from FirstNew on are this command's. It does not repeat one of them that has failed. With
+	// Again, only they count as done.
 	FirstNew int
 	Again    bool
 	// MaxRuns caps its starts of the user's program; 0 for no cap.
@@ -47,7 +47,7 @@ type View struct {
 	// replay is the view of the replay of the run replayOf.
 	replay   *View
 	replayOf *evidence.Run
-	// Slices: its runs are replays of a slice. searching has the views that ForSearch has made, by that.
+	// Slices: its runs are replays of a slice. searching keeps the views that ForSearch has made, by their Slices.
 	Slices    bool
 	searching map[bool]*View
 }
@@ -84,7 +84,7 @@ func (v *View) Replay() *View {
 	return nil
 }
 
-// ForSearch returns the view of a search on replays, whose candidates share two runs of the baseline.
+// ForSearch returns the view of a search on replays, whose candidates share the runs of the baseline.
 func (v *View) ForSearch(slices bool) *View {
 	if v.searching[slices] == nil {
 		own := *v
@@ -99,7 +99,7 @@ func (v *View) ForSearch(slices bool) *View {
 	return v.searching[slices]
 }
 
-// Screened wants a case run so often by itself, on a slice if the view has one.
+// Screened asks for count runs of a case outside any comparison, on a slice if the view has one.
 func (v *View) Screened(label string, c config.Case, count int) evidence.Want {
 	return evidence.NewWant(v.Subject.Trial(label, c, v.Place, subject.Instrument{Screening: v.Slices}), count)
 }
@@ -110,7 +110,7 @@ func (v *View) Sample(w evidence.Want) evidence.Sample { return v.Record.Sample(
 // BaselineSample is what there is of the baseline.
 func (v *View) BaselineSample() evidence.Sample { return v.Sample(v.BaselineWant) }
 
-// KeptBaseline returns the baseline's good runs that this command has not set aside.
+// KeptBaseline returns the baseline's good runs. With Again, only those of this command count.
 func (v *View) KeptBaseline() evidence.Runs {
 	runs, _ := v.Record.Repeats(v.BaselineWant, v.Site)
 	return runs.Where(func(r *evidence.Run) bool { return r.OK() && (!v.Again || r.Number >= v.FirstNew) })

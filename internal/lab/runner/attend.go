@@ -16,8 +16,8 @@ import (
 	"hdf5lab/internal/lab/store"
 )
 
-// Attend starts a command as Exec does, but stays, so that there is someone to finish its trace. The command gets
-// this process's input, output and signals. Its status is as the kernel gives it.
+// Attend starts a command as Exec does, but as a child, so that this process can finish the trace afterwards. The
+// command gets this process's input, output and signals. Its status is as the kernel gives it.
 func Attend(command store.Command, c config.Case, site store.Site) (syscall.WaitStatus, error) {
 	command = launch(command, c, site)
 	cmd := exec.Command(command.Argv[0], command.Argv[1:]...)
@@ -57,13 +57,13 @@ func attend(cmd *exec.Cmd, started func()) (wasStopped bool, err error) {
 	return stopped.Load(), err
 }
 
-// forward passes on the signals that were sent to this process alone. One that a terminal, a batch system or kill has
-// sent to the whole group has reached the command already, and a second could cut its cleaning up short.
+// forward passes on the signals that were sent to this process alone. A signal that a terminal, a batch system or kill
+// has sent to the whole group has reached the command already, and a second one could interrupt its clean-up.
 func forward(signals chan os.Signal, w witness, to *os.Process, stopped *atomic.Bool) {
 	const spread = 100 * time.Millisecond // the longest time between a signal to this process and that to the others
 	for s := range signals {
 		if s == syscall.SIGPIPE {
-			continue // it is about our own output
+			continue // it is about hdf5lab's own output
 		}
 		stopped.Store(stopped.Load() || s == syscall.SIGINT || s == syscall.SIGTERM || s == syscall.SIGHUP)
 		time.Sleep(spread)
@@ -83,10 +83,11 @@ func forward(signals chan os.Signal, w witness, to *os.Process, stopped *atomic.
 			_ = to.Signal(s) // it may have ended
 		}
 	}
-	w.input.Close() //nolint:errcheck // that ends it
+	w.input.Close() //nolint:errcheck // the end of its input ends the witness
 }
 
-// A witness is an idle process in this process group. The first signal that it gets ends it.
+// A witness is an idle process in this process group. The first signal that it gets ends it, which shows that the
+// signal was sent to the whole group.
 type witness struct {
 	input   io.Closer
 	endedBy chan os.Signal
@@ -100,16 +101,16 @@ func startWitness() witness {
 	}
 	w := witness{input, make(chan os.Signal, 1)}
 	go func() {
-		_ = cmd.Wait() // its status says all
+		_ = cmd.Wait() // the signal is read from its status
 		w.endedBy <- cmd.ProcessState.Sys().(syscall.WaitStatus).Signal()
 	}()
 	return w
 }
 
-// EndAs ends this process as another has ended.
+// EndAs ends this process with the exit status, or by the signal, that another process has ended with.
 func EndAs(status syscall.WaitStatus) {
 	if status.Signaled() {
-		// Go's runtime catches some signals for good, so a shell takes the signal in its place.
+		// Go's runtime always catches some signals, so this process becomes a shell, which sends the signal to itself.
 		_ = syscall.Exec("/bin/sh", []string{"sh", "-c", `ulimit -c 0; kill -"$0" $$`, strconv.Itoa(int(status.Signal()))},
 			nil)
 		os.Exit(128 + int(status.Signal()))

@@ -80,10 +80,9 @@ func isScriptOrExecutable(path string) bool {
 	return slices.Contains([]string{".py", ".sh", ".jl", ".R"}, extension) || extension == "" && info.Mode()&0o100 != 0
 }
 
-// ChangedSince names the files of a program, as it was at a run, that have other content now. It starts nothing.
-//
-// A file that is gone has not changed, so that an archived lab reads as before. Once a lab has moved, neither has one
-// that is named by an absolute path: that is another machine's copy.
+// ChangedSince names the files of a program that have other content now than at a run. It starts nothing. A missing
+// file counts as unchanged, so that an archived lab reads as before. In a lab that has moved, so does a file with an
+// absolute path, since that path may now lead to another machine's copy.
 func ChangedSince(run *store.Run, was store.Program, lab string, c config.Case) (changed []string) {
 	dir, inPlace := InLab(lab, c.Directory), sameDirectory(run.Lab, lab)
 	for _, name := range slices.Sorted(maps.Keys(was.Files)) {

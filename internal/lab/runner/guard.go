@@ -17,8 +17,9 @@ import (
 	"hdf5lab/internal/safety/private"
 )
 
-// The directory of a real run's copies has the first name under scratch, and the second once it lies among the runs.
-const copiesPrefix, settledPrefix = ".hdf5lab-earlier-", ".earlier-"
+// These begin the name of the directory with the copies of the files that a real run changes: copiesPrefix while it is
+// under scratch, and keptCopiesPrefix once it has moved into the directory of the runs.
+const copiesPrefix, keptCopiesPrefix = ".hdf5lab-earlier-", ".earlier-"
 
 // A watcher follows the changes of a real or a private run.
 type watcher interface {
@@ -38,7 +39,7 @@ type protection struct {
 	real    *private.Real
 	private *private.Private
 	watcher watcher
-	// from is the state of the first run, for a later one.
+	// from is the state of the files before the first run. Only a later run has it.
 	from    private.Earlier
 	survey  private.Survey
 	report  private.Report
@@ -96,7 +97,7 @@ func (p *protection) begin(run *store.Run) (err error) {
 }
 
 func (p *protection) beginPrivate(scratch string, first private.Report) (err error) {
-	keepOwnDescriptors()
+	closeInheritedOnExec()
 	p.private, err = private.BeginPrivate(scratch, p.from, first.Confinement(p.runner.Site.Landlock, p.Launches))
 	if p.watcher = p.private; err != nil {
 		return err
@@ -129,7 +130,7 @@ func (p *protection) beginReal(lab, scratch string, run *store.Run) error {
 	if p.real, err = private.BeginReal(filepath.Join(filepath.Dir(scratch), name), scratch); err != nil {
 		return err
 	}
-	p.watcher, p.release = p.real, afterDeath(p.runner.Recover)
+	p.watcher, p.release = p.real, runIfKilled(p.runner.Recover)
 	return errors.Join(pointer.Write(filepath.Join(lab, private.PointerFile)), p.real.PrintsInto(runDir))
 }
 
@@ -141,7 +142,7 @@ func (p *protection) programStarts() error {
 	return p.watcher.ProgramStarts()
 }
 
-// programEnded is called right after it. It lists the outputs for the commands that follow.
+// programEnded is called right after the guarded command. It lists the outputs for the commands that follow.
 func (p *protection) programEnded(exit *store.Exit) (err error) {
 	exit.CopyingS = p.watcher.CopyingTime().Seconds()
 	p.outputs, err = p.watcher.Changes(&p.report)
@@ -156,7 +157,7 @@ func (p *protection) programEnded(exit *store.Exit) (err error) {
 	return errors.Join(err, os.WriteFile(filepath.Join(p.scratch.path, native.WrittenFile), []byte(list.String()), 0o666))
 }
 
-// explain says what a private run that has failed may have been refused, or returns "".
+// explain returns a clause on what a failed private run may not have been allowed to do, or "".
 func (p *protection) explain() string {
 	if p.private == nil {
 		return ""
@@ -178,7 +179,7 @@ func (p *protection) finish(run *store.Run, endedWell bool) error {
 	defer p.release()
 	err := host.IgnoreMissing(os.Remove(filepath.Join(p.scratch.path, private.RealLink)))
 	if endedWell && err == nil {
-		err = p.settle(run)
+		err = p.keepEarlierState(run)
 	}
 	if !endedWell || err != nil {
 		if backErr := private.HandBack(p.real.Dir, p.report.Directory); backErr != nil {
@@ -189,8 +190,9 @@ func (p *protection) finish(run *store.Run, endedWell bool) error {
 	return errors.Join(err, host.IgnoreMissing(os.Remove(filepath.Join(p.runner.Store.Lab, private.PointerFile))))
 }
 
-// settle keeps the earlier state of a first run, in place of that of the one before.
-func (p *protection) settle(run *store.Run) error {
+// keepEarlierState stores the report of a real run. For a first run it also keeps the state that the files had before,
+// and removes the copies of older first runs.
+func (p *protection) keepEarlierState(run *store.Run) error {
 	if p.Kind != store.First {
 		return errors.Join(run.KeepJSON(private.ReportFile, p.report), os.RemoveAll(p.real.Dir))
 	}
@@ -202,7 +204,7 @@ func (p *protection) settle(run *store.Run) error {
 	if err := run.KeepJSON(private.ReportFile, p.report); err != nil {
 		return err
 	}
-	name := strings.Replace(filepath.Base(p.real.Dir), copiesPrefix, settledPrefix, 1)
+	name := strings.Replace(filepath.Base(p.real.Dir), copiesPrefix, keptCopiesPrefix, 1)
 	lasting := filepath.Join(filepath.Dir(run.Dir), name)
 	if earlier.Copies, err = p.real.Settle(earlier, lasting); earlier.Copies == lasting {
 		earlier.Copies = filepath.Join("..", name)
@@ -223,7 +225,8 @@ func (p *protection) removeOlderCopies(newest *store.Run) {
 			continue
 		}
 		id := strings.TrimPrefix(filepath.Base(run.Scratch), scratchPrefix)
-		_ = os.RemoveAll(filepath.Join(filepath.Dir(run.Dir), settledPrefix+id)) // tried again after the next first run
+		// A removal that fails is tried again after the next first run.
+		_ = os.RemoveAll(filepath.Join(filepath.Dir(run.Dir), keptCopiesPrefix+id))
 		if run.Status == store.OK && (!filepath.IsAbs(run.Scratch) || sameDirectory(run.Lab, p.runner.Store.Lab)) {
 			_ = os.RemoveAll(filepath.Join(filepath.Dir(InLab(p.runner.Store.Lab, run.Scratch)), copiesPrefix+id))
 		}

@@ -27,9 +27,10 @@ type Runner struct {
 	// Starting gets the plan before each run, and Finished the run after it.
 	Starting func(left []store.Trial)
 	Finished func(*store.Run)
-	// Note hears what the user should know of their files; an empty text is no news.
+	// Note is given what the user should know about their files. It may be given "", which means nothing to report.
 	Note func(string)
-	// Attending is told when a real run of the user's program begins and ends. It returns where what that prints is shown.
+	// Attending is called when a real run of the user's program begins (true) and ends (false). It returns the writer
+	// that shows the program's output.
 	Attending func(bool) io.Writer
 	// Recover is the command that calls Recover for this lab. It runs if hdf5lab is killed in a real run.
 	Recover []string
@@ -46,8 +47,8 @@ func (r Runner) Loop(ctx context.Context) error {
 			cleanUpAfter(r.Store.Lab, run)
 		}
 	}
-	removeLasting(r.Store)
-	defer removeLasting(r.Store)
+	removeSharedDirs(r.Store)
+	defer removeSharedDirs(r.Store)
 	ctx, cancel := beforeTimeLimit(ctx, r.Site)
 	defer cancel()
 	finished := false
@@ -74,7 +75,8 @@ func (r Runner) Loop(ctx context.Context) error {
 	return nil
 }
 
-// checkRoom keeps a run of ours from filling a disk that the user's other jobs need. Their own first run is theirs.
+// checkRoom keeps hdf5lab's runs from filling a disk that the user's other jobs need. The user's own first run has no
+// estimate of its size, and so is never stopped.
 func (r Runner) checkRoom(t store.Trial) error {
 	dir := InLab(r.Store.Lab, t.Case.Scratch)
 	needed, _ := t.Disk()
@@ -120,7 +122,7 @@ func (r Runner) execute(ctx context.Context, trial store.Trial) (*store.Run, err
 		return nil, err
 	}
 	if err = scratch.create(trial.Inputs); err == nil && trial.Prepare != nil {
-		err = trial.Prepare(scratch.path, lastingBeside(r.Store.Lab, scratch.recorded))
+		err = trial.Prepare(scratch.path, sharedDirBeside(r.Store.Lab, scratch.recorded))
 	}
 	files := &protection{Guard: trial.Guard, runner: r, scratch: scratch}
 	if err == nil {
@@ -144,7 +146,7 @@ func (r Runner) execute(ctx context.Context, trial store.Trial) (*store.Run, err
 		trial.Keep = slices.Concat(trial.Keep, trial.Recording)
 	}
 	if guardErr := files.finish(run, end.Status == store.OK && err == nil); guardErr != nil {
-		// Where a server is down, the rest fails too, and would bury the one message that matters.
+		// If a file server is down, these calls fail too, and their errors would hide the one that matters.
 		_, _ = scratch.remove(), run.Finish(store.End{Status: store.Interrupted, Message: "its files were not in order"})
 		return run, guardErr
 	}
@@ -204,7 +206,7 @@ func (r Runner) runCommand(
 	if p.stdin = files.inputOf(p.stdin); files.Kind == store.First && !run.Case.Names("timeout") {
 		p.timeout = 0
 	}
-	if p.endsWhole = !p.sparesOthers; p.endsWhole {
+	if p.killsChildren = !p.sparesOthers; p.killsChildren {
 		exit, status, err = p.run(ctx)
 	} else {
 		exit, status, err = p.runReal(ctx, files)

@@ -57,8 +57,9 @@ func createOutput(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 }
 
-// relayOutput shows all that is added to such a file, until the function that it returns is called. The file itself
-// ends as a cappedFile does, and takes no more room than one meanwhile where the file system has holes.
+// relayOutput shows all that is added to a file of createOutput, until the function that it returns is called. Then the
+// file is cut to its start and its end, as a cappedFile is. Meanwhile its middle is freed, if the file system supports
+// holes.
 func relayOutput(file *os.File, to io.Writer) (stop func()) {
 	ended, done := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -70,7 +71,7 @@ func relayOutput(file *os.File, to io.Writer) (stop func()) {
 			}
 			for ; shown < size; freeMiddle(file, shown) {
 				piece := min(size-shown, headBytes)
-				_, _ = io.Copy(to, io.NewSectionReader(file, shown, piece)) // nobody may be reading
+				_, _ = io.Copy(to, io.NewSectionReader(file, shown, piece)) // it is no error if nobody reads the output
 				shown += piece
 			}
 		}

@@ -33,9 +33,9 @@ type process struct {
 	timeout        time.Duration
 	// stdin is the path of its input, or "".
 	stdin string
-	// sparesOthers: the run's other processes are the user's own, and must outlive its failure.
-	// endsWhole: what it starts ends with it, or with hdf5lab.
-	sparesOthers, endsWhole bool
+	// sparesOthers: the run's other processes are the user's own, and are not killed if this one fails. killsChildren:
+	// the processes that it starts are killed when it ends, or when hdf5lab is killed.
+	sparesOthers, killsChildren bool
 }
 
 func (p process) mark() string { return filepath.Join(p.scratch.path, p.command.Name) }
@@ -97,7 +97,7 @@ func (p process) run(ctx context.Context) (store.Exit, store.Status, error) {
 		exit.Problem = "was stopped: " + context.Cause(ctx).Error()
 	case limited.Err() != nil:
 		status = store.Timeout
-		exit.Problem = fmt.Sprintf("did not end within timeout = %s", p.timeout)
+		exit.Problem = p.timeoutProblem()
 	default:
 		exit.Problem = describeFailure(err)
 	}
@@ -113,14 +113,14 @@ func (p process) startAndWait(cmd *exec.Cmd) (ended time.Time, err error) {
 		defer input.Close()
 		cmd.Stdin = input
 	}
-	if !p.endsWhole {
+	if !p.killsChildren {
 		err = cmd.Run()
 		return time.Now(), err
 	}
 	if err := cmd.Start(); err != nil {
 		return time.Now(), err
 	}
-	defer afterDeath(endingGroup(cmd.Process.Pid))()
+	defer runIfKilled(killGroupCommand(cmd.Process.Pid))()
 	// A job in the background holds the output open, and Wait would count its time too.
 	exited := make(chan time.Time, 1)
 	go func() {
@@ -130,6 +130,10 @@ func (p process) startAndWait(cmd *exec.Cmd) (ended time.Time, err error) {
 	}()
 	err = cmd.Wait()
 	return <-exited, err
+}
+
+func (p process) timeoutProblem() string {
+	return fmt.Sprintf("did not end within timeout = %s", p.timeout)
 }
 
 func describeFailure(err error) string {

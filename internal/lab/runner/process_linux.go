@@ -19,15 +19,15 @@ func ownGroup() *syscall.SysProcAttr {
 // ownSession keeps a child alive when hdf5lab's process group or terminal is ended.
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// killMarked ends this node's processes of one run, waits a moment until they are gone, and reports whether there were
-// any. Launchers move ranks out of their own process group, so the mark in the environment is all that they share.
-func killMarked(variable, scratchPath string) (found bool) {
+// killMarked kills this node's processes whose environment has a variable with a value, and waits a moment until they
+// are gone. Launchers move ranks out of their process group, so that variable is all that a run's processes share.
+func killMarked(variable, value string) {
 	const rounds, pause = 100, 10 * time.Millisecond
 	for range rounds {
 		alive := false
 		processes, _ := procfs.AllProcs() // without /proc there is nothing to find
 		for _, p := range processes {
-			if env, _ := p.Environ(); p.PID != os.Getpid() && slices.Contains(env, variable+"="+scratchPath) {
+			if env, _ := p.Environ(); p.PID != os.Getpid() && slices.Contains(env, variable+"="+value) {
 				alive = true
 				_ = syscall.Kill(p.PID, syscall.SIGKILL) // it may have ended meanwhile
 			}
@@ -35,10 +35,8 @@ func killMarked(variable, scratchPath string) (found bool) {
 		if !alive {
 			break
 		}
-		found = true
 		time.Sleep(pause)
 	}
-	return found
 }
 
 func killedWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }
@@ -50,9 +48,9 @@ func awaitExit(pid int) {
 	}
 }
 
-// keepOwnDescriptors keeps the files that hdf5lab has inherited, as by 3>>log, from the processes that it starts from
-// now on. Nothing could make a write to one of those private.
-func keepOwnDescriptors() {
+// closeInheritedOnExec keeps later children from inheriting the descriptors that hdf5lab has inherited, as by 3>>log. A
+// write to one of those could not be made private.
+func closeInheritedOnExec() {
 	entries, _ := os.ReadDir("/proc/self/fd") // without /proc no run can be private
 	for _, e := range entries {
 		if descriptor, _ := strconv.Atoi(e.Name()); descriptor > 2 {

@@ -42,7 +42,7 @@ func SurveyEnvironment(ctx context.Context, paths map[string]string) (store.Site
 	return surveyFor(ctx, paths, store.Program{})
 }
 
-// SurveyRecording finds no more than one start of a program needs, since every rank of a job may ask.
+// SurveyRecording finds only what is needed to start a program once, since every rank of a job may call it.
 func SurveyRecording(ctx context.Context, argv []string, launches bool) (site store.Site, err error) {
 	path, err := exec.LookPath(argv[0])
 	if err != nil {

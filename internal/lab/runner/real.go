@@ -19,8 +19,8 @@ import (
 	"hdf5lab/internal/tools"
 )
 
-// runReal runs the user's program as they would have. Nothing but a time-out that they have set ends it, and what it
-// leaves in the background stays. It prints into files, which outlast hdf5lab as a pipe would not.
+// runReal runs the user's program as they would have run it. Only a time-out that they have set ends it, and its
+// background processes are left running. It prints into files, since a pipe would break if hdf5lab were killed.
 func (p process) runReal(ctx context.Context, files *protection) (store.Exit, store.Status, error) {
 	exit := store.Exit{Name: p.command.Name}
 	cmd := exec.Command(p.command.Argv[0], p.command.Argv[1:]...)
@@ -56,16 +56,16 @@ func (p process) runReal(ctx context.Context, files *protection) (store.Exit, st
 	start := time.Now()
 	wasStopped, err := attend(cmd, func() {
 		if p.timeout > 0 {
-			limit = time.AfterFunc(p.timeout, func() { p.endForGood(cmd.Process) })
+			limit = time.AfterFunc(p.timeout, func() { p.terminate(cmd.Process) })
 		}
 	})
 	exit.Seconds = time.Since(start).Seconds()
 	switch timedOut := limit != nil && !limit.Stop(); {
 	case timedOut:
 		killMarked(commandVariable, p.mark())
-		exit.Problem = fmt.Sprintf("did not end within timeout = %s", p.timeout)
+		exit.Problem = p.timeoutProblem()
 		return exit, store.Timeout, nil
-	case wasStopped || err != nil && awaitsSignal(ctx):
+	case wasStopped || err != nil && isToldToStop(ctx):
 		exit.Problem = "was stopped by a signal"
 		return exit, store.Interrupted, nil
 	case err != nil:
@@ -75,8 +75,9 @@ func (p process) runReal(ctx context.Context, files *protection) (store.Exit, st
 	return exit, store.OK, nil
 }
 
-// awaitsSignal reports whether hdf5lab was told to stop. A program may end of a signal before ours has been handled.
-func awaitsSignal(ctx context.Context) bool {
+// isToldToStop reports whether hdf5lab was told to stop. It waits a moment, since a signal may end the program before
+// hdf5lab has handled the same signal.
+func isToldToStop(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 		return true
@@ -85,7 +86,7 @@ func awaitsSignal(ctx context.Context) bool {
 	}
 }
 
-func (p process) endForGood(program *os.Process) {
+func (p process) terminate(program *os.Process) {
 	_ = program.Signal(syscall.SIGTERM) // it may just have ended
 	time.AfterFunc(grace, func() { _ = program.Kill() })
 }
@@ -93,13 +94,13 @@ func (p process) endForGood(program *os.Process) {
 // connectInput gives a first run hdf5lab's own standard input, unless its command names a file. The function that it
 // returns keeps what the program has read of that, for the later runs.
 func (p process) connectInput(cmd *exec.Cmd, files *protection) (ended func(), err error) {
-	if p.stdin != "" || files.Kind != store.First {
-		if p.stdin == "" {
-			return func() {}, nil
-		}
+	if p.stdin != "" {
 		input, err := usertext.Open(p.stdin)
 		cmd.Stdin = input
 		return func() { input.Close() }, err
+	}
+	if files.Kind != store.First {
+		return func() {}, nil
 	}
 	cmd.Stdin = os.Stdin
 	switch info, err := os.Stdin.Stat(); {
@@ -137,7 +138,8 @@ func (p *protection) keepInputFile(start, size int64) {
 	}
 }
 
-// relayInput leaves the work to a process of its own, so that the program's input does not end if hdf5lab is killed.
+// relayInput passes standard input on to the program, and keeps a copy. A separate process does that, so that the
+// program's input does not end if hdf5lab is killed.
 func (p *protection) relayInput(cmd *exec.Cmd) (ended func(), err error) {
 	programEnd, relayEnd, err := os.Pipe()
 	if err != nil {
@@ -155,7 +157,7 @@ func (p *protection) relayInput(cmd *exec.Cmd) (ended func(), err error) {
 		programEnd.Close()
 		done := make(chan struct{})
 		go func() {
-			_ = relay.Wait() // its copy tells how it went
+			_ = relay.Wait() // the relay has failed if its copy is missing
 			close(done)
 		}()
 		select {

@@ -18,13 +18,13 @@ import (
 	"hdf5lab/internal/safety/private"
 )
 
-// afterDeath runs a command if hdf5lab is killed before it has called release.
-func afterDeath(argv []string) (release func()) {
+// runIfKilled runs a command if hdf5lab is killed before it has called release.
+func runIfKilled(argv []string) (release func()) {
 	watcher := exec.Command("sh", append([]string{"-c", `read done || exec "$@"`, "sh"}, argv...)...)
 	watcher.SysProcAttr = ownSession()
 	input, err := watcher.StdinPipe()
 	if len(argv) == 0 || err != nil || watcher.Start() != nil {
-		return func() {} // the next command in the lab does the same
+		return func() {} // the next command in the lab cleans up instead
 	}
 	return func() {
 		fmt.Fprintln(input, "done")
@@ -32,16 +32,16 @@ func afterDeath(argv []string) (release func()) {
 	}
 }
 
-// endingGroup is the command that ends a process group.
-func endingGroup(group int) []string {
+// killGroupCommand is the command that ends a process group.
+func killGroupCommand(group int) []string {
 	const script = `kill -s TERM -- -$0
 for i in 1 2 3 4 5 6 7 8 9 10; do kill -s 0 -- -$0 && sleep 0.1; done
 kill -s KILL -- -$0`
 	return []string{"sh", "-c", script, fmt.Sprint(group)}
 }
 
-// Recover hands back the earlier copies of a real run whose hdf5lab was killed. It is quick where there is none, and
-// leaves a run that goes on alone.
+// Recover gives the user the earlier copies of their files, after hdf5lab was killed in a real run. It is quick where
+// there is no such run, and does nothing while another hdf5lab is measuring.
 func Recover(ctx context.Context, lab string, note func(string)) error {
 	if len(store.UnfinishedIn(lab)) == 0 || store.Holder(lab) != "" {
 		return nil
@@ -52,7 +52,7 @@ func Recover(ctx context.Context, lab string, note func(string)) error {
 // recoverIdleLab is for a lab in which no other hdf5lab measures.
 func recoverIdleLab(ctx context.Context, lab string, note func(string)) (err error) {
 	for _, run := range store.UnfinishedIn(lab) {
-		err = errors.Join(err, follow(ctx, run.Pointer, lab, note, func(p private.Pointer, dir, place string) error {
+		handBack := func(p private.Pointer, dir, place string) error {
 			if run.MustEnd {
 				killMarked(scratchVariable, p.Scratch)
 			} else if scratchName.MatchString(filepath.Base(p.Scratch)) {
@@ -60,13 +60,15 @@ func recoverIdleLab(ctx context.Context, lab string, note func(string)) (err err
 				_ = os.Remove(filepath.Join(p.Scratch, private.RealLink)) // it may be gone
 			}
 			return run.HandBack(p, dir, place, note)
-		}))
+		}
+		err = errors.Join(err, recoverFrom(ctx, run.Pointer, lab, note, handBack))
 	}
 	return err
 }
 
-// follow hands back what a pointer leads to, and removes the pointer. Two commands that come at once take turns.
-func follow(
+// recoverFrom hands back the copies that a pointer file leads to, and removes that file. Two commands that call it at
+// once take turns.
+func recoverFrom(
 	ctx context.Context, file, lab string, note func(string), handBack func(p private.Pointer, dir, lab string) error,
 ) error {
 	turn := flock.New(file, flock.SetFlag(os.O_RDWR))
@@ -93,7 +95,7 @@ func follow(
 	return host.IgnoreMissing(os.Remove(file))
 }
 
-// CopiesNote tells of the earlier copies that runs of a program in a directory have left, or returns "".
+// CopiesNote tells the user of the earlier copies that failed runs have left in a program's directory, or returns "".
 func CopiesNote(dir string) string {
 	const shown = 8
 	paths := private.CopiesLeft(dir)

@@ -70,33 +70,33 @@ func (s scratch) keep(patterns []string, run *store.Run) error {
 	return err
 }
 
-// remove also takes the directories that a private run has made read-only.
+// remove also removes the directories that a private run has made read-only.
 func (s scratch) remove() error {
 	if os.RemoveAll(s.path) == nil {
 		return nil
 	}
 	_ = filepath.WalkDir(s.path, func(path string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the removal says what is wrong
+			_ = os.Chmod(path, 0o700) // RemoveAll reports any error
 		}
 		return nil
 	})
 	return os.RemoveAll(s.path)
 }
 
-// lastingBeside returns the directory that the runs of a lab share. It is named after the lab, so that the next command
-// finds what a killed one has left.
-func lastingBeside(lab, scratch string) string {
+// sharedDirBeside returns the directory that the runs of a lab share. It is named after the lab, so that the next
+// command finds what a killed one has left.
+func sharedDirBeside(lab, scratch string) string {
 	name := fmt.Sprintf("hdf5lab-inputs-%.16x", sha256.Sum256([]byte(lab)))
 	return filepath.Join(filepath.Dir(InLab(lab, scratch)), name)
 }
 
-func removeLasting(store *store.Store) {
+func removeSharedDirs(store *store.Store) {
 	removed := map[string]bool{}
 	for _, run := range store.Runs {
 		if parent := filepath.Dir(run.Scratch); run.Case.Trace != "" && !removed[parent] {
 			removed[parent] = true
-			_ = os.RemoveAll(lastingBeside(store.Lab, run.Scratch)) // tried again at the next start
+			_ = os.RemoveAll(sharedDirBeside(store.Lab, run.Scratch)) // tried again at the next start
 		}
 	}
 }

@@ -74,7 +74,7 @@ func surveyNodes(ctx context.Context, nodes int64) (kinds []store.NodeKind) {
 	return kinds
 }
 
-// errTimeLimit is why a loop stops by itself.
+// errTimeLimit is the cause when the loop stops shortly before the time limit of its Slurm job.
 var errTimeLimit = errors.New("the job's time limit is near")
 
 // beforeTimeLimit ends the context early enough to end the ranks, remove their data and write the logbook.

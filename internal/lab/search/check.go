@@ -22,23 +22,23 @@ type Check struct {
 	// Proof is the confirmation on the replay. Candidate is its fix, as a case of the program.
 	Proof     *compare.Comparison
 	Candidate config.Case
-	// Run is nil until it has been made well. Failed is the run in its place, if the fix is to blame for that.
+	// Run is the successful run with the fix, or nil. Failed is a run with the fix that has failed because of the fix.
 	Run, Failed *evidence.Run
-	// Before has the runs that its time is set against, and References those for its output.
+	// Before has the runs that Run's time is compared with, and References those that its output is compared with.
 	Before, References evidence.Runs
 	Unrecorded         bool
 	Output             evidence.OutputComparison
 	Objection          Objection
-	// Own is a comparison on the program, which overrules the one run.
+	// Own is a full comparison of the fix on the program itself. It overrules the single Run.
 	Own *compare.Comparison
-	// NoPrivateRun is set if the program has not run with the fix for that reason.
+	// NoPrivateRun is set if the program has not run with the fix because it cannot have a private run.
 	NoPrivateRun *experiment.NoPrivateRun
 
 	want, plainWant evidence.Want
 	view            *experiment.View
 }
 
-// An Objection is why a fix from a replay does not stand.
+// An Objection is why a fix that was confirmed on the replay is not accepted for the program.
 type Objection int
 
 // The objections.
@@ -47,7 +47,7 @@ const (
 	ProgramFailed
 	DataChanged
 	OutputUnproven
-	// With these three, one run has not borne the replay out, and a comparison on the program could.
+	// With these three, the single run has not shown the gain of the replay. A full comparison still could.
 	NoSureGainUnderExec
 	GainFallsShort
 	WholeRunSlower
@@ -57,7 +57,7 @@ func (o Objection) isAboutTime() bool {
 	return o == NoSureGainUnderExec || o == GainFallsShort || o == WholeRunSlower
 }
 
-// MostCheckRuns is with a plain run beside that of the fix.
+// MostCheckRuns is how many runs a check takes at most: one with the fix, and a plain one.
 const MostCheckRuns = 2
 
 // Check returns nil unless a fix was confirmed on a replay of the lab's subject.
@@ -85,11 +85,11 @@ func (s Search) Check() *Check {
 	if failed := withFix.Failed; failed != nil && (c.NoPrivateRun == nil || failed.Guard.IsReal()) {
 		c.Failed, c.NoPrivateRun = failed, nil
 	}
-	c.Objection = c.object()
+	c.Objection = c.objection()
 	return c
 }
 
-// findRuns decides whether the check is recorded, and looks up its runs. It returns those with the fix.
+// findRuns decides whether the check is recorded, and looks up its runs. It returns the runs with the fix.
 func (c *Check) findRuns() evidence.Sample {
 	v := c.view
 	c.Before = v.KeptBaseline()
@@ -97,11 +97,9 @@ func (c *Check) findRuns() evidence.Sample {
 	want := func(like *evidence.Run) (withFix, plain evidence.Sample) {
 		c.want = c.wantOf("check of "+c.Proof.Change(), c.Candidate, like)
 		c.plainWant = c.wantOf("plain run", v.Baseline, like)
-		if ofPatch := plainWant(
-			v,
-			recorded,
-		); v.Sample(ofPatch).Measured() &&
-			(like != nil || !v.RecordingMatters(recorded)) &&
+		// The plain run that was made for a patch is not recorded. Where that fits, the check needs none of its own.
+		ofPatch := patchPlainWant(v, recorded)
+		if v.Sample(ofPatch).Measured() && (like != nil || !v.RecordingMatters(recorded)) &&
 			!v.Sample(c.plainWant).Measured() {
 			c.plainWant = ofPatch
 		}
@@ -115,12 +113,9 @@ func (c *Check) findRuns() evidence.Sample {
 	if c.Unrecorded {
 		withFix, plain = want(recorded)
 	}
-	// A plain run beside that of the fix has met the same machine, as the first run may not have.
-	if c.References = slices.Concat(
-		c.Before,
-		plain.Runs,
-	); c.Unrecorded ||
-		plain.Measured() && !plain.Newest().Policy.WholeRun {
+	c.References = slices.Concat(c.Before, plain.Runs)
+	// A plain run is the better reference for the time: the machine's load may have changed since the first run.
+	if c.Unrecorded || plain.Measured() && !plain.Newest().Policy.WholeRun {
 		c.Before = plain.Runs
 	}
 	c.Run = withFix.Newest()
@@ -136,7 +131,7 @@ func (c *Check) wantOf(label string, settings config.Case, unrecordedLike *evide
 	return evidence.NewWant(trial, 1)
 }
 
-func (c *Check) object() Objection {
+func (c *Check) objection() Objection {
 	switch {
 	case c.Failed != nil:
 		return ProgramFailed
@@ -147,12 +142,12 @@ func (c *Check) object() Objection {
 	case c.Run == nil:
 		return NoObjection
 	}
-	return c.objectToTime()
+	return c.timeObjection()
 }
 
-// objectToTime sets the run against the speed-up that the replay has predicted. One run can be far off, so it only has
-// to show half of that, on a scale of logarithms, less the noise.
-func (c *Check) objectToTime() Objection {
+// timeObjection compares the run with the speed-up that the replay has predicted. One run can be far off, so it only
+// has to show the square root of that speed-up, less the noise.
+func (c *Check) timeObjection() Objection {
 	const noise = 1.1 // one run can be off by this factor
 	side := c.Side()
 	if c.Unrecorded {
@@ -174,7 +169,7 @@ func (c *Check) objectToTime() Objection {
 	return NoObjection
 }
 
-// Unproven is nil unless the fix can change data, and the output has not shown that it does not.
+// Unproven is nil unless the fix can change data, and the output was not shown to be equal.
 func (c *Check) Unproven() *compare.Unproven {
 	return compare.UnprovenBy(c.Output, c.Candidate.Differences(c.view.Baseline))
 }
@@ -187,17 +182,18 @@ func (c *Check) Side() evidence.Side {
 	return c.Proof.Side()
 }
 
-// Gain is the speed-up of the one run. It has no interval.
+// Gain is the speed-up of the single run with the fix. It has no interval.
 func (c *Check) Gain(side evidence.Side) float64 {
 	return c.Before.Time(side).Median / c.Run.Seconds(side)
 }
 
-// IsSlowedByRecording reports a recorded check of a program whose recorded time cannot stand for that under exec.
+// IsSlowedByRecording reports that the check was recorded, although recording slows this program so much that its time
+// under exec may differ.
 func (c *Check) IsSlowedByRecording() bool {
 	return !c.Unrecorded && c.view.RecordingMatters(c.References[0])
 }
 
-// Verdict is that of a fix which does not stand.
+// Verdict returns the verdict on a fix that the check has not accepted.
 func (c *Check) Verdict() stats.Verdict {
 	switch {
 	case c.Output.State == evidence.Different:
@@ -208,10 +204,10 @@ func (c *Check) Verdict() stats.Verdict {
 	return stats.Inconclusive
 }
 
-// Stands reports that the fix counts as the lab's.
+// Stands reports that the check accepts the fix, and that no comparison on the program overrules it. c may be nil.
 func (c *Check) Stands() bool { return c != nil && c.Objection == NoObjection && c.Own == nil }
 
-// plan goes on to a whole comparison on the program only if mayCompare.
+// plan returns the next runs of the check. It plans a full comparison on the program only if mayCompare.
 func (c *Check) plan(mayCompare bool) []store.Trial {
 	if c == nil {
 		return nil
@@ -219,7 +215,7 @@ func (c *Check) plan(mayCompare bool) []store.Trial {
 	v := c.view
 	plain := v.Missing(c.plainWant)
 	if failed := v.Sample(c.plainWant).Failed; failed != nil && failed.Guard == store.Private {
-		plain = []store.Trial{c.plainWant.Trial} // it is a real one now
+		plain = []store.Trial{c.plainWant.Trial} // it has failed as a private run, so it is planned again as a real one
 	}
 	if c.Unrecorded && len(c.Before) == 0 {
 		if len(plain) == 0 {
@@ -230,29 +226,29 @@ func (c *Check) plan(mayCompare bool) []store.Trial {
 	if v.Sample(c.want).Failed != nil && c.Failed == nil {
 		return []store.Trial{c.want.Trial} // as above
 	}
-	// A second plain run tells what the fix has done from what any later run does.
+	// A plain run shows whether the fix has caused the failure, or whether every run after the first fails.
 	if c.Failed != nil && len(plain) > 0 {
 		return plain
 	}
 	if trials := v.Missing(c.want); len(trials) > 0 || c.Run == nil {
 		return trials
 	}
-	return c.planAgainstDoubt(plain, mayCompare)
+	return c.planFollowUp(plain, mayCompare)
 }
 
-// planAgainstDoubt returns the runs that would settle what the one run has left open. plain is the plain run, if that
-// is still missing.
-func (c *Check) planAgainstDoubt(plain []store.Trial, mayCompare bool) []store.Trial {
+// planFollowUp returns the runs that are needed where the single run has left the time or the output in doubt. plain is
+// the plain run, if that is still missing.
+func (c *Check) planFollowUp(plain []store.Trial, mayCompare bool) []store.Trial {
 	// A cheap program, whose whole comparison takes under a minute, gets more runs where they decide something.
 	const cheapS, smallGain = 2, 1.3
-	v, objects := c.view, c.Objection != NoObjection
+	v, hasObjection := c.view, c.Objection != NoObjection
 	isCheap := v.KeptBaseline()[0].Seconds(evidence.Wall) <= cheapS
 	isOutputInDoubt := c.Output.State != evidence.Equal && !c.Output.FilesEqual && len(c.References) < 2
-	if len(plain) > 0 && (c.Objection.isAboutTime() || isOutputInDoubt && (objects || isCheap)) {
+	if len(plain) > 0 && (c.Objection.isAboutTime() || isOutputInDoubt && (hasObjection || isCheap)) {
 		return plain
 	}
-	// A small gain, or one that the run did not bear out, needs a comparison of its own.
-	isUnsure := c.Objection.isAboutTime() || !objects && !c.Unrecorded && c.Gain(c.Side()) < smallGain
+	// A small gain, or one that the run did not show, needs a full comparison on the program.
+	isUnsure := c.Objection.isAboutTime() || !hasObjection && !c.Unrecorded && c.Gain(c.Side()) < smallGain
 	if mayCompare && isUnsure && isCheap && v.Allows(v.TestRuns()) {
 		return experiment.TestsOf(v, experiment.Hypothesis{Case: c.Candidate}).Plan(false)
 	}

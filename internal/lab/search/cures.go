@@ -28,13 +28,13 @@ type Cures struct {
 	screening *Screening
 }
 
-// Cures has the best change of the code, or the next best if that does not hold. A change of a file's structure comes
-// beside it if it saves more.
+// Cures returns the best change of the code, and the next best if the first is not confirmed. It adds a change of a
+// file's structure if that saves more.
 func (s Search) Cures() Cures {
 	v, screening := s.On, s.Screening()
 	cures := Cures{view: v, screening: screening}
 	if screening == nil {
-		cures.addBegun()
+		cures.addUnscreened()
 		return cures
 	}
 	if screening.next != nil {
@@ -60,7 +60,7 @@ func (s Search) Cures() Cures {
 	return cures
 }
 
-// mostConfirmations bounds the candidates of one kind that get one.
+// mostConfirmations is how many candidates of one kind get a confirmation at most.
 const mostConfirmations = 2
 
 func (cs *Cures) begun(to config.Case) *compare.Comparison {
@@ -75,8 +75,8 @@ func (cs *Cures) comparisons() compare.Comparisons {
 	})
 }
 
-// addBegun takes those of a search that had no screening.
-func (cs *Cures) addBegun() {
+// addUnscreened adds the cures whose comparisons have ended, for a search that had no screening.
+func (cs *Cures) addUnscreened() {
 	for _, c := range cs.comparisons() {
 		own := Cure{Case: c.Candidate, Comparison: c}
 		proposes := func(idea cure.Cure) bool {
@@ -131,5 +131,5 @@ func (cs Cures) Best() *compare.Comparison {
 	return nil
 }
 
-// ChangedLines are those whose calls the cure has changed, the costliest first.
+// ChangedLines returns the lines of the source whose calls the cure has changed, the costliest first.
 func (c Cure) ChangedLines() []string { return c.After()[0].Observation.Adoption().ChangedLines }

@@ -11,17 +11,18 @@ import (
 // A Deployment is the settings that a command line is to run under.
 type Deployment struct {
 	Case config.Case
-	// Fix is nil if they are the baseline's.
+	// Fix is nil if the lab has no fix. The settings are then the baseline's.
 	Fix *compare.Comparison
-	// Remark is what the subject has to say of that command line, if anything.
+	// Remark is the subject's note to the user about that command line, or "".
 	Remark   string
 	HeldBack []Risk
 }
 
-// A Risk is a setting that was seen to be safe only on the input that was measured. Harm is what it can do to another.
+// A Risk is a setting that was seen to be safe only on the input that was measured. Harm is what it can do on another
+// input.
 type Risk struct{ Key, Assignment, Harm string }
 
-// RisksOf returns those among some settings of a case.
+// RisksOf returns the risks among some settings of a case.
 func RisksOf(c config.Case, keys []string) (risks []Risk) {
 	for _, key := range keys {
 		if harm := subject.HarmOnOtherInput(c, key); harm != "" {

@@ -9,17 +9,19 @@ import (
 	"hdf5lab/internal/lab/tuner"
 )
 
-// Fix returns the comparison that proves the best change of knobs, or nil. Everything that names a fix asks here.
+// Fix returns the comparison that proves the best change of knobs, or nil. All code that names the lab's fix gets it
+// from here.
 func (s Search) Fix() *compare.Comparison {
 	fix := proofsOf(s.Lab).best()
-	// A fix from the replay has had one run of the program, so it has to be surely better than one that has had many.
+	// A fix from the replay has run only once in the program. So it replaces a fix that was proven on the program only
+	// if its whole interval is higher.
 	if check := s.Check(); check.Stands() && (fix == nil || check.Proof.Speedup().Low > fix.Speedup().High) {
 		return check.Proof
 	}
 	return fix
 }
 
-// OutputOf is how the output compares under a fix. For one from the replay, only the check can tell.
+// OutputOf is how the output compares under a fix. For a fix from the replay, only the check can tell.
 func (s Search) OutputOf(fix *compare.Comparison) evidence.OutputComparison {
 	if check := s.Check(); check != nil && check.Proof == fix {
 		return check.Output
@@ -27,7 +29,7 @@ func (s Search) OutputOf(fix *compare.Comparison) evidence.OutputComparison {
 	return fix.Output()
 }
 
-// Rejected returns the check of a fix from the replay that is not the lab's, or nil.
+// Rejected returns the check of a fix from the replay that the program has not confirmed, or nil.
 func (s Search) Rejected() *Check {
 	if c := s.Check(); c != nil && !c.Stands() && !proofsOf(s.Lab).proves(c.Own) {
 		return c
@@ -38,7 +40,7 @@ func (s Search) Rejected() *Check {
 // A Reversal is a change that was proven Once, and is not Now. Now is nil if the baseline was measured again since.
 type Reversal struct{ Once, Now *compare.Comparison }
 
-// Reversal returns the newest one, or nil.
+// Reversal returns the newest reversal, or nil.
 func (s Search) Reversal() *Reversal {
 	p := proofsOf(s.Lab)
 	for _, c := range slices.Backward(s.Lab.Current()) {
@@ -49,7 +51,7 @@ func (s Search) Reversal() *Reversal {
 	return nil
 }
 
-// Trimming returns the step of the razor that measured one setting of a fix, or nil.
+// Trimming returns the step that measured a fix with and without one of its settings, or nil.
 func (s Search) Trimming(fix *compare.Comparison, key string) *compare.Comparison {
 	return s.Lab.Record.Comparisons.Where(func(c *compare.Comparison) bool {
 		earlier := fix.IsStep() && c.BaselineID == fix.BaselineID && c.Site.Comparable(fix.Site) &&
@@ -64,7 +66,7 @@ func IsCured(f diagnose.Finding, fix *compare.Comparison) bool {
 	isIt := func(own diagnose.Finding) bool { return own.Rule == f.Rule && !own.Minor }
 	before, after := fix.Before().Typical().Findings(), fix.After().Typical().Findings()
 	i := slices.IndexFunc(before, isIt)
-	// What is left may be much of a short time.
+	// The cost is compared in seconds: a small cost can still be a large share of a run that has become short.
 	const leastShareLeft = 0.1
 	return i >= 0 && !slices.ContainsFunc(after, func(own diagnose.Finding) bool {
 		return isIt(own) && own.CostS > leastShareLeft*before[i].CostS

@@ -14,7 +14,7 @@ import (
 	"hdf5lab/internal/rewrites"
 )
 
-// An idea is some settings to try. likelyS is the time of the whole trace that it works on.
+// An idea is some settings to try. likelyS is the time that it could save at most, scaled to the whole trace.
 type idea struct {
 	move    map[string]string
 	likelyS float64
@@ -24,9 +24,9 @@ type idea struct {
 	isAdvice, isRequired bool
 }
 
-// ideas returns all that apply to the baseline, in the order in which they are tried.
+// ideas returns all ideas that apply to the baseline, in the order in which they are tried.
 func (s *Screening) ideas() (all []idea) {
-	for _, move := range slices.Concat(heldHypotheses(s.view), s.limits.Listed()) {
+	for _, move := range slices.Concat(fasterHypotheses(s.view), s.limits.Listed()) {
 		all = append(all, idea{move: move, isRequired: true})
 	}
 	typical := s.Baseline.Typical()
@@ -37,17 +37,18 @@ func (s *Screening) ideas() (all []idea) {
 			shares[r.Name] = r.Share
 		}
 		for _, own := range diagnose.Ideas(p, shares) {
-			found = append(found, s.ideasOf(own.Cure, min(own.LikelyS/p.IOSeconds*s.BaselineS, s.openSeconds()))...)
+			likelyS := min(own.LikelyS/p.IOSeconds*s.BaselineS, s.improvableSeconds())
+			found = append(found, s.ideasOf(own.Cure, likelyS)...)
 		}
 	}
-	// What a finding proposes goes before what only applies, unless that works on much more time.
-	weight := func(own idea) float64 { return own.likelyS * float64(2+numberOf(own.finding.Rule != "")) }
+	// An idea from a finding goes before an idea that merely applies, unless the latter could save much more time.
+	weight := func(own idea) float64 { return own.likelyS * float64(2+oneIf(own.finding.Rule != "")) }
 	slices.SortStableFunc(found, func(a, b idea) int { return cmp.Compare(weight(b), weight(a)) })
 	return append(all, found...)
 }
 
-// openSeconds is the baseline's time on the lines that are not near their floors.
-func (s *Screening) openSeconds() float64 {
+// improvableSeconds is the baseline's time on the lines that are not yet near their least possible time.
+func (s *Screening) improvableSeconds() float64 {
 	p, err := s.Baseline[0].Profile()
 	if err != nil {
 		return s.BaselineS
@@ -83,10 +84,10 @@ func (s *Screening) ideasOfFindings(r *evidence.Run) (all []idea) {
 	return all
 }
 
-// ideasOf returns a cure, and then its pairs with the settings that it often needs.
+// ideasOf returns a cure as an idea, and also combined with each setting that it often needs.
 func (s *Screening) ideasOf(c cure.Cure, likelyS float64) (all []idea) {
 	isAdvice := c.Has(cure.Rewrite) || c.Has(cure.Repack)
-	if isAdvice && !slices.Contains([]string{"auto", "layout"}, s.view.Baseline.Effort) {
+	if isAdvice && !allowsAdvice(s.view.Baseline) {
 		return nil
 	}
 	for i, move := range s.limits.WithPartners([]map[string]string{c.Settings()}) {
@@ -95,8 +96,11 @@ func (s *Screening) ideasOf(c cure.Cure, likelyS float64) (all []idea) {
 	return all
 }
 
+// allowsAdvice reports whether the setting effort allows changes to the source or to an input.
+func allowsAdvice(c config.Case) bool { return c.Effort == "auto" || c.Effort == "layout" }
+
 // isSafe is false for a case that the baseline's run shows to be harmful, that needs a plugin which the user has not
-// asked for, or that can change data where no run of the program will check that.
+// asked for, or that can change data where no run of the program will check the output.
 func (s *Screening) isSafe(to config.Case) bool {
 	v := s.view
 	keys := to.Differences(v.Baseline)

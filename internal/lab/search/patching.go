@@ -15,7 +15,8 @@ import (
 	"hdf5lab/internal/patch"
 )
 
-// MostPatchRuns is one for the best patch, and one to fall back on. They share the check's plain run.
+// MostPatchRuns is how many patches are run at most: the best one, and a second if that is rejected. The patches and
+// the check share one plain run.
 const MostPatchRuns = 2
 
 // Patching is the stage that changes a copy of the user's source, and runs that in private. Its measure is the whole
@@ -24,12 +25,13 @@ type Patching struct {
 	// Proposing is the run that has read the source, or nil.
 	Proposing *evidence.Run
 	Refusals  []patch.Refusal
-	// Attempts are those that have run, and then the one that is next, if any.
+	// Attempts are the patches that have run, and then the patch that runs next, if any.
 	Attempts []*Attempt
 	// First is the user's own run. Plain has the later runs of the program as it is.
 	First *evidence.Run
 	Plain evidence.Runs
-	// NoPrivateRun is set if a patch cannot run for that reason. Edited has the files that have changed under it.
+	// NoPrivateRun is set if a patch cannot run because the program cannot have a private run. Edited names the files
+	// that the user has changed since the patch was proposed.
 	NoPrivateRun *experiment.NoPrivateRun
 	Edited       []string
 
@@ -48,7 +50,7 @@ type Attempt struct {
 // An Outcome is what the run of a patch has shown.
 type Outcome int
 
-// The outcomes. NotRun also stands for a patch that waits for a plain run to be set against.
+// The outcomes. NotRun also stands for a patch that has run, and waits for a plain run to be compared with.
 const (
 	NotRun Outcome = iota
 	Proven
@@ -63,15 +65,15 @@ func (a *Attempt) isRejected() bool {
 	return a.Outcome == PatchFailed || a.Outcome == OutputDiffers || a.Outcome == NotFaster
 }
 
-// Patching is nil for a program whose source cannot be patched or has nothing to gain, and until the replay has ended.
+// Patching is nil for a program whose source cannot be patched or has nothing to gain, and until the search on the
+// replay has ended.
 func (s Search) Patching() *Patching { return s.patching() }
 
 func (s Search) findPatching() *Patching {
 	v := s.Lab
 	runs := v.KeptBaseline()
 	if !v.Traits.RunsProgram || len(runs) == 0 || !runs[0].Recorded || runs[0].NoSample || FlawOf(v) != nil ||
-		!slices.Contains([]string{"auto", "layout"}, v.Baseline.Effort) ||
-		ioSeconds(runs[0]) < patch.LeastShare*runs[0].Seconds(evidence.Wall) {
+		!allowsAdvice(v.Baseline) || ioSeconds(runs[0]) < patch.LeastShare*runs[0].Seconds(evidence.Wall) {
 		return nil
 	}
 	if s.IsOnReplay() {
@@ -88,14 +90,14 @@ func (s Search) findPatching() *Patching {
 		p.next = []store.Trial{want.Trial}
 		return p
 	}
-	proposals, _ := subject.ProposalsOf(p.Proposing) // a run that has failed says why itself
+	proposals, _ := subject.ProposalsOf(p.Proposing) // a failed run has no proposals, and is reported elsewhere
 	p.Refusals, p.NoPrivateRun = proposals.Refusals, experiment.StartsOf(v).NoPrivateRun()
 	for i := range proposals.All[:min(len(proposals.All), MostPatchRuns)] {
 		if !p.attempt(&proposals.All[i], i+1).isRejected() {
 			return p
 		}
 	}
-	// A plain run tells whether the patches were to blame.
+	// A plain run shows whether the patches have caused the failure.
 	if last := len(p.Attempts) - 1; last >= 0 && p.Attempts[last].Outcome == PatchFailed && len(p.Plain) == 0 {
 		p.wantPlainRun()
 	}
@@ -111,7 +113,8 @@ func ioSeconds(r *evidence.Run) float64 {
 	return profile.SitesS + profile.LikelyWrapperS()
 }
 
-// settingsThatGain returns those of the best cure of the code and of the fix, and what the fix saves in one run.
+// settingsThatGain returns the settings of the best cure of the code and of the fix, and the seconds that the fix saves
+// in one run.
 func (s Search) settingsThatGain() (settings map[string]string, savedS float64) {
 	settings = map[string]string{}
 	if !s.IsOnReplay() {
@@ -126,7 +129,7 @@ func (s Search) settingsThatGain() (settings map[string]string, savedS float64) 
 		maps.Copy(settings, proof.To)
 		savedS = s.Lab.KeptBaseline()[0].Seconds(evidence.Total) * proof.SavedShare()
 	}
-	// No source can ask for libdeflate, so a patch takes the filters that have gained without it.
+	// A patch cannot switch to libdeflate, so it takes the best compression that has gained without that library.
 	if screening := s.Screening(); screening != nil && settings["gzip-library"] != "" {
 		for _, c := range slices.Backward(screening.ranking(func(c *Candidate) bool { return !c.IsAdvice() })) {
 			if own := c.Case.Over(s.On.Baseline); own["gzip-library"] == "" && own["compression"] != "" {
@@ -135,10 +138,9 @@ func (s Search) settingsThatGain() (settings map[string]string, savedS float64) 
 		}
 	}
 	// No change of the source can set these.
-	maps.DeleteFunc(
-		settings,
-		func(key, _ string) bool { return strings.HasPrefix(key, "mca.") || strings.HasPrefix(key, "hint.") },
-	)
+	maps.DeleteFunc(settings, func(key, _ string) bool {
+		return strings.HasPrefix(key, "mca.") || strings.HasPrefix(key, "hint.")
+	})
 	return settings, savedS
 }
 
@@ -147,7 +149,7 @@ func newestOf(v *experiment.View, want evidence.Want) *evidence.Run {
 	return runs.Newest()
 }
 
-// plainRuns are the good private runs of a program as it is, that a check or a patch has asked for.
+// plainRuns returns the successful runs of the unchanged program that were made for a check or a patch.
 func plainRuns(v *experiment.View, first *evidence.Run) evidence.Runs {
 	return v.Record.Runs.Where(func(r *evidence.Run) bool {
 		return r.OK() && r.From == first.ID && r.Params[experiment.ChecksParam] != "" &&
@@ -155,15 +157,15 @@ func plainRuns(v *experiment.View, first *evidence.Run) evidence.Runs {
 	})
 }
 
-// plainWant is that of the plain run for a patch.
-func plainWant(v *experiment.View, first *evidence.Run) evidence.Want {
+// patchPlainWant asks for the plain run that a patch is compared with.
+func patchPlainWant(v *experiment.View, first *evidence.Run) evidence.Want {
 	trial := v.Subject.Trial("plain run", v.Baseline, v.Place, subject.Instrument{UnrecordedLike: first, Builds: true})
 	trial.Params[experiment.ChecksParam] = first.ID
 	return evidence.NewWant(trial, 1)
 }
 
 func (p *Patching) wantPlainRun() (isPlanned bool) {
-	if want := plainWant(p.view, p.First); p.NoPrivateRun == nil && newestOf(p.view, want) == nil {
+	if want := patchPlainWant(p.view, p.First); p.NoPrivateRun == nil && newestOf(p.view, want) == nil {
 		p.next = []store.Trial{want.Trial}
 	}
 	return p.next != nil
@@ -191,7 +193,7 @@ func (p *Patching) attempt(proposal *patch.Proposal, number int) *Attempt {
 	return a
 }
 
-// leastPatchGain is what one run has to gain on the fastest plain one, to be told from noise.
+// leastPatchGain is the speed-up over the fastest unchanged run that a patch needs, to be told from noise.
 const leastPatchGain = 1.1
 
 func (p *Patching) judge(a *Attempt) {
@@ -204,7 +206,8 @@ func (p *Patching) judge(a *Attempt) {
 	switch {
 	case afterS*leastPatchGain > p.BeforeS():
 		a.Outcome = NotFaster
-	case len(p.Plain) == 0 && (a.Output.State != evidence.Equal || !p.firstRunServes(afterS)) && p.wantPlainRun():
+	case len(p.Plain) == 0 && (a.Output.State != evidence.Equal || !p.isGainClear(afterS)) && p.wantPlainRun():
+		// The outcome stays NotRun until the plain run has been made.
 	case a.Output.State == evidence.Equal || a.Output.FilesEqual && len(p.Plain) > 0:
 		a.Outcome = Proven
 	case a.Output.State == evidence.Different:
@@ -214,17 +217,19 @@ func (p *Patching) judge(a *Attempt) {
 	}
 }
 
-// firstRunServes reports a gain that the first run cannot have made up: by being recorded, or by its cold caches.
-func (p *Patching) firstRunServes(afterS float64) bool {
+// isGainClear reports a gain that needs no plain run: neither the cost of recording nor the cold caches of the first
+// run can explain it.
+func (p *Patching) isGainClear(afterS float64) bool {
 	const clearGain, slack = 1.5, 1.15
 	beforeS := p.First.Seconds(evidence.Wall)
 	return !p.view.RecordingMatters(p.First) && beforeS >= clearGain*afterS && beforeS-afterS <= slack*ioSeconds(p.First)
 }
 
-// Before has the runs of the program as it is. A patch is set against the fastest, so that noise does not flatter it.
+// Before returns the runs of the unchanged program.
 func (p *Patching) Before() evidence.Runs { return append(evidence.Runs{p.First}, p.Plain...) }
 
-// BeforeS is that time.
+// BeforeS is the time of the fastest of those runs. A patch is compared with it, so that noise does not inflate the
+// gain.
 func (p *Patching) BeforeS() float64 { return slices.Min(p.Before().Times(evidence.Wall)) }
 
 // Handed returns the patch that the user gets, whether it is Proven or not, or nil. p may be nil.

@@ -25,7 +25,7 @@ func proofsOf(v *experiment.View) proofs {
 	return p
 }
 
-// decides reports whether a comparison settles its candidate, until a newer one does.
+// decides reports whether a comparison settles if its candidate is faster. A newer comparison may overrule it.
 func (p proofs) decides(c *compare.Comparison) bool {
 	switch {
 	case c.Fault != nil:
@@ -45,8 +45,8 @@ func (p proofs) proves(c *compare.Comparison) bool {
 		c.Verdict() == stats.Faster && c.Unproven() == nil
 }
 
-// best returns the comparison that proves the best change of knobs, or nil. The tuner's result has been trimmed, so
-// another case takes its place only if that is surely better.
+// best returns the comparison that proves the best change of knobs, or nil. The tuner's result has no needless
+// settings, so another case takes its place only if that is surely better.
 func (p proofs) best() (best *compare.Comparison) {
 	_, steps := currentAttempt(p.view)
 	bar := 1.0
@@ -67,8 +67,9 @@ func (p proofs) best() (best *compare.Comparison) {
 	return best
 }
 
-// inVain returns the comparisons of changes that did not pay. Of the tests of one hypothesis, only the last counts.
-func inVain(v *experiment.View) compare.Comparisons {
+// lostComparisons returns the comparisons of changes that did not gain. Of the tests of one hypothesis, only the last
+// counts.
+func lostComparisons(v *experiment.View) compare.Comparisons {
 	live, newest := v.Live(), map[string]*compare.Comparison{}
 	for _, c := range live.Where((*compare.Comparison).IsHypothesis) {
 		newest[c.CandidateID] = c
@@ -84,15 +85,15 @@ func inVain(v *experiment.View) compare.Comparisons {
 	})
 }
 
-// InVain returns the comparisons of changes that did not pay: those on the replay, then those on the lab's subject.
+// InVain returns the comparisons of changes that did not gain: those on the replay, then those on the lab's subject.
 func (s Search) InVain() compare.Comparisons {
 	if s.IsOnReplay() {
-		return append(inVain(s.On), inVain(s.Lab)...)
+		return append(lostComparisons(s.On), lostComparisons(s.Lab)...)
 	}
-	return inVain(s.Lab)
+	return lostComparisons(s.Lab)
 }
 
-// Refuted reports an idea of a finding that was tried in vain: alone, or on top of other settings.
+// Refuted reports an idea of a finding that was tried and did not gain: alone, or on top of other settings.
 func (s Search) Refuted(idea cure.Cure) bool {
 	if screening := s.Screening(); screening != nil {
 		to, _ := screening.limits.Move(s.On.Baseline, idea.Settings())

@@ -25,7 +25,7 @@ type Recording struct {
 // NoReplay is why there is no replay to search on.
 type NoReplay struct {
 	Kind NoReplayKind
-	// Program is the one that cannot be recorded, and Replays are those that went wrong.
+	// Program is the program that cannot be recorded, and Replays are the replays that went wrong.
 	Program store.Program
 	Replays evidence.Sample
 }
@@ -35,7 +35,7 @@ type NoReplayKind int
 
 // The kinds.
 const (
-	// StaticHDF5 is known before a run is spent on it.
+	// StaticHDF5 is known from the executable, before the program has run.
 	StaticHDF5 NoReplayKind = iota
 	NoCallSeen
 	NoTrace

@@ -6,17 +6,17 @@ import (
 	"hdf5lab/internal/lab/compare"
 )
 
-// A Result is what a search has come to.
+// A Result is the outcome of a search.
 type Result struct {
 	Tuning Tuning
 	// Deciding is the comparison that has the verdict. It is nil if no candidate beat the baseline.
 	Deciding *compare.Comparison
-	// Check is set if Deciding was made on a replay, and is the one that the program checks.
+	// Check is set if Deciding was made on a replay, and its fix is the one that is checked on the program.
 	Check     *Check
 	Confirmed bool
 	// IsFromHypothesis: Deciding is the test of a hypothesis, and the search did not find its change.
 	IsFromHypothesis bool
-	// Candidates and Runs count those of the cures too.
+	// Candidates and Runs include the candidates and runs of the cures.
 	Candidates, Runs int
 }
 

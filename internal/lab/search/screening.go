@@ -19,13 +19,13 @@ import (
 // A Candidate is a change that is tried on the replay. Its time only ranks it: a confirmation gives the result.
 type Candidate struct {
 	Case config.Case
-	// Finding has proposed it, unless its Rule is "".
+	// Finding is the finding that has proposed the change. Its Rule is "" if there is none.
 	Finding diagnose.Finding
 	Runs    evidence.Runs
 	// Failed is its run, if that went wrong or is no faithful replay.
 	Failed   *evidence.Run
 	Drawback *Drawback
-	// Seconds is its time, and SavedS what that is below the baseline's. Both are scaled to the whole trace.
+	// Seconds is its time, and SavedS the baseline's time less that. Both are scaled to the whole trace.
 	Seconds, SavedS float64
 	// Wins: it gains enough to be told from noise, and to matter.
 	Wins bool
@@ -39,7 +39,7 @@ func (c *Candidate) IsAdvice() bool { return len(c.Case.Advised()) > 0 }
 type Screening struct {
 	Candidates []*Candidate
 	Stopped    tuner.Stop
-	// Baseline has its runs, and BaselineS their time, scaled to the whole trace.
+	// Baseline has the baseline's runs, and BaselineS the time of the fastest, scaled to the whole trace.
 	Baseline  evidence.Runs
 	BaselineS float64
 
@@ -47,7 +47,7 @@ type Screening struct {
 	limits tuner.Search
 	// wrapperS is the time of the recorded program in packages of Python.
 	wrapperS float64
-	// next has the runs that it waits for. spentS is the time of those of the candidates so far.
+	// next has the runs that the screening waits for. spentS is the time that the candidates' runs have taken so far.
 	next   []store.Trial
 	spentS float64
 	runs   int64
@@ -65,7 +65,7 @@ func screen(v *experiment.View, recorded *evidence.Run) *Screening {
 	}
 	ideas := s.ideas()
 	for _, own := range ideas {
-		if s.couldLead(own) {
+		if s.couldBeBest(own) {
 			s.try(own, s.view.Baseline)
 		}
 	}
@@ -90,9 +90,9 @@ func (s *Screening) leastSavedS(isAdvice bool) float64 {
 	return max(s.BaselineS*(1-1/leastGain), min(shareOfShortRun*runS, max(longS, LeastShare*runS)))
 }
 
-// couldLead is false for an idea that works on less time than has been saved already. Advice has to beat the settings
-// too, since those need no edit.
-func (s *Screening) couldLead(own idea) bool {
+// couldBeBest is false for an idea that cannot save more than an earlier candidate has saved. Advice also has to beat
+// the settings, since those need no edit.
+func (s *Screening) couldBeBest(own idea) bool {
 	savedS := s.leastSavedS(own.isAdvice)
 	for _, c := range s.Candidates {
 		if c.Wins && (!c.IsAdvice() || own.isAdvice && !restructures(c.Case)) {
@@ -102,7 +102,7 @@ func (s *Screening) couldLead(own idea) bool {
 	return own.isRequired || min(own.likelyS, s.BaselineS) >= savedS
 }
 
-// mayGoOn sets Stopped if it may not.
+// mayGoOn reports whether another candidate may be tried. It sets Stopped when the goal is met or the budget is spent.
 func (s *Screening) mayGoOn(isRequired bool) bool {
 	const leastCandidates, leastS, mostS = 2, 4, 20
 	budget := s.view.Baseline.Budget
@@ -115,8 +115,8 @@ func (s *Screening) mayGoOn(isRequired bool) bool {
 		s.Stopped = tuner.BudgetSpent
 	case budget.Runs > 0 || budget.Time > 0 || isRequired || len(s.Candidates) < leastCandidates:
 		return true
-	// Without a gain it goes on twice as long.
-	case s.spentS >= min(leastS+s.BaselineS/2, mostS)*float64(1+numberOf(best == nil && s.best(true) == nil)):
+	// While no candidate has won, the screening goes on twice as long.
+	case s.spentS >= min(leastS+s.BaselineS/2, mostS)*float64(1+oneIf(best == nil && s.best(true) == nil)):
 		s.Stopped = tuner.BudgetSpent
 	default:
 		return true
@@ -124,7 +124,7 @@ func (s *Screening) mayGoOn(isRequired bool) bool {
 	return false
 }
 
-func numberOf(holds bool) int {
+func oneIf(holds bool) int {
 	if holds {
 		return 1
 	}
@@ -145,7 +145,7 @@ func (s *Screening) try(own idea, onTopOf config.Case) *Candidate {
 	if !s.measure(c, 1) {
 		return nil
 	}
-	// One run can flatter a small gain.
+	// One run can overstate a small gain, so a new best candidate gets a second run.
 	const sureGain = 2
 	if c.Wins && c.Seconds*sureGain > s.BaselineS && s.isBest(c) && !s.measure(c, 2) {
 		return nil
@@ -159,10 +159,10 @@ func (s *Screening) isBest(c *Candidate) bool {
 	return best == nil || c.Seconds < best.Seconds
 }
 
-// measure gives a candidate its first runs, or plans them.
+// measure gives a candidate its first count runs and judges it. If a run is missing, it plans that and returns false.
 func (s *Screening) measure(c *Candidate, count int) (isDone bool) {
 	v, limited := s.view, c.Case
-	// A very slow one is of no use. Repacking an input may take any time.
+	// A very slow candidate is of no use, so it gets a short time-out. But repacking an input may take any time.
 	if len(c.Case.Family("input.")) == 0 {
 		limited.Timeout = min(limited.Timeout, units.Duration(3*s.Baseline[0].ElapsedS()+5).Round(time.Second))
 	}
@@ -198,7 +198,7 @@ func (s *Screening) best(isAdvice bool) (best *Candidate) {
 // guess tries a few of the usual settings, where no idea has won and there is time to gain.
 func (s *Screening) guess() {
 	veto, tried := experiment.VetoOf(s.view), 0
-	if s.openSeconds() < s.leastSavedS(false) {
+	if s.improvableSeconds() < s.leastSavedS(false) {
 		return
 	}
 	for _, move := range s.limits.Blind() {
@@ -206,12 +206,13 @@ func (s *Screening) guess() {
 			return
 		}
 		if to, isPossible := s.limits.Move(s.view.Baseline, move); isPossible && !veto.Forbids(to) {
-			tried += numberOf(s.try(idea{move: move}, s.view.Baseline) != nil)
+			tried += oneIf(s.try(idea{move: move}, s.view.Baseline) != nil)
 		}
 	}
 }
 
-// combine tries the other ideas on top of the best, as long as that leaves time to gain. Some gain only together.
+// combine tries the other ideas on top of the best candidate, as long as there is time left to gain. Some ideas gain
+// only together.
 func (s *Screening) combine(ideas []idea, forAdvice bool) {
 	const mostTried, leastShareLeft = 3, 0.15
 	leader := s.best(forAdvice)
@@ -232,7 +233,7 @@ func (s *Screening) combine(ideas []idea, forAdvice bool) {
 		}
 		own.finding = leader.Finding
 		if both := s.try(own, leader.Case); both != nil {
-			// One more change has to pay for itself.
+			// The added change has to bring a clear gain of its own.
 			if tried++; both.Wins && both.Seconds*leastGain <= leftS && restructures(both.Case) == restructures(leader.Case) {
 				leader = both
 			} else {
@@ -242,7 +243,7 @@ func (s *Screening) combine(ideas []idea, forAdvice bool) {
 	}
 }
 
-// hasFailed reports an idea that went wrong by itself, or made it much slower.
+// hasFailed reports an idea that, when tried alone, failed, had a drawback or made the replay much slower.
 func (s *Screening) hasFailed(own idea) bool {
 	to, _ := s.limits.Move(s.view.Baseline, own.move)
 	return slices.ContainsFunc(s.Candidates, func(c *Candidate) bool {
@@ -285,8 +286,9 @@ func (s *Screening) Negligible() *Candidate {
 	return nil
 }
 
-// confirmsOnWhole reports a case whose confirmation can afford the whole trace: that is short, and a clear gain needs
-// few pairs. A slice shows too little of a gain that grows with the count of the calls. s may be nil.
+// confirmsOnWhole reports a case that is confirmed on the whole trace, not on a slice. That is affordable if the trace
+// is short and the gain is clear, so that few pairs are needed. A slice shows too little of a gain that grows with the
+// number of calls. s may be nil.
 func (s *Screening) confirmsOnWhole(to config.Case) bool {
 	const shortS, clearGain = 3, 1.3
 	id := to.Identity()
@@ -295,8 +297,8 @@ func (s *Screening) confirmsOnWhole(to config.Case) bool {
 	})
 }
 
-// HeldBack is what the candidate's run has recorded of why a repacked copy was not made, or is not advised. It is ""
-// for any other.
+// HeldBack says why the candidate's repacked copy of an input was not made, or is not advised. It is "" for any other
+// candidate.
 func (c *Candidate) HeldBack() string {
 	if c.Failed == nil {
 		return ""

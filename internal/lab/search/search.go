@@ -23,11 +23,11 @@ import (
 	"hdf5lab/internal/replay"
 )
 
-// LeastRuns is what a search on the subject itself takes, with a few short steps and a confirmation.
-// MostRuns is with about twenty steps.
+// LeastRuns is how many runs a search on the subject itself takes, with a few short steps and a confirmation. MostRuns
+// is how many it takes with about twenty steps.
 const LeastRuns, MostRuns = 25, 120
 
-// A Search is the stages as far as they have come. It holds only until the next run is added.
+// A Search is the state of all stages. It is valid only until the next run is added.
 type Search struct {
 	// Lab is the view of the lab's own subject. On is where candidates are measured: the replay's view, or Lab.
 	Lab, On   *experiment.View
@@ -39,13 +39,13 @@ type Search struct {
 // Of finds where the search of a lab runs.
 func Of(v *experiment.View) Search {
 	s := Search{Lab: v, On: v, Recording: recordingOf(v)}
-	if s.Recording.Serves && s.Recording.replay != nil {
+	if s.IsOnReplay() {
 		s.On = s.Recording.replay
 	} else {
 		s.On = forScreening(v)
 	}
 	s.screening = sync.OnceValue(func() *Screening {
-		if !screens(s.On) || s.Flaw() != nil || len(s.baselinePlan()) > 0 {
+		if !usesScreening(s.On) || s.Flaw() != nil || len(s.baselinePlan()) > 0 {
 			return nil
 		}
 		return screen(s.On, v.BaselineSample().Typical())
@@ -54,15 +54,15 @@ func Of(v *experiment.View) Search {
 	return s
 }
 
-// screens is false for a subject that is no replay, and for a search that was begun in pairs of runs.
-func screens(v *experiment.View) bool {
+// usesScreening is false for a subject that is no replay, and for a search that the tuner has begun in pairs of runs.
+func usesScreening(v *experiment.View) bool {
 	isInPairs := func(c *compare.Comparison) bool { return !c.IsHypothesis() && !c.StopsEarly }
 	return v.Traits.TakesAdvice && !slices.ContainsFunc(v.Live(), isInPairs)
 }
 
 // forScreening returns the view of a slice, or of the whole trace if the slice has gone wrong.
 func forScreening(v *experiment.View) *experiment.View {
-	if !screens(v) {
+	if !usesScreening(v) {
 		return v
 	}
 	sliced := v.ForSearch(true)
@@ -78,12 +78,13 @@ func (s Search) Screening() *Screening { return s.screening() }
 // IsOnReplay reports that candidates are measured on a replay of the lab's subject.
 func (s Search) IsOnReplay() bool { return s.Recording.Serves && s.Recording.replay != nil }
 
-// baselinePlan leaves a slow replay at one run.
+// baselinePlan returns the missing runs of the baseline. For a screening, a slow replay gets one run and a quick one
+// two.
 func (s Search) baselinePlan() []store.Trial {
 	const slowS = 0.7
 	want := s.On.BaselineWant
-	// Only a replay that seems far off needs all its runs, to tell whether it is.
-	if screens(s.On) && s.On.BaselineSample().Fidelity().State != replay.NotFaithful {
+	// A replay that seems unfaithful keeps its full number of runs, to tell whether it really is.
+	if usesScreening(s.On) && s.On.BaselineSample().Fidelity().State != replay.NotFaithful {
 		want.Count = 2
 		if runs := s.On.KeptBaseline(); len(runs) == 0 || runs[0].Seconds(evidence.Total) > slowS {
 			want.Count = 1
@@ -116,8 +117,9 @@ func (s Search) Plan() []store.Trial {
 	return trials
 }
 
-// programPlan has the larger gain run first, since the user may allow only one more start. Whoever has
-// written a build line wants the patch, so that comes before the check.
+// programPlan orders the check and the patch, which both start the program. The one that is likely to gain more runs
+// first, since the user may allow only one more start. That is the patch if a cure has gained on the replay. A user who
+// has written a build line wants the patch, so then it comes first too.
 func (s Search) programPlan() []store.Trial {
 	check, patching := s.Check(), s.Patching()
 	if check != nil && check.Run == nil && len(s.Cures().Advised()) == 0 && s.Lab.Baseline.Build == "" {
@@ -141,7 +143,7 @@ func (s Search) candidatesPlan(t Tuning) []store.Trial {
 	return t.plan()
 }
 
-// Flaw is that of the lab's baseline, or else that of its replay. It is nil if the search can start.
+// Flaw returns the flaw of the lab's baseline, or else that of its replay. It is nil if the search can start.
 func (s Search) Flaw() *Flaw { return cmp.Or(FlawOf(s.Lab), FlawOf(s.On)) }
 
 // A Flaw is why no search can start from a baseline.

@@ -29,7 +29,7 @@ func (s Step) Result() tuner.Result {
 
 func (s Step) hasEnded() bool { return s.Result() != tuner.Open }
 
-// IsVoid reports a step that failed for a reason that says nothing about a candidate.
+// IsVoid reports a step whose failure says nothing about its candidate, so that it has to be made again.
 func (s Step) IsVoid() bool {
 	return s.Failed() && (s.Fixed() || s.Fault.OfReference && len(s.From) == 0)
 }
@@ -65,12 +65,13 @@ func isFilter(key string) bool { return strings.HasPrefix(key, "compression") }
 
 // A Drawback is why the search does not choose a filter for the user, however fast it is. It has one field set.
 type Drawback struct {
-	// Growth is the size of the files over what it was. Plugin is what their readers would need.
+	// Growth is the new size of the files divided by their old size. Plugin is the filter plugin that their readers
+	// would need.
 	Growth float64
 	Plugin string
 }
 
-// Drawback waits for two pairs, so that the candidate has a time to show. It is nil if there is none.
+// Drawback is nil if the candidate has none, and until two pairs have run, so that the candidate has a time to show.
 func (s Step) Drawback() *Drawback {
 	if min(len(s.Before()), len(s.After())) < 2 {
 		return nil

@@ -26,7 +26,8 @@ type Tuning struct {
 	view       *experiment.View
 }
 
-// currentAttempt returns the newest tuning, or the number of a new one if that no longer answers the lab's question.
+// currentAttempt returns the number and the steps of the newest tuning. If lab.ini or --again has made that tuning
+// invalid, it returns the next number and no steps.
 func currentAttempt(v *experiment.View) (number int, steps compare.Comparisons) {
 	all := v.Current().Where((*compare.Comparison).IsStep)
 	last := all.Newest()
@@ -50,7 +51,7 @@ func (s Search) Tuning() Tuning {
 	t := Tuning{view: s.On, screening: s.Screening()}
 	t.attempt, t.Steps = currentAttempt(s.On)
 	t.counted = t.Steps.Where(func(c *compare.Comparison) bool { return !Step{c}.IsVoid() && !t.needsMorePairs(Step{c}) })
-	if t.isScreened = screens(s.On); t.isScreened {
+	if t.isScreened = usesScreening(s.On); t.isScreened {
 		t.State = t.afterScreening(t.screening)
 	} else {
 		t.State = t.tuner(s.Cures().Advised()).State()
@@ -58,7 +59,8 @@ func (s Search) Tuning() Tuning {
 	return t
 }
 
-// afterScreening has the best settings confirmed, or the next best if those do not hold.
+// afterScreening returns the state in which the best settings are confirmed, or the next best if the first are not
+// faster.
 func (t Tuning) afterScreening(screening *Screening) tuner.State {
 	baseline := t.view.Baseline
 	state := tuner.State{Best: baseline}
@@ -89,7 +91,7 @@ func (t Tuning) afterScreening(screening *Screening) tuner.State {
 	return state
 }
 
-// limitsOf is a tuner that knows the site, the subject and the goal, and no step.
+// limitsOf returns a tuner that knows the site, the subject and the goal, but has no steps.
 func limitsOf(v *experiment.View) tuner.Search {
 	baseline := v.BaselineSample()
 	known := v.Limits()
@@ -118,23 +120,23 @@ func (t Tuning) tuner(advised []Cure) tuner.Search {
 		known.CeilingS = ceiling.Low // a noisy ceiling should not end the search early
 	}
 	if len(advised) > 0 {
-		known.Style.Patience = 0 // the cause has its cure, so guessing is not worth the runs
+		known.Style.Patience = 0 // a cure has been found, so guessing settings is not worth the runs
 	}
 	known.Veto = experiment.VetoOf(v).Forbids
 	known.Leads = func(best config.Case) []map[string]string {
-		return append(heldHypotheses(v), t.ideasFor(best, advised)...)
+		return append(fasterHypotheses(v), t.ideasFor(best, advised)...)
 	}
 	for _, c := range t.counted {
 		step := Step{c}.forTuner()
-		step.From, _ = v.Baseline.WithAll(c.From) // they were read when the comparison was
+		step.From, _ = v.Baseline.WithAll(c.From) // these settings were parsed when the comparison was loaded
 		step.To, _ = v.Baseline.WithAll(c.To)
 		known.Steps = append(known.Steps, step)
 	}
 	return known
 }
 
-// heldHypotheses returns the settings of those that were faster, best first.
-func heldHypotheses(v *experiment.View) (ideas []map[string]string) {
+// fasterHypotheses returns the settings of the hypotheses that were faster, best first.
+func fasterHypotheses(v *experiment.View) (ideas []map[string]string) {
 	held := v.Current().Where(func(c *compare.Comparison) bool {
 		return c.IsHypothesis() && c.Ended() && c.Verdict() == stats.Faster
 	})
@@ -150,7 +152,8 @@ func bySpeedup(a, b *compare.Comparison) int {
 	return cmp.Compare(b.Speedup().Speedup, a.Speedup().Speedup)
 }
 
-// ideasFor returns what the findings suggest for a case. A small symptom goes with its cause, once that has a cure.
+// ideasFor returns what the findings suggest for a case. It skips a finding with a small cost if the finding that
+// causes it has a cure.
 func (t Tuning) ideasFor(best config.Case, advised []Cure) (ideas []map[string]string) {
 	// The findings' costs are those of the baseline's runs, and the machine may have had another speed since.
 	baselineS, curedS := t.view.BaselineSample().Typical().Seconds(t.view.GoalSide()), map[string]float64{}

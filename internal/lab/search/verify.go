@@ -20,13 +20,14 @@ type Verification struct {
 	Lines      []LineChange
 }
 
-// A LineChange has a slow line of the first run, with all that has taken its place; or else only a new line.
+// A LineChange has a slow line of the first run, and the lines that have taken its place. For a new line, Before is
+// nil.
 type LineChange struct {
 	Before *profile.SourceLine
 	After  []profile.SourceLine
 }
 
-// PlanVerification returns the run of a case, unless the command has made it.
+// PlanVerification returns the run that verifies a case, unless this command has already made it.
 func PlanVerification(v *experiment.View, c config.Case) []store.Trial {
 	first := experiment.StartsOf(v).First
 	if newest := v.Record.Runs.Newest(); first == nil || newest.Number >= v.FirstNew {
@@ -37,7 +38,7 @@ func PlanVerification(v *experiment.View, c config.Case) []store.Trial {
 	return []store.Trial{trial}
 }
 
-// VerificationOf judges such a run. It is nil if the lab has lost the first run.
+// VerificationOf judges a run of PlanVerification. It is nil if the lab has lost the first run.
 func VerificationOf(v *experiment.View, r *evidence.Run) *Verification {
 	first := v.Record.Runs.Where(func(other *evidence.Run) bool { return other.ID == r.Params[evidence.VerifyParam] }).
 		Newest()
@@ -49,7 +50,7 @@ func VerificationOf(v *experiment.View, r *evidence.Run) *Verification {
 		return result
 	}
 	result.Output = r.Observation.Compare(append(evidence.Runs{first}, plainRuns(v, first)...))
-	// The program as it was cannot run again, to show that a difference is chance.
+	// The program from before the edit cannot run again to show that a difference is chance, so the difference counts.
 	if result.Output.LooksDifferent {
 		result.Output.State = evidence.Different
 	}
@@ -64,8 +65,8 @@ func VerificationOf(v *experiment.View, r *evidence.Run) *Verification {
 // leastNewShare is the part of the earlier time in HDF5 from which a new line is shown.
 const leastNewShare = 0.01
 
-// matchLines cannot go by numbers, since lines move. A line is taken for the one with the same text; failing that, for
-// the costliest on the same dataset, or in the same kind of call.
+// matchLines pairs the lines before and after an edit. Line numbers are of no use, since lines move. A new line matches
+// the old line with the same text; failing that, the costliest one on the same dataset, or in the same kind of call.
 func matchLines(before, after *profile.Profile) (changes []LineChange) {
 	old, slow := before.AllLines(), len(before.Lines())
 	changes = make([]LineChange, len(old))

@@ -19,7 +19,7 @@ type Attachment struct {
 	Loading map[string]string `json:"loading"`
 }
 
-// Attach builds the library if it has to.
+// Attach returns the attachment. It builds the library on first use.
 func Attach(ctx context.Context) (Attachment, error) {
 	binaries, err := runner.NativeBinaries(ctx)
 	if err != nil {
@@ -29,7 +29,7 @@ func Attach(ctx context.Context) (Attachment, error) {
 	return Attachment{library, binaries.Loading()}, err
 }
 
-// Attached is what such a Python says of a trace that it has ended.
+// Attached is what such a Python reports about a trace that it has finished recording.
 type Attached struct {
 	Command   []string `json:"command"`
 	Directory string   `json:"directory"`
@@ -40,7 +40,7 @@ type Attached struct {
 	Cells []source.Cell `json:"cells"`
 }
 
-// Finish makes it a trace like any other.
+// Finish completes the trace in a directory, as Record does with its own.
 func (a Attached) Finish(dir string) (*trace.Trace, error) {
 	started := time.Unix(0, 0).Add(units.Duration(a.StartedS)).UTC()
 	return finishTrace(dir, trace.Header{Command: a.Command, Directory: a.Directory, Started: started, Seconds: a.Seconds},

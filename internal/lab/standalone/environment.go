@@ -19,8 +19,8 @@ import (
 //go:embed python.py
 var pythonProbe string
 
-// DescribePython starts one under the preload library, unless binaries is "". The error says that it cannot be
-// recorded.
+// DescribePython starts a Python and returns its release and its packages. It starts under the preload library, unless
+// binaries is "". The error says why that Python cannot be recorded.
 func DescribePython(ctx context.Context, python string, binaries native.Binaries) ([]model.Fact, error) {
 	argv := []string{"env"}
 	for name, value := range binaries.Prepended(nil) {
@@ -60,7 +60,7 @@ var (
 	parallelHDF5 = regexp.MustCompile(`(?i)Parallel HDF5:\s*(yes|on|true)`)
 )
 
-// DescribeHDF5 words the one whose programs come first on PATH, or returns "".
+// DescribeHDF5 describes the HDF5 whose programs come first on PATH, or returns "".
 func DescribeHDF5(ctx context.Context) string {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		for _, query := range [][2]string{{"h5pcc", "-showconfig"}, {"h5cc", "-showconfig"}, {"h5dump", "--version"}} {

@@ -11,18 +11,18 @@ import (
 	"hdf5lab/internal/trace/source"
 )
 
-// finishTrace names the lines of the source while the program's files are at hand, and decides who may read them. The
-// trace is nil if it cannot be opened.
+// finishTrace looks up the source line of each call while the program's files are still there, and sets who may read
+// the trace. The trace is nil if it cannot be opened.
 func finishTrace(dir string, header trace.Header, cells []source.Cell, keepsSource bool) (*trace.Trace, error) {
 	header.Rates = host.MeasureRates(dir)
-	_ = header.Write(dir) // the first one is good enough
+	_ = header.Write(dir) // on an error, the header from the start of the run serves
 	t, err := trace.Open(dir)
 	if err != nil || len(t.Processes) == 0 {
 		return t, err
 	}
 	openedFiles := make(chan map[string]bool, 1)
 	go func() { openedFiles <- t.OpenedFiles() }()
-	// The ranks of a large job make the same calls, and the job is waiting.
+	// Only some processes are read: the ranks of a large job make the same calls, and the job waits for this step.
 	const mostProcesses = 16
 	lines, ns := source.LinesOf(t), map[string]*int64{}
 	lines.NameCells(cells)
@@ -38,7 +38,7 @@ func finishTrace(dir string, header trace.Header, cells []source.Cell, keepsSour
 			}
 			*sum += own
 		}
-		// An error is no news: another rank may still be writing.
+		// An error is expected here: another rank may still be writing.
 		_, _ = t.Processes[i].Read(trace.Visitor{Detail: trace.Skim, Event: func(e *trace.Event) {
 			if header.FileSystem == "" && e.Opening != nil && !e.Failed() {
 				header.FileSystem = cmp.Or(host.MountOf(filepath.Dir(e.Opening.Path)).Type, "unknown")

@@ -94,8 +94,8 @@ func Record(ctx context.Context, r Recording) error {
 	return nil
 }
 
-// checkFree keeps a new trace out of an old one. The ranks of one job come here at the same time, so each looks only at
-// what is its own.
+// checkFree refuses a directory that already holds a trace or other files. The ranks of one job call it at the same
+// time, so each looks only for a trace of its own rank.
 func checkFree(dir string, rank int) error {
 	t, err := trace.OpenHeader(dir)
 	isTaken := err == nil && t.Seconds > 0
@@ -118,7 +118,7 @@ func checkFree(dir string, rank int) error {
 func (r Recording) finish(dir string, header trace.Header, site store.Site) {
 	t, err := finishTrace(dir, header, nil, !r.NoSample)
 	switch {
-	case t == nil: // the library has said why
+	case t == nil: // the preload library has printed the reason
 	case len(t.Processes) == 0:
 		r.Note("no HDF5 call was seen: " + site.Program.WhyUnseen() + ".")
 	default:

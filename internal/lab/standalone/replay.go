@@ -71,7 +71,7 @@ func Replay(ctx context.Context, r Replaying) (model.Replayed, error) {
 		return model.Replayed{}, usertext.Errorf("%s: %s", cmp.Or(strings.Join(r.Changes, " "), r.Trace), refusal.Reason)
 	}
 	if c.NodesOf(c.Ranks(), 1) > max(1, at.Site.Job.Nodes) && c.Launcher == "auto" {
-		c = c.Like(config.Default(), "ranks-per-node") // it runs on the nodes that there are, and is called unfaithful
+		c = c.Like(config.Default(), "ranks-per-node") // it runs on fewer nodes, and is judged not faithful
 	}
 	trial := s.Trial("replay", c, at, subject.Instrument{})
 	if r.Keep != "" {

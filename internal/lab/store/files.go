@@ -10,7 +10,7 @@ import (
 
 // This file is about the user's own files, as real runs of their program have found and left them.
 
-// State returns what an origin has shown, and the state of the files that it found.
+// State returns the report of a run that later runs start from, and the state that the files had before it.
 func (r *Run) State() (report private.Report, earlier private.Earlier, err error) {
 	if r.Guard == Undone {
 		report, earlier = undoneState(r)
@@ -32,7 +32,7 @@ func (r *Run) Report() private.Report {
 type Unfinished struct {
 	// Pointer is the file that leads to the earlier state of the user's files.
 	Pointer string
-	// MustEnd: the run's processes have to be ended before that is handed back.
+	// MustEnd: the run's processes have to be ended before the earlier state is handed back.
 	MustEnd bool
 	// HandBack is given what the pointer says, the directory that it leads to, and where the lab is now.
 	HandBack func(p private.Pointer, dir, lab string, note func(string)) error

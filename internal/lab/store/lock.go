@@ -14,10 +14,10 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// The kernel's file locks do not reach other hosts on every cluster file system. So the holder of a lab also
-// rewrites its lock file at every beat, and a file that stays the same for a whole lease is a dead runner's.
-// No two clocks are ever compared. Lock files are numbered, and taking over means creating the next one,
-// which only one of several takers can do.
+// The kernel's file locks do not reach other hosts on every cluster file system. So the holder of a lab also rewrites
+// its lock file as a heartbeat, once every beat. If the file stays the same for a whole lease, its holder is dead. No
+// two clocks are ever compared. Lock files are numbered, and taking over means creating the next one, which only one of
+// several processes can do.
 const (
 	lockPrefix  = ".lock-"
 	beat, lease = time.Second, 15 * time.Second
@@ -66,7 +66,7 @@ func (l lockFile) write(beats int) error {
 	return errors.Join(err, file.Close())
 }
 
-// held asks the kernel. The answer is sure if it is yes, or if the holder was on this host.
+// held asks the kernel whether the file is locked. The answer is sure if it is yes, or if the holder was on this host.
 func (l lockFile) held(holder string) (held, sure bool) {
 	if holder == "" {
 		return false, false
@@ -151,12 +151,12 @@ func Lock(
 
 func (l lockFile) hold(ctx context.Context) (context.Context, func(), error) {
 	kernel := flock.New(l.path(), flock.SetFlag(os.O_RDWR))
-	_, _ = kernel.TryLock() // where there are no such locks, the beat does it all
+	_, _ = kernel.TryLock() // without kernel locks, the heartbeat alone holds the lab
 	if err := l.write(0); err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("cannot write in the lab: %w", err), os.Remove(l.path()), kernel.Close())
 	}
 	for older := l.number - 1; older > 0 && os.Remove(lockFile{l.dir, older}.path()) == nil; older-- {
-		// A holder that only stood still finds its file gone.
+		// An earlier holder that was only paused finds its file gone, and stops.
 	}
 	held, lose := context.WithCancelCause(ctx)
 	stop, stopped := make(chan struct{}), make(chan struct{})
@@ -178,7 +178,7 @@ func (l lockFile) hold(ctx context.Context) (context.Context, func(), error) {
 		close(stop)
 		<-stopped
 		if !errors.Is(context.Cause(held), ErrLockLost) {
-			_ = os.Remove(l.path()) // one that stays is a dead runner's
+			_ = os.Remove(l.path()) // if the file stays, the next runner finds it stale
 		}
 		lose(nil)
 		_ = kernel.Close()

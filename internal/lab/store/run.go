@@ -82,24 +82,24 @@ type Trial struct {
 	// afterwards.
 	Inputs map[string]string
 	Keep   []string
-	// DiskBytes and RankMemoryBytes estimate what it needs. EstimateDisk stands in for the first where that takes work,
-	// or may be only a lower bound.
+	// DiskBytes and RankMemoryBytes estimate what it needs. EstimateDisk replaces DiskBytes where the estimate is
+	// costly to make, or may be only a lower bound.
 	DiskBytes, RankMemoryBytes float64
 	EstimateDisk               func() (bytes float64, isKnown bool)
-	// Costly: it starts something of the user's, who is told beforehand how often.
+	// Costly: it starts the user's program. The user is told beforehand how many such runs there are.
 	Costly bool
 	Guard  Guard
 	// NoSample: it keeps none of the user's data or source.
 	NoSample bool
-	// Prepare and Collect are given the scratch directory, if they are set: the one before the first command, and the
-	// other after the one named Observed, however that has ended. What a run makes at lasting stays for those that follow
-	// it in one loop.
+	// Prepare and Collect may be nil. Prepare is called before the first command. Collect is called after the command
+	// named Observed, unless that was interrupted. lasting is a directory that the runs of one loop share.
 	Prepare  func(scratch, lasting string) error
 	Collect  func(scratch string, started time.Time, exit Exit) error
 	Observed string
 	// ByHand has the lines of shell that repeat it, where its commands need what Prepare has laid out.
 	ByHand []string
-	// Recording has patterns for more files to keep of a first repeat that is no side of a comparison, and has no Params.
+	// Recording has patterns for the files of its trace. They are kept only for the first repeat of a trial that is in
+	// no comparison and has no Params.
 	Recording []string
 }
 

@@ -12,8 +12,8 @@ import (
 )
 
 // The run of a program or a replay holds the user's output, data and source. Who may read those is known only once it
-// has ended, so it begins sealed: its directory is the user's alone, and has this file. The file's mode is the one that
-// the directory would have had.
+// has ended, so it begins sealed: only the user can open its directory, which has this file. The file's mode is the one
+// that the directory would have had.
 const sealFile = ".sealed"
 
 func seal(dir string) error {
@@ -32,7 +32,7 @@ func (r *Run) IsSealed() bool {
 	return err == nil
 }
 
-// Unseal opens a sealed run to some readers, as far as the umask did when it began.
+// Unseal lets some readers read a sealed run, as far as the umask allowed when the run began.
 func (r *Run) Unseal(readers privacy.Readers) error {
 	mark := filepath.Join(r.Dir, sealFile)
 	usual, err := os.Lstat(mark)
@@ -55,7 +55,7 @@ func (r *Run) Unseal(readers privacy.Readers) error {
 }
 
 // KeepOutOfGit lists the copies of the user's data and source, and the files of a runner at work, in the .gitignore of
-// the runs. A lab does without that file.
+// the runs. An error is ignored, since a lab works without that file.
 func (s *Store) KeepOutOfGit() {
 	patterns := []string{lockPrefix + "*", ".starting/", ".earlier-*", sealFile, patch.ProposalsFile}
 	_ = privacy.Ignore(filepath.Join(s.Lab, DirName), append(patterns, trace.CopiedFiles...)...)

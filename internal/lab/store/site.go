@@ -23,7 +23,7 @@ type Site struct {
 	Variables map[string]string `json:"variables,omitempty"`
 	// Tools has the path of each outside tool that was found.
 	Tools map[string]string `json:"tools"`
-	// Landlock: the kernel can hold a private run in.
+	// Landlock: the kernel has Landlock, which can keep a private run from changing the user's files.
 	Landlock bool `json:"landlock,omitempty"`
 	// IOComponents are Open MPI's implementations of MPI-IO; nil if it was not asked.
 	IOComponents []string `json:"io_components,omitempty"`

@@ -71,7 +71,7 @@ func (b benchmark) Trial(label string, c config.Case, at Place, with Instrument)
 	return trial
 }
 
-// adapt returns the case that serves an instrument.
+// adapt returns the case with the settings that an instrument needs.
 func (benchmark) adapt(c config.Case, lib config.Library, with Instrument) config.Case {
 	switch {
 	case with.Describe:

@@ -17,7 +17,7 @@ import (
 	"hdf5lab/internal/tools/result"
 )
 
-// BenchmarkResult reads the benchmark's full account of a run. It is never kept, since it grows with the ranks.
+// BenchmarkResult reads the benchmark's full result of a run. It is not kept in memory, since it grows with the ranks.
 func BenchmarkResult(r *evidence.Run) (*result.Result, error) {
 	data, err := r.Read(resultFile)
 	if err != nil {
@@ -102,7 +102,7 @@ func (o benchmarkObservation) Effects(keys []string) (effects []result.Effect) {
 	}
 	full, err := BenchmarkResult(o.run)
 	if err != nil {
-		return nil // it could be read when the run was
+		return nil // the file was readable when the run was loaded
 	}
 	for _, key := range keys {
 		effects = append(effects, full.Effect(o.run.Case, key))
@@ -115,7 +115,7 @@ var driverNames = map[string]string{"mpi-io-uni": "MPI-IO", "posix": "POSIX"}
 func (o benchmarkObservation) Conditions() []evidence.Condition {
 	full, err := BenchmarkResult(o.run)
 	if err != nil {
-		return nil // it could be read when the run was
+		return nil // the file was readable when the run was loaded
 	}
 	driver, chunk := full.InForce["single-process"], "none"
 	if shape := o.run.Case.Benchmark().ChunkShape(); shape != nil {
@@ -151,7 +151,7 @@ func (o benchmarkObservation) Hazard(to config.Case) *evidence.Hazard {
 	})
 }
 
-// Pointless is left to the settings table, which knows when a knob is idle in the benchmark.
+// Pointless is always false: the settings table knows when a knob has no effect on the benchmark.
 func (benchmarkObservation) Pointless(config.Case) bool { return false }
 
 // Compare has nothing to do: the benchmark checks its own data in the warm-up, and fails if that is wrong.

@@ -24,7 +24,8 @@ type knob struct {
 	excess func(seen *profile.Observation, value string) string
 	// pointless reports that the value has nothing to work on, and so is not worth its runs.
 	pointless func(seen *profile.Observation, value string) bool
-	// effect tells what became of the value, where the number of calls that took it does not. Its state may be empty.
+	// effect tells whether the value took effect, where the count of the calls that it was applied to cannot. It
+	// returns an empty state if it has nothing to add.
 	effect func(seen *profile.Observation, c config.Case) (result.EffectState, string)
 	// changesData: only a comparison of the output can show that it is safe.
 	changesData bool

@@ -52,7 +52,8 @@ func splitsASharedFile(to config.Case) string {
 	return ""
 }
 
-// outgrowsMemory lets the caches of all processes on a node take half of its memory. None grows past its dataset.
+// outgrowsMemory lets the chunk caches of all processes on a node take half of its free memory. No cache grows larger
+// than its dataset.
 func outgrowsMemory(seen *profile.Observation, value string) string {
 	cache, _ := strconv.ParseFloat(value, 64) // anything else counts as none
 	largest := 0.0
@@ -66,7 +67,7 @@ func outgrowsMemory(seen *profile.Observation, value string) string {
 		}
 		largest = max(largest, bytes)
 	}
-	// Ranks run side by side, even if their calls did not meet this time.
+	// The ranks of a node may all have their datasets open at once, even if they did not in this run.
 	_, ranks := seen.Placement()
 	caches := max(seen.MostOpenOnNode, seen.MostOpen*float64(ranks))
 	if need := caches * min(cache, largest); seen.MemoryBytes > 0 && need > seen.MemoryBytes/2 {

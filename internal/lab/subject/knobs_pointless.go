@@ -8,7 +8,7 @@ import (
 	"hdf5lab/internal/profile"
 )
 
-// From so many calls on, their fixed cost can matter; below this size, that cost is most of a transfer.
+// From manyCalls calls on, the fixed cost of a call can matter. Below smallBytes, that cost is most of a transfer.
 const manyCalls, smallBytes = 100, 64 << 10
 
 // isScattered reports a dataset that is moved in pieces, or in many small transfers.
@@ -36,7 +36,8 @@ func hasThatLayout(seen *profile.Observation, value string) bool {
 	})
 }
 
-// hasThoseChunks reports that the shape would change no dataset, and that one has it.
+// hasThoseChunks reports that a chunk shape would change nothing: no dataset is created, or one has that shape and no
+// other would get it.
 func hasThoseChunks(seen *profile.Observation, value string) bool {
 	hasIt := func(d profile.Dataset) bool { return strings.ReplaceAll(units.Extents(d.Chunk), "×", "x") == value }
 	wouldChange := func(d profile.Dataset) bool {

@@ -82,7 +82,7 @@ func (program) Obstacles(c config.Case, at Place) []config.Refusal {
 		return []config.Refusal{{Keys: []string{"command"}, Reason: "its input " + usertext.Quote(c.Program().Stdin()) +
 			" does not exist; name a file relative to the program's directory"}}
 	}
-	// The line of prepare may be what builds it.
+	// The line of prepare may build the executable.
 	if at.Site.Program.Digest == "" && c.Prepare == "" {
 		return []config.Refusal{{Keys: []string{"command"}, Reason: usertext.Quote(c.Program().Argv()[0]) +
 			" was not found, or is not executable; a program in its own directory needs ./ in front"}}
@@ -138,7 +138,7 @@ func (p program) Trial(label string, c config.Case, at Place, with Instrument) s
 			return linkLibraries(scratch, string(list))
 		}
 	}
-	// Its lock on the output would make the user's other programs fail to open that.
+	// The digest program takes no file lock, since that would make the user's other programs fail to open the output.
 	digestEnv := map[string]string{}
 	maps.Copy(digestEnv, c.Family("env."))
 	digestEnv["HDF5_USE_FILE_LOCKING"] = "FALSE"
@@ -186,7 +186,7 @@ func addObserved(t *store.Trial, launch native.Launch, stdin string) {
 	}
 }
 
-// Replayed keeps the command in the case. That tells the replay that its fix will be checked.
+// Replayed keeps the command in the case. That tells the replay that its fix will be checked on the program.
 func (program) Replayed(c config.Case, r *evidence.Run) (config.Case, bool) {
 	c, _ = c.With("trace", filepath.Join(store.DirName, r.ID)) // any path will do
 	return c, r.Recorded
@@ -227,7 +227,8 @@ func comparedParts(c config.Case) []string {
 // leaveOutPrints is the pattern that keeps what the program prints, and its other files, from being compared.
 const leaveOutPrints = "!stdout"
 
-// comparesPrints is false also where the user has named the parts that matter.
+// comparesPrints reports whether printed output is compared. It is not if compare excludes it, or names the parts that
+// matter.
 func comparesPrints(c config.Case) bool {
 	patterns, _ := shellquote.Split(c.Compare) // checked when it was set
 	return comparesData(c) && !slices.ContainsFunc(patterns, func(pattern string) bool {

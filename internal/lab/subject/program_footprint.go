@@ -47,8 +47,9 @@ func (o *programObservation) Footprint(at store.Site) evidence.Footprint {
 	return f
 }
 
-// watchingS is at least what recording has added to a run, and so also what the library costs under exec. It only
-// decides whether runs without recording are needed. The costs are several times those in docs/benchmarks.md.
+// watchingS is an upper bound on the time that recording has added to a run, and so also on what the library costs
+// under exec. It only decides whether runs without recording are needed. The costs are several times those in
+// docs/benchmarks.md.
 func watchingS(seen *profile.Observation) float64 {
 	const callS, openingS = 4e-6, 30e-6
 	if seen == nil {
@@ -61,7 +62,7 @@ func watchingS(seen *profile.Observation) float64 {
 	return seconds / float64(max(1, len(seen.Ranks)))
 }
 
-// remarkOn qualifies the times of a run by what the guard has seen, or returns "".
+// remarkOn returns a warning about the times of a first run, from the report of its guard, or "".
 func remarkOn(r *evidence.Run) string {
 	if r.Guard != store.First {
 		return ""

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/safety/compare"
@@ -45,8 +44,8 @@ func outputIs(state evidence.OutputState, reason string) evidence.OutputComparis
 	return evidence.OutputComparison{State: state, Reason: reason}
 }
 
-// compare looks at the HDF5 files first. What else the program puts out shows a difference too. The output is equal
-// only if all of it was compared, but for what differs between the references.
+// compare looks at the HDF5 files first, and then at the printed text and the other files. The output is equal only if
+// all of it was compared, except for the parts that differ between the references themselves.
 func (o *programObservation) compare(references evidence.Runs) evidence.OutputComparison {
 	c, checked := references[0].Case, o.run.Case.Check != ""
 	if !comparesData(c) || !comparesData(o.run.Case) {
@@ -66,9 +65,9 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 			State: evidence.Different, Reason: mismatch.String(), Attribute: mismatch.Attribute(),
 		}
 	}
-	var besides rest
+	var besides otherOutput
 	if comparesPrints(c) {
-		besides = o.compareRest(references, reference.HasData())
+		besides = o.compareOtherOutput(references, reference.HasData())
 	}
 	switch {
 	case besides.difference != "" && len(references) > 1:
@@ -76,7 +75,10 @@ func (o *programObservation) compare(references evidence.Runs) evidence.OutputCo
 	case checked:
 		return outputIs(evidence.Equal, "")
 	case mismatch.Kind != compare.None:
-		reason := mismatch.String() + strings.Repeat(", and "+besides.difference, min(1, len(besides.difference)))
+		reason := mismatch.String()
+		if besides.difference != "" {
+			reason += ", and " + besides.difference
+		}
 		return evidence.OutputComparison{Reason: reason, LooksDifferent: besides.difference != ""}
 	case besides.difference != "":
 		reason := besides.difference + ", which one plain run cannot tell from chance"
@@ -97,15 +99,15 @@ func onlyFilesAreEqual(doubt string) evidence.OutputComparison {
 	return evidence.OutputComparison{State: evidence.NotCompared, Reason: doubt, FilesEqual: true}
 }
 
-// A rest is the comparison of what a program puts out besides HDF5 files. Its fields are as in compare.Comparison.
-type rest struct {
+// otherOutput is the comparison of what a program puts out besides HDF5 files. Its fields are as in compare.Comparison.
+type otherOutput struct {
 	difference, doubt string
 	hasResults        bool
 	// printsOtherNumbers: each number that it prints may be a time, and differs.
 	printsOtherNumbers bool
 }
 
-func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool) rest {
+func (o *programObservation) compareOtherOutput(references evidence.Runs, hasFiles bool) otherOutput {
 	var texts []compare.Text
 	for _, r := range references {
 		if other, ok := r.Observation.(*programObservation); ok {
@@ -113,15 +115,16 @@ func (o *programObservation) compareRest(references evidence.Runs, hasFiles bool
 		}
 	}
 	prints := o.prints().Compare(texts)
-	// A log that differs each time says nothing against equal results, unless data has gone from HDF5 to somewhere else.
+	// A file that differs in each run, such as a log, is ignored if there are other results to compare. That does not
+	// hold if the program has removed HDF5 files, since their data may have gone into that file.
 	first := references[0].Report()
 	files := compareOtherFiles(o.run.Report(), references, first.Removed == 0 && (hasFiles || prints.HasResults))
-	return rest{cmp.Or(prints.Difference, files.difference), cmp.Or(files.doubt, prints.Doubt),
+	return otherOutput{cmp.Or(prints.Difference, files.difference), cmp.Or(files.doubt, prints.Doubt),
 		prints.HasResults || files.hasResults, prints.Doubt != "" && !prints.HasResults && !files.hasResults}
 }
 
 // compareOtherFiles leaves out a file that differs between the references, if mayVary.
-func compareOtherFiles(own private.Report, references evidence.Runs, mayVary bool) (result rest) {
+func compareOtherFiles(own private.Report, references evidence.Runs, mayVary bool) (result otherOutput) {
 	var reports []private.Report
 	for _, r := range references {
 		reports = append(reports, r.Report())
@@ -136,7 +139,7 @@ func compareOtherFiles(own private.Report, references evidence.Runs, mayVary boo
 				result.doubt = name + " is no HDF5 file, and differs from run to run"
 			}
 		case lacksIt(own):
-			return rest{difference: name + " differs"}
+			return otherOutput{difference: name + " differs"}
 		default:
 			result.hasResults = true
 		}

@@ -25,8 +25,8 @@ func MayHavePatch(c config.Case, at Place) bool {
 	})
 }
 
-// Proposing describes the run that reads the source of a recorded program. settings have gained on its replay, and
-// savedS is what those that need no rewrite have saved by themselves.
+// Proposing describes the run that reads the source of a recorded program and proposes patches. settings are those that
+// have gained on its replay. savedS is what the settings that need no rewrite have saved alone.
 func Proposing(recorded *evidence.Run, c config.Case, settings map[string]string, savedS float64) store.Trial {
 	const name = "propose"
 	var directory string
@@ -57,7 +57,7 @@ func Proposing(recorded *evidence.Run, c config.Case, settings map[string]string
 	}
 }
 
-// ProposalsOf reads such a run. It has none if the lab has travelled without the user's source.
+// ProposalsOf reads the patches of such a run. The run has none if the lab was shared without the user's source.
 func ProposalsOf(r *evidence.Run) (patch.Proposals, error) {
 	data, err := r.Read(patch.ProposalsFile)
 	if err != nil {

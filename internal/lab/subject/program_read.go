@@ -63,7 +63,7 @@ func (program) Read(r *evidence.Run) error {
 	r.Remark = remarkOn(r)
 	r.SetPlacement(programHosts(seen))
 	m := r.Metrics
-	// The time of the copies is known from outside the program, or from the summary of its calls.
+	// The time spent on copying the user's files is measured outside the program, or is in the summary of its calls.
 	if copyingS := max(exit.CopyingS, seen.ProtectingS); copyingS > 0 {
 		m[evidence.WallS] = max(exit.Seconds-copyingS, seen.Slowest().TotalS())
 	}
@@ -96,8 +96,8 @@ func (program) ChangedData(r *evidence.Run) bool {
 
 type programObservation struct {
 	run *evidence.Run
-	// kept reads the library's report once. A report grows with the ranks, so only the few runs that candidates are
-	// checked against use it.
+	// kept reads the library's report once and keeps it in memory. A report grows with the ranks, so only the few runs
+	// that candidates are checked against use kept.
 	kept func() *profile.Observation
 	// compared has the results of Compare by the references' numbers. Planning asks for them again after every launch.
 	compared map[string]evidence.OutputComparison
@@ -112,7 +112,7 @@ func newProgramObservation(r *evidence.Run) *programObservation {
 }
 
 func (o *programObservation) seen() *profile.Observation {
-	seen, _ := Seen(o.run) // it could be read when the run was
+	seen, _ := Seen(o.run) // the file was readable when the run was loaded
 	return seen
 }
 

@@ -57,7 +57,7 @@ var plans sync.Map
 
 // PlanOf returns the plan of a trace, or why it cannot be replayed.
 func PlanOf(dir string) (*replay.Plan, error) {
-	header, _ := os.ReadFile(filepath.Join(dir, trace.HeaderFile)) // Make says what is wrong
+	header, _ := os.ReadFile(filepath.Join(dir, trace.HeaderFile)) // replay.Make reports any error
 	once, _ := plans.LoadOrStore(dir+string(header),
 		sync.OnceValues(func() (*replay.Plan, error) { return replay.Make(dir) }))
 	plan, err := once.(func() (*replay.Plan, error))()
@@ -91,7 +91,8 @@ func (replayed) Obstacles(c config.Case, at Place) []config.Refusal {
 	return nil
 }
 
-// timedKeys are those of a case that change the time of the same calls.
+// timedKeys returns the keys of a case that can change the time of the same calls, and the plain case that they differ
+// from.
 func timedKeys(c config.Case) (keys []string, plain config.Case) {
 	plain, _ = config.Default().With("command", "any")
 	return slices.DeleteFunc(c.Differences(plain), func(key string) bool {
@@ -99,13 +100,13 @@ func timedKeys(c config.Case) (keys []string, plain config.Case) {
 	}), plain
 }
 
-// settingsOf words them.
+// settingsOf returns the settings of timedKeys as one text.
 func settingsOf(c config.Case) string {
 	keys, plain := timedKeys(c)
 	return plain.Like(c, keys...).Change(plain)
 }
 
-// changesOf returns them as the arguments of the replay command, with the library and the launcher.
+// changesOf returns the settings of timedKeys as arguments of the replay command, with the library and the launcher.
 func changesOf(c config.Case, at Place) (changes []string) {
 	keys, _ := timedKeys(c)
 	for _, key := range keys {
@@ -182,7 +183,8 @@ func (r replayed) Trial(label string, c config.Case, at Place, with Instrument) 
 // sliceParam marks the replays of a search.
 const sliceParam = "slice"
 
-// sliceOf is long enough to be timed. It grows with a long program, so that a cure's fixed costs stay in proportion.
+// sliceOf returns the size of a slice that is long enough to be timed. It grows with a long program, so that a cure's
+// fixed costs stay in proportion.
 func sliceOf(plan *replay.Plan, most time.Duration) transform.SliceSize {
 	const leastS, leastShare, calls = 0.3, 0.03, 30_000
 	seconds := min(max(leastS, leastShare*plan.Recorded.Slowest().TotalS()), most.Seconds())
@@ -248,7 +250,7 @@ func readSizes(run *evidence.Run) {
 		bytes, _ := strconv.ParseFloat(size, 64) // find prints numbers
 		run.Metrics[evidence.FileBytes] += bytes
 	}
-	copied, _ := run.Read(copyCommand + ".out") // nor does one that repacks nothing
+	copied, _ := run.Read(copyCommand + ".out") // a replay that repacks nothing prints nothing
 	if seconds, before, after := replay.Repacked(string(copied)); seconds > 0 {
 		m := run.Metrics
 		m[evidence.RepackS], m[evidence.InputBytes], m[evidence.RepackedBytes] = seconds, before, after
@@ -309,7 +311,8 @@ func (replayObservation) Compare(evidence.Runs) evidence.OutputComparison {
 	return outputIs(evidence.NotCompared, "a replay does not compute the program's results")
 }
 
-// Hazard also holds back what only the program's own data could show to be harmful.
+// Hazard also refuses a change of the chunks under a lossy filter, since a replay cannot show what that does to the
+// data.
 func (o replayObservation) Hazard(to config.Case) *evidence.Hazard {
 	isLossy := func(d profile.Dataset) bool { return d.Lossy && d.Created > 0 }
 	isChunk := func(key string) bool { return key == "chunk" || strings.HasPrefix(key, "chunk.") }

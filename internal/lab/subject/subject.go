@@ -140,13 +140,13 @@ type Instrument struct {
 	Verify bool
 	// Screening allows a slice of the work to stand for the whole.
 	Screening bool
-	// UnrecordedLike asks for a run as the user would make it, of which only the whole time is known. It is a recorded
-	// run of the same program.
+	// UnrecordedLike, if set, asks for a run that is not recorded, of which only the whole time is known. It points to
+	// a recorded run of the same program.
 	UnrecordedLike *evidence.Run
-	// Builds has the user's line of build run first. Patch is applied before that, in a private run.
+	// Builds: the user's build line runs first. Patch is applied before that, in a private run.
 	Builds bool
 	Patch  *patch.Proposal
-	// Describe replaces the work by the least that shows which libraries do it.
+	// Describe replaces the work by the smallest run that shows which libraries are used.
 	Describe bool
 }
 

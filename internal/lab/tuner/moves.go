@@ -11,7 +11,8 @@ import (
 	"hdf5lab/internal/tools"
 )
 
-// partners lists the settings that often pay only together: the second goes with the first.
+// partners lists pairs of settings that often gain only together: the second is added to the first. If the first is "",
+// the second is tried alone.
 func (s Search) partners() [][2]string {
 	pairs := [][2]string{{"layout=chunked", "fill-values=false"}}
 	alsoAlone := func(idea string) { pairs = append(pairs, [2]string{"mpi-io=collective", idea}, [2]string{"", idea}) }
@@ -39,15 +40,16 @@ func (s Search) romio() string {
 	case s.IOComponents != nil:
 		return ""
 	case strings.HasPrefix(s.Library.MPI, "Open MPI 4."):
-		return "romio321" // a lab that did not ask has made its steps under this name
+		return "romio321" // a lab that has not stored the components has used this name in its steps
 	}
 	return "^ompio"
 }
 
 func (s Search) isRemote() bool { return host.Mount{Type: s.FileSystem}.IsRemote() }
 
-// WithPartners follows each move by its pairs. On a remote file system, collective transfers seldom pay without their
-// partner, so there the pairs go first; the trimming then shows whether it is needed.
+// WithPartners returns each move, followed by the move combined with each of its partners. On a remote file system,
+// collective transfers seldom gain without their partner, so there the combinations go first; the Razor stage then
+// shows whether the partner is needed.
 func (s Search) WithPartners(moves []map[string]string) (all []map[string]string) {
 	for _, move := range moves {
 		first := len(all)
@@ -66,8 +68,9 @@ func (s Search) WithPartners(moves []map[string]string) (all []map[string]string
 	return all
 }
 
-// suggested returns the moves that have a reason: partners of what has won, the evidence's leads, the user's lists.
-func (s Search) suggested(best config.Case, content bool) (moves []map[string]string) {
+// suggested returns the moves that have a reason: the partners of settings that have won, the Leads, and the user's
+// lists. With isSatisfied and no goal, it leaves out the leads that change the layout of the files.
+func (s Search) suggested(best config.Case, isSatisfied bool) (moves []map[string]string) {
 	var ideas []string
 	for _, pair := range s.partners() {
 		key, value, _ := strings.Cut(pair[0], "=")
@@ -77,7 +80,7 @@ func (s Search) suggested(best config.Case, content bool) (moves []map[string]st
 	}
 	moves = append(parseAll(ideas), s.WithPartners(s.Leads(best))...)
 	for _, pair := range s.partners() {
-		if pair[0] == "" && s.isRemote() { // there, the choice of MPI-IO needs no finding
+		if pair[0] == "" && s.isRemote() { // on a remote file system, another MPI-IO layer is always tried
 			moves = append(moves, Parse(pair[1]))
 		}
 	}
@@ -88,13 +91,13 @@ func (s Search) suggested(best config.Case, content bool) (moves []map[string]st
 		slices.SortStableFunc(moves, func(a, b map[string]string) int { return cmp.Compare(EffortOf(a), EffortOf(b)) })
 		moves = slices.DeleteFunc(moves, func(move map[string]string) bool {
 			// Filters are all tried, so that the user sees their times against their sizes.
-			return content && s.GoalS == 0 && EffortOf(move) == config.NewLayout && move["compression"] == ""
+			return isSatisfied && s.GoalS == 0 && EffortOf(move) == config.NewLayout && move["compression"] == ""
 		})
 	}
 	return append(moves, s.Listed()...)
 }
 
-// Listed returns the moves of the user's lists.
+// Listed returns the moves for the values that the user lists in [search].
 func (s Search) Listed() (moves []map[string]string) {
 	for _, key := range s.Choices.OwnKeys() {
 		for _, value := range s.Choices.Values(key) {
@@ -109,7 +112,8 @@ func (s Search) Listed() (moves []map[string]string) {
 
 func (s Search) layoutLast() bool { return s.Style.LayoutLast && s.Baseline.Effort == "auto" }
 
-// Blind returns the settings table's candidates. Each knob's first comes before any knob's second.
+// Blind returns the moves that no evidence suggests: the candidates of the settings table. The first value of each knob
+// comes before the second value of any knob.
 func (s Search) Blind() []map[string]string {
 	var ideas []string
 	for round, more := 0, true; more; round++ {
@@ -151,7 +155,8 @@ func parseAll(ideas []string) (moves []map[string]string) {
 	return moves
 }
 
-// untried returns the first move that is allowed and new. One that lost to an earlier incumbent waits for the others.
+// untried returns the case of the first move that is allowed and new. A move that lost against an earlier best case is
+// taken only if no other is left.
 func (s Search) untried(best config.Case, moves []map[string]string, screened []Step) (next config.Case, found bool) {
 	seen, lost := map[string]bool{s.Baseline.Identity(): true, best.Identity(): true}, map[string]bool{}
 	for _, step := range screened {
@@ -160,7 +165,7 @@ func (s Search) untried(best config.Case, moves []map[string]string, screened []
 	}
 	for _, move := range moves {
 		to, err := best.WithAll(move)
-		to = s.tidy(to)
+		to = s.withoutIdleSettings(to)
 		if err != nil || seen[to.Identity()] || !s.Allows(to) || !s.possible(to) {
 			continue
 		}
@@ -178,12 +183,12 @@ func (s Search) untried(best config.Case, moves []map[string]string, screened []
 // does not allow, or the library cannot do. Changes to the source or to an input are let through.
 func (s Search) Move(from config.Case, move map[string]string) (to config.Case, isPossible bool) {
 	to, err := from.WithAll(move)
-	to = s.tidy(to)
+	to = s.withoutIdleSettings(to)
 	return to, err == nil && s.Allows(to.Like(s.Baseline, to.Advised()...)) && len(to.Refusals(s.Library)) == 0
 }
 
-// tidy puts back the settings that have no effect on a case.
-func (s Search) tidy(c config.Case) config.Case {
+// withoutIdleSettings resets to the baseline each setting that has no effect on a case.
+func (s Search) withoutIdleSettings(c config.Case) config.Case {
 	idle := slices.DeleteFunc(c.Differences(s.Baseline), func(key string) bool { return c.Idle(key) == "" })
 	return c.Like(s.Baseline, idle...)
 }

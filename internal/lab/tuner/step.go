@@ -10,7 +10,7 @@ import (
 // A Stage is what a step is for. The words are stored in runs.
 type Stage string
 
-// The stages, in their order.
+// The stages, in their order. Razor takes each setting of the winner away in turn, to find those that are not needed.
 const (
 	Screening    Stage = "screening"
 	Razor        Stage = "razor"
@@ -76,7 +76,7 @@ func (s Step) Result() Result {
 		pairs >= 3 && chance <= 0.051 && speedup >= 1.25,
 		pairs >= 5 && chance <= 0.02 && speedup >= leastGain:
 		return Won
-	// A setting that has won once gets the benefit of the doubt; a new candidate does not.
+	// In the Razor stage a setting has won before, so it stays on weaker evidence than a new candidate needs.
 	case pairs >= MaxPairs && speedup >= leastGain && (s.Stage == Razor || chance <= 0.1):
 		return Won
 	case pairs >= MaxPairs,

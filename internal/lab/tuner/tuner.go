@@ -19,7 +19,7 @@ type Search struct {
 	IOComponents []string
 	FileSystem   string
 	Style        Style
-	// Choices has the knobs whose values the user lists.
+	// Choices has the knobs whose values the user lists in [search].
 	Choices config.Section
 	// Steps are in the order in which they began.
 	Steps []Step
@@ -37,9 +37,9 @@ type Search struct {
 type Style struct {
 	// Patience is how many candidates may lose in a row before the search gives up on moves that no evidence suggests.
 	Patience int
-	// StopsAtAGain: without a goal, one gain ends such moves.
+	// StopsAtAGain: without a goal, the first gain ends the moves that no evidence suggests.
 	StopsAtAGain bool
-	// LayoutLast: under effort = auto, a new file layout is the last resort, since every reader of the files feels it.
+	// LayoutLast: under effort = auto, a new file layout is tried last, since it affects every reader of the files.
 	LayoutLast bool
 }
 
@@ -65,7 +65,7 @@ const (
 type State struct {
 	// Next is the step to begin or go on with; nil once the search has ended.
 	Next *Step
-	// Best is the incumbent; after the razor, what is left of it.
+	// Best is the best case so far; after the Razor stage, without the settings that are not needed.
 	Best       config.Case
 	Candidates int
 	Stopped    Stop
@@ -101,7 +101,7 @@ func (s Search) State() State {
 		state.Next = cmp.Or(state.Next, &Step{Stage: Screening, From: state.Best, To: next})
 		return state
 	}
-	state.Best, state.Next = s.close(state.Best, state.Closing)
+	state.Best, state.Next = s.trimAndConfirm(state.Best, state.Closing)
 	return state
 }
 
@@ -130,20 +130,21 @@ func (s Search) choose(best config.Case, screened []Step) (next config.Case, sto
 	if !found && s.CeilingS <= seconds && seconds <= nearCeiling*s.CeilingS {
 		return next, NearCeiling
 	}
-	content := s.Style.StopsAtAGain && gained && s.GoalS == 0
-	if !found && losses < s.Style.Patience && !content {
+	isSatisfied := s.Style.StopsAtAGain && gained && s.GoalS == 0
+	if !found && losses < s.Style.Patience && !isSatisfied {
 		next, found = s.untried(best, s.Blind(), screened)
 	}
 	switch {
 	case !found:
 		return next, DiminishingReturns
-	case s.spent(screened):
+	case s.isBudgetSpent(screened):
 		return next, BudgetSpent
 	}
 	return next, Going
 }
 
-// timeOf leaves out the step that a case won, if it has other runs, since winning favours lucky ones.
+// timeOf estimates the time of the best case. It leaves out the step that the case won if it has more runs from later
+// steps, since winning favours lucky runs.
 func (s Search) timeOf(best config.Case, screened []Step) float64 {
 	var won, later []float64
 	for _, step := range screened {
@@ -162,7 +163,7 @@ func (s Search) timeOf(best config.Case, screened []Step) float64 {
 	return stats.Median(slices.Concat(won, later))
 }
 
-func (s Search) spent(screened []Step) bool {
+func (s Search) isBudgetSpent(screened []Step) bool {
 	var runs int64
 	var elapsed time.Duration
 	for _, step := range screened {
@@ -178,8 +179,9 @@ func (s Search) spent(screened []Step) bool {
 	return len(screened) >= defaultCandidates
 }
 
-// close takes each setting of the winner away in turn, the hardest to adopt first, and then has the rest confirmed.
-func (s Search) close(best config.Case, closing []Step) (trimmed config.Case, next *Step) {
+// trimAndConfirm takes each setting of the winner away in turn, the hardest to adopt first, and then has the rest
+// confirmed.
+func (s Search) trimAndConfirm(best config.Case, closing []Step) (trimmed config.Case, next *Step) {
 	find := func(stage Stage, from, to config.Case) *Step {
 		for i, step := range slices.Backward(closing) {
 			if step.Stage == stage && step.From.Identity() == from.Identity() && step.To.Identity() == to.Identity() {
@@ -191,8 +193,8 @@ func (s Search) close(best config.Case, closing []Step) (trimmed config.Case, ne
 	keys := best.Differences(s.Baseline)
 	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(effortOf(b), effortOf(a)) })
 	for _, key := range keys {
-		without := s.tidy(best.Like(s.Baseline, key))
-		// What cannot go is kept, and the confirmation tests a last setting.
+		without := s.withoutIdleSettings(best.Like(s.Baseline, key))
+		// A setting that cannot be taken away is kept. So is the last one, which the confirmation tests.
 		left := without.Identity()
 		if left == best.Identity() || left == s.Baseline.Identity() || !s.possible(without) {
 			continue
