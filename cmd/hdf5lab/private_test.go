@@ -277,13 +277,14 @@ func TestAnotherProgramsPipeOrMemoryIsUsedOnce(t *testing.T) {
 
 func TestAChildOfVforkLeavesItsParentsFilesGuarded(t *testing.T) {
 	t.Parallel()
-	program := testbed.CompileC(t, testbed.Write(t, t.TempDir(), "spawns.c", `#include <hdf5.h>
-#include <stdio.h>
+	program := testbed.CompileC(t, testbed.Write(t, t.TempDir(), "spawns.c", `#include <fcntl.h>
+#include <hdf5.h>
 #include <sys/wait.h>
 #include <unistd.h>
 static __attribute__((noinline)) void spawn(void) {
   if (vfork() == 0) {
-    close(3), close(4), close(5), close(6), close(7), close(8), close(9);
+    for (int descriptor = 3; descriptor < 10; descriptor++) close(descriptor);
+    for (int descriptor = 3; descriptor < 10; descriptor++) open("/dev/null", O_RDONLY);
     _exit(0);
   }
   wait(NULL);

@@ -6,7 +6,7 @@
  *   HDF5LAB_PRIVATE   The run is private. Each change lands in that directory, and the program sees it in its place.
  *                     Nothing here may change a file of the user's.
  *
- * Package guard of hdf5lab makes those directories, and describes them.
+ * Package safety/private of hdf5lab makes those directories, and describes them.
  *
  * Its layers, of which each uses only those above it:
  *   run, callers, notes  which kind of run this is, whose code calls, and what it tells hdf5lab

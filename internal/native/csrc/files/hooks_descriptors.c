@@ -1,12 +1,21 @@
 /* Stands in for the functions of libc that change a file through its descriptor. */
 #include "files.h"
 
+#include <pthread.h>
 #include <sys/file.h>
 
-/* A descriptor waits if its file was opened for writing, and has not been copied yet. Those past the table never do.
- * The table has the process that has opened it, or 0. */
-static pid_t waiting[1 << 16];
+/* A descriptor waits if its file was opened for writing, and has not been copied yet. Those past the table never do. */
+static bool waiting[1 << 16];
 static int waiting_count;
+
+/* The child of a vfork has descriptors of its own, but its parent's table, so it must not change that. The child of a
+ * fork has a copy of the table, and runs the fork handlers. */
+static pid_t table_owner;
+static void own_table(void) { table_owner = KERNEL(getpid); }
+__attribute__((constructor)) static void follow_forks(void) {
+  own_table();
+  pthread_atfork(NULL, NULL, own_table);
+}
 
 bool any_is_waiting(void) { return __atomic_load_n(&waiting_count, __ATOMIC_RELAXED) > 0; }
 
@@ -30,17 +39,16 @@ static __attribute__((noinline)) bool stop_waiting(int descriptor) {
 
 void set_waiting(int descriptor, bool waits) {
   if (descriptor < 0 || waits == is_waiting(descriptor)) return;
-  if ((unsigned)descriptor >= COUNT(waiting)) {
-    stop_waiting(descriptor);
+  if ((unsigned)descriptor >= COUNT(waiting) || table_owner != KERNEL(getpid)) {
+    if (waits) stop_waiting(descriptor);
     return;
   }
-  waiting[descriptor] = waits ? KERNEL(getpid) : 0;
+  waiting[descriptor] = waits;
   ADD(waiting_count, waits ? 1 : -1);
 }
 
-/* The child of a vfork closes descriptors of its own, but shares the table with its parent, whose ones still wait. */
 HOOK(close) {
-  if (is_waiting(a) && waiting[(int)a] == KERNEL(getpid)) set_waiting(a, false);
+  set_waiting(a, false);
   return PASS_ON(close);
 }
 
