@@ -100,6 +100,7 @@ func TestAFileIsExplainedAlone(t *testing.T) {
 			}
 		}
 	}
+	l.run("flock", "--exclusive", "faulty.h5", "hdf5lab", "diagnose", "faulty.h5") // it takes no lock of its own
 	l.write("cut.h5", l.read("faulty.h5")[:5000])
 	l.hdf5lab("diagnose", "cut.h5").Expect(t, 2, "cut.h5: HDF5 cannot read it")
 	l.ok("init")

@@ -140,6 +140,8 @@ static int visit_link(hid file, const char *name, const int *link_type, void *un
 }
 
 int main(int argc, char **argv) {
+  /* A lock could make a running writer fail. HDF5 reads this variable as it starts. */
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
   if (argc == 3 && !strcmp(argv[1], "--lists")) {
     if (!load_hdf5(argv[2], RTLD_NOW)) return fprintf(stderr, "%s\n", load_error), 1;
     print_default_lists();
@@ -155,7 +157,6 @@ int main(int argc, char **argv) {
 #define LOAD_FUNCTION(result, name, parameters) describing.name = (result(*) parameters)dlsym(library, #name);
   DESCRIBING_FUNCTIONS(LOAD_FUNCTION)
   h.H5Eset_auto2(H_DEFAULT, NULL, NULL);
-  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1); /* a lock could make a running writer fail */
   hid file = h.H5Fopen(argv[1], 0, H_DEFAULT);
   if (file < 0 || visit_link(file, ".", &(struct link){.type = H_HARD_LINK}.type, NULL) ||
       (h.H5Lvisit2 ? h.H5Lvisit2 : h.H5Lvisit)(file, 0, 0, visit_link, NULL) < 0) {
