@@ -2,6 +2,7 @@ package private
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -118,12 +119,30 @@ func move(from, to string) error {
 	} else if free, _ := host.FreeBytes(filepath.Dir(to)); free < host.StoredBytes(from) {
 		err = &fs.PathError{Op: "copy to", Path: to, Err: syscall.ENOSPC}
 	} else {
-		err = copyFile(from, to)
+		err = copyWhole(from, to)
 	}
 	if err != nil {
 		return err
 	}
 	return os.Remove(from)
+}
+
+// copyWhole gives the copy its name only when it is complete, so that nobody restores half a file after a kill. The
+// next try removes what a kill has left.
+func copyWhole(from, to string) error {
+	partial := partialName(to)
+	_ = os.Remove(partial) // if it stays, the copy fails
+	if err := copyFile(from, partial); err != nil {
+		return err
+	}
+	if exists(to) {
+		return errors.Join(&fs.PathError{Op: "copy to", Path: to, Err: fs.ErrExist}, os.Remove(partial))
+	}
+	return os.Rename(partial, to)
+}
+
+func partialName(path string) string {
+	return filepath.Join(filepath.Dir(path), fmt.Sprintf(".hdf5lab-partial-%x", sha256.Sum224([]byte(path))))
 }
 
 // CopiesLeft returns the earlier copies that runs of a program in a directory have left, and that are still there.

@@ -132,12 +132,13 @@ func TestACopyHasTheHolesAndReplacesNothing(t *testing.T) {
 	check(t, err)
 	_, err = file.WriteAt([]byte("data"), dataAt)
 	check(t, errors.Join(err, file.Truncate(2*dataAt), file.Close()))
-	check(t, copyFile(from, to))
+	check(t, os.WriteFile(partialName(to), []byte("left by a kill"), 0o600))
+	check(t, copyWhole(from, to))
 	if !isUnchanged(from, to) || host.StoredBytes(to) > host.StoredBytes(from) {
 		t.Errorf("the copy differs, or takes %v bytes for %v", host.StoredBytes(to), host.StoredBytes(from))
 	}
 	files{"to": "mine"}.writeTo(t, dir)
-	if err := errors.Join(copyFile(from, to), os.Remove(from)); !errors.Is(err, os.ErrExist) {
+	if err := errors.Join(copyWhole(from, to), os.Remove(from)); !errors.Is(err, os.ErrExist) {
 		t.Errorf("copying onto a file gave %v", err)
 	}
 	files{"to": "mine"}.expectIn(t, dir)
