@@ -14,7 +14,7 @@ import (
 	"hdf5lab/internal/rewrites"
 )
 
-// eachRewrite visits those of the change, with a function that puts the amount into a text.
+// eachRewrite visits the rewrites of the change, with a function that puts the amount into a text.
 func (c Change) eachRewrite(visit func(r rewrites.Rewrite, fill func(string) string)) {
 	for _, r := range rewrites.All {
 		if key := "rewrite." + r.Name; slices.Contains(c.keys(), key) {

@@ -15,6 +15,12 @@ import (
 	"hdf5lab/internal/tools"
 )
 
+// Code is a text to copy. Note says where it goes and what it replaces. In a diff, the copy leaves out the old lines.
+type Code struct {
+	Title, Note, Text string
+	IsDiff            bool
+}
+
 // A Change leads from the baseline to the fix.
 type Change struct {
 	From, To  config.Case
@@ -26,11 +32,24 @@ type Change struct {
 	CrayHints string
 }
 
-// A Snippet is the change in one language.
-type Snippet struct{ Title, Text string }
+// A Snippet is the change in one language. Note says what it replaces in the user's code. Edit is a diff of the
+// user's own calls, if the text does nothing without one.
+type Snippet struct{ Title, Text, Note, Edit string }
 
-var pythonKeyword = regexp.MustCompile(`(?:_options|encoding)(?:\.update\(| = \{)(.*)`)
-var keywordName = regexp.MustCompile(`(\w+)(?:=|":)`)
+// These find the keywords in a line of Python that fills a dictionary of options.
+var pythonOptions = regexp.MustCompile(`(?m)^ *(?:\w+_options|encoding)(?:\.update\(| = \{)(.*)`)
+var pythonKeyword = regexp.MustCompile(`(\w+)(?:=|":)`)
+
+// aboutKeywords lists the keywords that some Python code sets, after an introduction. It returns "" if there are none.
+func aboutKeywords(introduction string, code []string) string {
+	var keywords []string
+	for _, line := range pythonOptions.FindAllStringSubmatch(strings.Join(code, "\n"), -1) {
+		for _, name := range pythonKeyword.FindAllStringSubmatch(line[1], -1) {
+			keywords = usertext.AppendNew(keywords, name[1]+"=")
+		}
+	}
+	return onlyIf(keywords != nil, introduction+strings.Join(keywords, " "))
+}
 
 // The titles of the snippets whose settings no code can make.
 const environment, lustre = "Environment", "Lustre"
@@ -39,11 +58,12 @@ const environment, lustre = "Environment", "Lustre"
 func (c Change) Codes() (codes []Code) {
 	var needed []string
 	for _, s := range c.Snippets() {
-		if codes = append(codes, s.code()); s.Title == environment || s.Title == lustre {
+		codes = append(codes, Code{Title: s.Title, Note: s.Note, Text: s.Text})
+		if s.Title == environment || s.Title == lustre {
 			needed = append(needed, s.Title)
 		}
-		if edit := s.edit(); edit != "" {
-			codes = append(codes, Code{Title: s.Title + ", in your own calls", Text: edit, IsDiff: true,
+		if s.Edit != "" {
+			codes = append(codes, Code{Title: s.Title + ", in your own calls", Text: s.Edit, IsDiff: true,
 				Note: "The lines above do nothing without this edit. Make it for each large dataset."})
 		}
 	}
@@ -56,55 +76,11 @@ func (c Change) Codes() (codes []Code) {
 	return codes
 }
 
-// edits has, for a name that a snippet defines, the change to the user's own call that uses it.
-var edits = [][2]string{
-	{
-		"def create_dataset(",
-		"-dataset = group.create_dataset(name, shape, dtype)\n+dataset = create_dataset(group, name, shape, dtype)\n",
-	},
-	{"def write(", "-dataset[where] = data\n+write(dataset, where, data)\n"},
-	{"variable_options = ", "-variable = file.createVariable(name, dtype, dimensions)\n" +
-		"+variable = file.createVariable(name, dtype, dimensions, **variable_options)\n"},
-	{"array_options = ", "-array = file.create_carray(where, name, obj=values)\n" +
-		"+array = file.create_carray(where, name, obj=values, **array_options)\n"},
-	{"store_options = ", "-store = pandas.HDFStore(path, mode)\n+store = pandas.HDFStore(path, mode, **store_options)\n"},
-}
-
-// edit returns the diff that the snippet needs beside it, or "".
-func (s Snippet) edit() (diff string) {
-	for _, one := range edits {
-		diff += onlyIf(strings.Contains(s.Text, one[0]), one[1])
-	}
-	return diff
-}
-
-func (s Snippet) code() Code {
-	code := Code{Title: s.Title, Text: s.Text}
-	var keywords []string
-	for _, line := range pythonKeyword.FindAllStringSubmatch(s.Text, -1) {
-		for _, name := range keywordName.FindAllStringSubmatch(line[1], -1) {
-			keywords = usertext.AppendNew(keywords, name[1]+"=")
-		}
-	}
-	switch {
-	case keywords != nil && s.Title == string(language.Xarray):
-		code.Note = "It changes only these keys of the encoding: " + strings.Join(keywords, " ")
-	case keywords != nil && strings.Contains(s.Text, "**own"):
-		code.Note = "It overrides these arguments of your own call: " + strings.Join(keywords, " ")
-	case keywords != nil:
-		code.Note = "It replaces these arguments, so take them out of your own call: " + strings.Join(keywords, " ")
-	case strings.Contains(strings.ToLower(s.Text), "h5pcreate"):
-		code.Note = "Each list replaces H5P_DEFAULT in the calls that its comment names."
-	case strings.Contains(s.Text, "set_chunk_cache("):
-		code.Note = "It replaces netCDF's default cache, and any call of yours that sets one."
-	}
-	return code
-}
-
 // Snippets returns the change in the program's own interface, or else in C, Fortran and h5py; and then for its
 // surroundings. It leaves out those in which there is nothing to change.
 func (c Change) Snippets() []Snippet {
-	all, interfaces := []Snippet{{"lab.ini", c.ini()}}, []language.Interface{language.C, language.Fortran, language.H5py}
+	ini := Snippet{Title: "lab.ini", Text: c.ini()}
+	all, interfaces := []Snippet{ini}, []language.Interface{language.C, language.Fortran, language.H5py}
 	if c.Interface != language.Unknown {
 		all, interfaces = nil, []language.Interface{c.Interface}
 	}
@@ -117,22 +93,27 @@ func (c Change) Snippets() []Snippet {
 		all, interfaces = append(all, words), nil
 	}
 	for _, name := range interfaces {
-		all = append(all, Snippet{string(name), c.in(name)})
+		all = append(all, c.in(name))
 	}
-	all = append(all,
-		Snippet{"MPI-IO hints", c.hints()}, Snippet{environment, c.environment()}, Snippet{lustre, c.striping()})
+	all = append(all, Snippet{Title: "MPI-IO hints", Text: c.hints()},
+		Snippet{Title: environment, Text: c.environment()}, Snippet{Title: lustre, Text: c.striping()})
 	if c.Interface != language.Unknown {
-		all = append(all, Snippet{"lab.ini", c.ini()})
+		all = append(all, ini)
 	}
 	return slices.DeleteFunc(all, func(s Snippet) bool { return s.Text == "" })
 }
 
 func (c Change) keys() []string { return c.To.Differences(c.From) }
 
+// sets reports whether the change gives a key a value other than the library's default.
+func (c Change) sets(key string) bool {
+	return slices.Contains(c.keys(), key) && c.To.Text(key) != "default"
+}
+
 // calls returns the library calls of the change, once each.
 func (c Change) calls() (all []call) {
 	for _, key := range c.keys() {
-		if knob := knobs[key]; knob.calls != nil && c.To.Text(key) != "default" {
+		if knob := knobs[key]; knob.calls != nil && c.sets(key) {
 			for _, one := range knob.calls(c.To) {
 				if !slices.Contains(all, one) {
 					all = append(all, one)

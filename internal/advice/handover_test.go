@@ -104,7 +104,7 @@ func TestThePythonChunksSurviveCompressionAndGrowth(t *testing.T) {
 	for _, c := range []struct{ change, call, never string }{
 		{
 			"layout=chunked chunk=tile",
-			`file.create_dataset("d", (100, 400), "f8", compression=4, maxshape=(None, 400), **dataset_options)`,
+			`create_dataset(file, "d", (100, 400), "f8", compression=4, maxshape=(None, 400))`,
 			"False",
 		},
 		{
@@ -116,6 +116,36 @@ func TestThePythonChunksSurviveCompressionAndGrowth(t *testing.T) {
 		script := "import h5py\n" + snippets(t, c.change)["h5py"] + "file = h5py.File('f.h5', 'w')\nd = " + c.call +
 			"\nprint(d.chunks, d.compression, d.maxshape, d.id.get_create_plist().get_fill_time() == h5py.h5d.FILL_TIME_NEVER)"
 		testbed.Run(t, t.TempDir(), testbed.Python, "-c", script).Expect(t, 0, "(10, 20) gzip (None, 400) "+c.never)
+	}
+}
+
+func TestThePythonChunksAreCutToASmallerDataset(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	const ofBoth = `file = h5py.File("f.h5", "w")
+assert create_dataset(file, "small", (4, 400), "f8").chunks == (4, 20)
+assert create_dataset(file, "grows", (4, 5), "f8", maxshape=(None, 5)).chunks == (10, 5)
+`
+	for change, more := range map[string]string{
+		"fill-values=false": "",
+		"": `assert create_dataset(file, "given", data=[[1, 2, 3]]).chunks == (1, 3)
+assert create_dataset(file, "flat", 7, "f8").chunks is None
+assert create_dataset(file, "empty", (0, 5), "f8").chunks is None
+assert create_dataset(file, "scalar", data=1.5)[()] == 1.5`,
+	} {
+		script := "import h5py\n" + snippets(t, "layout=chunked chunk=tile "+change)["h5py"] + ofBoth + more
+		testbed.Run(t, t.TempDir(), testbed.Python, "-c", script).Expect(t, 0)
+	}
+}
+
+func TestAHintIsTextAndChoosesNothing(t *testing.T) {
+	from := config.Default()
+	to, err := from.WithAll(map[string]string{"hint.barrier": "ierr_size_metadata_cache"})
+	testbed.Check(t, err)
+	for _, in := range []language.Interface{language.Fortran, language.H5py} {
+		text := advice.Change{From: from, To: to, Interface: in}.Snippets()[0].Text
+		if !strings.Contains(text, "ierr_size_metadata_cache") || strings.Contains(text, "size_metadata_cache(") {
+			t.Error(text)
+		}
 	}
 }
 

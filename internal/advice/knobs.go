@@ -17,6 +17,7 @@ const fcpl, fapl, dcpl, dapl, dxpl list = "fcpl", "fapl", "dcpl", "dapl", "dxpl"
 
 // A call is one step of a change, in each language.
 // A step that is not a library call has no list, and its field c describes it in words.
+// Fortran's status is named list_error, since most programs have declared ierr already.
 type call struct {
 	list               list
 	c, fortran, python string
@@ -51,8 +52,6 @@ func onlyIf(holds bool, text string) string {
 	return text
 }
 
-const noPython = "# h5py cannot set the %s; hdf5lab exec can."
-
 var knobs = map[string]knob{
 	"dataset-rank":      {reshape, always("The datasets have another shape, so readers must index them differently.")},
 	"slowest-dimension": {reshape, always("The datasets have another shape, so readers must index them differently.")},
@@ -60,7 +59,7 @@ var knobs = map[string]knob{
 	"chunk":             {layout, layoutEffect},
 	"chunk-cache": {func(c config.Case) []call {
 		return one(dapl, "H5Pset_chunk_cache(dapl, %[1]d, %[2]d, 0.75);",
-			"call h5pset_chunk_cache_f(dapl, %[1]d_size_t, %[2]d_size_t, 0.75, ierr)",
+			"call h5pset_chunk_cache_f(dapl, %[1]d_size_t, %[2]d_size_t, 0.75, list_error)",
 			"file_options.update(rdcc_nslots=%[1]d, rdcc_nbytes=%[2]d)", config.ChunkCacheSlots, c.ChunkCache)
 	}, func(c config.Case) string {
 		return fmt.Sprintf("Each open chunked dataset may hold up to %s of memory in each process.",
@@ -72,7 +71,7 @@ var knobs = map[string]knob{
 			when = "ALLOC"
 		}
 		return one(dcpl, "H5Pset_fill_time(dcpl, H5D_FILL_TIME_%s);",
-			"call h5pset_fill_time_f(dcpl, H5D_FILL_TIME_%s_F, ierr)",
+			"call h5pset_fill_time_f(dcpl, H5D_FILL_TIME_%s_F, list_error)",
 			"dcpl.set_fill_time(h5py.h5d.FILL_TIME_%s)", when)
 	}, func(c config.Case) string {
 		return onlyIf(!c.FillValues, "An element that is never written is undefined, also after a crash. "+
@@ -80,7 +79,7 @@ var knobs = map[string]knob{
 	}},
 	"allocation-time": {calls: func(c config.Case) []call {
 		return one(dcpl, "H5Pset_alloc_time(dcpl, H5D_ALLOC_TIME_%s);",
-			"call h5pset_alloc_time_f(dcpl, H5D_ALLOC_TIME_%s_F, ierr)",
+			"call h5pset_alloc_time_f(dcpl, H5D_ALLOC_TIME_%s_F, list_error)",
 			"dcpl.set_alloc_time(h5py.h5d.ALLOC_TIME_%s)",
 			strings.TrimSuffix(strings.ToUpper(c.AllocationTime), "EMENTAL"))
 	}},
@@ -88,7 +87,7 @@ var knobs = map[string]knob{
 		if c.Gzip < 0 {
 			return byHand("Remove the deflate filter.")
 		}
-		return one(dcpl, "H5Pset_deflate(dcpl, %d);", "call h5pset_deflate_f(dcpl, %d, ierr)", "dcpl.set_deflate(%d)", c.Gzip)
+		return deflate(int(c.Gzip))
 	}, func(c config.Case) string {
 		return onlyIf(c.Gzip >= 0, "The gain depends on how well the data compresses, and yours is not the benchmark's.")
 	}},
@@ -103,7 +102,7 @@ var knobs = map[string]knob{
 	},
 	"mpi-io": {func(c config.Case) []call {
 		return one(dxpl, "H5Pset_dxpl_mpio(dxpl, H5FD_MPIO_%s);",
-			"call h5pset_dxpl_mpio_f(dxpl, H5FD_MPIO_%s_F, ierr)", "", strings.ToUpper(c.MPIIO))
+			"call h5pset_dxpl_mpio_f(dxpl, H5FD_MPIO_%s_F, list_error)", "", strings.ToUpper(c.MPIIO))
 	}, func(c config.Case) string {
 		return onlyIf(c.MPIIO == "collective",
 			"Every rank must make every read and write call, with an empty selection if it has no data, or the job hangs.")
@@ -117,8 +116,8 @@ var knobs = map[string]knob{
 		var calls []call
 		for _, l := range targets {
 			calls = append(calls, one(l, "H5Pset_all_coll_metadata_ops(%s, %t);",
-				"call h5pset_all_coll_metadata_ops_f(%s, .%t., ierr)",
-				fmt.Sprintf(noPython, "collective metadata reads"), l, on)...)
+				"call h5pset_all_coll_metadata_ops_f(%s, .%t., list_error)",
+				"", l, on)...)
 		}
 		return calls
 	}, func(c config.Case) string {
@@ -127,13 +126,13 @@ var knobs = map[string]knob{
 	}},
 	"collective-metadata-write": {calls: func(c config.Case) []call {
 		return one(fapl, "H5Pset_coll_metadata_write(fapl, %t);",
-			"call h5pset_coll_metadata_write_f(fapl, .%t., ierr)",
-			fmt.Sprintf(noPython, "collective metadata writes"), c.CollectiveMetadataWrite)
+			"call h5pset_coll_metadata_write_f(fapl, .%t., list_error)",
+			"", c.CollectiveMetadataWrite)
 	}},
 	"alignment-increment": {calls: alignment},
 	"alignment-threshold": {calls: alignment},
 	"meta-block-size": {calls: func(c config.Case) []call {
-		return one(fapl, "H5Pset_meta_block_size(fapl, %d);", "call h5pset_meta_block_size_f(fapl, %d_hsize_t, ierr)",
+		return one(fapl, "H5Pset_meta_block_size(fapl, %d);", "call h5pset_meta_block_size_f(fapl, %d_hsize_t, list_error)",
 			"if h5py.version.version_tuple >= (3, 8):\n    file_options.update(meta_block_size=%d)", c.MetaBlockSize)
 	}},
 	"metadata-cache": {calls: func(c config.Case) []call {
@@ -147,26 +146,26 @@ var knobs = map[string]knob{
 	}},
 	"sieve-buffer": {calls: func(c config.Case) []call {
 		return one(fapl, "H5Pset_sieve_buf_size(fapl, %d);",
-			"call h5pset_sieve_buf_size_f(fapl, %d_size_t, ierr)",
-			fmt.Sprintf(noPython, "sieve buffer"), c.SieveBuffer)
+			"call h5pset_sieve_buf_size_f(fapl, %d_size_t, list_error)",
+			"", c.SieveBuffer)
 	}},
 	"conversion-buffer": {calls: func(c config.Case) []call {
 		return one(dxpl, "H5Pset_buffer(dxpl, %d, NULL, NULL);",
-			"call h5pset_buffer_f(dxpl, %d_hsize_t, ierr)",
-			fmt.Sprintf(noPython, "conversion buffer"), c.ConversionBuffer)
+			"call h5pset_buffer_f(dxpl, %d_hsize_t, list_error)",
+			"", c.ConversionBuffer)
 	}},
 	"file-space": {calls: func(c config.Case) []call {
 		strategy := map[string]string{"page": "PAGE", "aggregate": "AGGR", "none": "NONE"}[c.FileSpace]
 		return []call{{
 			fcpl, "H5Pset_file_space_strategy(fcpl, H5F_FSPACE_STRATEGY_" + strategy + ", false, 1);",
-			"call h5pset_file_space_strategy_f(fcpl, H5F_FSPACE_STRATEGY_" + strategy + "" +
-				"_F, .false., 1_hsize_t, ierr)  ! HDF5 1.14.3 or later",
+			"call h5pset_file_space_strategy_f(fcpl, H5F_FSPACE_STRATEGY_" + strategy +
+				"_F, .false., 1_hsize_t, list_error)  ! HDF5 1.14.3 or later",
 			"create_options.update(fs_strategy=" + strconv.Quote(c.FileSpace) + ")",
 		}}
 	}},
 	"page-size": {calls: func(c config.Case) []call {
 		return one(fcpl, "H5Pset_file_space_page_size(fcpl, %d);",
-			"call h5pset_file_space_page_size_f(fcpl, %d_hsize_t, ierr)  ! HDF5 1.14.3 or later",
+			"call h5pset_file_space_page_size_f(fcpl, %d_hsize_t, list_error)  ! HDF5 1.14.3 or later",
 			"create_options.update(fs_page_size=%d)", c.PageSize)
 	}},
 	"page-buffer": {calls: func(c config.Case) []call {
@@ -189,23 +188,31 @@ var knobs = map[string]knob{
 	}},
 	"async":       {calls: func(c config.Case) []call { return byHand("%s the _async calls.", useOrDrop(c.Async)) }},
 	"compression": {calls: compression},
-	"file-groups": {func(c config.Case) []call {
-		return one(fapl, "/* Each group of ranks creates a file of its own, with group in its name. */\n"+
-			"int world_rank, group;\nMPI_Comm group_comm;\nMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);\n"+
-			"group = world_rank / %[1]d;\nMPI_Comm_split(MPI_COMM_WORLD, group, world_rank, &group_comm);"+
-			onlyIf(c.Benchmark().UsesMPIIO(), "\nH5Pset_fapl_mpio(fapl, group_comm, MPI_INFO_NULL);")+
-			onlyIf(!c.Benchmark().UsesMPIIO(), "\nH5Pset_fapl_sec2(fapl); /* in place of H5Pset_fapl_mpio */"),
-			"! Each group of ranks creates a file of its own, with group in its name.\n"+
-				"call MPI_Comm_rank(MPI_COMM_WORLD, world_rank, ierr)\ngroup = world_rank / %[1]d\n"+
-				"call MPI_Comm_split(MPI_COMM_WORLD, group, world_rank, group_comm, ierr)"+
-				onlyIf(c.Benchmark().UsesMPIIO(), "\ncall h5pset_fapl_mpio_f(fapl, group_comm, MPI_INFO_NULL, ierr)")+
-				onlyIf(!c.Benchmark().UsesMPIIO(), "\ncall h5pset_fapl_sec2_f(fapl, ierr)  ! in place of h5pset_fapl_mpio_f"),
-			"# Each group of ranks creates a file of its own, with group in its name.\ngroup = MPI.COMM_WORLD.rank // %[1]d\n"+
-				onlyIf(c.Benchmark().UsesMPIIO(), `file_options.update(driver="mpio", comm=MPI.COMM_WORLD.Split(group))`)+
-				onlyIf(!c.Benchmark().UsesMPIIO(), "file_options.update(driver=None, comm=None)"), c.Benchmark().FileRanks())
-	}, func(c config.Case) string {
+	"file-groups": {fileGroups, func(c config.Case) string {
 		return fmt.Sprintf("The data lies in %s, which readers must put together.", units.Plural(c.FileGroups, "file"))
 	}},
+}
+
+func fileGroups(c config.Case) []call {
+	const comment = "Each group of ranks creates a file of its own, with group in its name."
+	driver := call{
+		c:       "H5Pset_fapl_sec2(fapl); /* in place of H5Pset_fapl_mpio */",
+		fortran: "call h5pset_fapl_sec2_f(fapl, list_error)  ! in place of h5pset_fapl_mpio_f",
+		python:  "file_options.update(driver=None, comm=None)",
+	}
+	if c.Benchmark().UsesMPIIO() {
+		driver = call{
+			c:       "H5Pset_fapl_mpio(fapl, group_comm, MPI_INFO_NULL);",
+			fortran: "call h5pset_fapl_mpio_f(fapl, group_comm, MPI_INFO_NULL, list_error)",
+			python:  `file_options.update(driver="mpio", comm=MPI.COMM_WORLD.Split(group))`,
+		}
+	}
+	return one(fapl,
+		"/* "+comment+" */\nint world_rank, group;\nMPI_Comm group_comm;\nMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);\n"+
+			"group = world_rank / %d;\nMPI_Comm_split(MPI_COMM_WORLD, group, world_rank, &group_comm);\n"+driver.c,
+		"! "+comment+"\ncall MPI_Comm_rank(MPI_COMM_WORLD, world_rank, list_error)\ngroup = world_rank / %d\n"+
+			"call MPI_Comm_split(MPI_COMM_WORLD, group, world_rank, group_comm, list_error)\n"+driver.fortran,
+		"# "+comment+"\ngroup = MPI.COMM_WORLD.rank // %d\n"+driver.python, c.Benchmark().FileRanks())
 }
 
 func compression(c config.Case) (calls []call) {
@@ -220,20 +227,24 @@ func compression(c config.Case) (calls []call) {
 		"  if (has_checksum) H5Pset_fletcher32(dcpl);\n}",
 		"! Take out your own calls that set shuffle or a compressor. Keep any that sets a checksum.", "")
 	if f.shuffle {
-		calls = append(calls, one(dcpl, "H5Pset_shuffle(dcpl);", "call h5pset_shuffle_f(dcpl, ierr)",
+		calls = append(calls, one(dcpl, "H5Pset_shuffle(dcpl);", "call h5pset_shuffle_f(dcpl, list_error)",
 			"dcpl.set_shuffle()")...)
 	}
 	if filter := map[string]int{"lzf": lzf, "lz4": lz4, "zstd": zstd}[f.compressor]; filter > 0 {
 		// LZF fails on a chunk that does not shrink. Unless it is optional, that chunk is lost, and the file with it.
 		return append(calls, one(dcpl, "H5Pset_filter(dcpl, %d, H5Z_FLAG_OPTIONAL, 0, NULL);",
-			"call h5pset_filter_f(dcpl, %d, H5Z_FLAG_OPTIONAL_F, 0_size_t, [0], ierr)",
+			"call h5pset_filter_f(dcpl, %d, H5Z_FLAG_OPTIONAL_F, 0_size_t, [0], list_error)",
 			"dcpl.set_filter(%d, h5py.h5z.FLAG_OPTIONAL)", filter)...)
 	}
 	if f.level > 0 {
-		calls = append(calls, one(dcpl, "H5Pset_deflate(dcpl, %d);", "call h5pset_deflate_f(dcpl, %d, ierr)",
-			"dcpl.set_deflate(%d)", f.level)...)
+		calls = append(calls, deflate(f.level)...)
 	}
 	return calls
+}
+
+func deflate(level int) []call {
+	return one(dcpl, "H5Pset_deflate(dcpl, %d);", "call h5pset_deflate_f(dcpl, %d, list_error)",
+		"dcpl.set_deflate(%d)", level)
 }
 
 func useOrDrop(use bool) string {
@@ -265,7 +276,7 @@ func layout(c config.Case) []call {
 		return calls
 	}
 	return one(dcpl, "H5Pset_layout(dcpl, H5D_CONTIGUOUS);",
-		"call h5pset_layout_f(dcpl, H5D_CONTIGUOUS_F, ierr)",
+		"call h5pset_layout_f(dcpl, H5D_CONTIGUOUS_F, list_error)",
 		"dcpl.set_layout(h5py.h5d.CONTIGUOUS)")
 }
 
@@ -276,17 +287,11 @@ func chunks(c config.Case) []call {
 	if shape == nil {
 		return nil
 	}
-	return one(
-		dcpl,
-		"/* "+fitChunks+" */\nconst hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
+	return one(dcpl, "/* "+fitChunks+" */\nconst hsize_t chunk[] = {%[2]s};\nH5Pset_chunk(dcpl, %[1]d, chunk);",
 		"! "+fitChunks+"\n! Fortran lists the dimensions in the opposite order.\n"+
-			"call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], ierr)",
-		"dcpl.set_chunk(%[4]s)",
-		len(shape),
-		joined(shape, ", "),
-		inFortranOrder(shape),
-		tuple(shape),
-	)
+			"call h5pset_chunk_f(dcpl, %[1]d, [integer(hsize_t) :: %[3]s], list_error)",
+		"dcpl.set_chunk(fitted(%[4]s, maxshape or shape))",
+		len(shape), joined(shape, ", "), inFortranOrder(shape), tuple(shape))
 }
 
 func layoutEffect(c config.Case) string {
@@ -298,14 +303,14 @@ func layoutEffect(c config.Case) string {
 
 func alignment(c config.Case) []call {
 	return one(fapl, "H5Pset_alignment(fapl, %[1]d, %[2]d);",
-		"call h5pset_alignment_f(fapl, %[1]d_hsize_t, %[2]d_hsize_t, ierr)",
+		"call h5pset_alignment_f(fapl, %[1]d_hsize_t, %[2]d_hsize_t, list_error)",
 		"file_options.update(alignment_threshold=%[1]d, alignment_interval=%[2]d)",
 		c.AlignmentThreshold, c.AlignmentIncrement)
 }
 
 func bounds(c config.Case) []call {
 	return one(fapl, "H5Pset_libver_bounds(fapl, H5F_LIBVER_%[1]s, H5F_LIBVER_%[2]s);",
-		"call h5pset_libver_bounds_f(fapl, H5F_LIBVER_%[1]s_F, H5F_LIBVER_%[2]s_F, ierr)",
+		"call h5pset_libver_bounds_f(fapl, H5F_LIBVER_%[1]s_F, H5F_LIBVER_%[2]s_F, list_error)",
 		"file_options.update(libver=(%[3]q, %[4]q))",
 		strings.ToUpper(c.LibverLow), strings.ToUpper(c.LibverHigh),
 		strings.Replace(c.LibverLow, "v18", "v108", 1), strings.Replace(c.LibverHigh, "v18", "v108", 1))

@@ -3,7 +3,6 @@ package advice
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -43,7 +42,13 @@ func paragraphs(calls []call, comment string, rest []string) string {
 	return strings.Join(all, "\n\n") + "\n"
 }
 
-func (c Change) c() string {
+// withLists is a snippet of C or Fortran, whose parts each make a property list.
+func withLists(text string, parts []string) Snippet {
+	const note = "Each list replaces H5P_DEFAULT in the calls that its comment names."
+	return Snippet{Text: text, Note: onlyIf(parts != nil, note)}
+}
+
+func (c Change) c() Snippet {
 	var parts []string
 	for _, l := range lists {
 		lines := linesOf(c.calls(), l.list, func(one call) string { return one.c })
@@ -60,26 +65,27 @@ func (c Change) c() string {
 			parts = append(parts, head+strings.Join(lines, "\n"))
 		}
 	}
-	return paragraphs(c.calls(), "/* %s */", parts)
+	return withLists(paragraphs(c.calls(), "/* %s */", parts), parts)
 }
 
-func (c Change) fortran() string {
+func (c Change) fortran() Snippet {
 	var parts, variables []string
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-	integers := "integer :: ierr" + onlyIf(slices.Contains(c.keys(), "file-groups"), ", world_rank, group, group_comm")
+	integers := "integer :: list_error" + onlyIf(c.sets("file-groups"), ", world_rank, group, group_comm")
 	for _, l := range lists {
 		lines := linesOf(c.calls(), l.list, func(one call) string { return one.fortran })
 		if hints := c.setHints(); l.list == fapl && len(hints) > 0 {
-			lines = append(lines, "call MPI_Info_create(info, ierr)")
+			lines = append(lines, "call MPI_Info_create(info, list_error)")
 			integers += ", info"
 			for _, hint := range hints {
-				lines = append(lines, fmt.Sprintf("call MPI_Info_set(info, %s, %s, ierr)", quote(hint[0]), quote(hint[1])))
+				lines = append(lines,
+					fmt.Sprintf("call MPI_Info_set(info, %s, %s, list_error)", quote(hint[0]), quote(hint[1])))
 			}
-			lines = append(lines, "call h5pset_fapl_mpio_f(fapl, MPI_COMM_WORLD, info, ierr)")
+			lines = append(lines, "call h5pset_fapl_mpio_f(fapl, MPI_COMM_WORLD, info, list_error)")
 		}
 		if lines != nil {
 			head := fmt.Sprintf("! Pass %[1]s as %[2]s, or make these calls on the list that you pass now.\n"+
-				"call h5pcreate_f(H5P_%[3]s_F, %[1]s, ierr)\n", l.list, l.fortranUsers, l.class)
+				"call h5pcreate_f(H5P_%[3]s_F, %[1]s, list_error)\n", l.list, l.fortranUsers, l.class)
 			parts = append(parts, head+strings.Join(lines, "\n"))
 			variables = append(variables, string(l.list))
 		}
@@ -87,109 +93,5 @@ func (c Change) fortran() string {
 	if parts != nil {
 		parts = slices.Insert(parts, 0, "integer(hid_t) :: "+strings.Join(variables, ", ")+"\n"+integers)
 	}
-	// Most programs have declared ierr already.
-	return strings.ReplaceAll(paragraphs(c.calls(), "! %s", parts), "ierr", "list_error")
-}
-
-func (c Change) h5py() string {
-	var parts []string
-	python := func(lists ...list) (lines []string) {
-		for _, l := range lists {
-			lines = append(lines, linesOf(c.calls(), l, func(one call) string { return one.python })...)
-		}
-		return slices.Compact(lines)
-	}
-	lines := python(fapl, dapl, dxpl)
-	if hints := c.setHints(); len(hints) > 0 {
-		lines = append(lines, "info = MPI.Info.Create()")
-		for _, hint := range hints {
-			lines = append(lines, fmt.Sprintf("info.Set(%s, %s)", strconv.Quote(hint[0]), strconv.Quote(hint[1])))
-		}
-		lines = append(lines, "file_options.update(info=info)")
-	}
-	if text := forEachFile(lines, python(fcpl)); text != "" {
-		parts = append(parts, text)
-	}
-	if lines, options := python(dcpl), c.h5pyOptions(); options != "" {
-		parts = append(parts, options+`
-
-# For each large dataset, write create_dataset(group, ...) in place of group.create_dataset(...).
-def create_dataset(group, *args, **own):
-    if own.get("scaleoffset") is not None:  # what that filter stores depends on the chunks
-        return group.create_dataset(*args, **own)
-    return group.create_dataset(*args, **{**own, **dataset_options})`)
-	} else if lines != nil {
-		parts = append(parts, `# Create the large datasets with this. group.create_dataset would override parts of the list.
-import numpy
-def create_dataset(group, name, shape, dtype, chunks=None, gzip=None, maxshape=None, fillvalue=None, fletcher32=False):
-    dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-    if chunks:
-        dcpl.set_chunk(chunks)
-    if fillvalue is not None:
-        dcpl.set_fill_value(numpy.array(fillvalue, dtype))
-    if gzip is not None:
-        dcpl.set_deflate(gzip)
-    `+strings.Join(lines, "\n    ")+`
-    if fletcher32:
-        dcpl.set_fletcher32()
-    limits = maxshape and tuple(h5py.h5s.UNLIMITED if n is None else n for n in maxshape)
-    kind, space = h5py.h5t.py_create(dtype, logical=True), h5py.h5s.create_simple(shape, limits)
-    return h5py.Dataset(h5py.h5d.create(group.id, name.encode(), kind, space, dcpl=dcpl))`)
-	}
-	if slices.Contains(c.keys(), "mpi-io") && c.To.MPIIO == "collective" {
-		parts = append(parts, "# Every rank must make the call. Reads go inside the same with statement.\n"+
-			"def write(dataset, where, data):\n    with dataset.collective:\n        dataset[where] = data")
-	} else if slices.Contains(c.keys(), "mpi-io") {
-		parts = append(parts, "# Take the reads and writes out of `with dataset.collective`.")
-	}
-	return paragraphs(c.calls(), "# %s", parts)
-}
-
-// forEachFile makes h5py.File use the options that some lines set, so that the program needs no other edit.
-func forEachFile(ofOpening, ofCreating []string) string {
-	text := strings.Join(slices.Concat(ofOpening, ofCreating), "\n")
-	sizesCache := strings.Contains(text, "size_metadata_cache")
-	if !sizesCache && !strings.Contains(text, "_options") {
-		return text
-	}
-	return "# Paste this below your imports. Each h5py.File then gets these options.\nfile_options = {}\n" +
-		onlyIf(ofCreating != nil, "create_options = {}\n") + text + `
-
-def open_with_options(file, name, mode="r", *args, plain_open=h5py.File.__init__, **own):
-    if isinstance(name, h5py.h5f.FileID):  # it is open already
-        return plain_open(file, name, mode, *args, **own)
-    options = {**own, **file_options}` +
-		onlyIf(ofCreating != nil, "\n    if mode in (\"w\", \"w-\", \"x\"):\n        options.update(create_options)") +
-		onlyIf(strings.Contains(text, "info=") || strings.Contains(text, "comm="),
-			"\n    if options.get(\"driver\") != \"mpio\":\n        options.pop(\"info\", None), options.pop(\"comm\", None)") +
-		"\n    plain_open(file, name, mode, *args, **options)" + onlyIf(sizesCache, "\n    size_metadata_cache(file)") +
-		"\n\nh5py.File.__init__ = open_with_options"
-}
-
-// h5pyOptions returns "" unless create_dataset has a keyword for every change to the creation list.
-func (c Change) h5pyOptions() string {
-	var hint string
-	var options []string
-	for _, key := range c.keys() {
-		switch shape, f := c.To.Benchmark().ChunkShape(), filtersOf(c.To.Compression); {
-		case (key == "chunk" || key == "layout") && shape != nil:
-			hint = fmt.Sprintf("# They suit one of %d dimensions. Where it is smaller and cannot grow, cut the chunk to its "+
-				"size.\n",
-				len(shape))
-			options = append(options, `"chunks": `+tuple(shape))
-		case key == "layout":
-			options = append(options, `"chunks": None`)
-		case key == "compression" && (f.isGzip() || f.compressor == "lzf"):
-			compressor, level := strconv.Quote(f.compressor), "None"
-			if f.level > 0 {
-				level = strconv.Itoa(f.level)
-			}
-			options = append(options, fmt.Sprintf(`"compression": %s, "compression_opts": %s, "shuffle": %s`,
-				strings.Replace(compressor, `""`, "None", 1), level, inPython(f.shuffle)))
-		case knobs[key].calls != nil && slices.ContainsFunc(knobs[key].calls(c.To),
-			func(one call) bool { return one.list == dcpl }):
-			return ""
-		}
-	}
-	return onlyIf(options != nil, hint+"dataset_options = {"+strings.Join(slices.Compact(options), ", ")+"}")
+	return withLists(paragraphs(c.calls(), "! %s", parts), parts)
 }

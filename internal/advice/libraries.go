@@ -18,12 +18,15 @@ import (
 // or returns "" stands for none.
 type library struct {
 	comment string
-	// head comes before the lines for files, or before those for datasets. It says where they go.
+	// A head comes before the lines for files, or before those for datasets. It says where they go.
 	fileHead, datasetHead string
-	cache                 func(bytes int64) string
-	chunk                 func(shape []int64) string
-	contiguous, noFill    string
-	compression           func(f filters) string
+	// cacheNote is the snippet's note if it sets the cache. keywordNote introduces the keywords that it sets for datasets,
+	// and edit is the change to the user's own call that passes those.
+	cacheNote, keywordNote, edit string
+	cache                        func(bytes int64) string
+	chunk                        func(shape []int64) string
+	contiguous, noFill           string
+	compression                  func(f filters) string
 }
 
 // filters are the parts of a value of compression. compressor is "" for none.
@@ -59,10 +62,15 @@ func tuple(shape []int64) string {
 	return "(" + joined(shape, ", ") + onlyIf(len(shape) == 1, ",") + ")"
 }
 
-// netCDFPython takes the name of the dictionary of options, and what else new chunks need.
-func netCDFPython(datasetHead, options, withChunks string) library {
+const replacesNetCDFCache = "It replaces netCDF's default cache, and any call of yours that sets one."
+const replacesArguments = "It replaces these arguments, so take them out of your own call: "
+
+// netCDFPython completes a library that is built on netCDF4. options names its dictionary of options, and withChunks
+// is what else new chunks need.
+func netCDFPython(own library, options, withChunks string) library {
 	return library{
-		comment: "# %s", fileHead: "# Before the file is opened:\nimport netCDF4", datasetHead: datasetHead,
+		comment: "# %s", fileHead: "# Before the file is opened:\nimport netCDF4", cacheNote: replacesNetCDFCache,
+		datasetHead: own.datasetHead, keywordNote: own.keywordNote, edit: own.edit,
 		cache: func(bytes int64) string {
 			return fmt.Sprintf("netCDF4.set_chunk_cache(%d, %d)", bytes, config.ChunkCacheSlots)
 		},
@@ -80,26 +88,32 @@ func netCDFPython(datasetHead, options, withChunks string) library {
 const beforeTablesOpens = "# Before the file is opened:\nimport tables"
 
 func tablesCache(bytes int64) string {
-	return fmt.Sprintf(
-		"tables.parameters.CHUNK_CACHE_SIZE = %d\ntables.parameters.CHUNK_CACHE_NELMTS = %d",
-		bytes,
-		config.ChunkCacheSlots,
-	)
+	return fmt.Sprintf("tables.parameters.CHUNK_CACHE_SIZE = %d\ntables.parameters.CHUNK_CACHE_NELMTS = %d",
+		bytes, config.ChunkCacheSlots)
 }
 
 var libraries = map[language.Interface]library{
-	language.NetCDFPython: netCDFPython("# Add **variable_options to createVariable. Keep its other arguments, such as "+
-		"fill_value.\nvariable_options = {}", "variable_options", ""),
+	language.NetCDFPython: netCDFPython(library{
+		datasetHead: "# Add **variable_options to createVariable. Keep its other arguments, such as fill_value.\n" +
+			"variable_options = {}",
+		keywordNote: replacesArguments,
+		edit: "-variable = file.createVariable(name, dtype, dimensions)\n" +
+			"+variable = file.createVariable(name, dtype, dimensions, **variable_options)\n",
+	}, "variable_options", ""),
 	// An encoding that is passed to to_netcdf replaces all of the variable's own. xarray ignores the chunks of a
 	// variable whose shape is not the one that it was read with.
-	language.Xarray: netCDFPython("# Before data.to_netcdf(path). "+
-		"The variable keeps its packing, fill value and filters.\n"+
-		"# If your call passes an encoding for this name, update that one instead.\nencoding = data[name].encoding",
-		"encoding", "\nencoding.pop(\"original_shape\", None)"),
+	language.Xarray: netCDFPython(library{
+		datasetHead: "# Before data.to_netcdf(path). The variable keeps its packing, fill value and filters.\n" +
+			"# If your call passes an encoding for this name, update that one instead.\nencoding = data[name].encoding",
+		keywordNote: "It changes only these keys of the encoding: ",
+	}, "encoding", "\nencoding.pop(\"original_shape\", None)"),
 	language.PyTables: {
 		comment: "# %s", fileHead: beforeTablesOpens,
 		datasetHead: "# Add **array_options to create_carray, create_earray or create_table. Keep its other arguments.\n" +
 			"array_options = {}",
+		keywordNote: replacesArguments,
+		edit: "-array = file.create_carray(where, name, obj=values)\n" +
+			"+array = file.create_carray(where, name, obj=values, **array_options)\n",
 		cache: tablesCache, chunk: func(shape []int64) string {
 			return "array_options.update(chunkshape=" + tuple(shape) + ")"
 		},
@@ -113,13 +127,15 @@ var libraries = map[language.Interface]library{
 	language.Pandas: {
 		comment: "# %s", fileHead: beforeTablesOpens,
 		datasetHead: "# Add **store_options to pandas.HDFStore. Keep its other arguments.\nstore_options = {}",
+		keywordNote: replacesArguments,
+		edit:        "-store = pandas.HDFStore(path, mode)\n+store = pandas.HDFStore(path, mode, **store_options)\n",
 		cache:       tablesCache,
 		compression: func(f filters) string { // pandas always shuffles
 			return onlyIf(f.isGzip() && f.shuffle, fmt.Sprintf(`store_options.update(complib="zlib", complevel=%d)`, f.level))
 		},
 	},
 	language.NetCDF: {
-		comment: "// %s", fileHead: "// Before nc_open or nc_create:",
+		comment: "// %s", fileHead: "// Before nc_open or nc_create:", cacheNote: replacesNetCDFCache,
 		// Turning filling off deletes a _FillValue that is there already.
 		datasetHead: "// Right after nc_def_var, before any attribute or fill value:",
 		cache: func(bytes int64) string {
@@ -136,7 +152,7 @@ var libraries = map[language.Interface]library{
 		},
 	},
 	language.NetCDFFortran: {
-		comment: "! %s", fileHead: "! Before nf90_open or nf90_create:",
+		comment: "! %s", fileHead: "! Before nf90_open or nf90_create:", cacheNote: replacesNetCDFCache,
 		datasetHead: "! Right after nf90_def_var, before any attribute or fill value:",
 		cache: func(bytes int64) string {
 			return fmt.Sprintf("block\n  integer, external :: nf_set_chunk_cache\n"+
@@ -196,7 +212,7 @@ func (l library) lineFor(key string, c config.Case) (line string, ofFile bool) {
 	return "", false
 }
 
-func (c Change) inLibrary(name language.Interface) string {
+func (c Change) inLibrary(name language.Interface) (s Snippet) {
 	l := libraries[name]
 	var ofFiles, ofDatasets, parts []string
 	for _, key := range c.keys() {
@@ -215,18 +231,21 @@ func (c Change) inLibrary(name language.Interface) string {
 	}
 	if ofFiles != nil {
 		parts = append(parts, l.fileHead+"\n"+strings.Join(ofFiles, "\n"))
+		s.Note = l.cacheNote
 	}
 	if ofDatasets != nil {
 		parts = append(parts, l.datasetHead+"\n"+strings.Join(slices.Compact(ofDatasets), "\n"))
+		s.Note, s.Edit = cmp.Or(aboutKeywords(l.keywordNote, ofDatasets), s.Note), l.edit
 	}
-	return paragraphs(nil, "", parts)
+	s.Text = paragraphs(nil, "", parts)
+	return s
 }
 
 // in returns the change in one interface. The keys with one pattern get a part of their own.
-func (c Change) in(name language.Interface) string {
+func (c Change) in(name language.Interface) Snippet {
 	comment := cmp.Or(libraries[name].comment, map[language.Interface]string{language.Fortran: "! %s",
 		language.H5py: "# %s"}[name], "// %s")
-	render := func(part Change) string {
+	render := func(part Change) Snippet {
 		switch name {
 		case language.C, language.CPlusPlus:
 			return part.c()
@@ -244,17 +263,19 @@ func (c Change) in(name language.Interface) string {
 			byPattern[pattern] = byPattern[pattern].withKnob(c, knob, c.To.Text(key))
 		}
 	}
-	text := render(whole)
-	if name == language.CPlusPlus && text != "" {
-		text = "// The lists are those of the C library. Pass one as H5::FileAccPropList(fapl), " +
-			"H5::DSetCreatPropList(dcpl)\n" +
-			"// and so on.\n" + text
+	s := render(whole)
+	s.Title = string(name)
+	if name == language.CPlusPlus && s.Text != "" {
+		s.Text = "// The lists are those of the C library. Pass one as H5::FileAccPropList(fapl), " +
+			"H5::DSetCreatPropList(dcpl)\n// and so on.\n" + s.Text
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(byPattern)) {
-		head := fmt.Sprintf(comment, "For the datasets "+pattern+" alone:")
-		text += onlyIf(text != "", "\n") + head + "\n" + render(byPattern[pattern])
+		part, head := render(byPattern[pattern]), fmt.Sprintf(comment, "For the datasets "+pattern+" alone:")
+		s.Text += onlyIf(s.Text != "", "\n") + head + "\n" + part.Text
+		s.Note = strings.TrimSpace(s.Note + onlyIf(!strings.Contains(s.Note, part.Note), " "+part.Note))
+		s.Edit += onlyIf(!strings.Contains(s.Edit, part.Edit), part.Edit)
 	}
-	return text
+	return s
 }
 
 // withKnob adds a value to the part of a change that is for some datasets, as if it were for all.
@@ -268,4 +289,4 @@ func (c Change) withKnob(whole Change, knob, value string) Change {
 	return c
 }
 
-func (c Change) inOwnInterface() string { return c.in(cmp.Or(c.Interface, language.C)) }
+func (c Change) inOwnInterface() string { return c.in(cmp.Or(c.Interface, language.C)).Text }
