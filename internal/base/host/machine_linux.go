@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"strconv"
-	"strings"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
@@ -22,10 +21,8 @@ func AvailableMemory() (bytes float64, known bool) {
 		return 0, false
 	}
 	bytes = float64(*info.MemAvailableBytes)
-	if text, err := os.ReadFile("/sys/fs/cgroup/memory.max"); err == nil {
-		if limit, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); err == nil {
-			bytes = min(bytes, limit)
-		}
+	if limit, err := memlimit.FromCgroup(); err == nil { // Slurm gives each job a group of its own
+		bytes = min(bytes, float64(limit))
 	}
 	return bytes, true
 }
