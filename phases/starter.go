@@ -11,6 +11,7 @@ import (
 
 	"hdf5lab/config"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/lab/runner"
 	"hdf5lab/internal/lab/standalone"
 	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/blocks"
@@ -45,6 +46,9 @@ func Init(dir string, starter Starter) (written []string, err error) {
 			return nil, usertext.Errorf("%s exists with other settings, and hdf5lab never changes it; "+
 				"edit it, or name a new directory with -C", filepath.Join(dir, blocks.ININame))
 		}
+		if err := starter.checkDirectory(dir, baseline); err != nil {
+			return nil, err
+		}
 	}
 	markdown := subject.Of(baseline).Traits(baseline).Notebook
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -70,6 +74,18 @@ func (s Starter) agreesWith(c, asked config.Case) bool {
 	sameCommand := s.Command == nil || slices.Equal(s.Command, c.Program().Argv()) && sameInput
 	sameTrace := s.Trace == "" || asked.Trace == c.Trace
 	return s.From == "" && sameRanks && sameCommand && sameTrace
+}
+
+// checkDirectory refuses a typed command that an existing lab would start elsewhere, where it would change other files.
+func (s Starter) checkDirectory(labDir string, c config.Case) error {
+	programDir := runner.InLab(labDir, c.Directory)
+	here, _ := os.Stat(".")
+	there, _ := os.Stat(programDir) // a missing directory is no match
+	if s.Command == nil || os.SameFile(here, there) {
+		return nil
+	}
+	return usertext.Errorf("%s starts this command in %s, not here; leave the command out to run it there, "+
+		"or name a new lab with -C", filepath.Join(labDir, blocks.ININame), programDir)
 }
 
 func (s Starter) programINI(dir string) (string, error) {

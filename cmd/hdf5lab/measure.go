@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -130,7 +131,7 @@ func (a *app) runCommand() *cobra.Command {
 			}
 			if dryRun {
 				plan, err := lab.DryRun(cmd.Context(), options)
-				return a.out.answerPlan(plan, err, "hdf5lab run "+options.Target)
+				return a.out.answerPlan(plan, err, "hdf5lab run "+options.Target+flagsOfPlan(options))
 			}
 			book, blocks, err := lab.Run(cmd.Context(), options)
 			progress.Close()
@@ -172,4 +173,15 @@ func (a *app) checkCommand() *cobra.Command {
 			return a.out.answerPlan(plan, err, "hdf5lab run all")
 		},
 	}
+}
+
+// flagsOfPlan repeats the flags that change a plan, so that the command after a dry run does what that has shown.
+func flagsOfPlan(options phases.RunOptions) (flags string) {
+	if options.Again {
+		flags += " --again"
+	}
+	if options.MaxRuns > 0 {
+		flags += fmt.Sprint(" --max-runs ", options.MaxRuns)
+	}
+	return flags
 }

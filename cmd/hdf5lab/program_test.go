@@ -198,3 +198,16 @@ func TestAnAttributeInTheOrderOfASetIsEqualAndATimeStampIsNamed(t *testing.T) {
 	l.write("script.py", script+"    f['d'].attrs['made'] = time.time()\n")
 	l.hdf5lab("try", "env.A=1").Expect(t, 1, "put compare = !/d@made in lab.ini")
 }
+
+func TestATypedCommandNeverRunsInAnotherDirectory(t *testing.T) {
+	t.Parallel()
+	first, second, labDir := lab{t, t.TempDir()}, lab{t, t.TempDir()}, t.TempDir()
+	command := []string{"--", "sh", "-c", "echo x >> out"}
+	first.ok(append([]string{"-C", labDir, "init"}, command...)...)
+	second.hdf5lab(append([]string{"-C", labDir, "tune"}, command...)...).Expect(t, 2, first.dir+", not here")
+	if _, err := os.Stat(filepath.Join(first.dir, "out")); err == nil {
+		t.Error("the command has run")
+	}
+	first.hdf5lab(append([]string{"-C", labDir, "tune", "--dry-run", "--again"}, command...)...).
+		Expect(t, 0, "tune --again")
+}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -72,11 +71,7 @@ func (a *app) tuneCommand() *cobra.Command {
 		}
 		if *dryRun {
 			plan, err := lab.TuneDryRun(cmd.Context(), options)
-			next := "hdf5lab tune"
-			if options.MaxRuns > 0 {
-				next += fmt.Sprint(" --max-runs ", options.MaxRuns)
-			}
-			return a.out.answerPlan(plan, err, next)
+			return a.out.answerPlan(plan, err, "hdf5lab tune"+flagsOfPlan(options))
 		}
 		book, tuned, err := lab.Tune(cmd.Context(), options)
 		progress.Close()
