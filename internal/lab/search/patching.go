@@ -59,6 +59,9 @@ const (
 	NotFaster
 	// OutputUnknown: it is faster, but its output could not be compared.
 	OutputUnknown
+	// GainUnknown: it is faster than the first run, but recording or cold caches may explain that, and no plain run has
+	// succeeded.
+	GainUnknown
 )
 
 func (a *Attempt) isRejected() bool {
@@ -208,6 +211,8 @@ func (p *Patching) judge(a *Attempt) {
 		a.Outcome = NotFaster
 	case len(p.Plain) == 0 && (a.Output.State != evidence.Equal || !p.isGainClear(afterS)) && p.wantPlainRun():
 		// The outcome stays NotRun until the plain run has been made.
+	case len(p.Plain) == 0 && a.Output.State == evidence.Equal && !p.isGainClear(afterS):
+		a.Outcome = GainUnknown
 	case a.Output.State == evidence.Equal || a.Output.FilesEqual && len(p.Plain) > 0:
 		a.Outcome = Proven
 	case a.Output.State == evidence.Different:

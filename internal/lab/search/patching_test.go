@@ -13,8 +13,9 @@ import (
 	"hdf5lab/internal/testing/fake"
 )
 
-// patchableLab has a setting that gains on the replay, and a source for which one patch is proposed.
-func patchableLab(t *testing.T) *fake.Lab {
+// patchableLab has a setting that gains on the replay, and a source for which one patch is proposed. The patched
+// program takes patchedShare of the time.
+func patchableLab(t *testing.T, patchedShare float64) *fake.Lab {
 	const proposals = `{"proposals": [{"edits": [{"where": "program.c:1", "what": "Write once."}]}]}`
 	l, proposalDir := recordedLab(t, 4, 4), t.TempDir()
 	if err := os.WriteFile(filepath.Join(proposalDir, patch.ProposalsFile), []byte(proposals), 0o666); err != nil {
@@ -22,9 +23,12 @@ func patchableLab(t *testing.T) *fake.Lab {
 	}
 	l.Record.Index = evidence.NewIndex(func(r *evidence.Run) error {
 		err := l.Record.Subjects.Read(r)
-		if r.Kind == evidence.ProposalKind {
+		switch {
+		case r.Kind == evidence.ProposalKind:
 			r.Dir = proposalDir
-		} else if r.Guard == store.First {
+		case r.Params[evidence.PatchParam] != "":
+			r.Metrics[evidence.WallS] *= patchedShare
+		case r.Guard == store.First:
 			// Only a recorded program that spends enough of its time in HDF5 is patched.
 			r.Recorded = true
 			r.Profile = func() (*profile.Profile, error) { return &profile.Profile{SitesS: r.Seconds(evidence.Wall)}, nil }
@@ -39,7 +43,7 @@ func TestWithABuildLineThePatchRunsBeforeTheSettingIsChecked(t *testing.T) {
 		"build = make\n": {"patch 1", "check of " + cure},
 		"":               {"check of " + cure, "patch 1"},
 	} {
-		l := patchableLab(t)
+		l := patchableLab(t, 1)
 		l.Edit(fake.ProgramINI, fake.ProgramINI+buildLine)
 		tune(l, false)
 		var labels []string
@@ -50,6 +54,21 @@ func TestWithABuildLineThePatchRunsBeforeTheSettingIsChecked(t *testing.T) {
 		}
 		if !slices.Equal(labels, want) {
 			t.Errorf("with %q in lab.ini, the private runs are %q, want %q", buildLine, labels, want)
+		}
+	}
+}
+
+func TestASmallGainOfAPatchIsNotProvenWithoutAPlainRun(t *testing.T) {
+	for _, plainRunFails := range []bool{false, true} {
+		l := patchableLab(t, 0.8)
+		l.Edit(fake.ProgramINI, fake.ProgramINI+"build = make\n")
+		if plainRunFails {
+			l.FailsLabel = "plain run"
+		}
+		tune(l, false)
+		got := l.Book().Patches
+		if got.Handed() == nil || (got.Patch == nil) != plainRunFails || (got.Handed().Speedup == 0) != plainRunFails {
+			t.Errorf("the plain run fails: %t; the patch is %+v", plainRunFails, got.Handed())
 		}
 	}
 }

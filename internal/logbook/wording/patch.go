@@ -37,7 +37,7 @@ func patchOf(s search.Search, a *search.Attempt, name string) *model.Patch {
 	if filepath.Clean(directory) != "." {
 		p.Apply = "patch -p1 -d " + usertext.ShellLine(directory) + " < " + name
 	}
-	if a.Outcome != search.NotRun {
+	if a.Outcome != search.NotRun && a.Outcome != search.GainUnknown {
 		p.BeforeS, p.AfterS = patching.BeforeS(), a.Run.Seconds(evidence.Wall)
 		p.Speedup = p.BeforeS / p.AfterS
 	}
@@ -66,6 +66,8 @@ func basisOf(p *search.Patching, a *search.Attempt) string {
 		return basis
 	case a.Outcome == search.OutputUnknown:
 		return "This patch has run and was faster, but its output was not compared: " + a.Output.Reason + "."
+	case a.Outcome == search.GainUnknown:
+		return "This patch has run and gave the same output. Its gain is not known, since no plain run has succeeded."
 	case p.NoPrivateRun != nil:
 		return "This patch was not run. The program can have no private run, since " + NoPrivateRun(p.NoPrivateRun) + "."
 	case a.Run != nil:

@@ -27,7 +27,9 @@ type Lab struct {
 	FioS float64
 	// KillAfter, if above 0, is the number of runs after which the next command is killed in mid-run.
 	KillAfter int
-	Record    *compare.Record
+	// FailsLabel, if set, is the label of the runs that fail.
+	FailsLabel string
+	Record     *compare.Record
 }
 
 // NewLab returns a lab with some lines for [DEFAULT], and some blocks. A block's body follows its first line.
@@ -178,7 +180,7 @@ func (l *Lab) execute(t store.Trial, site store.Site) *store.Run {
 		run.From = t.Guard.From.ID
 	}
 	run.End = store.End{Status: store.OK, Exits: []store.Exit{{Name: "fake", Seconds: 1}}}
-	if t.Case.Text("env.FAIL") != "" {
+	if t.Case.Text("env.FAIL") != "" || l.FailsLabel != "" && t.Label == l.FailsLabel {
 		run.End = store.End{Status: store.Failed, Message: "fake exited with status 1"}
 	}
 	if t.Kind == evidence.FioKind {
