@@ -311,3 +311,22 @@ func TestARedactedDiagnosisNamesNoCommandDatasetOrSource(t *testing.T) {
 		}
 	}
 }
+
+const grownAndWrittenWhole = `import h5py, numpy
+with h5py.File("grown.h5", "w") as file:
+    data = file.create_dataset("x", (10,), "f8", maxshape=(None,))
+    data.resize((1000,))
+    data.id.write(h5py.h5s.ALL, h5py.h5s.ALL, numpy.ones(1000))
+`
+
+func TestAColonInAPathAndAGrownDatasetChangeNothing(t *testing.T) {
+	t.Parallel()
+	l := lab{t, t.TempDir()}
+	testbed.Check(t, os.Mkdir(filepath.Join(l.dir, "run-10:30"), 0o700))
+	l.write("run-10:30/a.py", grownAndWrittenWhole)
+	l.ok("record", "-o", "trace", "--", testbed.H5py(t), "run-10:30/a.py")
+	l.hdf5lab("diagnose", "trace").Expect(t, 0, "run-10:30/a.py:2", `with h5py.File("grown.h5", "w")`)
+	if _, bytes, _ := decode[timeline](t, l.ok("dump", "--format", "perfetto", "trace")).sums(t); bytes != 8000 {
+		t.Errorf("the timeline has %v bytes", bytes)
+	}
+}

@@ -199,9 +199,8 @@ func (g *gatherer) stackOf(e *trace.Event) (stack []Frame) {
 	}
 	if place := g.lines.Place(e.Site, source.CallOf(e)); stack == nil && source.HasLine(place) {
 		for _, place := range append([]string{place}, g.lines.Callers(e.Site)...) {
-			colon := strings.LastIndex(place, ":")
-			line, _ := strconv.Atoi(place[colon+1:]) // it has one
-			stack = append(stack, Frame{File: absolute(place[:colon]), Line: line})
+			file, line := trace.SplitPlace(place)
+			stack = append(stack, Frame{File: absolute(file), Line: line})
 		}
 	}
 	return stack

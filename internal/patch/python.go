@@ -37,12 +37,9 @@ func Prepare(dir string, f Facts, canBuild bool) error {
 	}
 	facts, err := json.Marshal(f)
 	patcher, _ := fs.Sub(python, "python") // it is embedded
-	return errors.Join(
-		err,
-		os.CopyFS(filepath.Join(dir, patcherDir), patcher),
+	return errors.Join(err, os.CopyFS(filepath.Join(dir, patcherDir), patcher),
 		os.WriteFile(filepath.Join(dir, factsFile), facts, 0o666),
-		os.Symlink(f.Interpreter, filepath.Join(dir, interpreterLink)),
-	)
+		os.Symlink(f.Interpreter, filepath.Join(dir, interpreterLink)))
 }
 
 // Finish completes the ProposalsFile that Command has left in dir.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"hdf5lab/internal/language"
@@ -126,8 +125,7 @@ func (p *Profile) WorkOn(dataset string) (sum Work) {
 
 // TextAt returns the line of the source at a place, or "".
 func (p *Profile) TextAt(place string) string {
-	_, digits, _ := strings.Cut(place, ":")
-	number, _ := strconv.Atoi(digits) // a function has no excerpt
+	_, number := trace.SplitPlace(place)
 	if e := p.Excerpts[place]; number >= e.First && number-e.First < len(e.Lines) {
 		return strings.TrimSpace(e.Lines[number-e.First])
 	}

@@ -45,10 +45,9 @@ type Flow struct {
 	RepeatedChunkBytes float64 `json:"repeated_chunk_bytes"`
 	// Starts are the corners of the first few selections of that shape.
 	Starts [][]float64 `json:"starts,omitempty"`
-	// Stride and Block are those of a regular selection of that shape which skips elements. Selected counts its elements.
-	Stride   []float64 `json:"stride,omitempty"`
-	Block    []float64 `json:"block,omitempty"`
-	Selected float64   `json:"selected,omitempty"`
+	// Stride and Block are those of a regular selection of that shape which skips elements.
+	Stride []float64 `json:"stride,omitempty"`
+	Block  []float64 `json:"block,omitempty"`
 	// DirectCalls counts the direct chunk reads or writes, which move a whole chunk as it is stored.
 	DirectCalls float64 `json:"direct_calls,omitempty"`
 	Ways
@@ -58,7 +57,7 @@ type Flow struct {
 func (f *Flow) add(other Flow, isSameProcess bool) {
 	if other.Bytes > 0 && (f.Bytes == 0 || other.NS > f.NS) {
 		f.Selection, f.PieceBytes, f.Starts = other.Selection, other.PieceBytes, other.Starts
-		f.Stride, f.Block, f.Selected = other.Stride, other.Block, other.Selected
+		f.Stride, f.Block = other.Stride, other.Block
 	}
 	f.Ways.add(other.Ways, isSameProcess)
 	f.DirectCalls += other.DirectCalls

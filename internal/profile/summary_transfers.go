@@ -152,7 +152,7 @@ func (s *datasetState) vote(f *Flow, d *direction, t *trace.Transfer, m *geom.Me
 		return
 	}
 	f.Selection, f.PieceBytes = floats(m.Size()), 0
-	f.Stride, f.Block, f.Selected = nil, nil, float64(m.Selected)
+	f.Stride, f.Block = nil, nil
 	if t.File.Kind == geom.Regular && !m.IsFull() {
 		f.Stride, f.Block = floats(t.File.Stride), floats(t.File.Block)
 	}

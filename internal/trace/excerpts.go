@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -38,9 +37,8 @@ func (t *Trace) KeepExcerpts(places []string, cells map[string]string) (map[stri
 	const around, mostPlaces, longestLine = 3, 40, 200
 	all, files := map[string]Excerpt{}, map[string][]string{}
 	for _, place := range places {
-		path, digits, _ := strings.Cut(place, ":")
-		number, err := strconv.Atoi(digits)
-		if err != nil || len(all) == mostPlaces {
+		path, number := SplitPlace(place)
+		if number == 0 || len(all) == mostPlaces {
 			continue
 		}
 		if files[path] == nil {

@@ -50,7 +50,7 @@ func (t *Trace) originsWith(files map[string]bool) []string {
 // SourcesOf returns the files that some excerpts are from. dir is where the program ran.
 func SourcesOf(dir string, excerpts map[string]Excerpt) (files []string) {
 	for place := range excerpts {
-		path, _, _ := strings.Cut(place, ":")
+		path, _ := SplitPlace(place)
 		if notebook, _, isCell := strings.Cut(path, ".ipynb cell "); isCell {
 			path = notebook + ".ipynb"
 		}

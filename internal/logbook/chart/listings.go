@@ -2,13 +2,13 @@ package chart
 
 import (
 	"strconv"
-	"strings"
 
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/profile"
+	"hdf5lab/internal/trace"
 )
 
 // Listings shows the source around the places with the most time in HDF5. cureAt may return nil.
@@ -24,11 +24,10 @@ func Listings(p *profile.Profile, cureAt func(place string) *advice.Code) (parts
 		if len(parts) == shown || listed[line.Where] && listing.Cure == nil {
 			continue
 		}
-		file, number, _ := strings.Cut(line.Where, ":")
+		file, number := trace.SplitPlace(line.Where)
 		excerpt := p.Excerpts[line.Where]
 		if excerpt.Lines == nil {
-			excerpt.First, _ = strconv.Atoi(number) // a function has no line
-			excerpt.Lines = []string{""}
+			excerpt.First, excerpt.Lines = number, []string{""}
 		}
 		for i, text := range excerpt.Lines {
 			own, place := model.ListedLine{Text: diagnose.Private(text)}, line.Where

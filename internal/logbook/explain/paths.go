@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"hdf5lab/internal/logbook/model"
-	"hdf5lab/internal/trace/source"
+	"hdf5lab/internal/trace"
 )
 
 var absolutePath = regexp.MustCompile(`(?:^|[\s=:,'"])(/[^\s,'"]+)`)
@@ -32,8 +32,7 @@ func renamesOf(d *model.Diagnosis, directory string) (pairs []string) {
 		}
 	}
 	for _, place := range places {
-		if filepath.IsAbs(place) && source.HasLine(place) {
-			file := place[:strings.LastIndex(place, ":")]
+		if file, line := trace.SplitPlace(place); line > 0 && filepath.IsAbs(file) {
 			renames[file+":"] = shortPath(file, directory) + ":"
 		}
 	}

@@ -26,6 +26,8 @@ type call struct {
 	*trace.Event
 	rank, process       int
 	file, object, place string
+	// dims is the size that its dataset has by now.
+	dims []int64
 }
 
 // eachCall flushes out after each process, which also reports the errors of the visitor's writes.
@@ -36,15 +38,16 @@ func eachCall(t *trace.Trace, window trace.Window, detail trace.Detail, out *buf
 	}
 	lines := source.LinesOf(t)
 	for number, p := range processes {
-		places := map[*trace.Site]string{}
+		places, sizes := map[*trace.Site]string{}, datasetSizes{}
 		_, err = p.Read(trace.Visitor{Detail: detail, Event: func(e *trace.Event) {
+			dims := sizes.after(e)
 			if !e.Timed || !window.HasTime(t, e) {
 				return
 			}
 			if _, known := places[e.Site]; !known {
 				places[e.Site] = lines.Place(e.Site, source.CallOf(e))
 			}
-			c := call{Event: e, rank: p.Rank, process: number, place: places[e.Site]}
+			c := call{Event: e, rank: p.Rank, process: number, place: places[e.Site], dims: dims}
 			if e.File() != nil {
 				c.file = e.File().Path
 			}
@@ -58,6 +61,34 @@ func eachCall(t *trace.Trace, window trace.Window, detail trace.Detail, out *buf
 		}
 	}
 	return out.Flush()
+}
+
+// datasetSizes has the datasets of a process that were resized since it has last opened them.
+type datasetSizes map[trace.Identity][]int64
+
+// after takes in an event, and returns the size that its dataset then has.
+func (all datasetSizes) after(e *trace.Event) []int64 {
+	d := e.Dataset()
+	if d == nil {
+		return nil
+	} else if e.Kind == trace.Describes {
+		delete(all, d.Identity)
+	}
+	dims, isResized := all[d.Identity]
+	if !isResized {
+		dims = d.Dims
+	}
+	if len(e.Dims) == 0 || len(e.Dims) != len(dims) || e.Failed() {
+		return dims
+	}
+	resized := slices.Clone(e.Dims)
+	if e.Kind == trace.Extends { // H5Dextend never shrinks
+		for i := range resized {
+			resized[i] = max(resized[i], dims[i])
+		}
+	}
+	all[d.Identity] = resized
+	return resized
 }
 
 // inOrderOfStart sorts processes by rank, and the processes of one rank by their start.

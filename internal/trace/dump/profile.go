@@ -3,7 +3,6 @@ package dump
 import (
 	"cmp"
 	"io"
-	"strconv"
 	"strings"
 
 	pprof "github.com/google/pprof/profile"
@@ -72,9 +71,8 @@ func (p *stackProfile) locationOf(place string) *pprof.Location {
 	if p.locations[place] == nil {
 		id := uint64(len(p.Location) + 1)
 		line := pprof.Line{Function: &pprof.Function{ID: id, Name: place}}
-		if colon := strings.LastIndex(place, ":"); source.HasLine(place) {
-			line.Function.Filename = place[:colon]
-			line.Line, _ = strconv.ParseInt(place[colon+1:], 10, 64) // it has one
+		if file, number := trace.SplitPlace(place); number > 0 {
+			line.Function.Filename, line.Line = file, int64(number)
 		}
 		p.locations[place] = &pprof.Location{ID: id, Mapping: p.Mapping[0], Line: []pprof.Line{line}}
 		p.Location, p.Function = append(p.Location, p.locations[place]), append(p.Function, line.Function)

@@ -69,7 +69,7 @@ func (t *timeline) addCall(c *call) {
 	startNS, ns := max(0, c.StartNS-c.SelectingNS-t.originNS), c.NS+c.SelectingNS
 	args := callArgs{Line: c.place, File: c.file, Object: c.object, SelectingNS: c.SelectingNS, Failed: c.Failed()}
 	if d := c.Dataset(); c.Transfer != nil {
-		args.Bytes = c.Transfer.File.Measure(d.Dims).Selected * d.ElementBytes
+		args.Bytes = c.Transfer.File.Measure(c.dims).Selected * d.ElementBytes
 	}
 	t.write(timelineEvent{
 		Phase: "X", Name: c.Symbol(), Track: t.trackFor(c.Thread, startNS, ns), Start: microseconds(startNS),

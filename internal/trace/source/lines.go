@@ -99,8 +99,8 @@ func (l *Lines) Callers(site *trace.Site) (places []string) {
 
 // HasLine tells "file:line" from the other kinds of place.
 func HasLine(place string) bool {
-	file := strings.TrimRight(place, "0123456789")
-	return file != place && strings.HasSuffix(file, ":")
+	_, line := trace.SplitPlace(place)
+	return line > 0
 }
 
 // next returns the place of the first frame that is the user's, and that frame's caller. A function of an installed
@@ -135,10 +135,10 @@ var linkedLibrary = regexp.MustCompile(`(^|/)(H5[A-Z_]\w*\.(c|cpp|F90|f90)|H5\.c
 
 func (l *Lines) short(path string) string { return strings.TrimPrefix(path, l.trace.Directory+"/") }
 
+var systemDirectory = regexp.MustCompile(`^((/usr)?/lib(32|64|exec)?|/usr/include|/usr/bin)/`)
+
 func isInstalled(path string) bool {
-	return slices.ContainsFunc([]string{"/usr/lib", "/lib", "/usr/include/", "/usr/bin/"}, func(dir string) bool {
-		return strings.HasPrefix(path, dir)
-	})
+	return systemDirectory.MatchString(path)
 }
 
 func (l *Lines) ofFrame(frame trace.Frame, call Call) string {

@@ -18,8 +18,14 @@ func copyChunks(in trace.Events, _ Options, out func(trace.Event)) {
 		}
 		held = held[:0]
 	}
+	sizes := extents{}
 	in(func(e trace.Event) {
+		sizes.follow(e)
 		switch {
+		case movesData(e) && e.Transfer.File.Dims == nil && sizes.hasChanged(e): // fileDimsOf would be wrong
+			release()
+			out(e)
+			return
 		case len(held) > 0 && movesData(e) && e.Transfer.Pages == trace.EchoedPages && isCopy(held, e):
 			emitCopy(held, e, out)
 			held = held[:0]

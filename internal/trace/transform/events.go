@@ -99,6 +99,11 @@ func (all extents) follow(e trace.Event) {
 	}
 }
 
+// hasChanged reports a dataset that was resized since it was opened.
+func (all extents) hasChanged(e trace.Event) bool {
+	return all.of(e) != nil && !slices.Equal(all.of(e), e.Dataset().Dims)
+}
+
 // of returns the size of the dataset that an event is on.
 func (all extents) of(e trace.Event) []int64 {
 	at, _ := datasetOf(e)
