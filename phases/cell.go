@@ -41,6 +41,7 @@ func ExplainCell(ctx context.Context, dir string, run standalone.Attached) (mode
 		}
 		report.Cure, report.NoPatch = cureOf(proposal), wording.Refusals(proposal.Refusals, proposal.Edits)
 	}
+	report.Repacking = wording.Repacking(report.Findings)
 	for i := range report.Findings {
 		report.Findings[i].Try, report.Findings[i].Cures = nil, nil // a cell has no lab to try them in
 	}
@@ -78,10 +79,8 @@ func cureOf(p patch.CellProposal) *model.CellCure {
 	}
 	if len(p.Files) > 0 {
 		diff := model.Patch{Diff: diagnose.Private(p.Diff())}
-		cure.Changed = append(
-			cure.Changed,
-			model.ChangedCell{Title: "The patch of your modules", Text: diff.Shown(), Brief: diff.Abridged()},
-		)
+		cure.Changed = append(cure.Changed,
+			model.ChangedCell{Title: "The patch of your modules", Text: diff.Shown(), Brief: diff.Abridged()})
 	}
 	return cure
 }

@@ -35,4 +35,7 @@ func (t Terminal) cell(report model.CellReport) {
 		}
 	}
 	t.patches(model.Patches{NoPatch: report.NoPatch})
+	if report.Repacking != "" {
+		t.Line("\n%s", report.Repacking)
+	}
 }

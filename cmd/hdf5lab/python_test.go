@@ -25,12 +25,10 @@ func TestTheMagicExplainsACellOfARunningKernel(t *testing.T) {
 	t.Parallel()
 	l, data := lab{t, t.TempDir()}, filepath.Join(testbed.Root(), "cmd/hdf5lab/testdata")
 	l.ok("attached") // the first use builds the library
-	cells := decode[[]cellResult](
-		t,
-		testbed.Run(t, l.dir, withPackage(t, filepath.Join(data, "kernel.py"), filepath.Join(data, "cells.txt"))...),
-	)
+	cells := decode[[]cellResult](t,
+		testbed.Run(t, l.dir, withPackage(t, filepath.Join(data, "kernel.py"), filepath.Join(data, "cells.txt"))...))
 	slow, cured, failing, plain, interrupted := cells[2], cells[3], cells[4], cells[5], cells[6]
-	imports, child, captured, idle, last := cells[7], cells[8], cells[9], cells[10], cells[11]
+	imports, child, captured, idle, series, last := cells[7], cells[8], cells[9], cells[10], cells[12], cells[13]
 
 	testbed.Contains(t, slow.Text, "cell [3]:4   d[i] = i", "calls of H5Dwrite on /x", "3,000 calls", "has not been run",
 		"The new text of cell [3]")
@@ -52,6 +50,9 @@ func TestTheMagicExplainsACellOfARunningKernel(t *testing.T) {
 	testbed.Contains(t, child.Value+child.Text, "0This cell", "child.py:2")
 	testbed.Contains(t, captured.Text, "H5Dread on /x")
 	testbed.Contains(t, idle.Value+idle.Text, "42This cell made no HDF5 call")
+	for _, form := range []string{series.Text, series.HTML} {
+		testbed.Contains(t, form, "repack the input, with /t stored in chunks of", "not been measured")
+	}
 	testbed.Contains(t, last.Printed, "[ -999. -1999.  2999.] 2 True [ 0. -1. -2.]\n []")
 	for _, c := range cells {
 		if strings.Contains(c.Text+c.Printed, "ipykernel_") || strings.Contains(c.Printed, "hdf5lab:") {
@@ -118,6 +119,14 @@ func TestTheMarkerGatesATestOnItsCounts(t *testing.T) {
 		t.Error("a baseline was rewritten with the same counts")
 	}
 	pytest("a b", "-k", "write").Expect(t, 1, "1 failed, 1 passed", "Regression: The calls go from", "test_io.py:14 on /x")
+	const unused = "no test has this baseline"
+	for _, choice := range [][]string{{"-k", "broken"}, {"test_io.py::test_broken"}} {
+		if exit := pytest("", append(choice, "--hdf5lab-update")...); strings.Contains(exit.Stdout, unused) {
+			t.Errorf("%v: %s", choice, exit.Stdout)
+		}
+	}
+	l.write("test_io.py", strings.Replace(gatedTests, "def test_write", "def test_renamed", 1))
+	pytest("", "--hdf5lab-update").Expect(t, 1, unused, baselines[0], baselines[1])
 }
 
 func TestDoctorAnswersForTheUseThatIsWanted(t *testing.T) {
@@ -127,18 +136,8 @@ func TestDoctorAnswersForTheUseThatIsWanted(t *testing.T) {
 	testbed.Write(t, bin, "h5cc", "#!/bin/sh\necho '  HDF5 Version: 6.5.4'\n")
 	checkup := decode[model.Checkup](
 		t,
-		testbed.Run(
-			t,
-			l.dir,
-			"env",
-			"PATH="+bin+":"+filepath.Dir(testbed.H5py(t))+":"+os.Getenv("PATH"),
-			"hdf5lab",
-			"doctor",
-			"--json",
-		).Expect(
-			t,
-			0,
-		),
+		testbed.Run(t, l.dir, "env", "PATH="+bin+":"+filepath.Dir(testbed.H5py(t))+":"+os.Getenv("PATH"), "hdf5lab",
+			"doctor", "--json").Expect(t, 0),
 	)
 	testbed.Contains(t, fmt.Sprint(checkup.Facts), "{HDF5 6.5.4, ", "{MPI MPICH 9.8.7, ", "{h5py 3.", ", with HDF5 ")
 	if len(checkup.Uses) != 3 || !checkup.Uses[0].Ready || checkup.Uses[1].Ready {

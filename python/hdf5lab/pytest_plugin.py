@@ -14,6 +14,8 @@ from .recording import Recording, Unavailable, run
 
 UPDATE = "--hdf5lab-update"
 FAULT = pytest.StashKey[str]()
+UNUSED = pytest.StashKey["list[Path]"]()
+BASELINES = "hdf5lab-baselines"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -31,7 +33,33 @@ def baseline_of(item: pytest.Item) -> Path:
     plain = re.sub(r"[^\w.-]+", "-", name).strip("-")[:120]
     # Parameters may differ only in what a file's name cannot have.
     ending = "" if plain == name else "-" + hashlib.sha256(name.encode()).hexdigest()[:8]
-    return item.path.parent / "hdf5lab-baselines" / item.path.stem / f"{plain}{ending}.json"
+    return item.path.parent / BASELINES / item.path.stem / f"{plain}{ending}.json"
+
+
+def unused_baselines(items: list[pytest.Item]) -> list[Path]:
+    """Those of a file that is gone, and those of a collected file that none of its tests has."""
+    files = {item.path for item in items}
+    used = {baseline_of(item) for item in items if item.get_closest_marker("hdf5lab")}
+    unused = []
+    for folder in {file.parent for file in files}:
+        for baseline in set((folder / BASELINES).glob("*/*.json")) - used:
+            file = folder / f"{baseline.parent.name}.py"
+            if file in files or not file.exists():
+                unused.append(baseline)
+    return sorted(unused)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -k and -m leave tests out
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    collects_whole_files = not any("::" in argument for argument in config.args) and not config.getoption("lf", False)
+    if config.getoption(UPDATE) and collects_whole_files:
+        config.stash[UNUSED] = unused_baselines(items)
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    """They are not deleted, since a test may exist on some machines only."""
+    for baseline in config.stash.get(UNUSED, []):
+        terminalreporter.write_line(f"hdf5lab: no test has this baseline; if its test is gone, delete {baseline}")
 
 
 def limit_of(fail_over: str = "10%") -> str:

@@ -13,6 +13,8 @@ type CellReport struct {
 	// Cure is nil if there is none. NoPatch says why lines have none.
 	Cure    *CellCure
 	NoPatch []string
+	// Repacking proposes another layout for the input, or is "".
+	Repacking string
 }
 
 // A CellCure is a change of some cells, or of the modules that they call.

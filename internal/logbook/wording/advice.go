@@ -10,6 +10,8 @@ import (
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/base/units"
 	"hdf5lab/internal/base/usertext"
+	"hdf5lab/internal/cure"
+	"hdf5lab/internal/diagnose"
 	"hdf5lab/internal/lab/compare"
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
@@ -26,6 +28,24 @@ func Advice(s search.Search) (all []model.Advice) {
 		all = append(all, adviceOf(s.On, cure))
 	}
 	return all
+}
+
+// Repacking words the first layout that some findings propose for an input, where no lab can try it. It is "" if they
+// propose none.
+func Repacking(findings []diagnose.Finding) string {
+	var change advice.Change
+	change.From, _ = config.Default().With("trace", "any") // any path will do
+	for _, f := range findings {
+		for _, idea := range slices.Concat(f.Cures, f.Try) {
+			idea = slices.DeleteFunc(slices.Clone(idea), func(step cure.Step) bool { return step.Kind != cure.Repack })
+			var err error
+			if change.To, err = change.From.WithAll(idea.Settings()); err == nil && len(idea) > 0 {
+				return "If you often read this way, " + change.Instruction() + ". That has not been measured. " +
+					"Put the code into a script, and hdf5lab tune measures it and gives the command."
+			}
+		}
+	}
+	return ""
 }
 
 // Handover describes a change for someone who makes it where it was measured.
@@ -62,10 +82,8 @@ func adviceOf(v *experiment.View, cure search.Cure) model.Advice {
 	a.Brief = fmt.Sprintf("On a replay it saves %s of the %s, which is about %s in the program.",
 		savedShare(cure.Comparison), timeIn(cure.Side()), units.Seconds(a.SavedS))
 	if len(changed) > 1 {
-		each := fmt.Sprintf(
-			" That needs the change at each of %s; the first takes the most time.",
-			strings.Join(changed, ", "),
-		)
+		each := fmt.Sprintf(" That needs the change at each of %s; the first takes the most time.",
+			strings.Join(changed, ", "))
 		a.Summary, a.Brief = a.Summary+each, a.Brief+each
 	}
 	if runS := after.WholeRunS(); runS > a.SavedS {
