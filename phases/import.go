@@ -54,10 +54,8 @@ func checkImport(source explain.Source) error {
 		return usertext.Errorf("%s is a trace, which gets a lab of its own: hdf5lab init DIR --trace %[1]s", source.Name)
 	}
 	if source.Format == explain.LogsFormat {
-		return usertext.Errorf(
-			"%s is a directory; name the files to add, or rank its logs with hdf5lab diagnose",
-			source.Name,
-		)
+		return usertext.Errorf("%s is a directory; name the files to add, or rank its logs with hdf5lab diagnose",
+			source.Name)
 	}
 	var size int64
 	for _, path := range source.Files {

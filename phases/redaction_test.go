@@ -19,11 +19,7 @@ func TestARedactedLogbookKeepsItsAnswer(t *testing.T) {
 		testbed.Check(t, err)
 		shared, _ := lab.Sharing().Redact(book, nil)
 		expectKept := func(whole, redacted string) {
-			if whole = strings.ReplaceAll(
-				whole,
-				"read_columns.py",
-				shared.Subject,
-			); whole != redacted &&
+			if whole = strings.ReplaceAll(whole, "read_columns.py", shared.Subject); whole != redacted &&
 				!strings.Contains(whole, "/table") {
 				t.Errorf("%s: %q became %q", name, whole, redacted)
 			}

@@ -39,12 +39,6 @@ func main() {
 	seconds, peak := time.Since(start).Seconds(), ranking.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10
 	var d model.Diagnosis
 	drive.Check(json.Unmarshal(printed, &d))
-	fmt.Printf(
-		"%d logs of %s, and %d unread: %s, and %s of memory at most.\n",
-		d.Ranking.Logs,
-		units.Bytes(float64(bytes)),
-		d.Ranking.UnreadLogs,
-		units.Seconds(seconds),
-		units.Bytes(float64(peak)),
-	)
+	fmt.Printf("%d logs of %s, and %d unread: %s, and %s of memory at most.\n", d.Ranking.Logs,
+		units.Bytes(float64(bytes)), d.Ranking.UnreadLogs, units.Seconds(seconds), units.Bytes(float64(peak)))
 }

@@ -60,14 +60,7 @@ func gate(dirs []string) {
 			alarms += min(1, judge("--fixed").Regressions)
 		}
 		isLoaded.Store(false)
-		fmt.Printf(
-			"| %s | %s | %s | %s | %d of %d |\n",
-			p.name,
-			strings.Join(counts, ", "),
-			strings.Join(places, ", "),
-			slowest,
-			alarms,
-			*rounds,
-		)
+		fmt.Printf("| %s | %s | %s | %s | %d of %d |\n", p.name, strings.Join(counts, ", "), strings.Join(places, ", "),
+			slowest, alarms, *rounds)
 	})
 }

@@ -87,9 +87,8 @@ func patches(dirs []string, form string) {
 		plainS, personS := stats.Median(seconds[0]), stats.Median(seconds[1])
 		patchedS := plainS
 		if tuned.Patch != nil {
-			patchedS, output = stats.Median(
-				seconds[2],
-			), map[bool]string{true: "equal", false: "DIFFERENT"}[printed[0] == printed[2]]
+			patchedS = stats.Median(seconds[2])
+			output = map[bool]string{true: "equal", false: "DIFFERENT"}[printed[0] == printed[2]]
 		}
 		fmt.Printf("| %s | %.2f s | %.2f s | %.2f s | %.0f%% | %.1f s | %d | %s | %s |\n", p.name, plainS, patchedS, personS,
 			100*(plainS-patchedS)/max(0.01, plainS-personS), waitS, tuned.ProgramRuns, output, verdict)

@@ -47,10 +47,8 @@ func TestTheGateNamesThePlantedLineAndPassesMovedOnes(t *testing.T) {
 	recordGated(l, "planted", "\n"+strings.Replace(gatedBody, "b[:] = 2", "for i in range(50): b[i] = 2; f.flush()", 1))
 	l.hdf5lab("compare", "before", "planted", "--html", "page.html").Expect(t, 0, "job.py:8")
 	testbed.Contains(t, l.read("page.html"), "<title>before against planted", "job.py:8")
-	c := decode[model.Comparison](
-		t,
-		l.hdf5lab("compare", "baseline.json", "planted", "--fail-over", "10%", "--json").Expect(t, 1),
-	)
+	c := decode[model.Comparison](t,
+		l.hdf5lab("compare", "baseline.json", "planted", "--fail-over", "10%", "--json").Expect(t, 1))
 	for _, count := range c.Counts {
 		if count.Regression && count.Where != "job.py:8" || count.Name == "flushes" && (count.B != 50 || !count.Regression) {
 			t.Errorf("the count %+v", count)
@@ -117,10 +115,8 @@ func TestAReplayOnAnotherLibraryMakesTheSameCalls(t *testing.T) {
 	l.record(testbed.H5py(t), "job.py")
 	// Debian's parallel HDF5 is another build than the one that its h5py loads.
 	other, _ := filepath.Glob("/usr/lib/*/hdf5/openmpi")
-	replayed := decode[model.Replayed](
-		t,
-		l.ok("replay", traceDir, "hdf5-library="+other[0], "--record", "again", "--json"),
-	)
+	replayed := decode[model.Replayed](t,
+		l.ok("replay", traceDir, "hdf5-library="+other[0], "--record", "again", "--json"))
 	if !replayed.SameWork {
 		t.Errorf("%+v", replayed)
 	}
@@ -166,15 +162,8 @@ func TestTheViewersHaveTheTotalsOfDiagnose(t *testing.T) {
 	t.Parallel()
 	l := lab{t, filepath.Join(t.TempDir(), "run")}
 	recordGated(l, "serial", gatedBody)
-	l.ok(
-		"record",
-		"-n",
-		"2",
-		"-o",
-		"parallel",
-		"--",
-		testbed.CompileC(t, filepath.Join(testbed.Root(), "examples/simulation.c"), "-g"),
-	)
+	l.ok("record", "-n", "2", "-o", "parallel", "--",
+		testbed.CompileC(t, filepath.Join(testbed.Root(), "examples/simulation.c"), "-g"))
 	views := func(args ...string) (timeline, map[string]float64) {
 		p, err := pprof.ParseData([]byte(l.ok(append([]string{"dump", "--format", "pprof"}, args...)...).Stdout))
 		testbed.Check(t, err)

@@ -73,13 +73,11 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().StringVarP(&a.out.dir, "lab", "C", ".", "the lab's `directory`")
 	root.PersistentFlags().BoolVar(&a.out.json, "json", false, "print one JSON value on stdout")
-	root.AddCommand(
-		a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
+	root.AddCommand(a.initCommand(), a.runCommand(), a.checkCommand(), a.statusCommand(), a.reportCommand(),
 		a.exportCommand(), a.doctorCommand(), a.diagnoseCommand(), a.importCommand(), a.tryCommand(),
 		a.tuneCommand(), a.verifyCommand(), a.recordCommand(), a.replayCommand(), a.dumpCommand(), a.linkFlagsCommand(),
 		a.execCommand(), a.submitCommand(), a.compareCommand(), a.generateCommand(), a.recoverCommand(),
-		a.attachedCommand(),
-	)
+		a.attachedCommand())
 	root.SetHelpCommand(a.helpCommand())
 	root.SetOut(a.out.stdout)
 	root.SetErr(a.out.stderr)

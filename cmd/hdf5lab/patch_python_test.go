@@ -54,10 +54,8 @@ func (c patchCase) propose(t *testing.T, recorded *trace.Trace, all patch.Facts)
 		facts, _ = patch.Gather(recorded, c.settings, 1e9) // it has been read before
 	}
 	facts.Directory, facts.LeastS = c.dir, 0
-	facts.Uses = slices.DeleteFunc(
-		slices.Clone(facts.Uses),
-		func(use *patch.Use) bool { return filepath.Dir(use.Stack[0].File) != c.dir },
-	)
+	facts.Uses = slices.DeleteFunc(slices.Clone(facts.Uses),
+		func(use *patch.Use) bool { return filepath.Dir(use.Stack[0].File) != c.dir })
 	for _, use := range facts.Uses {
 		use.Seconds = 100
 	}

@@ -40,14 +40,8 @@ func TestAPatchIsRunAndAnEditIsVerified(t *testing.T) {
 	if p := tuned.Patch; p == nil || p.File != "fix.patch" || p.AfterS >= p.BeforeS || l.read("logger.py") != logger {
 		t.Fatalf("%+v", tuned)
 	}
-	testbed.Contains(
-		t,
-		l.read("fix.patch"),
-		"# my job.py: ",
-		"same output",
-		"# Price: Data reach the disk later",
-		"+++ b/logger.py",
-	)
+	testbed.Contains(t, l.read("fix.patch"), "# my job.py: ", "same output", "# Price: Data reach the disk later",
+		"+++ b/logger.py")
 	testbed.Contains(t, l.read("logbook.html"), "with fix.patch; same output.", "in_blocks(table)")
 	l.ok("report", "--redact", "-o", "shared.html")
 	if shared := l.read("shared.html"); strings.Contains(shared, "in_blocks") || strings.Contains(shared, "logger") {

@@ -46,11 +46,8 @@ func DescribePython(ctx context.Context, python string, binaries native.Binaries
 		facts[0].Value += "; it has none of h5py, netCDF4 and PyTables"
 	}
 	if binaries != "" && !found.IsRecorded {
-		return facts, fmt.Errorf(
-			"%s does not load %s, so it cannot be recorded; is it linked statically?",
-			python,
-			binaries.Library(),
-		)
+		return facts, fmt.Errorf("%s does not load %s, so it cannot be recorded; is it linked statically?", python,
+			binaries.Library())
 	}
 	return facts, nil
 }

@@ -12,7 +12,6 @@ import (
 	"hdf5lab/internal/lab/evidence"
 	"hdf5lab/internal/lab/experiment"
 	"hdf5lab/internal/lab/search"
-	"hdf5lab/internal/lab/subject"
 	"hdf5lab/internal/logbook/chart"
 	"hdf5lab/internal/logbook/model"
 	"hdf5lab/internal/logbook/wording"
@@ -25,7 +24,7 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 	baseline.Runs = v.BaselineRunsFor(fix)
 	var sweep *model.Block
 	for i, b := range blocks {
-		// A fix makes a ranking old news.
+		// The ranking of a sweep is shown only until there is a fix.
 		if b.Lead != "" && fix == nil && len(o.Leads) < 2 {
 			sweep, o.Leads = cmp.Or(sweep, &blocks[i]), append(o.Leads, b.Lead+" "+b.LeadDetail)
 		}
@@ -63,23 +62,19 @@ func answer(s search.Search, fix *compare.Comparison, blocks []model.Block, o *m
 }
 
 // caveatsOf leaves out the noise of the replays once the program itself has run with the cure.
-func caveatsOf(
-	s search.Search,
-	fix *compare.Comparison,
-	baseline evidence.Sample,
-	whole *model.WholeRun,
-) (all []string) {
+func caveatsOf(s search.Search, fix *compare.Comparison, baseline evidence.Sample, whole *model.WholeRun) []string {
+	var all []string
 	hasRunWithCure := whole != nil && whole.AfterS > 0
 	switch {
 	case fix == nil:
 		all = baseline.Caveats().Texts()
-	case hasRunWithCure && isOnReplay(fix):
+	case hasRunWithCure && wording.IsOnReplay(fix):
 		all = append(wording.CheckWarnings(s.Check()), s.Lab.BaselineSample().Caveats().Texts(evidence.FewRepeats)...)
 	default: // a comparison has its own size
 		all = slices.Concat(wording.Tested(s, fix).Warnings, baseline.Caveats().Texts(evidence.FewRepeats))
 	}
 	// A comparison on the program has said this already.
-	if whole != nil && (fix == nil || hasRunWithCure && isOnReplay(fix)) {
+	if whole != nil && (fix == nil || hasRunWithCure && wording.IsOnReplay(fix)) {
 		ids := slices.Concat(whole.BeforeRuns, whole.AfterRuns)
 		runs := s.Lab.Record.Runs.Where(func(r *evidence.Run) bool { return slices.Contains(ids, r.ID) })
 		if load := compare.Load(runs); load.Seen {
@@ -102,21 +97,14 @@ func describeFix(fix *compare.Comparison) (facts []model.Fact) {
 	return facts
 }
 
-func isOnReplay(c *compare.Comparison) bool { return c.Traits.Medium == subject.OnReplay }
-
 func confirmedAnswer(fix *compare.Comparison, o *model.Overview) {
 	speedup := fix.Speedup()
 	o.Fix = describeFix(fix)
 	o.Headline = fmt.Sprintf("The %s is %s faster with %s.", fix.Side().Activity(), units.Factor(speedup.Speedup),
 		wording.Assignments(fix))
-	o.Detail = fmt.Sprintf(
-		"The median goes from %s to %s, in %d fresh runs of each that took turns. The 95%% interval of "+
-			"the speed-up is %s.",
-		units.Seconds(speedup.BeforeS),
-		units.Seconds(speedup.AfterS),
-		len(fix.After()),
-		chart.Span(speedup.Low, speedup.High, units.Factor),
-	)
+	o.Detail = fmt.Sprintf("The median goes from %s to %s, in %d fresh runs of each that took turns. "+
+		"The 95%% interval of the speed-up is %s.", units.Seconds(speedup.BeforeS), units.Seconds(speedup.AfterS),
+		len(fix.After()), chart.Span(speedup.Low, speedup.High, units.Factor))
 	o.Detail = usertext.Sentences(o.Detail, wording.Consequences(fix))
 }
 
@@ -139,13 +127,9 @@ func timesChart(s search.Search, fix *compare.Comparison, baseline evidence.Samp
 	rows := []chart.Row{chart.TimeRow("baseline", baseline.Runs, side)}
 	isReplay := isProgram(s.Lab) && !s.Lab.Traits.RunsProgram
 	if fix != nil {
-		rows, isReplay = append(rows, chart.TimeRow("with the fix", fix.After(), side)), isOnReplay(fix)
+		rows, isReplay = append(rows, chart.TimeRow("with the fix", fix.After(), side)), wording.IsOnReplay(fix)
 	}
-	title := "Time of the " + side.Activity()
-	if isReplay {
-		title += ", on the replay"
-	}
-	return chart.Dots(title, chart.Time, rows)
+	return chart.Dots("Time of the "+side.Activity()+whoseTimes(isReplay), chart.Time, rows)
 }
 
 // markCeiling also gives the chart its reading.

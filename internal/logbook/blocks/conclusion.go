@@ -23,7 +23,7 @@ func newConclusion(definition) (block, error) { return derived{"Conclusion", sho
 func showConclusion(v *experiment.View, b *model.Block) (model.State, string) {
 	s, goal := search.Of(v), experiment.GoalOf(v)
 	b.Warn(wording.Reversal(s))
-	fix := s.Fix()
+	fix, patch := s.Fix(), wording.Patches(s).Patch
 	if fix == nil {
 		tuning, ended := s.Ended()
 		if !ended {
@@ -33,8 +33,8 @@ func showConclusion(v *experiment.View, b *model.Block) (model.State, string) {
 		showChangedAccess(s, b)
 		addTable(b, inVain(s, false))
 		found := wording.Tuned(s, s.Found(tuning))
-		if p := wording.Patches(s).Patch; p != nil {
-			return model.Done, usertext.Sentences(wording.WithPatch(s, p).Headline, "Apply it with "+p.Apply+".")
+		if patch != nil {
+			return model.Done, usertext.Sentences(wording.WithPatch(s, patch).Headline, "Apply it with "+patch.Apply+".")
 		}
 		return model.Done, usertext.Sentences("Keep the baseline; there is "+found.Summary, wording.GoalStatus(goal, nil))
 	}
@@ -58,10 +58,11 @@ func showConclusion(v *experiment.View, b *model.Block) (model.State, string) {
 			Note: "It replaces the command that starts the program. Type it in the lab's directory."}})
 	}
 	addAdvice(s, b)
-	use := "Use " + fix.Change() + ": " + wording.Tested(s, fix).Summary
-	if p := wording.Patches(s).Patch; p != nil {
-		use = wording.WithPatch(s, p).Headline + " Without an edit, u" + use[1:]
+	use := "Use "
+	if patch != nil {
+		use = wording.WithPatch(s, patch).Headline + " Without an edit, use "
 	}
+	use += fix.Change() + ": " + wording.Tested(s, fix).Summary
 	return model.Done, usertext.Sentences(use, wording.GoalStatus(goal, fix))
 }
 
@@ -75,9 +76,9 @@ func addAdvice(s search.Search, b *model.Block) {
 	}
 }
 
-// whoseTimes ends the title of a table.
-func whoseTimes(c *compare.Comparison) string {
-	if isOnReplay(c) {
+// whoseTimes ends the title of a table or a chart.
+func whoseTimes(isReplay bool) string {
+	if isReplay {
 		return ", on the replay"
 	}
 	return ""
@@ -85,7 +86,7 @@ func whoseTimes(c *compare.Comparison) string {
 
 func beforeAndAfter(v *experiment.View, fix *compare.Comparison) *model.Table {
 	table := &model.Table{
-		Title:   "Before and after" + whoseTimes(fix),
+		Title:   "Before and after" + whoseTimes(wording.IsOnReplay(fix)),
 		Columns: []string{"Time", "Before", "After", "Speed-up", "Of the ceiling, before", "Of the ceiling, after"},
 	}
 	for _, side := range fix.Sides() {
@@ -117,9 +118,10 @@ func shareCell(v *experiment.View, side evidence.Side, runs evidence.Runs) model
 	return chart.MedianCell(experiment.StorageOf(v).Share(side, runs), units.Percent)
 }
 
-// contributions gives each setting the speed-up that the razor measured for it: the fix over the fix without it.
+// contributions gives each setting its own speed-up: the fix over the fix without it.
 func contributions(s search.Search, fix *compare.Comparison) *model.Table {
-	table := chart.SpeedupTable("What each setting adds to the others"+whoseTimes(fix), []string{"Setting"}, "Effort")
+	table := chart.SpeedupTable("What each setting adds to the others"+whoseTimes(wording.IsOnReplay(fix)),
+		[]string{"Setting"}, "Effort")
 	keys := fix.Candidate.Differences(fix.Reference)
 	for _, key := range keys {
 		var speedup stats.Comparison

@@ -32,10 +32,8 @@ func programAnswer(s search.Search, fix *compare.Comparison, o *model.Overview) 
 	case patch != nil && (fix == nil || wording.ProgramSavedS(fix) <= clearlyMore*(patch.BeforeS-patch.AfterS)):
 		lead, o.Next = wording.WithPatch(s, patch), patch.Apply
 	case patch != nil:
-		lead, o.Leads = withFix, append(
-			o.Leads,
-			usertext.Sentences(wording.WithPatch(s, patch).Headline, "Price: "+patch.Price),
-		)
+		lead = withFix
+		o.Leads = append(o.Leads, usertext.Sentences(wording.WithPatch(s, patch).Headline, "Price: "+patch.Price))
 	case len(o.Advice) > 0 && (fix == nil || adviceLeads(s, fix)):
 		lead = wording.WithAdvice(s, o.Advice[0])
 	case fix != nil:

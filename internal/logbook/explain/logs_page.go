@@ -31,25 +31,19 @@ func showRanking(r *model.Ranking, incomplete int, d *model.Diagnosis) {
 		fmt.Sprintf("A log does not count its nodes, so %s on a node are assumed; --ranks-per-node sets that.",
 			units.Plural(r.RanksPerNode, "rank")))
 	if r.UnreadLogs > 0 {
-		d.Notes = append(
-			d.Notes,
-			fmt.Sprintf("Not read, and not counted: %s, such as %s.", units.Plural(r.UnreadLogs, "log"), r.Unread[0]),
-		)
+		d.Notes = append(d.Notes,
+			fmt.Sprintf("Not read, and not counted: %s, such as %s.", units.Plural(r.UnreadLogs, "log"), r.Unread[0]))
 	}
 	if incomplete > 0 {
-		d.Notes = append(
-			d.Notes,
-			"Darshan ran out of room in "+units.Plural(incomplete, "job")+", whose figures are too low.",
-		)
+		d.Notes = append(d.Notes,
+			"Darshan ran out of room in "+units.Plural(incomplete, "job")+", whose figures are too low.")
 	}
 	r.Table = rankingTable(r.Executables, mostLeading)
 	for _, e := range r.Executables[:min(len(r.Executables), mostLeading)] {
 		if e.Rule != "" {
-			d.Block.Add(
-				model.Part{Heading: e.Name + ": " + e.Finding},
+			d.Block.Add(model.Part{Heading: e.Name + ": " + e.Finding},
 				model.Part{Text: usertext.Sentences(e.Evidence, e.Advice)},
-				model.Part{Facts: []model.Fact{{Name: "Its worst job", Value: e.Log}}},
-			)
+				model.Part{Facts: []model.Fact{{Name: "Its worst job", Value: e.Log}}})
 		}
 	}
 	if len(r.Executables) > mostLeading {
@@ -75,15 +69,9 @@ func rankingTable(all []model.RankedExecutable, most int) *model.Table {
 		table.Title += fmt.Sprintf(", the first %d of %s", most, units.Count(float64(len(all))))
 	}
 	for _, e := range all[:min(len(all), most)] {
-		table.Add(
-			nil,
-			model.Text(e.Name),
-			model.Number(e.SavedNodeHours, units.Number),
-			model.Number(e.IONodeHours, units.Number),
-			model.Number(e.NodeHours, units.Number),
-			chart.CountCell(int64(e.Jobs)),
-			model.Text(cmp.Or(e.Finding, "none")),
-		)
+		table.Add(nil, model.Text(e.Name), model.Number(e.SavedNodeHours, units.Number),
+			model.Number(e.IONodeHours, units.Number), model.Number(e.NodeHours, units.Number), chart.CountCell(int64(e.Jobs)),
+			model.Text(cmp.Or(e.Finding, "none")))
 	}
 	return table
 }

@@ -33,11 +33,8 @@ func Page(all []model.Diagnosis) *model.Logbook {
 	book.Headline, book.Caveats, book.Findings = worst.Summary, worst.Block.Warnings, diagnose.Leading(worst.Findings)
 	// A headline has three lines at most, and the rest of a long summary follows it.
 	const longest = 170
-	if end := strings.LastIndex(
-		worst.Summary[:min(longest, len(worst.Summary))],
-		". ",
-	); end > 0 &&
-		len(worst.Summary) > longest {
+	end := strings.LastIndex(worst.Summary[:min(longest, len(worst.Summary))], ". ")
+	if end > 0 && len(worst.Summary) > longest {
 		book.Headline, book.Leads = worst.Summary[:end+1], []string{worst.Summary[end+2:]}
 	}
 	book.LeadFile, book.Lines, book.Subject = worst.File, worst.Lines, filepath.Base(worst.File)

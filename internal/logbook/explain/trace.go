@@ -20,7 +20,7 @@ import (
 // TraceFormat is the format of a source that hdf5lab has recorded itself. Its one file is its directory.
 const TraceFormat = "trace"
 
-// Trace explains the one in a directory.
+// Trace explains the trace in a directory.
 func Trace(dir string) (model.Diagnosis, error) {
 	return Source{Format: TraceFormat, Name: dir, Files: []string{dir}}.Explain()
 }

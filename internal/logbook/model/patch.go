@@ -57,7 +57,7 @@ var (
 	helperName   = regexp.MustCompile(`(?m)^\+(?:def|class|static \w+) (\w+)`)
 )
 
-// Patches has one of its patches at most: Patch if it has run, gave equal output and was faster, and otherwise
+// Patches has at most one patch: Patch if it has run, gave equal output and was faster, and otherwise
 // Untested.
 type Patches struct {
 	Patch    *Patch `json:"patch"`
@@ -66,7 +66,7 @@ type Patches struct {
 	NoPatch []string `json:"no_patch,omitempty"`
 }
 
-// Handed returns the one that there is, or nil.
+// Handed returns the patch that the user gets, proven or not, or nil.
 func (p Patches) Handed() *Patch {
 	if p.Patch != nil {
 		return p.Patch

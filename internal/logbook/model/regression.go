@@ -24,7 +24,7 @@ type Comparison struct {
 	*TraceChanges
 }
 
-// TraceChanges are those from one trace to another. Regressions then counts the Counts that are past the limit.
+// TraceChanges say how a trace differs from another. Regressions then counts the Counts that are past the limit.
 type TraceChanges struct {
 	Counts []CountChange `json:"counts"`
 	// Lines are those whose counts have changed, or that take much of the time. The largest change is first.
@@ -103,7 +103,7 @@ func Differences(a, b []Fact) []Difference {
 	return slices.DeleteFunc(all, func(d Difference) bool { return d.A == d.B })
 }
 
-// FactsOf sorts them by their names.
+// FactsOf turns a map into facts, sorted by name.
 func FactsOf(values map[string]string) (facts []Fact) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		facts = append(facts, Fact{name, values[name]})

@@ -91,10 +91,8 @@ func sharedCounters(a, b *profile.Census) (shared []profile.Counter, unknownNoun
 func onlyIn(d, other model.Diagnosis) []diagnose.Finding {
 	return slices.DeleteFunc(append([]diagnose.Finding{}, d.Findings...), func(f diagnose.Finding) bool {
 		return f.Minor || f.Cause != "" ||
-			slices.ContainsFunc(
-				other.Findings,
-				func(known diagnose.Finding) bool { return known.Rule == f.Rule && !known.Minor },
-			)
+			slices.ContainsFunc(other.Findings,
+				func(known diagnose.Finding) bool { return known.Rule == f.Rule && !known.Minor })
 	})
 }
 
@@ -104,10 +102,8 @@ func judge(counter profile.Counter, a, b int64, limit float64, lines []model.Lin
 	if b <= a || len(lines) == 0 {
 		return change
 	}
-	most := slices.MaxFunc(
-		lines,
-		func(x, y model.LineChange) int { return cmp.Compare(growth(x, counter), growth(y, counter)) },
-	)
+	most := slices.MaxFunc(lines,
+		func(x, y model.LineChange) int { return cmp.Compare(growth(x, counter), growth(y, counter)) })
 	line := orNone(most.B)
 	change.Where, change.Dataset = line.Where, line.Dataset
 	if change.Regression {
@@ -151,12 +147,8 @@ func verdict(c model.Comparison, counters []profile.Counter, limit float64) stri
 		return usertext.Sentences(gate, "B does the same work as A.")
 	}
 	change, kind := c.Counts[largest], counters[largest].Kind()
-	text := fmt.Sprintf(
-		"From A to B, the %s go from %s to %s",
-		kind.Noun,
-		kind.Word(float64(change.A)),
-		kind.Word(float64(change.B)),
-	)
+	text := fmt.Sprintf("From A to B, the %s go from %s to %s", kind.Noun, kind.Word(float64(change.A)),
+		kind.Word(float64(change.B)))
 	if change.Where != "" {
 		text += ", most of all at " + change.Where
 	}

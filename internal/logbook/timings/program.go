@@ -31,10 +31,8 @@ func showProgram(s evidence.Sample, inDetail bool, b *model.Block) {
 			units.Percent(s.Time(evidence.Total).Median/whole.Median), r.Moved(evidence.Total))
 	}
 	times := chart.Dots("Time of each run", chart.Time, rows)
-	times.Reading = "In these runs, the whole run takes " + chart.MedianText(
-		whole,
-		units.Seconds,
-	) + ", its start included."
+	times.Reading = "In these runs, the whole run takes " + chart.MedianText(whole,
+		units.Seconds) + ", its start included."
 	b.Add(model.Part{Chart: times})
 	if inDetail {
 		b.Warn(usertext.Sentence(s.OutputDoubt().String()))

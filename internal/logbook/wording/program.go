@@ -67,7 +67,7 @@ func outputClause(output evidence.OutputComparison) string {
 	return "the output was not compared"
 }
 
-// asItIs has the start of a headline, with no full stop.
+// asItIs gives the time of the unchanged program, as the start of a headline with no full stop.
 func asItIs(v *experiment.View) Answer {
 	baseline := v.BaselineSample()
 	a := Answer{WholeRun: model.WholeRun{
@@ -192,13 +192,8 @@ func comparedOnProgram(s search.Search, fix *compare.Comparison) (a Answer) {
 	a.Detail = fmt.Sprintf("Those are the medians of %d fresh runs of each that took turns. The whole run gains %s",
 		len(fix.After()), chart.SpeedupText(whole))
 	if whole.Verdict != stats.Faster {
-		a.Headline, a.Detail = withinIO(
-			a.WholeRun,
-			fix.Side(),
-			own.BeforeS,
-			own.AfterS,
-			output,
-		), a.Detail+", which is not sure"
+		a.Headline = withinIO(a.WholeRun, fix.Side(), own.BeforeS, own.AfterS, output)
+		a.Detail += ", which is not sure"
 	}
 	if a.Detail += "."; fix.Side() != evidence.Wall {
 		a.Detail += fmt.Sprintf(" The %s gains %s.", timeIn(fix.Side()), chart.SpeedupText(own))

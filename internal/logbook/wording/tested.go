@@ -98,9 +98,12 @@ func Scaled(c *compare.Comparison) string {
 	return "The times are scaled up from a slice with " + units.Percent(c.Share()) + " of the time in HDF5."
 }
 
-// Runs is what those of a comparison are called, so that a reader knows what a figure was measured on.
+// IsOnReplay reports a comparison whose times are those of a replay.
+func IsOnReplay(c *compare.Comparison) bool { return c.Traits.Medium == subject.OnReplay }
+
+// Runs is the noun for the runs of a comparison, so that a reader knows what a figure was measured on.
 func Runs(c *compare.Comparison) string {
-	if c.Traits.Medium == subject.OnReplay {
+	if IsOnReplay(c) {
 		return "replays"
 	}
 	return "runs"

@@ -73,11 +73,8 @@ func WhyNoGain(s search.Search, r search.Result) string {
 		return usertext.Sentences(usertext.Sentence(triedInVain(s, r)), whatIsLeft(s))
 	}
 	tested := Tested(s, r.Deciding)
-	text := fmt.Sprintf(
-		"The best of %s was %s, and fresh runs did not confirm it.",
-		units.Plural(r.Candidates, "candidate"),
-		r.Deciding.Change(),
-	)
+	text := fmt.Sprintf("The best of %s was %s, and fresh runs did not confirm it.",
+		units.Plural(r.Candidates, "candidate"), r.Deciding.Change())
 	if tested.RepeatsNeeded > 0 {
 		text += " It may still gain. " + RunsNeeded(tested.RepeatsNeeded)
 	}

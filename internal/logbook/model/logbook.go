@@ -176,7 +176,7 @@ type Overview struct {
 // LinesTitle stands above the slow lines.
 func (o Overview) LinesTitle() string { return strings.TrimSpace("The slow lines " + o.LinesOf) }
 
-// OpenAdvice is that which the patch does not make needless.
+// OpenAdvice is the advice that the patch does not cover.
 func (o Overview) OpenAdvice() []Advice {
 	return slices.DeleteFunc(slices.Clone(o.Advice), func(a Advice) bool { return a.IsPatched })
 }
@@ -268,7 +268,7 @@ type Checkup struct {
 	Next     string   `json:"-"`
 }
 
-// A Use is one that doctor has checked. Detail says what it has seen, or else what is missing.
+// A Use is a way to use hdf5lab that doctor has checked. Detail says what it has seen, or else what is missing.
 type Use struct {
 	Name   string `json:"name"`
 	Title  string `json:"title"`
