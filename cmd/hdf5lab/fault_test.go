@@ -63,6 +63,21 @@ func TestKilledRunnerLeavesNoRank(t *testing.T) {
 	l.recover(slow)
 }
 
+func TestKilledRunnerLeavesNoProcessOfAnotherGroup(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, tiny, "sh\nsetsid sleep 600 & wait")
+	running := l.start("run", "all")
+	isSleeping := func() bool {
+		return slices.ContainsFunc(l.processes(), func(p procfs.Proc) bool {
+			name, _ := p.Comm()
+			return name == "sleep"
+		})
+	}
+	l.await("the command to start", isSleeping)
+	running.end(syscall.SIGKILL)
+	l.await("the command to end", func() bool { return !isSleeping() })
+}
+
 func TestFiftyKills(t *testing.T) {
 	const kills, repeats = 50, 12
 	blocks := []string{"baseline", "sequential"}

@@ -75,6 +75,9 @@ func (p process) run(ctx context.Context) (store.Exit, store.Status, error) {
 		return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
 	}
 	cmd.WaitDelay = grace
+	if !p.sparesOthers {
+		defer runIfKilled(killMarkedCommand(commandVariable, p.mark()))()
+	}
 
 	// The kernel sends the parent-death signal when the thread that started the child ends, not the process.
 	runtime.LockOSThread()

@@ -40,6 +40,16 @@ kill -s KILL -- -$0`
 	return []string{"sh", "-c", script, fmt.Sprint(group)}
 }
 
+// killMarkedCommand does what killMarked does, after a launcher has had its grace. It is needed since the launcher of
+// Open MPI 5 can end without its ranks when it gets a second signal.
+func killMarkedCommand(variable, value string) []string {
+	const script = `marked() { grep -lzxF -e "$entry" /proc/[0-9]*/environ | cut -d/ -f3; }
+entry=$0
+for second in $(seq "$1"); do [ -z "$(marked)" ] && exit; sleep 1; done
+kill -s KILL $(marked)`
+	return []string{"sh", "-c", script, variable + "=" + value, fmt.Sprint(int(grace.Seconds()))}
+}
+
 // Recover gives the user the earlier copies of their files, after hdf5lab was killed in a real run. It is quick where
 // there is no such run, and does nothing while another hdf5lab is measuring.
 func Recover(ctx context.Context, lab string, note func(string)) error {
