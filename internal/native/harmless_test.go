@@ -63,7 +63,7 @@ func TestTheDigestFollowsWhatPointsElsewhere(t *testing.T) {
 		t.Error(differs)
 	}
 	kinds, names := []string{"object", "region"}, []string{"sign", "soft", "external", "virtual"}
-	if !strings.HasPrefix(testbed.Site.Library.HDF5, "1.10.") {
+	if release := testbed.Site.Library.HDF5; !strings.HasPrefix(release, "1.10.") && release != "1.12.0" {
 		kinds = append(kinds, "new-object", "new-region", "new-attr")
 	}
 	for _, kind := range kinds {

@@ -50,7 +50,8 @@ static void put_everywhere(const char *kind, hid_t type, maker *make) {
 
 static void old_object(const char *name, void *to) { MUST(H5Rcreate(to, file, target(name), H5R_OBJECT, -1)); }
 static void old_region(const char *name, void *to) { MUST(H5Rcreate(to, file, "a", H5R_DATASET_REGION, region(name))); }
-#if H5_VERSION_GE(1, 12, 0)
+/* HDF5 1.12.0 crashes on a new reference in a compound. */
+#if H5_VERSION_GE(1, 12, 1)
 static void new_object(const char *name, void *to) { MUST(H5Rcreate_object(file, target(name), H5P_DEFAULT, to)); }
 static void new_region(const char *name, void *to) { MUST(H5Rcreate_region(file, "a", region(name), H5P_DEFAULT, to)); }
 static void new_attribute(const char *name, void *to) { MUST(H5Rcreate_attr(file, "/", target(name), 0, to)); }
@@ -66,7 +67,7 @@ int main(int argc, char **argv) {
   }
   put_everywhere("object", H5T_STD_REF_OBJ, old_object);
   put_everywhere("region", H5T_STD_REF_DSETREG, old_region);
-#if H5_VERSION_GE(1, 12, 0)
+#if H5_VERSION_GE(1, 12, 1)
   put_everywhere("new-object", H5T_STD_REF, new_object);
   put_everywhere("new-region", H5T_STD_REF, new_region);
   put_everywhere("new-attr", H5T_STD_REF, new_attribute);
