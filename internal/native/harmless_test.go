@@ -99,3 +99,15 @@ func TestAThreadWithoutTheGILNeverWaitsForIt(t *testing.T) {
 		t.Errorf("the line is lost: %+v", o.Sites)
 	}
 }
+
+func TestAToolWithoutMPILoadsHDF5WithoutTheHooksOfUCX(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	library := testbed.CompilePlainC(t, testbed.Write(t, dir, "ucx.c", `#include <stdio.h>
+#include <stdlib.h>
+__attribute__((constructor)) static void start(void) { fprintf(stderr, "events: %s\n", getenv("UCX_MEM_EVENTS")); }
+`), "-shared", "-fPIC")
+	binaries, err := runner.NativeBinaries(t.Context())
+	testbed.Check(t, err)
+	testbed.Run(t, dir, "env", "-u", "UCX_MEM_EVENTS", binaries.Describer(), "--lists", library).Expect(t, 1, "events: no")
+}

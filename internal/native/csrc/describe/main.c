@@ -142,6 +142,7 @@ static int visit_link(hid file, const char *name, const int *link_type, void *un
 int main(int argc, char **argv) {
   /* A lock could make a running writer fail. HDF5 reads this variable as it starts. */
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
+  load_without_mpi();
   if (argc == 3 && !strcmp(argv[1], "--lists")) {
     if (!load_hdf5(argv[2], RTLD_NOW)) return fprintf(stderr, "%s\n", load_error), 1;
     print_default_lists();

@@ -195,6 +195,7 @@ int main(int argc, char **argv) {
     return 2;
   }
   patterns = argv + 2;
+  load_without_mpi();
   size_t unused;
   for (char *path = NULL; getdelim(&path, &unused, 0, list) > 0; path = NULL) {
     paths = realloc(paths, (path_count + 1) * sizeof *paths);

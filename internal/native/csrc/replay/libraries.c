@@ -15,6 +15,7 @@ static bool probe_library(const char *path, bool needs_mpi, char *text, size_t r
   if (pipe(ends) != 0) fail("cannot make a pipe");
   pid_t child = fork();
   if (child == 0) {
+    load_without_mpi();
     bool loads = load_hdf5(path, RTLD_LAZY) && h.H5get_libversion(&version[0], &version[1], &version[2]) >= 0;
     if (loads)
       dprintf(ends[1], "%u.%u.%u%s", version[0], version[1], version[2],

@@ -45,6 +45,7 @@ static int replay_workers(void) {
 int main(int argc, char **argv) {
   if (argc != 3) fail("usage: hdf5lab-replay PLAN RANKS");
   read_plan(argv[1], atoi(argv[2]) > 0 ? launcher_rank() : 0);
+  if (!plan.uses_mpi) load_without_mpi();
   load_libraries();
   if (!plan.uses_mpi) return replay_workers();
   const struct process *own = NULL;

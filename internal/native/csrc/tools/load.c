@@ -50,6 +50,9 @@ static void *load_with_neighbours(const char *path, int flags, int depth) {
   return dlopen(path, flags);
 }
 
+/* A parallel HDF5 brings UCX with it, which spends 0.4 s on hooking mmap as it is loaded. Only MPI needs the hooks. */
+void load_without_mpi(void) { setenv("UCX_MEM_EVENTS", "no", 0); }
+
 bool load_hdf5(const char *path, int flags) {
   char real[PATH_MAX];
   library = strchr(path, '/') && realpath(path, real) ? load_with_neighbours(real, flags, 0) : dlopen(path, flags);

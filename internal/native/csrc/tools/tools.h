@@ -14,6 +14,8 @@ extern struct functions {
 extern unsigned version[3];
 extern void *library;
 
+/* load_without_mpi is for a process that will not start MPI, and comes before load_hdf5. */
+void load_without_mpi(void);
 /* load_hdf5 takes the flags of dlopen. After a failure, load_error has the loader's words. */
 bool load_hdf5(const char *path, int flags);
 extern char load_error[512];
