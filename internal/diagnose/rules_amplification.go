@@ -88,16 +88,17 @@ const cacheAdvice = "Make the chunk cache hold all chunks that one selection tou
 // decodedAgain finds filtered chunks that are decoded repeatedly. It does not rely on the system calls,
 // so it also works for data that compresses to almost nothing.
 func decodedAgain(p *profile.Profile, d profile.Dataset) *Finding {
-	decoded, again := d.DecodedBytes()
+	past := d.PastCache()
+	decoded, again := past.ChunkBytes, past.RepeatedChunkBytes
 	if d.WorkingBytes() <= d.CacheBytes || !amplified(p, decoded, decoded-again) {
 		return nil
 	}
 	return &Finding{
 		Evidence: fmt.Sprintf("%s of filtered chunks are decoded for %s of %s: "+
 			"a selection of %s touches %s of chunks, and the cache holds %s.",
-			units.Bytes(decoded), units.Bytes(d.Write.Bytes+d.Read.Bytes), d.Name,
+			units.Bytes(decoded), units.Bytes(past.Bytes), d.Name,
 			units.Shape(d.Selection()), units.Bytes(d.WorkingBytes()), units.Bytes(d.CacheBytes)),
-		CostS:   d.Seconds() * again / decoded,
+		CostS:   past.NS / 1e9 * again / decoded,
 		Basis:   "the share of the chunks that the call before had decoded too, of the measured time",
 		Dataset: d.Name, Advice: cacheAdvice, Try: []cure.Cure{cacheFor(p, d, 2*d.WorkingBytes()), tileChunksOf(p, d)},
 	}

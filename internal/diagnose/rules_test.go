@@ -327,3 +327,18 @@ func TestSmallWritesAreNoSymptomOfAnInputsLayout(t *testing.T) {
 		t.Errorf("with small writes, %s is first", first.Rule)
 	}
 }
+
+func TestChunksThatTheCacheKeepsAreNotCountedAsDecoded(t *testing.T) {
+	p := healthy()
+	d := &p.Datasets[0]
+	d.Filtered, d.Chunk, d.CacheBytes = true, []float64{16, 1024}, 2*mib
+	d.Write = profile.Flow{Calls: 4000, Bytes: 16 * mib, NS: 1e9, MostChunkBytes: 64 << 10, ChunkBytes: 250 * mib,
+		RepeatedChunkBytes: 234 * mib}
+	d.Read = profile.Flow{Calls: 32, Bytes: mib, NS: 8e9, MostChunkBytes: 16 * mib, ChunkBytes: 512 * mib,
+		RepeatedChunkBytes: 496 * mib}
+	f := decodedAgain(p, *d)
+	if f == nil || !strings.HasPrefix(f.Evidence, "512 MiB of filtered chunks are decoded for 1.00 MiB") ||
+		f.CostS != 7.75 {
+		t.Errorf("%+v", f)
+	}
+}

@@ -60,13 +60,16 @@ func (d Dataset) HoldsNumbers() bool { return d.TypeClass == integerClass || d.T
 // MayPoint reports elements that are strings or sequences. Such an element may be only a pointer to its value.
 func (d Dataset) MayPoint() bool { return d.TypeClass == stringClass || d.TypeClass == sequenceClass }
 
-// DecodedBytes returns the bytes of the filtered chunks that the selections touch, and the part of those bytes that the
-// previous call touched too. Both are 0 where no chunk cache could keep the chunks.
-func (d Dataset) DecodedBytes() (all, again float64) {
-	if !d.Filtered || d.IsSharedOutput() {
-		return 0, 0
+// PastCache adds up the directions in which one selection touches more filtered chunks than the cache holds, so that
+// each call decodes them anew. It is empty where no chunk cache could keep the chunks.
+func (d Dataset) PastCache() (sum Flow) {
+	for _, f := range []Flow{d.Write, d.Read} {
+		if d.Filtered && !d.IsSharedOutput() && f.MostChunkBytes > d.CacheBytes {
+			sum.Bytes, sum.NS = sum.Bytes+f.Bytes, sum.NS+f.NS
+			sum.ChunkBytes, sum.RepeatedChunkBytes = sum.ChunkBytes+f.ChunkBytes, sum.RepeatedChunkBytes+f.RepeatedChunkBytes
+		}
 	}
-	return d.Write.ChunkBytes + d.Read.ChunkBytes, d.Write.RepeatedChunkBytes + d.Read.RepeatedChunkBytes
+	return sum
 }
 
 // addLayer is for a source that has the totals of a dataset's transfers, and not the transfers themselves.
