@@ -3,6 +3,7 @@ package advice_test
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -261,4 +262,14 @@ func TestCodeSaysThatItNeedsTheEnvironmentToo(t *testing.T) {
 	codes := advice.Change{From: from, To: to, Interface: language.Fortran}.Codes()
 	testbed.Contains(t, codes[0].Note+codes[0].Text, "also needs what stands under Environment", "as xfer_prp")
 	testbed.Contains(t, codes[1].Text, "OMPI_MCA_io=romio321")
+}
+
+func TestTheCopyExampleTakesChunksThatWereNeverWritten(t *testing.T) {
+	testbed.UseDebiansLibraries(t)
+	changed := regexp.MustCompile(`(?m)^-.*\n|^[ +]`).ReplaceAllString(advice.Example("copy-chunks", language.H5py), "")
+	testbed.Run(t, t.TempDir(), testbed.Python, "-c", `import h5py
+file = h5py.File("f.h5", "w")
+source, target = (file.create_dataset(name, (25, 4), "i4", chunks=(10, 4), compression=4) for name in "ab")
+source[20:] = 7
+`+changed+"assert (source[...] == target[...]).all() and target[24, 3] == 7").Expect(t, 0)
 }
