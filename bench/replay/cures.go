@@ -93,12 +93,12 @@ func cures(dirs []string) {
 	})
 }
 
-// sizes give each example some tenths of a second in HDF5.
+// sizes give each example some tenths of a second in HDF5. That of read-runs must be no multiple of 7, its stride.
 var sizes = map[string]int{
 	"keep-open": 2000, "flush-less": 10_000, "final-size": 20_000, "join": 20_000, "read-block": 200_000,
 	"same-shape": 200_000, "file-type": 1_000_000, "one-dataset": 10_000, "one-table": 2000, "match-calls": 4000,
 	"broadcast": 1_000_000, "write-block": 40_000, "by-slices": 300, "flush-file": 2000, "iterate": 4000,
-	"copy-chunks": 50_000, "read-once": 20_000, "read-runs": 50_001, "one-selection": 5000,
+	"copy-chunks": 50_000, "read-once": 20_000, "read-runs": 50_000, "one-selection": 5000,
 }
 
 // examples sets the gain that a replay predicts for each rewrite against that of its example, in C.

@@ -48,6 +48,18 @@ func (p program) verifies(source string, args ...string) bool {
 	return exec.CommandContext(context.Background(), *hdf5lab, argv...).Run() == nil
 }
 
+// verdictsOfVerify tries verify on the person's cure, and on one that prints something else. It is right to refuse a
+// cure that changes the structure of a file.
+func (p program) verdictsOfVerify() string {
+	switch {
+	case p.verifies(strings.Replace(p.source, "print(", "print(7654321, ", 1), "--fixed"):
+		return "ACCEPTS A WRONG EDIT"
+	case !p.verifies(p.source, "--fixed"):
+		return "refuses the cure"
+	}
+	return "right"
+}
+
 // patches takes the person's cure out of each Python program, rewords it, and sets the patch of one tune against that
 // cure. All times are of whole plain runs that take turns.
 func patches(dirs []string, form string) {
@@ -68,9 +80,7 @@ func patches(dirs []string, form string) {
 		tuned := drive.Ask[model.Tuned](p.Lab, "tune")
 		waitS, verdict := time.Since(start).Seconds(), ""
 		if form == "plain" {
-			changed := strings.Replace(p.source, "print(", "print(7654321, ", 1)
-			isRight := p.verifies(p.source, "--fixed") && !p.verifies(changed, "--fixed")
-			verdict = map[bool]string{true: "right", false: "WRONG"}[isRight]
+			verdict = p.verdictsOfVerify()
 		}
 		variants, output := []variant{plain, person}, ""
 		if tuned.Patch != nil {
