@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"hdf5lab/internal/logbook/model"
+	"hdf5lab/internal/profile"
 	"hdf5lab/internal/testing/testbed"
 )
 
@@ -325,7 +326,12 @@ func TestAColonInAPathAndAGrownDatasetChangeNothing(t *testing.T) {
 	testbed.Check(t, os.Mkdir(filepath.Join(l.dir, "run-10:30"), 0o700))
 	l.write("run-10:30/a.py", grownAndWrittenWhole)
 	l.ok("record", "-o", "trace", "--", testbed.H5py(t), "run-10:30/a.py")
-	l.hdf5lab("diagnose", "trace").Expect(t, 0, "run-10:30/a.py:2", `with h5py.File("grown.h5", "w")`)
+	// A line has a fingerprint only if its text was found.
+	lines := decode[model.Diagnosis](t, l.ok("diagnose", "--json", "trace")).Counts.Lines
+	hasText := func(line profile.CountedLine) bool { return line.Where == "run-10:30/a.py:5" && line.Fingerprint != "" }
+	if !slices.ContainsFunc(lines, hasText) {
+		t.Errorf("the lines are %+v", lines)
+	}
 	if _, bytes, _ := decode[timeline](t, l.ok("dump", "--format", "perfetto", "trace")).sums(t); bytes != 8000 {
 		t.Errorf("the timeline has %v bytes", bytes)
 	}
