@@ -38,16 +38,16 @@ func eachCall(t *trace.Trace, window trace.Window, detail trace.Detail, out *buf
 	}
 	lines := source.LinesOf(t)
 	for number, p := range processes {
-		places, sizes := map[*trace.Site]string{}, datasetSizes{}
+		places, sizes := map[*trace.Site]string{}, trace.DatasetSizes{}
 		_, err = p.Read(trace.Visitor{Detail: detail, Event: func(e *trace.Event) {
-			dims := sizes.after(e)
+			sizes.Follow(*e)
 			if !e.Timed || !window.HasTime(t, e) {
 				return
 			}
 			if _, known := places[e.Site]; !known {
 				places[e.Site] = lines.Place(e.Site, source.CallOf(e))
 			}
-			c := call{Event: e, rank: p.Rank, process: number, place: places[e.Site], dims: dims}
+			c := call{Event: e, rank: p.Rank, process: number, place: places[e.Site], dims: sizes.Of(*e)}
 			if e.File() != nil {
 				c.file = e.File().Path
 			}
@@ -61,34 +61,6 @@ func eachCall(t *trace.Trace, window trace.Window, detail trace.Detail, out *buf
 		}
 	}
 	return out.Flush()
-}
-
-// datasetSizes has the datasets of a process that were resized since it has last opened them.
-type datasetSizes map[trace.Identity][]int64
-
-// after takes in an event, and returns the size that its dataset then has.
-func (all datasetSizes) after(e *trace.Event) []int64 {
-	d := e.Dataset()
-	if d == nil {
-		return nil
-	} else if e.Kind == trace.Describes {
-		delete(all, d.Identity)
-	}
-	dims, isResized := all[d.Identity]
-	if !isResized {
-		dims = d.Dims
-	}
-	if len(e.Dims) == 0 || len(e.Dims) != len(dims) || e.Failed() {
-		return dims
-	}
-	resized := slices.Clone(e.Dims)
-	if e.Kind == trace.Extends { // H5Dextend never shrinks
-		for i := range resized {
-			resized[i] = max(resized[i], dims[i])
-		}
-	}
-	all[d.Identity] = resized
-	return resized
 }
 
 // inOrderOfStart sorts processes by rank, and the processes of one rank by their start.

@@ -18,41 +18,47 @@ func copyChunks(in trace.Events, _ Options, out func(trace.Event)) {
 		}
 		held = held[:0]
 	}
-	sizes := extents{}
+	var read sizedTransfer
+	sizes := trace.DatasetSizes{}
 	in(func(e trace.Event) {
-		sizes.follow(e)
+		sizes.Follow(e)
 		switch {
-		case movesData(e) && e.Transfer.File.Dims == nil && sizes.hasChanged(e): // fileDimsOf would be wrong
-			release()
-			out(e)
-			return
-		case len(held) > 0 && movesData(e) && e.Transfer.Pages == trace.EchoedPages && isCopy(held, e):
-			emitCopy(held, e, out)
+		case len(held) > 0 && movesData(e) && e.Transfer.Pages == trace.EchoedPages &&
+			isCopy(read, withSize(e, sizes), held[1:]):
+			emitCopy(read, withSize(e, sizes), held[1:], out)
 			held = held[:0]
 			return
-		case e.Transfer != nil, len(held) > mostBetween:
+		case e.Transfer != nil, len(held) > mostBetween, len(held) > 0 && resizesSource(e, read):
 			release()
 		}
-		if len(held) > 0 || movesData(e) && e.Function == trace.Read && e.Dataset().Filtered {
+		switch {
+		case len(held) > 0:
 			held = append(held, e)
-		} else {
+		case movesData(e) && e.Function == trace.Read && e.Dataset().Filtered:
+			held, read = append(held, e), withSize(e, sizes)
+		default:
 			out(e)
 		}
 	})
 	release()
 }
 
-// fileDimsOf returns the dimensions of a transfer's file space. For H5S_ALL they are those of the dataset's opening.
-func fileDimsOf(e trace.Event) []int64 {
-	if e.Transfer.File.Dims != nil {
-		return e.Transfer.File.Dims
+// A sizedTransfer has the dimensions of its file space. For H5S_ALL they are those of the dataset at that time.
+type sizedTransfer struct {
+	trace.Event
+	fileDims []int64
+}
+
+func withSize(transfer trace.Event, sizes trace.DatasetSizes) sizedTransfer {
+	if dims := transfer.Transfer.File.Dims; dims != nil {
+		return sizedTransfer{transfer, dims}
 	}
-	return e.Dataset().Dims
+	return sizedTransfer{transfer, sizes.Of(transfer)}
 }
 
 // wholeChunksOf returns the box of a transfer that covers only whole chunks, or nil.
-func wholeChunksOf(e trace.Event) *geom.Box {
-	d, dims := e.Dataset(), fileDimsOf(e)
+func wholeChunksOf(e sizedTransfer) *geom.Box {
+	d, dims := e.Dataset(), e.fileDims
 	m := e.Transfer.File.Measure(dims)
 	if m.Rank != len(d.Chunk) || m.Rank != len(dims) || m.Selected == 0 || !m.IsFull() ||
 		d.Converts(e.Transfer.MemoryType) || e.File().IsShared() {
@@ -66,12 +72,11 @@ func wholeChunksOf(e trace.Event) *geom.Box {
 	return &m.Box
 }
 
-func isCopy(held []trace.Event, write trace.Event) bool {
-	read := held[0]
+func isCopy(read, write sizedTransfer, between []trace.Event) bool {
 	from, to := read.Dataset(), write.Dataset()
 	source, target := wholeChunksOf(read), wholeChunksOf(write)
-	reusesHandle := slices.ContainsFunc(held, func(e trace.Event) bool {
-		return e.Result > 0 && slices.ContainsFunc(held, func(own trace.Event) bool {
+	reusesHandle := slices.ContainsFunc(between, func(e trace.Event) bool {
+		return e.Result > 0 && slices.ContainsFunc(between, func(own trace.Event) bool {
 			return waitsForCopy(own, read) && own.Handle == e.Result
 		})
 	})
@@ -80,11 +85,17 @@ func isCopy(held []trace.Event, write trace.Event) bool {
 		from.Gzip == to.Gzip && from.HasOtherFilters == to.HasOtherFilters && from.ElementBytes == to.ElementBytes
 }
 
-func waitsForCopy(e, read trace.Event) bool { return isClose(e) && e.File() == read.File() }
+// resizesSource reports a call after which the chunks that were read may be gone.
+func resizesSource(e trace.Event, read sizedTransfer) bool {
+	return isResize(e) && e.Dataset() != nil && e.Dataset().Identity == read.Dataset().Identity
+}
 
-func emitCopy(held []trace.Event, write trace.Event, out func(trace.Event)) {
-	read := held[0]
-	for _, e := range held[1:] {
+func waitsForCopy(e trace.Event, read sizedTransfer) bool {
+	return isClose(e) && e.File() == read.File()
+}
+
+func emitCopy(read, write sizedTransfer, between []trace.Event, out func(trace.Event)) {
+	for _, e := range between {
 		if !waitsForCopy(e, read) {
 			out(e)
 		}
@@ -95,7 +106,7 @@ func emitCopy(held []trace.Event, write trace.Event, out func(trace.Event)) {
 		out(directly(read, "H5Dread_chunk", n))
 		out(directly(write, "H5Dwrite_chunk", n))
 	}
-	for _, e := range held[1:] {
+	for _, e := range between {
 		if waitsForCopy(e, read) {
 			out(e)
 		}
@@ -103,14 +114,14 @@ func emitCopy(held []trace.Event, write trace.Event, out func(trace.Event)) {
 }
 
 // directly returns the direct transfer of one of the chunks of a transfer, by its number.
-func directly(e trace.Event, function string, number int64) trace.Event {
+func directly(e sizedTransfer, function string, number int64) trace.Event {
 	whole, chunk := wholeChunksOf(e), e.Dataset().Chunk
 	chunks, own := whole.Chunks(chunk), *whole
 	for i := whole.Rank - 1; i >= 0; i-- {
 		own.Start[i] = whole.Start[i] + number%chunks.Length(i)*chunk[i]
 		own.End[i], number = min(own.Start[i]+chunk[i], whole.End[i]), number/chunks.Length(i)
 	}
-	direct := ofBox(e, &own, fileDimsOf(e))
+	direct := ofBox(e.Event, &own, e.fileDims)
 	direct.Function, direct.Index, direct.SelectingNS = trace.FunctionNamed(function), 0, 0
 	direct.Transfer.MemoryType, direct.Transfer.Sample = trace.Type{Bytes: e.Dataset().ElementBytes}, trace.Sample{}
 	return direct

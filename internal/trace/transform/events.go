@@ -87,42 +87,6 @@ func copying(transfer trace.Event, bytes, pieces, span int64) trace.Event {
 	return transfer.Adding(trace.Copy, 0, 0, trace.Integers(int64(transfer.Activity), bytes, pieces, span)...)
 }
 
-// extents follows the current size of each dataset.
-type extents map[trace.Identity][]int64
-
-func (all extents) follow(e trace.Event) {
-	switch at, named := datasetOf(e); {
-	case named && e.Kind == trace.Describes:
-		all[at] = e.Dataset().Dims
-	case named && isResize(e):
-		all[at] = e.Dims
-	}
-}
-
-// hasChanged reports a dataset that was resized since it was opened.
-func (all extents) hasChanged(e trace.Event) bool {
-	return all.of(e) != nil && !slices.Equal(all.of(e), e.Dataset().Dims)
-}
-
-// of returns the size of the dataset that an event is on.
-func (all extents) of(e trace.Event) []int64 {
-	at, _ := datasetOf(e)
-	return all[at]
-}
-
-// measure returns nil for a transfer without dimensions or elements.
-func (all extents) measure(transfer trace.Event) *geom.Measure {
-	if m := transfer.Transfer.File.Measure(all.of(transfer)); m.Rank > 0 && m.Selected > 0 {
-		return &m
-	}
-	return nil
-}
-
-// selected counts the elements of a transfer.
-func (all extents) selected(transfer trace.Event) int64 {
-	return transfer.Transfer.File.Measure(all.of(transfer)).Selected
-}
-
 // lastHandle returns the largest handle that the events use. Larger handles are free.
 func lastHandle(in trace.Events) (last int64) {
 	in(func(e trace.Event) { last = max(last, e.Result) })

@@ -22,14 +22,14 @@ type backlog struct {
 type joiner struct {
 	Options
 	out      func(trace.Event)
-	sizes    extents
+	sizes    trace.DatasetSizes
 	backlogs []*backlog
 }
 
 // join merges adjacent transfers. It holds them back until a later call depends on them. Collective calls stay where
 // they are, since the ranks could not agree on when to make them.
 func join(in trace.Events, with Options, out func(trace.Event)) {
-	j := &joiner{Options: with, out: out, sizes: extents{}}
+	j := &joiner{Options: with, out: out, sizes: trace.DatasetSizes{}}
 	in(j.take)
 	j.release(func(*backlog) bool { return true })
 }
@@ -39,7 +39,7 @@ func (j *joiner) take(e trace.Event) {
 	isOwn := func(b *backlog) bool { return b.at == at }
 	switch {
 	case isTransfer(e) && !e.Transfer.AskedCollective:
-		if m := j.sizes.measure(e); m != nil && m.IsFull() {
+		if m := j.sizes.Measure(e); m != nil && m.IsFull() {
 			j.hold(e, &m.Box)
 			return
 		}
@@ -47,7 +47,7 @@ func (j *joiner) take(e trace.Event) {
 	case onDataset && isResize(e) && isAtLeast(e.Dims, j.sizes[at]):
 		if !e.Object.File.IsShared() {
 			j.backlogOf(e).resize = &e
-			j.sizes.follow(e)
+			j.sizes.Follow(e)
 			return
 		}
 	case isFlush(e), e.Kind == trace.ClosesLibrary, changesLinks(e), e.Kind == trace.CopiesObject, e.Opening != nil,
@@ -62,7 +62,7 @@ func (j *joiner) take(e trace.Event) {
 			return b.at == targetOf(e) || b.file == e.Object.File.Identity && e.Target() == ""
 		})
 	}
-	j.sizes.follow(e)
+	j.sizes.Follow(e)
 	j.out(e)
 }
 

@@ -66,13 +66,14 @@ type matcher struct {
 	out     func(trace.Event)
 	held    map[trace.Identity][]trace.Event
 	handles map[trace.Identity]int64
-	sizes   extents
+	sizes   trace.DatasetSizes
 }
 
 func matchCalls(all []trace.Events, _ Options) []trace.Events {
 	phases := sync.OnceValue(func() []phase { return phasesOf(all) })
 	return mapProcesses(all, func(_ int, in trace.Events, out func(trace.Event)) {
-		left, m := phases(), matcher{out, map[trace.Identity][]trace.Event{}, map[trace.Identity]int64{}, extents{}}
+		left := phases()
+		m := matcher{out, map[trace.Identity][]trace.Event{}, map[trace.Identity]int64{}, trace.DatasetSizes{}}
 		endPhase := func() {
 			if len(left) > 0 {
 				m.release(left[0])
@@ -88,7 +89,7 @@ func matchCalls(all []trace.Events, _ Options) []trace.Events {
 				m.held[at] = append(m.held[at], e)
 				return
 			}
-			if m.sizes.follow(e); e.Kind == trace.Describes {
+			if m.sizes.Follow(e); e.Kind == trace.Describes {
 				m.handles[at] = e.Handle
 			}
 			out(e)
@@ -121,16 +122,16 @@ func broadcast(all []trace.Events, with Options) []trace.Events {
 	}
 	common := sync.OnceValue(func() map[trace.Identity]bool { return commonReads(all) })
 	return mapProcesses(all, func(process int, in trace.Events, out func(trace.Event)) {
-		sizes := extents{}
+		sizes := trace.DatasetSizes{}
 		in(func(e trace.Event) {
-			if sizes.follow(e); !isTransfer(e) || !common()[e.Dataset().Identity] {
+			if sizes.Follow(e); !isTransfer(e) || !common()[e.Dataset().Identity] {
 				out(e)
 				return
 			}
 			if process == 0 {
 				out(withMode(e, false))
 			}
-			out(e.Adding(trace.Broadcast, 0, 0, trace.Integers(bytesOf(e, max(1, sizes.selected(e))))...))
+			out(e.Adding(trace.Broadcast, 0, 0, trace.Integers(bytesOf(e, max(1, sizes.Selected(e))))...))
 		})
 	})
 }

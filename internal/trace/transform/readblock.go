@@ -18,15 +18,15 @@ type block struct {
 // gets its own block.
 func readBlock(in trace.Events, with Options, out func(trace.Event)) {
 	const manyReads = 8
-	blocks, sizes := blocksOf(in), extents{}
+	blocks, sizes := blocksOf(in), trace.DatasetSizes{}
 	in(func(e trace.Event) {
-		if sizes.follow(e); !isRead(e) {
+		if sizes.Follow(e); !isRead(e) {
 			out(e)
 			return
 		}
-		own := sizes.measure(e)
+		own := sizes.Measure(e)
 		fits := func(b *geom.Box) bool { return bytesOf(e, b.Elements()) <= with.Amount }
-		load := func(b *geom.Box) { out(intoNewMemory(ofBox(e, b, sizes.of(e)), bytesOf(e, b.Elements()), with)) }
+		load := func(b *geom.Box) { out(intoNewMemory(ofBox(e, b, sizes.Of(e)), bytesOf(e, b.Elements()), with)) }
 		switch whole := blocks[e.Dataset().Identity]; {
 		case own == nil:
 			out(e)
@@ -47,9 +47,9 @@ func readBlock(in trace.Events, with Options, out func(trace.Event)) {
 }
 
 func blocksOf(in trace.Events) map[trace.Identity]*block {
-	blocks, sizes, changing := map[trace.Identity]*block{}, extents{}, changingFiles(in)
+	blocks, sizes, changing := map[trace.Identity]*block{}, trace.DatasetSizes{}, changingFiles(in)
 	in(func(e trace.Event) {
-		sizes.follow(e)
+		sizes.Follow(e)
 		if !isRead(e) {
 			return
 		}
@@ -59,7 +59,7 @@ func blocksOf(in trace.Events) map[trace.Identity]*block {
 			blocks[e.Dataset().Identity] = b
 		}
 		b.isRuledOut = b.isRuledOut || e.Transfer.AskedCollective || !isAlike(e, b.first)
-		own := sizes.measure(e)
+		own := sizes.Measure(e)
 		switch {
 		case own == nil:
 			return

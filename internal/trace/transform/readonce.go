@@ -42,13 +42,13 @@ func readOnce(in trace.Events, with Options, out func(trace.Event)) {
 		}
 	})
 	clear(seen)
-	sizes, room := extents{}, with.Amount
+	sizes, room := trace.DatasetSizes{}, with.Amount
 	in(func(e trace.Event) {
-		if sizes.follow(e); !mayBeKept(e) || !isReadAgain[e.Dataset().Identity] {
+		if sizes.Follow(e); !mayBeKept(e) || !isReadAgain[e.Dataset().Identity] {
 			out(e)
 			return
 		}
-		switch own, bytes := selectionOf(e), bytesOf(e, sizes.selected(e)); {
+		switch own, bytes := selectionOf(e), bytesOf(e, sizes.Selected(e)); {
 		case seen[own]:
 			out(copying(e, bytes, 1, bytes))
 		case bytes <= room:

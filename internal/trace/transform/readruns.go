@@ -36,7 +36,7 @@ func (b *batch) runs() (runs []geom.Box) {
 }
 
 // emit leaves the reads as they are, unless merging them at least halves their number.
-func (b *batch) emit(sizes extents, out func(trace.Event)) {
+func (b *batch) emit(sizes trace.DatasetSizes, out func(trace.Event)) {
 	if runs := b.runs(); len(runs) > len(b.reads)/2 {
 		for _, e := range b.reads {
 			out(e)
@@ -44,7 +44,7 @@ func (b *batch) emit(sizes extents, out func(trace.Event)) {
 	} else if len(runs) > 0 {
 		first := b.reads[0]
 		for _, run := range runs {
-			out(ofBox(first, &run, sizes.of(first)))
+			out(ofBox(first, &run, sizes.Of(first)))
 		}
 		out(copying(first, b.bytes, int64(len(b.reads)), b.bytes))
 	}
@@ -54,15 +54,15 @@ func (b *batch) emit(sizes extents, out func(trace.Event)) {
 func readRuns(in trace.Events, with Options, out func(trace.Event)) {
 	const mostReads = 1 << 16
 	var b batch
-	sizes := extents{}
+	sizes := trace.DatasetSizes{}
 	in(func(e trace.Event) {
 		var own *geom.Measure
 		if isRead(e) && !e.Transfer.AskedCollective {
-			own = sizes.measure(e)
+			own = sizes.Measure(e)
 		}
 		if own == nil || !own.IsFull() {
 			b.emit(sizes, out)
-			sizes.follow(e)
+			sizes.Follow(e)
 			out(e)
 			return
 		}

@@ -8,10 +8,10 @@ import (
 )
 
 func sameShape(in trace.Events, _ Options, out func(trace.Event)) {
-	sizes := extents{}
+	sizes := trace.DatasetSizes{}
 	in(func(e trace.Event) {
-		if sizes.follow(e); isTransfer(e) {
-			if shape := e.Transfer.File.Shape(sizes.of(e)); e.Transfer.Memory.IsFlatFor(shape) {
+		if sizes.Follow(e); isTransfer(e) {
+			if shape := e.Transfer.File.Shape(sizes.Of(e)); e.Transfer.Memory.IsFlatFor(shape) {
 				e = e.WithTransfer(func(t *trace.Transfer) { t.Memory = geom.Dense(shape...) })
 			}
 		}
@@ -22,11 +22,11 @@ func sameShape(in trace.Events, _ Options, out func(trace.Event)) {
 // fileType gives a transfer a type without an encoding, which stands for the dataset's own. The program's loop is
 // charged as a copy of the larger of the two buffers.
 func fileType(in trace.Events, _ Options, out func(trace.Event)) {
-	sizes := extents{}
+	sizes := trace.DatasetSizes{}
 	in(func(e trace.Event) {
-		sizes.follow(e)
+		sizes.Follow(e)
 		if d := e.Dataset(); isTransfer(e) && d.IsNumber() && d.Converts(e.Transfer.MemoryType) {
-			bytes := geom.Product(sizes.selected(e), max(e.Transfer.MemoryType.Bytes, d.ElementBytes))
+			bytes := geom.Product(sizes.Selected(e), max(e.Transfer.MemoryType.Bytes, d.ElementBytes))
 			out(copying(e, bytes, 1, bytes))
 			e = e.WithTransfer(func(t *trace.Transfer) { t.MemoryType = trace.Type{Bytes: d.ElementBytes} })
 		}
@@ -36,9 +36,9 @@ func fileType(in trace.Events, _ Options, out func(trace.Event)) {
 
 // finalSize leaves a dataset alone if it ever shrinks, or has an irregular selection, which is recorded for one size.
 func finalSize(in trace.Events, _ Options, out func(trace.Event)) {
-	final, sizes := finalSizes(in), extents{}
+	final, sizes := finalSizes(in), trace.DatasetSizes{}
 	in(func(e trace.Event) {
-		sizes.follow(e)
+		sizes.Follow(e)
 		at, _ := datasetOf(e)
 		if createsDataset(e) {
 			at = targetOf(e)
@@ -58,8 +58,9 @@ func finalSize(in trace.Events, _ Options, out func(trace.Event)) {
 	})
 }
 
-func finalSizes(in trace.Events) extents {
-	sizes, final, created, ruledOut := extents{}, extents{}, map[trace.Identity]int{}, map[trace.Identity]bool{}
+func finalSizes(in trace.Events) trace.DatasetSizes {
+	sizes, final := trace.DatasetSizes{}, trace.DatasetSizes{}
+	created, ruledOut := map[trace.Identity]int{}, map[trace.Identity]bool{}
 	in(func(e trace.Event) {
 		at, _ := datasetOf(e)
 		switch {
@@ -73,7 +74,7 @@ func finalSizes(in trace.Events) extents {
 		case e.Kind == trace.Extends, isTransfer(e) && e.Transfer.File.IsIrregular():
 			ruledOut[at] = true
 		}
-		sizes.follow(e)
+		sizes.Follow(e)
 	})
 	for at := range final {
 		if ruledOut[at] || created[at] != 1 {

@@ -19,7 +19,7 @@ type heldWrites struct {
 // alone, where that would undo the writes of another rank, and transfers with a list, which may transform the data.
 func writeBlock(in trace.Events, with Options, out func(trace.Event)) {
 	var all []*heldWrites
-	sizes := extents{}
+	sizes := trace.DatasetSizes{}
 	release := func(which func(*heldWrites) bool) {
 		all = takeOut(all, which, func(held *heldWrites) { held.emit(sizes[held.at], with, out) })
 	}
@@ -27,12 +27,12 @@ func writeBlock(in trace.Events, with Options, out func(trace.Event)) {
 		at, onDataset := datasetOf(e)
 		var own *geom.Measure
 		if isTransfer(e) && e.Function == trace.Write && !e.Object.File.IsShared() && e.Transfer.List == "" {
-			own = sizes.measure(e)
+			own = sizes.Measure(e)
 		}
 		if own == nil {
 			isHarmless := e.Has(trace.OnAttribute) || e.Kind == trace.GetsCreationList
 			release(func(held *heldWrites) bool { return !isHarmless && (!onDataset || held.at == at || isFlush(e)) })
-			sizes.follow(e)
+			sizes.Follow(e)
 			out(e)
 			return
 		}
