@@ -19,15 +19,17 @@ static uint64_t asked[4096];
 
 uint64_t identity_of(struct file *file, struct chunk_note note) {
   struct stat status;
-  if (!file->identity)
-    file->identity = file->path && stat(file->path, &status) == 0 ? hash_more(status.st_dev, status.st_ino)
-                                                                  : file->name_hash;
-  return note.address ? mix(hash_more(hash_more(file->identity, note.address), note.storage)) : 0;
+  uint64_t of_file = LOAD(file->identity);
+  if (!of_file) {
+    of_file = file->path && stat(file->path, &status) == 0 ? hash_more(status.st_dev, status.st_ino) : file->name_hash;
+    STORE(file->identity, of_file);
+  }
+  return note.address ? mix(hash_more(hash_more(of_file, note.address), note.storage)) : 0;
 }
 
-void keep_asked(uint64_t identity) { asked[identity % COUNT(asked)] = identity; }
+void keep_asked(uint64_t identity) { STORE(asked[identity % COUNT(asked)], identity); }
 
-bool was_asked(uint64_t identity) { return identity && asked[identity % COUNT(asked)] == identity; }
+bool was_asked(uint64_t identity) { return identity && LOAD(asked[identity % COUNT(asked)]) == identity; }
 
 static size_t read_notes(const struct file *file, struct chunk_note *notes) {
   ssize_t bytes = file->path ? getxattr(file->path, attribute, notes, MOST_NOTES_ON_FILE * sizeof *notes) : 0;
@@ -37,10 +39,12 @@ static size_t read_notes(const struct file *file, struct chunk_note *notes) {
 /* A file that is created over an old one keeps its attributes. So its first note replaces all others. */
 static void write_note_on_file(struct file *file, struct chunk_note note) {
   struct chunk_note notes[MOST_NOTES_ON_FILE];
+  take_lock();
   bool is_new = file->largest_bytes < __builtin_inf() && !file->has_notes;
+  file->has_notes = true;
+  drop_lock();
   size_t count = is_new ? 0 : read_notes(file, notes), place = 0;
   while (place < count && notes[place].address != note.address) place++;
-  file->has_notes = true;
   if (place == MOST_NOTES_ON_FILE) return;
   notes[place] = note;
   if (setxattr(file->path, attribute, notes, (count + (place == count)) * sizeof *notes, 0) != 0)
@@ -55,7 +59,7 @@ void keep_note(struct file *file, struct chunk_note note) {
     remembered[identity % COUNT(remembered)].identity = identity;
     remembered[identity % COUNT(remembered)].note = note;
     drop_lock();
-    if (was_asked(identity)) asked[identity % COUNT(asked)] = 0; /* that was an earlier dataset */
+    if (was_asked(identity)) STORE(asked[identity % COUNT(asked)], 0); /* that was an earlier dataset */
   }
   /* In an observed run, the path may be that of the user's file while a private copy is open. */
   if (identity && file->path && !observe_directory() && (!file->shared || launcher_rank() == 0))

@@ -19,8 +19,10 @@ bool is_large(const struct hdf5 *h, struct file *file, hid type, hid space, bool
   int rank = h->H5Sget_simple_extent_dims(space, dims, most);
   double bytes = h->H5Tget_size(type);
   for (int i = 0; i < rank; i++) bytes *= most[i];
+  take_lock();
   if (creating && bytes > file->largest_bytes) file->largest_bytes = bytes;
   bool large = bytes >= ALWAYS_BYTES || (bytes >= NEVER_BYTES && bytes * SHARE_OF_LARGEST >= file->largest_bytes);
+  drop_lock();
   return large && rank >= 1 && rank <= MAX_DIMS && !must_be_filled(h, type);
 }
 

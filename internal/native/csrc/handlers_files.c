@@ -40,10 +40,12 @@ static struct file file_of(const struct call *c, bool shared, bool creating, hid
 /* The library that opens a file tells which interface the program is written for. */
 static void note_caller(const void *address) {
   static const void *noted_address;
-  static unsigned noted_in_trace;
-  if (noted_address == address && noted_in_trace == trace_number) return;
+  static unsigned noted_in;
+  take_lock();
+  bool is_noted = !claim_note(&noted_in) && noted_address == address;
   noted_address = address;
-  noted_in_trace = trace_number;
+  drop_lock();
+  if (is_noted) return;
   write_note("caller", "%s", object_at(address).name);
   if (!callback_depth) note_loaded_software(object_at(address).name);
 }

@@ -95,12 +95,11 @@ static bool introduce(struct hdf5 *h) {
   if (v[0] == 1 && v[1] < 10) return false; /* identifiers had 32 bits */
   begin_trace();
   take_lock();
-  bool is_first = h->introduced_in != trace_number, needs_knobs = knobs_noted_in != trace_number;
+  bool is_first = h->introduced_in != trace_number;
   if (!h->version[0]) memcpy(h->version, v, sizeof v);
-  knobs_noted_in = trace_number;
   __atomic_store_n(&h->introduced_in, trace_number, __ATOMIC_RELEASE);
   drop_lock();
-  if (needs_knobs) note_knobs();
+  if (claim_note(&knobs_noted_in)) note_knobs();
   if (is_first) follow_gzip(h);
   if (is_first) write_note("hdf5", "%d %u.%u.%u %s", h->index, v[0], v[1], v[2], h->path);
   return true;

@@ -54,9 +54,8 @@ static void set_layout(struct edit *e, struct new_dataset d) {
     obstacle = done_already;
   } else if (fits && is_on(ANY_INPUT) && !keeps_values(h, e->list)) {
     static bool has_warned;
-    if (!has_warned)
+    if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
       fputs("hdf5lab: a dataset keeps its own chunks, since its filter may be lossy; --force changes them\n", stderr);
-    has_warned = true;
     fits = false;
   }
   if (!chunk->pattern) takes(wanted, fits, obstacle);

@@ -73,21 +73,23 @@ static const char *loaded_layer(void) {
   return layer;
 }
 
+static void note_mpi_version(const struct hdf5 *h) {
+  enum { VERSION_BYTES = 16384 }; /* MPI_MAX_LIBRARY_VERSION_STRING is 8192 in MPICH, and 256 in Open MPI */
+  char *version = allocate(VERSION_BYTES);
+  int length, size = 0;
+  word world = mpi_handles_in(h->variables).world;
+  if (world) MPI(h->own, Comm_size, world, AT(&size));
+  if (!MPI(h->own, Get_library_version, AT(version), AT(&length)))
+    write_note("mpi", "%d %.*s", size, (int)strcspn(version, ",\n"), version);
+  free(version);
+}
+
 void note_mpi(const struct hdf5 *h, bool shared) {
   static unsigned path_noted_in, version_noted_in, layer_noted_in;
-  static char version[16384];
-  int length, size = 0;
-  if (path_noted_in != trace_number) write_note("mpi-library", "%s", loaded_mpi());
-  path_noted_in = trace_number;
-  bool is_all_noted = version_noted_in == trace_number && (!shared || layer_noted_in == trace_number);
-  if (is_all_noted || !h->H5Pset_dxpl_mpio || !mpi_is_running(h) ||
-      MPI(h->own, Get_library_version, AT(version), AT(&length)))
-    return;
-  struct mpi_handles mpi = mpi_handles_in(h->variables);
-  if (mpi.world) MPI(h->own, Comm_size, mpi.world, AT(&size));
-  write_note("mpi", "%d %.*s", size, (int)strcspn(version, ",\n"), version);
-  version_noted_in = trace_number;
-  if (!shared) return;
-  write_note("layer", "%s", mpi.is_open_mpi ? loaded_layer() : "ROMIO");
-  layer_noted_in = trace_number;
+  if (claim_note(&path_noted_in)) write_note("mpi-library", "%s", loaded_mpi());
+  bool is_all_noted = LOAD(version_noted_in) == trace_number && (!shared || LOAD(layer_noted_in) == trace_number);
+  if (is_all_noted || !h->H5Pset_dxpl_mpio || !mpi_is_running(h)) return;
+  if (claim_note(&version_noted_in)) note_mpi_version(h);
+  if (shared && claim_note(&layer_noted_in))
+    write_note("layer", "%s", mpi_handles_in(h->variables).is_open_mpi ? loaded_layer() : "ROMIO");
 }

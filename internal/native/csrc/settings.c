@@ -91,10 +91,11 @@ hid own(struct edit *e) {
 }
 
 static void note_obstacle(struct setting *s, const char *obstacle) {
-  if (s->obstacle == obstacle && s->obstacle_noted_in == trace_number) return;
+  take_lock();
+  bool is_noted = !claim_note(&s->obstacle_noted_in) && s->obstacle == obstacle;
   s->obstacle = obstacle;
-  s->obstacle_noted_in = trace_number;
-  write_note("obstacle", "%s %s", s->key, obstacle);
+  drop_lock();
+  if (!is_noted) write_note("obstacle", "%s %s", s->key, obstacle);
 }
 
 void note_knobs(void) {
@@ -104,9 +105,11 @@ void note_knobs(void) {
 
 void note_own(enum knob k, long long value) {
   struct setting *s = &settings[k];
-  if (s->own == value && s->own_noted_in == trace_number) return;
+  take_lock();
+  bool is_noted = !claim_note(&s->own_noted_in) && s->own == value;
   s->own = value;
-  s->own_noted_in = trace_number;
+  drop_lock();
+  if (is_noted) return;
   const char *word = s->words;
   for (long long place = 0; word && place < value; place++) {
     word += strcspn(word, " ");
@@ -122,8 +125,7 @@ bool takes(struct setting *s, bool possible, const char *obstacle) {
     note_obstacle(s, obstacle);
   } else if (!s->pattern) {
     ADD(live->totals.applied[s->knob], 1);
-  } else if (s->use_noted_in != trace_number) {
-    s->use_noted_in = trace_number;
+  } else if (claim_note(&s->use_noted_in)) {
     write_note("applied", "%s", s->key);
   }
   return possible;

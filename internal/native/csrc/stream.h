@@ -10,6 +10,12 @@
  * has to be written again. */
 extern unsigned trace_number;
 
+/* claim_note is true once in each trace, for one thread. noted_in starts as 0. */
+static inline bool claim_note(unsigned *noted_in) {
+  return LOAD(*noted_in) != trace_number &&
+         __atomic_exchange_n(noted_in, trace_number, __ATOMIC_RELAXED) != trace_number;
+}
+
 /* begin_trace does nothing if it has begun. */
 void begin_trace(void);
 extern __attribute__((visibility("hidden"))) bool is_writing;
