@@ -34,7 +34,8 @@ func FromObservation(o *Observation, wallS float64) *Profile {
 		}
 	}
 	p.HasGroups = o.DatasetCount > float64(len(o.Datasets))
-	p.InPython = len(o.Sites) > 0 && (o.Sites[0].IsPython || strings.Contains(o.Sites[0].Place, ".py:"))
+	placed := o.costliestPlaced()
+	p.InPython = placed.IsPython || strings.Contains(placed.Place, ".py:")
 	p.Traced, p.Habits, p.UnlikeTransfers = true, o.Habits, !o.SameTransfers
 	p.NetCDF, p.Indirect = o.UsesNetCDF(), !o.signs(nil).CallsDirectly()
 	p.OldFormat = o.Knobs["libver-bound-low"].Own == "earliest" && o.Knobs["libver-bound-low"].Applied == 0
