@@ -32,6 +32,13 @@ type Change struct {
 	CrayHints string
 }
 
+// Untried leads from the defaults of a traced program to some settings, where no lab has a baseline.
+func Untried(settings map[string]string) (change Change, err error) {
+	change.From, _ = config.Default().With("trace", "any") // any path will do
+	change.To, err = change.From.WithAll(settings)
+	return change, err
+}
+
 // A Snippet is the change in one language. Note says what it replaces in the user's code. Edit is a diff of the
 // user's own calls, if the text does nothing without one.
 type Snippet struct{ Title, Text, Note, Edit string }

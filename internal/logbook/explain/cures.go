@@ -3,7 +3,6 @@ package explain
 import (
 	"slices"
 
-	"hdf5lab/config"
 	"hdf5lab/internal/advice"
 	"hdf5lab/internal/cure"
 	"hdf5lab/internal/diagnose"
@@ -13,14 +12,13 @@ import (
 
 // likelyCure returns the code of the first idea of the costliest finding at a place, or nil. Nothing has measured it.
 func likelyCure(findings []diagnose.Finding, place string, seen *profile.Observation, argv []string) *advice.Code {
-	change := advice.Change{Library: seen.Library, Interface: seen.Interface(argv)}
-	change.From, _ = config.Default().With("trace", "any") // any path will do
 	for _, f := range diagnose.Leading(findings) {
 		for _, idea := range slices.Concat(f.Cures, f.Try) {
-			var err error
-			if change.To, err = change.From.WithAll(idea.Settings()); err != nil || len(f.Where) == 0 || f.Where[0] != place {
+			change, err := advice.Untried(idea.Settings())
+			if err != nil || len(f.Where) == 0 || f.Where[0] != place {
 				continue
 			}
+			change.Library, change.Interface = seen.Library, seen.Interface(argv)
 			how := change.How(nil)
 			code := model.Advice{Kind: model.CodeAdvice, Change: change.Instruction(), How: how}.Code()
 			if !idea.Has(cure.Repack) && how != "" {

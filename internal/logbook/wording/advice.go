@@ -33,13 +33,10 @@ func Advice(s search.Search) (all []model.Advice) {
 // Repacking words the first layout that some findings propose for an input, where no lab can try it. It is "" if they
 // propose none.
 func Repacking(findings []diagnose.Finding) string {
-	var change advice.Change
-	change.From, _ = config.Default().With("trace", "any") // any path will do
 	for _, f := range findings {
 		for _, idea := range slices.Concat(f.Cures, f.Try) {
 			idea = slices.DeleteFunc(slices.Clone(idea), func(step cure.Step) bool { return step.Kind != cure.Repack })
-			var err error
-			if change.To, err = change.From.WithAll(idea.Settings()); err == nil && len(idea) > 0 {
+			if change, err := advice.Untried(idea.Settings()); err == nil && len(idea) > 0 {
 				return "If you often read this way, " + change.Instruction() + ". That has not been measured. " +
 					"Put the code into a script, and hdf5lab tune measures it and gives the command."
 			}
