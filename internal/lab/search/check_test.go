@@ -85,8 +85,10 @@ func TestAFixThatTheProgramDoesNotBearOutIsDropped(t *testing.T) {
 		if tuned.Confirmed {
 			t.Errorf("with a gain of %g: %+v", inProgram, tuned)
 		}
-		rejection := wording.Rejection(search.Of(l.View()).Rejected())
-		testbed.Contains(t, rejection, "on the replay, but is not recommended", "the replay predicted")
+		// The lower end of a wide interval can be below the program's gain, and would read as a prediction that held.
+		check := search.Of(l.View()).Rejected()
+		testbed.Contains(t, wording.Rejection(check), "on the replay, but is not recommended",
+			"the replay predicted "+units.Factor(check.Proof.Speedup().Speedup))
 		expectFix(l, "")
 		expectProgramRuns(l, 3)
 	}

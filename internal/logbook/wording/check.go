@@ -70,8 +70,8 @@ func objection(c *search.Check) string {
 		return fmt.Sprintf("as exec would run it, the whole program took %s, and a plain run %s, which is no sure gain",
 			units.Seconds(c.Run.Seconds(evidence.Wall)), units.Seconds(c.Before.Time(evidence.Wall).Median))
 	case search.GainFallsShort:
-		return fmt.Sprintf("the program's one run with it gained %s, where the replay predicted at least %s",
-			units.Factor(c.Gain(c.Side())), units.Factor(c.Proof.Speedup().Low))
+		return fmt.Sprintf("the program's one run with it gained %s, where the replay predicted %s",
+			units.Factor(c.Gain(c.Side())), units.Factor(c.Proof.Speedup().Speedup))
 	case search.WholeRunSlower:
 		return "the program's whole run took " + units.Factor(1/c.Gain(evidence.Wall)) + " as long with it"
 	}
