@@ -18,6 +18,7 @@ import (
 // These tests need the cluster of scripts/with-slurm; `make test-manual` runs them.
 
 // filesOfTheManual makes all that its commands name: in plain without a lab, and in tuned with one.
+// The tests copy them from templates, since a command in one copy can make its scratch directory in the original.
 const filesOfTheManual = `
 mkdir plain && cd plain
 cp "$ROOT"/examples/read_columns.py .
@@ -36,6 +37,7 @@ cp -r ../plain ../tuned && cd ../tuned
 hdf5lab tune -- python3 script.py
 mkdir before && cp -r lab.ini doit.md runs script.py before && cp -r before after
 cp -r before after ../plain
+cd .. && mkdir templates && cp -a plain tuned templates
 `
 
 // make only says what it would do, since other suites run those targets.
@@ -90,7 +92,7 @@ func TestEveryCommandOfTheManualRuns(t *testing.T) {
 			if needsNoLab.MatchString(script) {
 				stage = "plain"
 			}
-			setUp := fmt.Sprintf("cp -a '%s'/. .\n", filepath.Join(top, stage))
+			setUp := fmt.Sprintf("cp -a '%s'/. .\n", filepath.Join(top, "templates", stage))
 			if strings.Contains(script, "-o trace") {
 				setUp += "rm -r trace\n"
 			}
