@@ -9,7 +9,7 @@ import (
 // DatasetSizes follows the current size of each dataset of one process. A Dataset has only its size at the opening.
 type DatasetSizes map[Identity][]int64
 
-// sizeKey tells the datasets without a name apart by their handles, since those of one file have one identity.
+// sizeKey is the handle for a dataset without a name, since its identity changes when it gets one.
 func sizeKey(e Event) Identity {
 	if d := e.Dataset(); d != nil && d.Path != "" {
 		return d.Identity

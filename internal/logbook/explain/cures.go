@@ -13,9 +13,12 @@ import (
 // likelyCure returns the code of the first idea of the costliest finding at a place, or nil. Nothing has measured it.
 func likelyCure(findings []diagnose.Finding, place string, seen *profile.Observation, argv []string) *advice.Code {
 	for _, f := range diagnose.Leading(findings) {
+		if len(f.Where) == 0 || f.Where[0] != place {
+			continue
+		}
 		for _, idea := range slices.Concat(f.Cures, f.Try) {
 			change, err := advice.Untried(idea.Settings())
-			if err != nil || len(f.Where) == 0 || f.Where[0] != place {
+			if err != nil {
 				continue
 			}
 			change.Library, change.Interface = seen.Library, seen.Interface(argv)
