@@ -107,7 +107,7 @@ func (j *job) run(text string, readErr error, threaded bool) error {
 	if err := j.agree(err); err != nil {
 		return err
 	}
-	return j.sampled(func() error { return j.runCases(cases, out) })
+	return j.sampled(given, func() error { return j.runCases(cases, out) })
 }
 
 // runCases runs the chosen cases that are not done yet. out is nil on every rank but 0.

@@ -48,6 +48,11 @@ func TestNetworkRunsTheStarter(t *testing.T) {
 				t.Errorf("%+v", book.Blocks)
 			}
 			testbed.Contains(t, l.read("logbook.html"), "MPI-IO layer</dt><dd>"+layer, "The servers may still have the file")
+			l.hdf5lab("run", "gperftools").Expect(t, 0)
+			if state := l.states()["gperftools"]; state != model.Skipped {
+				t.Errorf("gperftools is %s on a file system that its signals can hang", state)
+			}
+			testbed.Contains(t, l.read("logbook.html"), "signals can hang fuse.glusterfs")
 			l.expectNoScratch()
 		})
 	}

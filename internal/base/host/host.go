@@ -28,6 +28,10 @@ func (m Mount) InMemory() bool { return m.Type == "tmpfs" || m.Type == "ramfs" }
 // GPFS and ZFS keep caches of their own.
 func (m Mount) CanEvict() bool { return !m.InMemory() && m.Type != "gpfs" && m.Type != "zfs" }
 
+// HangsOnSignals reports a file system whose client can deadlock, for all its users on the node, when a signal
+// interrupts the wait for a lock. A sampling profiler sends thousands of signals, and ROMIO locks what it sieves.
+func (m Mount) HangsOnSignals() bool { return m.Type == "fuse.glusterfs" }
+
 // IsRemote reports a file system whose data lies on servers.
 func (m Mount) IsRemote() bool {
 	return slices.Contains([]string{

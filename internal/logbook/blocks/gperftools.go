@@ -35,6 +35,12 @@ func readCPUProfiles(r *evidence.Run, names []string) (ranks []cpuprofile.Summar
 func showCPUProfiles(r *evidence.Run, b *model.Block) {
 	const ranksShown, fewSamples = 4, 100
 	names := r.Files(experiment.CPUProfiles)
+	if len(names) == 0 && r.Mount.HangsOnSignals() {
+		b.State = model.Skipped
+		b.Summary = fmt.Sprintf("The run was not sampled, since the profiler's signals can hang %s. "+
+			"For a profile, put scratch on another file system.", r.Mount.Type)
+		return
+	}
 	ranks, err := readCPUProfiles(r, names[:min(len(names), ranksShown)])
 	if err != nil {
 		b.State, b.Summary = model.Failed, fmt.Sprintf("run %s: %v", r.ID, err)
