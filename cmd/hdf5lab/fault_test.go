@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -153,15 +154,23 @@ func TestWrongMpiexec(t *testing.T) {
 func TestProgramThatPrintsHundredsOfMegabytes(t *testing.T) {
 	t.Parallel()
 	const printedBytes = 400 << 20
+	programLab(t, "--", "echo").ok("run", "baseline") // fills the cache, so that no compiler counts in the peak
 	l := programLab(t, "--", "sh", "-c", fmt.Sprintf("head -c %d /dev/zero; echo last words", printedBytes))
 	l.edit("lab.ini", "timeout = 20s", "")
-	running := exec.CommandContext(t.Context(), "hdf5lab", "run", "baseline")
-	running.Dir = l.dir
+	// A child's peak memory starts at its parent's, so a small process stands between this large one and hdf5lab.
+	const measure = `import resource, subprocess
+subprocess.run(["hdf5lab", "run", "baseline"], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, end="")`
+	var printed strings.Builder
+	running := exec.CommandContext(t.Context(), testbed.Python, "-S", "-c", measure)
+	running.Dir, running.Stdout = l.dir, &printed
 	stderr, err := running.StderrPipe()
 	testbed.Check(t, errors.Join(err, running.Start()))
 	shown, err := io.Copy(io.Discard, stderr)
 	testbed.Check(t, errors.Join(err, running.Wait()))
-	if peakKiB := running.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; shown < printedBytes || peakKiB > 150<<10 {
+	peakKiB, err := strconv.Atoi(printed.String())
+	testbed.Check(t, err)
+	if shown < printedBytes || peakKiB > 150<<10 {
 		t.Errorf("%d bytes of the first run were shown, in %d KiB of memory", shown, peakKiB)
 	}
 	for _, r := range l.runs() {

@@ -78,9 +78,11 @@ func (t Text) wordingsNotInAll(texts []Text) []string {
 func rows(lines []line, places ...int) []string {
 	all := make([]string, len(lines))
 	for i, l := range lines {
+		var row strings.Builder
 		for _, place := range places {
-			all[i] += l.numbers[place] + "\x00"
+			row.WriteString(l.numbers[place] + "\x00")
 		}
+		all[i] = row.String()
 	}
 	return all
 }
@@ -104,9 +106,13 @@ func (t Text) compareWording(wording string, references []Text) (c Comparison) {
 			expected[0].text, len(expected))}
 	}
 	var equal []int
+	wordsBefore := strings.Split(wording, "\x00")
 	for place := range expected[0].numbers {
 		column := func(lines []line) []string { return sorted(rows(lines, place)) }
-		isMeasured := func() bool { return t.mayMeasure(wording, place) && references[0].mayMeasure(wording, place) }
+		isMeasured := func() bool {
+			return unitInFront.MatchString(wordsBefore[place]) ||
+				mayMeasure(own, place, t.Seconds) && mayMeasure(expected, place, references[0].Seconds)
+		}
 		switch {
 		case !agree(column):
 			if !isMeasured() {
@@ -157,13 +163,12 @@ var (
 
 // mayMeasure reports a place whose numbers may be measurements: each has a unit of time or size, or could be a part of
 // the run's time in seconds. A setting is meant to change such numbers, even where the references agree on them.
-func (t Text) mayMeasure(wording string, place int) bool {
-	return unitInFront.MatchString(strings.Split(wording, "\x00")[place]) ||
-		!slices.ContainsFunc(t.byWording[wording], func(l line) bool {
-			seconds, err := strconv.ParseFloat(l.numbers[place], 64)
-			fitsRun := err == nil && seconds >= 0 && seconds <= t.Seconds
-			return !fitsRun && !withUnit.MatchString(l.numbers[place])
-		})
+func mayMeasure(lines []line, place int, runSeconds float64) bool {
+	return !slices.ContainsFunc(lines, func(l line) bool {
+		seconds, err := strconv.ParseFloat(l.numbers[place], 64)
+		fitsRun := err == nil && seconds >= 0 && seconds <= runSeconds
+		return !fitsRun && !withUnit.MatchString(l.numbers[place])
+	})
 }
 
 // isPrecise reports a plain number with so many digits that two runs would hardly agree on it if it were a time.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -99,5 +100,24 @@ func TestOnlyAChangedResultCountsHoweverRanksInterleave(t *testing.T) {
 		if same != "equal" || !strings.HasPrefix(spoilt, "different") {
 			t.Fatalf("seed %d: %q and %q", seed, same, spoilt)
 		}
+	}
+}
+
+// A script may print a whole array on one line. Every second number varies, so both kinds of place are visited.
+func TestMemoryGrowsNoFasterThanALine(t *testing.T) {
+	allocated := func(pairs int) uint64 {
+		printed := func(run int) Text { return Parse(strings.Repeat(fmt.Sprintf("7 %d ", run), pairs)) }
+		own, references := printed(1), []Text{printed(2), printed(3)}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		got := verdict(own.Compare(references))
+		runtime.ReadMemStats(&after)
+		if got != "equal" {
+			t.Error(got)
+		}
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if short, long := allocated(1000), allocated(10000); long > 20*short {
+		t.Errorf("a line takes %d bytes to compare, and one of ten times its length %d", short, long)
 	}
 }
