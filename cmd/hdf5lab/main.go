@@ -91,7 +91,11 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) error {
 	a.watchdog.inRun.Store(true)
 	defer a.watchdog.inRun.Store(false)
 	note := func(text string) { a.out.warn("%s", text) }
-	err := runner.Recover(cmd.Context(), a.out.dir, note)
+	handBack := runner.Recover
+	if cmd.Name() == "recover" {
+		handBack = runner.RecoverAfterKill
+	}
+	err := handBack(cmd.Context(), a.out.dir, note)
 	// Only these commands mention leftover copies. The others may be started once for each rank, or have no lab.
 	labCommands := []string{"init", "check", "run", "try", "tune", "verify", "status", "report", "submit"}
 	if slices.Contains(labCommands, cmd.Name()) {

@@ -59,6 +59,18 @@ func Recover(ctx context.Context, lab string, note func(string)) error {
 	return recoverIdleLab(ctx, lab, note)
 }
 
+// RecoverAfterKill is Recover for the moment of the kill. It waits for the lab's lock, since the kernel may close the
+// pipe of runIfKilled before it frees that lock.
+func RecoverAfterKill(ctx context.Context, lab string, note func(string)) error {
+	const pause = 50 * time.Millisecond
+	patience, cancel := context.WithTimeout(ctx, store.HolderLingers+time.Second)
+	defer cancel()
+	for patience.Err() == nil && len(store.UnfinishedIn(lab)) > 0 && store.Holder(lab) != "" {
+		time.Sleep(pause)
+	}
+	return Recover(ctx, lab, note)
+}
+
 // recoverIdleLab is for a lab in which no other hdf5lab measures.
 func recoverIdleLab(ctx context.Context, lab string, note func(string)) (err error) {
 	for _, run := range store.UnfinishedIn(lab) {

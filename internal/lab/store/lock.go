@@ -21,6 +21,8 @@ import (
 const (
 	lockPrefix  = ".lock-"
 	beat, lease = time.Second, 15 * time.Second
+	// HolderLingers is how long Holder may still name a dead holder, where the kernel cannot tell.
+	HolderLingers = 4 * lease
 )
 
 // ErrLockLost ends a runner that stood still for so long that another took it for dead.
@@ -106,7 +108,8 @@ func Holder(lab string) string {
 	l := newestLock(filepath.Join(lab, DirName))
 	holder, _ := l.read()
 	held, sure := l.held(holder)
-	if info, err := os.Stat(l.path()); err != nil || sure && !held || !sure && time.Since(info.ModTime()) > 4*lease {
+	info, err := os.Stat(l.path())
+	if err != nil || sure && !held || !sure && time.Since(info.ModTime()) > HolderLingers {
 		return ""
 	}
 	return holder
