@@ -116,7 +116,8 @@ func TestWithoutRoomTheFirstRunGoesOnAndIsNotRepeated(t *testing.T) {
 	dir := t.TempDir()
 	inside := smallDisk(t, dir+"/small")
 	// The disk has 8 MiB. The first copy would take over half of what is free; the second is in the program's way; the
-	// third is of a file whose room the program needs, and that writes where no hook sees it.
+	// third is of a file whose room the program needs, and that writes where no hook sees it. In the last case,
+	// the filler stands for a copy that another process is still removing.
 	for name, c := range map[string]struct {
 		inputKiB, writtenKiB int
 		job                  string
@@ -124,6 +125,9 @@ func TestWithoutRoomTheFirstRunGoesOnAndIsNotRepeated(t *testing.T) {
 		"large":      {3000, 1, "echo more >> in; dd if=/dev/zero of=out bs=1k count=%d"},
 		"in-the-way": {2000, 5000, "echo more >> in; dd if=/dev/zero of=out bs=1k count=%d"},
 		"removed":    {5000, 5000, "rm in; echo more > in; head -c %dk /dev/zero > out"},
+		"being-freed": {2000, 5000, `echo more >> in; head -c 3000k /dev/zero > filler
+flock "$HDF5LAB_EARLIER" sh -c "touch locked; sleep 1; rm filler" & until [ -e locked ]; do sleep 0.05; done
+dd if=/dev/zero of=out bs=1k count=%d; rm locked`},
 	} {
 		job := fmt.Sprintf(c.job, c.writtenKiB)
 		exit := inside(fmt.Sprintf(`cd small && rm -f in out && head -c %dk /dev/zero > in &&

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"hdf5lab/internal/base/host"
 )
 
@@ -60,6 +62,11 @@ func (r *Real) LeaveRoom(ended <-chan struct{}) {
 		case <-time.After(min(max(time.Duration(margin/fastestBytesPerS*float64(time.Second)), leastPause), mostPause)):
 		}
 	}
+	// A write that fails meanwhile waits for this lock, and is then tried again.
+	removing := flock.New(r.Dir, flock.SetFlag(os.O_RDONLY))
+	_ = removing.Lock()    // without locks, the copies must still go
+	defer removing.Close() //nolint:errcheck // it was only locked
+
 	_ = os.Remove(filepath.Join(r.Dir, "reserve")) // the library may have done so
 	names, _ := fs.Glob(os.DirFS(r.Dir), "*.copy")
 	for _, name := range names {

@@ -2,6 +2,8 @@
  * replaced, and where no copy can be had, the run goes on. */
 #include "files.h"
 
+#include <signal.h>
+#include <sys/file.h>
 #include <sys/vfs.h>
 
 static void note_state(const char *path, const char *state) {
@@ -78,20 +80,28 @@ void forget_earlier(const char *path) {
   if (note_path(note, path, "copy")) remove_name(note);
 }
 
-static bool remove_copy(struct name name, void *any) {
+static bool remove_copy(struct name name, void *unused) {
+  (void)unused;
   char path[PATH_MAX];
   const char *ending = strrchr(name.text, '.');
-  if (ending && !strcmp(ending, ".copy") && format_path(path, "%s/%s", guard_directory(), name.text))
-    *(bool *)any |= remove_name(path);
+  if (ending && !strcmp(ending, ".copy") && format_path(path, "%s/%s", guard_directory(), name.text)) remove_name(path);
   return true;
 }
 
-bool give_room_back(void) {
+/* Another rank, or hdf5lab, may be removing a copy whose name is gone and whose room is not yet free. So each holds a
+ * lock on the directory, where its file system has locks. A signal handler that writes must not meet that lock. */
+void give_room_back(void) {
   char path[PATH_MAX];
-  bool any = false;
   int program_errno = errno;
+  sigset_t all_signals, program_signals;
+  sigfillset(&all_signals);
+  sigprocmask(SIG_BLOCK, &all_signals, &program_signals);
+  long directory = KERNEL(openat, AT_FDCWD, guard_directory(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  KERNEL(flock, directory, LOCK_EX);
   if (format_path(path, "%s/reserve", guard_directory())) remove_name(path);
-  list_real(guard_directory(), remove_copy, &any);
+  list_real(guard_directory(), remove_copy, NULL);
+  KERNEL(flock, directory, LOCK_UN); /* a child that was forked meanwhile would keep the lock past the close */
+  KERNEL(close, directory);
+  sigprocmask(SIG_SETMASK, &program_signals, NULL);
   errno = program_errno;
-  return any;
 }

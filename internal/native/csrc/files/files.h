@@ -153,8 +153,8 @@ bool is_dot(const char *name);
  * has kept the file in that way; if the file stays after all, forget_earlier must follow. */
 bool keep_earlier(const struct place *p, bool is_removed);
 void forget_earlier(const char *path);
-/* give_room_back removes the copies, and reports whether there were any. */
-bool give_room_back(void);
+/* give_room_back removes the copies. When it returns, their room is free, whoever removed them. */
+void give_room_back(void);
 
 /* private.c. These fail as the program's call would. real gets the name for the kernel. */
 bool private_to_read(struct place *p, char *real);

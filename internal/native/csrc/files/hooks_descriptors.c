@@ -52,9 +52,11 @@ HOOK(close) {
   return PASS_ON(close);
 }
 
-/* On a full disk, the program's own data come before our copies. */
+/* On a full disk, the program's own data come before our copies. These may have gone only since the call failed. */
 static bool is_worth_again(word result) {
-  return result < 0 && (errno == ENOSPC || errno == EDQUOT) && kind_of_run() == REAL_RUN && give_room_back();
+  bool lacked_room = result < 0 && (errno == ENOSPC || errno == EDQUOT) && kind_of_run() == REAL_RUN;
+  if (lacked_room) give_room_back();
+  return lacked_room;
 }
 
 #define WRITE(function, offset, moves_on) \
