@@ -40,6 +40,8 @@ type Outcome struct {
 	// Changes say what was changed on purpose, so that the two times do not compare.
 	Changes              []Reason
 	RecordedS, ReplayedS float64
+	// SliceShare is the share of the program's time in HDF5 that a slice has. It is 0 for a whole trace.
+	SliceShare float64
 }
 
 // TimesCompare reports a replay with the settings of the recording.
@@ -48,6 +50,9 @@ func (o Outcome) TimesCompare() bool { return len(o.Changes) == 0 }
 // Outcome takes what a replay has left. replayed is nil if it made no call, and heldBack is the text of HeldBackFile.
 func (e Expected) Outcome(replayed *profile.Observation, unreplayed []string, heldBack string) Outcome {
 	o := Outcome{RecordedS: e.TotalS}
+	if e.IsSlice && e.Share < 1 {
+		o.SliceShare = e.Share
+	}
 	differs := func(r Reason) { o.Differences = append(o.Differences, r) }
 	if heldBack != "" {
 		differs(Reason{Code: CopyHeldBack, Detail: heldBack})
@@ -97,20 +102,20 @@ func Judge(outcomes ...Outcome) Verdict {
 			return Verdict{NotFaithful, o.Differences}
 		}
 		if o.ReplayedS <= 0 && o.RecordedS > 0 {
-			return Verdict{NotFaithful, []Reason{{Code: NoTime, Recorded: o.RecordedS}}}
+			return Verdict{NotFaithful, []Reason{{Code: NoTime, Recorded: o.RecordedS, SliceShare: o.SliceShare}}}
 		}
 		replayedS = append(replayedS, o.ReplayedS)
 	}
 	if !outcomes[0].TimesCompare() {
 		return Verdict{NotChecked, outcomes[0].Changes}
 	}
-	return judgeTimes(outcomes[0].RecordedS, replayedS)
+	return judgeTimes(outcomes[0].RecordedS, outcomes[0].SliceShare, replayedS)
 }
 
-func judgeTimes(recordedS float64, replayedS []float64) Verdict {
+func judgeTimes(recordedS, sliceShare float64, replayedS []float64) Verdict {
 	medianS := stats.Median(replayedS)
 	because := func(state State, code Code) Verdict {
-		return Verdict{state, []Reason{{Code: code, Recorded: recordedS, Replayed: medianS}}}
+		return Verdict{state, []Reason{{Code: code, Recorded: recordedS, Replayed: medianS, SliceShare: sliceShare}}}
 	}
 	isOff := func(seconds float64) bool { return math.Abs(seconds-recordedS) > Tolerance*recordedS }
 	// Noise could explain a difference that only some replays show, so the time nearest to the recording decides.

@@ -70,7 +70,20 @@ func TestTheVerdictOnGivenTimes(t *testing.T) {
 func TestATimeThatIsOffIsSaidWithBothTimes(t *testing.T) {
 	for _, replayedS := range []float64{1.5, 3} {
 		said := Judge(Outcome{RecordedS: 1, ReplayedS: replayedS}).Sentence()
-		if !strings.Contains(said, "it takes "+units.Seconds(replayedS)+", and the program took "+units.Seconds(1)) {
+		if !strings.Contains(said, "it takes "+units.Seconds(replayedS)+" in HDF5, and the program took "+units.Seconds(1)) {
+			t.Error(said)
+		}
+	}
+}
+
+func TestTheTimeOfASliceIsNotGivenAsTheProgramsWhole(t *testing.T) {
+	for share, want := range map[float64]string{
+		1:    "the program took " + units.Seconds(3) + " for the same calls;",
+		0.55: "the program took " + units.Seconds(3) + " for the same calls (a slice, with 55% of its time in HDF5);",
+	} {
+		e := Expected{TotalS: 3, SameSettings: true, Share: share, IsSlice: share < 1}
+		e.Work = Work{Calls: 10, WrittenBytes: 800}
+		if said := Judge(e.Outcome(secondOfWrites(10, "a"), nil, "")).Sentence(); !strings.Contains(said, want) {
 			t.Error(said)
 		}
 	}

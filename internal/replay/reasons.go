@@ -55,6 +55,8 @@ type Reason struct {
 	Calls        []string `json:"calls,omitempty"`
 	Path         string   `json:"path,omitempty"`
 	Detail       string   `json:"detail,omitempty"`
+	// SliceShare is that of the Outcome, for a reason that has seconds.
+	SliceShare float64 `json:"-"`
 }
 
 // UnmarshalJSON also reads the bare text that runs of earlier releases have stored.
@@ -73,7 +75,11 @@ const AtFullSize = "replay it at full size: `hdf5lab init --trace DIR`, then `hd
 // String is a clause about the replay.
 func (r Reason) String() string {
 	const mostCallsNamed = 3
-	times := fmt.Sprintf("it takes %s, and the program took %s", units.Seconds(r.Replayed), units.Seconds(r.Recorded))
+	recorded := "the program took " + units.Seconds(r.Recorded) + " for the same calls"
+	if r.SliceShare > 0 {
+		recorded += " (a slice, with " + units.Percent(r.SliceShare) + " of its time in HDF5)"
+	}
+	times := fmt.Sprintf("it takes %s in HDF5, and %s", units.Seconds(r.Replayed), recorded)
 	switch r.Code {
 	case CallsNotMade:
 		return "it could not make " + strings.Join(r.Calls[:min(len(r.Calls), mostCallsNamed)], "; ")
@@ -97,7 +103,7 @@ func (r Reason) String() string {
 	case PropertyLost:
 		return "the program sets the property " + r.Detail + ", which this HDF5 does not have"
 	case NoTime:
-		return "it spent no time in HDF5, and the program took " + units.Seconds(r.Recorded)
+		return "it spent no time in HDF5, and " + recorded
 	case TimeOff, TimeGrosslyOff:
 		return times + "; the machine may also have had another speed during the recording"
 	case OtherSettings:

@@ -168,7 +168,7 @@ func TestOnlyAGrosslyWrongTimeLeavesTheSearchToTheProgram(t *testing.T) {
 			t.Errorf("for a recording of %v s, after %d runs: %+v", recordedS, l.ProgramRuns(), tuned)
 		}
 		testbed.Contains(t, strings.Join(tuned.Warnings, " "), "not faithful",
-			"it takes "+units.Seconds(1)+", and the program took "+units.Seconds(recordedS))
+			"it takes "+units.Seconds(1)+" in HDF5, and the program took "+units.Seconds(recordedS))
 		if staysOnReplay {
 			testbed.Contains(t, strings.Join(l.Book().Caveats, " "), "The replay is not faithful: it takes")
 		}

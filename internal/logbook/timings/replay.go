@@ -41,7 +41,7 @@ func againstRecording(r *evidence.Run, expected replay.Expected, seen *profile.O
 		}
 	}
 	c := chart.Columns("Recorded against replayed time", "kind of call", chart.Time, grid)
-	c.Reading = fmt.Sprintf("The program spent %s in HDF5, and this replay %s. The closer each pair is, the more "+
-		"the replay can be trusted.", units.Seconds(expected.TotalS), units.Seconds(replayed.TotalS()))
+	c.Reading = fmt.Sprintf("The program spent %s in these calls of HDF5, and this replay %s. The closer each pair is, "+
+		"the more the replay can be trusted.", units.Seconds(expected.TotalS), units.Seconds(replayed.TotalS()))
 	return c
 }
